@@ -1,0 +1,165 @@
+//! The pipeline grammar.
+//!
+//! ```text
+//! calls = call ("," call)*
+//! call  = word ["(" [word "=" value ("," word "=" value)*] ")"]
+//! value = atom | "[" [atom ("," atom)*] "]"
+//! atom  = word | a string in single or double quotes, with \ before a quote or a \
+//! ```
+
+use std::ops::Range;
+
+use crate::words::quoted;
+use crate::{Error, Result};
+
+const LONGEST: usize = 64 << 10;
+const PUNCTUATION: [char; 9] = ['(', ')', '[', ']', ',', '=', '|', '"', '\''];
+
+/// A step or model as it was written.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Call {
+    pub name: String,
+    pub span: Range<usize>,
+    pub arguments: Vec<Argument>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Argument {
+    pub name: String,
+    pub name_span: Range<usize>,
+    pub atoms: Vec<String>,
+    pub is_list: bool,
+    pub value_span: Range<usize>,
+}
+
+/// Parses a comma-separated list of calls.
+pub(crate) fn parse(text: &str) -> Result<Vec<Call>> {
+    if text.len() > LONGEST {
+        return Err(Error::new("the pipeline text is past the limit of 64 KiB")
+            .cure("name columns by a glob, as in on=[\"count_*\"]"));
+    }
+    let mut parser = Parser { text, at: 0 };
+    let mut calls = vec![parser.call()?];
+    while parser.eat(',') && parser.peek().is_some() {
+        calls.push(parser.call()?);
+    }
+    match parser.peek() {
+        None => Ok(calls),
+        Some(_) => Err(parser.unexpected("a comma", "separate steps by commas, as in `impute, zscore`")),
+    }
+}
+
+/// Writes text as an atom that [`parse`] reads back.
+pub(crate) fn atom(text: &str) -> String {
+    if !text.is_empty() && !text.contains(ends_word) {
+        return text.to_owned();
+    }
+    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+}
+
+fn ends_word(next: char) -> bool {
+    next.is_whitespace() || PUNCTUATION.contains(&next)
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    at: usize,
+}
+
+impl Parser<'_> {
+    fn call(&mut self) -> Result<Call> {
+        let (name, mut span) = self.word("a name", "write a name, as in `zscore`, or `none` for nothing")?;
+        let mut arguments = Vec::new();
+        if self.eat('(') {
+            arguments = self.until(')', Self::argument)?;
+            span.end = self.at;
+        }
+        Ok(Call { name, span, arguments })
+    }
+
+    fn argument(&mut self) -> Result<Argument> {
+        const CURE: &str = "write each setting as name=value, as in `knn(k=5)`";
+        let (name, name_span) = self.word("a setting", CURE)?;
+        if !self.eat('=') {
+            let error = Error::new(format!("{} is not of the form name=value", quoted(&name)));
+            return Err(error.cure(CURE).underline(self.text, name_span));
+        }
+        self.peek();
+        let start = self.at;
+        let is_list = self.eat('[');
+        let atoms = if is_list { self.until(']', Self::atom)? } else { vec![self.atom()?] };
+        Ok(Argument { name, name_span, atoms, is_list, value_span: start..self.at })
+    }
+
+    /// Comma-separated items, and the bracket that closes them.
+    fn until<T>(&mut self, close: char, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.eat(close) {
+            items.push(item(self)?);
+            if !self.eat(',') && self.peek() != Some(close) {
+                let cure = "close each bracket, and put a name that holds spaces or punctuation in quotes";
+                return Err(self.unexpected(&format!("a comma or `{close}`"), cure));
+            }
+        }
+        Ok(items)
+    }
+
+    fn atom(&mut self) -> Result<String> {
+        let Some(quote @ ('"' | '\'')) = self.peek() else {
+            return Ok(self.word("a value", "write a number, a word or a [list]")?.0);
+        };
+        let (start, mut value) = (self.at, String::new());
+        let mut rest = self.text[start..].char_indices().skip(1).peekable();
+        while let Some((offset, next)) = rest.next() {
+            if next == quote {
+                self.at = start + offset + 1;
+                return Ok(value);
+            }
+            let escaped = rest.next_if(|&(_, after)| next == '\\' && (after == quote || after == '\\'));
+            value.push(escaped.map_or(next, |(_, after)| after));
+        }
+        let error = Error::new("this quote is never closed").cure(format!("end the name with {quote}"));
+        Err(error.underline(self.text, start..self.text.len()))
+    }
+
+    fn word(&mut self, expected: &str, cure: &str) -> Result<(String, Range<usize>)> {
+        self.peek();
+        let span = self.at..self.at + self.word_length();
+        if span.is_empty() {
+            return Err(self.unexpected(expected, cure));
+        }
+        self.at = span.end;
+        Ok((self.text[span.clone()].to_owned(), span))
+    }
+
+    fn word_length(&self) -> usize {
+        self.text[self.at..].find(ends_word).unwrap_or(self.text.len() - self.at)
+    }
+
+    /// Skips spaces, and shows what comes next.
+    fn peek(&mut self) -> Option<char> {
+        let rest = self.text[self.at..].trim_start();
+        self.at = self.text.len() - rest.len();
+        rest.chars().next()
+    }
+
+    fn eat(&mut self, wanted: char) -> bool {
+        let found = self.peek() == Some(wanted);
+        self.at += usize::from(found);
+        found
+    }
+
+    fn unexpected(&mut self, expected: &str, cure: &str) -> Error {
+        let next = self.peek();
+        let span = self.at..self.at + self.word_length().max(next.map_or(0, char::len_utf8));
+        let error = match next {
+            None => Error::new(format!("expected {expected}, but the text ends")).cure(cure),
+            Some('|') => Error::new("this version cannot choose between alternatives with `|`")
+                .cure("give one of them; ridge and logistic tune their own penalty"),
+            Some(_) => {
+                Error::new(format!("expected {expected}, but found {}", quoted(&self.text[span.clone()]))).cure(cure)
+            }
+        };
+        error.underline(self.text, span)
+    }
+}

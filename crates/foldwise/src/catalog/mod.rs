@@ -1,0 +1,67 @@
+//! How a step or model describes itself. Its grammar, help, saved form and tests follow from that.
+
+mod grammar;
+mod settings;
+
+use std::sync::Arc;
+
+pub(crate) use grammar::{Call, parse};
+pub(crate) use settings::{Kind, Setting, Settings};
+
+use crate::words::{quoted, suggest};
+use crate::{Error, Result};
+
+/// A line of the registry: one step or model, where `T` is `dyn Step` or `dyn Model`.
+pub(crate) struct Entry<T: ?Sized + 'static> {
+    pub name: &'static str,
+    /// One line, for lists.
+    pub summary: &'static str,
+    /// Paragraphs: what it computes, what it learns and when to choose it.
+    pub explanation: &'static str,
+    pub settings: &'static [Setting],
+    pub build: fn(&Settings) -> Result<Arc<T>>,
+}
+
+/// An entry with its settings chosen.
+pub(crate) struct Configured<T: ?Sized + 'static> {
+    pub name: &'static str,
+    pub settings: Settings,
+    pub method: Arc<T>,
+}
+
+impl<T: ?Sized> Clone for Configured<T> {
+    fn clone(&self) -> Self {
+        Self { name: self.name, settings: self.settings.clone(), method: self.method.clone() }
+    }
+}
+
+/// All the steps, or all the models.
+pub(crate) struct Registry<T: ?Sized + 'static> {
+    /// `step` or `model`.
+    pub noun: &'static str,
+    pub entries: &'static [Entry<T>],
+    /// Settings that every entry takes.
+    pub common: &'static [Setting],
+}
+
+impl<T: ?Sized> Registry<T> {
+    pub fn find(&self, name: &str) -> Option<&'static Entry<T>> {
+        self.entries.iter().find(|entry| entry.name == name)
+    }
+
+    pub fn settings_of(&self, entry: &Entry<T>) -> impl Iterator<Item = &'static Setting> + Clone + use<T> {
+        entry.settings.iter().chain(self.common)
+    }
+
+    /// Checks a call, which was parsed from `text`, and builds what it names.
+    pub fn configure(&self, call: &Call, text: &str) -> Result<Configured<T>> {
+        let Some(entry) = self.find(&call.name) else {
+            return Err(Error::new(format!("there is no {} {}", self.noun, quoted(&call.name)))
+                .cure(suggest(&call.name, self.entries.iter().map(|entry| entry.name)))
+                .underline(text, call.span.start..call.span.start + call.name.len()));
+        };
+        let settings = Settings::check(self.settings_of(entry), call, text)?;
+        let method = (entry.build)(&settings).map_err(|error| error.underline(text, call.span.clone()))?;
+        Ok(Configured { name: entry.name, settings, method })
+    }
+}

@@ -1,0 +1,173 @@
+//! The settings that a step or model declares, and the checked values that it is built from.
+
+use super::grammar::{Argument, Call, atom};
+use crate::words::{exact, listed, nearest, quoted, suggest};
+use crate::{Error, Result};
+
+/// One declared setting.
+#[derive(Debug)]
+pub(crate) struct Setting {
+    pub name: &'static str,
+    /// As a user would write it. `None` if the setting may be left unset.
+    pub default: Option<&'static str>,
+    pub kind: Kind,
+    pub help: &'static str,
+}
+
+/// The values that a setting takes. Bounds are inclusive.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Kind {
+    Flag,
+    Count(u32, u32),
+    Number(f64, f64),
+    Word(&'static [&'static str]),
+    Columns,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+enum Value {
+    Flag(bool),
+    Number(f64),
+    Word(&'static str),
+    Columns(Vec<String>),
+}
+
+impl Setting {
+    pub const fn new(name: &'static str, default: &'static str, kind: Kind, help: &'static str) -> Self {
+        Self { name, default: Some(default), kind, help }
+    }
+
+    pub const fn optional(name: &'static str, kind: Kind, help: &'static str) -> Self {
+        Self { name, default: None, kind, help }
+    }
+
+    fn read_argument(&self, argument: &Argument) -> Result<Value> {
+        let value = match (self.kind, argument.atoms.as_slice()) {
+            (Kind::Columns, atoms @ [_, ..]) => Some(Value::Columns(atoms.to_vec())),
+            (kind, [atom]) if !argument.is_list => kind.read(atom),
+            _ => None,
+        };
+        value.ok_or_else(|| {
+            let slip = match (self.kind, argument.atoms.first()) {
+                (Kind::Word(words), Some(typed)) => nearest(typed, words.iter().copied()),
+                _ => None,
+            };
+            let cure = slip.map_or(self.help.to_owned(), |word| format!("did you mean {}?", quoted(word)));
+            Error::new(format!("{} takes {}", quoted(self.name), self.kind.describe())).cure(cure)
+        })
+    }
+}
+
+impl Kind {
+    pub const ANY_NUMBER: Self = Self::Number(f64::MIN, f64::MAX);
+
+    fn read(self, text: &str) -> Option<Value> {
+        let number = || match text.split_once('/') {
+            Some((over, under)) => Some(over.parse::<f64>().ok()? / under.parse::<f64>().ok()?),
+            None => text.parse::<f64>().ok(),
+        };
+        let within = |low: f64, high: f64| number().filter(|value| (low..=high).contains(value));
+        match self {
+            Self::Flag => text.to_lowercase().parse().ok().map(Value::Flag),
+            Self::Count(low, high) => within(low.into(), high.into()).filter(|n| n.fract() == 0.0).map(Value::Number),
+            Self::Number(low, high) => within(low, high).map(Value::Number),
+            Self::Word(words) => words.iter().find(|word| **word == text).map(|word| Value::Word(word)),
+            Self::Columns => None,
+        }
+    }
+
+    /// The values in words.
+    pub fn describe(self) -> String {
+        match self {
+            Self::Flag => "`true` or `false`".to_owned(),
+            Self::Count(low, u32::MAX) => format!("a whole number, {low} or more"),
+            Self::Count(low, high) => format!("a whole number from {low} to {high}"),
+            Self::Number(f64::MIN, f64::MAX) => "a number".to_owned(),
+            Self::Number(low, f64::MAX) => format!("a number, {low} or more"),
+            Self::Number(low, high) => format!("a number from {low} to {high}"),
+            Self::Word(words) => format!("one of {}", listed(words, usize::MAX)),
+            Self::Columns => "a list of column names or globs".to_owned(),
+        }
+    }
+}
+
+/// Checked values, with defaults filled in.
+///
+/// Asking for a setting that was not declared with that kind and a default is a bug, and panics.
+#[derive(Debug, Clone)]
+pub(crate) struct Settings {
+    /// Each name and value, and whether the user gave it.
+    values: Vec<(&'static str, Value, bool)>,
+}
+
+impl Settings {
+    pub(super) fn check(
+        declared: impl Iterator<Item = &'static Setting> + Clone,
+        call: &Call,
+        text: &str,
+    ) -> Result<Self> {
+        let names = declared.clone().map(|setting| setting.name);
+        for (position, Argument { name, name_span, .. }) in call.arguments.iter().enumerate() {
+            let error = if names.clone().next().is_none() {
+                Error::new(format!("{} has no settings", quoted(&call.name))).cure("remove the brackets")
+            } else if names.clone().all(|declared| declared != name) {
+                let problem = format!("{} has no setting {}", quoted(&call.name), quoted(name));
+                Error::new(problem).cure(suggest(name, names.clone()))
+            } else if call.arguments[..position].iter().any(|earlier| earlier.name == *name) {
+                Error::new(format!("{} is given twice", quoted(name))).cure("remove one")
+            } else {
+                continue;
+            };
+            return Err(error.underline(text, name_span.clone()));
+        }
+        let mut values = Vec::new();
+        for setting in declared {
+            let given = call.arguments.iter().find(|argument| argument.name == setting.name);
+            let read = |given| setting.read_argument(given).map_err(|e| e.underline(text, given.value_span.clone()));
+            let value = given.map(read).transpose()?.or_else(|| setting.kind.read(setting.default?));
+            values.extend(value.map(|value| (setting.name, value, given.is_some())));
+        }
+        Ok(Self { values })
+    }
+
+    fn get(&self, name: &str) -> Option<&Value> {
+        self.values.iter().find(|(declared, ..)| *declared == name).map(|(_, value, _)| value)
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        let Some(&Value::Flag(flag)) = self.get(name) else { panic!("{name} is not declared as a flag") };
+        flag
+    }
+
+    pub fn word(&self, name: &str) -> &'static str {
+        let Some(&Value::Word(word)) = self.get(name) else { panic!("{name} is not declared as a word") };
+        word
+    }
+
+    pub fn number(&self, name: &str) -> f64 {
+        self.optional_number(name).unwrap_or_else(|| panic!("{name} is not declared as a number"))
+    }
+
+    pub fn optional_number(&self, name: &str) -> Option<f64> {
+        if let Some(&Value::Number(number)) = self.get(name) { Some(number) } else { None }
+    }
+
+    pub fn columns(&self, name: &str) -> Option<&[String]> {
+        if let Some(Value::Columns(columns)) = self.get(name) { Some(columns) } else { None }
+    }
+
+    /// The call in the grammar: with only the settings that were given, or with defaults too, so
+    /// that a saved pipeline does not depend on them.
+    pub fn write(&self, name: &str, defaults: bool) -> String {
+        let write = |(name, value, _): &(&str, Value, bool)| match value {
+            Value::Flag(flag) => format!("{name}={flag}"),
+            Value::Number(number) => format!("{name}={}", exact(*number)),
+            Value::Word(word) => format!("{name}={word}"),
+            Value::Columns(columns) => {
+                format!("{name}=[{}]", columns.iter().map(|column| atom(column)).collect::<Vec<_>>().join(", "))
+            }
+        };
+        let arguments: Vec<_> = self.values.iter().filter(|(.., given)| defaults || *given).map(write).collect();
+        if arguments.is_empty() { name.to_owned() } else { format!("{name}({})", arguments.join(", ")) }
+    }
+}

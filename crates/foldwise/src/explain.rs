@@ -1,0 +1,60 @@
+//! Plain words for every step, model and warning, drawn from the registries.
+
+use crate::catalog::Registry;
+use crate::model::MODELS;
+use crate::step::STEPS;
+use crate::warning::Code;
+use crate::words::{nearest, quoted};
+use crate::{Error, Result};
+
+/// A step, model or warning, explained.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Topic {
+    /// `step`, `model` or `warning`.
+    pub kind: &'static str,
+    /// Its name or code.
+    pub name: &'static str,
+    /// One line.
+    pub summary: &'static str,
+    /// Paragraphs, separated by blank lines.
+    pub explanation: &'static str,
+    /// Each setting as it is written, with its default if it has one, and what it does.
+    pub settings: Vec<(String, String)>,
+}
+
+impl Topic {
+    /// Every step, then every model, then every warning.
+    pub fn all() -> Vec<Self> {
+        let warnings = Code::ALL.into_iter().map(Code::about).map(|(name, summary, explanation)| Self {
+            kind: "warning",
+            name,
+            summary,
+            explanation,
+            settings: Vec::new(),
+        });
+        entries(&STEPS).chain(entries(&MODELS)).chain(warnings).collect()
+    }
+
+    /// The topic of this name.
+    pub fn find(name: &str) -> Result<Self> {
+        let all = Self::all();
+        all.iter().find(|topic| topic.name == name).cloned().ok_or_else(|| {
+            let slip = nearest(name, all.iter().map(|topic| topic.name));
+            let slip = slip.map_or(String::new(), |name| format!("did you mean {}? ", quoted(name)));
+            Error::new(format!("there is no step, model or warning {}", quoted(name)))
+                .cure(format!("{slip}`foldwise explain` lists them all"))
+        })
+    }
+}
+
+fn entries<T: ?Sized>(registry: &Registry<T>) -> impl Iterator<Item = Topic> {
+    registry.entries.iter().map(|entry| {
+        let settings = registry.settings_of(entry).map(|setting| {
+            let written = setting.default.map_or(setting.name.to_owned(), |default| format!("{}={default}", setting.name));
+            (written, format!("{}; {}", setting.help, setting.kind.describe()))
+        });
+        let (name, summary, explanation) = (entry.name, entry.summary, entry.explanation);
+        Topic { kind: registry.noun, name, summary, explanation, settings: settings.collect() }
+    })
+}

@@ -1,0 +1,97 @@
+//! Linear algebra, by faer. Each call runs on one thread: callers divide the work, in a fixed way.
+
+use faer::linalg::matmul::triangular::{self, BlockStructure};
+use faer::linalg::solvers::Llt;
+use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
+use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
+
+use super::Matrix;
+
+/// The matrix product.
+pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Matrix {
+    let mut result = Matrix::zeros(left.nrows(), right.ncols());
+    faer::linalg::matmul::matmul(result.view_mut(), Accum::Replace, left, right, 1.0, Par::Seq);
+    result
+}
+
+/// Adds `factor · factorᵀ` to the lower triangle of `sum`.
+pub fn add_square(sum: &mut Matrix, factor: MatRef<'_, f64>) {
+    let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    triangular::matmul(sum.view_mut(), lower, Accum::Add, factor, whole, factor.transpose(), whole, 1.0, Par::Seq);
+}
+
+/// The Cholesky factor of a positive semidefinite matrix.
+pub struct Cholesky(Llt<f64>);
+
+impl Cholesky {
+    /// Factors the matrix whose lower triangle is given. Where rounding has made it indefinite, its
+    /// diagonal is raised by the least share that mends that. `None` if it is not finite.
+    pub fn new(lower: &Matrix) -> Option<Self> {
+        let attempt = |share: f64| {
+            let mut raised = lower.view().to_owned();
+            for i in 0..lower.rows() {
+                raised[(i, i)] = if lower[(i, i)] == 0.0 { 1.0 } else { lower[(i, i)] * (1.0 + share) };
+            }
+            raised.llt(Side::Lower).ok()
+        };
+        [0.0, 1e-14, 1e-12, 1e-9, 1e-6].into_iter().find_map(attempt).map(Self)
+    }
+
+    /// Replaces `vector` by the solution of the system with that right-hand side.
+    pub fn solve(&self, vector: &mut [f64]) {
+        let length = vector.len();
+        let mut column = MatMut::from_column_major_slice_mut(vector, length, 1);
+        solve_lower_triangular_in_place(self.0.L(), column.as_mut(), Par::Seq);
+        solve_upper_triangular_in_place(self.0.L().transpose(), column, Par::Seq);
+    }
+}
+
+/// The eigenvalues above rounding error, and their eigenvectors as columns, of the positive
+/// semidefinite matrix whose lower triangle is given.
+pub fn eigen(lower: &Matrix) -> Option<(Vec<f64>, Matrix)> {
+    let decomposed = lower.view().self_adjoint_eigen(Side::Lower).ok()?;
+    let (values, size) = (decomposed.S().column_vector(), lower.rows());
+    let floor = values.iter().fold(0.0, |most: f64, &value| most.max(value)) * size as f64 * f64::EPSILON;
+    let kept: Vec<usize> = (0..size).filter(|&i| values[i] > floor).collect();
+    let vectors = Matrix::from_fn(size, kept.len(), |row, column| decomposed.U()[(row, kept[column])]);
+    Some((kept.iter().map(|&i| values[i]).collect(), vectors))
+}
+
+/// The triangle R of a QR factorisation: few rows, with the same cross-products as the many given.
+pub fn triangle(matrix: &Matrix) -> Matrix {
+    let factored = matrix.view().qr();
+    let r = factored.thin_R();
+    Matrix::from_fn(r.nrows(), r.ncols(), |row, column| if column < row { 0.0 } else { r[(row, column)] })
+}
+
+/// The shortest solution of a least-squares problem whose rank is at most `most_rank`.
+///
+/// The rank is judged with every column scaled to length one, so that it does not depend on units.
+/// Singular values under `tolerance` times the largest count as zero.
+pub fn least_squares(matrix: MatRef<'_, f64>, target: &[f64], most_rank: usize, tolerance: f64) -> Option<Vec<f64>> {
+    let (rows, columns) = matrix.shape();
+    let lengths: Vec<f64> = (0..columns).map(|column| matrix.col(column).norm_l2()).collect();
+    let live: Vec<usize> = (0..columns).filter(|&column| lengths[column] != 0.0).collect();
+    let mut solution = vec![0.0; columns];
+    if live.is_empty() || most_rank == 0 {
+        return Some(solution);
+    }
+    let svd = Mat::from_fn(rows, live.len(), |i, j| matrix[(i, live[j])] / lengths[live[j]]).thin_svd().ok()?;
+    let singular = svd.S().column_vector();
+    let rank = singular.iter().take(most_rank).take_while(|&&value| value > singular[0] * tolerance).count();
+    let along = |k: usize| (0..rows).map(|i| svd.U()[(i, k)] * target[i]).sum::<f64>() / singular[k];
+    let mut coordinates = Mat::from_fn(rank, 1, |k, _| along(k));
+
+    if rank == live.len() {
+        let scaled = product(svd.V(), coordinates.as_ref());
+        live.iter().zip(scaled.cells()).for_each(|(&j, value)| solution[j] = value / lengths[j]);
+    } else {
+        // The solutions are those with constraintsᵀ · solution = coordinates. The shortest, in the
+        // columns' own units, lies in the span of the constraints.
+        let constraints = Mat::from_fn(live.len(), rank, |j, k| svd.V()[(j, k)] * lengths[live[j]]).qr();
+        solve_lower_triangular_in_place(constraints.thin_R().transpose(), coordinates.as_mut(), Par::Seq);
+        let shortest = product(constraints.compute_thin_Q().as_ref(), coordinates.as_ref());
+        live.iter().zip(shortest.cells()).for_each(|(&j, &value)| solution[j] = value);
+    }
+    Some(solution)
+}

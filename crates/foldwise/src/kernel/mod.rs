@@ -1,0 +1,10 @@
+//! Numerical building blocks that know nothing of tables or folds.
+
+pub mod linalg;
+mod matrix;
+pub mod parallel;
+pub mod random;
+pub mod simd;
+pub mod vector;
+
+pub use matrix::Matrix;

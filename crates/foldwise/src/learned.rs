@@ -1,0 +1,123 @@
+//! Learned values, in the one form that is recorded, saved and applied.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::table::Values;
+use crate::warning::Finding;
+use crate::words::quoted;
+use crate::{Error, Result};
+
+/// All that one step or model learned. A step is applied from this alone, so what `params` prints
+/// cannot drift from what was used.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Learned {
+    pub parameters: Vec<Record>,
+    /// Positions, ascending, of the step's columns that it drops.
+    pub dropped: Vec<usize>,
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
+}
+
+/// One named parameter.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Record {
+    pub name: Cow<'static, str>,
+    /// A class or a level, for a parameter that has a value for each.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+    pub of: Scope,
+    /// NaN, saved as null, where the parameter does not apply.
+    #[serde(deserialize_with = "null_as_nan")]
+    pub values: Values,
+}
+
+/// What a record's values belong to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Scope {
+    /// One value, for the whole step or model.
+    Whole,
+    /// A value for each column.
+    EachColumn,
+    /// One value, for the column at this position.
+    Column(usize),
+    /// Any number of values that are saved but not listed, such as the rows that `knn` remembers.
+    Bulk,
+}
+
+impl Learned {
+    #[must_use]
+    pub fn with(mut self, name: &'static str, key: Option<&str>, of: Scope, values: impl Into<Values>) -> Self {
+        self.parameters.push(Record { name: name.into(), key: key.map(str::to_owned), of, values: values.into() });
+        self
+    }
+
+    /// Adds a parameter with a value for each column.
+    #[must_use]
+    pub fn each(self, name: &'static str, values: impl Into<Values>) -> Self {
+        self.with(name, None, Scope::EachColumn, values)
+    }
+
+    /// Adds a parameter with a single value.
+    #[must_use]
+    pub fn one(self, name: &'static str, value: f64) -> Self {
+        self.with(name, None, Scope::Whole, vec![value])
+    }
+
+    pub fn find(&self, name: &str, key: Option<&str>, of: Scope) -> Result<&Values> {
+        let is_it = |record: &&Record| record.name == name && record.key.as_deref() == key && record.of == of;
+        let missing = || Error::new(format!("the parameter {} is missing", quoted(name)));
+        self.parameters.iter().find(is_it).map(|record| &record.values).ok_or_else(missing)
+    }
+
+    /// The parameter of this name that has a value for each column.
+    pub fn per_column(&self, name: &str) -> Result<&Values> {
+        self.find(name, None, Scope::EachColumn)
+    }
+
+    /// Drops columns, and blanks whatever else was learned of them.
+    #[must_use]
+    pub fn dropping(mut self, dropped: Vec<usize>) -> Self {
+        for record in self.parameters.iter_mut().filter(|record| record.of == Scope::EachColumn) {
+            dropped.iter().for_each(|&column| Arc::make_mut(&mut record.values)[column] = f64::NAN);
+        }
+        Self { dropped, ..self }
+    }
+
+    /// Notes a finding, unless it is about nothing.
+    #[must_use]
+    pub fn noting(mut self, finding: Finding) -> Self {
+        if !finding.subjects.is_empty() || !finding.detail.is_empty() {
+            self.findings.push(finding);
+        }
+        self
+    }
+
+    /// Checks that these values, which come from a file, fit `width` columns.
+    pub fn check_shape(&self, width: usize) -> Result<()> {
+        let fits = |record: &&Record| match record.of {
+            Scope::Whole => record.values.len() == 1,
+            Scope::EachColumn => record.values.len() == width,
+            Scope::Column(column) => record.values.len() == 1 && column < width,
+            Scope::Bulk => true,
+        };
+        if let Some(record) = self.parameters.iter().find(|record| !fits(record)) {
+            return Err(Error::new(format!("the parameter {} does not fit the columns", quoted(&record.name))));
+        }
+        if !self.dropped.is_sorted_by(|a, b| a < b) || self.dropped.last().is_some_and(|&last| last >= width) {
+            return Err(Error::new("the list of dropped columns does not fit the columns"));
+        }
+        Ok(())
+    }
+}
+
+/// JSON has no NaN: serde_json writes it as null, and this reads it back.
+pub(crate) fn null_as_nan<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Values, D::Error> {
+    let values = Vec::<Option<f64>>::deserialize(deserializer)?;
+    Ok(Arc::new(values.into_iter().map(|value| value.unwrap_or(f64::NAN)).collect()))
+}

@@ -1,0 +1,74 @@
+//! Preprocessing and cross-validation that cannot leak.
+//!
+//! Whatever a pipeline learns (a mean, a range, a penalty) is learned again from each fold's
+//! training rows alone, applied unchanged to its held-out rows, and recorded.
+//!
+//! ```
+//! use foldwise::{Column, Design, Metric, Outcome, Spec, Study, Table};
+//!
+//! let dose: Vec<f64> = (0..40).map(f64::from).collect();
+//! let response: Vec<&str> = dose.iter().map(|&dose| if dose < 20.0 { "no" } else { "yes" }).collect();
+//! let table = Table::from_columns([("dose", Column::Numbers(dose))])?;
+//!
+//! let study = Study::new(table, Spec::parse("zscore", "logistic")?)
+//!     .outcome(Outcome::from_labels(&response)?)
+//!     .design(Design::folds(4).repeats(2));
+//! let run = study.cv()?;
+//! assert_eq!(run.summary.scores[&Metric::Auc].mean, Some(1.0));
+//!
+//! let fitted = study.fit()?.output;
+//! let new = Table::from_columns([("dose", Column::Numbers(vec![35.0]))])?;
+//! assert_eq!(fitted.predict(&new)?.output.class(0), Some("yes"));
+//! # Ok::<(), foldwise::Error>(())
+//! ```
+
+// A module imports only those above it. `tests/layers.rs` holds the code to that.
+mod error;
+
+#[doc(hidden)]
+pub mod words;
+
+mod warning;
+
+mod kernel;
+
+mod table;
+
+mod summary;
+
+mod split;
+
+mod training;
+
+mod learned;
+
+mod catalog;
+
+mod step;
+
+mod model;
+
+mod shift;
+
+mod pipeline;
+
+mod score;
+
+mod validate;
+
+mod explain;
+
+#[cfg(test)]
+mod conformance;
+
+pub use error::{Error, Result};
+pub use explain::Topic;
+pub use pipeline::{Applied, Fitted, Parameter, Parameters, Predictions, Spec};
+pub use score::{Headline, Metric, Score};
+pub use split::Design;
+pub use table::{Classes, Column, Field, Outcome, Table};
+pub use validate::{ClassCount, DesignSummary, Fold, Run, Study, Summary, Task};
+pub use warning::{Code, Warning};
+
+/// The version of this engine.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

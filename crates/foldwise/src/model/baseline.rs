@@ -1,0 +1,81 @@
+//! The model that ignores every feature.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Model, Predictor};
+use crate::catalog::Entry;
+use crate::kernel::Matrix;
+use crate::kernel::vector::{all_finite, mean};
+use crate::learned::{Learned, Scope};
+use crate::table::{Classes, Outcome, Table};
+use crate::training::Training;
+use crate::{Error, Result};
+
+pub(super) const BASELINE: Entry<dyn Model> = Entry {
+    name: "baseline",
+    summary: "Predict the training mean or class shares, ignoring every feature",
+    explanation: "Learns `mean`, or `share:CLASS` for each class, and predicts that for every row. It needs \
+        no steps.\n\n\
+        Every run reports this model's scores beside its own. A model that cannot beat them has found \
+        nothing.",
+    settings: &[],
+    build: |_| Ok(Arc::new(Baseline)),
+};
+
+/// The mean outcome, or the share of each class.
+pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
+    match outcome.classes() {
+        None => vec![mean(outcome.values())],
+        Some(_) => outcome.class_counts().iter().map(|&count| count as f64 / outcome.values().len() as f64).collect(),
+    }
+}
+
+struct Baseline;
+
+impl Model for Baseline {
+    fn reads_features(&self) -> bool {
+        false
+    }
+
+    fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
+        let outcome = training.outcome()?;
+        Ok(vec![Box::new(Constant { values: constant_prediction(outcome), classes: outcome.classes().cloned() })])
+    }
+
+    fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+        let value = |(name, key)| Ok(saved.find(name, key, Scope::Whole)?[0]);
+        let values = parameters(classes).into_iter().map(value).collect::<Result<Vec<f64>>>()?;
+        if !all_finite(&values) {
+            return Err(Error::new("a value is missing"));
+        }
+        Ok(Box::new(Constant { values, classes: classes.cloned() }))
+    }
+}
+
+/// The name and key under which each value is recorded.
+fn parameters(classes: Option<&Classes>) -> Vec<(&'static str, Option<&str>)> {
+    classes.map_or(vec![("mean", None)], |classes| {
+        classes.names().iter().map(|class| ("share", Some(class.as_str()))).collect()
+    })
+}
+
+struct Constant {
+    values: Vec<f64>,
+    classes: Option<Classes>,
+}
+
+impl Predictor for Constant {
+    fn predict(&self, rows: &Table) -> Result<Matrix> {
+        Ok(Matrix::new(rows.rows(), self.values.len(), self.values.repeat(rows.rows())))
+    }
+
+    fn learned(&self) -> Learned {
+        let named = parameters(self.classes.as_ref()).into_iter().zip(&self.values);
+        named.fold(Learned::default(), |learned, ((name, key), &value)| learned.with(name, key, Scope::Whole, vec![value]))
+    }
+
+    fn uses(&self, _: usize) -> bool {
+        false
+    }
+}

@@ -1,0 +1,115 @@
+//! Products of the centred training features, read tile by tile without a copy of the table.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::kernel::Matrix;
+use crate::kernel::linalg::{add_square, product, triangle};
+use crate::kernel::parallel::{map_pieces, pieces, reduce};
+use crate::table::{Map, Op, Table};
+use crate::training::Training;
+
+/// The depth of a tile that goes into a matrix product.
+const DEPTH: usize = 256;
+
+/// The training features X, less their means.
+pub(super) struct Centred {
+    pub table: Table,
+    pub center: Vec<f64>,
+    /// The sum of the columns' sample variances.
+    pub variance: f64,
+}
+
+impl Centred {
+    pub fn new(training: &Training) -> Self {
+        let moments = training.moments();
+        let center = moments.means();
+        let table = training.table().mapped(Map::new(Op::Subtract, center.clone()));
+        Self { table, center, variance: moments.sds(1.0).iter().map(|sd| sd * sd).sum() }
+    }
+
+    /// Features that are left as they are, for a model through the origin.
+    pub fn at_origin(training: &Training) -> Self {
+        let table = training.table().clone();
+        Self { center: vec![0.0; table.width()], table, ..Self::new(training) }
+    }
+
+    pub fn is_wide(&self) -> bool {
+        self.table.width() > self.table.rows()
+    }
+
+    /// The lower triangle of X Xᵀ.
+    pub fn gram(&self) -> Result<Matrix> {
+        let rows = self.table.rows();
+        self.sum_tiles(rows, self.table.width(), |sum, columns, tile| {
+            self.table.read(0..rows, columns, tile);
+            add_square(sum, tile.view());
+        })
+    }
+
+    /// The lower triangle of [X y]ᵀ [X y].
+    pub fn cross_products(&self, y: &[f64]) -> Result<Matrix> {
+        self.sum_tiles(self.table.width() + 1, self.table.rows(), |sum, rows, tile| {
+            self.read_beside(rows, y, tile);
+            add_square(sum, tile.transposed());
+        })
+    }
+
+    fn sum_tiles(
+        &self,
+        size: usize,
+        depth: usize,
+        add: impl Fn(&mut Matrix, Range<usize>, &mut Matrix) + Sync,
+    ) -> Result<Matrix> {
+        self.table.afford(size, size)?;
+        let leaf = |span: Range<usize>| {
+            let (mut sum, mut tile) = (Matrix::zeros(size, size), Matrix::zeros(0, 0));
+            pieces(span, DEPTH).for_each(|piece| add(&mut sum, piece, &mut tile));
+            sum
+        };
+        let sum = reduce(0..depth, (32 * DEPTH).max(4 * size), &leaf, &Matrix::plus);
+        if crate::kernel::vector::all_finite(sum.cells()) { Ok(sum) } else { Err(super::overflow()) }
+    }
+
+    /// A matrix with the same least-squares problem as [X y], and no more rows than columns.
+    pub fn condensed(&self, y: &[f64]) -> Result<Matrix> {
+        let width = self.table.width() + 1;
+        self.table.afford(self.table.rows().min(4 * width), width)?;
+        let condense = |matrix: Matrix| if matrix.rows() > width { triangle(&matrix) } else { matrix };
+        let leaf = |rows: Range<usize>| {
+            let mut tile = Matrix::zeros(0, 0);
+            self.read_beside(rows, y, &mut tile);
+            condense(tile)
+        };
+        let stack = |top: Matrix, bottom: Matrix| {
+            condense(Matrix::new(top.rows() + bottom.rows(), width, [top.cells(), bottom.cells()].concat()))
+        };
+        Ok(reduce(0..self.table.rows(), (8 * DEPTH).max(4 * width), &leaf, &stack))
+    }
+
+    /// Reads some rows of [X extra] into `tile`.
+    pub fn read_beside(&self, rows: Range<usize>, extra: &[f64], tile: &mut Matrix) {
+        let (width, mut row_cells) = (self.table.width(), Matrix::zeros(0, 0));
+        tile.reshape(rows.len(), width + 1);
+        for span in pieces(rows.clone(), 16) {
+            self.table.read(span.clone(), 0..width, &mut row_cells);
+            for (offset, row) in span.enumerate() {
+                let out = tile.row_mut(row - rows.start);
+                out[..width].copy_from_slice(row_cells.row(offset));
+                out[width] = extra[row];
+            }
+        }
+    }
+
+    /// `weights` · X: for each row of weights, that combination of the training rows.
+    pub fn combine_rows(&self, weights: &Matrix) -> Matrix {
+        let strips = map_pieces(self.table.width(), DEPTH, |columns| {
+            let mut tile = Matrix::zeros(0, 0);
+            self.table.read(0..self.table.rows(), columns, &mut tile);
+            product(weights.view(), tile.view())
+        });
+        let mut cells = Vec::with_capacity(weights.rows() * self.table.width());
+        (0..weights.rows()).for_each(|row| strips.iter().for_each(|strip| cells.extend_from_slice(strip.row(row))));
+        Matrix::new(weights.rows(), self.table.width(), cells)
+    }
+}

@@ -1,0 +1,108 @@
+//! A fitted linear model, whichever loss and penalty gave it.
+
+use std::sync::Arc;
+
+use super::{Predictor, stacked};
+use crate::kernel::Matrix;
+use crate::kernel::vector::{all_finite, dot};
+use crate::learned::{Learned, Scope};
+use crate::table::{Classes, Table, Values};
+use crate::{Error, Result};
+
+/// Scores that are linear in the features: the prediction itself, or classes' log odds.
+pub(super) struct Coefficients {
+    /// One for a numeric target, one for the positive of two classes, or else one for each class
+    /// that training saw.
+    scores: Vec<Score>,
+    classes: Option<Classes>,
+    /// Whatever else the model has to record or report.
+    notes: Learned,
+}
+
+pub(super) struct Score {
+    pub class: Option<usize>,
+    pub intercept: f64,
+    pub slopes: Values,
+}
+
+impl Score {
+    /// From slopes and the score at `center`.
+    pub fn through(class: Option<usize>, center: &[f64], level: f64, slopes: &[f64]) -> Self {
+        Self { class, intercept: level - dot(slopes, center), slopes: Arc::new(slopes.to_vec()) }
+    }
+
+    fn is_finite(&self) -> bool {
+        self.intercept.is_finite() && all_finite(&self.slopes)
+    }
+}
+
+impl Coefficients {
+    pub fn fitted(scores: Vec<Score>, classes: Option<&Classes>, notes: Learned) -> Result<Box<dyn Predictor>> {
+        if !scores.iter().all(Score::is_finite) {
+            return Err(super::overflow());
+        }
+        Ok(Box::new(Self { scores, classes: classes.cloned(), notes }))
+    }
+
+    pub fn load(saved: &Learned, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+        let score = |class: Option<usize>| {
+            let key = key(classes, class);
+            let intercept = saved.find("intercept", key, Scope::Whole)?[0];
+            Ok(Score { class, intercept, slopes: saved.find("coefficient", key, Scope::EachColumn)?.clone() })
+        };
+        let scores: Vec<Score> = match classes.filter(|classes| classes.len() > 2) {
+            Some(many) => (0..many.len()).filter_map(|class| score(Some(class)).ok()).collect(),
+            None => vec![score(classes.and_then(Classes::positive))?],
+        };
+        let mut notes = saved.clone();
+        notes.parameters.retain(|record| record.name != "intercept" && record.name != "coefficient");
+        let all_used = saved.parameters.len() == notes.parameters.len() + 2 * scores.len();
+        if scores.is_empty() || !all_used || !scores.iter().all(Score::is_finite) {
+            return Err(Error::new("an intercept or a coefficient is missing"));
+        }
+        Self::fitted(scores, classes, notes)
+    }
+
+    fn predict_row(&self, row: &[f64], out: &mut [f64]) {
+        // A class with no score of its own is the other of two, or one that training never saw.
+        out.fill(if self.scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY });
+        for score in &self.scores {
+            out[score.class.unwrap_or(0)] = score.intercept + dot(&score.slopes, row);
+        }
+        if self.classes.is_some() {
+            let top = out.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            out.iter_mut().for_each(|score| *score = (*score - top).exp());
+            let total: f64 = out.iter().sum();
+            out.iter_mut().for_each(|odds| *odds /= total);
+        }
+    }
+}
+
+/// Only many classes need their name in a parameter's.
+fn key(classes: Option<&Classes>, class: Option<usize>) -> Option<&str> {
+    Some(&classes.filter(|classes| classes.len() > 2)?.names()[class?])
+}
+
+impl Predictor for Coefficients {
+    fn predict(&self, rows: &Table) -> Result<Matrix> {
+        let outputs = self.classes.as_ref().map_or(1, Classes::len);
+        let tiles = rows.map_rows(|_, tile| {
+            let mut out = vec![0.0; tile.rows() * outputs];
+            out.chunks_mut(outputs).enumerate().for_each(|(row, out)| self.predict_row(tile.row(row), out));
+            out
+        });
+        Ok(stacked(tiles, rows.rows(), outputs))
+    }
+
+    fn learned(&self) -> Learned {
+        self.scores.iter().fold(self.notes.clone(), |learned, score| {
+            let key = key(self.classes.as_ref(), score.class);
+            let learned = learned.with("intercept", key, Scope::Whole, vec![score.intercept]);
+            learned.with("coefficient", key, Scope::EachColumn, score.slopes.clone())
+        })
+    }
+
+    fn uses(&self, column: usize) -> bool {
+        self.scores.iter().any(|score| score.slopes[column] != 0.0)
+    }
+}

@@ -1,0 +1,60 @@
+//! Ordinary least squares.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::centred::Centred;
+use super::coefficients::{Coefficients, Score};
+use super::{Model, Predictor, overflow};
+use crate::catalog::{Entry, Kind, Setting};
+use crate::kernel::linalg::least_squares;
+use crate::kernel::vector::{all_finite, mean};
+use crate::learned::Learned;
+use crate::table::{Classes, Table};
+use crate::training::Training;
+use crate::{Error, Result};
+
+pub(super) const LINEAR: Entry<dyn Model> = Entry {
+    name: "linear",
+    summary: "Least squares with no penalty, for a numeric target",
+    explanation: "Learns an `intercept` and a `coefficient` for each feature. Where many solutions fit \
+        equally well, as on a wide table, it takes the shortest.\n\n\
+        With more rows than features, and no feature a combination of others, it needs no scaler. \
+        Otherwise `ridge` nearly always predicts better.",
+    settings: &[Setting::new("intercept", "true", Kind::Flag, "whether to fit an intercept")],
+    build: |settings| Ok(Arc::new(Linear { intercept: settings.flag("intercept") })),
+};
+
+struct Linear {
+    intercept: bool,
+}
+
+impl Model for Linear {
+    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
+        let error = || Error::new("it predicts numbers, but the target has classes").cure("use --model logistic");
+        classes.map_or(Ok(()), |_| Err(error()))
+    }
+
+    fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
+        Ok(vec![Coefficients::fitted(vec![solve(training, self.intercept)?], None, Learned::default())?])
+    }
+
+    fn load(&self, saved: &Learned, _: &Table, _: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+        Coefficients::load(saved, None)
+    }
+}
+
+/// Solves by orthogonal factorisations. The normal equations would lose twice the digits.
+pub(super) fn solve(training: &Training, intercept: bool) -> Result<Score> {
+    let y = training.outcome()?.values();
+    let (features, level) = if intercept { (Centred::new(training), mean(y)) } else { (Centred::at_origin(training), 0.0) };
+    let (rows, width) = (y.len(), features.table.width());
+    let condensed = features.condensed(&y.iter().map(|y| y - level).collect::<Vec<_>>())?;
+    if !all_finite(condensed.cells()) {
+        return Err(overflow());
+    }
+    let target: Vec<f64> = (0..condensed.rows()).map(|row| condensed[(row, width)]).collect();
+    let (most_rank, tolerance) = (rows - usize::from(intercept), rows.max(width).max(100) as f64 * f64::EPSILON);
+    let slopes = least_squares(condensed.view().subcols(0, width), &target, most_rank, tolerance).ok_or_else(overflow)?;
+    Ok(Score::through(None, &features.center, level, &slopes))
+}

@@ -1,0 +1,227 @@
+//! Penalised logistic and multinomial regression, by Newton's method.
+//!
+//! Each step is found by conjugate gradients, preconditioned with the Cholesky factor of each
+//! class's own block of the Hessian. For two classes that is the whole Hessian. Factors are kept
+//! from step to step and along the path, until they have cost more iterations than new ones would.
+
+use crate::kernel::Matrix;
+use crate::kernel::linalg::{Cholesky, add_square, product};
+use crate::kernel::parallel::pieces;
+use crate::kernel::vector::{add_scaled, dot, largest};
+
+const MOST_STEPS: usize = 200;
+const MOST_ITERATIONS: usize = 200;
+/// Newton's method converges faster than linearly, so once a step promises under this share of the
+/// objective, taking it leaves an error near rounding.
+const TOLERANCE: f64 = 1e-14;
+/// A smaller promise cannot be checked against the objective, and needs no check.
+const TRUSTED: f64 = 1e-10;
+
+pub(super) struct Solution {
+    /// A row for each score; the last column is the intercept.
+    pub weights: Matrix,
+    pub converged: bool,
+}
+
+/// Solves at each penalty in turn, starting from the last solution. `None` on overflow.
+///
+/// `design` ends in a column of ones. `truth` is each row's score, of `scores` in all; with a
+/// single score, `None` is the other class, whose score is 0.
+pub(super) fn path(design: &Matrix, truth: &[Option<usize>], scores: usize, penalties: &[f64]) -> Option<Vec<Solution>> {
+    let mut weights = Matrix::zeros(scores, design.columns());
+    let mut preconditioner = Preconditioner { factors: Vec::new(), wasted: usize::MAX };
+    let mut solutions = Vec::new();
+    for &penalty in penalties {
+        let solution = Problem { design, truth, penalty }.solve(weights, &mut preconditioner)?;
+        weights = solution.weights.clone();
+        solutions.push(solution);
+    }
+    Some(solutions)
+}
+
+struct Problem<'a> {
+    design: &'a Matrix,
+    truth: &'a [Option<usize>],
+    penalty: f64,
+}
+
+/// The objective at some weights, and each row's probabilities there.
+struct Point {
+    weights: Matrix,
+    objective: f64,
+    chance: Matrix,
+    /// 1 − `chance`, which keeps its digits when the chance is near 1.
+    rest: Matrix,
+}
+
+struct Preconditioner {
+    factors: Vec<Cholesky>,
+    /// Iterations since the factors were made, beyond one for each step.
+    wasted: usize,
+}
+
+impl Problem<'_> {
+    fn solve(&self, start: Matrix, preconditioner: &mut Preconditioner) -> Option<Solution> {
+        let mut point = self.evaluate(start);
+        for _ in 0..MOST_STEPS {
+            if preconditioner.wasted > self.design.columns() / 16 {
+                *preconditioner = self.precondition(&point)?;
+            }
+            let descent = self.descent(&point);
+            let step = self.newton_step(&point, &descent, preconditioner);
+            let promise = dot(descent.cells(), step.cells());
+            let moved = |length: f64| {
+                let mut weights = point.weights.clone();
+                add_scaled(weights.cells_mut(), length, step.cells());
+                weights
+            };
+            if !promise.is_finite() {
+                return None;
+            } else if promise <= TOLERANCE * point.objective {
+                return Some(Solution { weights: moved(1.0), converged: point.objective > 0.0 });
+            }
+            // Armijo's rule.
+            let is_enough = |(length, next): &(f64, Point)| {
+                promise <= TRUSTED * point.objective || next.objective <= point.objective - 1e-4 * length * promise
+            };
+            let lengths = (0..50).map(|halvings| 0.5_f64.powi(halvings));
+            let Some((_, next)) = lengths.map(|length| (length, self.evaluate(moved(length)))).find(is_enough) else {
+                break;
+            };
+            point = next;
+        }
+        Some(Solution { weights: point.weights, converged: false })
+    }
+
+    fn evaluate(&self, weights: Matrix) -> Point {
+        let mut chance = product(self.design.view(), weights.transposed());
+        let mut rest = Matrix::zeros(chance.rows(), chance.columns());
+        let rows = self.truth.iter().enumerate();
+        let loss: f64 = rows.map(|(row, &truth)| softmax(chance.row_mut(row), rest.row_mut(row), truth)).sum();
+        let slopes = (0..weights.rows()).map(|score| &weights.row(score)[..weights.columns() - 1]);
+        let size: f64 = slopes.map(|slopes| dot(slopes, slopes)).sum();
+        Point { objective: loss / self.truth.len() as f64 + self.penalty * size / 2.0, weights, chance, rest }
+    }
+
+    /// The mean of the rows weighted by each column of `by_row`, plus the penalty's pull on `weights`.
+    fn gather(&self, by_row: &Matrix, weights: &Matrix, sign: f64) -> Matrix {
+        let (mut sum, share) = (product(by_row.transposed(), self.design.view()), sign / self.truth.len() as f64);
+        sum.cells_mut().iter_mut().for_each(|cell| *cell *= share);
+        let slopes = weights.columns() - 1;
+        for score in 0..weights.rows() {
+            add_scaled(&mut sum.row_mut(score)[..slopes], sign * self.penalty, &weights.row(score)[..slopes]);
+        }
+        sum
+    }
+
+    /// The negative gradient.
+    fn descent(&self, point: &Point) -> Matrix {
+        let mut errors = point.chance.clone();
+        for (row, truth) in self.truth.iter().enumerate() {
+            truth.iter().for_each(|&score| errors[(row, score)] = -point.rest[(row, score)]);
+        }
+        self.gather(&errors, &point.weights, -1.0)
+    }
+
+    /// The Hessian times `direction`.
+    fn curve(&self, point: &Point, direction: &Matrix) -> Matrix {
+        let mut changes = product(self.design.view(), direction.transposed());
+        for row in 0..changes.rows() {
+            let (changes, chance) = (changes.row_mut(row), point.chance.row(row));
+            if let [change] = changes {
+                *change *= chance[0] * point.rest[(row, 0)];
+                continue;
+            }
+            // Measured from the likeliest class, so that nothing cancels when it is all but certain.
+            let origin = changes[largest(chance)];
+            let mean: f64 = changes.iter().zip(chance).map(|(change, chance)| (change - origin) * chance).sum();
+            changes.iter_mut().zip(chance).for_each(|(change, chance)| *change = chance * (*change - origin - mean));
+        }
+        self.gather(&changes, direction, 1.0)
+    }
+
+    /// Solves Hessian · step = descent, more exactly as the optimum nears.
+    fn newton_step(&self, point: &Point, descent: &Matrix, preconditioner: &mut Preconditioner) -> Matrix {
+        let mut step = Matrix::zeros(descent.rows(), descent.columns());
+        let mut residual = descent.clone();
+        let mut direction = preconditioner.apply(&residual);
+        let mut size = dot(residual.cells(), direction.cells());
+        let enough = size * (size / point.objective).clamp(1e-8, 1e-2);
+        for iteration in 0..MOST_ITERATIONS {
+            let curved = self.curve(point, &direction);
+            let length = size / dot(direction.cells(), curved.cells());
+            if !(length > 0.0 && length.is_finite()) {
+                return if iteration == 0 { direction } else { step };
+            }
+            add_scaled(step.cells_mut(), length, direction.cells());
+            add_scaled(residual.cells_mut(), -length, curved.cells());
+            let mut next = preconditioner.apply(&residual);
+            let next_size = dot(residual.cells(), next.cells());
+            if next_size <= enough {
+                break;
+            }
+            add_scaled(next.cells_mut(), next_size / size, direction.cells());
+            (direction, size) = (next, next_size);
+            preconditioner.wasted += 1;
+        }
+        step
+    }
+
+    fn precondition(&self, point: &Point) -> Option<Preconditioner> {
+        let (rows, width) = (self.design.rows(), self.design.columns());
+        let mut tile = Matrix::zeros(0, 0);
+        let factor = |score: usize| {
+            let mut block = Matrix::from_fn(width, width, |i, j| if i == j && i + 1 < width { self.penalty } else { 0.0 });
+            for span in pieces(0..rows, 256) {
+                tile.reshape(span.len(), width);
+                for (offset, row) in span.enumerate() {
+                    let weight = (point.chance[(row, score)] * point.rest[(row, score)] / rows as f64).sqrt();
+                    tile.row_mut(offset).iter_mut().zip(self.design.row(row)).for_each(|(out, x)| *out = weight * x);
+                }
+                add_square(&mut block, tile.transposed());
+            }
+            Cholesky::new(&block)
+        };
+        Some(Preconditioner { factors: (0..point.weights.rows()).map(factor).collect::<Option<_>>()?, wasted: 0 })
+    }
+}
+
+impl Preconditioner {
+    fn apply(&self, residual: &Matrix) -> Matrix {
+        let mut result = residual.clone();
+        sum_to_zero(&mut result);
+        self.factors.iter().enumerate().for_each(|(score, factor)| factor.solve(result.row_mut(score)));
+        sum_to_zero(&mut result);
+        result
+    }
+}
+
+/// Adding one vector to every class's weights changes no probability. The optimum has none of it,
+/// and keeping it out makes the intercepts unique too.
+fn sum_to_zero(weights: &mut Matrix) {
+    let scores = weights.rows();
+    if scores > 1 {
+        let mut mean = vec![0.0; weights.columns()];
+        (0..scores).for_each(|score| add_scaled(&mut mean, 1.0 / scores as f64, weights.row(score)));
+        (0..scores).for_each(|score| add_scaled(weights.row_mut(score), -1.0, &mean));
+    }
+}
+
+/// Turns one row's scores into chances, fills in their complements, and returns the log loss.
+fn softmax(scores: &mut [f64], rest: &mut [f64], truth: Option<usize>) -> f64 {
+    if let [score] = scores {
+        let odds = (-score.abs()).exp();
+        let loss = odds.ln_1p() + if truth.is_some() == (*score > 0.0) { 0.0 } else { score.abs() };
+        let (likely, unlikely) = (1.0 / (1.0 + odds), odds / (1.0 + odds));
+        (*score, rest[0]) = if *score > 0.0 { (likely, unlikely) } else { (unlikely, likely) };
+        return loss;
+    }
+    let top = largest(scores);
+    let (best, actual) = (scores[top], scores[truth.unwrap_or(top)]);
+    scores.iter_mut().for_each(|score| *score = (*score - best).exp());
+    let others: f64 = scores.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, odds)| odds).sum();
+    scores.iter_mut().for_each(|odds| *odds /= 1.0 + others);
+    rest.iter_mut().zip(&*scores).for_each(|(rest, chance)| *rest = 1.0 - chance);
+    rest[top] = others / (1.0 + others);
+    others.ln_1p() + (best - actual)
+}

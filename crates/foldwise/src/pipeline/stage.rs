@@ -1,0 +1,221 @@
+//! One fitted step in its place: which columns it takes, and how its output joins the others.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::catalog::Configured;
+use crate::kernel::Matrix;
+use crate::learned::Learned;
+use crate::step::{Derive, Step};
+use crate::table::{Columns, Field, Gaps, Map, Op, Table};
+use crate::training::Training;
+use crate::warning::Finding;
+use crate::words::quoted;
+use crate::{Error, Result};
+
+pub(crate) struct Stage {
+    pub(super) step: Configured<dyn Step>,
+    pub(super) label: String,
+    /// The positions of the step's own columns in its input, unless it takes them all.
+    pub(super) on: Option<Vec<usize>>,
+    /// The step's own columns.
+    pub(super) columns: Columns,
+    pub(super) learned: Learned,
+    pub(super) input_width: usize,
+    /// Over all the input's columns.
+    pub(super) maps: Vec<Map>,
+    pub(super) derive: Option<Box<dyn Derive>>,
+    /// Where each output column comes from, unless each is the input column in its place.
+    outputs: Option<Vec<Source>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    /// A position in the input.
+    Kept(usize),
+    /// A position among the derived columns.
+    Derived(usize),
+}
+
+impl Stage {
+    /// Learns from the columns `on` of the training rows.
+    pub fn fit(step: &Configured<dyn Step>, label: String, on: Vec<usize>, training: &Training) -> Result<Self> {
+        let input = training.table().columns();
+        let on = (on.len() < input.len()).then_some(on);
+        let own = on.as_ref().map_or_else(|| training.clone(), |on| training.select(on));
+        let learned = step.method.learn(&own)?;
+        for record in &learned.parameters {
+            if let Some(column) = record.values.iter().position(|value| value.is_infinite()) {
+                let (name, column) = (quoted(&record.name), quoted(own.table().columns()[column].name()));
+                return Err(Error::new(format!("the {name} of column {column} overflows")).cure("divide the column by 10"));
+            }
+        }
+        Self::new(step.clone(), label, on, learned, input)
+    }
+
+    /// Builds the stage from what it learned, whether just now or in a saved file.
+    pub fn new(
+        step: Configured<dyn Step>,
+        label: String,
+        on: Option<Vec<usize>>,
+        learned: Learned,
+        input: &Columns,
+    ) -> Result<Self> {
+        let columns = on.as_ref().map_or_else(|| input.clone(), |on| input.select(on));
+        learned.check_shape(columns.len())?;
+        let plan = step.method.plan(&learned, &columns)?;
+        let maps = match &on {
+            Some(on) => plan.maps.iter().map(|map| map.widen(on, input.len())).collect(),
+            None => plan.maps,
+        };
+        let derive = plan.derive.filter(|derive| !derive.columns().is_empty() || (derive.replaces() && columns.len() > 0));
+        if derive.as_ref().is_some_and(|derive| !derive.columns().is_sorted_by_key(|(source, _)| source)) {
+            return Err(Error::new("its new columns are out of order"));
+        }
+        let mut stage = Self { step, label, on, columns, learned, input_width: input.len(), maps, derive, outputs: None };
+        stage.outputs = (stage.derive.is_some() || !stage.learned.dropped.is_empty()).then(|| stage.lay_out());
+        Ok(stage)
+    }
+
+    /// Each new column follows its source, or takes its place.
+    fn lay_out(&self) -> Vec<Source> {
+        let mut stays = vec![true; self.input_width];
+        self.learned.dropped.iter().for_each(|&own| stays[self.position(own)] = false);
+        if self.derive.as_ref().is_some_and(|derive| derive.replaces()) {
+            (0..self.columns.len()).for_each(|own| stays[self.position(own)] = false);
+        }
+        let mut derived = (0..self.derived().len()).peekable();
+        let mut outputs = Vec::new();
+        for (column, stays) in stays.into_iter().enumerate() {
+            outputs.extend(stays.then_some(Source::Kept(column)));
+            let is_next = |&new: &usize| self.input_of(Source::Derived(new)) == column;
+            outputs.extend(std::iter::from_fn(|| derived.next_if(is_next)).map(Source::Derived));
+        }
+        outputs
+    }
+
+    /// The position in the input of one of the step's own columns.
+    pub(super) fn position(&self, own: usize) -> usize {
+        self.on.as_ref().map_or(own, |on| on[own])
+    }
+
+    pub(super) fn derived(&self) -> &[(usize, Arc<str>)] {
+        self.derive.as_ref().map_or(&[], |derive| derive.columns())
+    }
+
+    pub(super) fn source(&self, output: usize) -> Source {
+        self.outputs.as_ref().map_or(Source::Kept(output), |outputs| outputs[output])
+    }
+
+    /// The input column that an output column depends on.
+    pub(super) fn input_of(&self, source: Source) -> usize {
+        match source {
+            Source::Kept(column) => column,
+            Source::Derived(new) => self.position(self.derived()[new].0),
+        }
+    }
+
+    /// The input columns that stay, unless all do. For a step that derives nothing.
+    fn kept(&self) -> Option<Vec<usize>> {
+        Some(self.outputs.as_ref()?.iter().map(|&source| self.input_of(source)).collect())
+    }
+
+    fn own(&self, input: &Table) -> Table {
+        self.on.as_ref().map_or_else(|| input.clone(), |on| input.select(on))
+    }
+
+    /// The training rows after this step.
+    pub fn advance(&self, training: &Training) -> Result<Training> {
+        if self.derive.is_some() {
+            return Ok(training.rewritten(self.apply(training.table())?));
+        }
+        let mapped = training.mapped(&self.maps);
+        let output = self.kept().map_or_else(|| mapped.clone(), |kept| mapped.select(&kept));
+        self.refuse_overflow(output.table(), || output.gaps())?;
+        Ok(output)
+    }
+
+    /// Any rows after this step.
+    pub fn apply(&self, input: &Table) -> Result<Table> {
+        let mapped = input.mapped(self.maps.iter().cloned());
+        let output = match (&self.derive, &self.outputs) {
+            (Some(derive), Some(outputs)) => self.rewrite(&**derive, outputs, &self.own(input), &mapped)?,
+            _ => self.kept().map_or_else(|| mapped.clone(), |kept| mapped.select(&kept)),
+        };
+        self.refuse_overflow(&output, || output.gaps())?;
+        Ok(output)
+    }
+
+    /// What is worth reporting about rows that the step was not fitted on. Columns that are not
+    /// `needed` reach no output, and are passed over.
+    pub fn inspect(&self, input: &Table, needed: Option<&[bool]>) -> Option<Finding> {
+        let is_needed = |own: usize| needed.is_none_or(|needed| needed[self.position(own)]);
+        let finding = self.derive.as_ref()?.inspect(&self.own(input), &is_needed)?;
+        (!finding.subjects.is_empty()).then_some(finding)
+    }
+
+    fn refuse_overflow(&self, output: &Table, gaps: impl FnOnce() -> Gaps) -> Result<()> {
+        let computes = self.derive.is_some() || self.maps.iter().any(|map| map.op() != Op::Fill);
+        match computes.then(gaps).and_then(|gaps| gaps.infinite) {
+            None => Ok(()),
+            Some((row, column)) => Err(Error::new("the result overflows")
+                .cure("the value is absurdly far from the training values: check it")
+                .at(output.place(row, column))),
+        }
+    }
+
+    /// Writes the output as new cells.
+    fn rewrite(&self, derive: &dyn Derive, outputs: &[Source], own: &Table, mapped: &Table) -> Result<Table> {
+        mapped.afford(mapped.rows(), outputs.len())?;
+        let writer = derive.writer(own.columns());
+        let (width, height) = (outputs.len(), mapped.tile_rows());
+        let mut cells = Matrix::zeros(mapped.rows(), width);
+        let write_tile = |(tile, out): (usize, &mut [f64])| {
+            let rows = tile * height..mapped.rows().min((tile + 1) * height);
+            let (mut inputs, mut kept) = (Matrix::zeros(0, 0), Matrix::zeros(0, 0));
+            own.read(rows.clone(), 0..own.width(), &mut inputs);
+            mapped.read(rows.clone(), 0..mapped.width(), &mut kept);
+            let mut derived = vec![0.0; derive.columns().len()];
+            for (offset, out) in out.chunks_mut(width).enumerate() {
+                let place = |(column, error): (usize, Error)| error.at(own.place(rows.start + offset, column));
+                writer(inputs.row(offset), &mut derived).map_err(place)?;
+                for (out, &source) in out.iter_mut().zip(outputs) {
+                    *out = match source {
+                        Source::Kept(column) => kept[(offset, column)],
+                        Source::Derived(new) => derived[new],
+                    };
+                }
+            }
+            Ok(())
+        };
+        let tiles = cells.cells_mut().par_chunks_mut((height * width).max(1)).enumerate();
+        tiles.map(write_tile).find_first(Result::is_err).unwrap_or(Ok(()))?;
+        Ok(mapped.with_cells(self.fields(outputs, mapped.columns()), cells))
+    }
+
+    /// The output's fields. A new column whose name is taken gets a number, as in `a=b#2`.
+    fn fields(&self, outputs: &[Source], input: &Columns) -> Vec<Field> {
+        let kept = outputs.iter().filter_map(|source| if let Source::Kept(column) = source { Some(*column) } else { None });
+        let mut taken: HashSet<Arc<str>> = kept.map(|column| input[column].shared_name()).collect();
+        let field = |&source: &Source| match source {
+            Source::Kept(column) => input[column].clone(),
+            Source::Derived(new) => {
+                let (wanted, mut number) = (&self.derived()[new].1, 1);
+                let mut name = wanted.clone();
+                while !taken.insert(name.clone()) {
+                    number += 1;
+                    name = format!("{wanted}#{number}").into();
+                }
+                Field::numeric(name)
+            }
+        };
+        outputs.iter().map(field).collect()
+    }
+
+    /// Names this step as the place of an error.
+    pub fn blame(label: &str) -> impl Fn(Error) -> Error {
+        move |error| error.at(format!("step {label}"))
+    }
+}

@@ -1,0 +1,246 @@
+//! From every fold's held-out predictions to each score, its interval and its baseline.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::interval::{Interval, corrected_t, newcombe, percentiles, wilson};
+use super::{Metric, Scorer, mean_of_defined};
+use crate::kernel::Matrix;
+use crate::kernel::random::{Purpose, Random};
+use crate::split::Groups;
+use crate::table::Outcome;
+use crate::warning::{Code, Warning};
+use crate::words::listed;
+
+/// With fewer held-out rows than this in most folds, a fold's own score means little.
+const LEAST_ROWS: usize = 3;
+
+/// One score. A value that these data cannot give is `None`, and a warning says why.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// The mean over the folds where the score is defined.
+    pub mean: Option<f64>,
+    /// The score of each repeat's held-out predictions together, averaged over repeats.
+    pub pooled: Option<f64>,
+    /// The lower end of the headline's 95% interval.
+    pub low: Option<f64>,
+    /// The upper end.
+    pub high: Option<f64>,
+    /// The headline of a model with no features; for a ranking score, its chance value.
+    pub baseline: Option<f64>,
+    /// Which of `mean` and `pooled` to report.
+    pub headline: Headline,
+}
+
+/// Which estimate of a score to report.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Headline {
+    /// The mean over folds.
+    Mean,
+    /// The pooled score, because the folds are too small to score.
+    Pooled,
+}
+
+impl Score {
+    /// The estimate to report.
+    pub fn value(&self) -> Option<f64> {
+        if self.headline == Headline::Mean { self.mean } else { self.pooled }
+    }
+}
+
+/// One fold's held-out rows, and what was predicted for them.
+pub(crate) struct Held<'a> {
+    pub rows: &'a [usize],
+    pub predicted: &'a Matrix,
+    /// What a model with no features predicts for every one of them.
+    pub baseline: &'a [f64],
+}
+
+/// Everything that scoring needs.
+pub(crate) struct Evaluation<'a> {
+    pub outcome: &'a Outcome,
+    pub groups: &'a Groups,
+    /// The folds of each repeat. All repeats hold out the same rows, in as many folds.
+    pub repeats: Vec<Vec<Held<'a>>>,
+    pub leave_one_out: bool,
+    pub seed: u64,
+}
+
+/// Each metric's value, in the order of [`Metric::all`].
+type Values = Vec<Option<f64>>;
+
+/// A repeat's predictions together.
+struct Pool {
+    rows: Vec<usize>,
+    truth: Outcome,
+    predicted: Matrix,
+}
+
+impl Evaluation<'_> {
+    fn metrics(&self) -> &'static [Metric] {
+        Metric::all(self.outcome.classes())
+    }
+
+    /// Every score that suits the target, and warnings about those that could not be given.
+    pub fn scores(&self) -> (BTreeMap<Metric, Score>, Vec<Warning>) {
+        let predicted = |held: &Held<'_>| held.predicted.cells().to_vec();
+        let constant = |held: &Held<'_>| held.baseline.repeat(held.rows.len());
+        let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
+        let (by_fold, pooled) = (self.by_fold(predicted), self.score(&pools));
+        let base_by_fold = self.by_fold(constant);
+        let base_pooled = self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant));
+
+        let folds = self.repeats[0].len();
+        let small = self.repeats[0].iter().filter(|held| held.rows.len() < LEAST_ROWS).count();
+        let column = |values: &[Values], at: usize| -> Values { values.iter().map(|values| values[at]).collect() };
+        let is_pooled = |at: usize| {
+            let defined = column(&by_fold, at).into_iter().flatten().count();
+            folds > 1 && (self.leave_one_out || 2 * small > folds || 2 * defined < by_fold.len())
+        };
+        let resamples = (folds == 1 || (0..self.metrics().len()).any(is_pooled)).then(|| self.bootstrap(&pools));
+
+        let mut scores = BTreeMap::new();
+        for (at, &metric) in self.metrics().iter().enumerate() {
+            let mean = |values: &[Values]| mean_of_defined(column(values, at));
+            let defined = |values: &[Values]| column(values, at).into_iter().flatten().collect::<Vec<_>>();
+            let (headline, value, baseline) = match is_pooled(at) {
+                true => (Headline::Pooled, mean(&pooled), mean(&base_pooled)),
+                false => (Headline::Mean, mean(&by_fold), mean(&base_by_fold)),
+            };
+            let sampled = match &resamples {
+                Some(resamples) if folds == 1 || is_pooled(at) => percentiles(defined(resamples)),
+                _ => corrected_t(&defined(&by_fold), folds, 1.0 / (folds as f64 - 1.0)),
+            };
+            let interval = value.and_then(|value| self.widened(metric, value, sampled, &pools[0]));
+            let (low, high) = (interval.map(|(low, _)| low), interval.map(|(_, high)| high));
+            let baseline = chance(metric, &pools[0].truth).or(baseline);
+            scores.insert(metric, Score { mean: mean(&by_fold), pooled: mean(&pooled), low, high, baseline, headline });
+        }
+        let warnings = self.warnings(&scores, &by_fold);
+        (scores, warnings)
+    }
+
+    /// Joins each list of folds into one pool.
+    fn pools<'b>(
+        &self,
+        lists: impl Iterator<Item = &'b [Held<'b>]>,
+        predicted: impl Fn(&Held<'_>) -> Vec<f64>,
+    ) -> Vec<Pool> {
+        let pool = |folds: &[Held<'_>]| {
+            let rows: Vec<usize> = folds.iter().flat_map(|held| held.rows).copied().collect();
+            let cells = folds.iter().flat_map(&predicted).collect();
+            Pool { truth: self.outcome.take(&rows), predicted: Matrix::new(rows.len(), folds[0].baseline.len(), cells), rows }
+        };
+        lists.map(pool).collect()
+    }
+
+    fn by_fold(&self, predicted: impl Fn(&Held<'_>) -> Vec<f64>) -> Vec<Values> {
+        self.score(&self.pools(self.repeats.iter().flatten().map(std::slice::from_ref), predicted))
+    }
+
+    fn score(&self, pools: &[Pool]) -> Vec<Values> {
+        pools.par_iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics()).scores(None)).collect()
+    }
+
+    /// The pooled scores of resamples of the held-out groups.
+    fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
+        let scorers: Vec<_> = pools.iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics())).collect();
+        let mut groups: Vec<usize> = pools[0].rows.iter().map(|&row| self.groups.of_row()[row]).collect();
+        groups.sort_unstable();
+        groups.dedup();
+        // Many rows give a narrow interval, whose ends need fewer resamples to place.
+        let count = (10_000_000 / (pools.len() * pools[0].rows.len())).clamp(200, 2_000);
+        let resample = |number: usize| {
+            let mut random = Random::new(self.seed, Purpose::Bootstrap, [number, 0]);
+            let mut draws = vec![0.0; self.groups.count()];
+            groups.iter().for_each(|_| draws[groups[random.below(groups.len())]] += 1.0);
+            let weights = |pool: &Pool| pool.rows.iter().map(|&row| draws[self.groups.of_row()[row]]).collect::<Vec<_>>();
+            let each: Vec<_> = scorers.iter().zip(pools).map(|(scorer, pool)| scorer.scores(Some(&weights(pool)))).collect();
+            (0..self.metrics().len()).map(|at| mean_of_defined(each.iter().map(|values| values[at]))).collect()
+        };
+        (0..if groups.len() > 1 { count } else { 0 }).into_par_iter().map(resample).collect()
+    }
+
+    /// `sampled`, widened to hold the estimate and its score interval, and cut to the score's range.
+    /// Alone it would have no width when every fold is perfect.
+    fn widened(&self, metric: Metric, value: f64, sampled: Option<Interval>, pool: &Pool) -> Option<Interval> {
+        let both = sampled.into_iter().chain(self.score_interval(metric, value, pool));
+        let (low, high) = both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+        let (least, most) = metric.range();
+        Some((low.min(value).max(least), high.max(value).min(most))).filter(|(low, high)| (high - low).is_finite())
+    }
+
+    /// Newcombe's or Wilson's interval, counting each group once.
+    fn score_interval(&self, metric: Metric, value: f64, pool: &Pool) -> Option<Interval> {
+        let classes = self.outcome.classes()?;
+        let units = |test: &dyn Fn(usize) -> bool| {
+            let rows: Vec<usize> = (0..pool.rows.len()).filter(|&at| test(at)).map(|at| pool.rows[at]).collect();
+            self.groups.take(&rows).count() as f64
+        };
+        let positives: Vec<usize> = classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
+        let having = |&class: &usize| units(&|at| pool.truth.class(at) == class);
+        let lacking = |&class: &usize| units(&|at| pool.truth.class(at) != class);
+        let called = |&class: &usize| units(&|at| classes.decide(pool.predicted.row(at)) == class);
+        let counts: Vec<f64> = match metric {
+            Metric::Auc => {
+                let sizes = positives.iter().map(|class| (having(class), lacking(class)));
+                return Some(newcombe(value, &sizes.filter(|(a, b)| a * b > 0.0).collect::<Vec<_>>()));
+            }
+            Metric::Accuracy => vec![units(&|_| true)],
+            Metric::BalancedAccuracy => (0..classes.len()).map(|class| having(&class)).collect(),
+            Metric::Sensitivity => positives.iter().map(having).collect(),
+            Metric::Specificity => positives.iter().map(lacking).collect(),
+            Metric::Precision => positives.iter().map(called).collect(),
+            _ => return None,
+        };
+        // A mean of shares varies as one share of this many trials would.
+        let counts: Vec<f64> = counts.into_iter().filter(|&count| count > 0.0).collect();
+        let effective = (counts.len() as f64).powi(2) / counts.iter().map(|count| 1.0 / count).sum::<f64>();
+        (!counts.is_empty()).then(|| wilson(value, effective.min(units(&|_| true))))
+    }
+
+    fn warnings(&self, scores: &BTreeMap<Metric, Score>, by_fold: &[Values]) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        if scores.get(&Metric::Auc).is_some_and(|auc| auc.headline == Headline::Pooled && auc.pooled.is_some()) {
+            let message = "The AUC is pooled over folds too small to score, which biases it downward. \
+                Prefer stratified folds with repeats, such as --folds 5.";
+            warnings.push(Warning::new(Code::PooledAuc, message));
+        }
+        let is_lacking = |&(at, metric): &(usize, &Metric)| {
+            by_fold.iter().any(|values| values[at].is_none()) || scores[metric].low.is_none() || scores[metric].pooled.is_none()
+        };
+        let lacking: Vec<_> = self.metrics().iter().enumerate().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
+        if !lacking.is_empty() {
+            let folds = by_fold.iter().filter(|values| values.contains(&None)).count();
+            let place = if by_fold.len() > 1 && folds > 0 { format!(" in {folds} of {} folds", by_fold.len()) } else { String::new() };
+            let why = match self.outcome.classes() {
+                Some(_) => "a class was absent or never predicted, or there were too few rows",
+                None => "values did not vary or overflowed, or there were too few rows",
+            };
+            let message = format!("No value or interval for {}{place}: {why}. Larger folds help.", listed(lacking, 3));
+            warnings.push(Warning::new(Code::UndefinedScore, message));
+        }
+        warnings
+    }
+}
+
+/// What a ranking score is worth when the ranking is random.
+fn chance(metric: Metric, truth: &Outcome) -> Option<f64> {
+    match metric {
+        Metric::Auc => Some(0.5),
+        Metric::Spearman => Some(0.0),
+        Metric::AveragePrecision => {
+            let counts = truth.class_counts();
+            Some(match truth.classes()?.positive() {
+                Some(positive) => counts[positive] as f64 / truth.values().len() as f64,
+                None => 1.0 / counts.iter().filter(|&&count| count > 0).count() as f64,
+            })
+        }
+        _ => None,
+    }
+}

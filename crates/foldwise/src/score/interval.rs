@@ -1,0 +1,57 @@
+//! 95% intervals.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::kernel::vector::{mean, variance};
+use crate::summary::quantiles_of;
+
+/// The normal distribution's 97.5% point.
+const Z: f64 = 1.959_963_984_540_054;
+
+pub(super) type Interval = (f64, f64);
+
+/// Nadeau and Bengio's corrected t, for fold scores from repeats of `folds` folds. Training sets
+/// overlap, so the variance has a term, the ratio of held-out to training rows, that no number of
+/// repeats removes.
+pub(super) fn corrected_t(scores: &[f64], folds: usize, held_out_to_training: f64) -> Option<Interval> {
+    let t = StudentsT::new(0.0, 1.0, folds as f64 - 1.0).ok()?.inverse_cdf(0.975);
+    let unit = scores.iter().fold(f64::MIN_POSITIVE, |most, score| score.abs().max(most));
+    let spread = variance(&scores.iter().map(|score| score / unit).collect::<Vec<_>>());
+    let half = t * (spread * (1.0 / scores.len() as f64 + held_out_to_training)).sqrt() * unit;
+    (scores.len() > 1).then(|| (mean(scores) - half, mean(scores) + half))
+}
+
+/// The middle 95% of a bootstrap's scores.
+pub(super) fn percentiles(mut scores: Vec<f64>) -> Option<Interval> {
+    let ends = quantiles_of(&mut scores, &[0.025, 0.975]);
+    (scores.len() > 1).then(|| (ends[0], ends[1]))
+}
+
+/// Wilson's interval for a share of `count` trials.
+pub(super) fn wilson(share: f64, count: f64) -> Interval {
+    score_interval(share, |p| p * (1.0 - p) / count)
+}
+
+/// Newcombe's interval for an AUC: Hanley and McNeil's variance, with both class sizes replaced by
+/// their mean, taken at the interval's ends. With several pairs of class sizes, the mean variance.
+pub(super) fn newcombe(auc: f64, sizes: &[(f64, f64)]) -> Interval {
+    let variance = |a: f64, (positives, negatives): (f64, f64)| {
+        let others = (positives + negatives) / 2.0 - 1.0;
+        a * (1.0 - a) * (1.0 + others * ((1.0 - a) / (2.0 - a) + a / (1.0 + a))) / (positives * negatives)
+    };
+    score_interval(auc, |a| sizes.iter().map(|&sizes| variance(a, sizes)).sum::<f64>() / sizes.len() as f64)
+}
+
+/// The values in 0 to 1 that lie within Z of their own standard deviations of `estimate`.
+fn score_interval(estimate: f64, variance: impl Fn(f64) -> f64) -> Interval {
+    let end = |limit: f64| {
+        let (mut inside, mut outside) = (estimate, limit);
+        for _ in 0..60 {
+            let middle = (inside + outside) / 2.0;
+            let is_inside = (middle - estimate).powi(2) <= Z * Z * variance(middle);
+            *(if is_inside { &mut inside } else { &mut outside }) = middle;
+        }
+        outside
+    };
+    (end(0.0), end(1.0))
+}

@@ -1,0 +1,120 @@
+//! The names of the scores, and what is known of each without data.
+
+use serde::{Serialize, Serializer};
+
+use crate::table::Classes;
+use crate::words::{listed, quoted, suggest};
+use crate::{Error, Result};
+
+/// A way to score predictions. With more than two classes, a two-class score is the plain mean
+/// over each class against the rest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Metric {
+    /// The chance that a positive row is ranked above a negative one.
+    Auc,
+    /// The mean over classes of the share predicted rightly.
+    BalancedAccuracy,
+    /// The share of rows predicted rightly.
+    Accuracy,
+    /// The area under the precision-recall steps.
+    AveragePrecision,
+    /// The harmonic mean of precision and sensitivity.
+    F1,
+    /// Matthews's correlation coefficient.
+    Mcc,
+    /// The share of positive rows found.
+    Sensitivity,
+    /// The share of negative rows found.
+    Specificity,
+    /// The share of positive predictions that are right.
+    Precision,
+    /// The mean of −ln(the true class's probability).
+    LogLoss,
+    /// The mean squared error of the probability.
+    Brier,
+    /// The root of the mean squared error.
+    Rmse,
+    /// The mean absolute error.
+    Mae,
+    /// One less the squared error as a share of the scored rows' own variance.
+    R2,
+    /// The correlation of the ranks.
+    Spearman,
+}
+
+use Metric::*;
+
+const FOR_CLASSES: &[Metric] =
+    &[Auc, BalancedAccuracy, Accuracy, AveragePrecision, F1, Mcc, Sensitivity, Specificity, Precision, LogLoss, Brier];
+const FOR_NUMBERS: &[Metric] = &[Rmse, Mae, R2, Spearman];
+
+impl Metric {
+    /// The name in options and output, such as `balanced_accuracy`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Auc => "auc",
+            BalancedAccuracy => "balanced_accuracy",
+            Accuracy => "accuracy",
+            AveragePrecision => "average_precision",
+            F1 => "f1",
+            Mcc => "mcc",
+            Sensitivity => "sensitivity",
+            Specificity => "specificity",
+            Precision => "precision",
+            LogLoss => "log_loss",
+            Brier => "brier",
+            Rmse => "rmse",
+            Mae => "mae",
+            R2 => "r2",
+            Spearman => "spearman",
+        }
+    }
+
+    /// The scores that suit a target.
+    pub(crate) fn all(classes: Option<&Classes>) -> &'static [Self] {
+        if classes.is_some() { FOR_CLASSES } else { FOR_NUMBERS }
+    }
+
+    /// The main score: `chosen` if it suits the target, or else the target's default.
+    pub(crate) fn main(chosen: Option<Self>, classes: Option<&Classes>) -> Result<Self> {
+        match (chosen, classes.map(Classes::len)) {
+            (Some(metric), _) if Self::all(classes).contains(&metric) => Ok(metric),
+            (Some(metric), count) => {
+                let target = if count.is_some() { "classes" } else { "numbers" };
+                Err(Error::new(format!("{} is not a score for {target}", quoted(metric.name())))
+                    .cure(format!("give --metric one of {}", listed(Self::all(classes).iter().map(|m| m.name()), 20))))
+            }
+            (None, Some(2)) => Ok(Auc),
+            (None, Some(_)) => Ok(BalancedAccuracy),
+            (None, None) => Ok(Rmse),
+        }
+    }
+
+    /// The least and the greatest value that it can take.
+    pub(crate) fn range(self) -> (f64, f64) {
+        match self {
+            Mcc | Spearman => (-1.0, 1.0),
+            LogLoss | Rmse | Mae => (0.0, f64::INFINITY),
+            R2 => (f64::NEG_INFINITY, 1.0),
+            _ => (0.0, 1.0),
+        }
+    }
+}
+
+impl std::str::FromStr for Metric {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        let all = FOR_CLASSES.iter().chain(FOR_NUMBERS);
+        all.clone().copied().find(|metric| metric.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            Error::new(format!("there is no score {}", quoted(name))).cure(suggest(name, all.map(|m| m.name())))
+        })
+    }
+}
+
+impl Serialize for Metric {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

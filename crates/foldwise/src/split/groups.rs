@@ -1,0 +1,59 @@
+//! The independent units of a table: its groups, or else its rows.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::table::Outcome;
+
+/// Each row's group, numbered in order of first appearance. Without groups, each row is its own.
+#[derive(Debug, Clone)]
+pub(crate) struct Groups {
+    of_row: Vec<usize>,
+    count: usize,
+}
+
+impl Groups {
+    pub fn singletons(rows: usize) -> Self {
+        Self { of_row: (0..rows).collect(), count: rows }
+    }
+
+    pub fn new(labels: impl Iterator<Item = usize>) -> Self {
+        let mut numbers = HashMap::new();
+        let number = |label| {
+            let next = numbers.len();
+            *numbers.entry(label).or_insert(next)
+        };
+        let of_row = labels.map(number).collect();
+        Self { of_row, count: numbers.len() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn of_row(&self) -> &[usize] {
+        &self.of_row
+    }
+
+    pub fn are_singletons(&self) -> bool {
+        self.count == self.of_row.len()
+    }
+
+    /// The groups of some rows, numbered afresh so that nothing of the other rows remains.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        if self.are_singletons() {
+            return Self::singletons(rows.len());
+        }
+        Self::new(rows.iter().map(|&row| self.of_row[row]))
+    }
+
+    /// How many groups have a row of each class. Empty for a numeric target.
+    pub fn per_class(&self, outcome: &Outcome) -> Vec<usize> {
+        let Some(classes) = outcome.classes().filter(|_| !self.are_singletons()) else {
+            return outcome.class_counts();
+        };
+        let pairs: HashSet<_> = self.of_row.iter().enumerate().map(|(row, group)| (outcome.class(row), group)).collect();
+        let mut counts = vec![0; classes.len()];
+        pairs.into_iter().for_each(|(class, _)| counts[class] += 1);
+        counts
+    }
+}

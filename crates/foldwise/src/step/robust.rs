@@ -1,0 +1,84 @@
+//! Scaling by the median and a spread that outliers do not move.
+
+use super::Step;
+use super::scaler::{self, Affine, CONSTANT, Scaler};
+use crate::Error;
+use crate::catalog::{Entry, Kind, Setting};
+use crate::kernel::vector::mean;
+use crate::learned::Learned;
+use crate::summary::quantiles_of;
+use crate::training::Training;
+use crate::warning::{Code, Finding};
+
+pub(super) const ROBUST: Entry<dyn Step> = Entry {
+    name: "robust",
+    summary: "Centre on the training median and divide by the interquartile range",
+    explanation: "Gives (x − median) / scale, and learns `median`, `iqr` or `mad`, and `scale`. The scale is \
+        the interquartile range, or 1.4826 times the median absolute deviation. If that is zero though \
+        the column varies, it is the mean absolute deviation from the median, and `zero-spread` says so. \
+        It does not change a column's shape.\n\n\
+        Choose it when there are outliers. They stay far out, but do not squeeze the other values.",
+    settings: &[
+        Setting::new("lower", "0.25", Kind::Number(0.0, 1.0), "the lower quantile of the range, as a share"),
+        Setting::new("upper", "0.75", Kind::Number(0.0, 1.0), "the upper quantile of the range, as a share"),
+        Setting::new("spread", "iqr", Kind::Word(&["iqr", "mad"]), "that range, or the median absolute deviation"),
+        CONSTANT,
+    ],
+    build: |settings| {
+        let (lower, upper) = (settings.number("lower"), settings.number("upper"));
+        if lower >= upper {
+            return Err(Error::new("`lower` must be below `upper`").cure("try lower=0.1, upper=0.9"));
+        }
+        scaler::step(Robust { lower, upper, spread: settings.word("spread") }, settings)
+    },
+};
+
+/// Makes the MAD of a normal sample estimate its standard deviation.
+const MAD_TO_SD: f64 = 1.4826;
+
+struct Robust {
+    lower: f64,
+    upper: f64,
+    spread: &'static str,
+}
+
+impl Scaler<2> for Robust {
+    const READS: [&'static str; 2] = ["median", "scale"];
+
+    fn learn(&self, training: &Training) -> Learned {
+        let (table, moments) = (training.table(), training.moments());
+        let [lower, median, upper] = training.quantiles([self.lower, 0.5, self.upper]);
+        let (spread, factor): (Vec<f64>, f64) = match self.spread {
+            "iqr" => (upper.iter().zip(&lower).map(|(upper, lower)| upper - lower).collect(), 1.0),
+            _ => {
+                let mad = |j, values: &mut _| 2.0 * quantiles_of(half_deviations(values, median[j]), &[0.5])[0];
+                (table.map_columns(mad), MAD_TO_SD)
+            }
+        };
+        let mut scale: Vec<f64> = spread.iter().map(|spread| spread * factor).collect();
+
+        // As in the constant rule, a spread of a few units in the last place is only rounding.
+        let is_zero = |j: usize| spread[j] <= 4.0 * f64::EPSILON * median[j].abs();
+        let flat: Vec<usize> = (0..table.width()).filter(|&j| is_zero(j) && !moments.is_constant(j)).collect();
+        let fallbacks = table.select(&flat).map_columns(|k, values| 2.0 * mean(half_deviations(values, median[flat[k]])));
+        flat.iter().zip(fallbacks).for_each(|(&j, fallback)| scale[j] = fallback);
+
+        let finding = Finding::about(Code::ZeroSpread, flat.iter().map(|&j| table.columns()[j].shared_name()));
+        Learned::default().each("median", median).each(self.spread, spread).each("scale", scale).noting(finding)
+    }
+
+    fn affine(&self, [median, scale]: [f64; 2]) -> Affine {
+        Affine { center: median, scale: Some(scale) }
+    }
+
+    fn sorts(&self) -> bool {
+        true
+    }
+}
+
+/// Half of each present value's distance from `median`. A whole distance could overflow.
+fn half_deviations(values: &mut Vec<f64>, median: f64) -> &mut Vec<f64> {
+    values.retain(|value| !value.is_nan());
+    values.iter_mut().for_each(|value| *value = (*value / 2.0 - median / 2.0).abs());
+    values
+}

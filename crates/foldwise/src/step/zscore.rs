@@ -1,0 +1,48 @@
+//! The z-score.
+
+use super::Step;
+use super::scaler::{self, Affine, CONSTANT, Scaler};
+use crate::catalog::{Entry, Kind, Setting};
+use crate::learned::Learned;
+use crate::training::Training;
+
+pub(super) const ZSCORE: Entry<dyn Step> = Entry {
+    name: "zscore",
+    summary: "Centre on the training mean and divide by the training standard deviation",
+    explanation: "Gives (x − mean) / sd, and learns `mean` and `sd`. It does not change a column's shape.\n\n\
+        It is the usual choice before `knn`, `ridge` and `logistic`. One extreme training value inflates \
+        the divisor and squeezes the rest together; `robust` avoids that.",
+    settings: &[
+        Setting::new("ddof", "1", Kind::Count(0, 1), "1 for the sample standard deviation; 0 matches scikit-learn"),
+        Setting::new("center", "true", Kind::Flag, "whether to take off the mean"),
+        Setting::new("scale", "true", Kind::Flag, "whether to divide by the standard deviation"),
+        CONSTANT,
+    ],
+    build: |settings| {
+        let (ddof, center, scale) = (settings.number("ddof"), settings.flag("center"), settings.flag("scale"));
+        scaler::step(ZScore { ddof, center, scale }, settings)
+    },
+};
+
+struct ZScore {
+    ddof: f64,
+    center: bool,
+    scale: bool,
+}
+
+impl Scaler<2> for ZScore {
+    const READS: [&'static str; 2] = ["mean", "sd"];
+
+    fn learn(&self, training: &Training) -> Learned {
+        let moments = training.moments();
+        Learned::default().each("mean", moments.means()).each("sd", moments.sds(self.ddof))
+    }
+
+    fn affine(&self, [mean, sd]: [f64; 2]) -> Affine {
+        Affine { center: if self.center { mean } else { 0.0 }, scale: self.scale.then_some(sd) }
+    }
+
+    fn centres(&self) -> bool {
+        self.center
+    }
+}

@@ -1,0 +1,59 @@
+//! What steps learn from: summaries of columns, computed once a block of rows and merged.
+
+mod blocks;
+mod moments;
+mod order;
+mod tails;
+
+use std::ops::Range;
+
+pub(crate) use blocks::Blocks;
+pub(crate) use moments::Moments;
+pub(crate) use order::{Order, quantiles_of};
+pub(crate) use tails::Tails;
+
+use crate::kernel::Matrix;
+use crate::kernel::parallel::{map_pieces, pieces, reduce};
+use crate::table::Table;
+
+const TILE_ROWS: usize = 64;
+const TILE_COLUMNS: usize = 256;
+
+/// A summary of each column. That of some rows can be merged with that of others, and there is no
+/// way to take rows back out: a subtraction would leave their rounding errors behind.
+pub(crate) trait Summary: Clone + Send + Sync {
+    /// Summarises a tile. `rows` holds a number that identifies each of its rows.
+    fn of_tile(tile: &Matrix, rows: &[usize]) -> Self;
+
+    /// Takes in the summary of other rows of the same columns.
+    fn merge(&mut self, other: &Self);
+
+    /// Takes in the summary of further columns.
+    fn append(&mut self, other: &Self);
+
+    /// Summarises a table. The order of the merges depends on its number of rows alone.
+    fn of(table: &Table) -> Self {
+        let strip = |columns: Range<usize>| {
+            let leaf = |span: Range<usize>| {
+                let mut tile = Matrix::zeros(0, columns.len());
+                let tiles = pieces(span, TILE_ROWS).map(|rows| {
+                    table.read(rows.clone(), columns.clone(), &mut tile);
+                    Self::of_tile(&tile, &table.origins()[rows])
+                });
+                tiles.reduce(merged).unwrap_or_else(|| Self::of_tile(&Matrix::zeros(0, columns.len()), &[]))
+            };
+            reduce(0..table.rows(), TILE_ROWS * 64, &leaf, &merged)
+        };
+        let mut whole = Self::of_tile(&Matrix::zeros(0, 0), &[]);
+        map_pieces(table.width(), TILE_COLUMNS, strip).iter().for_each(|strip| whole.append(strip));
+        whole
+    }
+}
+
+fn merged<S: Summary>(mut first: S, second: S) -> S {
+    first.merge(&second);
+    first
+}
+
+#[cfg(test)]
+mod tests;

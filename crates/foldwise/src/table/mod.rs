@@ -1,0 +1,204 @@
+//! Tables of features, and the outcomes that go with them.
+
+mod build;
+mod columns;
+mod labels;
+mod map;
+mod outcome;
+mod scan;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use build::Column;
+pub(crate) use columns::Columns;
+pub use columns::Field;
+pub(crate) use labels::Labels;
+pub(crate) use map::{Map, Op, Values};
+pub use outcome::{Classes, Outcome};
+pub(crate) use scan::Gaps;
+
+use crate::kernel::Matrix;
+use crate::kernel::simd::vectorised;
+use crate::words::{bytes, counted, quoted};
+use crate::{Error, Result};
+
+/// Samples in rows and features in columns. Cloning is cheap.
+//
+// A table is a view: some rows and columns of shared cells, with per-column maps that are applied
+// as the cells are read. So no fold needs its own copy, and a view has no way to reach other rows.
+// Cells lie row by row, which lets loops vectorise across columns whichever rows a fold holds.
+#[derive(Clone)]
+pub struct Table {
+    /// A missing value is NaN, and text is a position in its field's levels.
+    cells: Arc<dyn AsRef<[f64]> + Send + Sync>,
+    /// Where each row lies in `cells`.
+    stored: Arc<Vec<usize>>,
+    /// Each row's number in the table that the user gave.
+    origins: Arc<Vec<usize>>,
+    ids: Option<Arc<Vec<String>>>,
+    columns: Columns,
+    maps: Vec<Map>,
+    memory_limit: usize,
+}
+
+impl Table {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.stored.len()
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The name and kind of each column.
+    pub fn fields(&self) -> impl ExactSizeIterator<Item = &Field> + Clone {
+        self.columns.iter()
+    }
+
+    /// A row's id, or its number from 1 if the table has no ids.
+    pub fn id(&self, row: usize) -> String {
+        let origin = self.origins[row];
+        self.ids.as_ref().map_or_else(|| (origin + 1).to_string(), |ids| ids[origin].clone())
+    }
+
+    /// A row's cells. A missing value is NaN; for text, see [`Field::level`].
+    pub fn row(&self, row: usize) -> Vec<f64> {
+        let mut tile = Matrix::zeros(0, 0);
+        self.read(row..row + 1, 0..self.width(), &mut tile);
+        tile.into_cells()
+    }
+
+    /// A column's cells.
+    pub fn column(&self, column: usize) -> Column {
+        let (field, cells) = (&self.columns[column], (0..self.rows()).map(|row| self.cell(row, column)));
+        if field.is_text() {
+            return Column::Text(cells.map(|cell| field.level(cell).unwrap_or_default().to_owned()).collect());
+        }
+        Column::Numbers(cells.collect())
+    }
+
+    pub(crate) fn columns(&self) -> &Columns {
+        &self.columns
+    }
+
+    pub(crate) fn origins(&self) -> &[usize] {
+        &self.origins
+    }
+
+    /// Names a cell for a message.
+    pub(crate) fn place(&self, row: usize, column: usize) -> String {
+        format!("row {}, column {}", quoted(&self.id(row)), quoted(self.columns[column].name()))
+    }
+
+    /// Whether reading changes the stored values.
+    pub(crate) fn is_mapped(&self) -> bool {
+        !self.maps.is_empty()
+    }
+
+    /// One cell. For many, use [`Self::read`].
+    pub(crate) fn cell(&self, row: usize, column: usize) -> f64 {
+        let stored = (*self.cells).as_ref()[self.stored[row] * self.columns.stride() + self.columns.stored(column)];
+        self.maps.iter().fold(stored, |value, map| map.apply_to(column, value))
+    }
+
+    /// Reads a rectangle of cells into `tile`, which takes its shape.
+    pub(crate) fn read(&self, rows: Range<usize>, columns: Range<usize>, tile: &mut Matrix) {
+        tile.reshape(rows.len(), columns.len());
+        self.read_into(rows, columns, tile.cells_mut());
+    }
+
+    fn read_into(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) {
+        let (cells, stride) = ((*self.cells).as_ref(), self.columns.stride());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (out, &row) in out.chunks_exact_mut(columns.len().max(1)).zip(&self.stored[rows]) {
+                    self.columns.gather(&cells[row * stride..][..stride], columns.clone(), out);
+                    for map in &self.maps {
+                        map.apply(columns.clone(), out);
+                    }
+                }
+            },
+        );
+    }
+
+    /// What a row of stored values, one for each stored column, would read as.
+    pub(crate) fn as_read(&self, stored: &[f64]) -> Vec<f64> {
+        let mut values = vec![0.0; self.width()];
+        self.columns.gather(stored, 0..self.width(), &mut values);
+        self.maps.iter().for_each(|map| map.apply(0..self.width(), &mut values));
+        values
+    }
+
+    /// A view of some rows.
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
+        let pick = |from: &[usize]| Arc::new(rows.iter().map(|&row| from[row]).collect::<Vec<_>>());
+        let stored = pick(&self.stored);
+        let origins = if Arc::ptr_eq(&self.stored, &self.origins) { stored.clone() } else { pick(&self.origins) };
+        Self { stored, origins, ..self.clone() }
+    }
+
+    /// A view of some columns.
+    pub(crate) fn select(&self, columns: &[usize]) -> Self {
+        let maps = self.maps.iter().filter_map(|map| map.select(columns)).collect();
+        Self { columns: self.columns.select(columns), maps, ..self.clone() }
+    }
+
+    /// A view with more maps, applied after those that it has.
+    pub(crate) fn mapped(&self, maps: impl IntoIterator<Item = Map>) -> Self {
+        let mut table = self.clone();
+        table.maps.extend(maps);
+        table
+    }
+
+    /// The same rows with other columns.
+    pub(crate) fn with_cells(&self, fields: Vec<Field>, cells: Matrix) -> Self {
+        Self {
+            cells: Arc::new(cells.into_cells()),
+            stored: Arc::new((0..self.rows()).collect()),
+            columns: Columns::new(fields),
+            maps: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    /// The same values, stored just as they read.
+    pub(crate) fn settled(&self) -> Result<Self> {
+        if !self.is_mapped() && self.columns.is_whole() {
+            return Ok(self.clone());
+        }
+        Ok(self.with_cells(self.fields().cloned().collect(), self.to_matrix()?))
+    }
+
+    /// Refuses a matrix that would pass the memory limit, before any memory is taken.
+    pub(crate) fn afford(&self, rows: usize, columns: usize) -> Result<()> {
+        let needed = rows as f64 * columns as f64 * size_of::<f64>() as f64;
+        if needed <= self.memory_limit as f64 {
+            return Ok(());
+        }
+        let (shape, limit) = ([counted(rows, "row"), counted(columns, "column")], self.memory_limit as f64);
+        Err(Error::new(format!(
+            "{} need {}, past the memory limit of {}",
+            shape.join(" by "),
+            bytes(needed),
+            bytes(limit)
+        ))
+        .cure("leave out text columns with many levels (--drop), use fewer features, or raise --max-memory"))
+    }
+
+    /// Every stored row, held-out ones included: the back door that the conformance suite must catch.
+    #[cfg(test)]
+    pub(crate) fn with_hidden_rows(&self) -> Self {
+        let stored = Arc::new((0..(*self.cells).as_ref().len() / self.columns.stride()).collect::<Vec<_>>());
+        Self { origins: stored.clone(), stored, ..self.clone() }
+    }
+}
+
+impl std::fmt::Debug for Table {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Table({} × {})", self.rows(), self.width())
+    }
+}

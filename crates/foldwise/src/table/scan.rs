@@ -1,0 +1,87 @@
+//! Passes over a whole table, in cache-sized tiles.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Table;
+use crate::Result;
+use crate::kernel::Matrix;
+use crate::kernel::parallel::{map_pieces, pieces};
+use crate::kernel::vector::all_finite;
+
+/// A tile of this many cells (128 kB) stays in the second-level cache.
+const TILE_CELLS: usize = 16_384;
+
+impl Table {
+    /// How many whole rows make a tile.
+    pub(crate) fn tile_rows(&self) -> usize {
+        (TILE_CELLS / self.width().max(1)).max(1)
+    }
+
+    /// Does `work` on tiles of whole rows in parallel, and returns the results in order.
+    pub(crate) fn map_rows<T: Send>(&self, work: impl Fn(Range<usize>, &Matrix) -> T + Sync) -> Vec<T> {
+        let spans = map_pieces(self.rows(), self.tile_rows() * 16, |span| {
+            let mut tile = Matrix::zeros(0, 0);
+            let one = |rows: Range<usize>| {
+                self.read(rows.clone(), 0..self.width(), &mut tile);
+                work(rows, &tile)
+            };
+            pieces(span, self.tile_rows()).map(one).collect::<Vec<_>>()
+        });
+        spans.into_iter().flatten().collect()
+    }
+
+    /// Does `work` on a scratch copy of each column in parallel, and returns the results in order.
+    pub(crate) fn map_columns<T: Send>(&self, work: impl Fn(usize, &mut Vec<f64>) -> T + Sync) -> Vec<T> {
+        // Never under a cache line's worth of columns, so that each line is fetched about once.
+        let width = (TILE_CELLS / self.rows().max(1)).clamp(8, 256);
+        let spans = map_pieces(self.width(), width, |span| {
+            let mut columns: Vec<Vec<f64>> = span.clone().map(|_| Vec::with_capacity(self.rows())).collect();
+            let mut tile = Matrix::zeros(0, 0);
+            for rows in pieces(0..self.rows(), TILE_CELLS / width) {
+                self.read(rows, span.clone(), &mut tile);
+                for (offset, column) in columns.iter_mut().enumerate() {
+                    column.extend(tile.cells()[offset..].iter().step_by(span.len()));
+                }
+            }
+            span.zip(&mut columns).map(|(column, values)| work(column, values)).collect::<Vec<_>>()
+        });
+        spans.into_iter().flatten().collect()
+    }
+
+    /// A copy of every cell.
+    pub(crate) fn to_matrix(&self) -> Result<Matrix> {
+        self.afford(self.rows(), self.width())?;
+        let (mut matrix, height) = (Matrix::zeros(self.rows(), self.width()), self.tile_rows() * 16);
+        matrix.cells_mut().par_chunks_mut((height * self.width()).max(1)).enumerate().for_each(|(piece, out)| {
+            self.read_into(piece * height..self.rows().min((piece + 1) * height), 0..self.width(), out);
+        });
+        Ok(matrix)
+    }
+
+    /// Where the first missing cell and the first infinite cell are.
+    pub(crate) fn gaps(&self) -> Gaps {
+        let in_tile = |rows: Range<usize>, tile: &Matrix| {
+            if all_finite(tile.cells()) {
+                return Gaps::default();
+            }
+            let find = |test: fn(f64) -> bool| {
+                let at = tile.cells().iter().position(|&value| test(value))?;
+                Some((rows.start + at / tile.columns(), at % tile.columns()))
+            };
+            Gaps { missing: find(f64::is_nan), infinite: find(f64::is_infinite) }
+        };
+        self.map_rows(in_tile).into_iter().fold(Gaps::default(), |first, next| Gaps {
+            missing: first.missing.or(next.missing),
+            infinite: first.infinite.or(next.infinite),
+        })
+    }
+}
+
+/// The row and column of a table's first cell of each kind that is not a finite number.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Gaps {
+    pub missing: Option<(usize, usize)>,
+    pub infinite: Option<(usize, usize)>,
+}

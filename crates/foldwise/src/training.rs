@@ -1,0 +1,164 @@
+//! The only thing that a step or model can learn from.
+
+use std::sync::Arc;
+
+use crate::kernel::vector::all_finite;
+use crate::split::{Split, training_rows};
+use crate::summary::{Blocks, Moments, Order, Summary, quantiles_of};
+use crate::table::{Gaps, Map, Op, Outcome, Table};
+use crate::{Error, Result};
+
+/// Training rows and their outcomes, and nothing else.
+///
+/// Summaries may come from work shared with other folds. That work is private to this module, and
+/// whether it is used depends on the training cells alone.
+#[derive(Clone)]
+pub(crate) struct Training {
+    table: Table,
+    outcome: Option<Outcome>,
+    /// Of the stored cells, before any map. Gone once a step has written new cells.
+    stored: Option<Stored>,
+    /// Of the table as it reads, if [`Self::summarised`] has worked them out.
+    moments: Option<Arc<Moments>>,
+}
+
+#[derive(Clone)]
+struct Stored {
+    moments: Arc<Moments>,
+    order: Option<Arc<Order>>,
+}
+
+impl Training {
+    /// Every row of a table, with nothing shared: the plain path.
+    pub fn plain(table: Table, outcome: Option<Outcome>) -> Self {
+        Self { table, outcome, stored: None, moments: None }
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    pub fn outcome(&self) -> Result<&Outcome> {
+        let error = || Error::new("there is no target to learn from").cure("name it with --target");
+        self.outcome.as_ref().ok_or_else(error)
+    }
+
+    /// The same, with its moments worked out for a step that will ask more than once.
+    pub fn summarised(&self) -> Self {
+        Self { moments: Some(self.moments()), ..self.clone() }
+    }
+
+    pub fn moments(&self) -> Arc<Moments> {
+        if let Some(moments) = &self.moments {
+            return moments.clone();
+        }
+        match (self.stored.as_ref().filter(|_| !self.table.is_mapped()), self.table.columns().picks()) {
+            (Some(stored), None) => stored.moments.clone(),
+            (Some(stored), Some(picks)) => Arc::new(stored.moments.select(picks)),
+            (None, _) => Arc::new(Moments::of(&self.table)),
+        }
+    }
+
+    /// For each share, every column's quantile.
+    pub fn quantiles<const N: usize>(&self, shares: [f64; N]) -> [Vec<f64>; N] {
+        let order = self.stored.as_ref().and_then(|stored| stored.order.as_ref());
+        if let Some(order) = order.filter(|_| !self.table.is_mapped()) {
+            let mut by_share = order.quantiles(&self.table, &shares);
+            return std::array::from_fn(|share| std::mem::take(&mut by_share[share]));
+        }
+        let by_column = self.table.map_columns(|_, values| quantiles_of(values, &shares));
+        std::array::from_fn(|share| by_column.iter().map(|quantiles| quantiles[share]).collect())
+    }
+
+    /// Where the first missing cell and the first infinite cell are.
+    pub fn gaps(&self) -> Gaps {
+        if self.is_plainly_finite() { Gaps::default() } else { self.table.gaps() }
+    }
+
+    /// Whether the stored summary alone shows every cell to be finite. Maps are monotone, so the
+    /// ends of a column stand for all of it.
+    fn is_plainly_finite(&self) -> bool {
+        self.stored.as_ref().is_some_and(|Stored { moments, .. }| {
+            let (columns, rows) = (self.table.columns(), self.table.rows() as f64);
+            (0..columns.len()).all(|column| moments.count[columns.stored(column)] == rows)
+                && [&moments.min, &moments.max].iter().all(|ends| all_finite(&self.table.as_read(ends)))
+        })
+    }
+
+    /// The same rows, with some of the columns.
+    pub fn select(&self, columns: &[usize]) -> Self {
+        Self { table: self.table.select(columns), moments: None, ..self.clone() }
+    }
+
+    /// The same rows, mapped. With nothing to fill, a fill is left out, which keeps the summaries valid.
+    pub fn mapped(&self, maps: &[Map]) -> Self {
+        let needed = maps.iter().filter(|map| map.op() != Op::Fill || !self.is_plainly_finite());
+        Self { table: self.table.mapped(needed.cloned()), moments: None, ..self.clone() }
+    }
+
+    /// The same rows, with the cells that a step wrote for them.
+    pub fn rewritten(&self, table: Table) -> Self {
+        Self::plain(table, self.outcome.clone())
+    }
+}
+
+/// Rows that are to be divided into folds, once or many times.
+pub(crate) struct Cohort {
+    table: Table,
+    outcome: Option<Outcome>,
+    order: Option<Arc<Order>>,
+}
+
+impl Cohort {
+    /// With `sort`, each column is sorted once, for the quantiles of every fold and inner fold.
+    pub fn new(table: &Table, outcome: Option<Outcome>, sort: bool) -> Result<Self> {
+        let table = table.settled()?;
+        let order = (sort && u32::try_from(table.rows()).is_ok()).then(|| Arc::new(Order::new(&table)));
+        Ok(Self { table, outcome, order })
+    }
+
+    /// A fold's training rows, to be divided into inner folds. No step may have changed them yet.
+    pub fn within(training: &Training) -> Self {
+        debug_assert!(!training.table.is_mapped() && training.table.columns().picks().is_none());
+        let order = training.stored.as_ref().and_then(|stored| stored.order.clone());
+        Self { table: training.table.clone(), outcome: training.outcome.clone(), order }
+    }
+
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// All the rows as training rows, for the final fit.
+    pub fn whole(&self) -> Training {
+        self.training(self.table.clone(), self.outcome.clone(), Arc::new(Moments::of(&self.table)))
+    }
+
+    pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
+        Folds { cohort: self, split, moments: Blocks::new(&self.table, &split.held_out) }
+    }
+
+    fn training(&self, table: Table, outcome: Option<Outcome>, moments: Arc<Moments>) -> Training {
+        Training { table, outcome, stored: Some(Stored { moments, order: self.order.clone() }), moments: None }
+    }
+}
+
+/// The folds of one split, with the work that they share.
+pub(crate) struct Folds<'a> {
+    cohort: &'a Cohort,
+    split: &'a Split,
+    moments: Blocks<'a, Moments>,
+}
+
+impl Folds<'_> {
+    pub fn training(&self, fold: usize) -> Training {
+        let Cohort { table, outcome, .. } = self.cohort;
+        let rows = training_rows(&self.split.held_out[fold], table.rows());
+        let outcome = outcome.as_ref().map(|outcome| outcome.take(&rows));
+        self.cohort.training(table.take(&rows), outcome, self.moments.training(fold))
+    }
+
+    /// The held-out rows' features. Their outcomes are for the scorer alone.
+    pub fn held_out(&self, fold: usize) -> Table {
+        self.cohort.table.take(&self.split.held_out[fold])
+    }
+}
