@@ -1,1 +1,31 @@
-//! x
+//! Files for foldwise: tables in, and results, saved models and run folders out.
+//!
+//! This crate serves the `foldwise` command, and its API is not promised to other callers.
+
+mod formula;
+pub mod model;
+pub mod parameters;
+pub mod read;
+pub mod run;
+pub mod write;
+
+use std::path::Path;
+
+use foldwise::Error;
+
+/// An error from the operating system, with the file that it is about and a likely cure.
+fn file_error(path: &Path, doing: &str, error: &std::io::Error) -> Error {
+    use std::io::ErrorKind::*;
+    let (problem, cure) = match error.kind() {
+        NotFound => {
+            ("there is no such file or folder".to_owned(), "check the path and the working directory")
+        }
+        PermissionDenied => {
+            ("permission was denied".to_owned(), "check its permissions, or choose another path")
+        }
+        IsADirectory => ("it is a folder".to_owned(), "name a file"),
+        StorageFull => ("the disk is full".to_owned(), "free some space; any earlier result is untouched"),
+        _ => (error.to_string(), "check the path and the disk"),
+    };
+    Error::new(format!("cannot {doing} it: {problem}")).cure(cure).at(path.display().to_string())
+}

@@ -1,1 +1,16 @@
-//! x
+//! Results as text for a terminal. Nothing is computed here.
+//!
+//! Text carries colour codes, which the caller strips when it is not writing to a terminal. This
+//! crate serves the `foldwise` command, and its API is not promised to other callers.
+
+mod explain;
+mod messages;
+mod screen;
+mod text;
+
+pub use explain::{topic, topics};
+pub use messages::{error, notes, warnings};
+pub use screen::{Input, fitted, scores};
+
+/// The height of the screen that a result and its messages must fit.
+pub const LINES: usize = 25;

@@ -51,7 +51,9 @@ impl Topic {
 fn entries<T: ?Sized>(registry: &Registry<T>) -> impl Iterator<Item = Topic> {
     registry.entries.iter().map(|entry| {
         let settings = registry.settings_of(entry).map(|setting| {
-            let written = setting.default.map_or(setting.name.to_owned(), |default| format!("{}={default}", setting.name));
+            let written = setting
+                .default
+                .map_or(setting.name.to_owned(), |default| format!("{}={default}", setting.name));
             (written, format!("{}; {}", setting.help, setting.kind.describe()))
         });
         let (name, summary, explanation) = (entry.name, entry.summary, entry.explanation);

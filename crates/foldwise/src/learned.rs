@@ -52,8 +52,19 @@ pub(crate) enum Scope {
 
 impl Learned {
     #[must_use]
-    pub fn with(mut self, name: &'static str, key: Option<&str>, of: Scope, values: impl Into<Values>) -> Self {
-        self.parameters.push(Record { name: name.into(), key: key.map(str::to_owned), of, values: values.into() });
+    pub fn with(
+        mut self,
+        name: &'static str,
+        key: Option<&str>,
+        of: Scope,
+        values: impl Into<Values>,
+    ) -> Self {
+        self.parameters.push(Record {
+            name: name.into(),
+            key: key.map(str::to_owned),
+            of,
+            values: values.into(),
+        });
         self
     }
 
@@ -107,9 +118,13 @@ impl Learned {
             Scope::Bulk => true,
         };
         if let Some(record) = self.parameters.iter().find(|record| !fits(record)) {
-            return Err(Error::new(format!("the parameter {} does not fit the columns", quoted(&record.name))));
+            return Err(Error::new(format!(
+                "the parameter {} does not fit the columns",
+                quoted(&record.name)
+            )));
         }
-        if !self.dropped.is_sorted_by(|a, b| a < b) || self.dropped.last().is_some_and(|&last| last >= width) {
+        if !self.dropped.is_sorted_by(|a, b| a < b) || self.dropped.last().is_some_and(|&last| last >= width)
+        {
             return Err(Error::new("the list of dropped columns does not fit the columns"));
         }
         Ok(())

@@ -51,21 +51,30 @@ fn half_gap(high: f64, low: f64) -> f64 {
 
 impl Reference {
     pub fn new(training: &Table, moments: &Moments, tails: &Tails, units: usize) -> Self {
-        let watched: Vec<bool> =
-            training.fields().enumerate().map(|(j, field)| !field.is_text() && !moments.is_constant(j)).collect();
+        let watched: Vec<bool> = training
+            .fields()
+            .enumerate()
+            .map(|(j, field)| !field.is_text() && !moments.is_constant(j))
+            .collect();
         let masked = |mut values: Vec<f64>| -> Values {
-            values.iter_mut().zip(&watched).filter(|(_, watched)| !**watched).for_each(|(value, _)| *value = f64::NAN);
+            values
+                .iter_mut()
+                .zip(&watched)
+                .filter(|(_, watched)| !**watched)
+                .for_each(|(value, _)| *value = f64::NAN);
             values.into()
         };
         let (mut stretch, mut beyond) = (1.0_f64, HashMap::<usize, f64>::new());
         for (tail, other) in [(&tails.high, &tails.low), (&tails.low, &tails.high)] {
             for j in (0..watched.len()).filter(|&j| watched[j] && tail.first[j] > tail.second[j]) {
                 *beyond.entry(tail.row[j] as usize).or_default() += 1.0;
-                let ratio = half_gap(tail.first[j], -other.first[j]) / half_gap(tail.second[j], -other.first[j]);
+                let ratio =
+                    half_gap(tail.first[j], -other.first[j]) / half_gap(tail.second[j], -other.first[j]);
                 stretch = if ratio.is_finite() { stretch.max(ratio) } else { stretch };
             }
         }
-        let beyond: Vec<f64> = training.origins().iter().map(|row| beyond.get(row).copied().unwrap_or(0.0)).collect();
+        let beyond: Vec<f64> =
+            training.origins().iter().map(|row| beyond.get(row).copied().unwrap_or(0.0)).collect();
         Self {
             min: masked(moments.min.clone()),
             max: masked(moments.max.clone()),
@@ -82,7 +91,8 @@ impl Reference {
 
     /// Whether a reference read from a file suits a table of `width` columns.
     pub fn fits(&self, width: usize) -> bool {
-        [&self.min, &self.max, &self.mean, &self.sd].iter().all(|values| values.len() == width) && (1..=self.rows).contains(&self.units)
+        [&self.min, &self.max, &self.mean, &self.sd].iter().all(|values| values.len() == width)
+            && (1..=self.rows).contains(&self.units)
     }
 
     /// Compares `rows`, as one of `comparisons` such tests in a run. They make `units` groups; if
@@ -106,7 +116,10 @@ impl Reference {
         let (_, column, value) = far.max_by(|a, b| a.0.total_cmp(&b.0))?;
         let row = (0..rows.rows()).find(|&row| rows.cell(row, column) == value)?;
         let [value, min, max] = [value, self.min[column], self.max[column]].map(rounded);
-        Some(format!("{} is {value}, far outside the training range of {min} to {max}", rows.place(row, column)))
+        Some(format!(
+            "{} is {value}, far outside the training range of {min} to {max}",
+            rows.place(row, column)
+        ))
     }
 
     /// A t test for each column, with Bonferroni's correction. It takes the larger of the two
@@ -116,16 +129,21 @@ impl Reference {
             return None;
         }
         let tests = (2 * comparisons * rows.width().max(1)) as f64;
-        let limit = -StudentsT::new(0.0, 1.0, self.units as f64 - 1.0).ok()?.inverse_cdf(FALSE_ALARMS / tests);
+        let limit =
+            -StudentsT::new(0.0, 1.0, self.units as f64 - 1.0).ok()?.inverse_cdf(FALSE_ALARMS / tests);
         let gap = |j: usize| half_gap(moments.mean(j), self.mean[j]) * 2.0;
         let t = |j: usize| {
             let error = (1.0 / moments.count[j].min(units as f64) + 1.0 / self.units as f64).sqrt();
             gap(j).abs() / self.sd[j].max(moments.sd(j, 1.0)) / error
         };
-        let moved: Vec<usize> = (0..rows.width()).filter(|&j| moments.count[j] >= 3.0 && t(j) > limit).collect();
+        let moved: Vec<usize> =
+            (0..rows.width()).filter(|&j| moments.count[j] >= 3.0 && t(j) > limit).collect();
         let &worst = moved.iter().max_by(|&&a, &&b| t(a).total_cmp(&t(b)))?;
         let (name, by) = (quoted(rows.columns()[worst].name()), rounded(gap(worst) / self.sd[worst]));
-        Some(format!("the mean of {} moved, most for {name}, by {by} training sd", counted(moved.len(), "feature")))
+        Some(format!(
+            "the mean of {} moved, most for {name}, by {by} training sd",
+            counted(moved.len(), "feature")
+        ))
     }
 
     fn often_out(&self, rows: &Table, units: usize) -> Option<String> {
@@ -133,15 +151,20 @@ impl Reference {
             let ranges = self.min.iter().zip(self.max.iter());
             row.iter().zip(ranges).filter(|(value, (min, max))| (value < min) | (value > max)).count()
         };
-        let counts = rows.map_rows(|_, tile| (0..tile.rows()).map(|row| in_row(tile.row(row))).sum::<usize>());
+        let counts =
+            rows.map_rows(|_, tile| (0..tile.rows()).map(|row| in_row(tile.row(row))).sum::<usize>());
         let (seen, count) = (counts.iter().sum::<usize>() as f64, rows.rows() as f64);
         // A group's rows hide one another when left out singly, and then go beyond together.
         let group_size = (self.rows as f64 / self.units as f64).max(count / units as f64);
         let spread = self.beyond_sd.max(self.beyond_mean.sqrt());
-        let chance = 3.0 * self.beyond_mean * count + 6.0 * spread * count.sqrt() + 3.0 * self.beyond_most + 3.0;
+        let chance =
+            3.0 * self.beyond_mean * count + 6.0 * spread * count.sqrt() + 3.0 * self.beyond_most + 3.0;
         (seen > chance * group_size).then(|| {
             let expected = (self.beyond_mean * count).round();
-            format!("{} lie outside the training range, against {expected} by chance", counted(seen as usize, "value"))
+            format!(
+                "{} lie outside the training range, against {expected} by chance",
+                counted(seen as usize, "value")
+            )
         })
     }
 }

@@ -138,7 +138,12 @@ impl Cohort {
     }
 
     fn training(&self, table: Table, outcome: Option<Outcome>, moments: Arc<Moments>) -> Training {
-        Training { table, outcome, stored: Some(Stored { moments, order: self.order.clone() }), moments: None }
+        Training {
+            table,
+            outcome,
+            stored: Some(Stored { moments, order: self.order.clone() }),
+            moments: None,
+        }
     }
 }
 

@@ -39,7 +39,11 @@ pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>, most: usize) ->
 
 /// The shortest text that reads back as exactly this number.
 pub fn exact(value: f64) -> String {
-    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) { format!("{value}") } else { format!("{value:e}") }
+    if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {
+        format!("{value}")
+    } else {
+        format!("{value:e}")
+    }
 }
 
 /// A number to four significant digits.

@@ -157,7 +157,8 @@ impl Parser<'_> {
             Some('|') => Error::new("this version cannot choose between alternatives with `|`")
                 .cure("give one of them; ridge and logistic tune their own penalty"),
             Some(_) => {
-                Error::new(format!("expected {expected}, but found {}", quoted(&self.text[span.clone()]))).cure(cure)
+                Error::new(format!("expected {expected}, but found {}", quoted(&self.text[span.clone()])))
+                    .cure(cure)
             }
         };
         error.underline(self.text, span)

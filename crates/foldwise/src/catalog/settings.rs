@@ -69,7 +69,9 @@ impl Kind {
         let within = |low: f64, high: f64| number().filter(|value| (low..=high).contains(value));
         match self {
             Self::Flag => text.to_lowercase().parse().ok().map(Value::Flag),
-            Self::Count(low, high) => within(low.into(), high.into()).filter(|n| n.fract() == 0.0).map(Value::Number),
+            Self::Count(low, high) => {
+                within(low.into(), high.into()).filter(|n| n.fract() == 0.0).map(Value::Number)
+            }
             Self::Number(low, high) => within(low, high).map(Value::Number),
             Self::Word(words) => words.iter().find(|word| **word == text).map(|word| Value::Word(word)),
             Self::Columns => None,
@@ -123,7 +125,8 @@ impl Settings {
         let mut values = Vec::new();
         for setting in declared {
             let given = call.arguments.iter().find(|argument| argument.name == setting.name);
-            let read = |given| setting.read_argument(given).map_err(|e| e.underline(text, given.value_span.clone()));
+            let read =
+                |given| setting.read_argument(given).map_err(|e| e.underline(text, given.value_span.clone()));
             let value = given.map(read).transpose()?.or_else(|| setting.kind.read(setting.default?));
             values.extend(value.map(|value| (setting.name, value, given.is_some())));
         }
@@ -164,10 +167,14 @@ impl Settings {
             Value::Number(number) => format!("{name}={}", exact(*number)),
             Value::Word(word) => format!("{name}={word}"),
             Value::Columns(columns) => {
-                format!("{name}=[{}]", columns.iter().map(|column| atom(column)).collect::<Vec<_>>().join(", "))
+                format!(
+                    "{name}=[{}]",
+                    columns.iter().map(|column| atom(column)).collect::<Vec<_>>().join(", ")
+                )
             }
         };
-        let arguments: Vec<_> = self.values.iter().filter(|(.., given)| defaults || *given).map(write).collect();
+        let arguments: Vec<_> =
+            self.values.iter().filter(|(.., given)| defaults || *given).map(write).collect();
         if arguments.is_empty() { name.to_owned() } else { format!("{name}({})", arguments.join(", ")) }
     }
 }

@@ -17,7 +17,17 @@ pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Matrix {
 /// Adds `factor · factorᵀ` to the lower triangle of `sum`.
 pub fn add_square(sum: &mut Matrix, factor: MatRef<'_, f64>) {
     let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(sum.view_mut(), lower, Accum::Add, factor, whole, factor.transpose(), whole, 1.0, Par::Seq);
+    triangular::matmul(
+        sum.view_mut(),
+        lower,
+        Accum::Add,
+        factor,
+        whole,
+        factor.transpose(),
+        whole,
+        1.0,
+        Par::Seq,
+    );
 }
 
 /// The Cholesky factor of a positive semidefinite matrix.
@@ -68,7 +78,12 @@ pub fn triangle(matrix: &Matrix) -> Matrix {
 ///
 /// The rank is judged with every column scaled to length one, so that it does not depend on units.
 /// Singular values under `tolerance` times the largest count as zero.
-pub fn least_squares(matrix: MatRef<'_, f64>, target: &[f64], most_rank: usize, tolerance: f64) -> Option<Vec<f64>> {
+pub fn least_squares(
+    matrix: MatRef<'_, f64>,
+    target: &[f64],
+    most_rank: usize,
+    tolerance: f64,
+) -> Option<Vec<f64>> {
     let (rows, columns) = matrix.shape();
     let lengths: Vec<f64> = (0..columns).map(|column| matrix.col(column).norm_l2()).collect();
     let live: Vec<usize> = (0..columns).filter(|&column| lengths[column] != 0.0).collect();
@@ -76,7 +91,8 @@ pub fn least_squares(matrix: MatRef<'_, f64>, target: &[f64], most_rank: usize, 
     if live.is_empty() || most_rank == 0 {
         return Some(solution);
     }
-    let svd = Mat::from_fn(rows, live.len(), |i, j| matrix[(i, live[j])] / lengths[live[j]]).thin_svd().ok()?;
+    let svd =
+        Mat::from_fn(rows, live.len(), |i, j| matrix[(i, live[j])] / lengths[live[j]]).thin_svd().ok()?;
     let singular = svd.S().column_vector();
     let rank = singular.iter().take(most_rank).take_while(|&&value| value > singular[0] * tolerance).count();
     let along = |k: usize| (0..rows).map(|i| svd.U()[(i, k)] * target[i]).sum::<f64>() / singular[k];

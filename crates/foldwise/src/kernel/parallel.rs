@@ -11,7 +11,11 @@ pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<us
 }
 
 /// Does `work` on each piece of `0..count` in parallel, and returns the results in order.
-pub fn map_pieces<T: Send>(count: usize, size: usize, work: impl Fn(Range<usize>) -> T + Sync + Send) -> Vec<T> {
+pub fn map_pieces<T: Send>(
+    count: usize,
+    size: usize,
+    work: impl Fn(Range<usize>) -> T + Sync + Send,
+) -> Vec<T> {
     pieces(0..count, size).collect::<Vec<_>>().into_par_iter().map(work).collect()
 }
 
@@ -34,7 +38,10 @@ pub fn reduce<T: Send>(
 }
 
 /// Does `work` on `0..count` in parallel. On failure, the error is that of the earliest item to fail.
-pub fn try_map<T: Send, E: Send>(count: usize, work: impl Fn(usize) -> Result<T, E> + Sync) -> Result<Vec<T>, E> {
+pub fn try_map<T: Send, E: Send>(
+    count: usize,
+    work: impl Fn(usize) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     let first_failure = AtomicUsize::new(usize::MAX);
     let attempt = |item: usize| {

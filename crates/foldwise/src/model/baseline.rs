@@ -27,7 +27,9 @@ pub(super) const BASELINE: Entry<dyn Model> = Entry {
 pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
     match outcome.classes() {
         None => vec![mean(outcome.values())],
-        Some(_) => outcome.class_counts().iter().map(|&count| count as f64 / outcome.values().len() as f64).collect(),
+        Some(_) => {
+            outcome.class_counts().iter().map(|&count| count as f64 / outcome.values().len() as f64).collect()
+        }
     }
 }
 
@@ -40,7 +42,10 @@ impl Model for Baseline {
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let outcome = training.outcome()?;
-        Ok(vec![Box::new(Constant { values: constant_prediction(outcome), classes: outcome.classes().cloned() })])
+        Ok(vec![Box::new(Constant {
+            values: constant_prediction(outcome),
+            classes: outcome.classes().cloned(),
+        })])
     }
 
     fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
@@ -72,7 +77,9 @@ impl Predictor for Constant {
 
     fn learned(&self) -> Learned {
         let named = parameters(self.classes.as_ref()).into_iter().zip(&self.values);
-        named.fold(Learned::default(), |learned, ((name, key), &value)| learned.with(name, key, Scope::Whole, vec![value]))
+        named.fold(Learned::default(), |learned, ((name, key), &value)| {
+            learned.with(name, key, Scope::Whole, vec![value])
+        })
     }
 
     fn uses(&self, _: usize) -> bool {

@@ -109,7 +109,8 @@ impl Centred {
             product(weights.view(), tile.view())
         });
         let mut cells = Vec::with_capacity(weights.rows() * self.table.width());
-        (0..weights.rows()).for_each(|row| strips.iter().for_each(|strip| cells.extend_from_slice(strip.row(row))));
+        (0..weights.rows())
+            .for_each(|row| strips.iter().for_each(|strip| cells.extend_from_slice(strip.row(row))));
         Matrix::new(weights.rows(), self.table.width(), cells)
     }
 }

@@ -37,7 +37,11 @@ impl Score {
 }
 
 impl Coefficients {
-    pub fn fitted(scores: Vec<Score>, classes: Option<&Classes>, notes: Learned) -> Result<Box<dyn Predictor>> {
+    pub fn fitted(
+        scores: Vec<Score>,
+        classes: Option<&Classes>,
+        notes: Learned,
+    ) -> Result<Box<dyn Predictor>> {
         if !scores.iter().all(Score::is_finite) {
             return Err(super::overflow());
         }

@@ -25,8 +25,18 @@ pub(super) const KNN: Entry<dyn Model> = Entry {
         contains the training rows, so share it only where you could share the data.",
     settings: &[
         Setting::new("k", "5", Kind::Count(1, u32::MAX), "the number of neighbours"),
-        Setting::new("weights", "uniform", Kind::Word(&["uniform", "distance"]), "equal votes, or 1 / distance"),
-        Setting::new("distance", "euclidean", Kind::Word(&["euclidean", "manhattan", "cosine"]), "what near means"),
+        Setting::new(
+            "weights",
+            "uniform",
+            Kind::Word(&["uniform", "distance"]),
+            "equal votes, or 1 / distance",
+        ),
+        Setting::new(
+            "distance",
+            "euclidean",
+            Kind::Word(&["euclidean", "manhattan", "cosine"]),
+            "what near means",
+        ),
     ],
     build: |settings| {
         let distance = match settings.word("distance") {
@@ -59,10 +69,19 @@ enum Distance {
 }
 
 impl Knn {
-    fn remember(self, rows: Table, outcomes: Vec<f64>, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+    fn remember(
+        self,
+        rows: Table,
+        outcomes: Vec<f64>,
+        classes: Option<&Classes>,
+    ) -> Result<Box<dyn Predictor>> {
         if self.k > rows.rows() {
-            return Err(Error::new(format!("k={} is more than the {}", self.k, counted(rows.rows(), "training row")))
-                .cure(format!("give knn(k={}) or fewer", rows.rows())));
+            return Err(Error::new(format!(
+                "k={} is more than the {}",
+                self.k,
+                counted(rows.rows(), "training row")
+            ))
+            .cure(format!("give knn(k={}) or fewer", rows.rows())));
         }
         let lengths = if self.distance == Distance::Cosine { lengths(&rows) } else { Vec::new() };
         Ok(Box::new(Neighbours { knn: self, rows, lengths, outcomes, classes: classes.map(Classes::len) }))
@@ -75,9 +94,17 @@ impl Model for Knn {
         Ok(vec![self.remember(training.table().clone(), outcome.values().to_vec(), outcome.classes())?])
     }
 
-    fn load(&self, saved: &Learned, columns: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
-        let (cells, outcomes) = (saved.find("cells", None, Scope::Bulk)?, saved.find("outcomes", None, Scope::Bulk)?);
-        let is_outcome = |&value: &f64| classes.is_none_or(|all| value.fract() == 0.0 && (0.0..all.len() as f64).contains(&value));
+    fn load(
+        &self,
+        saved: &Learned,
+        columns: &Table,
+        classes: Option<&Classes>,
+    ) -> Result<Box<dyn Predictor>> {
+        let (cells, outcomes) =
+            (saved.find("cells", None, Scope::Bulk)?, saved.find("outcomes", None, Scope::Bulk)?);
+        let is_outcome = |&value: &f64| {
+            classes.is_none_or(|all| value.fract() == 0.0 && (0.0..all.len() as f64).contains(&value))
+        };
         if !(all_finite(cells) && all_finite(outcomes) && outcomes.iter().all(is_outcome)) {
             return Err(Error::new("a training row has a missing value or an unknown class"));
         }
@@ -114,7 +141,9 @@ impl Neighbours {
             for rows in pieces(0..self.rows.rows(), TILE_CELLS / columns.len()) {
                 self.rows.read(rows.clone(), columns.clone(), &mut ours);
                 match self.knn.distance {
-                    Distance::Euclidean => add_sums(&mut sums, rows, &theirs, &ours, |a, b| (a - b) * (a - b)),
+                    Distance::Euclidean => {
+                        add_sums(&mut sums, rows, &theirs, &ours, |a, b| (a - b) * (a - b))
+                    }
                     Distance::Manhattan => add_sums(&mut sums, rows, &theirs, &ours, |a, b| (a - b).abs()),
                     Distance::Cosine => add_sums(&mut sums, rows, &theirs, &ours, |a, b| a * b),
                 }
@@ -145,7 +174,8 @@ impl Neighbours {
 
     fn vote(&self, nearest: &[(f64, usize)]) -> Vec<f64> {
         // Weights are relative to the nearest row's, so that none overflows.
-        let weight = |distance: f64| if self.knn.weighted && distance > 0.0 { nearest[0].0 / distance } else { 1.0 };
+        let weight =
+            |distance: f64| if self.knn.weighted && distance > 0.0 { nearest[0].0 / distance } else { 1.0 };
         let total: f64 = nearest.iter().map(|&(distance, _)| weight(distance)).sum();
         let mut votes = vec![0.0; self.classes.unwrap_or(1)];
         for &(distance, row) in nearest {
@@ -158,7 +188,13 @@ impl Neighbours {
     }
 }
 
-fn add_sums(sums: &mut Matrix, rows: Range<usize>, queries: &Matrix, tile: &Matrix, term: impl Fn(f64, f64) -> f64) {
+fn add_sums(
+    sums: &mut Matrix,
+    rows: Range<usize>,
+    queries: &Matrix,
+    tile: &Matrix,
+    term: impl Fn(f64, f64) -> f64,
+) {
     vectorised(
         #[inline(always)]
         || {
@@ -176,7 +212,9 @@ impl Predictor for Neighbours {
         let lengths = if self.lengths.is_empty() { vec![0.0; rows.rows()] } else { lengths(rows) };
         let tiles = map_pieces(rows.rows(), QUERIES, |span| {
             let sums = self.sums(rows, span.clone());
-            let votes = span.enumerate().map(|(query, row)| Ok(self.vote(&self.nearest(sums.row(query), lengths[row])?)));
+            let votes = span
+                .enumerate()
+                .map(|(query, row)| Ok(self.vote(&self.nearest(sums.row(query), lengths[row])?)));
             Ok(votes.collect::<Result<Vec<_>>>()?.concat())
         });
         Ok(stacked(tiles.into_iter().collect::<Result<_>>()?, rows.rows(), self.classes.unwrap_or(1)))
@@ -188,7 +226,12 @@ impl Predictor for Neighbours {
 
     fn saved(&self) -> Result<Learned> {
         let cells = self.rows.to_matrix()?.into_cells();
-        Ok(self.learned().with("cells", None, Scope::Bulk, cells).with("outcomes", None, Scope::Bulk, self.outcomes.clone()))
+        Ok(self.learned().with("cells", None, Scope::Bulk, cells).with(
+            "outcomes",
+            None,
+            Scope::Bulk,
+            self.outcomes.clone(),
+        ))
     }
 
     fn uses(&self, _: usize) -> bool {

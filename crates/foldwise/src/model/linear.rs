@@ -31,7 +31,8 @@ struct Linear {
 
 impl Model for Linear {
     fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        let error = || Error::new("it predicts numbers, but the target has classes").cure("use --model logistic");
+        let error =
+            || Error::new("it predicts numbers, but the target has classes").cure("use --model logistic");
         classes.map_or(Ok(()), |_| Err(error()))
     }
 
@@ -47,14 +48,17 @@ impl Model for Linear {
 /// Solves by orthogonal factorisations. The normal equations would lose twice the digits.
 pub(super) fn solve(training: &Training, intercept: bool) -> Result<Score> {
     let y = training.outcome()?.values();
-    let (features, level) = if intercept { (Centred::new(training), mean(y)) } else { (Centred::at_origin(training), 0.0) };
+    let (features, level) =
+        if intercept { (Centred::new(training), mean(y)) } else { (Centred::at_origin(training), 0.0) };
     let (rows, width) = (y.len(), features.table.width());
     let condensed = features.condensed(&y.iter().map(|y| y - level).collect::<Vec<_>>())?;
     if !all_finite(condensed.cells()) {
         return Err(overflow());
     }
     let target: Vec<f64> = (0..condensed.rows()).map(|row| condensed[(row, width)]).collect();
-    let (most_rank, tolerance) = (rows - usize::from(intercept), rows.max(width).max(100) as f64 * f64::EPSILON);
-    let slopes = least_squares(condensed.view().subcols(0, width), &target, most_rank, tolerance).ok_or_else(overflow)?;
+    let (most_rank, tolerance) =
+        (rows - usize::from(intercept), rows.max(width).max(100) as f64 * f64::EPSILON);
+    let slopes = least_squares(condensed.view().subcols(0, width), &target, most_rank, tolerance)
+        .ok_or_else(overflow)?;
     Ok(Score::through(None, &features.center, level, &slopes))
 }

@@ -45,7 +45,8 @@ pub(crate) trait Model: Send + Sync {
     fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>>;
 
     /// Rebuilds a fit from what it saved. `saved` fits the columns, but may be damaged.
-    fn load(&self, saved: &Learned, columns: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>>;
+    fn load(&self, saved: &Learned, columns: &Table, classes: Option<&Classes>)
+    -> Result<Box<dyn Predictor>>;
 }
 
 /// A fitted model.

@@ -142,9 +142,9 @@ pub(super) fn require_numbers(table: &Table, gaps: Gaps) -> Result<()> {
             .cure("add `onehot` to --steps, or leave the column out with --drop"));
     }
     match gaps.missing {
-        Some((row, column)) => {
-            Err(Error::new("the value is missing").cure("add `impute` to --steps").at(table.place(row, column)))
-        }
+        Some((row, column)) => Err(Error::new("the value is missing")
+            .cure("add `impute` to --steps")
+            .at(table.place(row, column))),
         None => Ok(()),
     }
 }

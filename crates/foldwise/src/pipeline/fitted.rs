@@ -70,8 +70,8 @@ impl Fitted {
     }
 
     /// The features that [`Self::predict`] needs: those that can affect a prediction.
-    pub fn predict_needs(&self) -> Vec<Field> {
-        self.needed_fields(&self.needed(true)[0])
+    pub fn predict_needs(&self) -> Result<Vec<Field>> {
+        self.model().map(|_| self.needed_fields(&self.needed(true)[0]))
     }
 
     /// The features that [`Self::transform`] needs: those that reach its output.
@@ -117,7 +117,10 @@ impl Fitted {
     /// What the fit itself found.
     pub(crate) fn findings(&self) -> Vec<Finding> {
         let steps = self.stages.iter().flat_map(|stage| stage.learned.findings.clone());
-        let model = self.model.iter().flat_map(|model| [model.tuning.findings.clone(), model.predictor.learned().findings]);
+        let model = self
+            .model
+            .iter()
+            .flat_map(|model| [model.tuning.findings.clone(), model.predictor.learned().findings]);
         steps.chain(model.flatten()).collect()
     }
 
@@ -131,7 +134,8 @@ impl Fitted {
 
     fn model(&self) -> Result<&FittedModel> {
         self.model.as_ref().ok_or_else(|| {
-            Error::new("this pipeline has steps but no model").cure("use `transform`, or fit again with a --target")
+            Error::new("this pipeline has steps but no model")
+                .cure("use `transform`, or fit again with a --target")
         })
     }
 
@@ -157,7 +161,8 @@ impl Fitted {
 
     /// For the input of each stage, and then for the output, the columns that reach the result.
     fn needed(&self, predicting: bool) -> Vec<Vec<bool>> {
-        let is_used = |column| !predicting || self.model.as_ref().is_some_and(|model| model.predictor.uses(column));
+        let is_used =
+            |column| !predicting || self.model.as_ref().is_some_and(|model| model.predictor.uses(column));
         let mut needed = vec![(0..self.outputs.len()).map(is_used).collect::<Vec<_>>()];
         for stage in self.stages.iter().rev() {
             let mut inputs = vec![false; stage.input_width];
@@ -169,7 +174,12 @@ impl Fitted {
     }
 
     fn needed_fields(&self, needed: &[bool]) -> Vec<Field> {
-        self.features.iter().zip(needed).filter(|(_, needed)| **needed).map(|(field, _)| field.without_levels()).collect()
+        self.features
+            .iter()
+            .zip(needed)
+            .filter(|(_, needed)| **needed)
+            .map(|(field, _)| field.without_levels())
+            .collect()
     }
 
     fn apply_to_new(&self, table: &Table, needed: &[Vec<bool>]) -> Result<(Table, Vec<Finding>)> {
@@ -186,28 +196,40 @@ impl Fitted {
 pub(super) fn align(table: &Table, wanted: &Columns, needed: &[bool]) -> Result<Table> {
     let positions: HashMap<&str, usize> = table.columns().names().zip(0..).collect();
     let required = || wanted.iter().zip(needed).filter(|(_, needed)| **needed).map(|(field, _)| field);
-    let absent: Vec<&str> = required().map(Field::name).filter(|name| !positions.contains_key(name)).collect();
+    let absent: Vec<&str> =
+        required().map(Field::name).filter(|name| !positions.contains_key(name)).collect();
     if let Some(first) = absent.first() {
         let known: HashSet<&str> = wanted.names().collect();
         let slip = nearest(first, table.columns().names().filter(|name| !known.contains(name)));
         let cure = slip.map_or("add them under the names that they had in training".to_owned(), |name| {
             format!("if {} is {}, rename it", quoted(name), quoted(first))
         });
-        let lacks = format!("{} that the pipeline needs: {}", counted(absent.len(), "feature"), listed(&absent, 5));
+        let lacks =
+            format!("{} that the pipeline needs: {}", counted(absent.len(), "feature"), listed(&absent, 5));
         return Err(Error::new(format!("the new data lacks {lacks}")).cure(cure));
     }
-    if let Some(field) = required().find(|field| table.columns()[positions[field.name()]].is_text() != field.is_text()) {
+    if let Some(field) =
+        required().find(|field| table.columns()[positions[field.name()]].is_text() != field.is_text())
+    {
         let kind = if field.is_text() { "text" } else { "numbers" };
-        return Err(Error::new(format!("column {} held {kind} in training, but does not here", quoted(field.name())))
-            .cure(format!("give it as {kind}")));
+        return Err(Error::new(format!(
+            "column {} held {kind} in training, but does not here",
+            quoted(field.name())
+        ))
+        .cure(format!("give it as {kind}")));
     }
-    let sources: Vec<Option<usize>> = wanted.names().zip(needed).map(|(name, &needed)| needed.then(|| positions[name])).collect();
+    let sources: Vec<Option<usize>> =
+        wanted.names().zip(needed).map(|(name, &needed)| needed.then(|| positions[name])).collect();
     if let Some(columns) = sources.iter().copied().collect::<Option<Vec<usize>>>() {
         return Ok(table.select(&columns));
     }
     table.afford(table.rows(), wanted.len())?;
-    let cells = Matrix::from_fn(table.rows(), wanted.len(), |row, j| sources[j].map_or(f64::NAN, |j| table.cell(row, j)));
-    let field = |(j, source): (usize, &Option<usize>)| source.map_or(wanted[j].without_levels(), |j| table.columns()[j].clone());
+    let cells = Matrix::from_fn(table.rows(), wanted.len(), |row, j| {
+        sources[j].map_or(f64::NAN, |j| table.cell(row, j))
+    });
+    let field = |(j, source): (usize, &Option<usize>)| {
+        source.map_or(wanted[j].without_levels(), |j| table.columns()[j].clone())
+    };
     Ok(table.with_cells(sources.iter().enumerate().map(field).collect(), cells))
 }
 

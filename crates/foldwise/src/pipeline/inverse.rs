@@ -13,13 +13,19 @@ impl Fitted {
     /// A feature that a step dropped is left out. A filled or clipped value stays as it is.
     pub fn inverse(&self, table: &Table) -> Result<Table> {
         let table = align(table, &self.outputs, &vec![true; self.outputs.len()])?;
-        let mut columns: Vec<Option<Column>> = (0..table.width()).map(|column| Some(table.column(column))).collect();
+        let mut columns: Vec<Option<Column>> =
+            (0..table.width()).map(|column| Some(table.column(column))).collect();
         for stage in self.stages.iter().rev() {
             columns = undo(stage, columns);
         }
-        let restored = self.features.iter().zip(columns).filter_map(|(field, column)| Some(column?.encode(field.name())));
+        let restored = self
+            .features
+            .iter()
+            .zip(columns)
+            .filter_map(|(field, column)| Some(column?.encode(field.name())));
         let (fields, cells): (Vec<_>, Vec<_>) = restored.unzip();
-        let restored = table.with_cells(fields, Matrix::from_fn(table.rows(), cells.len(), |row, j| cells[j][row]));
+        let restored =
+            table.with_cells(fields, Matrix::from_fn(table.rows(), cells.len(), |row, j| cells[j][row]));
         match restored.gaps().infinite {
             None => Ok(restored),
             Some((row, column)) => Err(Error::new("the inverse overflows")

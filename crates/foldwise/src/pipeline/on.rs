@@ -10,7 +10,11 @@ use crate::{Error, Result};
 ///
 /// `features` are the pipeline's input. A name may be absent from one fold, where an earlier step
 /// dropped it or never made it, so it is a mistake only if no fold could have it.
-pub(super) fn resolve(step: &Configured<dyn Step>, columns: &Columns, features: &Columns) -> Result<Vec<usize>> {
+pub(super) fn resolve(
+    step: &Configured<dyn Step>,
+    columns: &Columns,
+    features: &Columns,
+) -> Result<Vec<usize>> {
     let takes_text = step.method.traits().takes_text;
     let suits = |&column: &usize| columns[column].is_text() == takes_text;
     let Some(patterns) = step.settings.columns("on") else {
@@ -38,12 +42,14 @@ fn wrong_kind(field: &Field) -> Error {
     if field.is_text() {
         Error::new(format!("on= names {name}, which holds text")).cure("leave it out, or put `onehot` first")
     } else {
-        Error::new(format!("on= names {name}, which holds numbers")).cure("read it as text with --categorical")
+        Error::new(format!("on= names {name}, which holds numbers"))
+            .cure("read it as text with --categorical")
     }
 }
 
 fn could_exist(pattern: &str, features: &Columns, takes_text: bool) -> bool {
-    let was_dropped = matching(pattern, features.names()).into_iter().any(|column| !features[column].is_text());
+    let was_dropped =
+        matching(pattern, features.names()).into_iter().any(|column| !features[column].is_text());
     let is_derived = |field: &Field| {
         let ending = pattern.strip_prefix(field.name());
         ending.is_some_and(|ending| ending == "_missing" || (field.is_text() && ending.starts_with('=')))

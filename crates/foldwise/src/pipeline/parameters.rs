@@ -29,9 +29,13 @@ pub struct Parameter<'a> {
 impl Fitted {
     /// Everything that was learned.
     pub fn parameters(&self) -> Parameters {
-        let steps = self.stages.iter().map(|stage| (stage.label.clone(), stage.columns.clone(), stage.learned.clone()));
+        let steps = self
+            .stages
+            .iter()
+            .map(|stage| (stage.label.clone(), stage.columns.clone(), stage.learned.clone()));
         let model = self.spec.model.iter().zip(&self.model).flat_map(|(spec, model)| {
-            [model.tuning.clone(), model.predictor.learned()].map(|part| (spec.name.to_owned(), self.outputs.clone(), part))
+            [model.tuning.clone(), model.predictor.learned()]
+                .map(|part| (spec.name.to_owned(), self.outputs.clone(), part))
         });
         Parameters { parts: steps.chain(model).collect() }
     }
@@ -44,16 +48,24 @@ impl Parameters {
     }
 }
 
-fn list<'a>(step: &'a str, columns: &'a Columns, learned: &'a Learned) -> impl Iterator<Item = Parameter<'a>> {
-    let parameter = move |column: Option<usize>, name: Cow<'a, str>, value: f64| {
-        Parameter { step, column: column.map(|column| columns[column].name()), name, value }
+fn list<'a>(
+    step: &'a str,
+    columns: &'a Columns,
+    learned: &'a Learned,
+) -> impl Iterator<Item = Parameter<'a>> {
+    let parameter = move |column: Option<usize>, name: Cow<'a, str>, value: f64| Parameter {
+        step,
+        column: column.map(|column| columns[column].name()),
+        name,
+        value,
     };
     let single = learned.parameters.iter().filter_map(move |record| match record.of {
         Scope::Whole => Some(parameter(None, name(record), record.values[0])),
         Scope::Column(column) => Some(parameter(Some(column), name(record), record.values[0])),
         Scope::EachColumn | Scope::Bulk => None,
     });
-    let each: Vec<&Record> = learned.parameters.iter().filter(|record| record.of == Scope::EachColumn).collect();
+    let each: Vec<&Record> =
+        learned.parameters.iter().filter(|record| record.of == Scope::EachColumn).collect();
     let by_column = (0..columns.len() * each.len()).map(move |cell| {
         let (column, record) = (cell / each.len(), each[cell % each.len()]);
         parameter(Some(column), name(record), record.values[column])

@@ -79,7 +79,11 @@ impl Fitted {
         });
         let document = Document {
             format: FORMAT,
-            provenance: Provenance { version: crate::VERSION.to_owned(), rows: self.rows, source: self.source.clone() },
+            provenance: Provenance {
+                version: crate::VERSION.to_owned(),
+                rows: self.rows,
+                source: self.source.clone(),
+            },
             features: self.features.names().map(str::to_owned).collect(),
             text: (0..self.features.len()).filter(|&column| self.features[column].is_text()).collect(),
             steps: self.stages.iter().map(step).collect(),
@@ -102,8 +106,10 @@ impl Fitted {
             Err(_) => serde_json::from_str::<Format>(json).ok().map(|Format { format }| format),
         };
         if let Some(format) = format.filter(|&format| format > FORMAT) {
-            return Err(Error::new(format!("the model has format {format}, but this version reads up to {FORMAT}"))
-                .cure("upgrade foldwise"));
+            return Err(Error::new(format!(
+                "the model has format {format}, but this version reads up to {FORMAT}"
+            ))
+            .cure("upgrade foldwise"));
         }
         document.map_err(|error| Error::new(error.to_string())).and_then(Document::rebuild).map_err(|error| {
             Error::new(format!("this is not a foldwise model, or it is damaged: {}", error.message()))
@@ -129,25 +135,46 @@ impl Document {
             Ok(_) => Field::text(name, Vec::new()),
             Err(_) => Field::numeric(name),
         };
-        let mut table = Table::from_rows(self.features.into_iter().enumerate().map(field).collect(), 0, Vec::new())?;
+        let mut table =
+            Table::from_rows(self.features.into_iter().enumerate().map(field).collect(), 0, Vec::new())?;
         let features = table.columns().clone();
 
         let (mut spec, mut stages) = (Spec { steps: Vec::new(), model: None }, Vec::new());
         for saved in self.steps {
-            let [step] = <[_; 1]>::try_from(parse_steps(&saved.step)?).map_err(|_| Error::new("a step is not one step"))?;
+            let [step] = <[_; 1]>::try_from(parse_steps(&saved.step)?)
+                .map_err(|_| Error::new("a step is not one step"))?;
             spec.steps.push(step.clone());
             let (label, takes_text) = (spec.label(stages.len()), step.method.traits().takes_text);
-            ensure(saved.on.as_ref().is_none_or(|on| are_positions(on, table.width())), "a step's columns do not fit")?;
-            let stage = Stage::new(step, label.clone(), saved.on, saved.learned, table.columns()).map_err(Stage::blame(&label))?;
-            ensure(stage.columns.iter().all(|field| field.is_text() == takes_text), "a step has the wrong kind of column")?;
+            ensure(
+                saved.on.as_ref().is_none_or(|on| are_positions(on, table.width())),
+                "a step's columns do not fit",
+            )?;
+            let stage = Stage::new(step, label.clone(), saved.on, saved.learned, table.columns())
+                .map_err(Stage::blame(&label))?;
+            ensure(
+                stage.columns.iter().all(|field| field.is_text() == takes_text),
+                "a step has the wrong kind of column",
+            )?;
             table = stage.apply(&table)?;
             stages.push(Arc::new(stage));
         }
         let model = self.model.map(|saved| saved.rebuild(&mut spec, &table)).transpose()?;
         let Provenance { rows, source, .. } = self.provenance;
-        let fitted = Fitted { spec, features, stages, outputs: table.columns().clone(), model, rows, shift: self.shift, source };
+        let fitted = Fitted {
+            spec,
+            features,
+            stages,
+            outputs: table.columns().clone(),
+            model,
+            rows,
+            shift: self.shift,
+            source,
+        };
         let watched = fitted.stages.get(fitted.leading()).map_or(table.width(), |stage| stage.input_width);
-        ensure(fitted.shift.as_ref().is_none_or(|shift| shift.fits(watched)), "its training ranges do not fit")?;
+        ensure(
+            fitted.shift.as_ref().is_none_or(|shift| shift.fits(watched)),
+            "its training ranges do not fit",
+        )?;
         Ok(fitted)
     }
 }
@@ -158,7 +185,10 @@ impl SavedModel {
         let model = &spec.model.as_ref().ok_or_else(|| Error::new("its model has no name"))?.method;
         let classes = self.classes.as_ref();
         ensure(classes.is_none_or(Classes::is_sound), "its classes are not sound")?;
-        ensure(self.baseline.len() == classes.map_or(1, Classes::len), "its baseline does not fit its classes")?;
+        ensure(
+            self.baseline.len() == classes.map_or(1, Classes::len),
+            "its baseline does not fit its classes",
+        )?;
         let load = || {
             model.check_target(classes)?;
             if model.reads_features() {
@@ -169,6 +199,11 @@ impl SavedModel {
             model.load(&self.learned, columns, classes)
         };
         let predictor = load().map_err(|error| spec.blame_model(error))?;
-        Ok(FittedModel { predictor, tuning: self.tuning, baseline: self.baseline, classes: self.classes.map(Arc::new) })
+        Ok(FittedModel {
+            predictor,
+            tuning: self.tuning,
+            baseline: self.baseline,
+            classes: self.classes.map(Arc::new),
+        })
     }
 }

@@ -41,7 +41,12 @@ pub(super) enum Source {
 
 impl Stage {
     /// Learns from the columns `on` of the training rows.
-    pub fn fit(step: &Configured<dyn Step>, label: String, on: Vec<usize>, training: &Training) -> Result<Self> {
+    pub fn fit(
+        step: &Configured<dyn Step>,
+        label: String,
+        on: Vec<usize>,
+        training: &Training,
+    ) -> Result<Self> {
         let input = training.table().columns();
         let on = (on.len() < input.len()).then_some(on);
         let own = on.as_ref().map_or_else(|| training.clone(), |on| training.select(on));
@@ -49,7 +54,8 @@ impl Stage {
         for record in &learned.parameters {
             if let Some(column) = record.values.iter().position(|value| value.is_infinite()) {
                 let (name, column) = (quoted(&record.name), quoted(own.table().columns()[column].name()));
-                return Err(Error::new(format!("the {name} of column {column} overflows")).cure("divide the column by 10"));
+                return Err(Error::new(format!("the {name} of column {column} overflows"))
+                    .cure("divide the column by 10"));
             }
         }
         Self::new(step.clone(), label, on, learned, input)
@@ -70,12 +76,16 @@ impl Stage {
             Some(on) => plan.maps.iter().map(|map| map.widen(on, input.len())).collect(),
             None => plan.maps,
         };
-        let derive = plan.derive.filter(|derive| !derive.columns().is_empty() || (derive.replaces() && columns.len() > 0));
+        let derive = plan
+            .derive
+            .filter(|derive| !derive.columns().is_empty() || (derive.replaces() && columns.len() > 0));
         if derive.as_ref().is_some_and(|derive| !derive.columns().is_sorted_by_key(|(source, _)| source)) {
             return Err(Error::new("its new columns are out of order"));
         }
-        let mut stage = Self { step, label, on, columns, learned, input_width: input.len(), maps, derive, outputs: None };
-        stage.outputs = (stage.derive.is_some() || !stage.learned.dropped.is_empty()).then(|| stage.lay_out());
+        let mut stage =
+            Self { step, label, on, columns, learned, input_width: input.len(), maps, derive, outputs: None };
+        stage.outputs =
+            (stage.derive.is_some() || !stage.learned.dropped.is_empty()).then(|| stage.lay_out());
         Ok(stage)
     }
 
@@ -179,7 +189,8 @@ impl Stage {
             mapped.read(rows.clone(), 0..mapped.width(), &mut kept);
             let mut derived = vec![0.0; derive.columns().len()];
             for (offset, out) in out.chunks_mut(width).enumerate() {
-                let place = |(column, error): (usize, Error)| error.at(own.place(rows.start + offset, column));
+                let place =
+                    |(column, error): (usize, Error)| error.at(own.place(rows.start + offset, column));
                 writer(inputs.row(offset), &mut derived).map_err(place)?;
                 for (out, &source) in out.iter_mut().zip(outputs) {
                     *out = match source {
@@ -197,7 +208,9 @@ impl Stage {
 
     /// The output's fields. A new column whose name is taken gets a number, as in `a=b#2`.
     fn fields(&self, outputs: &[Source], input: &Columns) -> Vec<Field> {
-        let kept = outputs.iter().filter_map(|source| if let Source::Kept(column) = source { Some(*column) } else { None });
+        let kept = outputs
+            .iter()
+            .filter_map(|source| if let Source::Kept(column) = source { Some(*column) } else { None });
         let mut taken: HashSet<Arc<str>> = kept.map(|column| input[column].shared_name()).collect();
         let field = |&source: &Source| match source {
             Source::Kept(column) => input[column].clone(),

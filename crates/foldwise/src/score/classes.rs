@@ -27,9 +27,15 @@ struct Confusion {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(truth: &'a Outcome, classes: &Classes, probabilities: &'a Matrix, metrics: &'a [Metric]) -> Self {
+    pub fn new(
+        truth: &'a Outcome,
+        classes: &Classes,
+        probabilities: &'a Matrix,
+        metrics: &'a [Metric],
+    ) -> Self {
         let rows = probabilities.rows();
-        let positives: Vec<usize> = classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
+        let positives: Vec<usize> =
+            classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
         let ranks = metrics.contains(&Metric::Auc) || metrics.contains(&Metric::AveragePrecision);
         let ranking = |&class: &usize| Ranking::new(rows, |row| probabilities[(row, class)]);
         let rankings = positives.iter().filter(|_| ranks).map(ranking).collect();
@@ -44,29 +50,46 @@ impl<'a> Scorer<'a> {
     pub fn scores(&self, weights: &[f64]) -> Vec<f64> {
         let total: f64 = weights.iter().sum();
         let confusions = self.confusions(weights, total);
-        let row_mean = |loss: &dyn Fn(usize) -> f64| (0..self.rows()).map(|row| weights[row] * loss(row)).sum::<f64>() / total;
-        let each = |score: fn(Confusion) -> f64| average(self.positives.iter().map(|&class| score(confusions[class])));
-        let ranked: Vec<_> = self.rankings.iter().zip(&self.positives).map(|(by, &class)| self.ranked(by, class, weights)).collect();
+        let row_mean = |loss: &dyn Fn(usize) -> f64| {
+            (0..self.rows()).map(|row| weights[row] * loss(row)).sum::<f64>() / total
+        };
+        let each = |score: fn(Confusion) -> f64| {
+            average(self.positives.iter().map(|&class| score(confusions[class])))
+        };
+        let ranked: Vec<_> = self
+            .rankings
+            .iter()
+            .zip(&self.positives)
+            .map(|(by, &class)| self.ranked(by, class, weights))
+            .collect();
         let is_mixed = confusions.iter().filter(|class| class.hits + class.misses > 0.0).count() > 1;
 
         let score = |metric: &Metric| match metric {
             Metric::Auc => average(ranked.iter().map(|(auc, _)| *auc)),
             Metric::AveragePrecision => average(ranked.iter().map(|(_, precision)| *precision)),
-            Metric::BalancedAccuracy if is_mixed => average(confusions.iter().map(|class| class.sensitivity())),
+            Metric::BalancedAccuracy if is_mixed => {
+                average(confusions.iter().map(|class| class.sensitivity()))
+            }
             Metric::Accuracy => confusions.iter().map(|class| class.hits).sum::<f64>() / total,
             Metric::Sensitivity => each(Confusion::sensitivity),
             Metric::Specificity => each(|c| c.rejections / (c.rejections + c.false_alarms)),
             // Among many classes, one that is present but never predicted counts as 0, or ignoring
             // a hard class would raise the mean.
-            Metric::Precision if self.positives.len() > 1 => each(|c| if c.hits == 0.0 { c.f1() } else { c.precision() }),
+            Metric::Precision if self.positives.len() > 1 => {
+                each(|c| if c.hits == 0.0 { c.f1() } else { c.precision() })
+            }
             Metric::Precision => each(Confusion::precision),
             Metric::F1 => each(Confusion::f1),
             Metric::Mcc => each(Confusion::mcc),
             Metric::LogLoss => row_mean(&|row| {
-                -self.probabilities[(row, self.truth.class(row))].clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY).ln()
+                -self.probabilities[(row, self.truth.class(row))]
+                    .clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY)
+                    .ln()
             }),
             Metric::Brier => average(self.positives.iter().map(|&class| {
-                row_mean(&|row| (self.probabilities[(row, class)] - f64::from(self.truth.class(row) == class)).powi(2))
+                row_mean(&|row| {
+                    (self.probabilities[(row, class)] - f64::from(self.truth.class(row) == class)).powi(2)
+                })
             })),
             _ => f64::NAN,
         };
@@ -98,7 +121,11 @@ impl<'a> Scorer<'a> {
             (negatives, positives) = (negatives + new[0], positives + new[1]);
             precisions += if new[1] > 0.0 { new[1] * positives / (positives + negatives) } else { 0.0 };
         }
-        if positives * negatives == 0.0 { (f64::NAN, f64::NAN) } else { (pairs / (positives * negatives), precisions / positives) }
+        if positives * negatives == 0.0 {
+            (f64::NAN, f64::NAN)
+        } else {
+            (pairs / (positives * negatives), precisions / positives)
+        }
     }
 }
 
@@ -126,6 +153,7 @@ impl Confusion {
 
 /// The mean over the classes for which a score is defined.
 fn average(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.filter(|value| !value.is_nan()).fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
+    let (sum, count) =
+        values.filter(|value| !value.is_nan()).fold((0.0, 0.0), |(sum, n), value| (sum + value, n + 1.0));
     sum / count
 }

@@ -97,12 +97,14 @@ impl Evaluation<'_> {
 
         let folds = self.repeats[0].len();
         let small = self.repeats[0].iter().filter(|held| held.rows.len() < LEAST_ROWS).count();
-        let column = |values: &[Values], at: usize| -> Values { values.iter().map(|values| values[at]).collect() };
+        let column =
+            |values: &[Values], at: usize| -> Values { values.iter().map(|values| values[at]).collect() };
         let is_pooled = |at: usize| {
             let defined = column(&by_fold, at).into_iter().flatten().count();
             folds > 1 && (self.leave_one_out || 2 * small > folds || 2 * defined < by_fold.len())
         };
-        let resamples = (folds == 1 || (0..self.metrics().len()).any(is_pooled)).then(|| self.bootstrap(&pools));
+        let resamples =
+            (folds == 1 || (0..self.metrics().len()).any(is_pooled)).then(|| self.bootstrap(&pools));
 
         let mut scores = BTreeMap::new();
         for (at, &metric) in self.metrics().iter().enumerate() {
@@ -119,7 +121,10 @@ impl Evaluation<'_> {
             let interval = value.and_then(|value| self.widened(metric, value, sampled, &pools[0]));
             let (low, high) = (interval.map(|(low, _)| low), interval.map(|(_, high)| high));
             let baseline = chance(metric, &pools[0].truth).or(baseline);
-            scores.insert(metric, Score { mean: mean(&by_fold), pooled: mean(&pooled), low, high, baseline, headline });
+            scores.insert(
+                metric,
+                Score { mean: mean(&by_fold), pooled: mean(&pooled), low, high, baseline, headline },
+            );
         }
         let warnings = self.warnings(&scores, &by_fold);
         (scores, warnings)
@@ -134,7 +139,11 @@ impl Evaluation<'_> {
         let pool = |folds: &[Held<'_>]| {
             let rows: Vec<usize> = folds.iter().flat_map(|held| held.rows).copied().collect();
             let cells = folds.iter().flat_map(&predicted).collect();
-            Pool { truth: self.outcome.take(&rows), predicted: Matrix::new(rows.len(), folds[0].baseline.len(), cells), rows }
+            Pool {
+                truth: self.outcome.take(&rows),
+                predicted: Matrix::new(rows.len(), folds[0].baseline.len(), cells),
+                rows,
+            }
         };
         lists.map(pool).collect()
     }
@@ -144,12 +153,16 @@ impl Evaluation<'_> {
     }
 
     fn score(&self, pools: &[Pool]) -> Vec<Values> {
-        pools.par_iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics()).scores(None)).collect()
+        pools
+            .par_iter()
+            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics()).scores(None))
+            .collect()
     }
 
     /// The pooled scores of resamples of the held-out groups.
     fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
-        let scorers: Vec<_> = pools.iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics())).collect();
+        let scorers: Vec<_> =
+            pools.iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics())).collect();
         let mut groups: Vec<usize> = pools[0].rows.iter().map(|&row| self.groups.of_row()[row]).collect();
         groups.sort_unstable();
         groups.dedup();
@@ -159,30 +172,44 @@ impl Evaluation<'_> {
             let mut random = Random::new(self.seed, Purpose::Bootstrap, [number, 0]);
             let mut draws = vec![0.0; self.groups.count()];
             groups.iter().for_each(|_| draws[groups[random.below(groups.len())]] += 1.0);
-            let weights = |pool: &Pool| pool.rows.iter().map(|&row| draws[self.groups.of_row()[row]]).collect::<Vec<_>>();
-            let each: Vec<_> = scorers.iter().zip(pools).map(|(scorer, pool)| scorer.scores(Some(&weights(pool)))).collect();
-            (0..self.metrics().len()).map(|at| mean_of_defined(each.iter().map(|values| values[at]))).collect()
+            let weights = |pool: &Pool| {
+                pool.rows.iter().map(|&row| draws[self.groups.of_row()[row]]).collect::<Vec<_>>()
+            };
+            let each: Vec<_> =
+                scorers.iter().zip(pools).map(|(scorer, pool)| scorer.scores(Some(&weights(pool)))).collect();
+            (0..self.metrics().len())
+                .map(|at| mean_of_defined(each.iter().map(|values| values[at])))
+                .collect()
         };
         (0..if groups.len() > 1 { count } else { 0 }).into_par_iter().map(resample).collect()
     }
 
     /// `sampled`, widened to hold the estimate and its score interval, and cut to the score's range.
     /// Alone it would have no width when every fold is perfect.
-    fn widened(&self, metric: Metric, value: f64, sampled: Option<Interval>, pool: &Pool) -> Option<Interval> {
+    fn widened(
+        &self,
+        metric: Metric,
+        value: f64,
+        sampled: Option<Interval>,
+        pool: &Pool,
+    ) -> Option<Interval> {
         let both = sampled.into_iter().chain(self.score_interval(metric, value, pool));
         let (low, high) = both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
         let (least, most) = metric.range();
-        Some((low.min(value).max(least), high.max(value).min(most))).filter(|(low, high)| (high - low).is_finite())
+        Some((low.min(value).max(least), high.max(value).min(most)))
+            .filter(|(low, high)| (high - low).is_finite())
     }
 
     /// Newcombe's or Wilson's interval, counting each group once.
     fn score_interval(&self, metric: Metric, value: f64, pool: &Pool) -> Option<Interval> {
         let classes = self.outcome.classes()?;
         let units = |test: &dyn Fn(usize) -> bool| {
-            let rows: Vec<usize> = (0..pool.rows.len()).filter(|&at| test(at)).map(|at| pool.rows[at]).collect();
+            let rows: Vec<usize> =
+                (0..pool.rows.len()).filter(|&at| test(at)).map(|at| pool.rows[at]).collect();
             self.groups.take(&rows).count() as f64
         };
-        let positives: Vec<usize> = classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
+        let positives: Vec<usize> =
+            classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
         let having = |&class: &usize| units(&|at| pool.truth.class(at) == class);
         let lacking = |&class: &usize| units(&|at| pool.truth.class(at) != class);
         let called = |&class: &usize| units(&|at| classes.decide(pool.predicted.row(at)) == class);
@@ -206,23 +233,34 @@ impl Evaluation<'_> {
 
     fn warnings(&self, scores: &BTreeMap<Metric, Score>, by_fold: &[Values]) -> Vec<Warning> {
         let mut warnings = Vec::new();
-        if scores.get(&Metric::Auc).is_some_and(|auc| auc.headline == Headline::Pooled && auc.pooled.is_some()) {
+        if scores
+            .get(&Metric::Auc)
+            .is_some_and(|auc| auc.headline == Headline::Pooled && auc.pooled.is_some())
+        {
             let message = "The AUC is pooled over folds too small to score, which biases it downward. \
                 Prefer stratified folds with repeats, such as --folds 5.";
             warnings.push(Warning::new(Code::PooledAuc, message));
         }
         let is_lacking = |&(at, metric): &(usize, &Metric)| {
-            by_fold.iter().any(|values| values[at].is_none()) || scores[metric].low.is_none() || scores[metric].pooled.is_none()
+            by_fold.iter().any(|values| values[at].is_none())
+                || scores[metric].low.is_none()
+                || scores[metric].pooled.is_none()
         };
-        let lacking: Vec<_> = self.metrics().iter().enumerate().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
+        let lacking: Vec<_> =
+            self.metrics().iter().enumerate().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
         if !lacking.is_empty() {
             let folds = by_fold.iter().filter(|values| values.contains(&None)).count();
-            let place = if by_fold.len() > 1 && folds > 0 { format!(" in {folds} of {} folds", by_fold.len()) } else { String::new() };
+            let place = if by_fold.len() > 1 && folds > 0 {
+                format!(" in {folds} of {} folds", by_fold.len())
+            } else {
+                String::new()
+            };
             let why = match self.outcome.classes() {
                 Some(_) => "a class was absent or never predicted, or there were too few rows",
                 None => "values did not vary or overflowed, or there were too few rows",
             };
-            let message = format!("No value or interval for {}{place}: {why}. Larger folds help.", listed(lacking, 3));
+            let message =
+                format!("No value or interval for {}{place}: {why}. Larger folds help.", listed(lacking, 3));
             warnings.push(Warning::new(Code::UndefinedScore, message));
         }
         warnings

@@ -45,8 +45,19 @@ pub enum Metric {
 
 use Metric::*;
 
-const FOR_CLASSES: &[Metric] =
-    &[Auc, BalancedAccuracy, Accuracy, AveragePrecision, F1, Mcc, Sensitivity, Specificity, Precision, LogLoss, Brier];
+const FOR_CLASSES: &[Metric] = &[
+    Auc,
+    BalancedAccuracy,
+    Accuracy,
+    AveragePrecision,
+    F1,
+    Mcc,
+    Sensitivity,
+    Specificity,
+    Precision,
+    LogLoss,
+    Brier,
+];
 const FOR_NUMBERS: &[Metric] = &[Rmse, Mae, R2, Spearman];
 
 impl Metric {
@@ -82,8 +93,12 @@ impl Metric {
             (Some(metric), _) if Self::all(classes).contains(&metric) => Ok(metric),
             (Some(metric), count) => {
                 let target = if count.is_some() { "classes" } else { "numbers" };
-                Err(Error::new(format!("{} is not a score for {target}", quoted(metric.name())))
-                    .cure(format!("give --metric one of {}", listed(Self::all(classes).iter().map(|m| m.name()), 20))))
+                Err(Error::new(format!("{} is not a score for {target}", quoted(metric.name()))).cure(
+                    format!(
+                        "give --metric one of {}",
+                        listed(Self::all(classes).iter().map(|m| m.name()), 20)
+                    ),
+                ))
             }
             (None, Some(2)) => Ok(Auc),
             (None, Some(_)) => Ok(BalancedAccuracy),
@@ -108,7 +123,8 @@ impl std::str::FromStr for Metric {
     fn from_str(name: &str) -> Result<Self> {
         let all = FOR_CLASSES.iter().chain(FOR_NUMBERS);
         all.clone().copied().find(|metric| metric.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
-            Error::new(format!("there is no score {}", quoted(name))).cure(suggest(name, all.map(|m| m.name())))
+            Error::new(format!("there is no score {}", quoted(name)))
+                .cure(suggest(name, all.map(|m| m.name())))
         })
     }
 }

@@ -63,7 +63,8 @@ impl Ranking {
 
     /// The runs of tied rows, lowest first.
     fn ties(&self) -> impl DoubleEndedIterator<Item = &[usize]> {
-        (0..self.ends.len()).map(|run| &self.rows[if run == 0 { 0 } else { self.ends[run - 1] }..self.ends[run]])
+        (0..self.ends.len())
+            .map(|run| &self.rows[if run == 0 { 0 } else { self.ends[run - 1] }..self.ends[run]])
     }
 }
 

@@ -13,7 +13,12 @@ pub(crate) struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub fn new(truth: &'a [f64], predicted: &'a [f64], metrics: &'a [Metric]) -> Self {
         let rank = |values: &[f64]| Ranking::new(values.len(), |row| values[row]);
-        Self { truth, predicted, metrics, rankings: metrics.contains(&Metric::Spearman).then(|| [rank(truth), rank(predicted)]) }
+        Self {
+            truth,
+            predicted,
+            metrics,
+            rankings: metrics.contains(&Metric::Spearman).then(|| [rank(truth), rank(predicted)]),
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -28,7 +33,8 @@ impl<'a> Scorer<'a> {
             (Metric::Mae, _) => mean(weights, |row| error(row).abs()),
             (Metric::R2, _) => {
                 // About a counted row, so that equal outcomes have a spread of exactly 0.
-                let first = weights.iter().position(|&weight| weight > 0.0).map_or(0.0, |row| self.truth[row]);
+                let first =
+                    weights.iter().position(|&weight| weight > 0.0).map_or(0.0, |row| self.truth[row]);
                 let center = mean(weights, |row| self.truth[row] - first);
                 1.0 - (rmse / root_mean_square(weights, |row| self.truth[row] - first - center)).powi(2)
             }

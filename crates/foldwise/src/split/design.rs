@@ -111,21 +111,34 @@ impl Design {
     pub(crate) fn check(&self, rows: usize) -> Result<()> {
         let refuse = |problem: String, cure: &str| Err(Error::new(problem).cure(cure));
         if let Kind::Stratified(folds @ 0..2) = self.kind {
-            return refuse(format!("{} cannot be cross-validated", counted(folds, "fold")), "give --folds 2 or more");
+            return refuse(
+                format!("{} cannot be cross-validated", counted(folds, "fold")),
+                "give --folds 2 or more",
+            );
         }
         if self.inner_folds < 2 {
             return refuse("tuning needs at least 2 inner folds".into(), "give --inner-folds 2 or more");
         }
         if self.repeats.is_some_and(|repeats| !(1..=MOST_REPEATS).contains(&repeats)) {
-            return refuse(format!("repeats must be from 1 to {}", thousands(MOST_REPEATS)), "change --repeats");
+            return refuse(
+                format!("repeats must be from 1 to {}", thousands(MOST_REPEATS)),
+                "change --repeats",
+            );
         }
         let fold_labels = match &self.kind {
             Kind::Labelled(labels) => Some(labels.len()),
             Kind::Holdout(marks) => Some(marks.len()),
             Kind::Stratified(_) | Kind::LeaveOneOut => None,
         };
-        match fold_labels.into_iter().chain(self.groups.as_ref().map(|groups| groups.len())).find(|&n| n != rows) {
-            Some(given) => refuse(format!("the design has {} for {rows} rows", counted(given, "label")), "give one a row"),
+        match fold_labels
+            .into_iter()
+            .chain(self.groups.as_ref().map(|groups| groups.len()))
+            .find(|&n| n != rows)
+        {
+            Some(given) => refuse(
+                format!("the design has {} for {rows} rows", counted(given, "label")),
+                "give one a row",
+            ),
             None => Ok(()),
         }
     }
@@ -151,10 +164,17 @@ impl Design {
     }
 
     /// The split of each repeat.
-    pub(crate) fn splits(&self, table: &Table, outcome: Option<&Outcome>, groups: &Groups) -> Result<Vec<Split>> {
+    pub(crate) fn splits(
+        &self,
+        table: &Table,
+        outcome: Option<&Outcome>,
+        groups: &Groups,
+    ) -> Result<Vec<Split>> {
         let units = counted(groups.count(), if self.is_grouped() { "group" } else { "row" });
         if groups.count() < 2 {
-            return Err(Error::new(format!("{units} cannot be split")).cure("cross-validation needs at least two"));
+            return Err(
+                Error::new(format!("{units} cannot be split")).cure("cross-validation needs at least two")
+            );
         }
         let split = match &self.kind {
             &Kind::Stratified(folds) if folds > groups.count() => {
@@ -164,7 +184,9 @@ impl Design {
             &Kind::Stratified(folds) => {
                 let repeats = self.repeats.unwrap_or(if table.rows() < FEW_ROWS { 5 } else { 1 });
                 let streams = (0..repeats).map(|repeat| Random::new(self.seed, Purpose::Folds, [repeat, 0]));
-                return Ok(streams.map(|mut random| stratify::folds(outcome, groups, folds, &mut random)).collect());
+                return Ok(streams
+                    .map(|mut random| stratify::folds(outcome, groups, folds, &mut random))
+                    .collect());
             }
             Kind::LeaveOneOut => Split::from_assignment(groups.of_row().iter().copied(), groups.count()),
             Kind::Labelled(labels) => {
@@ -180,8 +202,9 @@ impl Design {
                 let held_out: Vec<usize> = (0..marks.len()).filter(|&row| marks[row]).collect();
                 if held_out.is_empty() || held_out.len() == marks.len() {
                     let which = if held_out.is_empty() { "no row" } else { "every row" };
-                    return Err(Error::new(format!("the holdout takes {which}"))
-                        .cure("give --holdout a value that some rows with a target have, and others do not"));
+                    return Err(Error::new(format!("the holdout takes {which}")).cure(
+                        "give --holdout a value that some rows with a target have, and others do not",
+                    ));
                 }
                 self.check_groups_are_whole(marks, groups)?;
                 Split { held_out: vec![held_out], names: None }
@@ -193,10 +216,13 @@ impl Design {
     fn check_groups_are_whole<T: PartialEq>(&self, sides: &[T], groups: &Groups) -> Result<()> {
         let Some(labels) = &self.groups else { return Ok(()) };
         let mut first_side = vec![None; groups.count()];
-        let straddles = |&row: &usize| *first_side[groups.of_row()[row]].get_or_insert(&sides[row]) != &sides[row];
+        let straddles =
+            |&row: &usize| *first_side[groups.of_row()[row]].get_or_insert(&sides[row]) != &sides[row];
         match (0..sides.len()).find(straddles) {
-            Some(row) => Err(Error::new(format!("the group {} lies on both sides of a split", quoted(&labels[row])))
-                .cure("put each group in one fold, or let --folds make the folds")),
+            Some(row) => {
+                Err(Error::new(format!("the group {} lies on both sides of a split", quoted(&labels[row])))
+                    .cure("put each group in one fold, or let --folds make the folds"))
+            }
             None => Ok(()),
         }
     }
@@ -207,7 +233,8 @@ fn coded(labels: &[String], table: &Table, role: &str) -> Result<(Vec<String>, V
     let Labels { names, codes } = Labels::new(labels.iter().map(String::as_str));
     let present = |(row, code): (usize, Option<usize>)| {
         code.ok_or_else(|| {
-            Error::new(format!("row {} has no {role}", quoted(&table.id(row)))).cure("fill it in, or remove the row")
+            Error::new(format!("row {} has no {role}", quoted(&table.id(row))))
+                .cure("fill it in, or remove the row")
         })
     };
     Ok((names, codes.into_iter().enumerate().map(present).collect::<Result<_>>()?))

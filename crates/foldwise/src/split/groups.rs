@@ -51,7 +51,8 @@ impl Groups {
         let Some(classes) = outcome.classes().filter(|_| !self.are_singletons()) else {
             return outcome.class_counts();
         };
-        let pairs: HashSet<_> = self.of_row.iter().enumerate().map(|(row, group)| (outcome.class(row), group)).collect();
+        let pairs: HashSet<_> =
+            self.of_row.iter().enumerate().map(|(row, group)| (outcome.class(row), group)).collect();
         let mut counts = vec![0; classes.len()];
         pairs.into_iter().for_each(|(class, _)| counts[class] += 1);
         counts

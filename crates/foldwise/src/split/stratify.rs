@@ -32,7 +32,8 @@ pub(super) fn folds(outcome: Option<&Outcome>, groups: &Groups, folds: usize, ra
     } else {
         let mut strata = vec![0; rows];
         for (rank, &row) in order.iter().enumerate() {
-            strata[row] = if is_numeric { rank * BINS / rows } else { outcome.map_or(0, |outcome| outcome.class(row)) };
+            strata[row] =
+                if is_numeric { rank * BINS / rows } else { outcome.map_or(0, |outcome| outcome.class(row)) };
         }
         let fold_of_group = place_groups(&strata, groups, folds, random);
         assigned = groups.of_row().iter().map(|&group| fold_of_group[group]).collect();
@@ -61,7 +62,8 @@ fn place_groups(strata: &[usize], groups: &Groups, folds: usize, random: &mut Ra
     for group in order {
         let brings = || contents[group].iter().map(|(&stratum, &rows)| (stratum, rows / totals[stratum]));
         let cost = |fold: usize| brings().map(|(stratum, share)| shares[fold][stratum] * share).sum::<f64>();
-        let cheaper = |&a: &usize, &b: &usize| cost(a).total_cmp(&cost(b)).then(fold_sizes[a].cmp(&fold_sizes[b]));
+        let cheaper =
+            |&a: &usize, &b: &usize| cost(a).total_cmp(&cost(b)).then(fold_sizes[a].cmp(&fold_sizes[b]));
         let fold = (0..folds).min_by(cheaper).unwrap_or(0);
         brings().for_each(|(stratum, share)| shares[fold][stratum] += share);
         fold_sizes[fold] += sizes[group];

@@ -66,7 +66,8 @@ impl Step for Impute {
         };
         let mut learned = Learned::default().each("fill", fill);
         if self.indicator {
-            let missing: Vec<f64> = moments.count.iter().map(|present| table.rows() as f64 - present).collect();
+            let missing: Vec<f64> =
+                moments.count.iter().map(|present| table.rows() as f64 - present).collect();
             learned = learned.each("missing", missing);
         }
         let empty: Vec<usize> = (0..table.width()).filter(|&column| moments.count[column] == 0.0).collect();
@@ -83,7 +84,9 @@ impl Step for Impute {
         if self.indicator {
             let missing = learned.per_column("missing")?;
             let name = |column: usize| (column, format!("{}_missing", columns[column].name()).into());
-            plan.derive = Some(Box::new(Indicators((0..columns.len()).filter(|&j| missing[j] > 0.0).map(name).collect())));
+            plan.derive = Some(Box::new(Indicators(
+                (0..columns.len()).filter(|&j| missing[j] > 0.0).map(name).collect(),
+            )));
         }
         Ok(plan)
     }
@@ -102,14 +105,20 @@ impl Derive for Indicators {
 
     fn writer(&self, _: &Columns) -> Writer<'_> {
         Box::new(|row, out| {
-            out.iter_mut().zip(&self.0).for_each(|(out, (source, _))| *out = f64::from(row[*source].is_nan()));
+            out.iter_mut()
+                .zip(&self.0)
+                .for_each(|(out, (source, _))| *out = f64::from(row[*source].is_nan()));
             Ok(())
         })
     }
 
     fn restore(&self, _: usize, derived: &[Option<Vec<f64>>], mut kept: Option<Column>) -> Option<Column> {
         if let (Some(Column::Numbers(values)), [Some(marks)]) = (&mut kept, derived) {
-            values.iter_mut().zip(marks).filter(|(_, mark)| **mark > 0.5).for_each(|(value, _)| *value = f64::NAN);
+            values
+                .iter_mut()
+                .zip(marks)
+                .filter(|(_, mark)| **mark > 0.5)
+                .for_each(|(value, _)| *value = f64::NAN);
         }
         kept
     }

@@ -13,7 +13,8 @@ const EXPLANATION: &str = "Gives the logarithm of x + offset, which must be abov
     changes a column's shape: a long right tail is pulled in, and ratios become differences.\n\n\
     Choose it for counts, intensities and prices, before a scaler. For counts with zeros, give `offset=1`.";
 
-const OFFSET: &[Setting] = &[Setting::new("offset", "0", Kind::ANY_NUMBER, "added before the logarithm is taken")];
+const OFFSET: &[Setting] =
+    &[Setting::new("offset", "0", Kind::ANY_NUMBER, "added before the logarithm is taken")];
 
 pub(super) const LOG: Entry<dyn Step> = Entry {
     name: "log",

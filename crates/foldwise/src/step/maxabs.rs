@@ -23,7 +23,8 @@ impl Scaler<1> for MaxAbs {
 
     fn learn(&self, training: &Training) -> Learned {
         let moments = training.moments();
-        let largest: Vec<f64> = moments.min.iter().zip(&moments.max).map(|(min, max)| min.abs().max(max.abs())).collect();
+        let largest: Vec<f64> =
+            moments.min.iter().zip(&moments.max).map(|(min, max)| min.abs().max(max.abs())).collect();
         Learned::default().each("maxabs", moments.present(&largest))
     }
 

@@ -25,7 +25,9 @@ pub(super) const MINMAX: Entry<dyn Step> = Entry {
     build: |settings| {
         let (low, high) = (settings.number("low"), settings.number("high"));
         if low >= high || (high - low).is_infinite() {
-            return Err(Error::new("`low` must be below `high`, by a finite amount").cure("try low=-1, high=1"));
+            return Err(
+                Error::new("`low` must be below `high`, by a finite amount").cure("try low=-1, high=1")
+            );
         }
         scaler::step(MinMax { low, high, clip: settings.flag("clip") }, settings)
     },
@@ -42,7 +44,9 @@ impl Scaler<2> for MinMax {
 
     fn learn(&self, training: &Training) -> Learned {
         let moments = training.moments();
-        Learned::default().each("min", moments.present(&moments.min)).each("max", moments.present(&moments.max))
+        Learned::default()
+            .each("min", moments.present(&moments.min))
+            .each("max", moments.present(&moments.max))
     }
 
     fn affine(&self, [min, max]: [f64; 2]) -> Affine {

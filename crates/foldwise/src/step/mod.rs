@@ -35,7 +35,11 @@ pub(crate) static STEPS: Registry<dyn Step> = Registry {
         impute::IMPUTE,
         onehot::ONEHOT,
     ],
-    common: &[Setting::optional("on", Kind::Columns, "limits the step to these columns, as in on=[age, \"x_*\"]")],
+    common: &[Setting::optional(
+        "on",
+        Kind::Columns,
+        "limits the step to these columns, as in on=[age, \"x_*\"]",
+    )],
 };
 
 /// A step with its settings chosen. It sees only the columns that it is to work on.

@@ -54,7 +54,8 @@ fn tally<'a>(field: &'a Field, cells: &[f64]) -> Vec<(&'a str, usize)> {
 }
 
 fn column_name(field: &Field, level: &str) -> Arc<str> {
-    if level.is_empty() { format!("{}_missing", field.name()) } else { format!("{}={level}", field.name()) }.into()
+    if level.is_empty() { format!("{}_missing", field.name()) } else { format!("{}={level}", field.name()) }
+        .into()
 }
 
 impl Step for OneHot {
@@ -65,7 +66,9 @@ impl Step for OneHot {
     fn learn(&self, training: &Training) -> Result<Learned> {
         let table = training.table();
         let mut learned = Learned::default();
-        for (column, counts) in table.map_columns(|j, cells| tally(&table.columns()[j], cells)).into_iter().enumerate() {
+        for (column, counts) in
+            table.map_columns(|j, cells| tally(&table.columns()[j], cells)).into_iter().enumerate()
+        {
             for (level, count) in counts {
                 learned = learned.with("level", Some(level), Scope::Column(column), vec![count as f64]);
             }
@@ -74,7 +77,8 @@ impl Step for OneHot {
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
-        let mut encoding = Encoding { columns: Vec::new(), levels: Vec::new(), known: vec![HashMap::new(); columns.len()] };
+        let mut encoding =
+            Encoding { columns: Vec::new(), levels: Vec::new(), known: vec![HashMap::new(); columns.len()] };
         for record in &learned.parameters {
             let (Scope::Column(column), Some(level)) = (record.of, &record.key) else {
                 return Err(Error::new("a level has no column or no name"));
@@ -114,7 +118,8 @@ impl Derive for Encoding {
         let outputs: Vec<_> = columns.iter().zip(&self.known).map(outputs_of).collect();
         Box::new(move |row, out| {
             out.fill(0.0);
-            let ones = row.iter().zip(&outputs).filter_map(|(&cell, outputs)| outputs[slot(cell, outputs.len())]);
+            let ones =
+                row.iter().zip(&outputs).filter_map(|(&cell, outputs)| outputs[slot(cell, outputs.len())]);
             ones.for_each(|one| out[one] = 1.0);
             Ok(())
         })
@@ -133,7 +138,8 @@ impl Derive for Encoding {
     fn restore(&self, source: usize, derived: &[Option<Vec<f64>>], _: Option<Column>) -> Option<Column> {
         let levels = &self.levels[self.columns.partition_point(|(column, _)| *column < source)..];
         let marks: Vec<&Vec<f64>> = derived.iter().map(Option::as_ref).collect::<Option<_>>()?;
-        let level = |row: usize| marks.iter().position(|marks| marks[row] > 0.5).map(|one| levels[one].clone());
+        let level =
+            |row: usize| marks.iter().position(|marks| marks[row] > 0.5).map(|one| levels[one].clone());
         Some(Column::Text((0..marks.first()?.len()).map(|row| level(row).unwrap_or_default()).collect()))
     }
 }

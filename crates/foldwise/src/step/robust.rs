@@ -21,7 +21,12 @@ pub(super) const ROBUST: Entry<dyn Step> = Entry {
     settings: &[
         Setting::new("lower", "0.25", Kind::Number(0.0, 1.0), "the lower quantile of the range, as a share"),
         Setting::new("upper", "0.75", Kind::Number(0.0, 1.0), "the upper quantile of the range, as a share"),
-        Setting::new("spread", "iqr", Kind::Word(&["iqr", "mad"]), "that range, or the median absolute deviation"),
+        Setting::new(
+            "spread",
+            "iqr",
+            Kind::Word(&["iqr", "mad"]),
+            "that range, or the median absolute deviation",
+        ),
         CONSTANT,
     ],
     build: |settings| {
@@ -51,7 +56,8 @@ impl Scaler<2> for Robust {
         let (spread, factor): (Vec<f64>, f64) = match self.spread {
             "iqr" => (upper.iter().zip(&lower).map(|(upper, lower)| upper - lower).collect(), 1.0),
             _ => {
-                let mad = |j, values: &mut _| 2.0 * quantiles_of(half_deviations(values, median[j]), &[0.5])[0];
+                let mad =
+                    |j, values: &mut _| 2.0 * quantiles_of(half_deviations(values, median[j]), &[0.5])[0];
                 (table.map_columns(mad), MAD_TO_SD)
             }
         };
@@ -59,12 +65,19 @@ impl Scaler<2> for Robust {
 
         // As in the constant rule, a spread of a few units in the last place is only rounding.
         let is_zero = |j: usize| spread[j] <= 4.0 * f64::EPSILON * median[j].abs();
-        let flat: Vec<usize> = (0..table.width()).filter(|&j| is_zero(j) && !moments.is_constant(j)).collect();
-        let fallbacks = table.select(&flat).map_columns(|k, values| 2.0 * mean(half_deviations(values, median[flat[k]])));
+        let flat: Vec<usize> =
+            (0..table.width()).filter(|&j| is_zero(j) && !moments.is_constant(j)).collect();
+        let fallbacks =
+            table.select(&flat).map_columns(|k, values| 2.0 * mean(half_deviations(values, median[flat[k]])));
         flat.iter().zip(fallbacks).for_each(|(&j, fallback)| scale[j] = fallback);
 
-        let finding = Finding::about(Code::ZeroSpread, flat.iter().map(|&j| table.columns()[j].shared_name()));
-        Learned::default().each("median", median).each(self.spread, spread).each("scale", scale).noting(finding)
+        let finding =
+            Finding::about(Code::ZeroSpread, flat.iter().map(|&j| table.columns()[j].shared_name()));
+        Learned::default()
+            .each("median", median)
+            .each(self.spread, spread)
+            .each("scale", scale)
+            .noting(finding)
     }
 
     fn affine(&self, [median, scale]: [f64; 2]) -> Affine {

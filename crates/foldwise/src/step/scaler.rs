@@ -66,7 +66,8 @@ impl<S: Scaler<N>, const N: usize> Step for Scaling<S, N> {
     fn learn(&self, training: &Training) -> Result<Learned> {
         let training = &training.summarised();
         let (moments, columns) = (training.moments(), training.table().columns());
-        let constants: Vec<usize> = (0..columns.len()).filter(|&column| moments.is_constant(column)).collect();
+        let constants: Vec<usize> =
+            (0..columns.len()).filter(|&column| moments.is_constant(column)).collect();
         let learned = self.scaler.learn(training);
         match (self.constant, constants.first()) {
             (_, None) => Ok(learned),
@@ -118,7 +119,11 @@ impl<S: Scaler<N>, const N: usize> Step for Scaling<S, N> {
             let map = Map::new(op, vec![operand; columns.len()])?;
             Some(map.widen(columns, width))
         };
-        let mut maps = vec![only(Op::Multiply, SHRINK, &shrunk), Map::new(Op::Subtract, centers), Map::new(Op::Divide, scales)];
+        let mut maps = vec![
+            only(Op::Multiply, SHRINK, &shrunk),
+            Map::new(Op::Subtract, centers),
+            Map::new(Op::Divide, scales),
+        ];
         let is_zeroed = |&column: &usize| self.constant == "zero" && constant(column).is_some();
         for (op, operand) in self.scaler.afterwards() {
             maps.push(only(op, operand, &(0..width).filter(|column| !is_zeroed(column)).collect::<Vec<_>>()));

@@ -13,13 +13,19 @@ pub(super) const ZSCORE: Entry<dyn Step> = Entry {
         It is the usual choice before `knn`, `ridge` and `logistic`. One extreme training value inflates \
         the divisor and squeezes the rest together; `robust` avoids that.",
     settings: &[
-        Setting::new("ddof", "1", Kind::Count(0, 1), "1 for the sample standard deviation; 0 matches scikit-learn"),
+        Setting::new(
+            "ddof",
+            "1",
+            Kind::Count(0, 1),
+            "1 for the sample standard deviation; 0 matches scikit-learn",
+        ),
         Setting::new("center", "true", Kind::Flag, "whether to take off the mean"),
         Setting::new("scale", "true", Kind::Flag, "whether to divide by the standard deviation"),
         CONSTANT,
     ],
     build: |settings| {
-        let (ddof, center, scale) = (settings.number("ddof"), settings.flag("center"), settings.flag("scale"));
+        let (ddof, center, scale) =
+            (settings.number("ddof"), settings.flag("center"), settings.flag("scale"));
         scaler::step(ZScore { ddof, center, scale }, settings)
     },
 };

@@ -37,7 +37,8 @@ impl<'a, S: Summary> Blocks<'a, S> {
         if spans.len() <= 1 {
             return Self { table, held_out, spans, outside: vec![Arc::new(before)] };
         }
-        let mut blocks: Vec<S> = spans.par_iter().map(|span| S::of(&table.take(&held_out[span.clone()].concat()))).collect();
+        let mut blocks: Vec<S> =
+            spans.par_iter().map(|span| S::of(&table.take(&held_out[span.clone()].concat()))).collect();
         let mut outside = Vec::with_capacity(blocks.len());
         for block in &blocks {
             outside.push(before.clone());

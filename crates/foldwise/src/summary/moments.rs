@@ -36,7 +36,11 @@ impl Moments {
     /// NaN if every value is missing.
     pub fn mean(&self, column: usize) -> f64 {
         let (unit, inverse) = unit(self.min[column], self.max[column]);
-        if self.count[column] == 0.0 { f64::NAN } else { (self.min[column] * inverse + self.lift[column]) * unit }
+        if self.count[column] == 0.0 {
+            f64::NAN
+        } else {
+            (self.min[column] * inverse + self.lift[column]) * unit
+        }
     }
 
     /// The standard deviation with `ddof` taken off the count; 0 if that leaves nothing.
@@ -56,7 +60,11 @@ impl Moments {
 
     /// `values`, with NaN for each column that is all missing.
     pub fn present(&self, values: &[f64]) -> Vec<f64> {
-        values.iter().zip(&self.count).map(|(&value, &count)| if count == 0.0 { f64::NAN } else { value }).collect()
+        values
+            .iter()
+            .zip(&self.count)
+            .map(|(&value, &count)| if count == 0.0 { f64::NAN } else { value })
+            .collect()
     }
 
     /// Whether the values span at most 4 units in the last place, or are all missing.
@@ -89,7 +97,8 @@ impl Summary for Moments {
         vectorised(
             #[inline(always)]
             || {
-                let (count, center, inverse) = (&mut count[..width], &mut center[..width], &mut inverse[..width]);
+                let (count, center, inverse) =
+                    (&mut count[..width], &mut center[..width], &mut inverse[..width]);
                 let (min, max) = (&mut min[..width], &mut max[..width]);
                 let (lift, squares) = (&mut lift[..width], &mut squares[..width]);
                 for row in 0..tile.rows() {

@@ -32,22 +32,30 @@ impl Order {
     /// unmapped view of the sorted table. Other rows are skipped, and their values never read.
     pub fn quantiles(&self, part: &Table, shares: &[f64]) -> Vec<Vec<f64>> {
         let mut theirs = part.origins().iter().peekable();
-        let included: Vec<u8> =
-            self.table.origins().iter().map(|origin| u8::from(theirs.next_if_eq(&origin).is_some())).collect();
+        let included: Vec<u8> = self
+            .table
+            .origins()
+            .iter()
+            .map(|origin| u8::from(theirs.next_if_eq(&origin).is_some()))
+            .collect();
         let strips = map_pieces(part.width(), 65_536 / self.table.rows().max(1), |strip| {
             let mut quantiles = Vec::with_capacity(strip.len() * shares.len());
             for column in strip.map(|column| part.columns().stored(column)) {
                 let Sorted { rows, present } = &self.columns[column];
                 let mut walk = Walk { rows: &rows[..*present], included: &included, passed: 0, counted: 0 };
                 let count = part.rows() - walk.count(&rows[*present..]);
-                quantiles.extend(shares.iter().map(|&share| {
-                    quantile(count, share, |rank| self.table.cell(walk.row_at(rank), column))
-                }));
+                quantiles.extend(
+                    shares.iter().map(|&share| {
+                        quantile(count, share, |rank| self.table.cell(walk.row_at(rank), column))
+                    }),
+                );
             }
             quantiles
         });
         let by_column = strips.concat();
-        (0..shares.len()).map(|first| by_column.iter().skip(first).step_by(shares.len()).copied().collect()).collect()
+        (0..shares.len())
+            .map(|first| by_column.iter().skip(first).step_by(shares.len()).copied().collect())
+            .collect()
     }
 }
 

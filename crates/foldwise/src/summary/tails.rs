@@ -28,7 +28,8 @@ impl Tail {
         vectorised(
             #[inline(always)]
             || {
-                let (first, second, holder) = (&mut first[..width], &mut second[..width], &mut holder[..width]);
+                let (first, second, holder) =
+                    (&mut first[..width], &mut second[..width], &mut holder[..width]);
                 for (position, &row) in rows.iter().enumerate() {
                     let cells = &tile.row(position)[..width];
                     for j in 0..width {

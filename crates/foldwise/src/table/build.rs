@@ -36,14 +36,21 @@ impl Table {
     /// A table over `cells`, which hold one row after another and are not copied.
     ///
     /// A missing value is NaN. Infinity and repeated column names are errors.
-    pub fn from_rows(fields: Vec<Field>, rows: usize, cells: impl AsRef<[f64]> + Send + Sync + 'static) -> Result<Self> {
+    pub fn from_rows(
+        fields: Vec<Field>,
+        rows: usize,
+        cells: impl AsRef<[f64]> + Send + Sync + 'static,
+    ) -> Result<Self> {
         if rows.checked_mul(fields.len()) != Some(cells.as_ref().len()) {
-            let (given, shape) = (counted(cells.as_ref().len(), "cell"), format!("{rows} by {}", fields.len()));
+            let (given, shape) =
+                (counted(cells.as_ref().len(), "cell"), format!("{rows} by {}", fields.len()));
             return Err(Error::new(format!("{given} cannot make a table of {shape}")));
         }
         let mut names = HashSet::with_capacity(fields.len());
         if let Some(twin) = fields.iter().find(|field| !names.insert(field.name())) {
-            return Err(Error::new(format!("two columns are named {}", quoted(twin.name()))).cure("rename one"));
+            return Err(
+                Error::new(format!("two columns are named {}", quoted(twin.name()))).cure("rename one")
+            );
         }
         let stored = Arc::new((0..rows).collect::<Vec<_>>());
         let table = Self {
@@ -61,7 +68,8 @@ impl Table {
 
     /// A table of named columns of one length.
     pub fn from_columns<S: Into<Arc<str>>>(columns: impl IntoIterator<Item = (S, Column)>) -> Result<Self> {
-        let (fields, cells): (Vec<_>, Vec<_>) = columns.into_iter().map(|(name, column)| column.encode(name)).unzip();
+        let (fields, cells): (Vec<_>, Vec<_>) =
+            columns.into_iter().map(|(name, column)| column.encode(name)).unzip();
         let rows = cells.first().map_or(0, Vec::len);
         if let Some(odd) = cells.iter().position(|column| column.len() != rows) {
             let (name, length) = (quoted(fields[odd].name()), counted(cells[odd].len(), "row"));
@@ -74,7 +82,11 @@ impl Table {
     /// Names the rows.
     pub fn with_ids(self, ids: Vec<String>) -> Result<Self> {
         if ids.len() != self.rows() {
-            return Err(Error::new(format!("{} for {}", counted(ids.len(), "id"), counted(self.rows(), "row"))));
+            return Err(Error::new(format!(
+                "{} for {}",
+                counted(ids.len(), "id"),
+                counted(self.rows(), "row")
+            )));
         }
         Ok(Self { ids: Some(Arc::new(ids)), origins: Arc::new((0..self.rows()).collect()), ..self })
     }

@@ -75,7 +75,9 @@ impl Table {
     pub fn column(&self, column: usize) -> Column {
         let (field, cells) = (&self.columns[column], (0..self.rows()).map(|row| self.cell(row, column)));
         if field.is_text() {
-            return Column::Text(cells.map(|cell| field.level(cell).unwrap_or_default().to_owned()).collect());
+            return Column::Text(
+                cells.map(|cell| field.level(cell).unwrap_or_default().to_owned()).collect(),
+            );
         }
         Column::Numbers(cells.collect())
     }
@@ -100,7 +102,8 @@ impl Table {
 
     /// One cell. For many, use [`Self::read`].
     pub(crate) fn cell(&self, row: usize, column: usize) -> f64 {
-        let stored = (*self.cells).as_ref()[self.stored[row] * self.columns.stride() + self.columns.stored(column)];
+        let stored =
+            (*self.cells).as_ref()[self.stored[row] * self.columns.stride() + self.columns.stored(column)];
         self.maps.iter().fold(stored, |value, map| map.apply_to(column, value))
     }
 
@@ -137,7 +140,8 @@ impl Table {
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
         let pick = |from: &[usize]| Arc::new(rows.iter().map(|&row| from[row]).collect::<Vec<_>>());
         let stored = pick(&self.stored);
-        let origins = if Arc::ptr_eq(&self.stored, &self.origins) { stored.clone() } else { pick(&self.origins) };
+        let origins =
+            if Arc::ptr_eq(&self.stored, &self.origins) { stored.clone() } else { pick(&self.origins) };
         Self { stored, origins, ..self.clone() }
     }
 

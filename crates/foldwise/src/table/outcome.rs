@@ -91,8 +91,11 @@ impl Outcome {
         let code = |label: &str| match classes.names.iter().position(|name| name == label) {
             Some(code) => Ok(code as f64),
             None if label.is_empty() => Ok(f64::NAN),
-            None => Err(Error::new(format!("the model was not trained on the class {}", quoted(label)))
-                .cure(format!("relabel or remove those rows; its classes are {}", listed(&classes.names, 12)))),
+            None => {
+                Err(Error::new(format!("the model was not trained on the class {}", quoted(label))).cure(
+                    format!("relabel or remove those rows; its classes are {}", listed(&classes.names, 12)),
+                ))
+            }
         };
         let values = labels.iter().map(|label| code(label.as_ref())).collect::<Result<_>>()?;
         Ok(Self { values: Arc::new(values), classes: Some(Arc::new(classes.clone())) })

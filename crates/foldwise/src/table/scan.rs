@@ -54,9 +54,11 @@ impl Table {
     pub(crate) fn to_matrix(&self) -> Result<Matrix> {
         self.afford(self.rows(), self.width())?;
         let (mut matrix, height) = (Matrix::zeros(self.rows(), self.width()), self.tile_rows() * 16);
-        matrix.cells_mut().par_chunks_mut((height * self.width()).max(1)).enumerate().for_each(|(piece, out)| {
-            self.read_into(piece * height..self.rows().min((piece + 1) * height), 0..self.width(), out);
-        });
+        matrix.cells_mut().par_chunks_mut((height * self.width()).max(1)).enumerate().for_each(
+            |(piece, out)| {
+                self.read_into(piece * height..self.rows().min((piece + 1) * height), 0..self.width(), out);
+            },
+        );
         Ok(matrix)
     }
 

@@ -28,7 +28,9 @@ impl Fitted {
         let metric = Metric::main(metric, self.classes())?;
         let (rows, missing) = rows_with_outcome(table, truth)?;
         let values = &predicted.output.values;
-        let values = crate::kernel::Matrix::from_fn(rows.len(), values.columns(), |row, output| values[(rows[row], output)]);
+        let values = crate::kernel::Matrix::from_fn(rows.len(), values.columns(), |row, output| {
+            values[(rows[row], output)]
+        });
         let every_row: Vec<usize> = (0..rows.len()).collect();
         let evaluation = Evaluation {
             outcome: &truth.take(&rows),
@@ -38,6 +40,6 @@ impl Fitted {
             seed: design.seed,
         };
         let warnings = predicted.warnings.iter().cloned().chain(missing).collect();
-        Ok(Summary::new(&evaluation, self.spec(), self.predict_needs().len(), metric, warnings))
+        Ok(Summary::new(&evaluation, self.spec(), self.predict_needs()?.len(), metric, warnings))
     }
 }

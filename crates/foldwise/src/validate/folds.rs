@@ -31,28 +31,39 @@ pub(crate) struct Job<'a> {
 }
 
 /// Leaves out the rows whose outcome is missing. Returns the others, and a warning if there were any.
-pub(super) fn rows_with_outcome(table: &crate::Table, outcome: &Outcome) -> Result<(Vec<usize>, Option<Warning>)> {
+pub(super) fn rows_with_outcome(
+    table: &crate::Table,
+    outcome: &Outcome,
+) -> Result<(Vec<usize>, Option<Warning>)> {
     if outcome.values().len() != table.rows() {
         let (outcomes, rows) = (counted(outcome.values().len(), "outcome"), counted(table.rows(), "row"));
         return Err(Error::new(format!("there are {outcomes} for {rows}")).cure("give one outcome a row"));
     }
-    let (kept, missing): (Vec<usize>, Vec<usize>) = (0..table.rows()).partition(|&row| !outcome.values()[row].is_nan());
+    let (kept, missing): (Vec<usize>, Vec<usize>) =
+        (0..table.rows()).partition(|&row| !outcome.values()[row].is_nan());
     if kept.is_empty() {
         return Err(Error::new("no row has a value for the target").cure("check --target"));
     }
     let warning = (!missing.is_empty()).then(|| {
-        let (count, ids) = (counted(missing.len(), "row"), listed(missing.iter().map(|&row| table.id(row)), 3));
-        Warning::new(Code::MissingTarget, format!("Left out {count} with no target ({ids}). Fill it in to use them."))
+        let (count, ids) =
+            (counted(missing.len(), "row"), listed(missing.iter().map(|&row| table.id(row)), 3));
+        Warning::new(
+            Code::MissingTarget,
+            format!("Left out {count} with no target ({ids}). Fill it in to use them."),
+        )
     });
     Ok((kept, warning))
 }
 
 impl<'a> Job<'a> {
     pub fn new(study: &'a Study) -> Result<Self> {
-        let (mut table, mut design, mut outcome) = (study.table.clone(), study.design.clone(), study.outcome.clone());
+        let (mut table, mut design, mut outcome) =
+            (study.table.clone(), study.design.clone(), study.outcome.clone());
         design.check(table.rows())?;
         if table.rows() == 0 {
-            return Err(Error::new("the table has no rows").cure("give a table with at least one row of data"));
+            return Err(
+                Error::new("the table has no rows").cure("give a table with at least one row of data")
+            );
         }
         let mut warnings = Vec::new();
         if let Some(given) = &study.outcome {
@@ -75,16 +86,23 @@ impl<'a> Job<'a> {
     /// The split of each repeat. None leaves a single class to train on.
     pub fn splits(&self) -> Result<Vec<Split>> {
         let splits = self.design.splits(self.cohort.table(), self.outcome.as_ref(), &self.groups)?;
-        let Some((outcome, classes)) = self.outcome.as_ref().and_then(|outcome| Some((outcome, outcome.classes()?))) else {
+        let Some((outcome, classes)) =
+            self.outcome.as_ref().and_then(|outcome| Some((outcome, outcome.classes()?)))
+        else {
             return Ok(splits);
         };
         let counts = outcome.class_counts();
         for (repeat, split) in splits.iter().enumerate() {
             for (fold, held_out) in split.held_out.iter().enumerate() {
                 if let [only] = classes_left(&counts, outcome, held_out)[..] {
-                    return Err(Error::new(format!("the training rows hold a single class, {}", quoted(&classes.names()[only])))
-                        .cure("add rows of the other classes, or choose a design that spreads them over the folds")
-                        .at(place(&splits, repeat, fold)));
+                    return Err(Error::new(format!(
+                        "the training rows hold a single class, {}",
+                        quoted(&classes.names()[only])
+                    ))
+                    .cure(
+                        "add rows of the other classes, or choose a design that spreads them over the folds",
+                    )
+                    .at(place(&splits, repeat, fold)));
                 }
             }
         }
@@ -92,15 +110,27 @@ impl<'a> Job<'a> {
     }
 
     /// Tunes and fits the pipeline for one fold. Returns the inner folds too.
-    pub fn fit_fold(&self, folds: &Folds<'_>, split: &Split, repeat: usize, fold: usize) -> Result<(Fitted, Split)> {
+    pub fn fit_fold(
+        &self,
+        folds: &Folds<'_>,
+        split: &Split,
+        repeat: usize,
+        fold: usize,
+    ) -> Result<(Fitted, Split)> {
         let groups = || self.groups.take(&training_rows(&split.held_out[fold], self.cohort.table().rows()));
         self.fit(&folds.training(fold), groups, [repeat + 1, fold + 1])
     }
 
-    fn fit(&self, training: &Training, groups: impl FnOnce() -> Groups, place: [usize; 2]) -> Result<(Fitted, Split)> {
+    fn fit(
+        &self,
+        training: &Training,
+        groups: impl FnOnce() -> Groups,
+        place: [usize; 2],
+    ) -> Result<(Fitted, Split)> {
         let (mut choice, mut inner) = Default::default();
         if self.prefix.spec.places() > 1 {
-            let (wanted, mut random) = (self.design.inner_folds, Random::new(self.design.seed, Purpose::InnerFolds, place));
+            let (wanted, mut random) =
+                (self.design.inner_folds, Random::new(self.design.seed, Purpose::InnerFolds, place));
             inner = Split::inner(training.outcome()?, &groups(), wanted, &mut random);
             choice = tune(&self.prefix, training, &inner, wanted, &|| self.tick(1))?;
             self.tick(wanted.min(self.cohort.table().rows()) - inner.len());
@@ -111,7 +141,11 @@ impl<'a> Job<'a> {
     }
 
     fn expect(&self, fits: usize) {
-        let inner = if self.prefix.spec.places() > 1 { self.design.inner_folds.min(self.cohort.table().rows()) } else { 0 };
+        let inner = if self.prefix.spec.places() > 1 {
+            self.design.inner_folds.min(self.cohort.table().rows())
+        } else {
+            0
+        };
         self.total.store(fits * (1 + inner), Ordering::Relaxed);
         self.tick(0);
     }
@@ -130,14 +164,17 @@ impl<'a> Job<'a> {
         work: impl Fn(&Folds<'_>, usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let folds = self.cohort.folds(&splits[repeat]);
-        try_map(splits[repeat].len(), |fold| work(&folds, fold).map_err(|error| error.at(place(splits, repeat, fold))))
+        try_map(splits[repeat].len(), |fold| {
+            work(&folds, fold).map_err(|error| error.at(place(splits, repeat, fold)))
+        })
     }
 
     pub(super) fn fold_parameters(&self) -> Result<Vec<Parameters>> {
         let (splits, mut all) = (self.splits()?, Vec::new());
         self.expect(splits.iter().map(Split::len).sum());
         for (repeat, split) in splits.iter().enumerate() {
-            let learn = |folds: &Folds<'_>, fold| Ok(self.fit_fold(folds, split, repeat, fold)?.0.parameters());
+            let learn =
+                |folds: &Folds<'_>, fold| Ok(self.fit_fold(folds, split, repeat, fold)?.0.parameters());
             all.extend(self.each_fold(&splits, repeat, learn)?);
         }
         Ok(all)
@@ -145,7 +182,9 @@ impl<'a> Job<'a> {
 
     pub(super) fn cross_validate(&self) -> Result<Run> {
         let (Some(outcome), true) = (&self.outcome, self.prefix.spec.has_model()) else {
-            return Err(Error::new("cross-validation needs a model").cure("give --model, such as --model ridge"));
+            return Err(
+                Error::new("cross-validation needs a model").cure("give --model, such as --model ridge")
+            );
         };
         let metric = Metric::main(self.study.metric, outcome.classes())?;
         let (splits, table) = (self.splits()?, self.cohort.table());
@@ -161,9 +200,14 @@ impl<'a> Job<'a> {
                 let (predicted, mut findings) = fitted.predict_held_out(&held_out)?;
                 findings.extend(fitted.findings());
                 if let Some(tails) = &tails {
-                    let (training, units) = (folds.training(fold), self.groups.take(&split.held_out[fold]).count());
-                    let reference =
-                        Reference::new(training.table(), &training.moments(), &tails.training(fold), self.groups.count() - units);
+                    let (training, units) =
+                        (folds.training(fold), self.groups.take(&split.held_out[fold]).count());
+                    let reference = Reference::new(
+                        training.table(),
+                        &training.moments(),
+                        &tails.training(fold),
+                        self.groups.count() - units,
+                    );
                     findings.extend(reference.compare(&held_out, Some(units), count));
                 }
                 Ok(Fold {
@@ -191,13 +235,15 @@ impl<'a> Job<'a> {
 
     /// The positions in the study's table of the rows that take part.
     fn kept_rows(&self) -> Vec<usize> {
-        let has_outcome = |&row: &usize| self.study.outcome.as_ref().is_none_or(|all| !all.values()[row].is_nan());
+        let has_outcome =
+            |&row: &usize| self.study.outcome.as_ref().is_none_or(|all| !all.values()[row].is_nan());
         (0..self.study.table.rows()).filter(has_outcome).collect()
     }
 
     /// Warns of classes too small to be in every fold, or absent from some training set.
     fn small_classes(&self, outcome: &Outcome, splits: &[Split]) -> Option<Warning> {
-        let (names, sizes, counts) = (outcome.classes()?.names(), self.groups.per_class(outcome), outcome.class_counts());
+        let (names, sizes, counts) =
+            (outcome.classes()?.names(), self.groups.per_class(outcome), outcome.class_counts());
         let folds = if self.design.is_shuffled() { splits[0].len() } else { 0 };
         let mut is_small: Vec<bool> = sizes.iter().map(|&size| size < folds).collect();
         for held_out in splits.iter().flat_map(|split| &split.held_out) {
@@ -205,7 +251,10 @@ impl<'a> Job<'a> {
             (0..names.len()).for_each(|class| is_small[class] |= left.binary_search(&class).is_err());
         }
         let small: Vec<usize> = (0..names.len()).filter(|&class| is_small[class]).collect();
-        let fewest = counted(small.iter().map(|&class| sizes[class]).min()?, if self.design.is_grouped() { "group" } else { "row" });
+        let fewest = counted(
+            small.iter().map(|&class| sizes[class]).min()?,
+            if self.design.is_grouped() { "group" } else { "row" },
+        );
         let message = format!(
             "Some folds lack {} among their training or held-out rows; the smallest class has {fewest}. \
              Use fewer folds, merge rare classes or add rows.",
@@ -219,7 +268,12 @@ impl<'a> Job<'a> {
         let training = self.cohort.whole();
         let (fitted, _) = self.fit(&training, || self.groups.clone(), [0, 0])?;
         let shift = self.study.checks.then(|| {
-            Reference::new(training.table(), &training.moments(), &Tails::of(training.table()), self.groups.count())
+            Reference::new(
+                training.table(),
+                &training.moments(),
+                &Tails::of(training.table()),
+                self.groups.count(),
+            )
         });
         let findings: Vec<Finding> = fitted.findings();
         let mut applied = Applied::new(fitted.watching(shift), &findings);

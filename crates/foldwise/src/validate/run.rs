@@ -151,7 +151,10 @@ impl Summary {
             task: if classes.is_some() { Task::Classification } else { Task::Regression },
             rows: outcome.values().len(),
             features,
-            classes: names.zip(outcome.class_counts()).map(|(name, rows)| ClassCount { name, rows }).collect(),
+            classes: names
+                .zip(outcome.class_counts())
+                .map(|(name, rows)| ClassCount { name, rows })
+                .collect(),
             positive: classes.and_then(|classes| Some(classes.names()[classes.positive()?].clone())),
             steps: spec.steps(),
             model: spec.model(),
@@ -177,7 +180,8 @@ impl Run {
             Held { rows: &fold.held_out, predicted: &fold.predictions.values, baseline: &fold.baseline }
         }
         let (design, groups) = (&job.design, &job.groups);
-        let repeats: Vec<Vec<_>> = folds.chunk_by(|a, b| a.repeat == b.repeat).map(|of| of.iter().map(held).collect()).collect();
+        let repeats: Vec<Vec<_>> =
+            folds.chunk_by(|a, b| a.repeat == b.repeat).map(|of| of.iter().map(held).collect()).collect();
         let described = DesignSummary {
             kind: design.kind(),
             folds: repeats[0].len(),
@@ -187,8 +191,17 @@ impl Run {
             inner_folds: (spec.places() > 1).then_some(design.inner_folds),
             seed: design.seed,
         };
-        let evaluation = Evaluation { outcome, groups, repeats, leave_one_out: design.is_leave_one_out(), seed: design.seed };
-        let summary = Summary { design: Some(described), ..Summary::new(&evaluation, spec, table.width(), metric, warnings) };
+        let evaluation = Evaluation {
+            outcome,
+            groups,
+            repeats,
+            leave_one_out: design.is_leave_one_out(),
+            seed: design.seed,
+        };
+        let summary = Summary {
+            design: Some(described),
+            ..Summary::new(&evaluation, spec, table.width(), metric, warnings)
+        };
         Self { summary, table, outcome: outcome.clone(), folds }
     }
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::Run;
 use super::folds::Job;
+use crate::Result;
 use crate::pipeline::{Applied, Fitted, Parameters, Spec};
 use crate::score::Metric;
 use crate::split::Design;
 use crate::table::{Outcome, Table};
-use crate::Result;
 
 /// Told how many fits are done, and how many there will be.
 pub(super) type Progress = Arc<dyn Fn(usize, usize) + Send + Sync>;
@@ -30,7 +30,15 @@ pub struct Study {
 impl Study {
     /// A study with the default design and no outcome yet.
     pub fn new(table: Table, spec: Spec) -> Self {
-        Self { table, spec, outcome: None, design: Design::default(), metric: None, checks: true, progress: None }
+        Self {
+            table,
+            spec,
+            outcome: None,
+            design: Design::default(),
+            metric: None,
+            checks: true,
+            progress: None,
+        }
     }
 
     /// What the model is to predict.

@@ -34,13 +34,16 @@ pub(super) fn tune(
         fitted_one();
         Ok(path.iter().map(|predicted| Scorer::new(&truth, predicted, &metric).scores(None)[0]).collect())
     })?;
-    let means = (0..places).filter_map(|place| Some((place, mean_of_defined(losses.iter().map(|fold| fold[place]))?)));
+    let means = (0..places)
+        .filter_map(|place| Some((place, mean_of_defined(losses.iter().map(|fold| fold[place]))?)));
     let best = means.reduce(|best, next| if next.1 < best.1 * (1.0 - TIE) { next } else { best });
 
     let (place, loss) = best.unwrap_or((places / 2, f64::NAN));
     let shortage = match inner.len() {
         0 => "There were too few rows to tune, so the middle of the path was used".to_owned(),
-        folds if folds < wanted => format!("The rows allowed only {}, not {wanted},", counted(folds, "inner fold")),
+        folds if folds < wanted => {
+            format!("The rows allowed only {}, not {wanted},", counted(folds, "inner fold"))
+        }
         _ => String::new(),
     };
     let name = if outcome.classes().is_some() { "inner_log_loss" } else { "inner_rmse" };

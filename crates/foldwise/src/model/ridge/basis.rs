@@ -18,7 +18,8 @@ pub(super) struct Basis<'a> {
 
 impl<'a> Basis<'a> {
     pub fn new(features: &'a Centred) -> Result<Self> {
-        let spectrum = features.is_wide().then(|| eigen(&features.gram()?).ok_or_else(overflow)).transpose()?;
+        let spectrum =
+            features.is_wide().then(|| eigen(&features.gram()?).ok_or_else(overflow)).transpose()?;
         Ok(Self { features, spectrum })
     }
 
@@ -35,13 +36,18 @@ impl<'a> Basis<'a> {
             self.features.read_beside(0..rows, &vec![1.0; rows], &mut design);
             return Ok(design);
         };
-        Ok(Matrix::from_fn(rows, rank + 1, |row, k| if k < rank { vectors[(row, k)] * values[k].sqrt() } else { 1.0 }))
+        Ok(Matrix::from_fn(
+            rows,
+            rank + 1,
+            |row, k| if k < rank { vectors[(row, k)] * values[k].sqrt() } else { 1.0 },
+        ))
     }
 
     /// Turns each row of weights on these coordinates into slopes on the features.
     pub fn to_features(&self, weights: Matrix) -> Matrix {
         let Some((values, vectors)) = &self.spectrum else { return weights };
-        let scaled = Matrix::from_fn(weights.rows(), values.len(), |row, k| weights[(row, k)] / values[k].sqrt());
+        let scaled =
+            Matrix::from_fn(weights.rows(), values.len(), |row, k| weights[(row, k)] / values[k].sqrt());
         self.features.combine_rows(&product(scaled.view(), vectors.transposed()))
     }
 }

@@ -36,13 +36,17 @@ pub(super) const RIDGE: Entry<dyn Model> = Entry {
         Kind::Number(0.0, f64::MAX),
         "the strength of the penalty, such as 0.01 or 1/38; tuned unless given",
     )],
-    build: |settings| Ok(Arc::new(Ridge { penalty: settings.optional_number("penalty"), classes_only: false })),
+    build: |settings| {
+        Ok(Arc::new(Ridge { penalty: settings.optional_number("penalty"), classes_only: false }))
+    },
 };
 
 pub(super) const LOGISTIC: Entry<dyn Model> = Entry {
     name: "logistic",
     summary: "The same as ridge, for classes only",
-    build: |settings| Ok(Arc::new(Ridge { penalty: settings.optional_number("penalty"), classes_only: true })),
+    build: |settings| {
+        Ok(Arc::new(Ridge { penalty: settings.optional_number("penalty"), classes_only: true }))
+    },
     ..RIDGE
 };
 
@@ -78,11 +82,16 @@ impl Model for Ridge {
         let fits = match outcome.classes() {
             Some(classes) => for_classes(&features, outcome, classes, &penalties)?,
             None if self.penalty == Some(0.0) => vec![(vec![linear::solve(training, true)?], true)],
-            None => squares::path(&features, outcome.values(), &penalties)?.into_iter().map(|s| (vec![s], true)).collect(),
+            None => squares::path(&features, outcome.values(), &penalties)?
+                .into_iter()
+                .map(|s| (vec![s], true))
+                .collect(),
         };
         let finish = |((scores, converged), penalty): ((_, bool), f64)| {
             let solver = if converged { "" } else { "The logistic solver" };
-            let notes = Learned::default().one("penalty", penalty).noting(Finding::saying(Code::NotConverged, solver));
+            let notes = Learned::default()
+                .one("penalty", penalty)
+                .noting(Finding::saying(Code::NotConverged, solver));
             Coefficients::fitted(scores, outcome.classes(), notes)
         };
         fits.into_iter().zip(penalties).map(finish).collect()
@@ -105,16 +114,21 @@ fn for_classes(
         Some(positive) => vec![positive],
         None => (0..classes.len()).filter(|&class| counts[class] > 0).collect(),
     };
-    let truth = (0..features.table.rows()).map(|row| scored.iter().position(|&class| class == outcome.class(row)));
+    let truth =
+        (0..features.table.rows()).map(|row| scored.iter().position(|&class| class == outcome.class(row)));
     let basis = Basis::new(features)?;
     let (design, rank) = (basis.design()?, basis.rank());
-    let solutions = newton::path(&design, &truth.collect::<Vec<_>>(), scored.len(), penalties).ok_or_else(overflow)?;
+    let solutions =
+        newton::path(&design, &truth.collect::<Vec<_>>(), scored.len(), penalties).ok_or_else(overflow)?;
 
     let weights = |row: usize| solutions[row / scored.len()].weights.row(row % scored.len());
-    let slopes = basis.to_features(Matrix::from_fn(penalties.len() * scored.len(), rank, |row, k| weights(row)[k]));
+    let slopes =
+        basis.to_features(Matrix::from_fn(penalties.len() * scored.len(), rank, |row, k| weights(row)[k]));
     let fit = |(place, solution): (usize, &newton::Solution)| {
         let rows = scored.iter().zip(place * scored.len()..);
-        let score = |(&class, row)| Score::through(Some(class), &features.center, weights(row)[rank], slopes.row(row));
+        let score = |(&class, row)| {
+            Score::through(Some(class), &features.center, weights(row)[rank], slopes.row(row))
+        };
         (rows.map(score).collect(), solution.converged)
     };
     Ok(solutions.iter().enumerate().map(fit).collect())

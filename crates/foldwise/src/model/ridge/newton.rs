@@ -27,7 +27,12 @@ pub(super) struct Solution {
 ///
 /// `design` ends in a column of ones. `truth` is each row's score, of `scores` in all; with a
 /// single score, `None` is the other class, whose score is 0.
-pub(super) fn path(design: &Matrix, truth: &[Option<usize>], scores: usize, penalties: &[f64]) -> Option<Vec<Solution>> {
+pub(super) fn path(
+    design: &Matrix,
+    truth: &[Option<usize>],
+    scores: usize,
+    penalties: &[f64],
+) -> Option<Vec<Solution>> {
     let mut weights = Matrix::zeros(scores, design.columns());
     let mut preconditioner = Preconditioner { factors: Vec::new(), wasted: usize::MAX };
     let mut solutions = Vec::new();
@@ -82,10 +87,13 @@ impl Problem<'_> {
             }
             // Armijo's rule.
             let is_enough = |(length, next): &(f64, Point)| {
-                promise <= TRUSTED * point.objective || next.objective <= point.objective - 1e-4 * length * promise
+                promise <= TRUSTED * point.objective
+                    || next.objective <= point.objective - 1e-4 * length * promise
             };
             let lengths = (0..50).map(|halvings| 0.5_f64.powi(halvings));
-            let Some((_, next)) = lengths.map(|length| (length, self.evaluate(moved(length)))).find(is_enough) else {
+            let Some((_, next)) =
+                lengths.map(|length| (length, self.evaluate(moved(length)))).find(is_enough)
+            else {
                 break;
             };
             point = next;
@@ -97,7 +105,8 @@ impl Problem<'_> {
         let mut chance = product(self.design.view(), weights.transposed());
         let mut rest = Matrix::zeros(chance.rows(), chance.columns());
         let rows = self.truth.iter().enumerate();
-        let loss: f64 = rows.map(|(row, &truth)| softmax(chance.row_mut(row), rest.row_mut(row), truth)).sum();
+        let loss: f64 =
+            rows.map(|(row, &truth)| softmax(chance.row_mut(row), rest.row_mut(row), truth)).sum();
         let slopes = (0..weights.rows()).map(|score| &weights.row(score)[..weights.columns() - 1]);
         let size: f64 = slopes.map(|slopes| dot(slopes, slopes)).sum();
         Point { objective: loss / self.truth.len() as f64 + self.penalty * size / 2.0, weights, chance, rest }
@@ -105,7 +114,8 @@ impl Problem<'_> {
 
     /// The mean of the rows weighted by each column of `by_row`, plus the penalty's pull on `weights`.
     fn gather(&self, by_row: &Matrix, weights: &Matrix, sign: f64) -> Matrix {
-        let (mut sum, share) = (product(by_row.transposed(), self.design.view()), sign / self.truth.len() as f64);
+        let (mut sum, share) =
+            (product(by_row.transposed(), self.design.view()), sign / self.truth.len() as f64);
         sum.cells_mut().iter_mut().for_each(|cell| *cell *= share);
         let slopes = weights.columns() - 1;
         for score in 0..weights.rows() {
@@ -134,8 +144,12 @@ impl Problem<'_> {
             }
             // Measured from the likeliest class, so that nothing cancels when it is all but certain.
             let origin = changes[largest(chance)];
-            let mean: f64 = changes.iter().zip(chance).map(|(change, chance)| (change - origin) * chance).sum();
-            changes.iter_mut().zip(chance).for_each(|(change, chance)| *change = chance * (*change - origin - mean));
+            let mean: f64 =
+                changes.iter().zip(chance).map(|(change, chance)| (change - origin) * chance).sum();
+            changes
+                .iter_mut()
+                .zip(chance)
+                .for_each(|(change, chance)| *change = chance * (*change - origin - mean));
         }
         self.gather(&changes, direction, 1.0)
     }
@@ -171,18 +185,29 @@ impl Problem<'_> {
         let (rows, width) = (self.design.rows(), self.design.columns());
         let mut tile = Matrix::zeros(0, 0);
         let factor = |score: usize| {
-            let mut block = Matrix::from_fn(width, width, |i, j| if i == j && i + 1 < width { self.penalty } else { 0.0 });
+            let mut block =
+                Matrix::from_fn(
+                    width,
+                    width,
+                    |i, j| if i == j && i + 1 < width { self.penalty } else { 0.0 },
+                );
             for span in pieces(0..rows, 256) {
                 tile.reshape(span.len(), width);
                 for (offset, row) in span.enumerate() {
                     let weight = (point.chance[(row, score)] * point.rest[(row, score)] / rows as f64).sqrt();
-                    tile.row_mut(offset).iter_mut().zip(self.design.row(row)).for_each(|(out, x)| *out = weight * x);
+                    tile.row_mut(offset)
+                        .iter_mut()
+                        .zip(self.design.row(row))
+                        .for_each(|(out, x)| *out = weight * x);
                 }
                 add_square(&mut block, tile.transposed());
             }
             Cholesky::new(&block)
         };
-        Some(Preconditioner { factors: (0..point.weights.rows()).map(factor).collect::<Option<_>>()?, wasted: 0 })
+        Some(Preconditioner {
+            factors: (0..point.weights.rows()).map(factor).collect::<Option<_>>()?,
+            wasted: 0,
+        })
     }
 }
 
@@ -219,7 +244,8 @@ fn softmax(scores: &mut [f64], rest: &mut [f64], truth: Option<usize>) -> f64 {
     let top = largest(scores);
     let (best, actual) = (scores[top], scores[truth.unwrap_or(top)]);
     scores.iter_mut().for_each(|score| *score = (*score - best).exp());
-    let others: f64 = scores.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, odds)| odds).sum();
+    let others: f64 =
+        scores.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, odds)| odds).sum();
     scores.iter_mut().for_each(|odds| *odds /= 1.0 + others);
     rest.iter_mut().zip(&*scores).for_each(|(rest, chance)| *rest = 1.0 - chance);
     rest[top] = others / (1.0 + others);

@@ -20,7 +20,8 @@ pub(super) fn path(features: &Centred, y: &[f64], penalties: &[f64]) -> Result<V
     let basis = Basis::new(features)?;
     let mut weights = match &basis.spectrum {
         Some((values, vectors)) => {
-            let along = |k: usize| (0..y.len()).map(|row| vectors[(row, k)] * y[row]).sum::<f64>() * values[k].sqrt();
+            let along =
+                |k: usize| (0..y.len()).map(|row| vectors[(row, k)] * y[row]).sum::<f64>() * values[k].sqrt();
             let along: Vec<f64> = (0..values.len()).map(along).collect();
             Matrix::from_fn(ridges.len(), values.len(), |place, k| along[k] / (values[k] + ridges[place]))
         }
@@ -28,7 +29,9 @@ pub(super) fn path(features: &Centred, y: &[f64], penalties: &[f64]) -> Result<V
     };
     weights.cells_mut().iter_mut().for_each(|weight| *weight *= unit);
     let slopes = basis.to_features(weights);
-    Ok((0..ridges.len()).map(|place| Score::through(None, &features.center, level, slopes.row(place))).collect())
+    Ok((0..ridges.len())
+        .map(|place| Score::through(None, &features.center, level, slopes.row(place)))
+        .collect())
 }
 
 /// Solves (XᵀX + ridge) β = Xᵀy for each ridge. Cholesky, unlike an eigendecomposition, stays
@@ -37,7 +40,8 @@ fn from_cross_products(products: &Matrix, ridges: &[f64]) -> Result<Matrix> {
     let width = products.rows() - 1;
     let mut slopes = Matrix::from_fn(ridges.len(), width, |_, column| products[(width, column)]);
     for (place, &ridge) in ridges.iter().enumerate() {
-        let system = Matrix::from_fn(width, width, |i, j| products[(i, j)] + if i == j { ridge } else { 0.0 });
+        let system =
+            Matrix::from_fn(width, width, |i, j| products[(i, j)] + if i == j { ridge } else { 0.0 });
         Cholesky::new(&system).ok_or_else(overflow)?.solve(slopes.row_mut(place));
     }
     Ok(slopes)

@@ -1,0 +1,56 @@
+//! `foldwise cv`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use foldwise::{Error, Result};
+use foldwise_io::run::{RunFolder, write_summary};
+use foldwise_report::LINES;
+
+use crate::console::{self, Progress};
+use crate::options::{RunOptions, Status, StudyOptions};
+
+/// Cross-validate a pipeline, learning everything afresh inside each fold
+#[derive(Debug, Args)]
+#[command(before_help = "Examples:
+  foldwise cv patients.csv --target diagnosis
+  foldwise cv counts.csv.gz --target status --group subject --steps 'log2(offset=1), zscore'
+  foldwise cv houses.tsv --target price --model 'knn(k=15)' --out run
+  foldwise cv --config run/study.toml --seed 1")]
+pub struct Cv {
+    #[command(flatten)]
+    study: StudyOptions,
+    /// Keep the predictions, folds and every fold's parameters in this folder
+    #[arg(long, value_name = "RUN", help_heading = "Run")]
+    out: Option<PathBuf>,
+    /// Print every score and warning as one JSON object
+    #[arg(long, help_heading = "Run")]
+    json: bool,
+    #[command(flatten)]
+    pub run: RunOptions,
+}
+
+impl Cv {
+    pub fn run(&self) -> Result<Status> {
+        if self.study.target.is_none() {
+            return Err(Error::new("cross-validation needs a target")
+                .cure("name the column to predict with --target"));
+        }
+        let folder = self.out.as_ref().map(|out| RunFolder::check(out, self.run.force)).transpose()?;
+        let (study, data) = self.study.load(self.run.max_memory())?;
+        let noted = self.run.note(&data.notes);
+        let progress = Progress::new(self.run.quiet);
+        let run = study.on_progress(progress.reporter()).cv()?;
+        drop(progress);
+        if let Some(folder) = folder {
+            folder.save(&run, &data.source, &self.study.record(&data, &run.summary)?)?;
+        }
+        if self.json {
+            console::emit(|out| write_summary(out, &run.summary))?;
+            return Ok(self.run.warn(&run.summary.warnings, usize::MAX));
+        }
+        let screen = foldwise_report::scores(&run.summary, super::describe(&data));
+        console::show(&screen)?;
+        Ok(self.run.warn(&run.summary.warnings, LINES.saturating_sub(noted + screen.lines().count())))
+    }
+}

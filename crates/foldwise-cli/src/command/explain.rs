@@ -1,0 +1,28 @@
+//! `foldwise explain`.
+
+use clap::Args;
+use foldwise::{Result, Topic};
+
+use crate::console;
+use crate::options::Status;
+
+/// Say what a step, model or warning is, in plain words
+#[derive(Debug, Args)]
+#[command(before_help = "Examples:
+  foldwise explain
+  foldwise explain robust
+  foldwise explain held-out-shift")]
+pub struct Explain {
+    /// A step, a model or a warning's code; without one, they are all listed
+    name: Option<String>,
+}
+
+impl Explain {
+    pub fn run(&self) -> Result<Status> {
+        console::show(&match &self.name {
+            Some(name) => foldwise_report::topic(&Topic::find(name)?),
+            None => foldwise_report::topics(&Topic::all()),
+        })?;
+        Ok(Status::Done)
+    }
+}

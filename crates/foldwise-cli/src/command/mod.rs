@@ -1,0 +1,47 @@
+//! The commands, one to a file.
+
+mod cv;
+mod explain;
+mod fit;
+mod new_data;
+mod params;
+mod predict;
+mod transform;
+
+use clap::Subcommand;
+use foldwise::Result;
+use foldwise_io::read::Data;
+use foldwise_report::Input;
+
+use crate::options::Status;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    Cv(cv::Cv),
+    Params(params::Params),
+    Fit(fit::Fit),
+    Predict(predict::Predict),
+    Transform(transform::Transform),
+    Explain(explain::Explain),
+}
+
+impl Command {
+    pub fn run(&self) -> Result<Status> {
+        match self {
+            Self::Cv(cv) => cv.run.on_threads(|| cv.run()),
+            Self::Params(params) => params.run(),
+            Self::Fit(fit) => fit.run.on_threads(|| fit.run()),
+            Self::Predict(predict) => predict.new.run.on_threads(|| predict.run()),
+            Self::Transform(transform) => transform.new.run.on_threads(|| transform.run()),
+            Self::Explain(explain) => explain.run(),
+        }
+    }
+}
+
+fn describe(data: &Data) -> Input<'_> {
+    Input {
+        name: &data.source.name,
+        table: &data.table,
+        target: data.target.as_ref().map(|(name, _)| name.as_str()),
+    }
+}

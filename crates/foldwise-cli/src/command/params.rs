@@ -1,0 +1,59 @@
+//! `foldwise params`.
+
+use std::io;
+use std::path::PathBuf;
+
+use clap::Args;
+use foldwise::Result;
+use foldwise_io::parameters::{Filter, Parameters};
+use foldwise_io::write::Sheet;
+
+use crate::console;
+use crate::options::{Status, default_memory};
+
+/// Print what a run's folds, or a saved model, learned, as CSV
+#[derive(Debug, Args)]
+#[command(before_help = "Examples:
+  foldwise params run --step zscore --column 'mean radius'
+  foldwise params run --repeat 1 --fold 3
+  foldwise params model.json --step ridge")]
+pub struct Params {
+    /// A run folder from `cv --out`, or a model from `fit`
+    #[arg(value_name = "RUN|MODEL")]
+    path: PathBuf,
+    /// Only this repeat
+    #[arg(long, value_name = "N")]
+    repeat: Option<String>,
+    /// Only this fold, in each repeat
+    #[arg(long, allow_hyphen_values = true)]
+    fold: Option<String>,
+    /// Only this step or model; the second of two alike is zscore#2
+    #[arg(long)]
+    step: Option<String>,
+    /// Only this column; a glob is allowed
+    #[arg(long, value_name = "COL")]
+    column: Option<String>,
+}
+
+impl Params {
+    pub fn run(&self) -> Result<Status> {
+        let parameters = Parameters::open(&self.path, default_memory())?;
+        let filter = Filter::new(
+            [&self.repeat, &self.fold, &self.step, &self.column].map(Option::as_deref),
+            &parameters,
+        )?;
+        let mut read = Ok(());
+        console::emit(|out| {
+            let (mut sheet, mut written) = (Sheet::new(out, b','), io::Result::Ok(()));
+            sheet.texts(Parameters::NAMES)?.end_row()?;
+            read = parameters.visit(|row| {
+                if filter.keeps(&row) {
+                    written = sheet.texts(row.texts).and_then(|sheet| sheet.number(row.value)?.end_row());
+                }
+                written.is_ok()
+            });
+            written.and_then(|()| sheet.finish())
+        })?;
+        read.map(|()| Status::Done)
+    }
+}

@@ -1,0 +1,84 @@
+//! `foldwise predict`.
+
+use clap::Args;
+use foldwise::{Design, Error, Result};
+use foldwise_io::run::write_summary;
+use foldwise_io::{read, write};
+
+use super::new_data::{self, NewData};
+use crate::console;
+use crate::options::Status;
+
+/// Predict new rows with a saved model, as CSV
+#[derive(Debug, Args)]
+#[command(before_help = "Examples:
+  foldwise predict model.json new.csv > predictions.csv
+  foldwise predict model.json test.csv --target diagnosis --json")]
+pub struct Predict {
+    #[command(flatten)]
+    pub new: NewData,
+    /// Also score the predictions against this column, as an external test set
+    #[arg(long, value_name = "COL", help_heading = "Scores")]
+    target: Option<String>,
+    /// Print the scores as one JSON object; the predictions then go only to --out
+    #[arg(long, requires = "target", help_heading = "Scores")]
+    json: bool,
+    /// The main score
+    #[arg(long, value_name = "NAME", requires = "target", help_heading = "Scores")]
+    metric: Option<String>,
+    /// Count rows with one value in this column as one subject in the intervals
+    #[arg(long, value_name = "COL", requires = "target", help_heading = "Scores")]
+    group: Option<String>,
+    /// Take the group from this pattern's first capture, in the group column or else the id
+    #[arg(
+        long,
+        value_name = "REGEX",
+        requires = "target",
+        allow_hyphen_values = true,
+        help_heading = "Scores"
+    )]
+    group_pattern: Option<String>,
+    /// The seed of the bootstrap behind the intervals
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Scores")]
+    seed: u64,
+}
+
+impl Predict {
+    pub fn run(&self) -> Result<Status> {
+        let (new, destination) = (&self.new, self.new.destination()?);
+        let metric = self
+            .metric
+            .as_deref()
+            .map(str::parse)
+            .transpose()
+            .map_err(|error: Error| error.at("--metric"))?;
+        let saved = new.open()?;
+        let fitted = &saved.0;
+        let (target, group, group_pattern) =
+            (self.target.clone(), self.group.clone(), self.group_pattern.clone());
+        let roles = read::Options { target, group, group_pattern, ..Default::default() };
+        let data = new.read(&saved, &fitted.predict_needs().map_err(|error| new.in_model(error))?, roles)?;
+        let predicted = fitted.predict(&data.table).map_err(|error| new.in_data(error))?;
+
+        let design = data.groups.clone().into_iter().fold(Design::default().seed(self.seed), Design::groups);
+        let summary = data
+            .target
+            .as_ref()
+            .map(|(_, truth)| fitted.score(&data.table, &predicted, truth, &design, metric));
+        let summary = summary.transpose().map_err(|error| new.in_data(error))?;
+        if destination.is_some() || !self.json {
+            new_data::write(destination.as_ref(), |sheet| {
+                write::predictions(sheet, &data.table, &predicted.output)
+            })?;
+        }
+        let Some(summary) = summary else { return Ok(new.run.warn(&predicted.warnings, usize::MAX)) };
+        let screen = foldwise_report::scores(&summary, super::describe(&data));
+        match (self.json, destination) {
+            (true, _) => console::emit(|out| write_summary(out, &summary))?,
+            (false, Some(_)) => console::show(&screen)?,
+            // Standard output holds the predictions, and must stay one table.
+            (false, None) => console::say(&screen),
+        }
+        Ok(new.run.warn(&summary.warnings, usize::MAX))
+    }
+}

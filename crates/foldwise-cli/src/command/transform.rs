@@ -1,0 +1,41 @@
+//! `foldwise transform`.
+
+use clap::Args;
+use foldwise::Result;
+use foldwise_io::{read, write};
+
+use super::new_data::{self, NewData};
+use crate::options::Status;
+
+/// Apply a saved pipeline's steps to new rows, as CSV
+#[derive(Debug, Args)]
+#[command(before_help = "Examples:
+  foldwise transform model.json new.csv --out scaled.csv
+  foldwise transform model.json scaled.csv --inverse")]
+pub struct Transform {
+    /// Undo the steps. Dropped features stay out, and filled or clipped values stay as they are
+    #[arg(long)]
+    inverse: bool,
+    #[command(flatten)]
+    pub new: NewData,
+}
+
+impl Transform {
+    pub fn run(&self) -> Result<Status> {
+        let (new, destination) = (&self.new, self.new.destination()?);
+        let mut saved = new.open()?;
+        if self.inverse {
+            // The input is foldwise's own output, in which a marker such as -1 is a real value.
+            saved.1 = Default::default();
+        }
+        let fields = if self.inverse { saved.0.outputs() } else { saved.0.transform_needs() };
+        let data = new.read(&saved, &fields, read::Options::default())?;
+        let result = match self.inverse {
+            true => saved.0.inverse(&data.table).map(|table| (table, Vec::new())),
+            false => saved.0.transform(&data.table).map(|applied| (applied.output, applied.warnings)),
+        };
+        let (table, warnings) = result.map_err(|error| new.in_data(error))?;
+        new_data::write(destination.as_ref(), |sheet| write::table(sheet, &table))?;
+        Ok(new.run.warn(&warnings, usize::MAX))
+    }
+}

@@ -1,0 +1,46 @@
+//! Saved models: the engine's JSON, with a record of how the training table was read.
+
+use std::path::Path;
+
+use foldwise::{Error, Fitted, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::read::{Source, load};
+use crate::write::Destination;
+
+/// How the training table was read, so that new data can be read the same way.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Origin {
+    /// The file.
+    pub input: Option<Source>,
+    /// The id column.
+    pub id: Option<String>,
+    /// The target column.
+    pub target: Option<String>,
+    /// The user's own markers of a missing cell.
+    pub na: Vec<String>,
+    /// The seed of the inner folds.
+    pub seed: u64,
+}
+
+/// Saves a fitted pipeline.
+pub fn save(fitted: Fitted, origin: &Origin, destination: &Destination) -> Result<()> {
+    let origin = serde_json::to_value(origin).map_err(|error| Error::new(error.to_string()))?;
+    let json = fitted.with_source(origin).to_json()?;
+    destination.write(|out| writeln!(out, "{json}"))
+}
+
+/// Opens a saved pipeline.
+pub fn open(path: &Path, max_memory: usize) -> Result<(Fitted, Origin)> {
+    let content = load(path, max_memory)?;
+    let parse = || {
+        let fitted = Fitted::from_json(String::from_utf8_lossy(&content).trim_start_matches('\u{feff}'))?;
+        let origin = Option::<Origin>::deserialize(fitted.source()).map_err(|error| {
+            Error::new(format!("the model's record of its source is damaged: {error}"))
+                .cure("restore it from a copy, or make it again with `foldwise fit`")
+        })?;
+        Ok((fitted, origin.unwrap_or_default()))
+    };
+    parse().map_err(|error: Error| error.at(path.display().to_string()))
+}

@@ -1,0 +1,92 @@
+//! `provenance.json`: what made a run, and hashes of what it saw.
+
+use std::path::Path;
+
+use foldwise::{Error, Result, Run};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::PROVENANCE;
+use crate::read::Source;
+
+const FORMAT: u64 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Provenance {
+    format: u64,
+    version: String,
+    input: Source,
+    /// What foldwise wrote in the folder, and so may replace.
+    pub files: Vec<String>,
+    folds: Vec<FoldHash>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct FoldHash {
+    repeat: usize,
+    fold: String,
+    training_rows: usize,
+    /// Of the training rows' own hashes, in the table's order.
+    training_blake3: String,
+}
+
+impl Provenance {
+    pub fn new(run: &Run, input: &Source, files: Vec<String>) -> Self {
+        let rows: Vec<[u8; 32]> =
+            (0..run.table.rows()).into_par_iter().map(|row| hash_row(run, row)).collect();
+        let folds = run.folds.par_iter().map(|fold| {
+            let training: Vec<[u8; 32]> = fold.training().into_iter().map(|row| rows[row]).collect();
+            let training_blake3 = blake3::hash(training.as_flattened()).to_string();
+            FoldHash {
+                repeat: fold.repeat,
+                fold: fold.name.clone(),
+                training_rows: training.len(),
+                training_blake3,
+            }
+        });
+        Self {
+            format: FORMAT,
+            version: foldwise::VERSION.to_owned(),
+            input: input.clone(),
+            files,
+            folds: folds.collect(),
+        }
+    }
+
+    /// Reads the provenance of the run in `folder`.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let json = std::fs::read(folder.join(PROVENANCE)).ok();
+        let value = json.and_then(|json| serde_json::from_slice::<serde_json::Value>(&json).ok());
+        if let Some(format) =
+            value.as_ref().and_then(|value| value["format"].as_u64()).filter(|&format| format > FORMAT)
+        {
+            return Err(Error::new(format!(
+                "the run has format {format}, but this version reads up to {FORMAT}"
+            ))
+            .cure("upgrade foldwise"));
+        }
+        value.and_then(|value| serde_json::from_value(value).ok()).ok_or_else(|| {
+            Error::new(format!("this is not a run folder: its {PROVENANCE} is missing or damaged"))
+                .cure("name a folder that `foldwise cv --out` wrote")
+        })
+    }
+}
+
+/// Hashes a row's id, outcome and features. A number is its 8 little-endian bytes, and text is its
+/// length in 8 such bytes, then its UTF-8. Codes never enter, since they depend on other rows.
+fn hash_row(run: &Run, row: usize) -> [u8; 32] {
+    fn add(bytes: &mut Vec<u8>, cell: f64, text: Option<&str>) {
+        match text {
+            Some(text) => bytes.extend((text.len() as u64).to_le_bytes().iter().chain(text.as_bytes())),
+            None => bytes.extend(if cell.is_nan() { [0xff; 8] } else { cell.to_le_bytes() }),
+        }
+    }
+    let (mut bytes, truth) = (Vec::with_capacity(8 * run.table.width() + 64), run.outcome.values()[row]);
+    add(&mut bytes, 0.0, Some(&run.table.id(row)));
+    add(&mut bytes, truth, run.outcome.classes().map(|classes| classes.names()[truth as usize].as_str()));
+    run.table
+        .fields()
+        .zip(run.table.row(row))
+        .for_each(|(field, cell)| add(&mut bytes, cell, field.level(cell)));
+    blake3::hash(&bytes).into()
+}

@@ -1,0 +1,93 @@
+//! One output file, written beside its target and renamed into place.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use foldwise::{Error, Result};
+
+use crate::file_error;
+
+/// A path that may be written.
+#[derive(Debug)]
+pub struct Destination {
+    path: PathBuf,
+    force: bool,
+}
+
+impl Destination {
+    /// Checks, before any work is done, that writing `path` would lose nothing.
+    pub fn check(path: &Path, force: bool, inputs: &[&Path]) -> Result<Self> {
+        let refuse =
+            |problem: &str, cure: &str| Err(Error::new(problem).cure(cure).at(path.display().to_string()));
+        let Ok(existing) = path.canonicalize() else {
+            return Ok(Self { path: path.to_owned(), force });
+        };
+        if existing.is_dir() {
+            refuse("it is a folder", "give --out the name of a file")
+        } else if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
+            refuse("it is an input of this command", "give --out another name")
+        } else if existing.is_file() && !force {
+            refuse("it already exists", "give --out another name, or replace it with --force")
+        } else {
+            Ok(Self { path: path.to_owned(), force })
+        }
+    }
+
+    /// The name's ending, in lower case, before any `.gz`.
+    pub fn extension(&self) -> String {
+        let name = self.path.to_string_lossy().to_lowercase();
+        Path::new(name.trim_end_matches(".gz")).extension().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Writes the file, compressed if its name ends in `.gz`.
+    pub fn write(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        let compressed = |out: &mut dyn Write| {
+            if self.path.extension().is_none_or(|ending| !ending.eq_ignore_ascii_case("gz")) {
+                return content(out);
+            }
+            let mut encoder = GzEncoder::new(out, Compression::default());
+            content(&mut encoder)?;
+            encoder.finish().map(drop)
+        };
+        self.replace(compressed).map_err(|error| file_error(&self.path, "write", &error))
+    }
+
+    fn replace(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        // A device or a pipe cannot be renamed over, and has no old content to lose.
+        if self.path.exists() && !self.path.is_file() {
+            return fill(&File::create(&self.path)?, content);
+        }
+        let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let staged = staging().make_in(make_parent(&target)?, |path| File::create_new(path))?;
+        fill(staged.as_file(), content)?;
+        staged.as_file().sync_all()?;
+        if self.force {
+            staged.persist(&target)?
+        } else {
+            staged.persist_noclobber(&target)?
+        };
+        Ok(())
+    }
+}
+
+pub(super) fn staging() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".foldwise-");
+    builder
+}
+
+/// The folder that `path` lies in, made if need be.
+pub(super) fn make_parent(path: &Path) -> io::Result<&Path> {
+    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(parent)?;
+    Ok(parent)
+}
+
+pub(super) fn fill(file: &File, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::new(file);
+    content(&mut out)?;
+    out.flush()
+}

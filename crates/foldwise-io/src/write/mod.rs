@@ -1,0 +1,9 @@
+//! Writing results, so that a kill or a full disk leaves the old one or the new one, whole.
+
+mod file;
+mod folder;
+mod sheet;
+
+pub use file::Destination;
+pub(crate) use folder::{Folder, Staged};
+pub use sheet::{Sheet, predictions, table};

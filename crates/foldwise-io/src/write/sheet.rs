@@ -1,0 +1,96 @@
+//! Tables as CSV or TSV: numbers that read back exactly, and text that stays text.
+
+use std::io::{self, Write};
+
+use foldwise::{Classes, Predictions, Table};
+
+use crate::formula::guarded;
+
+/// A writer of delimited rows.
+pub struct Sheet<'a> {
+    writer: csv::Writer<&'a mut dyn Write>,
+    digits: zmij::Buffer,
+}
+
+/// Keeps the kind of an I/O error, so that a closed pipe and a full disk can be told apart.
+fn plain(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+impl<'a> Sheet<'a> {
+    /// A sheet with this delimiter.
+    pub fn new(out: &'a mut dyn Write, delimiter: u8) -> Self {
+        Self {
+            writer: csv::WriterBuilder::new().delimiter(delimiter).from_writer(out),
+            digits: zmij::Buffer::new(),
+        }
+    }
+
+    /// Adds cells of text to the current row.
+    pub fn texts<S: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = S>) -> io::Result<&mut Self> {
+        texts
+            .into_iter()
+            .try_for_each(|text| self.writer.write_field(&*guarded(text.as_ref())))
+            .map_err(plain)?;
+        Ok(self)
+    }
+
+    /// Adds a number to the current row. A missing one is an empty cell.
+    pub fn number(&mut self, value: f64) -> io::Result<&mut Self> {
+        let digits = if value.is_nan() { "" } else { self.digits.format(value) };
+        self.writer.write_field(digits.strip_suffix(".0").unwrap_or(digits)).map_err(plain)?;
+        Ok(self)
+    }
+
+    /// Ends the current row.
+    pub fn end_row(&mut self) -> io::Result<()> {
+        self.writer.write_record(None::<&[u8]>).map_err(plain)
+    }
+
+    /// Writes whatever is still buffered.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+
+    /// Adds `prediction`, and `p_CLASS` for each class.
+    pub(crate) fn prediction_names(&mut self, classes: Option<&Classes>) -> io::Result<&mut Self> {
+        self.texts(["prediction"])?
+            .texts(classes.iter().flat_map(|classes| classes.names()).map(|class| format!("p_{class}")))
+    }
+
+    /// Adds the cells under [`Self::prediction_names`].
+    pub(crate) fn prediction(&mut self, predictions: &Predictions, row: usize) -> io::Result<&mut Self> {
+        self.texts(predictions.class(row))?;
+        predictions.values(row).iter().try_for_each(|&value| self.number(value).map(drop))?;
+        Ok(self)
+    }
+}
+
+/// Writes `id`, then each column by name.
+pub fn table(mut sheet: Sheet<'_>, table: &Table) -> io::Result<()> {
+    sheet.texts(["id"])?.texts(table.fields().map(|field| field.name()))?.end_row()?;
+    for row in 0..table.rows() {
+        sheet.texts([table.id(row)])?;
+        for (field, cell) in table.fields().zip(table.row(row)) {
+            if field.is_text() {
+                sheet.texts([field.level(cell).unwrap_or_default()])?
+            } else {
+                sheet.number(cell)?
+            };
+        }
+        sheet.end_row()?;
+    }
+    sheet.finish()
+}
+
+/// Writes `id,prediction,p_CLASS…` for the rows of `table`.
+pub fn predictions(mut sheet: Sheet<'_>, table: &Table, predictions: &Predictions) -> io::Result<()> {
+    sheet.texts(["id"])?.prediction_names(predictions.classes())?.end_row()?;
+    for row in 0..table.rows() {
+        sheet.texts([table.id(row)])?.prediction(predictions, row)?.end_row()?;
+    }
+    sheet.finish()
+}

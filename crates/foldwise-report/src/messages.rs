@@ -1,0 +1,57 @@
+//! Notes, warnings and errors.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use anstyle::AnsiColor;
+use foldwise::words::counted;
+use foldwise::{Error, Warning};
+
+use crate::text::{BOLD, WIDTH, clipped, harmless, wrapped};
+
+/// Each note, on a line of its own.
+pub fn notes(notes: &[String]) -> String {
+    notes.iter().map(|note| wrapped(&format!("{BOLD}note{BOLD:#}: "), note, 2)).collect()
+}
+
+/// The warnings in at most `lines` lines. If they do not fit, the least serious are cut to a line
+/// each, and then to their codes.
+pub fn warnings(warnings: &[Warning], lines: usize) -> String {
+    let style = AnsiColor::Yellow.on_default().bold();
+    let lead = |warning: &Warning| format!("{style}warning[{}]{style:#}: ", warning.code.name());
+    let mut blocks: Vec<String> =
+        warnings.iter().map(|warning| wrapped(&lead(warning), &warning.message, 2)).collect();
+    let height = |blocks: &[String]| blocks.iter().map(|block| block.lines().count()).sum::<usize>();
+    for (position, warning) in warnings.iter().enumerate().rev() {
+        if height(&blocks) > lines {
+            let room = WIDTH - "warning[]: ".len() - warning.code.name().len();
+            blocks[position] = format!("{}{}\n", lead(warning), clipped(&warning.message, room));
+        }
+    }
+    if blocks.len() > lines.max(1) {
+        blocks.truncate(lines.max(1) - 1);
+        let rest: Vec<_> = warnings[blocks.len()..].iter().map(|warning| warning.code.name()).collect();
+        blocks.push(
+            clipped(
+                &format!("{} in --json: {}", counted(rest.len(), "more warning"), rest.join(", ")),
+                WIDTH,
+            ) + "\n",
+        );
+    }
+    blocks.concat()
+}
+
+/// An error with its cure, and any mistake in a pipeline underlined.
+pub fn error(error: &Error) -> String {
+    let (message, help) = (harmless(&error.message()), error.help().map(harmless));
+    let Some((text, span)) = error.mistake() else {
+        let style = AnsiColor::BrightRed.on_default().bold();
+        let help = help.map_or(String::new(), |help| format!("{BOLD}help{BOLD:#}: {help}\n"));
+        return format!("{style}error{style:#}: {message}\n{help}");
+    };
+    let text = harmless(text);
+    let snippet = Snippet::source(&text).annotation(AnnotationKind::Primary.span(span));
+    let report = Level::ERROR
+        .primary_title(&message)
+        .element(snippet)
+        .elements(help.map(|help| Level::HELP.message(help)));
+    Renderer::styled().term_width(WIDTH).render(&[report]) + "\n"
+}
