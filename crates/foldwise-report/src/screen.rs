@@ -32,8 +32,8 @@ fn data(input: Input<'_>, rows: usize) -> String {
 /// What was read, the pipeline, the design, and the chief scores beside the baseline.
 pub fn scores(summary: &Summary, input: Input<'_>) -> String {
     let class = |class: &foldwise::ClassCount| {
-        let mark = if summary.positive.as_ref() == Some(&class.name) { " (positive)" } else { "" };
-        format!("{} {}{mark}", thousands(class.rows), clipped(&class.name, 24))
+        let mark = if summary.positive.as_ref() == Some(&class.name) { ", positive" } else { "" };
+        format!("{} ({}{mark})", clipped(&class.name, 24), thousands(class.rows))
     };
     let target = match summary.task {
         Task::Classification => summary.classes.iter().map(class).collect::<Vec<_>>().join(", "),
@@ -87,6 +87,7 @@ fn shown(summary: &Summary) -> Vec<Metric> {
 }
 
 fn score_row(metric: Metric, score: &Score) -> String {
+    let figure = |value| figure(value, matches!(metric, Metric::Rmse | Metric::Mae));
     let interval = score
         .low
         .zip(score.high)
@@ -96,14 +97,15 @@ fn score_row(metric: Metric, score: &Score) -> String {
     format!("{:20}{value:12}{interval:26}{baseline:12}{pooled}", metric.name()).trim_end().to_owned()
 }
 
-fn figure(value: f64) -> String {
+/// Three decimals, or for a score in the target's units, about four digits at any size.
+fn figure(value: f64, has_units: bool) -> String {
     match value.abs() {
-        size if size == 0.0 || (0.005..10.0).contains(&size) => format!("{value:.3}"),
-        size if (1e3..1e9).contains(&size) => {
-            format!("{}{}", if value < 0.0 { "-" } else { "" }, thousands(size.round() as usize))
-        }
-        size if size >= 1e9 => format!("{value:.3e}"),
-        _ => rounded(value),
+        1e9.. => format!("{value:.3e}"),
+        1e3.. if has_units => thousands(value.round() as usize),
+        1e3.. => format!("{value:.0}"),
+        size if has_units && !(0.1..10.0).contains(&size) => rounded(value),
+        ..5e-4 => "0.000".to_owned(),
+        _ => format!("{value:.3}"),
     }
 }
 

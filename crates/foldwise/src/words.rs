@@ -1,6 +1,10 @@
 //! Wording shared by every message, and the matching of names that users type.
 
+use std::collections::HashSet;
+
 use wildmatch::WildMatch;
+
+use crate::{Error, Result};
 
 /// A user's text in backticks, cut short if it would swamp the message.
 pub fn quoted(text: &str) -> String {
@@ -80,6 +84,24 @@ pub fn suggest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str> + 
         Some(name) => format!("did you mean {}?", quoted(name)),
         None => format!("choose from {}", listed(candidates, 12)),
     }
+}
+
+/// Refuses new data whose `present` columns lack a feature that is `needed`.
+pub fn require_names<'a>(
+    needed: impl Iterator<Item = &'a str> + Clone,
+    present: impl Iterator<Item = &'a str> + Clone,
+) -> Result<()> {
+    let (is_needed, is_present): (HashSet<_>, HashSet<_>) =
+        (needed.clone().collect(), present.clone().collect());
+    let absent: Vec<&str> = needed.filter(|name| !is_present.contains(name)).collect();
+    let Some(first) = absent.first() else { return Ok(()) };
+    let cure = match nearest(first, present.filter(|name| !is_needed.contains(name))) {
+        Some(slip) => format!("add what it lacks; if {} is {}, rename it", quoted(slip), quoted(first)),
+        None => "add what it lacks, named as in training".to_owned(),
+    };
+    let lacks =
+        format!("{} that the pipeline needs: {}", counted(absent.len(), "feature"), listed(&absent, 5));
+    Err(Error::new(format!("the new data lacks {lacks}")).cure(cure))
 }
 
 /// Positions of the names equal to `pattern`, or failing that, of those that it matches as a glob.

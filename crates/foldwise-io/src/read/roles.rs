@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foldwise::words::{listed, matching, quoted, suggest};
-use foldwise::{Error, Result};
+use foldwise::words::{listed, matching, quoted, require_names, suggest};
+use foldwise::{Error, Field, Result};
 use regex::Regex;
 
 use super::cell::{Cell, Tally};
@@ -48,6 +48,9 @@ impl Roles {
             );
         }
 
+        if let Some(expected) = expected {
+            require_names(expected.fields.iter().map(Field::name), names.iter().map(String::as_str))?;
+        }
         let categorical = find_all(names, &options.categorical, "--categorical")?;
         let named = find_all(names, &options.features, "--features")?;
         let mut excluded = find_all(names, &options.drop, "--drop")?;

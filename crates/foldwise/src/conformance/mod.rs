@@ -1,1 +1,112 @@
+//! The conformance suite: checks that every registered step and model gets unasked.
 
+mod checks;
+mod leaky;
+mod sample;
+
+use self::checks::{Case, Check, EVERY_CHECK};
+use self::sample::{Sample, Target};
+use crate::Spec;
+use crate::catalog::{Kind, Registry, parse};
+use crate::model::MODELS;
+use crate::step::STEPS;
+
+/// Each entry with its defaults, and then with each setting changed in turn.
+fn variants<T: ?Sized>(registry: &Registry<T>) -> Vec<String> {
+    let builds = |text: &String| registry.configure(&parse(text).unwrap()[0], text).is_ok();
+    let mut all = Vec::new();
+    for entry in registry.entries {
+        let choices = registry.settings_of(entry).flat_map(|setting| {
+            let values: Vec<String> = match setting.kind {
+                Kind::Flag => vec!["true".into(), "false".into()],
+                Kind::Count(low, high) => vec![low.to_string(), high.min(low + 5).to_string()],
+                Kind::Number(low, high) => vec![0.4_f64.clamp(low, high).to_string()],
+                Kind::Word(words) => words.iter().map(|word| word.to_string()).collect(),
+                Kind::Columns => vec!["[\"*1\"]".into()],
+            };
+            let changed = values.into_iter().filter(|value| Some(value.as_str()) != setting.default);
+            changed.map(|value| format!("{}={value}", setting.name))
+        });
+        let choices: Vec<String> = choices.collect();
+        all.push(entry.name.to_owned());
+        for choice in &choices {
+            // A setting that is refused alone must work beside some other.
+            let alone = format!("{}({choice})", entry.name);
+            let paired = choices.iter().map(|other| format!("{}({choice}, {other})", entry.name));
+            all.push(
+                [alone]
+                    .into_iter()
+                    .chain(paired)
+                    .find(builds)
+                    .unwrap_or_else(|| panic!("{choice} never builds")),
+            );
+        }
+    }
+    all
+}
+
+fn step_cases() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for step in variants(&STEPS) {
+        // First in the pipeline it reads merged summaries; behind another step, the mapped cells.
+        for steps in [step.clone(), format!("maxabs, {step}")] {
+            cases.push(Case::new(Spec::parse(&steps, "none").unwrap(), Sample::mixed(Target::Two)));
+        }
+    }
+    cases
+}
+
+fn model_cases() -> Vec<Case> {
+    let mut cases = Vec::new();
+    for model in variants(&MODELS) {
+        let before = cases.len();
+        for target in [Target::Numbers, Target::Two, Target::Three] {
+            for (steps, sample) in
+                [(Spec::DEFAULT_STEPS, Sample::mixed(target)), ("impute, zscore", Sample::wide(target))]
+            {
+                let spec = Spec::parse(steps, &model).unwrap();
+                if spec.model.as_ref().unwrap().method.check_target(sample.outcome().classes()).is_ok() {
+                    cases.push(Case::new(spec, sample));
+                }
+            }
+        }
+        assert!(cases.len() > before, "{model} serves no target");
+    }
+    cases
+}
+
+fn failures(cases: &[Case], checks: &[(&str, Check)]) -> Vec<String> {
+    let failure = |case: &Case, (name, check): &(&str, Check)| {
+        Some(format!("{:?}, {name}: {}", case.spec, check(case).err()?))
+    };
+    cases.iter().flat_map(|case| checks.iter().filter_map(|check| failure(case, check))).collect()
+}
+
+#[test]
+fn every_step_conforms() {
+    assert_eq!(failures(&step_cases(), EVERY_CHECK), Vec::<String>::new());
+}
+
+#[test]
+fn every_model_conforms() {
+    assert_eq!(failures(&model_cases(), EVERY_CHECK), Vec::<String>::new());
+}
+
+#[test]
+fn a_step_that_peeks_at_held_out_rows_is_caught() {
+    let case = leaky::case("peek");
+    assert!(checks::no_influence(&case).unwrap_err().contains("changed what the fold learned"));
+    assert!(checks::agrees_with_the_training_rows_alone(&case).is_err());
+}
+
+#[test]
+fn a_step_that_subtracts_held_out_rows_from_a_total_is_caught() {
+    let case = leaky::case("subtract");
+    assert_eq!(checks::agrees_with_the_training_rows_alone(&case), Ok(()), "on tame data it looks honest");
+    assert!(checks::no_influence(&case).unwrap_err().contains("changed what the fold learned"));
+}
+
+#[test]
+fn a_step_whose_output_depends_on_the_batch_is_caught() {
+    assert!(checks::one_row_at_a_time(&leaky::case("batch")).unwrap_err().contains("alone"));
+}

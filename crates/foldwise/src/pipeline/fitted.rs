@@ -1,6 +1,6 @@
 //! A fitted pipeline, and applying it to rows that it has not seen.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::fit::{apply_stages, predict, require_numbers};
@@ -12,7 +12,7 @@ use crate::model::Predictor;
 use crate::shift::Reference;
 use crate::table::{Classes, Columns, Field, Map, Op, Table};
 use crate::warning::{Finding, Warning, gather};
-use crate::words::{counted, listed, nearest, quoted};
+use crate::words::{counted, quoted, require_names};
 use crate::{Error, Result};
 
 /// A pipeline with everything learned. It never changes, and applying it never sees an outcome.
@@ -196,18 +196,7 @@ impl Fitted {
 pub(super) fn align(table: &Table, wanted: &Columns, needed: &[bool]) -> Result<Table> {
     let positions: HashMap<&str, usize> = table.columns().names().zip(0..).collect();
     let required = || wanted.iter().zip(needed).filter(|(_, needed)| **needed).map(|(field, _)| field);
-    let absent: Vec<&str> =
-        required().map(Field::name).filter(|name| !positions.contains_key(name)).collect();
-    if let Some(first) = absent.first() {
-        let known: HashSet<&str> = wanted.names().collect();
-        let slip = nearest(first, table.columns().names().filter(|name| !known.contains(name)));
-        let cure = slip.map_or("add them under the names that they had in training".to_owned(), |name| {
-            format!("if {} is {}, rename it", quoted(name), quoted(first))
-        });
-        let lacks =
-            format!("{} that the pipeline needs: {}", counted(absent.len(), "feature"), listed(&absent, 5));
-        return Err(Error::new(format!("the new data lacks {lacks}")).cure(cure));
-    }
+    require_names(required().map(Field::name), table.columns().names())?;
     if let Some(field) =
         required().find(|field| table.columns()[positions[field.name()]].is_text() != field.is_text())
     {

@@ -40,9 +40,11 @@ pub(crate) trait Summary: Clone + Send + Sync {
                     table.read(rows.clone(), columns.clone(), &mut tile);
                     Self::of_tile(&tile, &table.origins()[rows])
                 });
-                tiles.reduce(merged).unwrap_or_else(|| Self::of_tile(&Matrix::zeros(0, columns.len()), &[]))
+                tiles
+                    .reduce(|first, second| merged(first, &second))
+                    .unwrap_or_else(|| Self::of_tile(&Matrix::zeros(0, columns.len()), &[]))
             };
-            reduce(0..table.rows(), TILE_ROWS * 64, &leaf, &merged)
+            reduce(0..table.rows(), TILE_ROWS * 64, &leaf, &|first, second| merged(first, &second))
         };
         let mut whole = Self::of_tile(&Matrix::zeros(0, 0), &[]);
         map_pieces(table.width(), TILE_COLUMNS, strip).iter().for_each(|strip| whole.append(strip));
@@ -50,8 +52,8 @@ pub(crate) trait Summary: Clone + Send + Sync {
     }
 }
 
-fn merged<S: Summary>(mut first: S, second: S) -> S {
-    first.merge(&second);
+fn merged<S: Summary>(mut first: S, second: &S) -> S {
+    first.merge(second);
     first
 }
 

@@ -11,7 +11,7 @@ use crate::score::Metric;
 use crate::shift::Reference;
 use crate::split::{Design, Groups, Split, classes_left, training_rows};
 use crate::summary::{Blocks, Summary, Tails};
-use crate::table::Outcome;
+use crate::table::{Outcome, Table};
 use crate::training::{Cohort, Folds, Training};
 use crate::warning::{Code, Finding, Warning, gather};
 use crate::words::{counted, listed, quoted};
@@ -19,7 +19,9 @@ use crate::{Error, Result};
 
 /// A study made ready: rows with no outcome are gone, and shared work is done.
 pub(crate) struct Job<'a> {
-    study: &'a Study,
+    pub(super) study: &'a Study,
+    /// The features as they were given.
+    pub(super) input: Table,
     prefix: Prefix,
     pub(crate) cohort: Cohort,
     pub(super) outcome: Option<Outcome>,
@@ -31,10 +33,7 @@ pub(crate) struct Job<'a> {
 }
 
 /// Leaves out the rows whose outcome is missing. Returns the others, and a warning if there were any.
-pub(super) fn rows_with_outcome(
-    table: &crate::Table,
-    outcome: &Outcome,
-) -> Result<(Vec<usize>, Option<Warning>)> {
+pub(super) fn rows_with_outcome(table: &Table, outcome: &Outcome) -> Result<(Vec<usize>, Option<Warning>)> {
     if outcome.values().len() != table.rows() {
         let (outcomes, rows) = (counted(outcome.values().len(), "outcome"), counted(table.rows(), "row"));
         return Err(Error::new(format!("there are {outcomes} for {rows}")).cure("give one outcome a row"));
@@ -66,11 +65,11 @@ impl<'a> Job<'a> {
             );
         }
         let mut warnings = Vec::new();
-        if let Some(given) = &study.outcome {
-            if let (kept, Some(warning)) = rows_with_outcome(&table, given)? {
-                (table, design, outcome) = (table.take(&kept), design.take(&kept), Some(given.take(&kept)));
-                warnings.push(warning);
-            }
+        if let Some(given) = &study.outcome
+            && let (kept, Some(warning)) = rows_with_outcome(&table, given)?
+        {
+            (table, design, outcome) = (table.take(&kept), design.take(&kept), Some(given.take(&kept)));
+            warnings.push(warning);
         }
         if let Some(model) = &study.spec.model {
             let no_target = || Error::new("a model needs a target").cure("give --target, or --model none");
@@ -78,9 +77,20 @@ impl<'a> Job<'a> {
             model.method.check_target(classes).map_err(|error| study.spec.blame_model(error))?;
         }
         let groups = design.groups_in(&table)?;
-        let (prefix, table) = Prefix::new(&study.spec, &table)?;
-        let cohort = Cohort::new(&table, outcome.clone(), prefix.sorts())?;
-        Ok(Self { study, prefix, cohort, outcome, design, groups, warnings, done: 0.into(), total: 0.into() })
+        let (prefix, shared) = Prefix::new(&study.spec, &table)?;
+        let cohort = Cohort::new(&shared, outcome.clone(), prefix.sorts())?;
+        Ok(Self {
+            study,
+            input: table,
+            prefix,
+            cohort,
+            outcome,
+            design,
+            groups,
+            warnings,
+            done: 0.into(),
+            total: 0.into(),
+        })
     }
 
     /// The split of each repeat. None leaves a single class to train on.
@@ -121,7 +131,8 @@ impl<'a> Job<'a> {
         self.fit(&folds.training(fold), groups, [repeat + 1, fold + 1])
     }
 
-    fn fit(
+    /// Tunes and fits the pipeline, with the random streams of `place`: a repeat and a fold.
+    pub fn fit(
         &self,
         training: &Training,
         groups: impl FnOnce() -> Groups,
@@ -229,15 +240,7 @@ impl<'a> Job<'a> {
             warnings.push(small);
         }
         warnings.extend(self.warnings.iter().cloned());
-        let input = self.study.table.take(&self.kept_rows());
-        Ok(Run::new(self, input, &self.study.spec, outcome, results, metric, warnings))
-    }
-
-    /// The positions in the study's table of the rows that take part.
-    fn kept_rows(&self) -> Vec<usize> {
-        let has_outcome =
-            |&row: &usize| self.study.outcome.as_ref().is_none_or(|all| !all.values()[row].is_nan());
-        (0..self.study.table.rows()).filter(has_outcome).collect()
+        Ok(Run::new(self, outcome, results, metric, warnings))
     }
 
     /// Warns of classes too small to be in every fold, or absent from some training set.

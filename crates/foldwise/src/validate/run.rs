@@ -169,8 +169,6 @@ impl Summary {
 impl Run {
     pub(super) fn new(
         job: &Job<'_>,
-        table: Table,
-        spec: &Spec,
         outcome: &Outcome,
         folds: Vec<Fold>,
         metric: Metric,
@@ -179,7 +177,7 @@ impl Run {
         fn held(fold: &Fold) -> Held<'_> {
             Held { rows: &fold.held_out, predicted: &fold.predictions.values, baseline: &fold.baseline }
         }
-        let (design, groups) = (&job.design, &job.groups);
+        let (design, groups, spec, table) = (&job.design, &job.groups, &job.study.spec, job.input.clone());
         let repeats: Vec<Vec<_>> =
             folds.chunk_by(|a, b| a.repeat == b.repeat).map(|of| of.iter().map(held).collect()).collect();
         let described = DesignSummary {

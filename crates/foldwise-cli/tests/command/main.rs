@@ -1,0 +1,12 @@
+//! Tests through the real binary. They share one executable, which keeps the build short.
+
+mod bad_input;
+mod designs;
+mod guarantee;
+mod hard_columns;
+mod harness;
+mod outputs;
+mod reading;
+mod real_data;
+mod saved_models;
+mod worked_examples;

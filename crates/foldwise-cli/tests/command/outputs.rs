@@ -1,0 +1,149 @@
+//! The screen, the run folder, `--config`, and keeping earlier results safe.
+
+use std::fs;
+use std::process::Stdio;
+
+use crate::harness::Desk;
+
+const CANCER: &str = "cv breast_cancer.csv --target diagnosis --repeats 1";
+
+#[test]
+fn the_run_folder_holds_what_json_prints_and_its_study_repeats_it_from_anywhere() {
+    let desk = Desk::new();
+    let printed = desk.run(&format!("{CANCER} --seed 3 --drop '*error' --json --out runs/first")).stdout;
+    assert_eq!(desk.read("runs/first/summary.json"), printed);
+    for (file, header) in [
+        ("predictions.csv", "repeat,fold,id,truth,prediction,p_benign,p_malignant\n"),
+        ("folds.csv", "repeat,fold,id\n"),
+        ("inner-folds.csv", "repeat,fold,inner,id\n"),
+    ] {
+        assert!(desk.read(&format!("runs/first/{file}")).starts_with(header));
+    }
+    assert!(
+        desk.run("params runs/first")
+            .stdout
+            .starts_with("repeat,fold,step,column,parameter,value\n1,1,impute,")
+    );
+    assert_eq!(desk.run("params runs/first --fold 2 --step zscore --column 'worst *'").rows().len(), 20);
+    desk.refuses("params runs/first --step zscor", &["`zscore`"]);
+
+    let (elsewhere, config) =
+        (Desk::new(), format!("--config '{}'", desk.path("runs/first/study.toml").display()));
+    assert_eq!(elsewhere.run(&format!("cv {config} --json")).stdout, printed);
+    assert_eq!(elsewhere.run(&format!("cv {config} --json --folds 3")).json()["design"]["folds"], 3);
+    assert_eq!(elsewhere.run(&format!("fit {config} --out m.json --json")).json()["features"], 20);
+}
+
+#[test]
+fn a_config_file_is_checked_and_its_paths_are_relative_to_it() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("plans")).unwrap();
+    let study = "data = '../simulated_cohort.csv'\ntarget = 'status'\nfold-column = 'batch'\ndrop = ['subject']\njson = true\n";
+    assert_eq!(
+        desk.write("plans/s.toml", study).run("cv --config plans/s.toml").json()["design"]["folds"],
+        4
+    );
+    let replaced = desk.run("cv --config plans/s.toml --folds 3 --repeats 1").json();
+    assert_eq!([&replaced["design"]["folds"], &replaced["features"]], [3, 300]);
+    desk.write("s.toml", "taget = 'y'").refuses("cv --config s.toml", &["s.toml", "`taget`", "`target`"]);
+    desk.write("s.toml", "seed = 'x'").refuses("cv --config s.toml", &["s.toml", "--seed"]);
+    desk.write("s.toml", "\ntarget = y").refuses("cv --config s.toml", &["s.toml", "line 2"]);
+}
+
+#[test]
+fn nothing_is_replaced_without_force_or_by_a_run_that_fails() {
+    let desk = Desk::new();
+    desk.run(&format!("{CANCER} --out run"));
+    desk.run("fit spend.csv --out m.json");
+    let saved = || [desk.read("run/summary.json"), desk.read("m.json"), desk.read("spend.csv")];
+    let before = saved();
+    desk.refuses(&format!("{CANCER} --seed 1 --out run"), &["run", "--force"]);
+    desk.refuses("fit spend.csv --steps log --out m.json", &["m.json", "--force"]);
+    desk.refuses(&format!("{CANCER} --steps log --out run --force"), &["step log"]);
+    desk.refuses("fit breast_cancer.csv --steps log --out m.json --force", &["step log"]);
+    desk.refuses("transform m.json spend.csv --out spend.csv --force", &["input"]);
+    assert_eq!(saved(), before);
+}
+
+#[test]
+fn force_replaces_only_what_foldwise_wrote() {
+    let desk = Desk::new();
+    desk.run(&format!("{CANCER} --out run"));
+    fs::create_dir(desk.path("run/plots")).unwrap();
+    desk.write("run/notes.txt", "mine").write("run/plots/roc.svg", "also mine");
+    desk.run(&format!("{CANCER} --model knn --out run --force"));
+    assert_eq!([desk.read("run/notes.txt"), desk.read("run/plots/roc.svg")], ["mine", "also mine"]);
+    assert!(desk.read("run/summary.json").contains("knn") && !desk.path("run/inner-folds.csv").exists());
+    desk.refuses(&format!("{CANCER} --out run/plots --force"), &["not a run folder"]);
+    assert!(
+        fs::read_dir(desk.path("")).unwrap().all(|entry| !entry
+            .unwrap()
+            .file_name()
+            .to_string_lossy()
+            .starts_with('.'))
+    );
+}
+
+#[test]
+fn a_crowded_screen_fits_and_carries_no_control_codes() {
+    let desk = Desk::new();
+    let long = format!("\u{1b}[31m{}", "long name ".repeat(12));
+    let row = |row: usize| {
+        let class = if row == 0 {
+            ""
+        } else if row < 4 {
+            "rare\u{7}"
+        } else {
+            "common"
+        };
+        format!(
+            "r{row},{},1,{},l{},{class}\n",
+            if row == 9 { 1_000_000 } else { row },
+            u8::from(row % 9 == 1) as usize * row,
+            row / 2 * (row % 2)
+        )
+    };
+    desk.write(
+        "t.csv",
+        format!("id,{long}a,{long}b,{long}c,{long}d,y\n{}", (0..30).map(row).collect::<String>()),
+    );
+    let output = desk.run("cv t.csv --target y --steps 'onehot, robust'");
+    let screen = format!("{}{}", output.stdout, output.stderr);
+    assert!(screen.matches("warning[").count() >= 7 && screen.lines().count() <= 25, "{screen}");
+    assert!(
+        screen.lines().all(|line| line.chars().count() <= 100 && !line.contains(char::is_control)),
+        "{screen}"
+    );
+    assert_eq!(desk.run("cv t.csv --target y --quiet").stderr, "");
+}
+
+#[test]
+fn text_that_looks_like_a_formula_is_guarded_and_reads_back() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,=cmd,c\n@a,1,+x\n-2,3,-\n").run("fit t.csv --steps none --out m.json");
+    let written = "id,'=cmd,c\n'@a,1,'+x\n-2,3,-\n";
+    assert_eq!(desk.run("transform m.json t.csv").stdout, written);
+    assert_eq!(desk.write("again.csv", written).run("transform m.json again.csv").stdout, written);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let desk = Desk::new();
+    desk.run("fit simulated_cohort.csv --out m.json");
+    let mut command = desk.command("transform m.json simulated_cohort.csv");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn explain_lists_every_topic_and_each_fits_the_screen() {
+    let desk = Desk::new();
+    let list = desk.run("explain").stdout;
+    for topic in foldwise::Topic::all() {
+        let page = desk.run(&format!("explain {}", topic.name)).stdout;
+        assert!(list.contains(topic.name) && page.starts_with(topic.name));
+        assert!(page.lines().chain(list.lines()).all(|line| line.chars().count() <= 100));
+    }
+}

@@ -1,0 +1,72 @@
+//! Text tables: each way of saving one gives the clean file's result.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::harness::Desk;
+
+const CLEAN: &str = "id,dose,site\n007,1.5,NA\nb,,\"New York, NY\"\nc,-1200,\n";
+
+/// The table as foldwise read it.
+fn echo(desk: &Desk, name: &str, content: impl AsRef<[u8]>, options: &str) -> String {
+    desk.write(name, content).run(&format!("fit {name} --steps none --out m.json --force {options}"));
+    desk.run(&format!("transform m.json {name}")).stdout
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+#[test]
+fn ordinary_dialects_give_the_clean_table() {
+    let desk = Desk::new();
+    for (name, content) in [
+        ("t.csv", CLEAN.to_owned()),
+        ("t.csv", format!("\u{feff}{}\r\n\r\n", CLEAN.replace('\n', "\r\n"))),
+        ("t.csv", CLEAN.replace('\n', "\r")),
+        ("t.txt", "id\tdose\tsite\n007\t1.5\tNA\nb\tNA\tNew York, NY\nc\t-1.2e3\t".to_owned()),
+        (
+            "t.csv",
+            "\"id\";\"dose\";\"site\"\n007; 1.5 ;NA\n;;\nb;#N/A; \"New York, NY\" \nc;\"-1200\";\n"
+                .to_owned(),
+        ),
+    ] {
+        assert_eq!(echo(&desk, name, &content, ""), CLEAN, "{content:?}");
+    }
+    assert_eq!(echo(&desk, "t.csv", CLEAN.replace("b,,", "b,-999,"), "--na -999"), CLEAN);
+}
+
+#[test]
+fn gzip_is_read_whole_or_refused() {
+    let desk = Desk::new();
+    let members = [gzip(&CLEAN[..20]), gzip(&CLEAN[20..])].concat();
+    assert_eq!(echo(&desk, "t.csv.gz", &members, ""), CLEAN);
+    desk.write("cut.gz", &members[..members.len() - 9])
+        .refuses("fit cut.gz --out cut.json", &["cut.gz", "cut short"]);
+}
+
+#[test]
+fn the_first_column_is_the_id_only_if_it_looks_like_one_and_the_guess_is_printed() {
+    let desk = Desk::new();
+    assert_eq!(echo(&desk, "t.csv", ",x\n5,1\n6,2\n", ""), "id,x\n5,1\n6,2\n");
+    assert_eq!(echo(&desk, "t.csv", "name,x\np,1\nq,2\n", ""), "id,x\np,1\nq,2\n");
+    assert_eq!(echo(&desk, "t.csv", "name,x\np,1\np,2\n", ""), "id,name,x\n1,p,1\n2,p,2\n");
+    assert_eq!(echo(&desk, "t.csv", "n,x\n5,1\n6,2\n", "--id X"), "id,n\n1,5\n2,6\n");
+    let notes = desk.run("cv neighbours.csv --target class --holdout set=test").stderr;
+    assert!(
+        ["(--id)", "(--task)", "`B` as the positive class (--positive)"]
+            .iter()
+            .all(|guess| notes.contains(guess))
+    );
+}
+
+#[test]
+fn categorical_keeps_codes_as_text() {
+    let desk = Desk::new();
+    desk.write("t.csv", "zip\n020\n20\n").run("fit t.csv --categorical zip --steps onehot --out m.json");
+    assert_eq!(desk.run("transform m.json t.csv").stdout, "id,zip=020,zip=20\n1,1,0\n2,0,1\n");
+}

@@ -1,0 +1,116 @@
+//! Small simulated tables, and ways to spoil them.
+
+use crate::kernel::random::{Purpose, Random};
+use crate::{Column, Outcome, Table};
+
+pub const ROWS: usize = 52;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Numbers,
+    Two,
+    Three,
+}
+
+#[derive(Clone)]
+pub struct Sample {
+    pub columns: Vec<(String, Column)>,
+    /// A number, or a class's number.
+    pub truth: Vec<f64>,
+    target: Target,
+}
+
+impl Sample {
+    /// Positive, skewed and complete, so that every step takes it and summaries stay shared.
+    fn numeric(width: usize, target: Target) -> Self {
+        let mut random = Random::new(7, Purpose::Folds, [width, 0]);
+        let mut truth: Vec<f64> =
+            (0..ROWS).map(|row| (row / 2 % if target == Target::Two { 2 } else { 3 }) as f64).collect();
+        if target == Target::Numbers {
+            truth.iter_mut().for_each(|value| *value += random.normal());
+        }
+        let mut column = |j: usize| {
+            let cell =
+                |truth: &f64| (random.normal() + truth * f64::from(j < 3)).exp() * 10_f64.powi(j as i32 % 3);
+            (format!("x{j}"), Column::Numbers(truth.iter().map(cell).collect()))
+        };
+        Self { columns: (0..width).map(&mut column).collect(), truth, target }
+    }
+
+    /// More columns than rows.
+    pub fn wide(target: Target) -> Self {
+        Self::numeric(60, target)
+    }
+
+    /// Numbers, some missing and some mostly equal, and text with rare and missing levels.
+    pub fn mixed(target: Target) -> Self {
+        let mut sample = Self::numeric(4, target);
+        let gaps = (0..ROWS).map(|row| if row % 7 == 3 { f64::NAN } else { 1.0 + (row * row % 23) as f64 });
+        let sparse = (0..ROWS).map(|row| if row % 9 == 4 { 2.0 + row as f64 } else { 1.0 });
+        let levels = (0..ROWS).map(|row| ["m", "f", "m", "", "x", "f", "m"][row % 7].to_owned());
+        let rare = (0..ROWS).map(|row| if row == 5 { "rare" } else { ["p", "q", "q"][row % 3] }.to_owned());
+        sample.columns.insert(1, ("text1".into(), Column::Text(levels.collect())));
+        sample.columns.push(("gaps1".into(), Column::Numbers(gaps.collect())));
+        sample.columns.push(("sparse".into(), Column::Numbers(sparse.collect())));
+        sample.columns.push(("text2".into(), Column::Text(rare.collect())));
+        sample
+    }
+
+    pub fn table(&self) -> Table {
+        Table::from_columns(self.columns.clone()).unwrap()
+    }
+
+    pub fn outcome(&self) -> Outcome {
+        if self.target == Target::Numbers {
+            return Outcome::from_numbers(self.truth.clone()).unwrap();
+        }
+        let names = &["a", "b", "c"][..if self.target == Target::Two { 2 } else { 3 }];
+        let labels: Vec<&str> =
+            self.truth.iter().map(|&class| if class.is_nan() { "" } else { names[class as usize] }).collect();
+        Outcome::among(Outcome::from_labels(names).unwrap().classes().unwrap(), &labels).unwrap()
+    }
+
+    /// A sample that physically holds only these rows.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        let column = |(name, column): &(String, Column)| match column {
+            Column::Numbers(cells) => {
+                (name.clone(), Column::Numbers(rows.iter().map(|&row| cells[row]).collect()))
+            }
+            Column::Text(cells) => {
+                (name.clone(), Column::Text(rows.iter().map(|&row| cells[row].clone()).collect()))
+            }
+        };
+        let truth = rows.iter().map(|&row| self.truth[row]).collect();
+        Self { columns: self.columns.iter().map(column).collect(), truth, target: self.target }
+    }
+
+    /// Sets every feature of these rows to `number` or `text`, and changes their outcomes. The
+    /// second of them, if there is one, loses its outcome altogether.
+    pub fn poisoned(&self, rows: &[usize], number: f64, text: &str) -> Self {
+        let mut sample = self.clone();
+        for &row in rows {
+            for (_, column) in &mut sample.columns {
+                match column {
+                    Column::Numbers(cells) => cells[row] = number,
+                    Column::Text(cells) => cells[row] = text.to_owned(),
+                }
+            }
+            sample.truth[row] =
+                if self.target == Target::Numbers { 1e300 } else { f64::from(self.truth[row] == 0.0) };
+        }
+        rows.get(1).into_iter().for_each(|&row| sample.truth[row] = f64::NAN);
+        sample
+    }
+
+    /// Adds a constant column and an empty one of each kind.
+    pub fn with_degenerate_columns(mut self) -> Self {
+        let rows = self.truth.len();
+        self.columns.insert(0, ("constant".into(), Column::Numbers(vec![0.1; rows])));
+        self.columns.insert(2, ("empty1".into(), Column::Numbers(vec![f64::NAN; rows])));
+        if self.columns.iter().any(|(_, column)| matches!(column, Column::Text(_))) {
+            self.columns.push(("same".into(), Column::Text(vec!["only".into(); rows])));
+            self.columns.push(("blank".into(), Column::Text(vec![String::new(); rows])));
+        }
+        self
+    }
+}
