@@ -40,6 +40,8 @@ mod split;
 
 mod training;
 
+mod centred;
+
 mod learned;
 
 mod catalog;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::kernel::random::{Branch, Seed};
 use crate::kernel::vector::all_finite;
 use crate::split::{Split, training_rows};
 use crate::summary::{Blocks, Moments, Order, Summary, quantiles_of};
@@ -20,6 +21,7 @@ pub(crate) struct Training {
     stored: Option<Stored>,
     /// Of the table as it reads, if [`Self::summarised`] has worked them out.
     moments: Option<Arc<Moments>>,
+    seed: Seed,
 }
 
 #[derive(Clone)]
@@ -31,7 +33,7 @@ struct Stored {
 impl Training {
     /// Every row of a table, with nothing shared: the plain path.
     pub fn plain(table: Table, outcome: Option<Outcome>) -> Self {
-        Self { table, outcome, stored: None, moments: None }
+        Self { table, outcome, stored: None, moments: None, seed: Seed::default() }
     }
 
     pub fn table(&self) -> &Table {
@@ -41,6 +43,20 @@ impl Training {
     pub fn outcome(&self) -> Result<&Outcome> {
         let error = || Error::new("there is no target to learn from").cure("name it with --target");
         self.outcome.as_ref().ok_or_else(error)
+    }
+
+    /// The root of every random choice in this fit.
+    pub fn seed(&self) -> Seed {
+        self.seed
+    }
+
+    pub fn seeded(&self, seed: Seed) -> Self {
+        Self { seed, ..self.clone() }
+    }
+
+    /// The same rows, for a part of the fit that has random streams of its own.
+    pub fn branch(&self, branch: Branch) -> Self {
+        self.seeded(self.seed.branch(branch))
     }
 
     /// The same, with its moments worked out for a step that will ask more than once.
@@ -98,7 +114,7 @@ impl Training {
 
     /// The same rows, with the cells that a step wrote for them.
     pub fn rewritten(&self, table: Table) -> Self {
-        Self::plain(table, self.outcome.clone())
+        Self { table, stored: None, moments: None, ..self.clone() }
     }
 }
 
@@ -143,6 +159,7 @@ impl Cohort {
             outcome,
             stored: Some(Stored { moments, order: self.order.clone() }),
             moments: None,
+            seed: Seed::default(),
         }
     }
 }

@@ -13,7 +13,7 @@ pub fn folder() -> Option<PathBuf> {
         std::env::var_os("FOLDWISE_DATA").map_or_else(|| root().join("../shared/data"), PathBuf::from);
     if !folder.is_dir() {
         // Written directly, because the test runner hides what `eprintln!` prints.
-        writeln!(std::io::stderr(), "skipped: there is no public data at {}", folder.display()).unwrap();
+        _ = writeln!(std::io::stderr(), "skipped: there is no public data at {}", folder.display());
     }
     folder.is_dir().then_some(folder)
 }

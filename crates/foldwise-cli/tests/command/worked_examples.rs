@@ -71,7 +71,7 @@ fn scaling_on_all_rows_would_turn_one_third_into_three_thirds() {
     assert_eq!(honest["scores"]["accuracy"]["mean"], 1.0 / 3.0);
     assert_eq!(texts(&desk.rows("run/predictions.csv"), "prediction"), ["A", "A", "B"]);
     let sds = |of: &str| ["f1", "f2"].map(|column| desk.parameter(&format!("{of} --column {column}"), "sd"));
-    assert_close(&sds("run"), &[7.071_067_812, 0.707_106_781_2]);
+    assert_close(&sds("run"), &[7.071_067_812, std::f64::consts::FRAC_1_SQRT_2]);
 
     // Rows a and b are the first two, and q2 is the fourth.
     let distances = |model: &str| {

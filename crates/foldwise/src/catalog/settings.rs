@@ -1,5 +1,7 @@
 //! The settings that a step or model declares, and the checked values that it is built from.
 
+use std::fmt;
+
 use super::grammar::{Argument, Call, atom};
 use crate::words::{exact, listed, nearest, quoted, suggest};
 use crate::{Error, Result};
@@ -10,6 +12,8 @@ pub(crate) struct Setting {
     pub name: &'static str,
     /// As a user would write it. `None` if the setting may be left unset.
     pub default: Option<&'static str>,
+    /// A value to suggest, if the setting must be given.
+    pub example: Option<&'static str>,
     pub kind: Kind,
     pub help: &'static str,
 }
@@ -22,6 +26,10 @@ pub(crate) enum Kind {
     Number(f64, f64),
     Word(&'static [&'static str]),
     Columns,
+    /// A list of whole numbers, each within these bounds.
+    Counts(u32, u32),
+    /// Two ascending numbers.
+    Interval,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -30,23 +38,49 @@ enum Value {
     Number(f64),
     Word(&'static str),
     Columns(Vec<String>),
+    Numbers(Vec<f64>),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |items: Vec<String>| format!("[{}]", items.join(", "));
+        f.write_str(&match self {
+            Self::Flag(flag) => flag.to_string(),
+            Self::Number(number) => exact(*number),
+            Self::Word(word) => (*word).to_owned(),
+            Self::Columns(columns) => list(columns.iter().map(|column| atom(column)).collect()),
+            Self::Numbers(numbers) => list(numbers.iter().copied().map(exact).collect()),
+        })
+    }
 }
 
 impl Setting {
     pub const fn new(name: &'static str, default: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, default: Some(default), kind, help }
+        Self { name, default: Some(default), example: None, kind, help }
     }
 
     pub const fn optional(name: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, default: None, kind, help }
+        Self { name, default: None, example: None, kind, help }
+    }
+
+    pub const fn required(name: &'static str, example: &'static str, kind: Kind, help: &'static str) -> Self {
+        Self { name, default: None, example: Some(example), kind, help }
+    }
+
+    fn default_value(&self) -> Option<Value> {
+        let text = self.default?;
+        match text.strip_prefix('[') {
+            Some(list) => self.kind.read_list(&list.trim_end_matches(']').split(", ").collect::<Vec<_>>()),
+            None => self.kind.read(text),
+        }
     }
 
     fn read_argument(&self, argument: &Argument) -> Result<Value> {
-        let value = match (self.kind, argument.atoms.as_slice()) {
-            (Kind::Columns, atoms @ [_, ..]) => Some(Value::Columns(atoms.to_vec())),
-            (kind, [atom]) if !argument.is_list => kind.read(atom),
+        let atoms: Vec<&str> = argument.atoms.iter().map(String::as_str).collect();
+        let value = self.kind.read_list(&atoms).or_else(|| match atoms[..] {
+            [atom] if !argument.is_list => self.kind.read(atom),
             _ => None,
-        };
+        });
         value.ok_or_else(|| {
             let slip = match (self.kind, argument.atoms.first()) {
                 (Kind::Word(words), Some(typed)) => nearest(typed, words.iter().copied()),
@@ -74,7 +108,24 @@ impl Kind {
             }
             Self::Number(low, high) => within(low, high).map(Value::Number),
             Self::Word(words) => words.iter().find(|word| **word == text).map(|word| Value::Word(word)),
-            Self::Columns => None,
+            Self::Columns | Self::Counts(..) | Self::Interval => None,
+        }
+    }
+
+    fn read_list(self, atoms: &[&str]) -> Option<Value> {
+        let numbers = |kind: Self| -> Option<Vec<f64>> {
+            let number =
+                |atom: &&str| if let Value::Number(number) = kind.read(atom)? { Some(number) } else { None };
+            atoms.iter().map(number).collect()
+        };
+        match self {
+            _ if atoms.is_empty() => None,
+            Self::Columns => Some(Value::Columns(atoms.iter().map(|&atom| atom.to_owned()).collect())),
+            Self::Counts(low, high) => numbers(Self::Count(low, high)).map(Value::Numbers),
+            Self::Interval => numbers(Self::ANY_NUMBER)
+                .filter(|ends| matches!(ends[..], [a, b] if a < b))
+                .map(Value::Numbers),
+            _ => None,
         }
     }
 
@@ -89,6 +140,8 @@ impl Kind {
             Self::Number(low, high) => format!("a number from {low} to {high}"),
             Self::Word(words) => format!("one of {}", listed(words, usize::MAX)),
             Self::Columns => "a list of column names or globs".to_owned(),
+            Self::Counts(low, high) => format!("a list of whole numbers from {low} to {high}"),
+            Self::Interval => "two ascending numbers in square brackets".to_owned(),
         }
     }
 }
@@ -127,7 +180,17 @@ impl Settings {
             let given = call.arguments.iter().find(|argument| argument.name == setting.name);
             let read =
                 |given| setting.read_argument(given).map_err(|e| e.underline(text, given.value_span.clone()));
-            let value = given.map(read).transpose()?.or_else(|| setting.kind.read(setting.default?));
+            let value = given.map(read).transpose()?.or_else(|| setting.default_value());
+            if let (None, Some(example)) = (&value, setting.example) {
+                return Err(Error::new(format!(
+                    "{} needs {}: {}",
+                    quoted(&call.name),
+                    quoted(setting.name),
+                    setting.help
+                ))
+                .cure(format!("write it as in {}({}={example})", call.name, setting.name))
+                .underline(text, call.span.clone()));
+            }
             values.extend(value.map(|value| (setting.name, value, given.is_some())));
         }
         Ok(Self { values })
@@ -159,20 +222,14 @@ impl Settings {
         if let Some(Value::Columns(columns)) = self.get(name) { Some(columns) } else { None }
     }
 
+    pub fn numbers(&self, name: &str) -> Option<&[f64]> {
+        if let Some(Value::Numbers(numbers)) = self.get(name) { Some(numbers) } else { None }
+    }
+
     /// The call in the grammar: with only the settings that were given, or with defaults too, so
     /// that a saved pipeline does not depend on them.
     pub fn write(&self, name: &str, defaults: bool) -> String {
-        let write = |(name, value, _): &(&str, Value, bool)| match value {
-            Value::Flag(flag) => format!("{name}={flag}"),
-            Value::Number(number) => format!("{name}={}", exact(*number)),
-            Value::Word(word) => format!("{name}={word}"),
-            Value::Columns(columns) => {
-                format!(
-                    "{name}=[{}]",
-                    columns.iter().map(|column| atom(column)).collect::<Vec<_>>().join(", ")
-                )
-            }
-        };
+        let write = |(name, value, _): &(&str, Value, bool)| format!("{name}={value}");
         let arguments: Vec<_> =
             self.values.iter().filter(|(.., given)| defaults || *given).map(write).collect();
         if arguments.is_empty() { name.to_owned() } else { format!("{name}({})", arguments.join(", ")) }

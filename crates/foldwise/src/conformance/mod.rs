@@ -23,6 +23,8 @@ fn variants<T: ?Sized>(registry: &Registry<T>) -> Vec<String> {
                 Kind::Number(low, high) => vec![0.4_f64.clamp(low, high).to_string()],
                 Kind::Word(words) => words.iter().map(|word| word.to_string()).collect(),
                 Kind::Columns => vec!["[\"*1\"]".into()],
+                Kind::Counts(low, _) => vec![format!("[{}, {}]", low + 3, low + 2)],
+                Kind::Interval => vec!["[0.25, 2]".into()],
             };
             let changed = values.into_iter().filter(|value| Some(value.as_str()) != setting.default);
             changed.map(|value| format!("{}={value}", setting.name))

@@ -9,6 +9,47 @@ pub enum Purpose {
     Folds = 1,
     InnerFolds = 2,
     Bootstrap = 3,
+    Fit = 4,
+    Permutation = 5,
+}
+
+/// The root of a tree of streams, so that no part of a fit shifts the draws of another.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Seed([u8; 32]);
+
+/// A part of a fit that has streams of its own.
+#[derive(Debug, Clone, Copy)]
+pub enum Branch {
+    InnerFold(usize),
+    Step(usize),
+    /// One of a model's many like parts, such as a forest's trees.
+    Part(usize),
+}
+
+impl Seed {
+    /// The seed for one purpose at one place, such as a repeat and a fold.
+    pub fn new(seed: u64, purpose: Purpose, place: [usize; 2]) -> Self {
+        let words = [seed, purpose as u64, place[0] as u64, place[1] as u64];
+        let mut key = [0; 32];
+        key.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
+        Self(key)
+    }
+
+    pub fn branch(self, branch: Branch) -> Self {
+        let (kind, number) = match branch {
+            Branch::InnerFold(number) => (1, number),
+            Branch::Step(number) => (2, number),
+            Branch::Part(number) => (3, number),
+        };
+        let (mut source, mut key) = (ChaCha8Rng::from_seed(self.0), [0; 32]);
+        source.set_stream(kind << 56 | number as u64);
+        source.fill_bytes(&mut key);
+        Self(key)
+    }
+
+    pub fn stream(self) -> Random {
+        Random(ChaCha8Rng::from_seed(self.0))
+    }
 }
 
 /// One stream. Sampling is done here, from raw words, because `rand` may change its methods.
@@ -17,10 +58,7 @@ pub struct Random(ChaCha8Rng);
 impl Random {
     /// The stream for one purpose at one place, such as a repeat and a fold.
     pub fn new(seed: u64, purpose: Purpose, place: [usize; 2]) -> Self {
-        let words = [seed, purpose as u64, place[0] as u64, place[1] as u64];
-        let mut key = [0; 32];
-        key.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
-        Self(ChaCha8Rng::from_seed(key))
+        Seed::new(seed, purpose, place).stream()
     }
 
     /// A draw from `0..bound`. Its bias, at most `bound` in 2⁶⁴, cannot be detected.
@@ -37,10 +75,14 @@ impl Random {
         order
     }
 
+    /// A draw from between 0 and 1, and never either.
+    pub fn uniform(&mut self) -> f64 {
+        (self.below(1 << 52) as f64 + 0.5) / (1u64 << 52) as f64
+    }
+
     /// A standard normal draw, by the Box-Muller transform.
     #[cfg(test)]
     pub fn normal(&mut self) -> f64 {
-        let mut uniform = || (self.below(1 << 52) as f64 + 0.5) / (1u64 << 52) as f64;
-        (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos()
+        (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos()
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Model, Predictor};
+use super::{Model, Predictor, Reads};
 use crate::catalog::Entry;
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, mean};
@@ -36,8 +36,8 @@ pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
 struct Baseline;
 
 impl Model for Baseline {
-    fn reads_features(&self) -> bool {
-        false
+    fn reads(&self) -> Reads {
+        Reads::Nothing
     }
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {

@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::centred::Centred;
 use super::coefficients::{Coefficients, Score};
 use super::{Model, Predictor, overflow};
 use crate::catalog::{Entry, Kind, Setting};
+use crate::centred::Centred;
 use crate::kernel::linalg::least_squares;
 use crate::kernel::vector::{all_finite, mean};
 use crate::learned::Learned;

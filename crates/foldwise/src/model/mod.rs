@@ -1,7 +1,6 @@
 //! Models: what predicts the target from the steps' output.
 
 mod baseline;
-mod centred;
 mod coefficients;
 mod knn;
 mod linear;
@@ -13,6 +12,7 @@ pub(crate) use baseline::constant_prediction;
 
 use crate::Result;
 use crate::catalog::Registry;
+use crate::centred::overflow;
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::table::{Classes, Table};
@@ -31,9 +31,18 @@ pub(crate) trait Model: Send + Sync {
         Ok(())
     }
 
-    /// Whether it looks at the features. If so, it is given only finite numbers.
-    fn reads_features(&self) -> bool {
-        true
+    /// Refuses, before any work is done, to train on `rows` rows of `table` past its memory limit.
+    fn check_cost(&self, _table: &Table, _rows: usize) -> Result<()> {
+        Ok(())
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::Numbers
+    }
+
+    /// What it gives for classes.
+    fn gives(&self) -> Gives {
+        Gives::Probabilities
     }
 
     /// The number of places on its tuning path, simplest first; 1 if it tunes nothing.
@@ -44,14 +53,52 @@ pub(crate) trait Model: Send + Sync {
     /// Fits at each of these places. Every training set works out its own path.
     fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>>;
 
+    /// Predictions for `held_out` at every place on the path.
+    fn try_path(&self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
+        self.fit(training, 0..self.places())?.iter().map(|predictor| predictor.predict(held_out)).collect()
+    }
+
+    /// A numeric setting whose values share work, if the model has no path.
+    fn sweep(&self) -> Option<&dyn Sweep> {
+        None
+    }
+
     /// Rebuilds a fit from what it saved. `saved` fits the columns, but may be damaged.
     fn load(&self, saved: &Learned, columns: &Table, classes: Option<&Classes>)
     -> Result<Box<dyn Predictor>>;
 }
 
+/// The features that a model looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reads {
+    Nothing,
+    /// It is given only finite numbers.
+    Numbers,
+    /// It is given missing values too.
+    NumbersWithGaps,
+}
+
+/// What a classifier gives for each class, from the most telling to the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Gives {
+    Probabilities,
+    /// Probabilities that can be exactly 0, as shares of a vote can.
+    Shares,
+    /// Finite values that rank rows, of which the largest wins. Two classes get d and −d.
+    Decisions,
+}
+
+/// Tries many values of one setting for less than the cost of fitting each.
+pub(crate) trait Sweep {
+    fn setting(&self) -> &'static str;
+
+    /// Predictions for `held_out` with the setting at each of `values`, which are in any order.
+    fn try_values(&self, training: &Training, held_out: &Table, values: &[f64]) -> Result<Vec<Matrix>>;
+}
+
 /// A fitted model.
 pub(crate) trait Predictor: Send + Sync {
-    /// For each row, the predicted number or the probability of each class.
+    /// For each row, the predicted number or what the model [`Gives`] for each class.
     fn predict(&self, rows: &Table) -> Result<Matrix>;
 
     /// What `params` lists.
@@ -64,12 +111,6 @@ pub(crate) trait Predictor: Send + Sync {
 
     /// Whether a column can affect a prediction.
     fn uses(&self, column: usize) -> bool;
-}
-
-/// The error for arithmetic that left the range of a float.
-fn overflow() -> crate::Error {
-    crate::Error::new("the values are so large that the arithmetic overflows")
-        .cure("put a scaler or a log before the model, and look for wild values")
 }
 
 /// Joins predictions for consecutive tiles of rows.

@@ -7,8 +7,9 @@ use super::fitted::{Fitted, FittedModel};
 use super::stage::Stage;
 use super::{Spec, on};
 use crate::kernel::Matrix;
+use crate::kernel::random::Branch;
 use crate::learned::Learned;
-use crate::model::{Predictor, constant_prediction};
+use crate::model::{Predictor, Reads, constant_prediction};
 use crate::table::{Columns, Gaps, Table};
 use crate::training::Training;
 use crate::warning::Finding;
@@ -51,7 +52,8 @@ impl Prefix {
     fn fit_step(&self, position: usize, training: &Training) -> Result<Stage> {
         let (step, label) = (&self.spec.steps[position], self.spec.label(position));
         let on = on::resolve(step, training.table().columns(), &self.features);
-        on.and_then(|on| Stage::fit(step, label.clone(), on, training)).map_err(Stage::blame(&label))
+        on.and_then(|on| Stage::fit(step, label.clone(), on, &training.branch(Branch::Step(position))))
+            .map_err(Stage::blame(&label))
     }
 
     /// Fits the remaining steps. Returns them, and the training rows as the model is to see them.
@@ -68,9 +70,7 @@ impl Prefix {
     fn fit_model(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let Some(model) = &self.spec.model else { return Ok(Vec::new()) };
         let fit = || {
-            if model.method.reads_features() {
-                require_numbers(training.table(), training.gaps())?;
-            }
+            require_readable(model.method.reads(), training.table(), || training.gaps())?;
             model.method.fit(training, places)
         };
         fit().map_err(|error| self.spec.blame_model(error))
@@ -103,11 +103,13 @@ impl Prefix {
     /// Predictions for `held_out` at every place on the path, from one fit of the steps.
     pub fn try_path(&self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
         let (stages, ready) = self.fit_steps(training)?;
-        let predictors = self.fit_model(&ready, 0..self.spec.places())?;
         let held_out = apply_stages(&stages, held_out, None)?.0.settled()?;
+        let Some(model) = &self.spec.model else { return Ok(Vec::new()) };
         let predict = || {
-            require_numbers(&held_out, held_out.gaps())?;
-            predictors.iter().map(|predictor| predict(&**predictor, &held_out)).collect::<Result<_>>()
+            require_readable(model.method.reads(), ready.table(), || ready.gaps())?;
+            require_readable(model.method.reads(), &held_out, || held_out.gaps())?;
+            let path = model.method.try_path(&ready, &held_out)?;
+            path.into_iter().map(|predicted| finite(predicted, &held_out)).collect::<Result<_>>()
         };
         predict().map_err(|error| self.spec.blame_model(error))
     }
@@ -135,13 +137,16 @@ pub(super) fn apply_stages(
     Ok((rows, findings))
 }
 
-/// Refuses text and missing values, which no model here can take.
-pub(super) fn require_numbers(table: &Table, gaps: Gaps) -> Result<()> {
+/// Refuses text, and missing values unless the model takes them.
+pub(super) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() -> Gaps) -> Result<()> {
+    if reads == Reads::Nothing {
+        return Ok(());
+    }
     if let Some(field) = table.fields().find(|field| field.is_text()) {
         return Err(Error::new(format!("column {} holds text", quoted(field.name())))
             .cure("add `onehot` to --steps, or leave the column out with --drop"));
     }
-    match gaps.missing {
+    match (reads == Reads::Numbers).then(gaps).and_then(|gaps| gaps.missing) {
         Some((row, column)) => Err(Error::new("the value is missing")
             .cure("add `impute` to --steps")
             .at(table.place(row, column))),
@@ -149,9 +154,8 @@ pub(super) fn require_numbers(table: &Table, gaps: Gaps) -> Result<()> {
     }
 }
 
-/// Predicts, and lets no infinity or NaN out.
-pub(super) fn predict(predictor: &dyn Predictor, rows: &Table) -> Result<Matrix> {
-    let predicted = predictor.predict(rows)?;
+/// Lets no infinity or NaN out.
+pub(super) fn finite(predicted: Matrix, rows: &Table) -> Result<Matrix> {
     match (0..rows.rows()).find(|&row| !predicted.row(row).iter().all(|value| value.is_finite())) {
         Some(row) => Err(Error::new(format!("the prediction for row {} overflows", quoted(&rows.id(row))))
             .cure("look for a wild value in that row")),

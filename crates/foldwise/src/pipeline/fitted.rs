@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::fit::{apply_stages, predict, require_numbers};
+use super::fit::{apply_stages, finite, require_readable};
 use super::stage::Stage;
 use super::{Predictions, Spec};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
-use crate::model::Predictor;
+use crate::model::{Predictor, Reads};
 use crate::shift::Reference;
 use crate::table::{Classes, Columns, Field, Map, Op, Table};
 use crate::warning::{Finding, Warning, gather};
@@ -147,14 +147,12 @@ impl Fitted {
     fn run_model(&self, ready: &Table) -> Result<Matrix> {
         let predictor = &*self.model()?.predictor;
         let run = || {
-            if !self.spec.model.as_ref().is_some_and(|model| model.method.reads_features()) {
-                return predict(predictor, ready);
-            }
+            let reads = self.spec.model.as_ref().map_or(Reads::Nothing, |model| model.method.reads());
             // A column that the model does not use may be absent from new data.
             let fills = (0..ready.width()).map(|column| if predictor.uses(column) { f64::NAN } else { 0.0 });
             let ready = ready.mapped(Map::new(Op::Fill, fills.collect::<Vec<_>>()));
-            require_numbers(&ready, ready.gaps())?;
-            predict(predictor, &ready)
+            require_readable(reads, &ready, || ready.gaps())?;
+            finite(predictor.predict(&ready)?, &ready)
         };
         run().map_err(|error| self.spec.blame_model(error))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fit::require_numbers;
+use super::fit::require_readable;
 use super::fitted::{Fitted, FittedModel};
 use super::spec::{Spec, parse_model, parse_steps};
 use super::stage::Stage;
@@ -191,9 +191,7 @@ impl SavedModel {
         )?;
         let load = || {
             model.check_target(classes)?;
-            if model.reads_features() {
-                require_numbers(columns, columns.gaps())?;
-            }
+            require_readable(model.reads(), columns, || columns.gaps())?;
             self.tuning.check_shape(columns.width())?;
             self.learned.check_shape(columns.width())?;
             model.load(&self.learned, columns, classes)

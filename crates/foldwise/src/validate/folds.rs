@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::tune::tune;
 use super::{Fold, Run, Study};
 use crate::kernel::parallel::try_map;
-use crate::kernel::random::{Purpose, Random};
+use crate::kernel::random::{Purpose, Random, Seed};
 use crate::pipeline::{Applied, Fitted, Parameters, Predictions, Prefix};
 use crate::score::Metric;
 use crate::shift::Reference;
@@ -138,6 +138,7 @@ impl<'a> Job<'a> {
         groups: impl FnOnce() -> Groups,
         place: [usize; 2],
     ) -> Result<(Fitted, Split)> {
+        let training = &training.seeded(Seed::new(self.design.seed, Purpose::Fit, place));
         let (mut choice, mut inner) = Default::default();
         if self.prefix.spec.places() > 1 {
             let (wanted, mut random) =

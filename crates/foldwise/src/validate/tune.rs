@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::kernel::parallel::try_map;
+use crate::kernel::random::Branch;
 use crate::learned::Learned;
 use crate::pipeline::{Choice, Prefix};
 use crate::score::{Metric, Scorer, mean_of_defined};
@@ -28,7 +29,8 @@ pub(super) fn tune(
     let cohort = Cohort::within(training);
     let folds = cohort.folds(inner);
     let losses = try_map(inner.len(), |fold| -> Result<Vec<_>> {
-        let path = prefix.try_path(&folds.training(fold), &folds.held_out(fold));
+        let seed = training.seed().branch(Branch::InnerFold(fold));
+        let path = prefix.try_path(&folds.training(fold).seeded(seed), &folds.held_out(fold));
         let path = path.map_err(|error| error.at(format!("inner fold {}", fold + 1)))?;
         let truth = outcome.take(&inner.held_out[fold]);
         fitted_one();

@@ -4,9 +4,9 @@
 //! with X Xᵀ = U Λ Uᵀ, fitting w on U √Λ and taking β = Xᵀ U Λ^(−1/2) w gives the same answer.
 
 use crate::Result;
+use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{eigen, product};
-use crate::model::centred::Centred;
 use crate::model::overflow;
 
 /// The coordinates in which a ridge problem is solved.

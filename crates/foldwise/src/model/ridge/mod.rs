@@ -8,10 +8,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::basis::Basis;
-use super::centred::Centred;
 use super::coefficients::{Coefficients, Score};
 use super::{Model, Predictor, linear, overflow};
 use crate::catalog::{Entry, Kind, Setting};
+use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::table::{Classes, Outcome, Table};

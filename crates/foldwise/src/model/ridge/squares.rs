@@ -2,10 +2,10 @@
 
 use super::basis::Basis;
 use crate::Result;
+use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::Cholesky;
 use crate::kernel::vector::mean;
-use crate::model::centred::Centred;
 use crate::model::coefficients::Score;
 use crate::model::overflow;
 

@@ -2,18 +2,24 @@
 
 use std::ops::Range;
 
-use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{add_square, product, triangle};
 use crate::kernel::parallel::{map_pieces, pieces, reduce};
 use crate::table::{Map, Op, Table};
 use crate::training::Training;
+use crate::{Error, Result};
 
 /// The depth of a tile that goes into a matrix product.
 const DEPTH: usize = 256;
 
+/// The error for arithmetic that left the range of a float.
+pub(crate) fn overflow() -> Error {
+    Error::new("the values are so large that the arithmetic overflows")
+        .cure("put a scaler or a log before it, and look for wild values")
+}
+
 /// The training features X, less their means.
-pub(super) struct Centred {
+pub(crate) struct Centred {
     pub table: Table,
     pub center: Vec<f64>,
     /// The sum of the columns' sample variances.
@@ -68,7 +74,7 @@ impl Centred {
             sum
         };
         let sum = reduce(0..depth, (32 * DEPTH).max(4 * size), &leaf, &Matrix::plus);
-        if crate::kernel::vector::all_finite(sum.cells()) { Ok(sum) } else { Err(super::overflow()) }
+        if crate::kernel::vector::all_finite(sum.cells()) { Ok(sum) } else { Err(overflow()) }
     }
 
     /// A matrix with the same least-squares problem as [X y], and no more rows than columns.
