@@ -12,12 +12,12 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from peers import PEERS, Array
+from peers import PEERS, POWER_COLUMNS, Array, Data
 
 HERE = Path(__file__).resolve().parent
 RUNNER = HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "foldwise-benchmark"
 SHAPES = {"wide": (200, 20_000), "tall": (500_000, 50)}
-ROUNDS = 5
+FOLDS = 10
 
 
 @dataclass
@@ -26,14 +26,30 @@ class Workload:
     name: str
     shape: str
     tolerance: float
+    rounds: int = 5
+    # The share of the columns that the peers are timed on.
+    share: float = 1
 
 
 WORKLOADS = [
     Workload("Every fold's `zscore` parameters", "zscore", "wide", 1e-9),
     Workload("Every fold's `zscore` parameters", "zscore", "tall", 1e-9),
+    Workload("Every fold's `robust` parameters", "robust", "wide", 1e-9),
+    Workload("Every fold's `robust` parameters", "robust", "tall", 1e-9),
+    Workload(
+        "Every fold's `yeojohnson` parameters",
+        "yeojohnson",
+        "wide",
+        1e-5,
+        3,
+        POWER_COLUMNS / SHAPES["wide"][1],
+    ),
+    Workload("Every fold's `yeojohnson` parameters", "yeojohnson", "tall", 1e-5, 3),
     # scikit-learn stops early by default. The tests compare to 1e-6, with its tolerance tightened.
     Workload("`zscore` and `logistic(penalty=1/180)`", "logistic", "wide", 0.1),
     Workload("`zscore` and `knn(k=5)`, leave-one-out", "knn", "wide", 1e-12),
+    Workload("Reading the CSV", "read", "wide", 0),
+    Workload("Reading the CSV", "read", "tall", 0),
 ]
 
 
@@ -49,13 +65,19 @@ def simulate(folder: Path, rows: int, columns: int) -> None:
     random = np.random.default_rng(0)
     y, fold = np.empty(rows), np.empty(rows)
     order = random.permutation(rows)
-    y[order], fold[order] = np.arange(rows) % 2, np.arange(rows) // 2 % 10
+    y[order], fold[order] = np.arange(rows) % 2, np.arange(rows) // 2 % FOLDS
     z = random.normal(size=(rows, columns))
     z[:, :20] += y[:, None]
     x = np.exp(random.normal(3, 1, columns) + random.uniform(0.2, 1, columns) * z)
     folder.mkdir()
     for name, values in {"x": x, "y": y, "fold": fold}.items():
         values.astype("<f8").tofile(folder / name)
+
+
+def write_csv(folder: Path) -> None:
+    x = Data(folder).x
+    header = ",".join(f"x{column}" for column in range(x.shape[1]))
+    np.savetxt(folder / "table.csv", x, fmt="%.6g", delimiter=",", header=header, comments="")
 
 
 def measure(command: list[str | Path], folder: Path) -> Timing:
@@ -69,13 +91,17 @@ def measure(command: list[str | Path], folder: Path) -> Timing:
 def compare(workload: Workload, folder: Path) -> str:
     ours: list[Timing] = []
     theirs: dict[str, list[Timing]] = {peer: [] for peer in PEERS[workload.name]}
-    for _ in range(ROUNDS):
+    if workload.name == "read":
+        write_csv(folder)
+    for _ in range(workload.rounds):
         ours.append(measure([RUNNER, workload.name, folder], folder))
         for peer, timings in theirs.items():
-            timings.append(measure([sys.executable, HERE / "peers.py", workload.name, folder, peer], folder))
-            np.testing.assert_allclose(
-                ours[-1].result, timings[-1].result, workload.tolerance, workload.tolerance
-            )
+            timing = measure([sys.executable, HERE / "peers.py", workload.name, folder, peer], folder)
+            result = ours[-1].result
+            if workload.share < 1:
+                result = result.reshape(FOLDS, -1)[:, : len(timing.result) // FOLDS].ravel()
+            np.testing.assert_allclose(result, timing.result, workload.tolerance, workload.tolerance)
+            timings.append(Timing(timing.seconds / workload.share, timing.peak, timing.result))
     peer, timings = min(theirs.items(), key=lambda item: median(timing.seconds for timing in item[1]))
     ratio = median(other.seconds / own.seconds for own, other in zip(ours, timings, strict=True))
     own_time, peer_time = (f"{median(timing.seconds for timing in side):.3f} s" for side in (ours, timings))

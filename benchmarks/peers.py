@@ -7,19 +7,47 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import polars
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn import set_config
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import PowerTransformer, StandardScaler
 
 Array = NDArray[np.float64]
+
+
+class Data:
+    """A simulated table, each part of which is loaded when it is first used."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def x(self) -> Array:
+        return np.fromfile(self.folder / "x", "<f8").reshape(len(self.y), -1)
+
+    @cached_property
+    def y(self) -> Array:
+        return np.fromfile(self.folder / "y", "<f8")
+
+    @cached_property
+    def fold(self) -> Array:
+        return np.fromfile(self.folder / "fold", "<f8")
+
+
+def each_fold(learn: Callable[[Array], Array], data: Data) -> Array:
+    """What `learn` gives for a copy of each fold's training rows, on two threads."""
+    with ThreadPoolExecutor(2) as pool:
+        return np.stack(list(pool.map(lambda fold: learn(data.x[data.fold != fold]), np.unique(data.fold))))
 
 
 def numpy_moments(training: Array) -> Array:
@@ -33,30 +61,65 @@ def sklearn_moments(training: Array) -> Array:
     return np.stack([scaler.mean_, scaler.scale_], axis=1)
 
 
-def zscore(moments: Callable[[Array], Array], x: Array, _: Array, fold: Array) -> Array:
+def numpy_quartiles(data: Data) -> Array:
+    """NumPy's vectorised sort is fastest along rows, so the table is turned once."""
+    columns = np.ascontiguousarray(data.x.T)
+
+    def learn(fold: float) -> Array:
+        training = columns.compress(data.fold != fold, axis=1)
+        training.sort(axis=1)
+        ranks, fractions = np.divmod(np.array([0.25, 0.5, 0.75]) * (training.shape[1] - 1), 1)
+        below, above = (training[:, ranks.astype(int) + step] for step in (0, 1))
+        lower, median, upper = (below + (above - below) * fractions).T
+        return np.stack([median, upper - lower], axis=1)
+
     with ThreadPoolExecutor(2) as pool:
-        return np.stack(list(pool.map(lambda held_out: moments(x[fold != held_out]), np.unique(fold))))
+        return np.stack(list(pool.map(learn, np.unique(data.fold))))
 
 
-def logistic(jobs: int, x: Array, y: Array, fold: Array) -> Array:
+def powers(columns: int, data: Data) -> Array:
+    """The powers of the first columns. SciPy's search holds the interpreter, so it gets two processes."""
+    x = data.x[:, :columns]
+    fits = (delayed(PowerTransformer().fit)(x[data.fold != fold]) for fold in np.unique(data.fold))
+    return np.stack([fit.lambdas_ for fit in Parallel(2)(fits)])
+
+
+def positive_chances(model: Any, splitter: Any, jobs: int, data: Data) -> Array:
+    pipeline = make_pipeline(StandardScaler(copy=False), model)
+    chances = cross_val_predict(pipeline, data.x, data.y, cv=splitter, method="predict_proba", n_jobs=jobs)
+    return np.asarray(chances[:, 1])
+
+
+def logistic(jobs: int, data: Data) -> Array:
     # The default tolerance, which is much looser than foldwise's.
-    pipeline = make_pipeline(StandardScaler(copy=False), LogisticRegression(C=1))
-    return np.asarray(
-        cross_val_predict(pipeline, x, y, cv=PredefinedSplit(fold), method="predict_proba", n_jobs=jobs)[:, 1]
-    )
+    return positive_chances(LogisticRegression(C=1), PredefinedSplit(data.fold), jobs, data)
 
 
-def knn(jobs: int, x: Array, y: Array, _: Array) -> Array:
-    pipeline = make_pipeline(StandardScaler(copy=False), KNeighborsClassifier(5, algorithm="brute"))
-    return np.asarray(
-        cross_val_predict(pipeline, x, y, cv=LeaveOneOut(), method="predict_proba", n_jobs=jobs)[:, 1]
-    )
+def knn(jobs: int, data: Data) -> Array:
+    return positive_chances(KNeighborsClassifier(5, algorithm="brute"), LeaveOneOut(), jobs, data)
 
 
-PEERS: dict[str, dict[str, Callable[[Array, Array, Array], Array]]] = {
-    "zscore": {"NumPy": partial(zscore, numpy_moments), "scikit-learn": partial(zscore, sklearn_moments)},
-    "logistic": {"scikit-learn": partial(logistic, 1), "scikit-learn, 2 jobs": partial(logistic, 2)},
-    "knn": {"scikit-learn": partial(knn, 1), "scikit-learn, 2 jobs": partial(knn, 2)},
+def read(data: Data) -> Any:
+    return polars.read_csv(data.folder / "table.csv")
+
+
+def on_one_job_or_two(work: Callable[[int, Data], Array]) -> dict[str, Callable[[Data], Any]]:
+    return {"scikit-learn": partial(work, 1), "scikit-learn, 2 jobs": partial(work, 2)}
+
+
+# scikit-learn takes minutes to find every power of the wide table, so it is timed on this many columns.
+POWER_COLUMNS = 200
+
+PEERS: dict[str, dict[str, Callable[[Data], Any]]] = {
+    "zscore": {
+        "NumPy": partial(each_fold, numpy_moments),
+        "scikit-learn": partial(each_fold, sklearn_moments),
+    },
+    "robust": {"NumPy sort": numpy_quartiles},
+    "yeojohnson": {"scikit-learn, 2 jobs": partial(powers, POWER_COLUMNS)},
+    "logistic": on_one_job_or_two(logistic),
+    "knn": on_one_job_or_two(knn),
+    "read": {"polars": read},
 }
 
 
@@ -68,13 +131,12 @@ def peak_bytes() -> float:
 
 def main(workload: str, folder: Path, peer: str) -> None:
     set_config(assume_finite=True)
-    x, y, fold = (np.fromfile(folder / name, "<f8") for name in ("x", "y", "fold"))
-    work = partial(PEERS[workload][peer], x.reshape(len(y), -1), y, fold)
+    work = partial(PEERS[workload][peer], Data(folder))
     work()
     start = time.perf_counter()
     result = work()
     print(time.perf_counter() - start, peak_bytes())
-    result.astype("<f8").tofile(folder / "result")
+    np.asarray(result, "<f8").tofile(folder / "result")
 
 
 if __name__ == "__main__":
