@@ -43,3 +43,47 @@ def cv(tmp_path):
         return Run(folder, json.loads(printed))
 
     return run
+
+
+@pytest.fixture
+def public():
+    """The path of a public data file. They are not part of the project, so the test skips without it."""
+
+    def path(name):
+        file = Path(os.environ.get("FOLDWISE_DATA", ROOT.parent / "shared" / "data")) / name
+        if not file.exists():
+            pytest.skip(f"there is no public data at {file}")
+        return file
+
+    return path
+
+
+@dataclass
+class Fitted:
+    path: Path
+
+    @property
+    def parameters(self):
+        return pd.read_csv(io.StringIO(foldwise("params", self.path)))
+
+    def values(self, name):
+        return self.parameters[lambda table: table.parameter == name].value.to_numpy()
+
+    def transform(self, table, *options):
+        table.to_csv(self.path.with_name("new.csv"), index_label="id")
+        printed = foldwise("transform", self.path, self.path.with_name("new.csv"), *options)
+        return pd.read_csv(io.StringIO(printed), index_col="id", float_precision="round_trip")
+
+
+@pytest.fixture
+def fit(tmp_path):
+    """Fits steps alone on a DataFrame."""
+
+    def run(features, steps, target=None):
+        table, path = tmp_path / "training.csv", tmp_path / "steps.json"
+        (features if target is None else features.assign(target=target)).to_csv(table, index_label="id")
+        roles = [] if target is None else ["--target", "target"]
+        foldwise("fit", table, "--steps", steps, "--model", "none", "--out", path, "--force", *roles)
+        return Fitted(path)
+
+    return run

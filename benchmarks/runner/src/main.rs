@@ -84,10 +84,10 @@ impl Data {
         let run = timed(|| self.study(steps, model)?.design(design.clone()).outcome(outcome()?).cv())?;
         let mut chances = vec![0.0; self.y.len()];
         for fold in &run.folds {
-            fold.held_out
+            fold.held_out()
                 .iter()
                 .enumerate()
-                .for_each(|(at, &row)| chances[row] = fold.predictions.values(at)[1]);
+                .for_each(|(at, &row)| chances[row] = fold.output.values(at)[1]);
         }
         Ok(chances)
     }

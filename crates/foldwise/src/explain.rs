@@ -1,8 +1,8 @@
 //! Plain words for every step, model and warning, drawn from the registries.
 
-use crate::catalog::Registry;
+use crate::catalog::{Catalogued, Registry};
 use crate::model::MODELS;
-use crate::step::STEPS;
+use crate::step::{About, STEPS};
 use crate::warning::Code;
 use crate::words::{nearest, quoted};
 use crate::{Error, Result};
@@ -17,8 +17,10 @@ pub struct Topic {
     pub name: &'static str,
     /// One line.
     pub summary: &'static str,
-    /// Paragraphs, separated by blank lines.
+    /// Paragraphs, separated by blank lines. For a step, its formula.
     pub explanation: &'static str,
+    /// For a step: what it learns, what it does to shape and to outliers, and when to choose it.
+    pub facts: Vec<(&'static str, &'static str)>,
     /// Each setting as it is written, with its default if it has one, and what it does.
     pub settings: Vec<(String, String)>,
 }
@@ -31,9 +33,16 @@ impl Topic {
             name,
             summary,
             explanation,
+            facts: Vec::new(),
             settings: Vec::new(),
         });
-        entries(&STEPS).chain(entries(&MODELS)).chain(warnings).collect()
+        let steps = entries(&STEPS, |&About { formula, learns, shape, outliers, choose }| {
+            (
+                formula,
+                vec![("Learns", learns), ("Shape", shape), ("Outliers", outliers), ("Choose it", choose)],
+            )
+        });
+        steps.chain(entries(&MODELS, |&paragraphs| (paragraphs, Vec::new()))).chain(warnings).collect()
     }
 
     /// The topic of this name.
@@ -48,15 +57,21 @@ impl Topic {
     }
 }
 
-fn entries<T: ?Sized>(registry: &Registry<T>) -> impl Iterator<Item = Topic> {
-    registry.entries.iter().map(|entry| {
+type Facts = Vec<(&'static str, &'static str)>;
+
+fn entries<T: ?Sized + Catalogued>(
+    registry: &Registry<T>,
+    unfold: fn(&T::Explanation) -> (&'static str, Facts),
+) -> impl Iterator<Item = Topic> {
+    registry.entries.iter().map(move |entry| {
         let settings = registry.settings_of(entry).map(|setting| {
             let written = setting
                 .default
                 .map_or(setting.name.to_owned(), |default| format!("{}={default}", setting.name));
-            (written, format!("{}; {}", setting.help, setting.kind.describe()))
+            let needed = if setting.example.is_some() { "required: " } else { "" };
+            (written, format!("{needed}{}; {}", setting.help, setting.kind.describe()))
         });
-        let (name, summary, explanation) = (entry.name, entry.summary, entry.explanation);
-        Topic { kind: registry.noun, name, summary, explanation, settings: settings.collect() }
+        let (name, summary, (explanation, facts)) = (entry.name, entry.summary, unfold(&entry.explanation));
+        Topic { kind: registry.noun, name, summary, explanation, facts, settings: settings.collect() }
     })
 }

@@ -1,11 +1,13 @@
 //! Learned values, in the one form that is recorded, saved and applied.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::table::Values;
+use crate::kernel::vector::all_finite;
+use crate::table::{Columns, Values};
 use crate::warning::Finding;
 use crate::words::quoted;
 use crate::{Error, Result};
@@ -46,15 +48,31 @@ pub(crate) enum Scope {
     EachColumn,
     /// One value, for the column at this position.
     Column(usize),
+    /// Any number of values, numbered from 1.
+    List,
+    /// This many values for each column in turn, numbered from 1. A shorter list ends in NaN.
+    Lists(usize),
     /// Any number of values that are saved but not listed, such as the rows that `knn` remembers.
     Bulk,
+}
+
+/// A list of values for each of some columns.
+pub(crate) struct Lists {
+    values: Values,
+    spans: Vec<Range<usize>>,
+}
+
+impl Lists {
+    pub fn get(&self, at: usize) -> &[f64] {
+        &self.values[self.spans[at].clone()]
+    }
 }
 
 impl Learned {
     #[must_use]
     pub fn with(
         mut self,
-        name: &'static str,
+        name: impl Into<Cow<'static, str>>,
         key: Option<&str>,
         of: Scope,
         values: impl Into<Values>,
@@ -74,9 +92,21 @@ impl Learned {
         self.with(name, None, Scope::EachColumn, values)
     }
 
+    /// Adds a parameter with a list of values for each column.
+    #[must_use]
+    pub fn lists(self, name: &'static str, lists: &[Vec<f64>]) -> Self {
+        let length = lists.iter().map(Vec::len).max().unwrap_or(0);
+        let mut values = vec![f64::NAN; length * lists.len()];
+        lists
+            .iter()
+            .enumerate()
+            .for_each(|(column, list)| values[column * length..][..list.len()].copy_from_slice(list));
+        self.with(name, None, Scope::Lists(length), values)
+    }
+
     /// Adds a parameter with a single value.
     #[must_use]
-    pub fn one(self, name: &'static str, value: f64) -> Self {
+    pub fn one(self, name: impl Into<Cow<'static, str>>, value: f64) -> Self {
         self.with(name, None, Scope::Whole, vec![value])
     }
 
@@ -89,6 +119,34 @@ impl Learned {
     /// The parameter of this name that has a value for each column.
     pub fn per_column(&self, name: &str) -> Result<&Values> {
         self.find(name, None, Scope::EachColumn)
+    }
+
+    /// These columns' lists of this name, each of which must ascend and have `least` values or more.
+    pub fn ascending(&self, name: &str, columns: &[usize], least: usize) -> Result<Lists> {
+        let lists = self.parameters.iter().find_map(|record| {
+            let (Scope::Lists(length), true) = (record.of, record.name == name) else { return None };
+            let span = |&column: &usize| {
+                let list = &record.values[column * length..][..length];
+                let list = &list[..list.partition_point(|value| !value.is_nan())];
+                (list.len() >= least && list.is_sorted() && all_finite(list))
+                    .then_some(column * length..column * length + list.len())
+            };
+            Some(Lists {
+                values: record.values.clone(),
+                spans: columns.iter().map(span).collect::<Option<_>>()?,
+            })
+        });
+        lists.ok_or_else(|| Error::new(format!("the parameter {} is missing or out of order", quoted(name))))
+    }
+
+    /// Records the marked columns as `kept`, and drops the others.
+    #[must_use]
+    pub fn keeping(self, marks: &[bool]) -> Self {
+        let kept: Vec<f64> = marks.iter().map(|&stays| if stays { 1.0 } else { f64::NAN }).collect();
+        Self {
+            dropped: (0..marks.len()).filter(|&column| !marks[column]).collect(),
+            ..self.each("kept", kept)
+        }
     }
 
     /// Drops columns, and blanks whatever else was learned of them.
@@ -109,13 +167,29 @@ impl Learned {
         self
     }
 
+    /// Refuses a value that is infinite, since it could be neither saved nor used.
+    pub fn refuse_overflow(&self, columns: &Columns) -> Result<()> {
+        for record in &self.parameters {
+            let Some(at) = record.values.iter().position(|value| value.is_infinite()) else { continue };
+            let of = if record.of == Scope::EachColumn {
+                format!(" of column {}", quoted(columns[at].name()))
+            } else {
+                String::new()
+            };
+            return Err(Error::new(format!("the {}{of} overflows", quoted(&record.name)))
+                .cure("divide the values by 10"));
+        }
+        Ok(())
+    }
+
     /// Checks that these values, which come from a file, fit `width` columns.
     pub fn check_shape(&self, width: usize) -> Result<()> {
         let fits = |record: &&Record| match record.of {
             Scope::Whole => record.values.len() == 1,
             Scope::EachColumn => record.values.len() == width,
             Scope::Column(column) => record.values.len() == 1 && column < width,
-            Scope::Bulk => true,
+            Scope::Lists(length) => Some(record.values.len()) == length.checked_mul(width),
+            Scope::List | Scope::Bulk => true,
         };
         if let Some(record) = self.parameters.iter().find(|record| !fits(record)) {
             return Err(Error::new(format!(

@@ -69,7 +69,12 @@ pub use pipeline::{Applied, Fitted, Parameter, Parameters, Predictions, Spec};
 pub use score::{Headline, Metric, Score};
 pub use split::Design;
 pub use table::{Classes, Column, Field, Outcome, Table};
-pub use validate::{ClassCount, DesignSummary, Fold, Run, Study, Summary, Task};
+#[doc(hidden)]
+pub use validate::compare;
+pub use validate::{
+    Chosen, ClassCount, Coefficient, DesignSummary, FeatureUse, Fold, FoldChoice, Permutation, Prepared, Run,
+    Stability, Study, Summary, Task, Tuning,
+};
 pub use warning::{Code, Warning};
 
 /// The version of this engine.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::kernel::random::{Branch, Seed};
 use crate::kernel::vector::all_finite;
-use crate::split::{Split, training_rows};
+use crate::split::Split;
 use crate::summary::{Blocks, Moments, Order, Summary, quantiles_of};
 use crate::table::{Gaps, Map, Op, Outcome, Table};
 use crate::{Error, Result};
@@ -43,6 +43,11 @@ impl Training {
     pub fn outcome(&self) -> Result<&Outcome> {
         let error = || Error::new("there is no target to learn from").cure("name it with --target");
         self.outcome.as_ref().ok_or_else(error)
+    }
+
+    /// The same rows, with outcomes that follow from their own.
+    pub fn with_outcome(&self, outcome: Outcome) -> Self {
+        Self { outcome: Some(outcome), ..self.clone() }
     }
 
     /// The root of every random choice in this fit.
@@ -144,13 +149,18 @@ impl Cohort {
         &self.table
     }
 
+    /// The same rows with shuffled outcomes, which shares the sorting.
+    pub fn relabelled(&self, outcome: Outcome) -> Self {
+        Self { table: self.table.clone(), outcome: Some(outcome), order: self.order.clone() }
+    }
+
     /// All the rows as training rows, for the final fit.
     pub fn whole(&self) -> Training {
         self.training(self.table.clone(), self.outcome.clone(), Arc::new(Moments::of(&self.table)))
     }
 
     pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
-        Folds { cohort: self, split, moments: Blocks::new(&self.table, &split.held_out) }
+        Folds { cohort: self, split, moments: PerFold::new(&self.table, split) }
     }
 
     fn training(&self, table: Table, outcome: Option<Outcome>, moments: Arc<Moments>) -> Training {
@@ -164,17 +174,38 @@ impl Cohort {
     }
 }
 
+/// A summary of each fold's training rows.
+pub(crate) struct PerFold<'a, S> {
+    table: &'a Table,
+    split: &'a Split,
+    /// Unless folds train on less than all that they do not hold out, as they do in time.
+    blocks: Option<Blocks<'a, S>>,
+}
+
+impl<'a, S: Summary> PerFold<'a, S> {
+    pub fn new(table: &'a Table, split: &'a Split) -> Self {
+        Self { table, split, blocks: split.trains_on_the_rest().then(|| Blocks::new(table, &split.held_out)) }
+    }
+
+    pub fn training(&self, fold: usize) -> Arc<S> {
+        match &self.blocks {
+            Some(blocks) => blocks.training(fold),
+            None => Arc::new(S::of(&self.table.take(&self.split.training(fold, self.table.rows())))),
+        }
+    }
+}
+
 /// The folds of one split, with the work that they share.
 pub(crate) struct Folds<'a> {
     cohort: &'a Cohort,
     split: &'a Split,
-    moments: Blocks<'a, Moments>,
+    moments: PerFold<'a, Moments>,
 }
 
 impl Folds<'_> {
     pub fn training(&self, fold: usize) -> Training {
         let Cohort { table, outcome, .. } = self.cohort;
-        let rows = training_rows(&self.split.held_out[fold], table.rows());
+        let rows = self.split.training(fold, table.rows());
         let outcome = outcome.as_ref().map(|outcome| outcome.take(&rows));
         self.cohort.training(table.take(&rows), outcome, self.moments.training(fold))
     }

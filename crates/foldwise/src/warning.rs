@@ -23,6 +23,8 @@ pub enum Code {
     MissingTarget,
     /// A level was absent from training.
     UnseenCategory,
+    /// A prediction had no inverse under the steps on the target.
+    NoInverse,
     /// A fold cannot give a score.
     UndefinedScore,
     /// A feature was dropped because it did not vary in training.
@@ -32,13 +34,14 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::NotConverged,
         Self::HeldOutShift,
         Self::SmallClass,
         Self::PooledAuc,
         Self::MissingTarget,
         Self::UnseenCategory,
+        Self::NoInverse,
         Self::UndefinedScore,
         Self::ConstantInTraining,
         Self::ZeroSpread,
@@ -95,8 +98,16 @@ impl Code {
                 "unseen-category",
                 "A level was absent from training",
                 "A held-out or new row has a level that no training row had. `onehot` gives it zeros in all \
-                 of that feature's columns. A few rare levels do this in any honest validation.\n\n\
+                 of that feature's columns, and `residualize` the training average. A few rare levels do this in any honest validation.\n\n\
                  Check the spelling of the levels, or merge the rare ones.",
+            ),
+            Self::NoInverse => (
+                "no-inverse",
+                "A prediction had no inverse under the steps on the target",
+                "The model predicts the transformed target, and may give a value that no outcome maps to: \
+                 one below zero under `sqrt`, or past the level at which a power curve flattens. Such a \
+                 prediction becomes the least or the greatest training outcome, whichever is nearer.\n\n\
+                 If it happens often, use `log` or `asinh`, which have an inverse everywhere.",
             ),
             Self::UndefinedScore => (
                 "undefined-score",
@@ -200,7 +211,7 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
             some("feature")
         ),
         Code::UnseenCategory => format!(
-            "{} never occurred in training{place}, and became zeros. Check the spelling, or merge rare levels.",
+            "{} never occurred in training{place}, and {detail}. Check the spelling, or merge rare levels.",
             some("level")
         ),
         Code::HeldOutShift => format!(
@@ -209,6 +220,9 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
         Code::NotConverged => {
             format!("{detail} stopped short of its optimum{place}. Add a scaler, or raise the penalty.")
         }
+        Code::NoInverse => format!(
+            "{detail} had no inverse under --target-steps{place}, and became the nearest training outcome. Consider log."
+        ),
         Code::SmallClass => format!("{detail}{place}. Use fewer folds, merge rare classes or add rows."),
         Code::PooledAuc | Code::MissingTarget | Code::UndefinedScore => detail.to_owned(),
     }

@@ -9,13 +9,10 @@ fn values(list: &Value, factor: f64) -> Vec<f64> {
 }
 
 #[test]
-fn every_case_whose_step_exists_comes_out_right() {
+fn every_case_comes_out_right() {
     let desk = Desk::new();
-    let mut cases: Vec<Value> = serde_json::from_str(&desk.read("numeric.json")).unwrap();
-    cases.retain(|case| {
-        foldwise::Topic::find(case["steps"].as_str().unwrap().split('(').next().unwrap()).is_ok()
-    });
-    assert_eq!(cases.len(), 13);
+    let cases: Vec<Value> = serde_json::from_str(&desk.read("numeric.json")).unwrap();
+    assert_eq!(cases.len(), 25);
     for case in &cases {
         let (name, expect) = (&case["name"], &case["expect"]);
         let apply = |factor| {
@@ -34,6 +31,9 @@ fn every_case_whose_step_exists_comes_out_right() {
                     && output.stderr.contains("row `r2`, column `x`: the value 0 is not positive"),
                 "{name}"
             );
+        } else if expect["property"] == "finite, non-decreasing, first < last" {
+            let x = output.numbers("x");
+            assert!(x.iter().all(|x| x.is_finite()) && x.is_sorted() && x[0] < x[x.len() - 1], "{name}");
         } else if expect["property"].is_string() {
             let x = output.numbers("x");
             assert!(
@@ -48,16 +48,30 @@ fn every_case_whose_step_exists_comes_out_right() {
             let is_close =
                 |(a, b): (&f64, &f64)| (a - b).abs() <= atol + rtol * b.abs() || (a.is_nan() && b.is_nan());
             assert!(ours.len() == right.len() && ours.iter().zip(&right).all(is_close), "{name}: {ours:?}");
+            if let Some(lambda) = expect["lambda"].as_f64() {
+                assert!((desk.parameter("steps.json", "lambda") / lambda - 1.0).abs() < 1e-9, "{name}");
+            }
         }
     }
 }
 
 #[test]
-fn scalers_do_not_depend_on_units() {
+fn steps_that_remove_the_units_do_not_depend_on_them() {
     let (desk, column) = (Desk::new(), [-1.0, -0.25, 0.0, 0.125, 0.5, 0.75, 1.0]);
-    for steps in ["zscore", "minmax", "robust", "robust(spread=mad)", "maxabs"] {
+    for steps in [
+        "zscore",
+        "minmax",
+        "robust",
+        "robust(spread=mad)",
+        "maxabs",
+        "quantile",
+        "bin(strategy=uniform)",
+        "bin(strategy=kmeans, bins=3)",
+        "pca(k=1, whiten=true)",
+    ] {
         let at = |scale: f64| {
-            desk.apply(steps, &column.map(|x| x * scale), &column.map(|x| x * scale)).numbers("x")
+            desk.apply(steps, &column.map(|x| x * scale), &column.map(|x| x * scale))
+                .numbers(if steps.starts_with("pca") { "pc1" } else { "x" })
         };
         for scale in [1e-200, 1e308] {
             crate::harness::assert_close(&at(scale), &at(1.0));

@@ -94,14 +94,14 @@ fn write_predictions(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
     let classes = run.outcome.classes();
     sheet.texts(["repeat", "fold", "id", "truth"])?.prediction_names(classes)?.end_row()?;
     for fold in &run.folds {
-        for (position, &row) in fold.held_out.iter().enumerate() {
+        for (position, &row) in fold.held_out().iter().enumerate() {
             sheet.number(fold.repeat as f64)?.texts([&fold.name, &run.table.id(row)])?;
             let truth = run.outcome.values()[row];
             match classes {
                 Some(classes) => sheet.texts([&classes.names()[truth as usize]])?,
                 None => sheet.number(truth)?,
             };
-            sheet.prediction(&fold.predictions, position)?.end_row()?;
+            sheet.prediction(&fold.output, position)?.end_row()?;
         }
     }
     sheet.finish()
@@ -109,7 +109,7 @@ fn write_predictions(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
 
 fn write_folds(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
     sheet.texts(["repeat", "fold", "id"])?.end_row()?;
-    for (fold, &row) in run.folds.iter().flat_map(|fold| fold.held_out.iter().map(move |row| (fold, row))) {
+    for (fold, &row) in run.folds.iter().flat_map(|fold| fold.held_out().iter().map(move |row| (fold, row))) {
         sheet.number(fold.repeat as f64)?.texts([&fold.name, &run.table.id(row)])?.end_row()?;
     }
     sheet.finish()

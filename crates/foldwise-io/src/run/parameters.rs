@@ -10,7 +10,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int32Type};
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema};
-use foldwise::{Error, Fold, Parameter, Result, Run};
+use foldwise::{Error, Fold, Parameter, Predictions, Result, Run};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::basic::Compression;
@@ -48,7 +48,7 @@ pub(super) fn write(file: &File, run: &Run) -> io::Result<()> {
     Ok(())
 }
 
-fn arrays<'a>(rows: impl Iterator<Item = (&'a Fold, Parameter<'a>)>) -> Vec<ArrayRef> {
+fn arrays<'a>(rows: impl Iterator<Item = (&'a Fold<Predictions>, Parameter<'a>)>) -> Vec<ArrayRef> {
     let (mut repeats, mut values) = (Int32Builder::new(), Float64Builder::new());
     let mut texts: [StringBuilder; 4] = Default::default();
     for (fold, row) in rows {

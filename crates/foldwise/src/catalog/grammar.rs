@@ -1,12 +1,15 @@
 //! The pipeline grammar.
 //!
 //! ```text
-//! calls = call ("," call)*
-//! call  = word ["(" [word "=" value ("," word "=" value)*] ")"]
-//! value = atom | "[" [atom ("," atom)*] "]"
-//! atom  = word | a string in single or double quotes, with \ before a quote or a \
+//! slots    = slot ("," slot)*
+//! slot     = call ("|" call)*
+//! call     = word ["(" [argument ("," argument)*] ")"]
+//! argument = word "=" value ("|" value)*
+//! value    = atom | "[" [atom ("," atom)*] "]"
+//! atom     = word | a string in single or double quotes, with \ before a quote or a \
 //! ```
 
+use std::fmt;
 use std::ops::Range;
 
 use crate::words::quoted;
@@ -27,21 +30,68 @@ pub(crate) struct Call {
 pub(crate) struct Argument {
     pub name: String,
     pub name_span: Range<usize>,
-    pub atoms: Vec<String>,
-    pub is_list: bool,
-    pub value_span: Range<usize>,
+    /// The alternatives; never none.
+    pub values: Vec<Written>,
 }
 
-/// Parses a comma-separated list of calls.
-pub(crate) fn parse(text: &str) -> Result<Vec<Call>> {
+/// A value as it was written.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Written {
+    pub atoms: Vec<String>,
+    pub is_list: bool,
+    pub span: Range<usize>,
+}
+
+/// Calls with `|` between them; never none.
+pub(crate) type Alternatives = Vec<Call>;
+
+impl Call {
+    /// The number of ways to pick one value for each argument.
+    pub fn combinations(&self) -> usize {
+        self.arguments.iter().map(|argument| argument.values.len()).fold(1, usize::saturating_mul)
+    }
+
+    /// A call for each of those ways. The last argument changes fastest.
+    pub fn expand(&self) -> impl Iterator<Item = Self> {
+        (0..self.combinations()).map(|mut number| {
+            let pick = |Argument { name, name_span, values }: &Argument| {
+                let value = values[number % values.len()].clone();
+                number /= values.len();
+                Argument { name: name.clone(), name_span: name_span.clone(), values: vec![value] }
+            };
+            let mut arguments: Vec<_> = self.arguments.iter().rev().map(pick).collect();
+            arguments.reverse();
+            Self { name: self.name.clone(), span: self.span.clone(), arguments }
+        })
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let value = |Written { atoms, is_list, .. }: &Written| {
+            let atoms = atoms.iter().map(|text| atom(text)).collect::<Vec<_>>().join(", ");
+            if *is_list { format!("[{atoms}]") } else { atoms }
+        };
+        let argument = |argument: &Argument| {
+            format!("{}={}", argument.name, argument.values.iter().map(value).collect::<Vec<_>>().join("|"))
+        };
+        match self.arguments.iter().map(argument).collect::<Vec<_>>().join(", ").as_str() {
+            "" => f.write_str(&self.name),
+            arguments => write!(f, "{}({arguments})", self.name),
+        }
+    }
+}
+
+/// Parses a comma-separated list of alternatives.
+pub(crate) fn parse(text: &str) -> Result<Vec<Alternatives>> {
     if text.len() > LONGEST {
         return Err(Error::new("the pipeline text is past the limit of 64 KiB")
             .cure("name columns by a glob, as in on=[\"count_*\"]"));
     }
     let mut parser = Parser { text, at: 0 };
-    let mut calls = vec![parser.call()?];
+    let mut calls = vec![parser.alternatives(Parser::call)?];
     while parser.eat(',') && parser.peek().is_some() {
-        calls.push(parser.call()?);
+        calls.push(parser.alternatives(Parser::call)?);
     }
     match parser.peek() {
         None => Ok(calls),
@@ -84,11 +134,23 @@ impl Parser<'_> {
             let error = Error::new(format!("{} is not of the form name=value", quoted(&name)));
             return Err(error.cure(CURE).underline(self.text, name_span));
         }
+        Ok(Argument { name, name_span, values: self.alternatives(Self::value)? })
+    }
+
+    fn value(&mut self) -> Result<Written> {
         self.peek();
         let start = self.at;
         let is_list = self.eat('[');
         let atoms = if is_list { self.until(']', Self::atom)? } else { vec![self.atom()?] };
-        Ok(Argument { name, name_span, atoms, is_list, value_span: start..self.at })
+        Ok(Written { atoms, is_list, span: start..self.at })
+    }
+
+    fn alternatives<T>(&mut self, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while self.eat('|') {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 
     /// Comma-separated items, and the bracket that closes them.
@@ -154,8 +216,6 @@ impl Parser<'_> {
         let span = self.at..self.at + self.word_length().max(next.map_or(0, char::len_utf8));
         let error = match next {
             None => Error::new(format!("expected {expected}, but the text ends")).cure(cure),
-            Some('|') => Error::new("this version cannot choose between alternatives with `|`")
-                .cure("give one of them; ridge and logistic tune their own penalty"),
             Some(_) => {
                 Error::new(format!("expected {expected}, but found {}", quoted(&self.text[span.clone()])))
                     .cure(cure)

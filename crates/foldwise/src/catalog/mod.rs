@@ -5,19 +5,24 @@ mod settings;
 
 use std::sync::Arc;
 
-pub(crate) use grammar::{Call, parse};
+pub(crate) use grammar::{Alternatives, Call, parse};
 pub(crate) use settings::{Kind, Setting, Settings};
 
 use crate::words::{quoted, suggest};
 use crate::{Error, Result};
 
-/// A line of the registry: one step or model, where `T` is `dyn Step` or `dyn Model`.
-pub(crate) struct Entry<T: ?Sized + 'static> {
+/// `dyn Step` or `dyn Model`.
+pub(crate) trait Catalogued: 'static {
+    /// What it computes, what it learns and when to choose it.
+    type Explanation;
+}
+
+/// A line of the registry: one step or model.
+pub(crate) struct Entry<T: ?Sized + Catalogued> {
     pub name: &'static str,
     /// One line, for lists.
     pub summary: &'static str,
-    /// Paragraphs: what it computes, what it learns and when to choose it.
-    pub explanation: &'static str,
+    pub explanation: T::Explanation,
     pub settings: &'static [Setting],
     pub build: fn(&Settings) -> Result<Arc<T>>,
 }
@@ -35,8 +40,15 @@ impl<T: ?Sized> Clone for Configured<T> {
     }
 }
 
+impl<T: ?Sized> Configured<T> {
+    /// Text that is equal for those which differ in nothing but this setting.
+    pub fn without(&self, setting: &str) -> String {
+        self.settings.without(setting).write(self.name, true)
+    }
+}
+
 /// All the steps, or all the models.
-pub(crate) struct Registry<T: ?Sized + 'static> {
+pub(crate) struct Registry<T: ?Sized + Catalogued> {
     /// `step` or `model`.
     pub noun: &'static str,
     pub entries: &'static [Entry<T>],
@@ -44,7 +56,7 @@ pub(crate) struct Registry<T: ?Sized + 'static> {
     pub common: &'static [Setting],
 }
 
-impl<T: ?Sized> Registry<T> {
+impl<T: ?Sized + Catalogued> Registry<T> {
     pub fn find(&self, name: &str) -> Option<&'static Entry<T>> {
         self.entries.iter().find(|entry| entry.name == name)
     }
@@ -53,7 +65,7 @@ impl<T: ?Sized> Registry<T> {
         entry.settings.iter().chain(self.common)
     }
 
-    /// Checks a call, which was parsed from `text`, and builds what it names.
+    /// Checks a call with no alternatives, which was parsed from `text`, and builds what it names.
     pub fn configure(&self, call: &Call, text: &str) -> Result<Configured<T>> {
         let Some(entry) = self.find(&call.name) else {
             return Err(Error::new(format!("there is no {} {}", self.noun, quoted(&call.name)))

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::grammar::{Argument, Call, atom};
+use super::grammar::{Argument, Call, Written, atom};
 use crate::words::{exact, listed, nearest, quoted, suggest};
 use crate::{Error, Result};
 
@@ -75,7 +75,7 @@ impl Setting {
         }
     }
 
-    fn read_argument(&self, argument: &Argument) -> Result<Value> {
+    fn read_argument(&self, argument: &Written) -> Result<Value> {
         let atoms: Vec<&str> = argument.atoms.iter().map(String::as_str).collect();
         let value = self.kind.read_list(&atoms).or_else(|| match atoms[..] {
             [atom] if !argument.is_list => self.kind.read(atom),
@@ -94,6 +94,7 @@ impl Setting {
 
 impl Kind {
     pub const ANY_NUMBER: Self = Self::Number(f64::MIN, f64::MAX);
+    pub const POSITIVE: Self = Self::Number(f64::MIN_POSITIVE, f64::MAX);
 
     fn read(self, text: &str) -> Option<Value> {
         let number = || match text.split_once('/') {
@@ -136,6 +137,7 @@ impl Kind {
             Self::Count(low, u32::MAX) => format!("a whole number, {low} or more"),
             Self::Count(low, high) => format!("a whole number from {low} to {high}"),
             Self::Number(f64::MIN, f64::MAX) => "a number".to_owned(),
+            Self::Number(f64::MIN_POSITIVE, f64::MAX) => "a number above 0".to_owned(),
             Self::Number(low, f64::MAX) => format!("a number, {low} or more"),
             Self::Number(low, high) => format!("a number from {low} to {high}"),
             Self::Word(words) => format!("one of {}", listed(words, usize::MAX)),
@@ -178,8 +180,11 @@ impl Settings {
         let mut values = Vec::new();
         for setting in declared {
             let given = call.arguments.iter().find(|argument| argument.name == setting.name);
-            let read =
-                |given| setting.read_argument(given).map_err(|e| e.underline(text, given.value_span.clone()));
+            let read = |Argument { values, .. }: &Argument| {
+                setting
+                    .read_argument(&values[0])
+                    .map_err(|error| error.underline(text, values[0].span.clone()))
+            };
             let value = given.map(read).transpose()?.or_else(|| setting.default_value());
             if let (None, Some(example)) = (&value, setting.example) {
                 return Err(Error::new(format!(
@@ -224,6 +229,15 @@ impl Settings {
 
     pub fn numbers(&self, name: &str) -> Option<&[f64]> {
         if let Some(Value::Numbers(numbers)) = self.get(name) { Some(numbers) } else { None }
+    }
+
+    /// Each setting that is a single number.
+    pub fn numeric(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        self.values.iter().filter_map(|(name, ..)| Some((*name, self.optional_number(name)?)))
+    }
+
+    pub(super) fn without(&self, setting: &str) -> Self {
+        Self { values: self.values.iter().filter(|(name, ..)| *name != setting).cloned().collect() }
     }
 
     /// The call in the grammar: with only the settings that were given, or with defaults too, so

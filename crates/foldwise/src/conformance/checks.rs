@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sample::{ROWS, Sample};
-use crate::split::training_rows;
+use crate::step::Inverse;
 use crate::training::Training;
 use crate::validate::Job;
 use crate::{Column, Design, Error, Fitted, Parameters, Result, Spec, Study, Table};
@@ -31,6 +31,11 @@ impl Case {
         Self { spec, sample }
     }
 
+    /// Whether it refuses the sample's missing values.
+    pub fn asks_for_impute(&self) -> bool {
+        self.fit_and_new(&self.sample).is_err_and(|problem| problem.contains("`impute`"))
+    }
+
     fn study(&self, sample: &Sample, design: &Design) -> Study {
         Study::new(sample.table(), self.spec.clone()).outcome(sample.outcome()).design(design.clone())
     }
@@ -41,8 +46,8 @@ impl Case {
         let study = self.study(sample, design);
         let job = Job::new(&study)?;
         let split = &job.splits()?[0];
-        let (fitted, inner) = job.fit_fold(&job.cohort.folds(split), split, 0, fold)?;
-        Ok((fitted, inner.held_out))
+        let (fitted, fit) = job.fit_fold(&job.cohort.folds(split), split, 0, fold)?;
+        Ok((fitted, fit.inner.held_out))
     }
 
     /// A fit on the first rows, and the others as new data.
@@ -63,8 +68,8 @@ fn ensure(holds: bool, problem: impl FnOnce() -> String) -> Result<(), String> {
     if holds { Ok(()) } else { Err(problem()) }
 }
 
-/// Fixed folds, each with the number of one fold and its rows: a block a fold; blocks shared among
-/// folds, with groups; and a holdout.
+/// Fixed folds, each with the number of one fold and the rows that it must not learn from: a block a
+/// fold; blocks shared among folds, with groups; a holdout; and time, with a gap.
 fn designs() -> Vec<(Design, usize, Vec<usize>)> {
     let labelled =
         |label: fn(usize) -> usize| (0..ROWS).map(|row| label(row).to_string()).collect::<Vec<_>>();
@@ -74,6 +79,11 @@ fn designs() -> Vec<(Design, usize, Vec<usize>)> {
         (Design::by_labels(labelled(|row| row % 5)), 3, rows(|row| row % 5 == 3)),
         (Design::leave_one_out().groups(labelled(|row| row / 2)), 14, rows(|row| row / 2 == 14)),
         (Design::holdout((0..ROWS).map(|row| row < 9).collect()), 0, rows(|row| row < 9)),
+        (
+            Design::folds(3).times((0..ROWS).map(|row| (row / 2) as f64).collect(), 1),
+            1,
+            rows(|row| row >= 26),
+        ),
     ]
 }
 
@@ -164,10 +174,8 @@ fn reproducible(case: &Case) -> Result<(), String> {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let mut all: Vec<_> = study.fold_parameters()?.iter().map(listed).collect();
             for fold in if case.spec.has_model() { study.cv()?.folds } else { Vec::new() } {
-                let predicted = fold.held_out.iter().enumerate();
-                all.push(
-                    predicted.map(|(at, row)| (row.to_string(), fold.predictions.values(at)[0])).collect(),
-                );
+                let predicted = fold.held_out().iter().enumerate();
+                all.push(predicted.map(|(at, row)| (row.to_string(), fold.output.values(at)[0])).collect());
             }
             Ok(all)
         })
@@ -179,13 +187,14 @@ fn reproducible(case: &Case) -> Result<(), String> {
 pub fn agrees_with_the_training_rows_alone(case: &Case) -> Result<(), String> {
     for (design, fold, held_out) in designs() {
         let (merged, _) = case.fit_fold(&case.sample, &design, fold).map_err(text)?;
-        let rows = training_rows(&held_out, ROWS);
+        let study = case.study(&case.sample, &design);
+        let rows = Job::new(&study).and_then(|job| job.splits()).map_err(text)?[0].training(fold, ROWS);
         let (sample, design) = (case.sample.take(&rows), design.take(&rows));
         let study = case.study(&sample, &design);
         let job = Job::new(&study).map_err(text)?;
         let training = Training::plain(job.cohort.table().clone(), Some(sample.outcome()));
-        let groups = design.groups_in(training.table()).map_err(text)?;
-        let (plain, _) = job.fit(&training, || groups, [1, fold + 1]).map_err(text)?;
+        let layout = design.layout(training.table()).map_err(text)?;
+        let (plain, _) = job.fit(&training, || layout, [1, fold + 1]).map_err(text)?;
         compare(&[listed(&merged.parameters())], &[listed(&plain.parameters())], 1e-9)?;
         let held_out = case.sample.take(&held_out).table();
         compare(&outputs(&merged, &held_out)?, &outputs(&plain, &held_out)?, 1e-9)?;
@@ -227,7 +236,12 @@ fn ignores_column_order(case: &Case) -> Result<(), String> {
 fn inverts(case: &Case) -> Result<(), String> {
     let table = case.sample.table();
     let fitted = case.study(&case.sample, &Design::default()).fit().map_err(text)?.output;
-    let restored = fitted.inverse(&fitted.transform(&table).map_err(text)?.output).map_err(text)?;
+    let restored = fitted.inverse(&fitted.transform(&table).map_err(text)?.output).map_err(text);
+    let mut steps = fitted.spec().steps.iter().flat_map(|slot| slot.filled());
+    if steps.any(|step| step.method.traits().inverse == Inverse::None) {
+        return ensure(restored.is_err(), || "it gives an inverse that it does not declare".into());
+    }
+    let restored = restored?;
     ensure(restored.columns().names().eq(table.columns().names()), || "the columns differ".into())?;
     (0..table.width()).try_for_each(|column| {
         let is_same = match (table.column(column), restored.column(column)) {

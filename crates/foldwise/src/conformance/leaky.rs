@@ -7,15 +7,16 @@ use super::checks::Case;
 use super::sample::{Sample, Target};
 use crate::catalog::{Entry, Registry, parse};
 use crate::learned::Learned;
-use crate::step::{Derive, Plan, Step, Traits, Writer};
-use crate::table::{Column, Columns, Map, Op, Table};
+use crate::pipeline::Slot;
+use crate::step::{About, Derive, Plan, Step, Traits, Writer};
+use crate::table::{Columns, Map, Op, Table};
 use crate::training::Training;
 use crate::{Result, Spec};
 
 const PEEK: Entry<dyn Step> = Entry {
     name: "peek",
     summary: "",
-    explanation: "",
+    explanation: About { formula: "", learns: "", shape: "", outliers: "", choose: "" },
     settings: &[],
     build: |_| Ok(Arc::new(Centre { subtracts: false })),
 };
@@ -31,8 +32,11 @@ static LEAKY: Registry<dyn Step> = Registry {
 };
 
 pub fn case(name: &str) -> Case {
-    let step = LEAKY.configure(&parse(name).unwrap()[0], name).unwrap();
-    Case::new(Spec { steps: vec![step], model: None }, Sample::wide(Target::Two))
+    let step = LEAKY.configure(&parse(name).unwrap()[0][0], name).unwrap();
+    Case::new(
+        Spec { target: Vec::new(), steps: vec![Slot::of(Some(step))], model: Slot::of(None) },
+        Sample::wide(Target::Two),
+    )
 }
 
 /// Centres on the mean of all rows, or on the total less the held-out rows' sum.
@@ -84,8 +88,8 @@ impl Derive for RowNumber {
         &self.0
     }
 
-    fn replaces(&self) -> bool {
-        false
+    fn joins(&self) -> bool {
+        true
     }
 
     fn writer(&self, _: &Columns) -> Writer<'_> {
@@ -94,9 +98,5 @@ impl Derive for RowNumber {
             out[0] = seen.fetch_add(1, Ordering::Relaxed) as f64;
             Ok(())
         })
-    }
-
-    fn restore(&self, _: usize, _: &[Option<Vec<f64>>], kept: Option<Column>) -> Option<Column> {
-        kept
     }
 }

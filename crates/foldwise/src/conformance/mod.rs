@@ -7,13 +7,13 @@ mod sample;
 use self::checks::{Case, Check, EVERY_CHECK};
 use self::sample::{Sample, Target};
 use crate::Spec;
-use crate::catalog::{Kind, Registry, parse};
+use crate::catalog::{Catalogued, Kind, Registry, parse};
 use crate::model::MODELS;
 use crate::step::STEPS;
 
 /// Each entry with its defaults, and then with each setting changed in turn.
-fn variants<T: ?Sized>(registry: &Registry<T>) -> Vec<String> {
-    let builds = |text: &String| registry.configure(&parse(text).unwrap()[0], text).is_ok();
+fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>) -> Vec<String> {
+    let builds = |text: &String| registry.configure(&parse(text).unwrap()[0][0], text).is_ok();
     let mut all = Vec::new();
     for entry in registry.entries {
         let choices = registry.settings_of(entry).flat_map(|setting| {
@@ -22,6 +22,7 @@ fn variants<T: ?Sized>(registry: &Registry<T>) -> Vec<String> {
                 Kind::Count(low, high) => vec![low.to_string(), high.min(low + 5).to_string()],
                 Kind::Number(low, high) => vec![0.4_f64.clamp(low, high).to_string()],
                 Kind::Word(words) => words.iter().map(|word| word.to_string()).collect(),
+                Kind::Columns if setting.example.is_some() => vec!["batch".into(), "age".into()],
                 Kind::Columns => vec!["[\"*1\"]".into()],
                 Kind::Counts(low, _) => vec![format!("[{}, {}]", low + 3, low + 2)],
                 Kind::Interval => vec!["[0.25, 2]".into()],
@@ -30,18 +31,20 @@ fn variants<T: ?Sized>(registry: &Registry<T>) -> Vec<String> {
             changed.map(|value| format!("{}={value}", setting.name))
         });
         let choices: Vec<String> = choices.collect();
-        all.push(entry.name.to_owned());
-        for choice in &choices {
+        let required = entry
+            .settings
+            .iter()
+            .filter_map(|setting| Some(format!("{}={}", setting.name, setting.example?)));
+        let required: Vec<String> = required.collect();
+        for choice in [required.join(", ")].iter().chain(&choices) {
             // A setting that is refused alone must work beside some other.
-            let alone = format!("{}({choice})", entry.name);
-            let paired = choices.iter().map(|other| format!("{}({choice}, {other})", entry.name));
-            all.push(
-                [alone]
-                    .into_iter()
-                    .chain(paired)
-                    .find(builds)
-                    .unwrap_or_else(|| panic!("{choice} never builds")),
-            );
+            let paired = required.iter().chain(&choices).map(|other| format!("{choice}, {other}"));
+            let ways = [choice.clone()]
+                .into_iter()
+                .chain(paired)
+                .map(|settings| settings.trim_start_matches(", ").to_owned());
+            let call = ways.map(|settings| format!("{}({settings})", entry.name)).find(builds);
+            all.push(call.unwrap_or_else(|| panic!("{} never builds with {choice}", entry.name)));
         }
     }
     all
@@ -50,12 +53,30 @@ fn variants<T: ?Sized>(registry: &Registry<T>) -> Vec<String> {
 fn step_cases() -> Vec<Case> {
     let mut cases = Vec::new();
     for step in variants(&STEPS) {
+        let case = |before: &str, sample| {
+            Case::new(Spec::parse(&format!("{before}{step}"), "none").unwrap(), sample)
+        };
+        let first = if case("", Sample::mixed(Target::Two)).asks_for_impute() { "impute, " } else { "" };
         // First in the pipeline it reads merged summaries; behind another step, the mapped cells.
-        for steps in [step.clone(), format!("maxabs, {step}")] {
-            cases.push(Case::new(Spec::parse(&steps, "none").unwrap(), Sample::mixed(Target::Two)));
-        }
+        cases.push(case(first, Sample::mixed(Target::Two)));
+        cases.push(case(&format!("{first}maxabs, "), Sample::mixed(Target::Numbers)));
+        cases.push(case("", Sample::wide(Target::Three)));
     }
     cases
+}
+
+/// Searches over steps, values, models and steps on the target.
+fn search_cases() -> Vec<Case> {
+    let classes =
+        Spec::parse("log|none, zscore|robust, select(k=3|20), kmeans(k=2)|none", "ridge|knn(k=1|5)|baseline");
+    let numbers = Spec::parse("impute, onehot, zscore", "ridge(penalty=0.1|10)|knn").unwrap();
+    vec![
+        Case::new(classes.unwrap(), Sample::wide(Target::Two)),
+        Case::new(
+            numbers.with_target_steps("asinh|yeojohnson, zscore").unwrap(),
+            Sample::mixed(Target::Numbers),
+        ),
+    ]
 }
 
 fn model_cases() -> Vec<Case> {
@@ -67,7 +88,7 @@ fn model_cases() -> Vec<Case> {
                 [(Spec::DEFAULT_STEPS, Sample::mixed(target)), ("impute, zscore", Sample::wide(target))]
             {
                 let spec = Spec::parse(steps, &model).unwrap();
-                if spec.model.as_ref().unwrap().method.check_target(sample.outcome().classes()).is_ok() {
+                if spec.models().next().unwrap().method.check_target(sample.outcome().classes()).is_ok() {
                     cases.push(Case::new(spec, sample));
                 }
             }
@@ -92,6 +113,11 @@ fn every_step_conforms() {
 #[test]
 fn every_model_conforms() {
     assert_eq!(failures(&model_cases(), EVERY_CHECK), Vec::<String>::new());
+}
+
+#[test]
+fn nested_searches_conform() {
+    assert_eq!(failures(&search_cases(), EVERY_CHECK), Vec::<String>::new());
 }
 
 #[test]

@@ -34,12 +34,16 @@ impl Sample {
                 |truth: &f64| (random.normal() + truth * f64::from(j < 3)).exp() * 10_f64.powi(j as i32 % 3);
             (format!("x{j}"), Column::Numbers(truth.iter().map(cell).collect()))
         };
-        Self { columns: (0..width).map(&mut column).collect(), truth, target }
+        let mut columns: Vec<_> = (0..width).map(&mut column).collect();
+        columns[3].0 = "age".into();
+        Self { columns, truth, target }
     }
 
     /// More columns than rows.
     pub fn wide(target: Target) -> Self {
-        Self::numeric(60, target)
+        let mut sample = Self::numeric(60, target);
+        sample.columns[4].0 = "batch".into();
+        sample
     }
 
     /// Numbers, some missing and some mostly equal, and text with rare and missing levels.
@@ -52,7 +56,7 @@ impl Sample {
         sample.columns.insert(1, ("text1".into(), Column::Text(levels.collect())));
         sample.columns.push(("gaps1".into(), Column::Numbers(gaps.collect())));
         sample.columns.push(("sparse".into(), Column::Numbers(sparse.collect())));
-        sample.columns.push(("text2".into(), Column::Text(rare.collect())));
+        sample.columns.push(("batch".into(), Column::Text(rare.collect())));
         sample
     }
 

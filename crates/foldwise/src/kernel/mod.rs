@@ -1,5 +1,6 @@
 //! Numerical building blocks that know nothing of tables or folds.
 
+pub mod elementary;
 pub mod linalg;
 mod matrix;
 pub mod parallel;

@@ -1,6 +1,6 @@
 //! Sums over slices, in an order that is the same on every processor.
 
-use super::simd::vectorised;
+use super::simd::{greater, vectorised};
 
 /// Enough independent partial sums to hide the latency of an addition.
 const LANES: usize = 16;
@@ -62,4 +62,43 @@ pub fn variance(values: &[f64]) -> f64 {
 /// The position of the largest value; the first of them on a tie.
 pub fn largest(values: &[f64]) -> usize {
     (0..values.len()).reduce(|best, next| if values[next] > values[best] { next } else { best }).unwrap_or(0)
+}
+
+/// The largest power of two within the largest magnitude. Dividing by it rounds nothing, and keeps
+/// squares from overflowing or vanishing.
+pub fn unit_of(values: &[f64]) -> f64 {
+    let most = values.iter().fold(f64::MIN_POSITIVE, |most, value| greater(value.abs(), most));
+    f64::from_bits(most.min(f64::MAX).to_bits() & (0x7ff << 52))
+}
+
+/// Gives the values that are present mean 0 and standard deviation 1, or if they are constant, zeros.
+pub fn standardise(values: &mut [f64], ddof: f64) {
+    let (unit, first) =
+        (unit_of(values), values.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0));
+    let sum = |values: &[f64], term: fn(f64) -> f64| {
+        sum_pairs(values, values, |x, _| if x.is_nan() { 0.0 } else { term(x) })
+    };
+    values.iter_mut().for_each(|value| *value = *value / unit - first / unit);
+    let (count, is_constant) = (sum(values, |_| 1.0), unit_of(values) <= 4.0 * f64::EPSILON);
+    let mean = sum(values, |x| x) / count;
+    values.iter_mut().for_each(|value| *value -= mean);
+    let sd = if is_constant { f64::INFINITY } else { (sum(values, |x| x * x) / (count - ddof)).sqrt() };
+    values.iter_mut().for_each(|value| *value = *value / sd + 0.0);
+}
+
+pub fn squared_distance(left: &[f64], right: &[f64]) -> f64 {
+    vectorised(
+        #[inline(always)]
+        || sum_pairs(left, right, |a, b| (a - b) * (a - b)),
+    )
+}
+
+/// The Euclidean distance, even where its square would overflow or vanish.
+pub fn distance(left: &[f64], right: &[f64]) -> f64 {
+    let squared = squared_distance(left, right);
+    if (1e-250..1e250).contains(&squared) {
+        return squared.sqrt();
+    }
+    let unit = unit_of(left).max(unit_of(right));
+    sum_pairs(left, right, |a, b| (a / unit - b / unit).powi(2)).sqrt() * unit
 }

@@ -11,7 +11,7 @@ use std::ops::Range;
 pub(crate) use baseline::constant_prediction;
 
 use crate::Result;
-use crate::catalog::Registry;
+use crate::catalog::{Catalogued, Registry};
 use crate::centred::overflow;
 use crate::kernel::Matrix;
 use crate::learned::Learned;
@@ -68,6 +68,11 @@ pub(crate) trait Model: Send + Sync {
     -> Result<Box<dyn Predictor>>;
 }
 
+impl Catalogued for dyn Model {
+    /// Paragraphs, separated by blank lines.
+    type Explanation = &'static str;
+}
+
 /// The features that a model looks at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Reads {
@@ -86,6 +91,17 @@ pub(crate) enum Gives {
     Shares,
     /// Finite values that rank rows, of which the largest wins. Two classes get d and −d.
     Decisions,
+}
+
+impl Gives {
+    /// Refuses a threshold for a model that has no probability to compare with it.
+    pub fn check_threshold(self, classes: &Classes) -> Result<()> {
+        if self == Self::Decisions && !classes.is_split_evenly() {
+            let error = crate::Error::new("the model gives no probabilities to split");
+            return Err(error.cure("leave out --threshold; balance=true shifts the decision instead"));
+        }
+        Ok(())
+    }
 }
 
 /// Tries many values of one setting for less than the cost of fitting each.

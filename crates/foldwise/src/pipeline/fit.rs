@@ -1,164 +1,80 @@
 //! Fitting a pipeline's steps and model on training rows.
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use super::fitted::{Fitted, FittedModel};
-use super::stage::Stage;
-use super::{Spec, on};
-use crate::kernel::Matrix;
-use crate::kernel::random::Branch;
-use crate::learned::Learned;
-use crate::model::{Predictor, Reads, constant_prediction};
-use crate::table::{Columns, Gaps, Table};
+use super::Spec;
+use super::chain::Chain;
+use super::choice::{Choice, chosen};
+use super::fitted::Fitted;
+use super::head::Head;
+use super::slot::Slot;
+use super::target::Target;
+use crate::Result;
+use crate::model::constant_prediction;
+use crate::table::Table;
 use crate::training::Training;
-use crate::warning::Finding;
-use crate::words::quoted;
-use crate::{Error, Result};
-
-/// A place on the model's tuning path, with the record of how it was chosen.
-#[derive(Default)]
-pub(crate) struct Choice {
-    pub place: usize,
-    pub record: Learned,
-}
 
 /// A spec whose leading row-local steps are in place. They learn nothing, so all folds share them.
 pub(crate) struct Prefix {
     pub spec: Spec,
-    features: Columns,
-    stages: Vec<Arc<Stage>>,
+    pub(super) chain: Chain,
 }
 
 impl Prefix {
     /// Returns the table after those steps too.
     pub fn new(spec: &Spec, table: &Table) -> Result<(Self, Table)> {
-        let mut prefix = Self { spec: spec.clone(), features: table.columns().clone(), stages: Vec::new() };
-        let mut table = table.clone();
-        while spec.steps.get(prefix.stages.len()).is_some_and(|step| !step.method.traits().learns) {
+        let (mut chain, mut table) = (Chain::new(table.columns().clone(), ""), table.clone());
+        let fixed = spec.steps.iter().take_while(|slot| !slot.is_choice()).flat_map(Slot::filled);
+        for step in fixed.take_while(|step| !step.method.traits().learns) {
             // It is shown no rows at all, so it cannot learn even by mistake.
-            let stage = prefix.fit_step(prefix.stages.len(), &Training::plain(table.take(&[]), None))?;
-            table = stage.apply(&table).map_err(Stage::blame(&stage.label))?;
-            prefix.stages.push(Arc::new(stage));
+            let stage = chain.learn(step, &Training::plain(table.take(&[]), None), None)?;
+            table = stage.apply(&table)?;
+            chain.push(stage);
         }
-        Ok((prefix, table))
+        Ok((Self { spec: spec.clone(), chain }, table))
     }
 
-    /// Whether a step that can read the stored cells will want their quantiles.
+    /// Whether a step that may read the stored cells will want their quantiles.
     pub fn sorts(&self) -> bool {
-        self.spec.steps[self.stages.len()..].iter().any(|step| step.method.traits().sorts)
+        self.spec.steps[self.chain.len()..]
+            .iter()
+            .flat_map(Slot::filled)
+            .any(|step| step.method.traits().sorts)
     }
 
-    fn fit_step(&self, position: usize, training: &Training) -> Result<Stage> {
-        let (step, label) = (&self.spec.steps[position], self.spec.label(position));
-        let on = on::resolve(step, training.table().columns(), &self.features);
-        on.and_then(|on| Stage::fit(step, label.clone(), on, &training.branch(Branch::Step(position))))
-            .map_err(Stage::blame(&label))
-    }
-
-    /// Fits the remaining steps. Returns them, and the training rows as the model is to see them.
-    fn fit_steps(&self, training: &Training) -> Result<(Vec<Arc<Stage>>, Training)> {
-        let (mut stages, mut training) = (Vec::new(), training.clone());
-        for position in self.stages.len()..self.spec.steps.len() {
-            let stage = self.fit_step(position, &training)?;
-            training = stage.advance(&training).map_err(Stage::blame(&stage.label))?;
-            stages.push(Arc::new(stage));
+    /// Fits the rest of one candidate on training rows that have been through the leading steps.
+    pub fn fit(&self, given: &Training, choice: &Choice) -> Result<Fitted> {
+        let (spec, shared) = (&self.spec, self.chain.len());
+        let (target, mut training) = Target::fit(chosen(&spec.target, &choice.target), given)?;
+        let (mut chain, model) = (self.chain.clone(), &spec.model.options[choice.model]);
+        let mut steps = chosen(&spec.steps, &choice.steps).skip(shared).peekable();
+        while let Some(step) = steps.next() {
+            let stage = chain.learn(step, &training, None)?;
+            // A step that learns has checked its training rows, so if nothing follows, its columns are enough.
+            let is_unread = model.is_none() && steps.peek().is_none() && step.method.traits().learns;
+            training = stage.advance(&if is_unread {
+                Training::plain(training.table().take(&[]), None)
+            } else {
+                training
+            })?;
+            chain.push(stage);
         }
-        Ok((stages, training))
-    }
 
-    fn fit_model(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
-        let Some(model) = &self.spec.model else { return Ok(Vec::new()) };
-        let fit = || {
-            require_readable(model.method.reads(), training.table(), || training.gaps())?;
-            model.method.fit(training, places)
-        };
-        fit().map_err(|error| self.spec.blame_model(error))
-    }
-
-    /// Fits the rest of the pipeline on training rows that have been through the leading steps.
-    pub fn fit(&self, training: &Training, choice: Choice) -> Result<Fitted> {
-        let (stages, ready) = self.fit_steps(training)?;
-        let model = match self.fit_model(&ready, choice.place..choice.place + 1)?.pop() {
-            Some(predictor) => Some(FittedModel {
-                predictor,
-                tuning: choice.record,
-                baseline: constant_prediction(training.outcome()?),
-                classes: training.outcome()?.shared_classes(),
-            }),
-            None => None,
-        };
-        Ok(Fitted {
-            spec: self.spec.clone(),
-            features: self.features.clone(),
-            stages: self.stages.iter().cloned().chain(stages).collect(),
-            outputs: ready.table().columns().clone(),
-            model,
-            rows: training.table().rows(),
-            shift: None,
-            source: serde_json::Value::Null,
-        })
-    }
-
-    /// Predictions for `held_out` at every place on the path, from one fit of the steps.
-    pub fn try_path(&self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
-        let (stages, ready) = self.fit_steps(training)?;
-        let held_out = apply_stages(&stages, held_out, None)?.0.settled()?;
-        let Some(model) = &self.spec.model else { return Ok(Vec::new()) };
-        let predict = || {
-            require_readable(model.method.reads(), ready.table(), || ready.gaps())?;
-            require_readable(model.method.reads(), &held_out, || held_out.gaps())?;
-            let path = model.method.try_path(&ready, &held_out)?;
-            path.into_iter().map(|predicted| finite(predicted, &held_out)).collect::<Result<_>>()
-        };
-        predict().map_err(|error| self.spec.blame_model(error))
-    }
-}
-
-impl Spec {
-    /// Names the model as the place of an error.
-    pub(crate) fn blame_model(&self, error: Error) -> Error {
-        error.at(format!("model {}", self.model.as_ref().map_or("none", |model| model.name)))
-    }
-}
-
-/// Rows after these stages, and what the stages found. `needed` marks each stage's input columns
-/// that reach the result, unless all are to be taken as doing so.
-pub(super) fn apply_stages(
-    stages: &[Arc<Stage>],
-    rows: &Table,
-    needed: Option<&[Vec<bool>]>,
-) -> Result<(Table, Vec<Finding>)> {
-    let (mut rows, mut findings) = (rows.clone(), Vec::new());
-    for (position, stage) in stages.iter().enumerate() {
-        findings.extend(stage.inspect(&rows, needed.map(|needed| needed[position].as_slice())));
-        rows = stage.apply(&rows).map_err(Stage::blame(&stage.label))?;
-    }
-    Ok((rows, findings))
-}
-
-/// Refuses text, and missing values unless the model takes them.
-pub(super) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() -> Gaps) -> Result<()> {
-    if reads == Reads::Nothing {
-        return Ok(());
-    }
-    if let Some(field) = table.fields().find(|field| field.is_text()) {
-        return Err(Error::new(format!("column {} holds text", quoted(field.name())))
-            .cure("add `onehot` to --steps, or leave the column out with --drop"));
-    }
-    match (reads == Reads::Numbers).then(gaps).and_then(|gaps| gaps.missing) {
-        Some((row, column)) => Err(Error::new("the value is missing")
-            .cure("add `impute` to --steps")
-            .at(table.place(row, column))),
-        None => Ok(()),
-    }
-}
-
-/// Lets no infinity or NaN out.
-pub(super) fn finite(predicted: Matrix, rows: &Table) -> Result<Matrix> {
-    match (0..rows.rows()).find(|&row| !predicted.row(row).iter().all(|value| value.is_finite())) {
-        Some(row) => Err(Error::new(format!("the prediction for row {} overflows", quoted(&rows.id(row))))
-            .cure("look for a wild value in that row")),
-        None => Ok(predicted),
+        let mut head = None;
+        if let Some(model) = model {
+            let outcome = given.outcome()?;
+            head = Some(Head {
+                predictor: Head::fit(model, &training, choice.place)?,
+                model: model.clone(),
+                target,
+                baseline: constant_prediction(outcome),
+                classes: outcome.shared_classes(),
+            });
+        }
+        let mut fitted =
+            Fitted::new(chain, shared, training.table().columns().clone(), head, given.table().rows());
+        let lists =
+            fitted.head.as_ref().filter(|_| spec.model.is_choice()).map(|head| head.predictor.learned());
+        fitted.tuning =
+            spec.record(choice, &fitted.all_stages().collect::<Vec<_>>(), &lists.unwrap_or_default());
+        Ok(fitted)
     }
 }

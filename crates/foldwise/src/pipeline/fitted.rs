@@ -1,40 +1,31 @@
 //! A fitted pipeline, and applying it to rows that it has not seen.
 
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use super::fit::{apply_stages, finite, require_readable};
+use super::align::align;
+use super::chain::{self, Chain};
+use super::choice::Tuned;
+use super::head::Head;
+use super::slot::Slot;
 use super::stage::Stage;
 use super::{Predictions, Spec};
-use crate::kernel::Matrix;
-use crate::learned::Learned;
-use crate::model::{Predictor, Reads};
 use crate::shift::Reference;
-use crate::table::{Classes, Columns, Field, Map, Op, Table};
+use crate::table::{Classes, Columns, Field, Table};
 use crate::warning::{Finding, Warning, gather};
-use crate::words::{counted, quoted, require_names};
+use crate::words::counted;
 use crate::{Error, Result};
 
 /// A pipeline with everything learned. It never changes, and applying it never sees an outcome.
 pub struct Fitted {
-    pub(super) spec: Spec,
-    pub(super) features: Columns,
-    pub(super) stages: Vec<Arc<Stage>>,
+    spec: Spec,
+    pub(super) chain: Chain,
+    /// The number of leading steps that all folds shared. Shift is measured after them.
+    pub(super) shared: usize,
     /// The steps' output.
     pub(super) outputs: Columns,
-    pub(super) model: Option<FittedModel>,
+    pub(super) head: Option<Head>,
+    pub(super) tuning: Vec<Tuned>,
     pub(super) rows: usize,
-    /// Of the training rows after the leading row-local steps.
     pub(super) shift: Option<Reference>,
     pub(super) source: serde_json::Value,
-}
-
-pub(super) struct FittedModel {
-    pub predictor: Box<dyn Predictor>,
-    pub tuning: Learned,
-    /// What a model with no features would predict, to score new data against.
-    pub baseline: Vec<f64>,
-    pub classes: Option<Arc<Classes>>,
 }
 
 /// A result, and the warnings that came with it.
@@ -54,7 +45,29 @@ impl<T> Applied<T> {
 }
 
 impl Fitted {
-    /// The pipeline that was fitted.
+    pub(super) fn new(
+        chain: Chain,
+        shared: usize,
+        outputs: Columns,
+        head: Option<Head>,
+        rows: usize,
+    ) -> Self {
+        let slots =
+            |chain: &Chain| chain.iter().map(|stage| Slot::of(Some(stage.step.clone()))).collect::<Vec<_>>();
+        let spec = Spec {
+            target: head
+                .iter()
+                .flat_map(|head| &head.target)
+                .flat_map(|target| slots(&target.chain))
+                .collect(),
+            steps: slots(&chain),
+            model: Slot::of(head.as_ref().map(|head| head.model.clone())),
+        };
+        let source = serde_json::Value::Null;
+        Self { spec, chain, shared, outputs, head, tuning: Vec::new(), rows, shift: None, source }
+    }
+
+    /// The pipeline that was fitted, with every choice made.
     pub fn spec(&self) -> &Spec {
         &self.spec
     }
@@ -66,12 +79,12 @@ impl Fitted {
 
     /// The classes that it predicts; `None` for numbers, or with no model.
     pub fn classes(&self) -> Option<&Classes> {
-        self.model.as_ref()?.classes.as_deref()
+        self.head.as_ref()?.classes.as_deref()
     }
 
     /// The features that [`Self::predict`] needs: those that can affect a prediction.
     pub fn predict_needs(&self) -> Result<Vec<Field>> {
-        self.model().map(|_| self.needed_fields(&self.needed(true)[0]))
+        self.head().map(|_| self.needed_fields(&self.needed(true)[0]))
     }
 
     /// The features that [`Self::transform`] needs: those that reach its output.
@@ -95,6 +108,15 @@ impl Fitted {
         Self { source, ..self }
     }
 
+    /// Splits two classes at this probability of the positive one.
+    pub fn with_threshold(mut self, threshold: f64) -> Result<Self> {
+        let gives = self.head()?.model.method.gives();
+        let classes = Classes::split_at(self.classes(), threshold)?;
+        gives.check_threshold(&classes)?;
+        self.head.iter_mut().for_each(|head| head.classes = Some(classes.clone().into()));
+        Ok(self)
+    }
+
     /// The steps' output for new rows. Columns are matched by name, and extra ones are ignored.
     pub fn transform(&self, table: &Table) -> Result<Applied<Table>> {
         let (output, findings) = self.apply_to_new(table, &self.needed(false))?;
@@ -103,76 +125,72 @@ impl Fitted {
 
     /// Predictions for new rows. Columns are matched by name, and extra ones are ignored.
     pub fn predict(&self, table: &Table) -> Result<Applied<Predictions>> {
-        let model = self.model()?;
-        let (ready, findings) = self.apply_to_new(table, &self.needed(true))?;
-        Ok(Applied::new(Predictions::new(self.run_model(&ready)?, model.classes.clone()), &findings))
+        let head = self.head()?;
+        let (ready, mut findings) = self.apply_to_new(table, &self.needed(true))?;
+        let (predictions, finding) = head.predict(&ready)?;
+        findings.extend(finding);
+        Ok(Applied::new(predictions, &findings))
     }
 
-    /// Predictions for a fold's held-out rows, which have been through the leading steps.
-    pub(crate) fn predict_held_out(&self, held_out: &Table) -> Result<(Matrix, Vec<Finding>)> {
-        let (ready, findings) = apply_stages(&self.stages[self.leading()..], held_out, None)?;
-        Ok((self.run_model(&ready)?, findings))
+    /// The steps' output for some of a fold's rows, which have been through the shared steps.
+    pub(crate) fn transform_in_fold(&self, rows: &Table) -> Result<(Table, Vec<Finding>)> {
+        chain::apply(&self.chain[self.shared..], rows, None)
+    }
+
+    /// Predictions for a fold's held-out rows, which have been through the shared steps.
+    pub(crate) fn predict_in_fold(&self, held_out: &Table) -> Result<(Predictions, Vec<Finding>)> {
+        let (ready, mut findings) = self.transform_in_fold(held_out)?;
+        let (predictions, finding) = self.head()?.predict(&ready)?;
+        findings.extend(finding);
+        Ok((predictions, findings))
     }
 
     /// What the fit itself found.
     pub(crate) fn findings(&self) -> Vec<Finding> {
-        let steps = self.stages.iter().flat_map(|stage| stage.learned.findings.clone());
-        let model = self
-            .model
-            .iter()
-            .flat_map(|model| [model.tuning.findings.clone(), model.predictor.learned().findings]);
-        steps.chain(model.flatten()).collect()
+        let learned = self
+            .all_stages()
+            .map(|stage| &stage.learned)
+            .chain(self.tuning.iter().map(|tuned| &tuned.learned));
+        let model = self.head.iter().flat_map(|head| head.predictor.learned().findings);
+        learned.flat_map(|learned| learned.findings.clone()).chain(model).collect()
     }
 
     pub(crate) fn baseline(&self) -> Result<&[f64]> {
-        Ok(&self.model()?.baseline)
+        Ok(&self.head()?.baseline)
     }
 
     pub(crate) fn watching(self, shift: Option<Reference>) -> Self {
         Self { shift, ..self }
     }
 
-    fn model(&self) -> Result<&FittedModel> {
-        self.model.as_ref().ok_or_else(|| {
+    /// The steps on the target, and then those on the features.
+    pub(super) fn all_stages(&self) -> impl Iterator<Item = &Stage> {
+        let target = self.head.iter().flat_map(|head| &head.target).flat_map(|target| target.chain.iter());
+        target.chain(self.chain.iter()).map(|stage| &**stage)
+    }
+
+    fn head(&self) -> Result<&Head> {
+        self.head.as_ref().ok_or_else(|| {
             Error::new("this pipeline has steps but no model")
                 .cure("use `transform`, or fit again with a --target")
         })
     }
 
-    /// The number of leading row-local steps.
-    pub(super) fn leading(&self) -> usize {
-        self.stages.iter().take_while(|stage| !stage.step.method.traits().learns).count()
-    }
-
-    fn run_model(&self, ready: &Table) -> Result<Matrix> {
-        let predictor = &*self.model()?.predictor;
-        let run = || {
-            let reads = self.spec.model.as_ref().map_or(Reads::Nothing, |model| model.method.reads());
-            // A column that the model does not use may be absent from new data.
-            let fills = (0..ready.width()).map(|column| if predictor.uses(column) { f64::NAN } else { 0.0 });
-            let ready = ready.mapped(Map::new(Op::Fill, fills.collect::<Vec<_>>()));
-            require_readable(reads, &ready, || ready.gaps())?;
-            finite(predictor.predict(&ready)?, &ready)
-        };
-        run().map_err(|error| self.spec.blame_model(error))
-    }
-
     /// For the input of each stage, and then for the output, the columns that reach the result.
     fn needed(&self, predicting: bool) -> Vec<Vec<bool>> {
         let is_used =
-            |column| !predicting || self.model.as_ref().is_some_and(|model| model.predictor.uses(column));
+            |column| !predicting || self.head.as_ref().is_some_and(|head| head.predictor.uses(column));
         let mut needed = vec![(0..self.outputs.len()).map(is_used).collect::<Vec<_>>()];
-        for stage in self.stages.iter().rev() {
-            let mut inputs = vec![false; stage.input_width];
-            let outputs = needed[0].iter().enumerate().filter(|(_, needed)| **needed);
-            outputs.for_each(|(output, _)| inputs[stage.input_of(stage.source(output))] = true);
-            needed.insert(0, inputs);
+        for stage in self.chain.iter().rev() {
+            needed.push(stage.needs(&needed[needed.len() - 1]));
         }
+        needed.reverse();
         needed
     }
 
     fn needed_fields(&self, needed: &[bool]) -> Vec<Field> {
-        self.features
+        self.chain
+            .input
             .iter()
             .zip(needed)
             .filter(|(_, needed)| **needed)
@@ -181,43 +199,13 @@ impl Fitted {
     }
 
     fn apply_to_new(&self, table: &Table, needed: &[Vec<bool>]) -> Result<(Table, Vec<Finding>)> {
-        let leading = self.leading();
-        let rows = align(table, &self.features, &needed[0])?;
-        let (rows, mut findings) = apply_stages(&self.stages[..leading], &rows, Some(needed))?;
+        let (shared, rest) = self.chain.split_at(self.shared);
+        let rows = align(table, &self.chain.input, &needed[0])?;
+        let (rows, mut findings) = chain::apply(shared, &rows, Some(needed))?;
         findings.extend(self.shift.as_ref().and_then(|shift| shift.compare(&rows, None, 1)));
-        let (rows, more) = apply_stages(&self.stages[leading..], &rows, Some(&needed[leading..]))?;
+        let (rows, more) = chain::apply(rest, &rows, Some(&needed[self.shared..]))?;
         Ok((rows, [findings, more].concat()))
     }
-}
-
-/// `table` with the `wanted` columns in their order. Those not `needed` are all missing.
-pub(super) fn align(table: &Table, wanted: &Columns, needed: &[bool]) -> Result<Table> {
-    let positions: HashMap<&str, usize> = table.columns().names().zip(0..).collect();
-    let required = || wanted.iter().zip(needed).filter(|(_, needed)| **needed).map(|(field, _)| field);
-    require_names(required().map(Field::name), table.columns().names())?;
-    if let Some(field) =
-        required().find(|field| table.columns()[positions[field.name()]].is_text() != field.is_text())
-    {
-        let kind = if field.is_text() { "text" } else { "numbers" };
-        return Err(Error::new(format!(
-            "column {} held {kind} in training, but does not here",
-            quoted(field.name())
-        ))
-        .cure(format!("give it as {kind}")));
-    }
-    let sources: Vec<Option<usize>> =
-        wanted.names().zip(needed).map(|(name, &needed)| needed.then(|| positions[name])).collect();
-    if let Some(columns) = sources.iter().copied().collect::<Option<Vec<usize>>>() {
-        return Ok(table.select(&columns));
-    }
-    table.afford(table.rows(), wanted.len())?;
-    let cells = Matrix::from_fn(table.rows(), wanted.len(), |row, j| {
-        sources[j].map_or(f64::NAN, |j| table.cell(row, j))
-    });
-    let field = |(j, source): (usize, &Option<usize>)| {
-        source.map_or(wanted[j].without_levels(), |j| table.columns()[j].clone())
-    };
-    Ok(table.with_cells(sources.iter().enumerate().map(field).collect(), cells))
 }
 
 impl std::fmt::Debug for Fitted {

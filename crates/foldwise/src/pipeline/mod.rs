@@ -1,17 +1,29 @@
 //! Pipelines: asked for as a [`Spec`], fitted on training rows, then applied as a [`Fitted`].
 
+mod align;
+mod chain;
+mod choice;
 mod fit;
 mod fitted;
+mod head;
 mod inverse;
 mod on;
 mod parameters;
 mod predictions;
 mod saved;
+mod search;
+mod slot;
 mod spec;
 mod stage;
+mod target;
 
-pub(crate) use fit::{Choice, Prefix};
+pub(crate) use choice::{Choice, Verdict};
+pub(crate) use fit::Prefix;
 pub use fitted::{Applied, Fitted};
+pub(crate) use head::blame_model;
+pub(crate) use parameters::Usage;
 pub use parameters::{Parameter, Parameters};
 pub use predictions::Predictions;
+#[cfg(test)]
+pub(crate) use slot::Slot;
 pub use spec::Spec;

@@ -1,12 +1,13 @@
 //! Which columns a step works on.
 
 use crate::catalog::Configured;
-use crate::step::Step;
+use crate::step::{Step, Takes};
 use crate::table::{Columns, Field};
 use crate::words::{matching, quoted, suggest};
 use crate::{Error, Result};
 
-/// The positions in `columns` that a step takes: those that `on=` names, or all of its kind.
+/// The positions in `columns` that a step takes: those that `on=` names, or all of its kind, and
+/// its covariates.
 ///
 /// `features` are the pipeline's input. A name may be absent from one fold, where an earlier step
 /// dropped it or never made it, so it is a mistake only if no fold could have it.
@@ -15,25 +16,51 @@ pub(super) fn resolve(
     columns: &Columns,
     features: &Columns,
 ) -> Result<Vec<usize>> {
-    let takes_text = step.method.traits().takes_text;
-    let suits = |&column: &usize| columns[column].is_text() == takes_text;
-    let Some(patterns) = step.settings.columns("on") else {
-        return Ok((0..columns.len()).filter(suits).collect());
+    let takes = step.method.traits().takes;
+    let mut chosen = match step.settings.columns("on") {
+        None => (0..columns.len()).filter(|&column| takes.suits(&columns[column])).collect(),
+        Some(patterns) => named("on", patterns, takes, columns, features)?,
     };
-    let mut chosen = Vec::new();
+    for covariate in step.method.covariates() {
+        let is_text = |&column: &usize| features[column].is_text();
+        if matching(covariate, columns.names()).is_empty()
+            && matching(covariate, features.names()).iter().any(is_text)
+        {
+            return Err(Error::new(format!(
+                "by= names {}, which an earlier step has replaced",
+                quoted(covariate)
+            ))
+            .cure("put this step before `onehot`"));
+        }
+    }
+    chosen.extend(named("by", step.method.covariates(), Takes::Both, columns, features)?);
+    chosen.sort_unstable();
+    chosen.dedup();
+    Ok(chosen)
+}
+
+fn named(
+    setting: &str,
+    patterns: &[String],
+    takes: Takes,
+    columns: &Columns,
+    features: &Columns,
+) -> Result<Vec<usize>> {
+    let (suits, mut chosen) = (|&column: &usize| takes.suits(&columns[column]), Vec::new());
     for pattern in patterns {
         let matches = matching(pattern, columns.names());
         if let Some(&column) = matches.first().filter(|_| !matches.iter().any(suits)) {
             return Err(wrong_kind(&columns[column]));
         }
-        if matches.is_empty() && !could_exist(pattern, features, takes_text) {
-            return Err(Error::new(format!("on= names {}, which is not a feature here", quoted(pattern)))
-                .cure(suggest(pattern, columns.names())));
+        if matches.is_empty() && !could_exist(pattern, features, takes) {
+            return Err(Error::new(format!(
+                "{setting}= names {}, which is not a feature here",
+                quoted(pattern)
+            ))
+            .cure(suggest(pattern, columns.names())));
         }
         chosen.extend(matches.into_iter().filter(suits));
     }
-    chosen.sort_unstable();
-    chosen.dedup();
     Ok(chosen)
 }
 
@@ -47,12 +74,12 @@ fn wrong_kind(field: &Field) -> Error {
     }
 }
 
-fn could_exist(pattern: &str, features: &Columns, takes_text: bool) -> bool {
+fn could_exist(pattern: &str, features: &Columns, takes: Takes) -> bool {
     let was_dropped =
-        matching(pattern, features.names()).into_iter().any(|column| !features[column].is_text());
+        matching(pattern, features.names()).into_iter().any(|column| takes.suits(&features[column]));
     let is_derived = |field: &Field| {
         let ending = pattern.strip_prefix(field.name());
-        ending.is_some_and(|ending| ending == "_missing" || (field.is_text() && ending.starts_with('=')))
+        ending.is_some_and(|ending| ending == "_missing" || ending.starts_with('='))
     };
-    !takes_text && (was_dropped || pattern == "*_missing" || features.iter().any(is_derived))
+    was_dropped || takes != Takes::Text && (pattern == "*_missing" || features.iter().any(is_derived))
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Fitted;
 use crate::learned::{Learned, Record, Scope};
-use crate::table::Columns;
+use crate::table::{Columns, Values};
 
 /// Everything that one fit learned: its steps, its tuning and its model.
 #[derive(Debug, Clone)]
@@ -30,18 +30,48 @@ impl Fitted {
     /// Everything that was learned.
     pub fn parameters(&self) -> Parameters {
         let steps = self
-            .stages
-            .iter()
+            .all_stages()
             .map(|stage| (stage.label.clone(), stage.columns.clone(), stage.learned.clone()));
-        let model = self.spec.model.iter().zip(&self.model).flat_map(|(spec, model)| {
-            [model.tuning.clone(), model.predictor.learned()]
-                .map(|part| (spec.name.to_owned(), self.outputs.clone(), part))
-        });
-        Parameters { parts: steps.chain(model).collect() }
+        let tuning =
+            self.tuning.iter().map(|tuned| (tuned.step.clone(), self.outputs.clone(), tuned.learned.clone()));
+        let model = self
+            .head
+            .iter()
+            .map(|head| (head.model.name.to_owned(), self.outputs.clone(), head.predictor.learned()));
+        Parameters { parts: steps.chain(tuning).chain(model).collect() }
+    }
+
+    pub(crate) fn usage(&self) -> Option<Usage> {
+        let predictor = &self.head.as_ref()?.predictor;
+        let records = predictor.learned().parameters.into_iter();
+        let coefficients =
+            records.filter(|record| record.name == "coefficient" && record.of == Scope::EachColumn);
+        Some(Usage {
+            columns: self.outputs.clone(),
+            used: (0..self.outputs.len()).map(|column| predictor.uses(column)).collect(),
+            coefficients: coefficients.map(|record| (record.key, record.values)).collect(),
+            selects: self.chain.iter().any(|stage| stage.step.method.traits().selects),
+        })
     }
 }
 
+/// What a fitted model makes of the columns that reach it.
+#[derive(Debug, Clone)]
+pub(crate) struct Usage {
+    pub columns: Columns,
+    pub used: Vec<bool>,
+    /// For a linear model: one list, or one for each of many classes.
+    pub coefficients: Vec<(Option<String>, Values)>,
+    /// Whether a step chose among the columns.
+    pub selects: bool,
+}
+
 impl Parameters {
+    /// A value that belongs to the whole of the model, such as its penalty.
+    pub(crate) fn of_model(&self, name: &str) -> Option<f64> {
+        Some(self.parts.last()?.2.find(name, None, Scope::Whole).ok()?[0])
+    }
+
     /// Each value, step by step, and within a step column by column.
     pub fn iter(&self) -> impl Iterator<Item = Parameter<'_>> {
         self.parts.iter().flat_map(|(step, columns, learned)| list(step, columns, learned))
@@ -62,7 +92,18 @@ fn list<'a>(
     let single = learned.parameters.iter().filter_map(move |record| match record.of {
         Scope::Whole => Some(parameter(None, name(record), record.values[0])),
         Scope::Column(column) => Some(parameter(Some(column), name(record), record.values[0])),
-        Scope::EachColumn | Scope::Bulk => None,
+        _ => None,
+    });
+    let numbered = learned.parameters.iter().flat_map(move |record| {
+        let (count, length) = match record.of {
+            Scope::List => (record.values.len(), None),
+            Scope::Lists(length) => (record.values.len(), Some(length)),
+            _ => (0, None),
+        };
+        (0..count).map(move |at| {
+            let (column, number) = length.map_or((None, at), |length| (Some(at / length), at % length));
+            parameter(column, format!("{}:{}", record.name, number + 1).into(), record.values[at])
+        })
     });
     let each: Vec<&Record> =
         learned.parameters.iter().filter(|record| record.of == Scope::EachColumn).collect();
@@ -71,7 +112,7 @@ fn list<'a>(
         parameter(Some(column), name(record), record.values[column])
     });
     let dropped = learned.dropped.iter().map(move |&column| parameter(Some(column), "dropped".into(), 1.0));
-    single.chain(by_column).chain(dropped).filter(|parameter| !parameter.value.is_nan())
+    single.chain(by_column).chain(numbered).chain(dropped).filter(|parameter| !parameter.value.is_nan())
 }
 
 fn name(record: &Record) -> Cow<'_, str> {

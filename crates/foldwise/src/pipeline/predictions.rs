@@ -3,18 +3,36 @@
 use std::sync::Arc;
 
 use crate::kernel::Matrix;
+use crate::model::Gives;
 use crate::table::Classes;
 
-/// A number, or each class's probability, for each row.
+/// For each row, a number, or each class's probability or decision value.
 #[derive(Debug, Clone)]
 pub struct Predictions {
     pub(crate) values: Matrix,
     classes: Option<Arc<Classes>>,
+    pub(crate) gives: Gives,
 }
 
 impl Predictions {
-    pub(crate) fn new(values: Matrix, classes: Option<Arc<Classes>>) -> Self {
-        Self { values, classes }
+    pub(crate) fn new(values: Matrix, classes: Option<Arc<Classes>>, gives: Gives) -> Self {
+        Self { values, classes, gives }
+    }
+
+    /// The same in the form of a model that `gives` no more, so that folds which chose different
+    /// models can be pooled. Two probabilities become their difference, which is 0 at a tie.
+    pub(crate) fn reduced_to(mut self, gives: Gives) -> Self {
+        if gives == Gives::Decisions && self.has_probabilities() && self.values.columns() == 2 {
+            self.values = Matrix::from_fn(self.rows(), 2, |row, class| {
+                self.values[(row, class)] - self.values[(row, 1 - class)]
+            });
+        }
+        Self { gives, ..self }
+    }
+
+    /// Whether the values are probabilities, rather than numbers or decision values.
+    pub fn has_probabilities(&self) -> bool {
+        self.classes.is_some() && self.gives != Gives::Decisions
     }
 
     /// The number of rows.
@@ -27,7 +45,7 @@ impl Predictions {
         self.classes.as_deref()
     }
 
-    /// A row's predicted number alone, or the probability of each class.
+    /// A row's predicted number alone, or a value for each class, of which a higher one is likelier.
     pub fn values(&self, row: usize) -> &[f64] {
         self.values.row(row)
     }

@@ -4,13 +4,19 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fit::require_readable;
-use super::fitted::{Fitted, FittedModel};
-use super::spec::{Spec, parse_model, parse_steps};
+use super::chain::Chain;
+use super::choice::Tuned;
+use super::fitted::Fitted;
+use super::head::{Head, blame_model, require_readable};
+use super::slot::{Budget, Slot};
+use super::spec::{check_for_target, parse_model, parse_steps};
 use super::stage::Stage;
+use super::target::Target;
+use crate::catalog::Configured;
 use crate::learned::Learned;
 use crate::shift::Reference;
-use crate::table::{Classes, Field, Table};
+use crate::table::{Classes, Columns, Field, Table};
+use crate::words::matching;
 use crate::{Error, Result};
 
 const FORMAT: u64 = 1;
@@ -26,6 +32,9 @@ struct Document {
     steps: Vec<SavedStep>,
     #[serde(deserialize_with = "Option::deserialize")]
     model: Option<SavedModel>,
+    tuning: Vec<Tuned>,
+    /// The number of steps after which `shift` describes the training rows.
+    shift_after: usize,
     #[serde(deserialize_with = "Option::deserialize")]
     shift: Option<Reference>,
 }
@@ -56,27 +65,44 @@ struct SavedModel {
     #[serde(deserialize_with = "Option::deserialize")]
     classes: Option<Classes>,
     baseline: Vec<f64>,
-    tuning: Learned,
+    #[serde(deserialize_with = "Option::deserialize")]
+    target: Option<SavedTarget>,
     learned: Learned,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedTarget {
+    steps: Vec<SavedStep>,
+    /// The least training outcome and the greatest.
+    range: [f64; 2],
+}
+
+fn save(chain: &Chain) -> Vec<SavedStep> {
+    let step = |stage: &Arc<Stage>| SavedStep {
+        step: stage.step.settings.write(stage.step.name, true),
+        on: stage.on.clone(),
+        learned: stage.learned.clone(),
+    };
+    chain.iter().map(step).collect()
 }
 
 impl Fitted {
     /// The pipeline as JSON. Every number reads back to the same bits.
     pub fn to_json(&self) -> Result<String> {
-        let step = |stage: &Arc<Stage>| SavedStep {
-            step: stage.step.settings.write(stage.step.name, true),
-            on: stage.on.clone(),
-            learned: stage.learned.clone(),
-        };
-        let model = self.spec.model.as_ref().zip(self.model.as_ref()).map(|(spec, model)| {
+        let model = self.head.as_ref().map(|head| {
             Ok(SavedModel {
-                model: spec.settings.write(spec.name, true),
-                classes: model.classes.as_deref().cloned(),
-                baseline: model.baseline.clone(),
-                tuning: model.tuning.clone(),
-                learned: model.predictor.saved()?,
+                model: head.model.settings.write(head.model.name, true),
+                classes: head.classes.as_deref().cloned(),
+                baseline: head.baseline.clone(),
+                target: head
+                    .target
+                    .as_ref()
+                    .map(|target| SavedTarget { steps: save(&target.chain), range: target.range }),
+                learned: head.predictor.saved()?,
             })
         });
+        let features = &self.chain.input;
         let document = Document {
             format: FORMAT,
             provenance: Provenance {
@@ -84,10 +110,12 @@ impl Fitted {
                 rows: self.rows,
                 source: self.source.clone(),
             },
-            features: self.features.names().map(str::to_owned).collect(),
-            text: (0..self.features.len()).filter(|&column| self.features[column].is_text()).collect(),
-            steps: self.stages.iter().map(step).collect(),
+            features: features.names().map(str::to_owned).collect(),
+            text: (0..features.len()).filter(|&column| features[column].is_text()).collect(),
+            steps: save(&self.chain),
             model: model.transpose()?,
+            tuning: self.tuning.clone(),
+            shift_after: self.shared,
             shift: self.shift.clone(),
         };
         serde_json::to_string(&document).map_err(|error| Error::new(error.to_string()))
@@ -126,8 +154,38 @@ fn are_positions(positions: &[usize], width: usize) -> bool {
     positions.is_sorted_by(|a, b| a < b) && positions.last().is_none_or(|&last| last < width)
 }
 
+/// The one step or model that some slots hold.
+fn only<T: ?Sized>(slots: &[Slot<T>]) -> Result<Configured<T>> {
+    match slots {
+        [Slot { options, .. }] if let [Some(only)] = &options[..] => Ok(only.clone()),
+        _ => Err(Error::new("a step or the model is not a single one")),
+    }
+}
+
+/// Passes a table with no rows through the steps, which gives each its columns. Returns their output.
+fn rebuild(steps: Vec<SavedStep>, chain: &mut Chain) -> Result<Table> {
+    let mut table = Table::from_rows(chain.input.iter().cloned().collect(), 0, Vec::new())?;
+    for saved in steps {
+        let step = only(&parse_steps(&saved.step, &mut Budget::new(1))?)?;
+        ensure(
+            saved.on.as_ref().is_none_or(|on| are_positions(on, table.width())),
+            "a step's columns do not fit",
+        )?;
+        let label = chain.label(step.name);
+        let stage = Stage::new(step, label.clone(), saved.on, saved.learned, table.columns())
+            .map_err(Stage::blame(&label))?;
+        let (method, columns) = (&stage.step.method, &stage.columns);
+        let covariates: Vec<usize> =
+            method.covariates().iter().flat_map(|name| matching(name, columns.names())).collect();
+        let suits = |own: usize| method.traits().takes.suits(&columns[own]) || covariates.contains(&own);
+        ensure((0..columns.len()).all(suits), "a step has the wrong kind of column")?;
+        table = stage.apply(&table)?;
+        chain.push(stage);
+    }
+    Ok(table)
+}
+
 impl Document {
-    /// Passes a table with no rows through the steps, which gives each its columns.
     fn rebuild(self) -> Result<Fitted> {
         ensure(self.format == FORMAT, "its format number is wrong")?;
         ensure(are_positions(&self.text, self.features.len()), "its text columns do not fit its features")?;
@@ -135,71 +193,52 @@ impl Document {
             Ok(_) => Field::text(name, Vec::new()),
             Err(_) => Field::numeric(name),
         };
-        let mut table =
-            Table::from_rows(self.features.into_iter().enumerate().map(field).collect(), 0, Vec::new())?;
-        let features = table.columns().clone();
-
-        let (mut spec, mut stages) = (Spec { steps: Vec::new(), model: None }, Vec::new());
-        for saved in self.steps {
-            let [step] = <[_; 1]>::try_from(parse_steps(&saved.step)?)
-                .map_err(|_| Error::new("a step is not one step"))?;
-            spec.steps.push(step.clone());
-            let (label, takes_text) = (spec.label(stages.len()), step.method.traits().takes_text);
-            ensure(
-                saved.on.as_ref().is_none_or(|on| are_positions(on, table.width())),
-                "a step's columns do not fit",
-            )?;
-            let stage = Stage::new(step, label.clone(), saved.on, saved.learned, table.columns())
-                .map_err(Stage::blame(&label))?;
-            ensure(
-                stage.columns.iter().all(|field| field.is_text() == takes_text),
-                "a step has the wrong kind of column",
-            )?;
-            table = stage.apply(&table)?;
-            stages.push(Arc::new(stage));
-        }
-        let model = self.model.map(|saved| saved.rebuild(&mut spec, &table)).transpose()?;
-        let Provenance { rows, source, .. } = self.provenance;
-        let fitted = Fitted {
-            spec,
-            features,
-            stages,
-            outputs: table.columns().clone(),
-            model,
-            rows,
-            shift: self.shift,
-            source,
-        };
-        let watched = fitted.stages.get(fitted.leading()).map_or(table.width(), |stage| stage.input_width);
+        let mut chain =
+            Chain::new(Columns::new(self.features.into_iter().enumerate().map(field).collect()), "");
+        let table = rebuild(self.steps, &mut chain)?;
+        let head = self.model.map(|saved| saved.rebuild(&table)).transpose()?;
+        self.tuning.iter().try_for_each(|tuned| tuned.learned.check_shape(table.width()))?;
+        let watched = chain.get(self.shift_after).map_or(table.width(), |stage| stage.input_width);
         ensure(
-            fitted.shift.as_ref().is_none_or(|shift| shift.fits(watched)),
+            self.shift_after <= chain.len() && self.shift.as_ref().is_none_or(|shift| shift.fits(watched)),
             "its training ranges do not fit",
         )?;
-        Ok(fitted)
+        let mut fitted =
+            Fitted::new(chain, self.shift_after, table.columns().clone(), head, self.provenance.rows);
+        fitted.tuning = self.tuning;
+        Ok(fitted.watching(self.shift).with_source(self.provenance.source))
     }
 }
 
 impl SavedModel {
-    fn rebuild(self, spec: &mut Spec, columns: &Table) -> Result<FittedModel> {
-        spec.model = parse_model(&self.model)?;
-        let model = &spec.model.as_ref().ok_or_else(|| Error::new("its model has no name"))?.method;
-        let classes = self.classes.as_ref();
-        ensure(classes.is_none_or(Classes::is_sound), "its classes are not sound")?;
+    fn rebuild(self, columns: &Table) -> Result<Head> {
+        let (model, classes) =
+            (only(&[parse_model(&self.model, &mut Budget::new(1))?])?, self.classes.as_ref());
+        ensure(
+            classes.is_none_or(|classes| classes.is_sound() && self.target.is_none()),
+            "its classes are not sound",
+        )?;
         ensure(
             self.baseline.len() == classes.map_or(1, Classes::len),
             "its baseline does not fit its classes",
         )?;
         let load = || {
-            model.check_target(classes)?;
-            require_readable(model.reads(), columns, || columns.gaps())?;
-            self.tuning.check_shape(columns.width())?;
+            model.method.check_target(classes)?;
+            classes.map_or(Ok(()), |classes| model.method.gives().check_threshold(classes))?;
+            require_readable(model.method.reads(), columns, || columns.gaps())?;
             self.learned.check_shape(columns.width())?;
-            model.load(&self.learned, columns, classes)
+            model.method.load(&self.learned, columns, classes)
         };
-        let predictor = load().map_err(|error| spec.blame_model(error))?;
-        Ok(FittedModel {
+        let predictor = load().map_err(blame_model(model.name))?;
+        let target = self.target.map(|SavedTarget { steps, range }| {
+            let mut chain = Target::empty_chain();
+            ensure(rebuild(steps, &mut chain)?.width() == 1, "its steps drop the target")?;
+            chain.iter().try_for_each(|stage| check_for_target(&stage.step)).map(|()| Target { chain, range })
+        });
+        Ok(Head {
+            model,
             predictor,
-            tuning: self.tuning,
+            target: target.transpose()?,
             baseline: self.baseline,
             classes: self.classes.map(Arc::new),
         })

@@ -2,17 +2,21 @@
 
 use std::fmt;
 
-use crate::catalog::{Call, Configured, Registry, parse};
-use crate::model::{MODELS, Model};
-use crate::step::{STEPS, Step};
-use crate::words::quoted;
+use super::slot::{Budget, Slot};
+use crate::catalog::{Configured, parse};
+use crate::model::{Gives, MODELS, Model};
+use crate::step::{Inverse, STEPS, Step};
+use crate::words::{listed, quoted};
 use crate::{Error, Result};
 
 /// Steps and a model, checked but not fitted. It cannot be applied to anything.
+///
+/// Wherever its text has `|`, inner folds choose.
 #[derive(Clone)]
 pub struct Spec {
-    pub(crate) steps: Vec<Configured<dyn Step>>,
-    pub(crate) model: Option<Configured<dyn Model>>,
+    pub(crate) target: Vec<Slot<dyn Step>>,
+    pub(crate) steps: Vec<Slot<dyn Step>>,
+    pub(crate) model: Slot<dyn Model>,
 }
 
 impl Spec {
@@ -21,42 +25,80 @@ impl Spec {
     /// The model that runs unless another is given.
     pub const DEFAULT_MODEL: &'static str = "ridge";
 
-    /// Parses steps such as `"log2(offset=1), zscore"` and a model such as `"knn(k=3)"`.
+    /// Parses steps such as `"log2(offset=1), zscore|robust"` and a model such as `"knn(k=3|9)"`.
     /// Either may be `"none"`.
     pub fn parse(steps: &str, model: &str) -> Result<Self> {
+        let budget = &mut Budget::new(1);
         Ok(Self {
-            steps: parse_steps(steps).map_err(|error| error.at("--steps"))?,
-            model: parse_model(model).map_err(|error| error.at("--model"))?,
+            target: Vec::new(),
+            steps: parse_steps(steps, budget).map_err(|error| error.at("--steps"))?,
+            model: parse_model(model, budget).map_err(|error| error.at("--model"))?,
         })
+    }
+
+    /// Sets steps for a numeric target, such as `"log"`. Each must have an inverse, by which
+    /// predictions are mapped back before they are scored.
+    pub fn with_target_steps(mut self, steps: &str) -> Result<Self> {
+        self.target.clear();
+        let target = parse_steps(steps, &mut Budget::new(self.candidates()));
+        let check = |slots: Vec<Slot<dyn Step>>| {
+            slots.iter().flat_map(Slot::filled).try_for_each(check_for_target)?;
+            Ok(slots)
+        };
+        self.target = target.and_then(check).map_err(|error| error.at("--target-steps"))?;
+        Ok(self)
     }
 
     /// The steps, in the grammar.
     pub fn steps(&self) -> String {
-        let steps: Vec<_> = self.steps.iter().map(|step| step.settings.write(step.name, false)).collect();
-        if steps.is_empty() { "none".to_owned() } else { steps.join(", ") }
+        write(&self.steps)
+    }
+
+    /// The steps for the target, in the grammar, if there are any.
+    pub fn target_steps(&self) -> Option<String> {
+        (!self.target.is_empty()).then(|| write(&self.target))
     }
 
     /// The model, in the grammar.
     pub fn model(&self) -> String {
-        self.model.as_ref().map_or("none".to_owned(), |model| model.settings.write(model.name, false))
+        self.model.text.clone()
     }
 
     /// Whether there is a model after the steps.
     pub fn has_model(&self) -> bool {
-        self.model.is_some()
+        self.models().next().is_some()
     }
 
-    /// The number of places on the model's tuning path.
-    pub(crate) fn places(&self) -> usize {
-        self.model.as_ref().map_or(1, |model| model.method.places())
+    /// The names or globs of the columns that steps read as covariates, such as `residualize`'s `by`.
+    pub fn covariates(&self) -> impl Iterator<Item = &str> {
+        self.steps.iter().flat_map(Slot::filled).flat_map(|step| step.method.covariates()).map(String::as_str)
     }
 
-    /// A step's name in output: `zscore`, or `zscore#2` for the second of them.
-    pub(crate) fn label(&self, position: usize) -> String {
-        let name = self.steps[position].name;
-        match self.steps[..position].iter().filter(|step| step.name == name).count() {
-            0 => name.to_owned(),
-            earlier => format!("{name}#{}", earlier + 1),
+    pub(crate) fn models(&self) -> impl Iterator<Item = &Configured<dyn Model>> {
+        self.model.filled()
+    }
+
+    /// The number of pipelines to choose among. A penalty path counts as one.
+    pub(crate) fn candidates(&self) -> usize {
+        self.target.iter().chain(&self.steps).map(|slot| slot.options.len()).product::<usize>()
+            * self.model.options.len()
+    }
+
+    /// Whether anything is left for inner folds to choose.
+    pub(crate) fn is_tuned(&self) -> bool {
+        self.candidates() > 1 || self.models().any(|model| model.method.places() > 1)
+    }
+
+    /// The least telling of what its models give for classes.
+    pub(crate) fn gives(&self) -> Gives {
+        self.models().map(|model| model.method.gives()).max().unwrap_or(Gives::Probabilities)
+    }
+
+    /// The steps alone, unless it takes the model to choose among them.
+    pub(crate) fn for_steps(&self) -> Self {
+        match self.steps.iter().any(Slot::is_choice) {
+            true => self.clone(),
+            false => Self { target: Vec::new(), steps: self.steps.clone(), model: Slot::of(None) },
         }
     }
 }
@@ -67,38 +109,47 @@ impl fmt::Debug for Spec {
     }
 }
 
-pub(super) fn parse_steps(text: &str) -> Result<Vec<Configured<dyn Step>>> {
-    calls(text)?.iter().map(|call| configure(&STEPS, &MODELS, call, text)).collect()
+fn write(slots: &[Slot<dyn Step>]) -> String {
+    let texts: Vec<&str> = slots.iter().map(|slot| slot.text.as_str()).collect();
+    if texts.is_empty() { "none".to_owned() } else { texts.join(", ") }
 }
 
-pub(super) fn parse_model(text: &str) -> Result<Option<Configured<dyn Model>>> {
-    match calls(text)?.as_slice() {
-        [] => Ok(None),
-        [call] => configure(&MODELS, &STEPS, call, text).map(Some),
-        [_, second, ..] => Err(Error::new("a pipeline has one model")
-            .cure("give one model, and put any steps in --steps")
-            .underline(text, second.span.clone())),
+pub(super) fn check_for_target(step: &Configured<dyn Step>) -> Result<()> {
+    if step.settings.columns("on").is_some() {
+        return Err(Error::new("the target is a single column").cure("leave out on="));
+    } else if step.method.traits().inverse == Inverse::Increasing {
+        return Ok(());
     }
+    let inverts = |name: &&str| {
+        Spec::parse(name, "none").is_ok_and(|spec| {
+            spec.steps[0].filled().all(|step| step.method.traits().inverse == Inverse::Increasing)
+        })
+    };
+    Err(Error::new(format!("{} has no inverse to map predictions back by", quoted(step.name))).cure(format!(
+        "choose from {}",
+        listed(STEPS.entries.iter().map(|entry| entry.name).filter(inverts), 20)
+    )))
 }
 
-fn calls(text: &str) -> Result<Vec<Call>> {
-    let mut calls = parse(text)?;
-    calls.retain(|call| call.name != "none" || !call.arguments.is_empty());
-    Ok(calls)
+pub(super) fn parse_steps(text: &str, budget: &mut Budget) -> Result<Vec<Slot<dyn Step>>> {
+    let slot = |calls| Slot::new(calls, text, (&STEPS, &MODELS), budget);
+    let mut slots = parse(text)?.iter().map(slot).collect::<Result<Vec<_>>>()?;
+    slots.retain(|slot| slot.filled().next().is_some());
+    Ok(slots)
 }
 
-/// Builds a call from `registry`, and says so if it belongs to the `other` one.
-fn configure<T: ?Sized, U: ?Sized>(
-    registry: &Registry<T>,
-    other: &Registry<U>,
-    call: &Call,
-    text: &str,
-) -> Result<Configured<T>> {
-    if other.find(&call.name).is_none() {
-        return registry.configure(call, text);
+pub(super) fn parse_model(text: &str, budget: &mut Budget) -> Result<Slot<dyn Model>> {
+    let slots = parse(text)?;
+    if let Some(second) = slots.get(1) {
+        return Err(Error::new("a pipeline has one model")
+            .cure("put `|` between models to choose from, and any steps in --steps")
+            .underline(text, second[0].span.clone()));
     }
-    let option = if other.noun == "step" { "--steps" } else { "--model" };
-    Err(Error::new(format!("{} is a {}, not a {}", quoted(&call.name), other.noun, registry.noun))
-        .cure(format!("give it in {option}"))
-        .underline(text, call.span.clone()))
+    let slot = Slot::new(&slots[0], text, (&MODELS, &STEPS), budget)?;
+    match slots[0].iter().find(|call| call.name == "none").filter(|_| slot.is_choice()) {
+        Some(none) => Err(Error::new("`none` predicts nothing, so it cannot be compared with a model")
+            .cure("write `baseline` for the model that ignores the features")
+            .underline(text, none.span.clone())),
+        None => Ok(slot),
+    }
 }

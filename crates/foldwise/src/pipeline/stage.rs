@@ -12,7 +12,6 @@ use crate::step::{Derive, Step};
 use crate::table::{Columns, Field, Gaps, Map, Op, Table};
 use crate::training::Training;
 use crate::warning::Finding;
-use crate::words::quoted;
 use crate::{Error, Result};
 
 pub(crate) struct Stage {
@@ -46,17 +45,23 @@ impl Stage {
         label: String,
         on: Vec<usize>,
         training: &Training,
+        rival: Option<&Self>,
     ) -> Result<Self> {
         let input = training.table().columns();
         let on = (on.len() < input.len()).then_some(on);
         let own = on.as_ref().map_or_else(|| training.clone(), |on| training.select(on));
-        let learned = step.method.learn(&own)?;
-        for record in &learned.parameters {
-            if let Some(column) = record.values.iter().position(|value| value.is_infinite()) {
-                let (name, column) = (quoted(&record.name), quoted(own.table().columns()[column].name()));
-                return Err(Error::new(format!("the {name} of column {column} overflows"))
-                    .cure("divide the column by 10"));
-            }
+        let is_alike = |rival: &&Self| {
+            step.method.reuses().is_some_and(|setting| step.without(setting) == rival.step.without(setting))
+        };
+        let learned = match rival.filter(is_alike) {
+            Some(rival) => step.method.relearn(&own, &rival.learned)?,
+            None => step.method.learn(&own)?,
+        };
+        learned.refuse_overflow(own.table().columns())?;
+        if step.method.traits().selects && learned.dropped.len() == input.len() && input.len() > 0 {
+            return Err(
+                Error::new("it keeps no column").cure("loosen its limits, or check the units of the data")
+            );
         }
         Self::new(step.clone(), label, on, learned, input)
     }
@@ -76,9 +81,9 @@ impl Stage {
             Some(on) => plan.maps.iter().map(|map| map.widen(on, input.len())).collect(),
             None => plan.maps,
         };
-        let derive = plan
-            .derive
-            .filter(|derive| !derive.columns().is_empty() || (derive.replaces() && columns.len() > 0));
+        let derive = plan.derive.filter(|derive| {
+            !derive.columns().is_empty() || (0..columns.len()).any(|own| derive.consumes(own))
+        });
         if derive.as_ref().is_some_and(|derive| !derive.columns().is_sorted_by_key(|(source, _)| source)) {
             return Err(Error::new("its new columns are out of order"));
         }
@@ -93,8 +98,14 @@ impl Stage {
     fn lay_out(&self) -> Vec<Source> {
         let mut stays = vec![true; self.input_width];
         self.learned.dropped.iter().for_each(|&own| stays[self.position(own)] = false);
-        if self.derive.as_ref().is_some_and(|derive| derive.replaces()) {
-            (0..self.columns.len()).for_each(|own| stays[self.position(own)] = false);
+        if let Some(derive) = &self.derive {
+            self.derived()
+                .iter()
+                .filter(|_| !derive.joins())
+                .for_each(|(own, _)| stays[self.position(*own)] = false);
+            (0..self.columns.len())
+                .filter(|&own| derive.consumes(own))
+                .for_each(|own| stays[self.position(own)] = false);
         }
         let mut derived = (0..self.derived().len()).peekable();
         let mut outputs = Vec::new();
@@ -120,11 +131,25 @@ impl Stage {
     }
 
     /// The input column that an output column depends on.
-    pub(super) fn input_of(&self, source: Source) -> usize {
+    fn input_of(&self, source: Source) -> usize {
         match source {
             Source::Kept(column) => column,
             Source::Derived(new) => self.position(self.derived()[new].0),
         }
+    }
+
+    /// The input columns that it takes to give the marked output columns.
+    pub(super) fn needs(&self, outputs: &[bool]) -> Vec<bool> {
+        let mut inputs = vec![false; self.input_width];
+        (0..outputs.len())
+            .filter(|&output| outputs[output])
+            .for_each(|output| inputs[self.input_of(self.source(output))] = true);
+        if let Some(derive) = &self.derive {
+            (0..self.columns.len())
+                .filter(|&own| derive.requires(own))
+                .for_each(|own| inputs[self.position(own)] = true);
+        }
+        inputs
     }
 
     /// The input columns that stay, unless all do. For a step that derives nothing.
@@ -151,7 +176,9 @@ impl Stage {
     pub fn apply(&self, input: &Table) -> Result<Table> {
         let mapped = input.mapped(self.maps.iter().cloned());
         let output = match (&self.derive, &self.outputs) {
-            (Some(derive), Some(outputs)) => self.rewrite(&**derive, outputs, &self.own(input), &mapped)?,
+            (Some(derive), Some(outputs)) => self
+                .rewrite(&**derive, outputs, &self.own(input), &mapped)
+                .map_err(Self::blame(&self.label))?,
             _ => self.kept().map_or_else(|| mapped.clone(), |kept| mapped.select(&kept)),
         };
         self.refuse_overflow(&output, || output.gaps())?;
@@ -172,7 +199,8 @@ impl Stage {
             None => Ok(()),
             Some((row, column)) => Err(Error::new("the result overflows")
                 .cure("the value is absurdly far from the training values: check it")
-                .at(output.place(row, column))),
+                .at(output.place(row, column)))
+            .map_err(Self::blame(&self.label)),
         }
     }
 
@@ -186,11 +214,16 @@ impl Stage {
             let rows = tile * height..mapped.rows().min((tile + 1) * height);
             let (mut inputs, mut kept) = (Matrix::zeros(0, 0), Matrix::zeros(0, 0));
             own.read(rows.clone(), 0..own.width(), &mut inputs);
-            mapped.read(rows.clone(), 0..mapped.width(), &mut kept);
+            let is_all_new = width == derive.columns().len();
+            mapped.read(rows.clone(), 0..if is_all_new { 0 } else { mapped.width() }, &mut kept);
             let mut derived = vec![0.0; derive.columns().len()];
             for (offset, out) in out.chunks_mut(width).enumerate() {
                 let place =
                     |(column, error): (usize, Error)| error.at(own.place(rows.start + offset, column));
+                if is_all_new {
+                    writer(inputs.row(offset), out).map_err(place)?;
+                    continue;
+                }
                 writer(inputs.row(offset), &mut derived).map_err(place)?;
                 for (out, &source) in out.iter_mut().zip(outputs) {
                     *out = match source {
@@ -211,13 +244,17 @@ impl Stage {
         let kept = outputs
             .iter()
             .filter_map(|source| if let Source::Kept(column) = source { Some(*column) } else { None });
-        let mut taken: HashSet<Arc<str>> = kept.map(|column| input[column].shared_name()).collect();
+        let is_renamed =
+            |(own, name): &(usize, Arc<str>)| !Arc::ptr_eq(name, &self.columns[*own].shared_name());
+        let may_clash = self.derived().iter().any(is_renamed);
+        let mut taken: HashSet<Arc<str>> =
+            kept.filter(|_| may_clash).map(|column| input[column].shared_name()).collect();
         let field = |&source: &Source| match source {
             Source::Kept(column) => input[column].clone(),
             Source::Derived(new) => {
                 let (wanted, mut number) = (&self.derived()[new].1, 1);
                 let mut name = wanted.clone();
-                while !taken.insert(name.clone()) {
+                while may_clash && !taken.insert(name.clone()) {
                     number += 1;
                     name = format!("{wanted}#{number}").into();
                 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::interval::{Interval, corrected_t, newcombe, percentiles, wilson};
+use super::interval::{CorrectedT, Interval, newcombe, percentiles, wilson};
 use super::{Metric, Scorer, mean_of_defined};
 use crate::kernel::Matrix;
 use crate::kernel::random::{Purpose, Random};
@@ -56,6 +56,8 @@ impl Score {
 /// One fold's held-out rows, and what was predicted for them.
 pub(crate) struct Held<'a> {
     pub rows: &'a [usize],
+    /// The number of rows that the fold trained on.
+    pub training: usize,
     pub predicted: &'a Matrix,
     /// What a model with no features predicts for every one of them.
     pub baseline: &'a [f64],
@@ -67,11 +69,12 @@ pub(crate) struct Evaluation<'a> {
     pub groups: &'a Groups,
     /// The folds of each repeat. All repeats hold out the same rows, in as many folds.
     pub repeats: Vec<Vec<Held<'a>>>,
+    pub metrics: &'a [Metric],
     pub leave_one_out: bool,
     pub seed: u64,
 }
 
-/// Each metric's value, in the order of [`Metric::all`].
+/// Each metric's value, in the order in which they were asked for.
 type Values = Vec<Option<f64>>;
 
 /// A repeat's predictions together.
@@ -81,14 +84,18 @@ struct Pool {
     predicted: Matrix,
 }
 
-impl Evaluation<'_> {
-    fn metrics(&self) -> &'static [Metric] {
-        Metric::all(self.outcome.classes())
-    }
+fn predicted(held: &Held<'_>) -> Vec<f64> {
+    held.predicted.cells().to_vec()
+}
 
+/// One metric's value in each of some lists.
+fn column(values: &[Values], at: usize) -> Values {
+    values.iter().map(|values| values[at]).collect()
+}
+
+impl Evaluation<'_> {
     /// Every score that suits the target, and warnings about those that could not be given.
     pub fn scores(&self) -> (BTreeMap<Metric, Score>, Vec<Warning>) {
-        let predicted = |held: &Held<'_>| held.predicted.cells().to_vec();
         let constant = |held: &Held<'_>| held.baseline.repeat(held.rows.len());
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
         let (by_fold, pooled) = (self.by_fold(predicted), self.score(&pools));
@@ -96,18 +103,12 @@ impl Evaluation<'_> {
         let base_pooled = self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant));
 
         let folds = self.repeats[0].len();
-        let small = self.repeats[0].iter().filter(|held| held.rows.len() < LEAST_ROWS).count();
-        let column =
-            |values: &[Values], at: usize| -> Values { values.iter().map(|values| values[at]).collect() };
-        let is_pooled = |at: usize| {
-            let defined = column(&by_fold, at).into_iter().flatten().count();
-            folds > 1 && (self.leave_one_out || 2 * small > folds || 2 * defined < by_fold.len())
-        };
+        let is_pooled = |at: usize| self.headline(&column(&by_fold, at)) == Headline::Pooled;
         let resamples =
-            (folds == 1 || (0..self.metrics().len()).any(is_pooled)).then(|| self.bootstrap(&pools));
+            (folds == 1 || (0..self.metrics.len()).any(is_pooled)).then(|| self.bootstrap(&pools));
 
         let mut scores = BTreeMap::new();
-        for (at, &metric) in self.metrics().iter().enumerate() {
+        for (at, &metric) in self.metrics.iter().enumerate() {
             let mean = |values: &[Values]| mean_of_defined(column(values, at));
             let defined = |values: &[Values]| column(values, at).into_iter().flatten().collect::<Vec<_>>();
             let (headline, value, baseline) = match is_pooled(at) {
@@ -116,7 +117,7 @@ impl Evaluation<'_> {
             };
             let sampled = match &resamples {
                 Some(resamples) if folds == 1 || is_pooled(at) => percentiles(defined(resamples)),
-                _ => corrected_t(&defined(&by_fold), folds, 1.0 / (folds as f64 - 1.0)),
+                _ => self.corrected_t(&defined(&by_fold)).map(|t| t.interval()),
             };
             let interval = value.and_then(|value| self.widened(metric, value, sampled, &pools[0]));
             let (low, high) = (interval.map(|(low, _)| low), interval.map(|(_, high)| high));
@@ -130,6 +131,42 @@ impl Evaluation<'_> {
         (scores, warnings)
     }
 
+    /// The first metric's estimate of one kind, with no interval.
+    pub fn estimate(&self, headline: Headline) -> Option<f64> {
+        let values = match headline {
+            Headline::Mean => self.by_fold(predicted),
+            Headline::Pooled => self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted)),
+        };
+        mean_of_defined(column(&values, 0))
+    }
+
+    /// The first metric in each fold.
+    pub(super) fn fold_scores(&self) -> Values {
+        column(&self.by_fold(predicted), 0)
+    }
+
+    /// The first metric in each resample. Those of two runs on the same folds are paired.
+    pub(super) fn resampled_scores(&self) -> Values {
+        column(&self.bootstrap(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted)), 0)
+    }
+
+    /// Which estimate to report of a score that has these values in the folds.
+    pub(super) fn headline(&self, by_fold: &[Option<f64>]) -> Headline {
+        let (folds, defined) = (self.repeats[0].len(), by_fold.iter().flatten().count());
+        let small = self.repeats[0].iter().filter(|held| held.rows.len() < LEAST_ROWS).count();
+        let is_pooled = folds > 1 && (self.leave_one_out || 2 * small > folds || 2 * defined < by_fold.len());
+        if is_pooled { Headline::Pooled } else { Headline::Mean }
+    }
+
+    pub(super) fn corrected_t(&self, scores: &[f64]) -> Option<CorrectedT> {
+        let total = |size: fn(&Held<'_>) -> usize| self.repeats[0].iter().map(size).sum::<usize>() as f64;
+        CorrectedT::new(
+            scores,
+            self.repeats[0].len(),
+            total(|held| held.rows.len()) / total(|held| held.training),
+        )
+    }
+
     /// Joins each list of folds into one pool.
     fn pools<'b>(
         &self,
@@ -141,7 +178,7 @@ impl Evaluation<'_> {
             let cells = folds.iter().flat_map(&predicted).collect();
             Pool {
                 truth: self.outcome.take(&rows),
-                predicted: Matrix::new(rows.len(), folds[0].baseline.len(), cells),
+                predicted: Matrix::new(rows.len(), folds[0].predicted.columns(), cells),
                 rows,
             }
         };
@@ -155,14 +192,14 @@ impl Evaluation<'_> {
     fn score(&self, pools: &[Pool]) -> Vec<Values> {
         pools
             .par_iter()
-            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics()).scores(None))
+            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics).scores(None))
             .collect()
     }
 
     /// The pooled scores of resamples of the held-out groups.
     fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
         let scorers: Vec<_> =
-            pools.iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics())).collect();
+            pools.iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics)).collect();
         let mut groups: Vec<usize> = pools[0].rows.iter().map(|&row| self.groups.of_row()[row]).collect();
         groups.sort_unstable();
         groups.dedup();
@@ -177,9 +214,7 @@ impl Evaluation<'_> {
             };
             let each: Vec<_> =
                 scorers.iter().zip(pools).map(|(scorer, pool)| scorer.scores(Some(&weights(pool)))).collect();
-            (0..self.metrics().len())
-                .map(|at| mean_of_defined(each.iter().map(|values| values[at])))
-                .collect()
+            (0..self.metrics.len()).map(|at| mean_of_defined(each.iter().map(|values| values[at]))).collect()
         };
         (0..if groups.len() > 1 { count } else { 0 }).into_par_iter().map(resample).collect()
     }
@@ -247,7 +282,7 @@ impl Evaluation<'_> {
                 || scores[metric].pooled.is_none()
         };
         let lacking: Vec<_> =
-            self.metrics().iter().enumerate().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
+            self.metrics.iter().enumerate().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
         if !lacking.is_empty() {
             let folds = by_fold.iter().filter(|values| values.contains(&None)).count();
             let place = if by_fold.len() > 1 && folds > 0 {

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::kernel::vector::{mean, variance};
+use crate::kernel::vector::{mean, unit_of, variance};
 use crate::summary::quantiles_of;
 
 /// The normal distribution's 97.5% point.
@@ -13,12 +13,29 @@ pub(super) type Interval = (f64, f64);
 /// Nadeau and Bengio's corrected t, for fold scores from repeats of `folds` folds. Training sets
 /// overlap, so the variance has a term, the ratio of held-out to training rows, that no number of
 /// repeats removes.
-pub(super) fn corrected_t(scores: &[f64], folds: usize, held_out_to_training: f64) -> Option<Interval> {
-    let t = StudentsT::new(0.0, 1.0, folds as f64 - 1.0).ok()?.inverse_cdf(0.975);
-    let unit = scores.iter().fold(f64::MIN_POSITIVE, |most, score| score.abs().max(most));
-    let spread = variance(&scores.iter().map(|score| score / unit).collect::<Vec<_>>());
-    let half = t * (spread * (1.0 / scores.len() as f64 + held_out_to_training)).sqrt() * unit;
-    (scores.len() > 1).then(|| (mean(scores) - half, mean(scores) + half))
+pub(super) struct CorrectedT {
+    pub mean: f64,
+    error: f64,
+    t: StudentsT,
+}
+
+impl CorrectedT {
+    pub fn new(scores: &[f64], folds: usize, held_out_to_training: f64) -> Option<Self> {
+        let (t, unit) = (StudentsT::new(0.0, 1.0, folds as f64 - 1.0).ok()?, unit_of(scores));
+        let spread = variance(&scores.iter().map(|score| score / unit).collect::<Vec<_>>());
+        let error = (spread * (1.0 / scores.len() as f64 + held_out_to_training)).sqrt() * unit;
+        (scores.len() > 1).then(|| Self { mean: mean(scores), error, t })
+    }
+
+    pub fn interval(&self) -> Interval {
+        let half = self.t.inverse_cdf(0.975) * self.error;
+        (self.mean - half, self.mean + half)
+    }
+
+    /// The two-sided chance of a mean this far from zero, were zero the truth.
+    pub fn p(&self) -> f64 {
+        if self.mean == 0.0 { 1.0 } else { 2.0 * self.t.cdf(-(self.mean / self.error).abs().min(1e100)) }
+    }
 }
 
 /// The middle 95% of a bootstrap's scores.

@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::model::Gives;
 use crate::table::Classes;
 use crate::words::{listed, quoted, suggest};
 use crate::{Error, Result};
@@ -45,6 +46,7 @@ pub enum Metric {
 
 use Metric::*;
 
+/// The last two need probabilities.
 const FOR_CLASSES: &[Metric] = &[
     Auc,
     BalancedAccuracy,
@@ -82,28 +84,45 @@ impl Metric {
         }
     }
 
-    /// The scores that suit a target.
-    pub(crate) fn all(classes: Option<&Classes>) -> &'static [Self] {
-        if classes.is_some() { FOR_CLASSES } else { FOR_NUMBERS }
+    /// The scores that suit a target and a model.
+    pub(crate) fn all(classes: Option<&Classes>, gives: Gives) -> &'static [Self] {
+        match (classes, gives) {
+            (None, _) => FOR_NUMBERS,
+            (Some(_), Gives::Decisions) => &FOR_CLASSES[..FOR_CLASSES.len() - 2],
+            (Some(_), _) => FOR_CLASSES,
+        }
     }
 
-    /// The main score: `chosen` if it suits the target, or else the target's default.
-    pub(crate) fn main(chosen: Option<Self>, classes: Option<&Classes>) -> Result<Self> {
-        match (chosen, classes.map(Classes::len)) {
-            (Some(metric), _) if Self::all(classes).contains(&metric) => Ok(metric),
-            (Some(metric), count) => {
-                let target = if count.is_some() { "classes" } else { "numbers" };
-                Err(Error::new(format!("{} is not a score for {target}", quoted(metric.name()))).cure(
-                    format!(
-                        "give --metric one of {}",
-                        listed(Self::all(classes).iter().map(|m| m.name()), 20)
-                    ),
-                ))
-            }
-            (None, Some(2)) => Ok(Auc),
-            (None, Some(_)) => Ok(BalancedAccuracy),
-            (None, None) => Ok(Rmse),
+    /// The main score of a target, unless the user names another.
+    pub(crate) fn usual(classes: Option<&Classes>) -> Self {
+        match classes.map(Classes::len) {
+            Some(2) => Auc,
+            Some(_) => BalancedAccuracy,
+            None => Rmse,
         }
+    }
+
+    /// Refuses a score, given in `option`, that does not suit the target or the model.
+    pub(crate) fn checked(self, option: &str, classes: Option<&Classes>, gives: Gives) -> Result<Self> {
+        let all = Self::all(classes, gives);
+        let subject = match classes {
+            _ if all.contains(&self) => return Ok(self),
+            Some(_) if FOR_CLASSES.contains(&self) => "a model that gives no probabilities",
+            Some(_) => "classes",
+            None => "numbers",
+        };
+        Err(Error::new(format!("{} is not a score for {subject}", quoted(self.name())))
+            .cure(format!("give {option} one of {}", listed(all.iter().map(|metric| metric.name()), 20))))
+    }
+
+    /// Whether a higher value is better.
+    pub fn rises(self) -> bool {
+        !matches!(self, LogLoss | Brier | Rmse | Mae)
+    }
+
+    /// The value with the sign that makes lower better.
+    pub(crate) fn as_loss(self, value: f64) -> f64 {
+        if self.rises() { -value } else { value }
     }
 
     /// The least and the greatest value that it can take.

@@ -1,6 +1,7 @@
 //! Scores and their intervals, from predictions and true outcomes.
 
 mod classes;
+mod difference;
 mod estimate;
 mod interval;
 mod metric;
@@ -8,6 +9,7 @@ mod numbers;
 
 use std::borrow::Cow;
 
+pub use difference::Difference;
 pub(crate) use estimate::{Evaluation, Held};
 pub use estimate::{Headline, Score};
 pub use metric::Metric;

@@ -1,6 +1,6 @@
 //! Hand calculations and published intervals. `tests/peers` checks every score against scikit-learn.
 
-use super::interval::{corrected_t, newcombe, wilson};
+use super::interval::{CorrectedT, newcombe, wilson};
 use super::*;
 
 fn assert_close(ours: &[f64], expected: &[f64], tolerance: f64) {
@@ -37,7 +37,7 @@ fn a_weight_is_the_same_as_repeating_the_row() {
         Matrix::new(5, 1, vec![2.0, 0.0, 3.0, 3.0, 1.0]),
     );
     for (truth, predicted) in [two_classes(&["n", "y", "y", "n", "y"], &[0.2, 0.1, 0.7, 0.7, 0.4]), numbers] {
-        let metrics = Metric::all(truth.classes());
+        let metrics = Metric::all(truth.classes(), crate::model::Gives::Probabilities);
         let repeated =
             Matrix::from_fn(rows.len(), predicted.columns(), |row, output| predicted[(rows[row], output)]);
         let all = |scores: Vec<Option<f64>>| scores.into_iter().map(Option::unwrap).collect::<Vec<_>>();
@@ -68,7 +68,7 @@ fn one_class_gives_no_auc_and_equal_outcomes_no_r2() {
 #[test]
 fn the_corrected_t_interval_by_hand() {
     // Variance 0.025, times 1/5 + 1/4; Student's 97.5% point on 4 degrees of freedom is 2.776445.
-    let (low, high) = corrected_t(&[0.5, 0.6, 0.7, 0.8, 0.9], 5, 0.25).unwrap();
+    let (low, high) = CorrectedT::new(&[0.5, 0.6, 0.7, 0.8, 0.9], 5, 0.25).unwrap().interval();
     let half = 2.776_445 * (0.025_f64 * 0.45).sqrt();
     assert_close(&[low, high], &[0.7 - half, 0.7 + half], 1e-6);
 }

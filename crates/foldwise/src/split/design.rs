@@ -1,29 +1,26 @@
-//! What the user asked for, and the splits that follow from it.
+//! How the user asked for the rows to be divided.
 
 use std::sync::Arc;
 
-use super::{Groups, Split, stratify};
-use crate::kernel::random::{Purpose, Random};
-use crate::table::{Labels, Outcome, Table};
-use crate::words::{counted, quoted, thousands};
+use crate::words::{counted, thousands};
 use crate::{Error, Result};
 
-/// Below this many rows one shuffle is noisy, so the default is to repeat it.
-const FEW_ROWS: usize = 2_000;
 const MOST_REPEATS: usize = 10_000;
 
 /// How rows are divided into training and held-out rows. The default is five stratified folds.
 #[derive(Debug, Clone)]
 pub struct Design {
-    kind: Kind,
-    repeats: Option<usize>,
-    groups: Option<Arc<Vec<String>>>,
+    pub(super) kind: Kind,
+    pub(super) repeats: Option<usize>,
+    pub(super) groups: Option<Arc<Vec<String>>>,
+    pub(super) times: Option<Arc<Vec<f64>>>,
+    pub(crate) gap: usize,
     pub(crate) seed: u64,
     pub(crate) inner_folds: usize,
 }
 
 #[derive(Debug, Clone)]
-enum Kind {
+pub(super) enum Kind {
     Stratified(usize),
     LeaveOneOut,
     Labelled(Arc<Vec<String>>),
@@ -38,7 +35,7 @@ impl Default for Design {
 
 impl Design {
     fn new(kind: Kind) -> Self {
-        Self { kind, repeats: None, groups: None, seed: 0, inner_folds: 5 }
+        Self { kind, repeats: None, groups: None, times: None, gap: 0, seed: 0, inner_folds: 5 }
     }
 
     /// Shuffled folds, stratified by class or by quantile of a numeric target.
@@ -79,6 +76,14 @@ impl Design {
         Self { groups: Some(Arc::new(labels)), ..self }
     }
 
+    /// Trains on the past and holds out the next span of time, in inner folds too. It serves a number
+    /// of folds or a holdout. Rows with one time stay together, and the `gap` latest distinct times
+    /// before each held-out span are not trained on.
+    #[must_use]
+    pub fn times(self, times: Vec<f64>, gap: usize) -> Self {
+        Self { times: Some(Arc::new(times)), gap, ..self }
+    }
+
     /// The number of inner folds that tune a model; 5 by default.
     #[must_use]
     pub fn inner_folds(self, inner_folds: usize) -> Self {
@@ -88,6 +93,7 @@ impl Design {
     /// The name of this kind of design in a summary.
     pub(crate) fn kind(&self) -> &'static str {
         match self.kind {
+            Kind::Stratified(_) if self.is_timed() => "time",
             Kind::Stratified(_) => "stratified",
             Kind::LeaveOneOut => "leave-one-out",
             Kind::Labelled(_) => "fold-column",
@@ -95,12 +101,20 @@ impl Design {
         }
     }
 
+    pub(crate) fn group_labels(&self) -> Option<Vec<String>> {
+        self.groups.as_deref().cloned()
+    }
+
     pub(crate) fn is_grouped(&self) -> bool {
         self.groups.is_some()
     }
 
     pub(crate) fn is_shuffled(&self) -> bool {
-        matches!(self.kind, Kind::Stratified(_))
+        matches!(self.kind, Kind::Stratified(_)) && !self.is_timed()
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        self.times.is_some()
     }
 
     pub(crate) fn is_leave_one_out(&self) -> bool {
@@ -125,6 +139,12 @@ impl Design {
                 "change --repeats",
             );
         }
+        if self.is_timed() && matches!(self.kind, Kind::LeaveOneOut | Kind::Labelled(_)) {
+            return refuse(
+                "such folds would train on the future".into(),
+                "with --time, give a number of --folds, or a --holdout",
+            );
+        }
         let fold_labels = match &self.kind {
             Kind::Labelled(labels) => Some(labels.len()),
             Kind::Holdout(marks) => Some(marks.len()),
@@ -133,6 +153,7 @@ impl Design {
         match fold_labels
             .into_iter()
             .chain(self.groups.as_ref().map(|groups| groups.len()))
+            .chain(self.times.as_ref().map(|times| times.len()))
             .find(|&n| n != rows)
         {
             Some(given) => refuse(
@@ -153,89 +174,12 @@ impl Design {
             Kind::Holdout(marks) => Kind::Holdout(pick(marks, rows)),
             other => other.clone(),
         };
-        Self { kind, groups: self.groups.as_ref().map(|groups| pick(groups, rows)), ..*self }
-    }
-
-    pub(crate) fn groups_in(&self, table: &Table) -> Result<Groups> {
-        Ok(match &self.groups {
-            Some(labels) => Groups::new(coded(labels, table, "group")?.1.into_iter()),
-            None => Groups::singletons(table.rows()),
-        })
-    }
-
-    /// The split of each repeat.
-    pub(crate) fn splits(
-        &self,
-        table: &Table,
-        outcome: Option<&Outcome>,
-        groups: &Groups,
-    ) -> Result<Vec<Split>> {
-        let units = counted(groups.count(), if self.is_grouped() { "group" } else { "row" });
-        if groups.count() < 2 {
-            return Err(
-                Error::new(format!("{units} cannot be split")).cure("cross-validation needs at least two")
-            );
-        }
-        let split = match &self.kind {
-            &Kind::Stratified(folds) if folds > groups.count() => {
-                return Err(Error::new(format!("{} are more than the {units}", counted(folds, "fold")))
-                    .cure(format!("give --folds {} or fewer, or --folds loo", groups.count())));
-            }
-            &Kind::Stratified(folds) => {
-                let repeats = self.repeats.unwrap_or(if table.rows() < FEW_ROWS { 5 } else { 1 });
-                let streams = (0..repeats).map(|repeat| Random::new(self.seed, Purpose::Folds, [repeat, 0]));
-                return Ok(streams
-                    .map(|mut random| stratify::folds(outcome, groups, folds, &mut random))
-                    .collect());
-            }
-            Kind::LeaveOneOut => Split::from_assignment(groups.of_row().iter().copied(), groups.count()),
-            Kind::Labelled(labels) => {
-                let (names, codes) = coded(labels, table, "fold")?;
-                if names.len() < 2 {
-                    return Err(Error::new(format!("every row is in the fold {}", quoted(&names[0])))
-                        .cure("choose a --fold-column with at least two values"));
-                }
-                self.check_groups_are_whole(&codes, groups)?;
-                Split { held_out: Split::from_assignment(codes, names.len()).held_out, names: Some(names) }
-            }
-            Kind::Holdout(marks) => {
-                let held_out: Vec<usize> = (0..marks.len()).filter(|&row| marks[row]).collect();
-                if held_out.is_empty() || held_out.len() == marks.len() {
-                    let which = if held_out.is_empty() { "no row" } else { "every row" };
-                    return Err(Error::new(format!("the holdout takes {which}")).cure(
-                        "give --holdout a value that some rows with a target have, and others do not",
-                    ));
-                }
-                self.check_groups_are_whole(marks, groups)?;
-                Split { held_out: vec![held_out], names: None }
-            }
-        };
-        Ok(vec![split])
-    }
-
-    fn check_groups_are_whole<T: PartialEq>(&self, sides: &[T], groups: &Groups) -> Result<()> {
-        let Some(labels) = &self.groups else { return Ok(()) };
-        let mut first_side = vec![None; groups.count()];
-        let straddles =
-            |&row: &usize| *first_side[groups.of_row()[row]].get_or_insert(&sides[row]) != &sides[row];
-        match (0..sides.len()).find(straddles) {
-            Some(row) => {
-                Err(Error::new(format!("the group {} lies on both sides of a split", quoted(&labels[row])))
-                    .cure("put each group in one fold, or let --folds make the folds"))
-            }
-            None => Ok(()),
+        let (groups, times) = (self.groups.as_ref(), self.times.as_ref());
+        Self {
+            kind,
+            groups: groups.map(|groups| pick(groups, rows)),
+            times: times.map(|times| pick(times, rows)),
+            ..*self
         }
     }
-}
-
-/// The distinct labels and each row's position among them, if no row's label is empty.
-fn coded(labels: &[String], table: &Table, role: &str) -> Result<(Vec<String>, Vec<usize>)> {
-    let Labels { names, codes } = Labels::new(labels.iter().map(String::as_str));
-    let present = |(row, code): (usize, Option<usize>)| {
-        code.ok_or_else(|| {
-            Error::new(format!("row {} has no {role}", quoted(&table.id(row))))
-                .cure("fill it in, or remove the row")
-        })
-    };
-    Ok((names, codes.into_iter().enumerate().map(present).collect::<Result<_>>()?))
 }

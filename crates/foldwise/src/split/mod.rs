@@ -2,19 +2,25 @@
 
 mod design;
 mod groups;
+mod layout;
+mod permute;
+mod plan;
 mod stratify;
+mod time;
 
 pub use design::Design;
 pub(crate) use groups::Groups;
+pub(crate) use layout::Layout;
 
-use crate::kernel::random::Random;
 use crate::table::Outcome;
 
-/// One division of the rows into folds. A fold trains on every row that it does not hold out.
+/// One division of the rows into folds.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Split {
     /// Each fold's held-out rows, ascending. None is empty, and no row is in two.
     pub held_out: Vec<Vec<usize>>,
+    /// Each fold's training rows, ascending, unless they are all that it does not hold out.
+    training: Option<Vec<Vec<usize>>>,
     /// The folds' names, if they are not numbered from 1.
     names: Option<Vec<String>>,
 }
@@ -23,23 +29,42 @@ impl Split {
     fn from_assignment(fold_of_row: impl IntoIterator<Item = usize>, folds: usize) -> Self {
         let mut held_out = vec![Vec::new(); folds];
         fold_of_row.into_iter().enumerate().for_each(|(row, fold)| held_out[fold].push(row));
-        Self { held_out, names: None }
+        Self { held_out, ..Self::default() }
     }
 
-    /// Inner folds for a training set: `wanted` of them, or as many as leave two classes on both
-    /// sides of every fold. There is no fold if the data cannot give two.
-    pub fn inner(outcome: &Outcome, groups: &Groups, wanted: usize, random: &mut Random) -> Self {
-        let mut class_sizes = groups.per_class(outcome);
-        class_sizes.sort_unstable_by(|a, b| b.cmp(a));
-        let folds = wanted.min(class_sizes.get(1).copied().unwrap_or(groups.count()));
-        if folds < 2 {
-            return Self::default();
-        }
-        let mut split = stratify::folds(Some(outcome), groups, folds, random);
-        // Awkward groups can still gather a class in one fold.
-        let counts = outcome.class_counts();
-        split.held_out.retain(|rows| classes_left(&counts, outcome, rows).len() != 1);
-        split
+    pub fn trains_on_the_rest(&self) -> bool {
+        self.training.is_none()
+    }
+
+    /// A fold's training rows, ascending, among `rows` in all.
+    pub fn training(&self, fold: usize, rows: usize) -> Vec<usize> {
+        self.training
+            .as_ref()
+            .map_or_else(|| training_rows(&self.held_out[fold], rows), |training| training[fold].clone())
+    }
+
+    /// The number of a fold's training rows, among `rows` in all.
+    pub fn training_size(&self, fold: usize, rows: usize) -> usize {
+        self.training.as_ref().map_or(rows - self.held_out[fold].len(), |training| training[fold].len())
+    }
+
+    /// The classes that a fold trains on, given each class's count of rows in all.
+    pub fn training_classes(&self, fold: usize, outcome: &Outcome, counts: &[usize]) -> Vec<usize> {
+        let left = match &self.training {
+            Some(training) => outcome.take(&training[fold]).class_counts(),
+            None => counts
+                .iter()
+                .zip(outcome.take(&self.held_out[fold]).class_counts())
+                .map(|(all, held)| all - held)
+                .collect(),
+        };
+        (0..left.len()).filter(|&class| left[class] > 0).collect()
+    }
+
+    /// The split with only these folds.
+    fn keeping(self, folds: &[usize]) -> Self {
+        let pick = |lists: &[Vec<usize>]| folds.iter().map(|&fold| lists[fold].clone()).collect();
+        Self { held_out: pick(&self.held_out), training: self.training.as_deref().map(pick), names: None }
     }
 
     pub fn len(&self) -> usize {
@@ -55,12 +80,6 @@ impl Split {
 pub(crate) fn training_rows(held_out: &[usize], rows: usize) -> Vec<usize> {
     let mut held_out = held_out.iter().peekable();
     (0..rows).filter(|row| held_out.next_if_eq(&row).is_none()).collect()
-}
-
-/// The classes that still have a row once `held_out` are gone, given each class's count of rows.
-pub(crate) fn classes_left(counts: &[usize], outcome: &Outcome, held_out: &[usize]) -> Vec<usize> {
-    let held = outcome.take(held_out).class_counts();
-    (0..counts.len()).filter(|&class| counts[class] > held[class]).collect()
 }
 
 #[cfg(test)]

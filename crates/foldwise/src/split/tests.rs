@@ -4,12 +4,12 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::kernel::random::Purpose;
+use crate::kernel::random::{Purpose, Random};
 use crate::{Column, Table};
 
 fn splits(design: &Design, outcome: &Outcome) -> crate::Result<Vec<Split>> {
     let table = Table::from_columns([("x", Column::Numbers(outcome.values().to_vec()))])?;
-    design.splits(&table, Some(outcome), &design.groups_in(&table)?)
+    design.splits(&table, Some(outcome), &design.layout(&table)?)
 }
 
 fn texts(labels: &[usize]) -> Vec<String> {
@@ -53,7 +53,7 @@ proptest! {
         let (outcome, groups) = (Outcome::from_labels(&texts(&classes)).unwrap(), Groups::new(labels.iter().copied()));
         let mut all = splits(&Design::folds(folds).seed(seed).groups(texts(&labels)), &outcome).unwrap();
         all.extend(splits(&Design::leave_one_out().groups(texts(&labels)), &outcome).unwrap());
-        all.push(Split::inner(&outcome, &groups, folds, &mut Random::new(seed, Purpose::InnerFolds, [0, 0])));
+        all.push(Layout { groups: groups.clone(), times: None }.inner_folds(&outcome, folds, &mut Random::new(seed, Purpose::InnerFolds, [0, 0])));
         for split in all {
             assert_partition(&split, classes.len());
             let in_fold = |rows: &Vec<usize>| rows.iter().map(|&row| labels[row]).collect::<HashSet<_>>().len();
@@ -96,8 +96,52 @@ fn inner_folds_shrink_to_the_smaller_class() {
         let outcome =
             Outcome::from_labels(&texts(&(0..20).map(|row| usize::from(row < rare)).collect::<Vec<_>>()))
                 .unwrap();
-        Split::inner(&outcome, &Groups::singletons(20), 5, &mut Random::new(0, Purpose::InnerFolds, [0, 0]))
+        Layout { groups: Groups::singletons(20), times: None }
+            .inner_folds(&outcome, 5, &mut Random::new(0, Purpose::InnerFolds, [0, 0]))
             .len()
     };
     assert_eq!([1, 2, 3, 9].map(inner), [0, 2, 3, 5]);
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn outer_and_inner_folds_in_time_train_on_the_past_of_other_groups(
+        rows in prop::collection::vec((0_u32..30, 0_usize..200), 60..120), folds in 2_usize..5, gap in 0_usize..3,
+    ) {
+        let (times, labels): (Vec<f64>, Vec<usize>) = rows.iter().map(|&(time, group)| (f64::from(time), group)).unzip();
+        let design = Design::folds(folds).times(times.clone(), gap).groups(texts(&labels));
+        let outcome = Outcome::from_numbers(times.clone()).unwrap();
+        let layout = design.layout(&Table::from_columns([("x", Column::Numbers(times.clone()))]).unwrap()).unwrap();
+        let inner = layout.inner_folds(&outcome, 3, &mut Random::new(0, Purpose::InnerFolds, [0, 0]));
+        for split in splits(&design, &outcome).unwrap().iter().chain([&inner]) {
+            for (fold, held_out) in split.held_out.iter().enumerate() {
+                let training = split.training(fold, rows.len());
+                let last = training.iter().map(|&row| rows[row].0).max().unwrap();
+                let first = held_out.iter().map(|&row| rows[row].0).min().unwrap();
+                let between: HashSet<u32> = rows.iter().map(|row| row.0).filter(|&time| last < time && time < first).collect();
+                prop_assert!(last < first && between.len() >= gap);
+                prop_assert!(training.iter().all(|&row| held_out.iter().all(|&held| labels[held] != labels[row])));
+            }
+        }
+    }
+}
+
+#[test]
+fn permutations_respect_groups_and_given_folds() {
+    let shuffle = |design: Design, value: fn(usize) -> usize| {
+        let outcome = Outcome::from_numbers((0..24).map(|row| value(row) as f64).collect()).unwrap();
+        let (groups, mut random) =
+            (Groups::new((0..24).map(|row| row / 2)), Random::new(0, Purpose::Permutation, [0, 0]));
+        let shuffled = design.permuted(&outcome, &groups, &mut random);
+        assert_ne!(shuffled.values(), outcome.values());
+        shuffled.values().iter().map(|&value| value as usize).collect::<Vec<_>>()
+    };
+    let within = shuffle(Design::default(), |row| row);
+    assert!((0..24).all(|row| within[row] / 2 == row / 2 && within[row] != within[row ^ 1]));
+    let between =
+        shuffle(Design::by_labels(texts(&(0..24).map(|row| row / 12).collect::<Vec<_>>())), |row| row / 2);
+    assert!((0..24).all(|row| between[row] == between[row ^ 1] && between[row] / 6 == row / 12));
+    assert_eq!(between.iter().collect::<HashSet<_>>().len(), 12);
 }

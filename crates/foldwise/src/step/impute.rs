@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Derive, Plan, Step, Traits, Writer};
+use super::{About, Derive, Inverse, Plan, Step, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::learned::Learned;
 use crate::table::{Column, Columns, Map, Op};
@@ -13,11 +13,15 @@ use crate::{Error, Result};
 pub(super) const IMPUTE: Entry<dyn Step> = Entry {
     name: "impute",
     summary: "Fill in missing numbers with the training median",
-    explanation: "Replaces each missing number by `fill`, which it learns for every numeric column. A column \
-        that is all missing in training is dropped. With `indicator=true`, each column that had gaps in \
-        training also gives `COLUMN_missing`, and `missing` records how many it had.\n\n\
-        Models need it whenever a number can be missing. The median resists outliers; the mean does not. \
-        An inverse leaves the fills in place, unless an indicator shows where they are.",
+    explanation: About {
+        formula: "Each missing number becomes `fill`. A column that is all missing in training is dropped. \
+            With `indicator=true`, each column that had gaps in training also gives `COLUMN_missing`. An inverse \
+            leaves the fills in place, unless an indicator shows where they are.",
+        learns: "`fill`, and with indicators, the number `missing`.",
+        shape: "It gains a spike at the fill.",
+        outliers: "The median resists them; the mean does not.",
+        choose: "Whenever a number can be missing, unless the model is made of trees.",
+    },
     settings: &[
         Setting::new("strategy", "median", Kind::Word(&["median", "mean", "constant"]), "what to fill with"),
         Setting::optional("value", Kind::ANY_NUMBER, "the fill for strategy=constant"),
@@ -54,7 +58,11 @@ impl Impute {
 
 impl Step for Impute {
     fn traits(&self) -> Traits {
-        Traits { sorts: matches!(self.strategy, Strategy::Median), ..Traits::LEARNED }
+        Traits {
+            sorts: matches!(self.strategy, Strategy::Median),
+            inverse: Inverse::Partial,
+            ..Traits::LEARNED
+        }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
@@ -80,7 +88,7 @@ impl Step for Impute {
         if fill.iter().filter(|value| value.is_nan()).count() != learned.dropped.len() {
             return Err(Error::new("a column has no fill"));
         }
-        let mut plan = Plan { maps: Map::new(Op::Fill, fill.clone()).into_iter().collect(), derive: None };
+        let mut plan = Plan::mapping([Map::new(Op::Fill, fill.clone())]);
         if self.indicator {
             let missing = learned.per_column("missing")?;
             let name = |column: usize| (column, format!("{}_missing", columns[column].name()).into());
@@ -99,8 +107,8 @@ impl Derive for Indicators {
         &self.0
     }
 
-    fn replaces(&self) -> bool {
-        false
+    fn joins(&self) -> bool {
+        true
     }
 
     fn writer(&self, _: &Columns) -> Writer<'_> {

@@ -1,7 +1,8 @@
 //! Scaling by the largest magnitude.
 
-use super::Step;
-use super::scaler::{self, Affine, CONSTANT, Scaler};
+use super::constant::CONSTANT;
+use super::scaler::{self, Affine, Scaler};
+use super::{About, Step};
 use crate::catalog::Entry;
 use crate::learned::Learned;
 use crate::training::Training;
@@ -9,9 +10,13 @@ use crate::training::Training;
 pub(super) const MAXABS: Entry<dyn Step> = Entry {
     name: "maxabs",
     summary: "Divide by the largest training magnitude",
-    explanation: "Gives x / max|x|, and learns `maxabs`. It changes neither a column's shape nor its zeros \
-        and signs.\n\n\
-        Choose it for sparse counts and indicators. One extreme training value shrinks all the others.",
+    explanation: About {
+        formula: "x / max|x|.",
+        learns: "`maxabs`.",
+        shape: "Unchanged, and so are zeros and signs.",
+        outliers: "One extreme training value shrinks all the others.",
+        choose: "For sparse counts and indicators.",
+    },
     settings: &[CONSTANT],
     build: |settings| scaler::step(MaxAbs, settings),
 };

@@ -1,7 +1,8 @@
 //! Min-max scaling.
 
-use super::Step;
-use super::scaler::{self, Affine, CONSTANT, Scaler};
+use super::constant::CONSTANT;
+use super::scaler::{self, Affine, Scaler};
+use super::{About, Step};
 use crate::Error;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
@@ -11,11 +12,14 @@ use crate::training::Training;
 pub(super) const MINMAX: Entry<dyn Step> = Entry {
     name: "minmax",
     summary: "Map the training range onto 0 to 1",
-    explanation: "Gives (x − min) / (max − min), stretched to run from `low` to `high`, and learns `min` and \
-        `max`. It does not change a column's shape. Held-out values may fall outside the range, and are \
-        clipped only with `clip=true`.\n\n\
-        Choose it for features with natural bounds. One extreme training value crushes all the others \
-        into a corner of the axis.",
+    explanation: About {
+        formula: "(x − min) / (max − min), stretched to run from `low` to `high`. Held-out values may fall \
+            outside that range, and are clipped only with `clip=true`.",
+        learns: "`min` and `max`.",
+        shape: "Unchanged.",
+        outliers: "One extreme training value crushes all the others into a corner of the axis.",
+        choose: "For features with natural bounds.",
+    },
     settings: &[
         Setting::new("low", "0", Kind::ANY_NUMBER, "where the training minimum goes"),
         Setting::new("high", "1", Kind::ANY_NUMBER, "where the training maximum goes"),

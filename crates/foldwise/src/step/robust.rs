@@ -1,7 +1,8 @@
 //! Scaling by the median and a spread that outliers do not move.
 
-use super::Step;
-use super::scaler::{self, Affine, CONSTANT, Scaler};
+use super::constant::CONSTANT;
+use super::scaler::{self, Affine, Scaler};
+use super::{About, Step};
 use crate::Error;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::vector::mean;
@@ -13,11 +14,15 @@ use crate::warning::{Code, Finding};
 pub(super) const ROBUST: Entry<dyn Step> = Entry {
     name: "robust",
     summary: "Centre on the training median and divide by the interquartile range",
-    explanation: "Gives (x − median) / scale, and learns `median`, `iqr` or `mad`, and `scale`. The scale is \
-        the interquartile range, or 1.4826 times the median absolute deviation. If that is zero though \
-        the column varies, it is the mean absolute deviation from the median, and `zero-spread` says so. \
-        It does not change a column's shape.\n\n\
-        Choose it when there are outliers. They stay far out, but do not squeeze the other values.",
+    explanation: About {
+        formula: "(x − median) / scale. The scale is the interquartile range, or 1.4826 times the median \
+            absolute deviation. If that is zero though the column varies, it is the mean absolute deviation \
+            from the median, and `zero-spread` says so.",
+        learns: "`median`, `iqr` or `mad`, and `scale`.",
+        shape: "Unchanged.",
+        outliers: "They stay far out, but do not squeeze the other values.",
+        choose: "When there are outliers that should keep their distance.",
+    },
     settings: &[
         Setting::new("lower", "0.25", Kind::Number(0.0, 1.0), "the lower quantile of the range, as a share"),
         Setting::new("upper", "0.75", Kind::Number(0.0, 1.0), "the upper quantile of the range, as a share"),

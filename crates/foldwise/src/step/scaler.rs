@@ -1,22 +1,15 @@
-//! What all scalers share: the `constant=` rule, and an affine map that cannot overflow.
+//! What all scalers share: an affine map that cannot overflow.
 
 use std::sync::Arc;
 
-use super::{Plan, Step, Traits};
-use crate::catalog::{Kind, Setting, Settings};
+use super::constant::{Constant, varying};
+use super::{Inverse, Plan, Step, Traits};
+use crate::catalog::Settings;
 use crate::learned::Learned;
 use crate::table::{Columns, Map, Op};
 use crate::training::Training;
-use crate::warning::{Code, Finding};
 use crate::words::quoted;
 use crate::{Error, Result};
-
-pub(super) const CONSTANT: Setting = Setting::new(
-    "constant",
-    "drop",
-    Kind::Word(&["drop", "zero", "unit", "error"]),
-    "what to do with a feature that is constant in training: drop it, output 0, centre it with scale 1, or stop",
-);
 
 /// A step that moves and stretches each column, by `N` parameters in the column's own units.
 pub(super) trait Scaler<const N: usize>: Send + Sync + 'static {
@@ -50,58 +43,31 @@ pub(super) struct Affine {
 
 /// Makes a step of a scaler.
 pub(super) fn step<const N: usize>(scaler: impl Scaler<N>, settings: &Settings) -> Result<Arc<dyn Step>> {
-    Ok(Arc::new(Scaling { scaler, constant: settings.word("constant") }))
+    Ok(Arc::new(Scaling { scaler, constant: Constant::new(settings) }))
 }
 
 struct Scaling<S, const N: usize> {
     scaler: S,
-    constant: &'static str,
+    constant: Constant,
 }
 
 impl<S: Scaler<N>, const N: usize> Step for Scaling<S, N> {
     fn traits(&self) -> Traits {
-        Traits { sorts: self.scaler.sorts(), ..Traits::LEARNED }
+        Traits { sorts: self.scaler.sorts(), inverse: Inverse::Increasing, ..Traits::LEARNED }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
         let training = &training.summarised();
-        let (moments, columns) = (training.moments(), training.table().columns());
-        let constants: Vec<usize> =
-            (0..columns.len()).filter(|&column| moments.is_constant(column)).collect();
-        let learned = self.scaler.learn(training);
-        match (self.constant, constants.first()) {
-            (_, None) => Ok(learned),
-            ("error", Some(&column)) => {
-                Err(Error::new(format!("column {} is constant in training", quoted(columns[column].name())))
-                    .cure("leave it out with --drop, or give constant=drop, zero or unit"))
-            }
-            ("drop", _) => {
-                let names = constants.iter().map(|&column| columns[column].shared_name());
-                Ok(learned.noting(Finding::about(Code::ConstantInTraining, names)).dropping(constants))
-            }
-            _ => {
-                let mut values = vec![f64::NAN; columns.len()];
-                for column in constants {
-                    values[column] = if moments.count[column] == 0.0 { 0.0 } else { moments.mean(column) };
-                }
-                Ok(learned.each("constant", values))
-            }
-        }
+        self.constant.settle(self.scaler.learn(training), training)
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
         let width = columns.len();
         let parameters = S::READS.iter().map(|name| learned.per_column(name)).collect::<Result<Vec<_>>>()?;
-        let constants = learned.per_column("constant").ok();
-        let constant = |column: usize| constants.map(|values| values[column]).filter(|value| !value.is_nan());
+        let varying = varying(learned, width);
 
         let (mut centers, mut scales, mut shrunk) = (vec![0.0; width], vec![1.0; width], Vec::new());
-        let mut dropped = learned.dropped.iter().peekable();
-        for column in (0..width).filter(|column| dropped.next_if_eq(&column).is_none()) {
-            if let Some(value) = constant(column) {
-                centers[column] = if self.scaler.centres() || self.constant == "zero" { value } else { 0.0 };
-                continue;
-            }
+        for &column in &varying {
             // Near the top of the range a difference can overflow, though the quotient would not.
             let values: [f64; N] = std::array::from_fn(|parameter| parameters[parameter][column]);
             let shrink = if values.iter().any(|value| value.abs() > 1e300) { SHRINK } else { 1.0 };
@@ -124,13 +90,12 @@ impl<S: Scaler<N>, const N: usize> Step for Scaling<S, N> {
             Map::new(Op::Subtract, centers),
             Map::new(Op::Divide, scales),
         ];
-        let is_zeroed = |&column: &usize| self.constant == "zero" && constant(column).is_some();
-        for (op, operand) in self.scaler.afterwards() {
-            maps.push(only(op, operand, &(0..width).filter(|column| !is_zeroed(column)).collect::<Vec<_>>()));
+        if self.scaler.centres() || self.constant == Constant::Zero {
+            maps.extend(self.constant.maps(learned).into_iter().map(Some));
         }
-        let zeroed: Vec<usize> = constants.map_or_else(Vec::new, |_| (0..width).filter(is_zeroed).collect());
-        maps.extend([only(Op::AtLeast, 0.0, &zeroed), only(Op::AtMost, 0.0, &zeroed)]);
-        Ok(Plan { maps: maps.into_iter().flatten().collect(), derive: None })
+        let stretched = if self.constant == Constant::Zero { varying } else { (0..width).collect() };
+        maps.extend(self.scaler.afterwards().into_iter().map(|(op, operand)| only(op, operand, &stretched)));
+        Ok(Plan::mapping(maps))
     }
 }
 

@@ -1,7 +1,8 @@
 //! The z-score.
 
-use super::Step;
-use super::scaler::{self, Affine, CONSTANT, Scaler};
+use super::constant::CONSTANT;
+use super::scaler::{self, Affine, Scaler};
+use super::{About, Step};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
 use crate::training::Training;
@@ -9,9 +10,13 @@ use crate::training::Training;
 pub(super) const ZSCORE: Entry<dyn Step> = Entry {
     name: "zscore",
     summary: "Centre on the training mean and divide by the training standard deviation",
-    explanation: "Gives (x − mean) / sd, and learns `mean` and `sd`. It does not change a column's shape.\n\n\
-        It is the usual choice before `knn`, `ridge` and `logistic`. One extreme training value inflates \
-        the divisor and squeezes the rest together; `robust` avoids that.",
+    explanation: About {
+        formula: "(x − mean) / sd.",
+        learns: "`mean` and `sd`.",
+        shape: "Unchanged: a skewed column stays skewed.",
+        outliers: "One extreme training value inflates the divisor and squeezes the rest together; `robust` avoids that.",
+        choose: "The usual choice before any model that needs scaling.",
+    },
     settings: &[
         Setting::new(
             "ddof",

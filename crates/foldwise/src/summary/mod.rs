@@ -3,6 +3,7 @@
 mod blocks;
 mod moments;
 mod order;
+mod sorted;
 mod tails;
 
 use std::ops::Range;
@@ -10,6 +11,7 @@ use std::ops::Range;
 pub(crate) use blocks::Blocks;
 pub(crate) use moments::Moments;
 pub(crate) use order::{Order, quantiles_of};
+pub(crate) use sorted::{ascending, at_rank, even_quantiles, ranks, sort};
 pub(crate) use tails::Tails;
 
 use crate::kernel::Matrix;

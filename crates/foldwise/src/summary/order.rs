@@ -2,6 +2,7 @@
 //!
 //! Both ways read the same two order statistics and interpolate alike, so they give the same bits.
 
+use super::sorted::{between_ranks, sort_key};
 use crate::kernel::parallel::map_pieces;
 use crate::table::Table;
 
@@ -95,25 +96,6 @@ pub(crate) fn quantiles_of(values: &mut Vec<f64>, shares: &[f64]) -> Vec<f64> {
 }
 
 /// Hyndman and Fan's type 7 quantile of `count` values, given the value at each rank; NaN of none.
-fn quantile(count: usize, share: f64, mut at: impl FnMut(usize) -> f64) -> f64 {
-    if count == 0 {
-        return f64::NAN;
-    }
-    let position = share * (count - 1) as f64;
-    let (rank, fraction) = (position as usize, position - (position as usize) as f64);
-    let below = at(rank);
-    if fraction == 0.0 {
-        return below;
-    }
-    let above = at(rank + 1);
-    match above - below {
-        gap if gap.is_finite() => below + gap * fraction,
-        _ => below * (1.0 - fraction) + above * fraction,
-    }
-}
-
-/// An integer that sorts as the value does, with −0 before 0 and a missing value last.
-fn sort_key(value: f64) -> i64 {
-    let bits = value.to_bits() as i64;
-    if value.is_nan() { i64::MAX } else { bits ^ (((bits >> 63) as u64) >> 1) as i64 }
+fn quantile(count: usize, share: f64, at: impl FnMut(usize) -> f64) -> f64 {
+    if count == 0 { f64::NAN } else { between_ranks(share * (count - 1) as f64, at) }
 }

@@ -90,6 +90,11 @@ impl Columns {
         self.picks().map_or(column, |picks| picks[column])
     }
 
+    /// All the stored columns, which views of one table have in common.
+    pub fn store(&self) -> &Arc<Vec<Field>> {
+        &self.stored
+    }
+
     pub(super) fn is_whole(&self) -> bool {
         self.picks.is_none()
     }

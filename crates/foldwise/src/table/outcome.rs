@@ -9,16 +9,17 @@ use crate::kernel::vector::largest;
 use crate::words::{counted, listed, quoted, suggest};
 use crate::{Error, Result};
 
-/// Two classes are split at this probability of the positive one.
-const THRESHOLD: f64 = 0.5;
+const EVEN: f64 = 0.5;
 
 /// The classes of a target, in sorted order.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Classes {
     names: Vec<String>,
     /// Present when there are exactly two classes.
     positive: Option<usize>,
+    /// Two classes are split at this probability of the positive one.
+    threshold: f64,
 }
 
 impl Classes {
@@ -36,20 +37,44 @@ impl Classes {
         self.names.len()
     }
 
-    /// The class that these probabilities predict. A tie goes to the first.
-    pub(crate) fn decide(&self, probabilities: &[f64]) -> usize {
-        match self.positive {
-            Some(positive) if probabilities[positive] > THRESHOLD => positive,
-            Some(positive) if probabilities[positive] < THRESHOLD => 1 - positive,
+    /// The probability of the positive class at which two classes are split.
+    pub fn threshold(&self) -> f64 {
+        self.threshold
+    }
+
+    pub(crate) fn is_split_evenly(&self) -> bool {
+        self.threshold == EVEN
+    }
+
+    /// The same two classes, split at another probability.
+    pub(crate) fn split_at(classes: Option<&Self>, threshold: f64) -> Result<Self> {
+        match classes.filter(|classes| classes.len() == 2) {
+            Some(classes) if threshold > 0.0 && threshold < 1.0 => Ok(Self { threshold, ..classes.clone() }),
+            Some(_) => {
+                Err(Error::new("a threshold is a probability").cure("give --threshold between 0 and 1"))
+            }
+            None => {
+                Err(Error::new("a threshold needs a target of two classes").cure("leave out --threshold"))
+            }
+        }
+    }
+
+    /// The class that these probabilities or decision values predict. A tie goes to the first.
+    pub(crate) fn decide(&self, values: &[f64]) -> usize {
+        match self.positive.filter(|_| !self.is_split_evenly()) {
+            Some(positive) if values[positive] > self.threshold => positive,
+            Some(positive) if values[positive] < self.threshold => 1 - positive,
             Some(_) => 0,
-            None => largest(probabilities),
+            None => largest(values),
         }
     }
 
     /// Whether classes read from a file are ones that could have been saved.
     pub(crate) fn is_sound(&self) -> bool {
         let distinct = Labels::new(self.names.iter().map(String::as_str)).names.len() == self.len();
-        distinct && self.positive.map_or(self.len() > 2, |positive| self.len() == 2 && positive < 2)
+        distinct
+            && (self.is_split_evenly() || Self::split_at(Some(self), self.threshold).is_ok())
+            && self.positive.map_or(self.len() > 2, |positive| self.len() == 2 && positive < 2)
     }
 }
 
@@ -82,7 +107,11 @@ impl Outcome {
                 .cure("choose a --target with at least two classes, or add rows of another class"));
         }
         let values = Arc::new(labels.cells());
-        let classes = Classes { positive: (labels.names.len() == 2).then_some(1), names: labels.names };
+        let classes = Classes {
+            positive: (labels.names.len() == 2).then_some(1),
+            names: labels.names,
+            threshold: EVEN,
+        };
         Ok(Self { values, classes: Some(Arc::new(classes)) })
     }
 
@@ -112,8 +141,13 @@ impl Outcome {
             return Err(Error::new(format!("the target has no class {}", quoted(name)))
                 .cure(suggest(name, classes.names.iter().map(String::as_str))));
         };
-        let classes = Classes { names: classes.names.clone(), positive: Some(positive) };
+        let classes = Classes { positive: Some(positive), ..Classes::clone(classes) };
         Ok(Self { classes: Some(Arc::new(classes)), ..self })
+    }
+
+    /// Splits two classes at this probability of the positive one, instead of at 0.5.
+    pub fn with_threshold(self, threshold: f64) -> Result<Self> {
+        Ok(Self { classes: Some(Arc::new(Classes::split_at(self.classes(), threshold)?)), ..self })
     }
 
     /// The classes, unless the target is numeric.

@@ -1,7 +1,7 @@
 //! Scoring a fitted pipeline on an external test set.
 
 use super::Summary;
-use super::folds::rows_with_outcome;
+use super::job::rows_with_outcome;
 use crate::pipeline::{Applied, Fitted, Predictions};
 use crate::score::{Evaluation, Held, Metric};
 use crate::split::Design;
@@ -25,7 +25,8 @@ impl Fitted {
                 .cure("build the outcomes with `Outcome::among`, from the model's classes"));
         }
         design.check(table.rows())?;
-        let metric = Metric::main(metric, self.classes())?;
+        let (classes, gives) = (self.classes(), predicted.output.gives);
+        let metric = metric.unwrap_or(Metric::usual(classes)).checked("--metric", classes, gives)?;
         let (rows, missing) = rows_with_outcome(table, truth)?;
         let values = &predicted.output.values;
         let values = crate::kernel::Matrix::from_fn(rows.len(), values.columns(), |row, output| {
@@ -34,8 +35,14 @@ impl Fitted {
         let every_row: Vec<usize> = (0..rows.len()).collect();
         let evaluation = Evaluation {
             outcome: &truth.take(&rows),
-            groups: &design.take(&rows).groups_in(&table.take(&rows))?,
-            repeats: vec![vec![Held { rows: &every_row, predicted: &values, baseline: self.baseline()? }]],
+            groups: &design.take(&rows).layout(&table.take(&rows))?.groups,
+            repeats: vec![vec![Held {
+                rows: &every_row,
+                training: self.training_rows(),
+                predicted: &values,
+                baseline: self.baseline()?,
+            }]],
+            metrics: Metric::all(classes, gives),
             leave_one_out: false,
             seed: design.seed,
         };

@@ -1,13 +1,26 @@
 //! The fold loop, tuning, and the results of a run.
 
+pub mod compare;
+mod cv;
 mod external;
-mod folds;
-mod run;
+mod fold;
+mod job;
+mod permutation;
+mod prepare;
+mod progress;
+mod stability;
 mod study;
+mod summary;
 mod tune;
+mod tuning;
 
-pub use run::{ClassCount, DesignSummary, Fold, Run, Summary, Task};
-pub use study::Study;
-
+pub use cv::Run;
+pub use fold::Fold;
 #[cfg(test)]
-pub(crate) use folds::Job;
+pub(crate) use job::Job;
+pub use permutation::Permutation;
+pub use prepare::Prepared;
+pub use stability::{Coefficient, FeatureUse, Stability};
+pub use study::Study;
+pub use summary::{ClassCount, DesignSummary, Summary, Task};
+pub use tuning::{Chosen, FoldChoice, Tuning};

@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Run;
-use super::folds::Job;
+use super::job::Job;
+use super::progress::Report;
+use super::{Prepared, Run};
 use crate::Result;
 use crate::pipeline::{Applied, Fitted, Parameters, Spec};
 use crate::score::Metric;
 use crate::split::Design;
 use crate::table::{Outcome, Table};
-
-/// Told how many fits are done, and how many there will be.
-pub(super) type Progress = Arc<dyn Fn(usize, usize) + Send + Sync>;
 
 /// A table and a pipeline, with whatever else the job needs.
 ///
@@ -23,8 +21,10 @@ pub struct Study {
     pub(super) outcome: Option<Outcome>,
     pub(super) design: Design,
     pub(super) metric: Option<Metric>,
+    pub(super) tune_metric: Option<Metric>,
+    pub(super) permutations: usize,
     pub(super) checks: bool,
-    pub(super) progress: Option<Progress>,
+    pub(super) progress: Option<Report>,
 }
 
 impl Study {
@@ -36,6 +36,8 @@ impl Study {
             outcome: None,
             design: Design::default(),
             metric: None,
+            tune_metric: None,
+            permutations: 0,
             checks: true,
             progress: None,
         }
@@ -47,16 +49,29 @@ impl Study {
         Self { outcome: Some(outcome), ..self }
     }
 
-    /// How rows are divided. [`Self::fit`] uses only its groups, seed and inner folds.
+    /// How rows are divided. [`Self::fit`] uses only its groups, times, seed and inner folds.
     #[must_use]
     pub fn design(self, design: Design) -> Self {
         Self { design, ..self }
     }
 
-    /// The main score. It changes what is reported first, and nothing that is learned.
+    /// The main score, which is reported first. It also tunes a model that gives no probabilities.
     #[must_use]
     pub fn metric(self, metric: Metric) -> Self {
         Self { metric: Some(metric), ..self }
+    }
+
+    /// The score that inner folds choose by. By default it is `Rmse` for numbers, and for classes
+    /// `LogLoss`, or `Brier` if a model can give a probability of exactly 0.
+    #[must_use]
+    pub fn tune_metric(self, metric: Metric) -> Self {
+        Self { tune_metric: Some(metric), ..self }
+    }
+
+    /// Has [`Self::cv`] test its main score against this many reruns with shuffled outcomes.
+    #[must_use]
+    pub fn permutations(self, permutations: usize) -> Self {
+        Self { permutations, ..self }
     }
 
     /// Whether to compare held-out rows with training rows for shift; true by default.
@@ -79,6 +94,17 @@ impl Study {
     /// What each fold learns, repeat by repeat, with nothing predicted or scored.
     pub fn fold_parameters(&self) -> Result<Vec<Parameters>> {
         Job::new(self)?.fold_parameters()
+    }
+
+    /// Fits each fold's steps, for a model that lives elsewhere. The model here serves only to choose
+    /// between steps.
+    pub fn prepare(&self) -> Result<Prepared> {
+        Job::new(&Self {
+            spec: self.spec.for_steps(),
+            metric: self.metric.filter(|_| self.outcome.is_some()),
+            ..self.clone()
+        })?
+        .prepare()
     }
 
     /// Fits the pipeline on all rows, tuning it as each fold would.

@@ -1,10 +1,11 @@
-//! Choosing a place on a model's path, by inner folds that refit every step.
+//! Choosing a candidate and a place on its path, by inner folds that refit every step.
 
+use super::progress::Progress;
 use crate::Result;
+use crate::kernel::Matrix;
 use crate::kernel::parallel::try_map;
 use crate::kernel::random::Branch;
-use crate::learned::Learned;
-use crate::pipeline::{Choice, Prefix};
+use crate::pipeline::{Choice, Prefix, Verdict};
 use crate::score::{Metric, Scorer, mean_of_defined};
 use crate::split::Split;
 use crate::training::{Cohort, Training};
@@ -14,41 +15,91 @@ use crate::words::counted;
 /// Losses that differ by less than this share are tied: rounding must not pick the smaller penalty.
 const TIE: f64 = 1e-12;
 
-/// Picks the place with the least mean loss over the `inner` folds, of which `wanted` were asked for.
-/// Ties go to the simpler model.
-pub(super) fn tune(
-    prefix: &Prefix,
-    training: &Training,
-    inner: &Split,
-    wanted: usize,
-    fitted_one: &(dyn Fn() + Sync),
-) -> Result<Choice> {
-    let (outcome, places) = (training.outcome()?, prefix.spec.places());
-    // AUC saturates, and tuning by it picks a nearly constant model.
-    let metric = [if outcome.classes().is_some() { Metric::LogLoss } else { Metric::Rmse }];
-    let cohort = Cohort::within(training);
-    let folds = cohort.folds(inner);
-    let losses = try_map(inner.len(), |fold| -> Result<Vec<_>> {
-        let seed = training.seed().branch(Branch::InnerFold(fold));
-        let path = prefix.try_path(&folds.training(fold).seeded(seed), &folds.held_out(fold));
-        let path = path.map_err(|error| error.at(format!("inner fold {}", fold + 1)))?;
-        let truth = outcome.take(&inner.held_out[fold]);
-        fitted_one();
-        Ok(path.iter().map(|predicted| Scorer::new(&truth, predicted, &metric).scores(None)[0]).collect())
-    })?;
-    let means = (0..places)
-        .filter_map(|place| Some((place, mean_of_defined(losses.iter().map(|fold| fold[place]))?)));
-    let best = means.reduce(|best, next| if next.1 < best.1 * (1.0 - TIE) { next } else { best });
+pub(super) struct Tuner<'a> {
+    pub prefix: &'a Prefix,
+    pub metric: Metric,
+    /// The number of inner folds that were asked for.
+    pub wanted: usize,
+    pub progress: &'a Progress,
+}
 
-    let (place, loss) = best.unwrap_or((places / 2, f64::NAN));
-    let shortage = match inner.len() {
-        0 => "There were too few rows to tune, so the middle of the path was used".to_owned(),
-        folds if folds < wanted => {
-            format!("The rows allowed only {}, not {wanted},", counted(folds, "inner fold"))
+/// A candidate at one place on its path, and its mean loss.
+#[derive(Clone, Copy)]
+struct Entrant {
+    candidate: usize,
+    place: usize,
+    loss: f64,
+}
+
+impl Tuner<'_> {
+    /// Picks the least mean loss over the `inner` folds. Ties go to the larger penalty, and then to
+    /// the candidate that was written first.
+    pub fn choose(&self, training: &Training, inner: &Split) -> Result<Choice> {
+        let (outcome, cohort, metrics) = (training.outcome()?, Cohort::within(training), [self.metric]);
+        let folds = cohort.folds(inner);
+        let losses = try_map(inner.len(), |fold| {
+            let (truth, seed) =
+                (outcome.take(&inner.held_out[fold]), training.seed().branch(Branch::InnerFold(fold)));
+            let judge = |predicted: &Matrix| {
+                Scorer::new(&truth, predicted, &metrics).scores(None)[0]
+                    .map(|score| self.metric.as_loss(score))
+            };
+            let losses =
+                self.prefix.search(&folds.training(fold).seeded(seed), &folds.held_out(fold), &judge);
+            self.progress.tick(1);
+            losses.map_err(|error| error.at(format!("inner fold {}", fold + 1)))
+        })?;
+        let spec = &self.prefix.spec;
+        let places = |candidate: usize| spec.model_of(candidate).map_or(1, |model| model.method.places());
+        let entrants = (0..spec.candidates())
+            .flat_map(|candidate| (0..places(candidate)).map(move |place| (candidate, place)));
+        let entrants = entrants.filter_map(|(candidate, place)| {
+            Some(Entrant {
+                candidate,
+                place,
+                loss: mean_of_defined(losses.iter().map(|fold| fold[candidate][place]))?,
+            })
+        });
+        let best = entrants.reduce(|best, next| if self.beats(next, best) { next } else { best });
+
+        let shortage = match (best, inner.len()) {
+            (None, _) => {
+                "There were too few rows to tune, so the first candidate and the middle of its path were used"
+                    .to_owned()
+            }
+            (_, folds) if folds < self.wanted => {
+                format!("The rows allowed only {}, not {},", counted(folds, "inner fold"), self.wanted)
+            }
+            _ => String::new(),
+        };
+        let (candidate, place) = best.map_or((0, places(0) / 2), |best| (best.candidate, best.place));
+        let verdict = Verdict {
+            metric: self.metric.name(),
+            score: best.map(|best| self.metric.as_loss(best.loss)),
+            place: (places(candidate) > 1).then_some(place + 1),
+            shortage: Finding::saying(Code::SmallClass, shortage),
+        };
+        Ok(Choice { verdict: Some(verdict), ..spec.choice(candidate, place) })
+    }
+
+    fn beats(&self, later: Entrant, best: Entrant) -> bool {
+        if (later.loss - best.loss).abs() > TIE * best.loss.abs() {
+            return later.loss < best.loss;
         }
-        _ => String::new(),
-    };
-    let name = if outcome.classes().is_some() { "inner_log_loss" } else { "inner_rmse" };
-    let record = Learned::default().one("place", place as f64 + 1.0).one(name, loss);
-    Ok(Choice { place, record: record.noting(Finding::saying(Code::SmallClass, shortage)) })
+        let [Some(ours), Some(theirs)] =
+            [later, best].map(|entrant| self.prefix.spec.model_of(entrant.candidate))
+        else {
+            return false;
+        };
+        // Penalties compare only within one model. A larger `c` is a smaller penalty.
+        let penalties = [ours, theirs].map(|model| {
+            model.settings.optional_number("penalty").or(model.settings.optional_number("c").map(f64::recip))
+        });
+        ours.name == theirs.name
+            && match penalties {
+                [Some(ours), Some(theirs)] => ours > theirs,
+                [None, None] => later.place < best.place,
+                _ => false,
+            }
+    }
 }

@@ -1,63 +1,13 @@
-//! The results of a cross-validation.
+//! The scores and warnings of a run, as `summary.json` holds them.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::folds::Job;
-use crate::pipeline::{Parameters, Predictions, Spec};
-use crate::score::{Evaluation, Held, Metric, Score};
-use crate::split::{Split, training_rows};
-use crate::table::{Outcome, Table};
-use crate::warning::{Finding, Warning};
-
-/// Everything that a cross-validation produced.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Run {
-    /// The scores and warnings.
-    pub summary: Summary,
-    /// The rows that took part: all but those with no outcome. A fold's rows are positions here.
-    pub table: Table,
-    /// Their outcomes.
-    pub outcome: Outcome,
-    /// Each fold, repeat by repeat.
-    pub folds: Vec<Fold>,
-}
-
-/// One fold of one repeat.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Fold {
-    /// From 1.
-    pub repeat: usize,
-    /// The fold's number from 1, or its label if the folds were given.
-    pub name: String,
-    /// The held-out rows, ascending.
-    pub held_out: Vec<usize>,
-    /// For the held-out rows, in that order.
-    pub predictions: Predictions,
-    /// All that the fold learned.
-    pub parameters: Parameters,
-    pub(super) rows: usize,
-    /// As positions among the training rows.
-    pub(super) inner: Split,
-    pub(super) baseline: Vec<f64>,
-    pub(super) findings: Vec<Finding>,
-}
-
-impl Fold {
-    /// The training rows, ascending.
-    pub fn training(&self) -> Vec<usize> {
-        training_rows(&self.held_out, self.rows)
-    }
-
-    /// The rows that each inner fold held out. There are none without tuning.
-    pub fn inner_folds(&self) -> Vec<Vec<usize>> {
-        let training = if self.inner.len() == 0 { Vec::new() } else { self.training() };
-        self.inner.held_out.iter().map(|rows| rows.iter().map(|&row| training[row]).collect()).collect()
-    }
-}
+use super::{Permutation, Stability, Tuning};
+use crate::pipeline::Spec;
+use crate::score::{Evaluation, Metric, Score};
+use crate::warning::Warning;
 
 /// The scores and warnings, with what they describe. As JSON, it is `summary.json`.
 #[derive(Debug, Clone, Serialize)]
@@ -76,8 +26,14 @@ pub struct Summary {
     /// The positive one of two classes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub positive: Option<String>,
+    /// The probability at which two classes were split, unless that is 0.5.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
     /// The steps, in the grammar.
     pub steps: String,
+    /// The steps on the target, in the grammar.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_steps: Option<String>,
     /// The model, in the grammar.
     pub model: String,
     /// How the rows were divided; `None` for an external test set.
@@ -87,8 +43,17 @@ pub struct Summary {
     pub metric: Metric,
     /// Every score that suits the target.
     pub scores: BTreeMap<Metric, Score>,
+    /// The permutation test of the main score, if one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permutation: Option<Permutation>,
     /// Most serious first.
     pub warnings: Vec<Warning>,
+    /// What each fold chose, if anything was tuned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
+    /// How the folds used each feature, if they selected features or gave them coefficients.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stability: Option<Stability>,
 }
 
 /// What kind of target there is.
@@ -116,7 +81,7 @@ pub struct ClassCount {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct DesignSummary {
-    /// `stratified`, `leave-one-out`, `fold-column` or `holdout`.
+    /// `stratified`, `time`, `leave-one-out`, `fold-column` or `holdout`.
     pub kind: &'static str,
     /// The folds in each repeat.
     pub folds: usize,
@@ -126,6 +91,9 @@ pub struct DesignSummary {
     pub held_out: usize,
     /// The number of groups, if the rows are grouped.
     pub groups: Option<usize>,
+    /// The distinct times left out before each held-out span, if the design follows time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap: Option<usize>,
     /// The inner folds that were asked for, if anything was tuned.
     pub inner_folds: Option<usize>,
     /// The seed.
@@ -156,50 +124,19 @@ impl Summary {
                 .map(|(name, rows)| ClassCount { name, rows })
                 .collect(),
             positive: classes.and_then(|classes| Some(classes.names()[classes.positive()?].clone())),
+            threshold: classes
+                .filter(|classes| !classes.is_split_evenly())
+                .map(|classes| classes.threshold()),
             steps: spec.steps(),
+            target_steps: spec.target_steps(),
             model: spec.model(),
             design: None,
             metric,
             scores,
+            permutation: None,
             warnings,
+            tuning: None,
+            stability: None,
         }
-    }
-}
-
-impl Run {
-    pub(super) fn new(
-        job: &Job<'_>,
-        outcome: &Outcome,
-        folds: Vec<Fold>,
-        metric: Metric,
-        warnings: Vec<Warning>,
-    ) -> Self {
-        fn held(fold: &Fold) -> Held<'_> {
-            Held { rows: &fold.held_out, predicted: &fold.predictions.values, baseline: &fold.baseline }
-        }
-        let (design, groups, spec, table) = (&job.design, &job.groups, &job.study.spec, job.input.clone());
-        let repeats: Vec<Vec<_>> =
-            folds.chunk_by(|a, b| a.repeat == b.repeat).map(|of| of.iter().map(held).collect()).collect();
-        let described = DesignSummary {
-            kind: design.kind(),
-            folds: repeats[0].len(),
-            repeats: repeats.len(),
-            held_out: repeats[0].iter().map(|held| held.rows.len()).sum(),
-            groups: design.is_grouped().then_some(groups.count()),
-            inner_folds: (spec.places() > 1).then_some(design.inner_folds),
-            seed: design.seed,
-        };
-        let evaluation = Evaluation {
-            outcome,
-            groups,
-            repeats,
-            leave_one_out: design.is_leave_one_out(),
-            seed: design.seed,
-        };
-        let summary = Summary {
-            design: Some(described),
-            ..Summary::new(&evaluation, spec, table.width(), metric, warnings)
-        };
-        Self { summary, table, outcome: outcome.clone(), folds }
     }
 }

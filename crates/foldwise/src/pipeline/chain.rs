@@ -1,0 +1,84 @@
+//! Fitted steps in a row.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::on;
+use super::stage::Stage;
+use crate::Result;
+use crate::catalog::Configured;
+use crate::kernel::random::Branch;
+use crate::step::Step;
+use crate::table::{Columns, Table};
+use crate::training::Training;
+use crate::warning::Finding;
+
+/// Fitted steps, and the columns that enter the first of them. Cloning copies no parameter.
+#[derive(Clone)]
+pub(super) struct Chain {
+    pub input: Columns,
+    stages: Vec<Arc<Stage>>,
+    /// What its steps' labels start with.
+    prefix: &'static str,
+}
+
+impl Deref for Chain {
+    type Target = [Arc<Stage>];
+
+    fn deref(&self) -> &Self::Target {
+        &self.stages
+    }
+}
+
+impl Chain {
+    pub fn new(input: Columns, prefix: &'static str) -> Self {
+        Self { input, stages: Vec::new(), prefix }
+    }
+
+    /// The next step's name in output: `zscore`, or `zscore#2` for the second of them.
+    pub fn label(&self, name: &str) -> String {
+        match self.stages.iter().filter(|stage| stage.step.name == name).count() {
+            0 => format!("{}{name}", self.prefix),
+            earlier => format!("{}{name}#{}", self.prefix, earlier + 1),
+        }
+    }
+
+    /// Fits a step that could come next. It may reuse the work of a `rival` for that place.
+    pub fn learn(
+        &self,
+        step: &Configured<dyn Step>,
+        training: &Training,
+        rival: Option<&Stage>,
+    ) -> Result<Stage> {
+        let (label, training) = (self.label(step.name), training.branch(Branch::Step(self.len())));
+        let on = on::resolve(step, training.table().columns(), &self.input);
+        on.and_then(|on| Stage::fit(step, label.clone(), on, &training, rival)).map_err(Stage::blame(&label))
+    }
+
+    pub fn push(&mut self, stage: impl Into<Arc<Stage>>) {
+        self.stages.push(stage.into());
+    }
+
+    /// Fits a step and adds it. Returns the training rows after it.
+    pub fn extend(&mut self, step: &Configured<dyn Step>, training: &Training) -> Result<Training> {
+        let stage = self.learn(step, training, None)?;
+        let advanced = stage.advance(training)?;
+        self.push(stage);
+        Ok(advanced)
+    }
+}
+
+/// Rows after these stages, and what the stages found. `needed` marks each stage's input columns
+/// that reach the result, unless all are to be taken as doing so.
+pub(super) fn apply(
+    stages: &[Arc<Stage>],
+    rows: &Table,
+    needed: Option<&[Vec<bool>]>,
+) -> Result<(Table, Vec<Finding>)> {
+    let (mut rows, mut findings) = (rows.clone(), Vec::new());
+    for (position, stage) in stages.iter().enumerate() {
+        findings.extend(stage.inspect(&rows, needed.map(|needed| needed[position].as_slice())));
+        rows = stage.apply(&rows)?;
+    }
+    Ok((rows, findings))
+}

@@ -1,0 +1,125 @@
+//! One candidate of a search, and the record of how it was chosen.
+
+use serde::{Deserialize, Serialize};
+
+use super::Spec;
+use super::slot::Slot;
+use super::stage::Stage;
+use crate::catalog::Configured;
+use crate::learned::{Learned, Scope};
+use crate::model::Model;
+use crate::step::Step;
+use crate::warning::Finding;
+
+/// A position among the options of each slot, and a place on the chosen model's path.
+#[derive(Debug, Clone)]
+pub(crate) struct Choice {
+    pub target: Vec<usize>,
+    pub steps: Vec<usize>,
+    pub model: usize,
+    pub place: usize,
+    /// How the inner folds chose it, if they did.
+    pub verdict: Option<Verdict>,
+}
+
+/// What the inner folds found.
+#[derive(Debug, Clone)]
+pub(crate) struct Verdict {
+    /// The name of the score that they went by.
+    pub metric: &'static str,
+    /// The winner's mean score.
+    pub score: Option<f64>,
+    /// The place from 1, if the model has a path.
+    pub place: Option<usize>,
+    pub shortage: Finding,
+}
+
+/// What tuning settled for one step or model.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Tuned {
+    pub step: String,
+    pub learned: Learned,
+}
+
+/// The option of each slot in combination `number`. The last slot changes fastest.
+pub(super) fn picks<T: ?Sized>(slots: &[Slot<T>], mut number: usize) -> Vec<usize> {
+    let mut picks = vec![0; slots.len()];
+    for (pick, slot) in picks.iter_mut().zip(slots).rev() {
+        (*pick, number) = (number % slot.options.len(), number / slot.options.len());
+    }
+    picks
+}
+
+pub(super) fn combinations<T: ?Sized>(slots: &[Slot<T>]) -> usize {
+    slots.iter().map(|slot| slot.options.len()).product()
+}
+
+/// The chosen options, with each `none` left out.
+pub(super) fn chosen<'a, T: ?Sized>(
+    slots: &'a [Slot<T>],
+    picks: &'a [usize],
+) -> impl Iterator<Item = &'a Configured<T>> {
+    slots.iter().zip(picks).filter_map(|(slot, &pick)| slot.options[pick].as_ref())
+}
+
+impl Spec {
+    /// The candidate of this number, in the order in which they were written, at a place on its path.
+    pub(crate) fn choice(&self, number: usize, place: usize) -> Choice {
+        let (rest, model) = (number / self.model.options.len(), number % self.model.options.len());
+        let (target, steps) =
+            (picks(&self.target, rest / combinations(&self.steps)), picks(&self.steps, rest));
+        Choice { target, steps, model, place, verdict: None }
+    }
+
+    /// The model of the candidate of this number.
+    pub(crate) fn model_of(&self, number: usize) -> Option<&Configured<dyn Model>> {
+        self.model.options[number % self.model.options.len()].as_ref()
+    }
+
+    /// The option that was chosen for each slot that offers a choice, in the grammar.
+    pub(crate) fn decisions(&self, choice: &Choice) -> Vec<String> {
+        let steps = self.step_picks(choice).filter(|(slot, _)| slot.is_choice());
+        let model = self.model.is_choice().then(|| self.model.describe(choice.model));
+        steps.map(|(slot, pick)| slot.describe(pick)).chain(model).collect()
+    }
+
+    /// Each slot for the target and then for the features, with its pick.
+    fn step_picks(&self, choice: &Choice) -> impl Iterator<Item = (&Slot<dyn Step>, usize)> {
+        self.target.iter().chain(&self.steps).zip(choice.target.iter().chain(&choice.steps).copied())
+    }
+
+    /// The choice as parameters: each chosen option, each chosen number under its own step, and the
+    /// inner folds' findings under the model, beside what it `lists` itself.
+    pub(super) fn record(&self, choice: &Choice, stages: &[&Stage], lists: &Learned) -> Vec<Tuned> {
+        let numbers = |values: Vec<(&'static str, f64)>, to| {
+            values.into_iter().fold(to, |to: Learned, (name, value)| to.one(name, value))
+        };
+        let options = self.decisions(choice).into_iter().fold(Learned::default(), |learned, text| {
+            learned.with("chosen", Some(&text), Scope::Whole, vec![1.0])
+        });
+        let mut record = vec![Tuned { step: "tuning".to_owned(), learned: options }];
+        for ((slot, _), stage) in
+            self.step_picks(choice).filter(|(slot, pick)| slot.options[*pick].is_some()).zip(stages)
+        {
+            record.push(Tuned {
+                step: stage.label.clone(),
+                learned: numbers(slot.varied(&stage.step), Learned::default()),
+            });
+        }
+        if let Some(model) = &self.model.options[choice.model] {
+            let mut varied = self.model.varied(model);
+            varied.retain(|(name, _)| lists.find(name, None, Scope::Whole).is_err());
+            let verdict = choice.verdict.clone().map(|Verdict { metric, score, place, shortage }| {
+                let placed = Learned::default().one("place", place.map_or(f64::NAN, |place| place as f64));
+                placed.one(format!("inner_{metric}"), score.unwrap_or(f64::NAN)).noting(shortage)
+            });
+            record.push(Tuned {
+                step: model.name.to_owned(),
+                learned: numbers(varied, verdict.unwrap_or_default()),
+            });
+        }
+        record.retain(|tuned| !tuned.learned.parameters.is_empty());
+        record
+    }
+}

@@ -1,0 +1,87 @@
+//! The model at the end of a pipeline, and the checks on what goes into it and comes out.
+
+use std::sync::Arc;
+
+use super::Predictions;
+use super::target::Target;
+use crate::catalog::Configured;
+use crate::kernel::Matrix;
+use crate::model::{Model, Predictor, Reads};
+use crate::table::{Classes, Gaps, Map, Op, Table};
+use crate::training::Training;
+use crate::warning::Finding;
+use crate::words::quoted;
+use crate::{Error, Result};
+
+/// A fitted model, with all that turns its output into predictions.
+pub(super) struct Head {
+    pub model: Configured<dyn Model>,
+    pub predictor: Box<dyn Predictor>,
+    pub target: Option<Target>,
+    /// What a model with no features would predict, to score new data against.
+    pub baseline: Vec<f64>,
+    pub classes: Option<Arc<Classes>>,
+}
+
+impl Head {
+    pub fn fit(
+        model: &Configured<dyn Model>,
+        training: &Training,
+        place: usize,
+    ) -> Result<Box<dyn Predictor>> {
+        let fit = || {
+            require_readable(model.method.reads(), training.table(), || training.gaps())?;
+            Ok(model.method.fit(training, place..place + 1)?.swap_remove(0))
+        };
+        fit().map_err(blame_model(model.name))
+    }
+
+    /// Predictions for the steps' output.
+    pub fn predict(&self, ready: &Table) -> Result<(Predictions, Option<Finding>)> {
+        // A column that the model does not use may be absent from new data.
+        let fills = (0..ready.width()).map(|column| if self.predictor.uses(column) { f64::NAN } else { 0.0 });
+        let ready = ready.mapped(Map::new(Op::Fill, fills.collect::<Vec<_>>()));
+        let predict = || {
+            require_readable(self.model.method.reads(), &ready, || ready.gaps())?;
+            finish(self.predictor.predict(&ready)?, self.target.as_ref(), &ready)
+        };
+        let (values, finding) = predict().map_err(blame_model(self.model.name))?;
+        Ok((Predictions::new(values, self.classes.clone(), self.model.method.gives()), finding))
+    }
+}
+
+/// Names a model as the place of an error.
+pub(crate) fn blame_model(name: &str) -> impl Fn(Error) -> Error {
+    move |error| error.at(format!("model {name}"))
+}
+
+/// Refuses text, and missing values unless the model takes them.
+pub(super) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() -> Gaps) -> Result<()> {
+    if let Some(field) = table.fields().find(|field| field.is_text()).filter(|_| reads != Reads::Nothing) {
+        return Err(Error::new(format!("column {} holds text", quoted(field.name())))
+            .cure("add `onehot` to --steps, or leave the column out with --drop"));
+    }
+    match (reads == Reads::Numbers).then(gaps).and_then(|gaps| gaps.missing) {
+        Some((row, column)) => Err(Error::new("the value is missing")
+            .cure("add `impute` to --steps")
+            .at(table.place(row, column))),
+        None => Ok(()),
+    }
+}
+
+/// Lets no infinity or NaN out of a model, and undoes any steps on the target.
+pub(super) fn finish(
+    predicted: Matrix,
+    target: Option<&Target>,
+    rows: &Table,
+) -> Result<(Matrix, Option<Finding>)> {
+    if let Some(row) = (0..rows.rows()).find(|&row| !predicted.row(row).iter().all(|value| value.is_finite()))
+    {
+        return Err(Error::new(format!("the prediction for row {} overflows", quoted(&rows.id(row))))
+            .cure("look for a wild value in that row"));
+    }
+    Ok(match target {
+        Some(target) => target.restore(predicted),
+        None => (predicted, None),
+    })
+}

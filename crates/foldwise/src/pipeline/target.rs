@@ -1,0 +1,72 @@
+//! Steps on a numeric target, and the way back from them.
+
+use super::chain::Chain;
+use super::inverse::undo;
+use crate::catalog::Configured;
+use crate::kernel::Matrix;
+use crate::step::Step;
+use crate::table::{Column, Columns, Field, Outcome};
+use crate::training::Training;
+use crate::warning::{Code, Finding};
+use crate::{Error, Result};
+
+/// Steps that were fitted on the training outcomes.
+pub(super) struct Target {
+    pub chain: Chain,
+    /// The least training outcome and the greatest.
+    pub range: [f64; 2],
+}
+
+impl Target {
+    pub fn field() -> Field {
+        Field::numeric("target")
+    }
+
+    pub fn empty_chain() -> Chain {
+        Chain::new(Columns::new(vec![Self::field()]), "target:")
+    }
+
+    /// The fitted steps, if there are any, and the training rows with their outcomes transformed.
+    pub fn fit<'a>(
+        steps: impl Iterator<Item = &'a Configured<dyn Step>>,
+        training: &Training,
+    ) -> Result<(Option<Self>, Training)> {
+        let mut steps = steps.peekable();
+        if steps.peek().is_none() {
+            return Ok((None, training.clone()));
+        }
+        let outcomes = training.outcome()?.values();
+        let column = training
+            .table()
+            .with_cells(vec![Self::field()], Matrix::new(outcomes.len(), 1, outcomes.to_vec()));
+        let (mut chain, mut column) = (Self::empty_chain(), Training::plain(column, None));
+        let moments = column.moments();
+        for step in steps {
+            column = chain.extend(step, &column)?;
+            if column.table().width() == 0 {
+                return Err(Error::new("the target is constant in training")
+                    .cure("check --target, or leave out --target-steps"));
+            }
+        }
+        let outcome = Outcome::from_numbers(column.table().to_matrix()?.into_cells())?;
+        Ok((Some(Self { chain, range: [moments.min[0], moments.max[0]] }), training.with_outcome(outcome)))
+    }
+
+    /// Predictions in the target's own units. One that has no inverse becomes the nearest training outcome.
+    pub fn restore(&self, predicted: Matrix) -> (Matrix, Option<Finding>) {
+        let (mut values, mut nearest) = (predicted.cells().to_vec(), vec![None; predicted.rows()]);
+        for stage in self.chain.iter().rev() {
+            if let Some(Some(Column::Numbers(undone))) =
+                undo(stage, vec![Some(Column::Numbers(values.clone()))]).pop()
+            {
+                values = undone;
+            }
+            for (nearest, value) in nearest.iter_mut().zip(&values).filter(|(_, value)| value.is_infinite()) {
+                nearest.get_or_insert(self.range[usize::from(*value > 0.0)]);
+            }
+        }
+        let finding =
+            nearest.iter().any(Option::is_some).then(|| Finding::saying(Code::NoInverse, "Some predictions"));
+        (Matrix::from_fn(values.len(), 1, |row, _| nearest[row].unwrap_or(values[row])), finding)
+    }
+}

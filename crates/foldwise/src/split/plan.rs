@@ -1,0 +1,133 @@
+//! The splits that follow from a design.
+
+use super::design::Kind;
+use super::time::Times;
+use super::{Design, Groups, Layout, Split, permute, stratify};
+use crate::kernel::random::{Purpose, Random};
+use crate::table::{Labels, Outcome, Table};
+use crate::words::{counted, quoted};
+use crate::{Error, Result};
+
+/// Below this many rows one shuffle is noisy, so the default is to repeat it.
+const FEW_ROWS: usize = 2_000;
+
+impl Design {
+    pub(crate) fn layout(&self, table: &Table) -> Result<Layout> {
+        let groups = match &self.groups {
+            Some(labels) => Groups::new(coded(labels, table, "group")?.1.into_iter()),
+            None => Groups::singletons(table.rows()),
+        };
+        if let Some(row) = self.times.as_ref().and_then(|times| times.iter().position(|time| time.is_nan())) {
+            return Err(lacks(table, row, "time"));
+        }
+        Ok(Layout { groups, times: self.times.as_ref().map(|times| Times::new(times, self.gap)) })
+    }
+
+    /// The outcomes shuffled, so that they have nothing to do with the features.
+    pub(crate) fn permuted(&self, outcome: &Outcome, groups: &Groups, random: &mut Random) -> Outcome {
+        let strata: Vec<usize> = match &self.kind {
+            Kind::Labelled(labels) => {
+                Labels::new(labels.iter().map(String::as_str)).codes.into_iter().flatten().collect()
+            }
+            Kind::Holdout(marks) => marks.iter().map(|&mark| usize::from(mark)).collect(),
+            Kind::Stratified(_) | Kind::LeaveOneOut => vec![0; outcome.values().len()],
+        };
+        permute::permuted(outcome, groups, &strata, random)
+    }
+
+    /// The split of each repeat.
+    pub(crate) fn splits(
+        &self,
+        table: &Table,
+        outcome: Option<&Outcome>,
+        Layout { groups, times }: &Layout,
+    ) -> Result<Vec<Split>> {
+        let units = counted(groups.count(), if self.is_grouped() { "group" } else { "row" });
+        if groups.count() < 2 {
+            return Err(
+                Error::new(format!("{units} cannot be split")).cure("cross-validation needs at least two")
+            );
+        }
+        let split = match &self.kind {
+            &Kind::Stratified(folds) if let Some(times) = times => {
+                if folds > times.most_folds() {
+                    let (folds, times) = (counted(folds, "fold"), counted(times.count(), "distinct time"));
+                    return Err(Error::new(format!(
+                        "{folds}, a gap of {} and a past to train on need more than the {times}",
+                        self.gap
+                    ))
+                    .cure("give fewer --folds, or a shorter --gap"));
+                }
+                times.folds(folds, groups)
+            }
+            &Kind::Stratified(folds) if folds > groups.count() => {
+                return Err(Error::new(format!("{} are more than the {units}", counted(folds, "fold")))
+                    .cure(format!("give --folds {} or fewer, or --folds loo", groups.count())));
+            }
+            &Kind::Stratified(folds) => {
+                let repeats = self.repeats.unwrap_or(if table.rows() < FEW_ROWS { 5 } else { 1 });
+                let streams = (0..repeats).map(|repeat| Random::new(self.seed, Purpose::Folds, [repeat, 0]));
+                return Ok(streams
+                    .map(|mut random| stratify::folds(outcome, groups, folds, &mut random))
+                    .collect());
+            }
+            Kind::LeaveOneOut => Split::from_assignment(groups.of_row().iter().copied(), groups.count()),
+            Kind::Labelled(labels) => {
+                let (names, codes) = coded(labels, table, "fold")?;
+                if names.len() < 2 {
+                    return Err(Error::new(format!("every row is in the fold {}", quoted(&names[0])))
+                        .cure("choose a --fold-column with at least two values"));
+                }
+                self.check_groups_are_whole(&codes, groups)?;
+                let unnamed = Split::from_assignment(codes, names.len());
+                Split { names: Some(names), ..unnamed }
+            }
+            Kind::Holdout(marks) => {
+                let held_out: Vec<usize> = (0..marks.len()).filter(|&row| marks[row]).collect();
+                if held_out.is_empty() || held_out.len() == marks.len() {
+                    let which = if held_out.is_empty() { "no row" } else { "every row" };
+                    return Err(Error::new(format!("the holdout takes {which}")).cure(
+                        "give --holdout a value that some rows with a target have, and others do not",
+                    ));
+                }
+                self.check_groups_are_whole(marks, groups)?;
+                match times {
+                    Some(times) => times.after_the_past(vec![held_out], groups),
+                    None => Split { held_out: vec![held_out], ..Split::default() },
+                }
+            }
+        };
+        if let Some(fold) = (0..split.len()).find(|&fold| split.training_size(fold, table.rows()) == 0) {
+            let whose = if self.is_grouped() { " of another group" } else { "" };
+            return Err(Error::new(format!("no row{whose} comes early enough to train on"))
+                .cure("check --time and --gap; if every group spans the whole period, give --time or --group, not both")
+                .at(format!("fold {}", fold + 1)));
+        }
+        Ok(vec![split])
+    }
+
+    fn check_groups_are_whole<T: PartialEq>(&self, sides: &[T], groups: &Groups) -> Result<()> {
+        let Some(labels) = &self.groups else { return Ok(()) };
+        let mut first_side = vec![None; groups.count()];
+        let straddles =
+            |&row: &usize| *first_side[groups.of_row()[row]].get_or_insert(&sides[row]) != &sides[row];
+        match (0..sides.len()).find(straddles) {
+            Some(row) => {
+                Err(Error::new(format!("the group {} lies on both sides of a split", quoted(&labels[row])))
+                    .cure("put each group in one fold, or let --folds make the folds"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// The distinct labels and each row's position among them, if no row's label is empty.
+fn coded(labels: &[String], table: &Table, role: &str) -> Result<(Vec<String>, Vec<usize>)> {
+    let Labels { names, codes } = Labels::new(labels.iter().map(String::as_str));
+    let present = |(row, code): (usize, Option<usize>)| code.ok_or_else(|| lacks(table, row, role));
+    Ok((names, codes.into_iter().enumerate().map(present).collect::<Result<_>>()?))
+}
+
+fn lacks(table: &Table, row: usize, role: &str) -> Error {
+    Error::new(format!("row {} has no {role}", quoted(&table.id(row)))).cure("fill it in, or remove the row")
+}

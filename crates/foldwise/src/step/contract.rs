@@ -1,0 +1,162 @@
+//! What a step tells the engine.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::catalog::Catalogued;
+use crate::learned::Learned;
+use crate::table::{Column, Columns, Field, Map, Table};
+use crate::training::Training;
+use crate::warning::Finding;
+
+/// A step with its settings chosen. It sees only the columns that it is to work on.
+pub(crate) trait Step: Send + Sync {
+    fn traits(&self) -> Traits;
+
+    /// Names or globs of columns that it reads besides those, such as a batch.
+    fn covariates(&self) -> &[String] {
+        &[]
+    }
+
+    /// What it learns. A row-local step learns nothing, and is never asked.
+    fn learn(&self, _training: &Training) -> Result<Learned> {
+        Ok(Learned::default())
+    }
+
+    /// A setting that little of what it learns depends on, so that its values can share the work.
+    fn reuses(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What it learns, given what it learned from the same rows with another value of that setting.
+    fn relearn(&self, training: &Training, _earlier: &Learned) -> Result<Learned> {
+        self.learn(training)
+    }
+
+    /// What it does to any row. `learned` fits the columns, but may come from a damaged file.
+    fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan>;
+}
+
+/// What `explain` and the reference page say of a step.
+pub(crate) struct About {
+    pub formula: &'static str,
+    pub learns: &'static str,
+    /// Whether it changes a column's shape.
+    pub shape: &'static str,
+    pub outliers: &'static str,
+    /// When to choose it.
+    pub choose: &'static str,
+}
+
+impl Catalogued for dyn Step {
+    type Explanation = About;
+}
+
+/// What the engine needs to know of a step.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Traits {
+    /// Whether it learns from the training rows. If not it is row-local, and folds can share it.
+    pub learns: bool,
+    pub takes: Takes,
+    /// Whether it asks for quantiles, which makes it worth sorting each column once.
+    pub sorts: bool,
+    /// Whether all that it does is choose which columns stay.
+    pub selects: bool,
+    pub inverse: Inverse,
+}
+
+impl Traits {
+    pub const ROW_LOCAL: Self =
+        Self { learns: false, takes: Takes::Numbers, sorts: false, selects: false, inverse: Inverse::None };
+    pub const LEARNED: Self = Self { learns: true, ..Self::ROW_LOCAL };
+    pub const SELECTING: Self = Self { selects: true, ..Self::LEARNED };
+}
+
+/// The kind of column that a step works on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Takes {
+    Numbers,
+    Text,
+    Both,
+}
+
+impl Takes {
+    pub fn suits(self, field: &Field) -> bool {
+        self == Self::Both || field.is_text() == (self == Self::Text)
+    }
+}
+
+/// How far a step can be undone.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Inverse {
+    None,
+    /// Cells that were present come back.
+    Partial,
+    /// The step is an increasing function of each column, and so can serve a target.
+    Increasing,
+}
+
+/// What a fitted step does. Columns listed in [`Learned::dropped`] go in any case.
+#[derive(Default)]
+pub(crate) struct Plan {
+    /// Applied to the columns that stay, as they are read.
+    pub maps: Vec<Map>,
+    /// New columns, written from the unmapped input.
+    pub derive: Option<Box<dyn Derive>>,
+}
+
+impl Plan {
+    pub fn mapping(maps: impl IntoIterator<Item = Option<Map>>) -> Self {
+        Self { maps: maps.into_iter().flatten().collect(), derive: None }
+    }
+
+    pub fn deriving(derive: impl Derive + 'static) -> Self {
+        Self { maps: Vec::new(), derive: Some(Box::new(derive)) }
+    }
+}
+
+/// Writes a row's new cells from its input cells. Seeing one row, it cannot depend on the batch.
+pub(crate) type Writer<'a> = Box<dyn Fn(&[f64], &mut [f64]) -> Result<(), Refusal> + Sync + 'a>;
+
+/// A cell outside the step's domain: the position of its column, and the error.
+pub(crate) type Refusal = (usize, crate::Error);
+
+/// Columns that a step makes.
+pub(crate) trait Derive: Send + Sync {
+    /// Each new column's source and name, in the order of their sources.
+    fn columns(&self) -> &[(usize, Arc<str>)];
+
+    /// Whether the new columns join their sources, rather than replace them.
+    fn joins(&self) -> bool {
+        false
+    }
+
+    /// Whether an input column leaves the table even if it is no source.
+    fn consumes(&self, _column: usize) -> bool {
+        false
+    }
+
+    /// Whether new data must have an input column, even if nothing derived from it is used.
+    fn requires(&self, _column: usize) -> bool {
+        false
+    }
+
+    /// The writer for a table with these columns, whose text may be coded in any order.
+    fn writer(&self, columns: &Columns) -> Writer<'_>;
+
+    /// What is worth reporting about the needed columns of rows that the step was not fitted on.
+    fn inspect(&self, _rows: &Table, _is_needed: &(dyn Fn(usize) -> bool + Sync)) -> Option<Finding> {
+        None
+    }
+
+    /// Recovers an input column from the columns derived from it and, if it stayed, from itself.
+    /// `None` stands for a column that a later step dropped.
+    fn restore(
+        &self,
+        _source: usize,
+        _derived: &[Option<Vec<f64>>],
+        _kept: Option<Column>,
+    ) -> Option<Column> {
+        None
+    }
+}

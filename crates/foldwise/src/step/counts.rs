@@ -1,0 +1,46 @@
+//! What the steps for count data share.
+
+use super::Refusal;
+use crate::table::Table;
+use crate::words::exact;
+use crate::{Error, Result};
+
+/// The sum of a row's counts, which must be positive. NaN if every count is missing.
+pub(super) fn library_size(counts: &[f64]) -> Result<f64, Refusal> {
+    if let Some(at) = counts.iter().position(|&count| count < 0.0) {
+        return Err((
+            at,
+            Error::new(format!("the count {} is negative", exact(counts[at]))).cure(
+                "give raw counts; quantilenorm or rowzscore would take it, and on= can leave the column out",
+            ),
+        ));
+    }
+    let Some(first) = counts.iter().position(|count| !count.is_nan()) else { return Ok(f64::NAN) };
+    let error = match counts.iter().filter(|count| !count.is_nan()).sum() {
+        0.0 => Error::new("the count is 0, like every other in the row, so the library is empty")
+            .cure("remove that sample; log1p or clr(offset=1) would take it"),
+        f64::INFINITY => Error::new("the sum of the row's counts overflows").cure("give raw counts"),
+        size => return Ok(size),
+    };
+    Err((first, error))
+}
+
+/// Does `work` on each row of counts, given its library size.
+pub(super) fn each_library<T: Send>(
+    table: &Table,
+    work: impl Fn(&[f64], f64) -> Result<T, Refusal> + Sync,
+) -> Result<Vec<T>> {
+    let tiles = table.map_rows(|rows, tile| {
+        let one = |(offset, row): (usize, usize)| {
+            let done = library_size(tile.row(offset)).and_then(|size| work(tile.row(offset), size));
+            done.map_err(|(column, error)| error.at(table.place(row, column)))
+        };
+        rows.enumerate().map(one).collect::<Vec<_>>()
+    });
+    tiles.into_iter().flatten().collect()
+}
+
+/// Turns counts into counts per million of `size`.
+pub(super) fn per_million(counts: &mut [f64], size: f64) {
+    counts.iter_mut().for_each(|count| *count = *count / size * 1e6);
+}

@@ -1,0 +1,87 @@
+//! What the steps that choose columns share.
+
+use std::sync::Arc;
+
+use super::{Plan, Step, Takes, Traits};
+use crate::Result;
+use crate::learned::Learned;
+use crate::table::{Columns, Values};
+use crate::training::Training;
+
+/// Scores that differ by less than this share are tied: rounding must not choose between them.
+const TIE: f64 = 1e-12;
+
+/// A step that gives each column a figure, and keeps some by it.
+pub(super) trait Measure: Send + Sync + 'static {
+    /// The name under which the figure is recorded.
+    const NAME: &'static str;
+    const TAKES: Takes = Takes::Numbers;
+
+    fn measure(&self, training: &Training) -> Result<Vec<f64>>;
+}
+
+/// Which columns stay.
+#[derive(Clone, Copy)]
+pub(super) enum Keep {
+    AtMost(f64),
+    AtLeast(f64),
+    /// Ties go to the earlier column.
+    Top(usize),
+}
+
+impl Keep {
+    fn marks(self, figures: &[f64]) -> Vec<bool> {
+        match self {
+            Self::AtMost(limit) => figures.iter().map(|&figure| figure <= limit).collect(),
+            Self::AtLeast(limit) => figures.iter().map(|&figure| figure >= limit).collect(),
+            Self::Top(count) if count >= figures.len() => vec![true; figures.len()],
+            Self::Top(count) => {
+                let last = *figures.to_vec().select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1;
+                let is_clear = |figure: f64| figure - last > TIE * last;
+                let mut room = 0..count - figures.iter().filter(|&&figure| is_clear(figure)).count();
+                let stays = |&figure: &f64| {
+                    is_clear(figure) || (last - figure <= TIE * last && room.next().is_some())
+                };
+                figures.iter().map(stays).collect()
+            }
+        }
+    }
+}
+
+pub(super) fn step(measure: impl Measure, keep: Keep) -> Result<Arc<dyn Step>> {
+    Ok(Arc::new(Keeping { measure, keep }))
+}
+
+struct Keeping<M> {
+    measure: M,
+    keep: Keep,
+}
+
+impl<M: Measure> Keeping<M> {
+    fn choose(&self, figures: Values) -> Learned {
+        let marks = self.keep.marks(&figures);
+        Learned::default().each(M::NAME, figures).keeping(&marks)
+    }
+}
+
+impl<M: Measure> Step for Keeping<M> {
+    fn traits(&self) -> Traits {
+        Traits { takes: M::TAKES, ..Traits::SELECTING }
+    }
+
+    fn learn(&self, training: &Training) -> Result<Learned> {
+        Ok(self.choose(self.measure.measure(training)?.into()))
+    }
+
+    fn reuses(&self) -> Option<&'static str> {
+        Some("k")
+    }
+
+    fn relearn(&self, _: &Training, earlier: &Learned) -> Result<Learned> {
+        Ok(self.choose(earlier.per_column(M::NAME)?.clone()))
+    }
+
+    fn plan(&self, _: &Learned, _: &Columns) -> Result<Plan> {
+        Ok(Plan::default())
+    }
+}

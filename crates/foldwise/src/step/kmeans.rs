@@ -1,0 +1,139 @@
+//! Distances to k-means centres.
+
+use std::sync::Arc;
+
+use super::{About, Plan, Step, Traits, reduction};
+use crate::catalog::{Entry, Kind, Setting};
+use crate::kernel::Matrix;
+use crate::kernel::linalg::product;
+use crate::kernel::parallel::{map_pieces, reduce};
+use crate::kernel::random::Random;
+use crate::kernel::vector::{add_scaled, distance, dot, largest, squared_distance};
+use crate::learned::{Learned, Scope};
+use crate::table::Columns;
+use crate::training::Training;
+use crate::warning::{Code, Finding};
+use crate::words::counted;
+use crate::{Error, Result};
+
+pub(super) const KMEANS: Entry<dyn Step> = Entry {
+    name: "kmeans",
+    summary: "Replace the columns by the distances to cluster centres",
+    explanation: About {
+        formula: "`cluster1`, `cluster2` and so on: the Euclidean distance from the row to each centre. Centres \
+            start by greedy k-means++, from the seed, and move by Lloyd's method. It takes no missing values.",
+        learns: "Each `center:clusterN`, and the `rows` nearest to it.",
+        shape: "The columns are replaced.",
+        outliers: "One far row can claim a centre of its own.",
+        choose: "After a scaler, to let a linear model see which group of samples a row is near.",
+    },
+    settings: &[Setting::required("k", "8", Kind::Count(1, u32::MAX), "the number of centres")],
+    build: |settings| Ok(Arc::new(KMeans { k: settings.number("k") as usize })),
+};
+
+const MOST_ROUNDS: usize = 1_000;
+/// The centres have settled when their squared moves sum to this share of a column's mean variance.
+const TOLERANCE: f64 = 1e-4;
+const TILE_CELLS: usize = 32_768;
+
+struct KMeans {
+    k: usize,
+}
+
+/// Each new centre is the best of a few rows, drawn by their squared distance from the centres so far.
+fn start(x: &Matrix, k: usize, random: &mut Random) -> Matrix {
+    let nearer = |nearest: &[f64], centre: usize| {
+        let one = |row: usize| squared_distance(x.row(row), x.row(centre)).min(nearest[row]);
+        map_pieces(x.rows(), TILE_CELLS / x.columns().max(1), |rows| rows.map(one).collect::<Vec<_>>())
+            .concat()
+    };
+    let mut centres = vec![random.below(x.rows())];
+    let mut nearest = nearer(&vec![f64::INFINITY; x.rows()], centres[0]);
+    while centres.len() < k {
+        let running: Vec<f64> =
+            nearest.iter().scan(0.0, |sum, next| Some(std::mem::replace(sum, *sum + next) + next)).collect();
+        let tries = (0..2 + (k as f64).ln() as usize).map(|_| {
+            let drawn = random.uniform() * running[x.rows() - 1];
+            let row = running.partition_point(|&sum| sum < drawn).min(x.rows() - 1);
+            let after = nearer(&nearest, row);
+            (after.iter().sum::<f64>(), row, after)
+        });
+        // Two rows that are each other's only neighbour tie, and rounding must not choose between them.
+        let Some((_, row, after)) =
+            tries.reduce(|best, next| if next.0 < best.0 * (1.0 - 1e-12) { next } else { best })
+        else {
+            break;
+        };
+        centres.push(row);
+        nearest = after;
+    }
+    Matrix::from_fn(k, x.columns(), |centre, column| x[(centres[centre], column)])
+}
+
+/// For each centre, the sum of the rows nearest to it, and in a last column their number.
+fn gather(x: &Matrix, centres: &Matrix) -> Matrix {
+    let (k, width) = (centres.rows(), x.columns());
+    let halves: Vec<f64> = (0..k).map(|centre| dot(centres.row(centre), centres.row(centre)) / 2.0).collect();
+    let leaf = |rows: std::ops::Range<usize>| {
+        let mut closeness = product(x.view().subrows(rows.start, rows.len()), centres.transposed());
+        let mut sums = Matrix::zeros(k, width + 1);
+        for (offset, row) in rows.enumerate() {
+            add_scaled(closeness.row_mut(offset), -1.0, &halves);
+            let sum = sums.row_mut(largest(closeness.row(offset)));
+            add_scaled(sum, 1.0, x.row(row));
+            sum[width] += 1.0;
+        }
+        sums
+    };
+    reduce(0..x.rows(), (TILE_CELLS / width.max(1)).max(4 * k), &leaf, &Matrix::plus)
+}
+
+impl Step for KMeans {
+    fn traits(&self) -> Traits {
+        Traits::LEARNED
+    }
+
+    fn learn(&self, training: &Training) -> Result<Learned> {
+        let (rows, width) = (training.table().rows(), training.table().width());
+        if self.k > rows {
+            return Err(Error::new(format!(
+                "k={} is more than the {}",
+                self.k,
+                counted(rows, "training row")
+            ))
+            .cure(format!("give kmeans(k={rows}) or fewer")));
+        }
+        training.table().afford(rows, self.k)?;
+        let (features, unit) = reduction::centred(training)?;
+        let x = features.table.to_matrix()?;
+        let enough = TOLERANCE * dot(x.cells(), x.cells()) / (rows * width.max(1)) as f64;
+        let (mut centres, mut sums) = (start(&x, self.k, &mut training.seed().stream()), Matrix::zeros(0, 0));
+        let has_settled = (0..MOST_ROUNDS).any(|_| {
+            sums = gather(&x, &centres);
+            let moved = Matrix::from_fn(self.k, width, |centre, j| match sums[(centre, width)] {
+                0.0 => centres[(centre, j)],
+                count => sums[(centre, j)] / count,
+            });
+            squared_distance(std::mem::replace(&mut centres, moved).cells(), centres.cells()) <= enough
+        });
+
+        let mut learned = Learned::default()
+            .noting(Finding::saying(Code::NotConverged, if has_settled { "" } else { "k-means" }));
+        for centre in 0..self.k {
+            let name = format!("cluster{}", centre + 1);
+            let place: Vec<f64> =
+                centres.row(centre).iter().zip(&features.center).map(|(at, mean)| at * unit + mean).collect();
+            learned = learned.with("rows", Some(&name), Scope::Whole, vec![sums[(centre, width)]]);
+            learned = learned.with("center", Some(&name), Scope::EachColumn, place);
+        }
+        Ok(learned)
+    }
+
+    fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
+        let (names, centres) = reduction::vectors(learned, "center")?;
+        let measure = move |row: &[f64], out: &mut [f64]| {
+            out.iter_mut().zip(&centres).for_each(|(out, centre)| *out = distance(row, centre));
+        };
+        Ok(reduction::plan(names, measure, columns))
+    }
+}

@@ -1,0 +1,128 @@
+//! Principal components.
+
+use std::sync::Arc;
+
+use super::{About, Plan, Step, Traits, reduction};
+use crate::catalog::{Entry, Kind, Setting};
+use crate::centred::{Centred, overflow};
+use crate::kernel::Matrix;
+use crate::kernel::linalg::eigen;
+use crate::kernel::vector::{all_finite, dot};
+use crate::learned::{Learned, Scope};
+use crate::table::Columns;
+use crate::training::Training;
+use crate::{Error, Result};
+
+pub(super) const PCA: Entry<dyn Step> = Entry {
+    name: "pca",
+    summary: "Replace the columns by their leading principal components",
+    explanation: About {
+        formula: "`pc1`, `pc2` and so on: (x − mean) · loading, divided by the component's sd if `whiten=true`. \
+            Each component's largest loading is positive. There are never more components than directions \
+            in which the training rows vary. It takes no missing values.",
+        learns: "Each column's `mean` and `loading:pcN`, and each component's `sd` and `share` of the variance.",
+        shape: "The columns are replaced by uncorrelated mixtures of them.",
+        outliers: "One far row can claim a component of its own.",
+        choose: "After a scaler, to condense many correlated columns for `knn`, `svm` or `linear`.",
+    },
+    settings: &[
+        Setting::required(
+            "k",
+            "10",
+            Kind::POSITIVE,
+            "the number of components, or below 1, the share of variance to keep",
+        ),
+        Setting::new(
+            "whiten",
+            "false",
+            Kind::Flag,
+            "whether to give each component a standard deviation of 1",
+        ),
+    ],
+    build: |settings| match settings.number("k") {
+        k if k > 1.0 && k.fract() != 0.0 => {
+            Err(Error::new("`k` must be a whole number, or a share below 1").cure("try k=10, or k=0.9"))
+        }
+        k => Ok(Arc::new(Pca { k, whiten: settings.flag("whiten") })),
+    },
+};
+
+struct Pca {
+    k: f64,
+    whiten: bool,
+}
+
+impl Pca {
+    /// Each kept component's sum of squares and its share of them all, and the loadings in rows.
+    /// A wide table is solved through the rows-by-rows Gram matrix, which has the same eigenvalues.
+    fn components(&self, features: &Centred) -> Result<(Vec<[f64; 2]>, Matrix)> {
+        let (rows, width) = (features.table.rows(), features.table.width());
+        let products =
+            if features.is_wide() { features.gram()? } else { features.cross_products(&vec![0.0; rows])? };
+        let (values, vectors) = eigen(&products).ok_or_else(overflow)?;
+        let (total, mut covered) = (values.iter().sum::<f64>(), 0.0);
+        let is_wanted = |&(number, at): &(usize, usize)| {
+            let before = std::mem::replace(&mut covered, values[at..].iter().sum::<f64>() / total);
+            number + 1 < rows && if self.k < 1.0 { before <= self.k } else { (number as f64) < self.k }
+        };
+        let kept: Vec<usize> =
+            (0..values.len()).rev().enumerate().take_while(is_wanted).map(|(_, at)| at).collect();
+        let loadings = match features.is_wide() {
+            true => features.combine_rows(&Matrix::from_fn(kept.len(), rows, |k, row| {
+                vectors[(row, kept[k])] / values[kept[k]].sqrt()
+            })),
+            false => Matrix::from_fn(kept.len(), width, |k, column| vectors[(column, kept[k])]),
+        };
+        Ok((kept.iter().map(|&at| [values[at], values[at] / total]).collect(), loadings))
+    }
+}
+
+/// The loadings with the largest made positive. Of those equal but for rounding, the first counts.
+fn signed(loadings: &[f64]) -> Vec<f64> {
+    let most = loadings.iter().fold(0.0, |most, loading| loading.abs().max(most));
+    let sign = loadings
+        .iter()
+        .find(|loading| loading.abs() >= most * (1.0 - 1e-9))
+        .map_or(1.0, |first| first.signum());
+    loadings.iter().map(|loading| loading * sign).collect()
+}
+
+impl Step for Pca {
+    fn traits(&self) -> Traits {
+        Traits::LEARNED
+    }
+
+    fn learn(&self, training: &Training) -> Result<Learned> {
+        let (features, unit) = reduction::centred(training)?;
+        let (sizes, loadings) = self.components(&features)?;
+        let mut learned = Learned::default().each("mean", features.center);
+        for (k, [squares, share]) in sizes.into_iter().enumerate() {
+            let (name, sd) =
+                (format!("pc{}", k + 1), (squares / (training.table().rows() - 1) as f64).sqrt() * unit);
+            learned = learned
+                .with("sd", Some(&name), Scope::Whole, vec![sd])
+                .with("share", Some(&name), Scope::Whole, vec![share])
+                .with("loading", Some(&name), Scope::EachColumn, signed(loadings.row(k)));
+        }
+        Ok(learned)
+    }
+
+    fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
+        let (means, (names, loadings)) =
+            (learned.per_column("mean")?.clone(), reduction::vectors(learned, "loading")?);
+        let scale = |name: &String| {
+            Ok(if self.whiten { learned.find("sd", Some(name), Scope::Whole)?[0] } else { 1.0 })
+        };
+        let scales = names.iter().map(scale).collect::<Result<Vec<f64>>>()?;
+        if !(all_finite(&means) && scales.iter().all(|&scale| scale > 0.0)) {
+            return Err(Error::new("a mean or a standard deviation is missing"));
+        }
+        let project = move |row: &[f64], out: &mut [f64]| {
+            let centred: Vec<f64> = row.iter().zip(means.iter()).map(|(cell, mean)| cell - mean).collect();
+            for (k, out) in out.iter_mut().enumerate() {
+                *out = dot(&centred, &loadings[k]) / scales[k];
+            }
+        };
+        Ok(reduction::plan(names, project, columns))
+    }
+}

@@ -1,0 +1,130 @@
+//! Each value's place among the training values.
+
+use std::f64::consts::SQRT_2;
+use std::sync::Arc;
+
+use statrs::function::erf::erfc_inv;
+
+use super::constant::{CONSTANT, Constant, varying};
+use super::rewrite::{self, Rewrite};
+use super::{About, Inverse, Plan, Refusal, Step, Traits};
+use crate::catalog::{Entry, Kind, Setting};
+use crate::learned::{Learned, Lists};
+use crate::summary::{at_rank, even_quantiles, sort};
+use crate::table::Columns;
+use crate::training::Training;
+use crate::{Error, Result};
+
+pub(super) const QUANTILE: Entry<dyn Step> = Entry {
+    name: "quantile",
+    summary: "Replace each value by its rank among the training values",
+    explanation: About {
+        formula: "Of n training values, each gets u = mid-rank / (n − 1), with ranks from 0. Between two of \
+            them, u is linear from the lower one's last rank to the upper one's first. Outside them all \
+            it is 0 or 1. `output=normal` gives Φ⁻¹((u (n − 1) + 0.5) / n). scikit-learn differs: it \
+            subsamples long columns, and sends the ends of a normal output to ±5.2 whatever n is.",
+        learns: "`count`, and each `knot`: the sorted training values, or that many exact quantiles if there \
+            are more rows than `knots`.",
+        shape: "Replaced, by a uniform or a normal one. Only the order survives.",
+        outliers: "They lose all their distance, and so does any new value beyond the training range.",
+        choose: "For shapes that no power mends, with a few hundred rows or more.",
+    },
+    settings: &[
+        Setting::new("output", "uniform", Kind::Word(&["uniform", "normal"]), "the shape to give"),
+        Setting::new("knots", "1000", Kind::Count(2, u32::MAX), "the most values to keep of each column"),
+        CONSTANT,
+    ],
+    build: |settings| {
+        let (normal, knots) = (settings.word("output") == "normal", settings.number("knots") as usize);
+        Ok(Arc::new(Quantile { normal, knots, constant: Constant::new(settings) }))
+    },
+};
+
+struct Quantile {
+    normal: bool,
+    knots: usize,
+    constant: Constant,
+}
+
+impl Step for Quantile {
+    fn traits(&self) -> Traits {
+        Traits { inverse: Inverse::Increasing, ..Traits::LEARNED }
+    }
+
+    fn learn(&self, training: &Training) -> Result<Learned> {
+        let training = &training.summarised();
+        let (table, moments) = (training.table(), training.moments());
+        table.afford(self.knots.min(table.rows()), table.width())?;
+        let knots = table.map_columns(|j, values| match moments.is_constant(j) {
+            true => Vec::new(),
+            false => even_quantiles(sort(values), self.knots.min(moments.count[j] as usize) - 1),
+        });
+        self.constant
+            .settle(Learned::default().each("count", moments.count.clone()).lists("knot", &knots), training)
+    }
+
+    fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
+        let (chosen, counts) = (varying(learned, columns.len()), learned.per_column("count")?);
+        let counts: Vec<f64> = chosen.iter().map(|&column| counts[column]).collect();
+        if !counts.iter().all(|count| (2.0..1e15).contains(count)) {
+            return Err(Error::new("a column has no count"));
+        }
+        let ranks = Ranks { knots: learned.ascending("knot", &chosen, 2)?, counts, normal: self.normal };
+        Ok(Plan {
+            maps: self.constant.maps(learned),
+            ..Plan::deriving(rewrite::some(ranks, columns, &chosen))
+        })
+    }
+}
+
+struct Ranks {
+    knots: Lists,
+    counts: Vec<f64>,
+    normal: bool,
+}
+
+/// The rank of `value` among ascending `knots`, from 0.
+fn rank(knots: &[f64], value: f64) -> f64 {
+    let below = knots.partition_point(|&knot| knot < value);
+    match knots.get(below) {
+        Some(&knot) if knot == value => {
+            below as f64 + (knots[below..].partition_point(|&knot| knot == value) - 1) as f64 / 2.0
+        }
+        Some(_) if below == 0 => 0.0,
+        Some(&above) => {
+            // Halves, so that no difference overflows.
+            let under = knots[below - 1] / 2.0;
+            (below - 1) as f64 + ((value / 2.0 - under) / (above / 2.0 - under)).min(1.0)
+        }
+        None => (below - 1) as f64,
+    }
+}
+
+impl Rewrite for Ranks {
+    fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
+        for (at, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_nan()) {
+            let (knots, count) = (self.knots.get(at), self.counts[at]);
+            let share = rank(knots, *cell) / (knots.len() - 1) as f64;
+            *cell = if self.normal {
+                0.0 - SQRT_2 * erfc_inv(2.0 * (share * (count - 1.0) + 0.5) / count)
+            } else {
+                share
+            };
+        }
+        Ok(())
+    }
+
+    fn undo(&self, at: usize, value: f64) -> f64 {
+        let (knots, count) = (self.knots.get(at), self.counts[at]);
+        let share = if self.normal {
+            (libm::erfc(-value / SQRT_2) / 2.0 * count - 0.5) / (count - 1.0)
+        } else {
+            value
+        };
+        // The slack lets the ends come back through the rounding of later steps.
+        if !(-1e-9..=1.0 + 1e-9).contains(&share) {
+            return f64::INFINITY.copysign(share);
+        }
+        at_rank(knots, share.clamp(0.0, 1.0) * (knots.len() - 1) as f64)
+    }
+}

@@ -1,0 +1,87 @@
+//! Quantile normalisation, against a frozen reference.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::rewrite::{self, Rewrite};
+use super::{About, Plan, Refusal, Step, Traits};
+use crate::catalog::Entry;
+use crate::kernel::Matrix;
+use crate::kernel::parallel::reduce;
+use crate::kernel::vector::{add_scaled, all_finite, mean};
+use crate::learned::{Learned, Scope};
+use crate::summary::{ascending, even_quantiles, sort};
+use crate::table::{Columns, Values};
+use crate::training::Training;
+use crate::{Error, Result};
+
+pub(super) const QUANTILENORM: Entry<dyn Step> = Entry {
+    name: "quantilenorm",
+    summary: "Give every row the distribution of the average training row",
+    explanation: About {
+        formula: "The kth lowest value of a row becomes the kth value of the reference. Equal values share the \
+            mean of theirs. A row with gaps is matched to the reference quantile for quantile.",
+        learns: "The `reference`: the mean of the sorted training rows.",
+        shape: "Every row's is replaced by the reference's.",
+        outliers: "A row's highest value becomes the reference's highest, however far out it lay.",
+        choose: "For microarray and proteomic intensities, when samples should share one distribution.",
+    },
+    settings: &[],
+    build: |_| Ok(Arc::new(QuantileNorm)),
+};
+
+struct QuantileNorm;
+
+impl Step for QuantileNorm {
+    fn traits(&self) -> Traits {
+        Traits::LEARNED
+    }
+
+    fn learn(&self, training: &Training) -> Result<Learned> {
+        let (table, width) = (training.table(), training.table().width());
+        // Each row is added as a share of the whole, so that the sum cannot overflow.
+        let share = 1.0 / table.rows() as f64;
+        let leaf = |rows: Range<usize>| {
+            let (mut sum, mut count) = (Matrix::zeros(1, width), 0.0);
+            for mut cells in rows.map(|row| table.row(row)) {
+                if !sort(&mut cells).is_empty() {
+                    add_scaled(sum.cells_mut(), share, &even_quantiles(&cells, width - 1));
+                    count += 1.0;
+                }
+            }
+            (sum, count)
+        };
+        let (sum, count) =
+            reduce(0..table.rows(), table.tile_rows().max(8), &leaf, &|a, b| (a.0.plus(b.0), a.1 + b.1));
+        let reference: Vec<f64> = sum.cells().iter().map(|sum| sum * (table.rows() as f64 / count)).collect();
+        Ok(Learned::default().with("reference", None, Scope::List, reference))
+    }
+
+    fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
+        let reference = learned.find("reference", None, Scope::List)?;
+        if reference.len() != columns.len() || !all_finite(reference) {
+            return Err(
+                Error::new("there is no value to make a reference from").cure("check the columns in on=")
+            );
+        }
+        Ok(rewrite::all(Reference(reference.clone()), columns))
+    }
+}
+
+struct Reference(Values);
+
+impl Rewrite for Reference {
+    const READS_ROW: bool = true;
+
+    fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
+        let order = ascending(cells);
+        let Some(last) = order.len().checked_sub(1) else { return Ok(()) };
+        let (targets, mut below) = (even_quantiles(&self.0, last), 0);
+        for tied in order.chunk_by(|a, b| a.0 == b.0) {
+            let value = mean(&targets[below..below + tied.len()]);
+            tied.iter().for_each(|&(_, at)| cells[at] = value);
+            below += tied.len();
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,79 @@
+//! What the steps that replace many columns by a few new ones share.
+
+use std::sync::Arc;
+
+use super::{Derive, Plan, Writer};
+use crate::centred::Centred;
+use crate::kernel::vector::{all_finite, unit_of};
+use crate::learned::{Learned, Scope};
+use crate::table::{Columns, Map, Op, Values};
+use crate::training::Training;
+use crate::{Error, Result};
+
+fn missing() -> Error {
+    Error::new("the value is missing").cure("put `impute` before this step")
+}
+
+/// The centred training rows, in a unit in which their squares neither overflow nor vanish, and that unit.
+pub(super) fn centred(training: &Training) -> Result<(Centred, f64)> {
+    if let Some((row, column)) = training.gaps().missing {
+        return Err(missing().at(training.table().place(row, column)));
+    }
+    let training = &training.summarised();
+    let (mut centred, unit) = (Centred::new(training), unit_of(&training.moments().sds(0.0)));
+    centred.table = centred.table.mapped(Map::new(Op::Divide, vec![unit; training.table().width()]));
+    Ok((centred, unit))
+}
+
+/// The parameters of this name that have a key and a value for each column: their keys, and their values.
+pub(super) fn vectors(learned: &Learned, name: &str) -> Result<(Vec<String>, Vec<Values>)> {
+    let records = learned.parameters.iter().filter(|record| record.name == name);
+    let sound = records.map(|record| match &record.key {
+        Some(key) if record.of == Scope::EachColumn && all_finite(&record.values) => {
+            Ok((key.clone(), record.values.clone()))
+        }
+        _ => Err(Error::new(format!("a {name} has a value missing"))),
+    });
+    sound.collect()
+}
+
+/// Replaces all the step's columns by those that `write` makes of each complete row.
+pub(super) fn plan(
+    names: Vec<String>,
+    write: impl Fn(&[f64], &mut [f64]) + Send + Sync + 'static,
+    columns: &Columns,
+) -> Plan {
+    let names = names.into_iter().filter(|_| columns.len() > 0);
+    Plan::deriving(Reduction { columns: names.map(|name| (0, name.into())).collect(), write })
+}
+
+struct Reduction<W> {
+    columns: Vec<(usize, Arc<str>)>,
+    write: W,
+}
+
+impl<W: Fn(&[f64], &mut [f64]) + Send + Sync> Derive for Reduction<W> {
+    fn columns(&self) -> &[(usize, Arc<str>)] {
+        &self.columns
+    }
+
+    fn consumes(&self, _: usize) -> bool {
+        true
+    }
+
+    fn requires(&self, _: usize) -> bool {
+        true
+    }
+
+    fn writer(&self, _: &Columns) -> Writer<'_> {
+        Box::new(|row, out| {
+            if !all_finite(row) {
+                return Err((row.iter().position(|cell| cell.is_nan()).unwrap_or(0), missing()));
+            }
+            (self.write)(row, out);
+            // Overflows of both signs make a NaN, which must not pass for a missing value.
+            out.iter_mut().filter(|cell| cell.is_nan()).for_each(|cell| *cell = f64::INFINITY);
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,33 @@
+//! Ranks across a row.
+
+use super::rewrite::{Rewrite, row_local};
+use super::{About, Inverse, Refusal, Step};
+use crate::Result;
+use crate::catalog::Entry;
+use crate::summary::ranks;
+
+pub(super) const ROWRANK: Entry<dyn Step> = Entry {
+    name: "rowrank",
+    summary: "Replace each value by its rank within its row",
+    explanation: About {
+        formula: "The rank of x in its row, from 1 for the lowest. Equal values share the mean of their ranks.",
+        learns: "Nothing.",
+        shape: "Replaced: every row becomes uniform.",
+        outliers: "They lose all their distance.",
+        choose: "To carry a model between platforms or laboratories whose scales differ.",
+    },
+    settings: &[],
+    build: |_| row_local(RowRank, Inverse::None),
+};
+
+#[derive(Clone)]
+struct RowRank;
+
+impl Rewrite for RowRank {
+    const READS_ROW: bool = true;
+
+    fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
+        cells.copy_from_slice(&ranks(cells));
+        Ok(())
+    }
+}

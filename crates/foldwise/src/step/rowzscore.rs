@@ -1,0 +1,40 @@
+//! The z-score across a row.
+
+use super::rewrite::{Rewrite, row_local};
+use super::{About, Inverse, Refusal, Step};
+use crate::Result;
+use crate::catalog::{Entry, Kind, Setting};
+use crate::kernel::vector::standardise;
+
+pub(super) const ROWZSCORE: Entry<dyn Step> = Entry {
+    name: "rowzscore",
+    summary: "Give each row mean 0 and standard deviation 1",
+    explanation: About {
+        formula: "(x − the mean of its row) / the standard deviation of its row. A constant row gives zeros.",
+        learns: "Nothing.",
+        shape: "Each row keeps its shape, and loses its level and its spread.",
+        outliers: "One extreme value squeezes the rest of its row.",
+        choose: "For log intensities or spectra whose samples differ in brightness and contrast.",
+    },
+    settings: &[Setting::new(
+        "ddof",
+        "1",
+        Kind::Count(0, 1),
+        "1 for the sample standard deviation; 0 matches SciPy",
+    )],
+    build: |settings| row_local(RowZScore { ddof: settings.number("ddof") }, Inverse::None),
+};
+
+#[derive(Clone)]
+struct RowZScore {
+    ddof: f64,
+}
+
+impl Rewrite for RowZScore {
+    const READS_ROW: bool = true;
+
+    fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
+        standardise(cells, self.ddof);
+        Ok(())
+    }
+}

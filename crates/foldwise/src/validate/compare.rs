@@ -1,0 +1,144 @@
+//! Whether one pipeline beats another, from the held-out predictions that their runs recorded.
+//!
+//! This module serves the `foldwise` command, and its API is not promised to other callers.
+
+pub use crate::score::Difference;
+
+use crate::kernel::Matrix;
+use crate::model::Gives;
+use crate::score::{Evaluation, Held, Metric};
+use crate::split::Groups;
+use crate::table::{Labels, Outcome};
+use crate::words::{counted, quoted};
+use crate::{Error, Result};
+
+/// A run's held-out predictions: a line for each row of each fold.
+#[derive(Debug, Clone)]
+pub struct Record {
+    /// Each line's row.
+    pub ids: Vec<String>,
+    /// Each line's group, or else its id.
+    pub groups: Vec<String>,
+    /// Each line's outcome.
+    pub truth: Outcome,
+    /// Each line's predicted number, or a value for each class.
+    pub values: Vec<f64>,
+    /// Whether those are decision values.
+    pub has_decisions: bool,
+    /// Repeat by repeat.
+    pub folds: Vec<RecordedFold>,
+    /// Whether the design was leave-one-out.
+    pub leave_one_out: bool,
+}
+
+/// One fold of a [`Record`].
+#[derive(Debug, Clone)]
+pub struct RecordedFold {
+    /// From 1.
+    pub repeat: usize,
+    /// The fold's number or label.
+    pub name: String,
+    /// The number of rows that it trained on.
+    pub training: usize,
+    /// Its lines, in order of their ids.
+    pub lines: Vec<usize>,
+}
+
+impl Record {
+    /// This run's score less that of `reference`, which must have the same rows and folds.
+    pub fn less(&self, reference: &Self, metric: Metric) -> Result<Difference> {
+        self.check_against(reference).map_err(|problem| {
+            Error::new(format!("the runs' rows or folds differ: {problem}")).cure(
+                "run both with `--config` and one study.toml, changing only the pipeline or the features",
+            )
+        })?;
+        let gives = if self.has_decisions || reference.has_decisions {
+            Gives::Decisions
+        } else {
+            Gives::Probabilities
+        };
+        let metrics = [metric.checked("--metric", self.truth.classes(), gives)?];
+        // Both are scored on the reference's lines, so that their resamples are the same.
+        let groups = Labels::new(reference.groups.iter().map(String::as_str)).codes;
+        let groups = Groups::new(groups.into_iter().map(|code| code.map_or(0, |code| code + 1)));
+        let lines = reference
+            .folds
+            .iter()
+            .zip(&self.folds)
+            .flat_map(|(theirs, ours)| theirs.lines.iter().zip(&ours.lines));
+        let mut own_lines = vec![0; self.ids.len()];
+        lines.for_each(|(&theirs, &ours)| own_lines[theirs] = ours);
+
+        let (truth, ours, theirs) =
+            (self.truth.take(&own_lines), self.predictions(), reference.predictions());
+        let evaluation = |outcome, predictions| reference.evaluation(outcome, predictions, &groups, &metrics);
+        Ok(evaluation(&truth, &ours).less(&evaluation(&reference.truth, &theirs)))
+    }
+
+    fn predictions(&self) -> Vec<Matrix> {
+        let width = self.values.len() / self.ids.len();
+        let of = |lines: &[usize]| {
+            Matrix::from_fn(lines.len(), width, |at, output| self.values[lines[at] * width + output])
+        };
+        self.folds.iter().map(|fold| of(&fold.lines)).collect()
+    }
+
+    fn evaluation<'a>(
+        &'a self,
+        outcome: &'a Outcome,
+        predictions: &'a [Matrix],
+        groups: &'a Groups,
+        metrics: &'a [Metric],
+    ) -> Evaluation<'a> {
+        let mut predictions = predictions.iter();
+        let mut repeat = |folds: &'a [RecordedFold]| {
+            let held = |(fold, predicted): (&'a RecordedFold, &'a Matrix)| Held {
+                rows: &fold.lines,
+                training: fold.training,
+                predicted,
+                baseline: &[],
+            };
+            folds.iter().zip(predictions.by_ref()).map(held).collect()
+        };
+        let repeats = self.folds.chunk_by(|a, b| a.repeat == b.repeat).map(&mut repeat).collect();
+        Evaluation { outcome, groups, repeats, metrics, leave_one_out: self.leave_one_out, seed: 0 }
+    }
+
+    fn check_against(&self, other: &Self) -> Result<(), String> {
+        let classes = |record: &Self| {
+            record.truth.classes().map(|classes| (classes.names().to_vec(), classes.positive()))
+        };
+        if classes(self) != classes(other) {
+            return Err("their targets have different classes, or a different positive one".to_owned());
+        } else if (self.folds.len(), self.ids.len()) != (other.folds.len(), other.ids.len()) {
+            let size = |record: &Self| {
+                format!(
+                    "{} in {}",
+                    counted(record.ids.len(), "prediction"),
+                    counted(record.folds.len(), "fold")
+                )
+            };
+            return Err(format!("{} against {}", size(self), size(other)));
+        }
+        for (ours, theirs) in self.folds.iter().zip(&other.folds) {
+            let place = format!("repeat {}, fold {}", ours.repeat, quoted(&ours.name));
+            let pairs = || ours.lines.iter().zip(&theirs.lines);
+            if (ours.repeat, ours.lines.len()) != (theirs.repeat, theirs.lines.len())
+                || pairs().any(|(&a, &b)| self.ids[a] != other.ids[b])
+            {
+                return Err(format!("{place} holds out other rows"));
+            } else if ours.training != theirs.training {
+                return Err(format!(
+                    "{place} trains on {} against {}",
+                    counted(ours.training, "row"),
+                    theirs.training
+                ));
+            } else if let Some((&line, _)) =
+                pairs().find(|&(&a, &b)| self.truth.values()[a] != other.truth.values()[b])
+            {
+                return Err(format!("row {} has another outcome", quoted(&self.ids[line])));
+            }
+        }
+        Ok(())
+    }
+}

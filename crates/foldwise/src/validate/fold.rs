@@ -1,0 +1,163 @@
+//! The fold loop, and what it keeps of each fold.
+
+use std::sync::Arc;
+
+use super::job::{Fit, Job};
+use crate::Result;
+use crate::kernel::parallel::try_map;
+use crate::pipeline::{Fitted, Parameters};
+use crate::shift::Reference;
+use crate::split::Split;
+use crate::summary::Tails;
+use crate::table::Table;
+use crate::training::{Folds, PerFold};
+use crate::warning::{Code, Finding, Warning, gather};
+use crate::words::{counted, listed};
+
+/// One fold of one repeat.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Fold<T> {
+    /// From 1.
+    pub repeat: usize,
+    /// The fold's number from 1, or its label if the folds were given.
+    pub name: String,
+    /// All that the fold learned.
+    pub parameters: Parameters,
+    /// Its predictions for the held-out rows, or in a preparation, its fitted steps.
+    pub output: T,
+    split: Arc<Split>,
+    position: usize,
+    rows: usize,
+    /// As positions among the training rows.
+    inner: Split,
+    findings: Vec<Finding>,
+}
+
+impl<T> Fold<T> {
+    /// The held-out rows, ascending.
+    pub fn held_out(&self) -> &[usize] {
+        &self.split.held_out[self.position]
+    }
+
+    /// The training rows, ascending.
+    pub fn training(&self) -> Vec<usize> {
+        self.split.training(self.position, self.rows)
+    }
+
+    /// The rows that each inner fold held out. There are none without tuning.
+    pub fn inner_folds(&self) -> Vec<Vec<usize>> {
+        let training = if self.inner.len() == 0 { Vec::new() } else { self.training() };
+        self.inner.held_out.iter().map(|rows| rows.iter().map(|&row| training[row]).collect()).collect()
+    }
+
+    pub(super) fn training_size(&self) -> usize {
+        self.split.training_size(self.position, self.rows)
+    }
+
+    /// Takes a second result out of the output.
+    pub(super) fn unzip<A, B>(self, divide: impl FnOnce(T) -> (A, B)) -> (Fold<A>, B) {
+        let Self { repeat, name, parameters, output, split, position, rows, inner, findings } = self;
+        let (output, other) = divide(output);
+        (Fold { repeat, name, parameters, output, split, position, rows, inner, findings }, other)
+    }
+}
+
+/// What is made of a fold's fit and its held-out rows, and what was found on the way.
+pub(super) type Finish<'a, T> = &'a (dyn Fn(Fitted, &Fit, &Table) -> Result<(T, Vec<Finding>)> + Sync);
+
+impl Job<'_> {
+    /// Fits every fold, repeat by repeat. With `checks`, its held-out rows are watched for shift.
+    pub(super) fn each_fold<T: Send>(
+        &self,
+        splits: &[Arc<Split>],
+        checks: bool,
+        finish: Finish<'_, T>,
+    ) -> Result<Vec<Fold<T>>> {
+        let (table, mut all) = (self.cohort.table(), Vec::new());
+        for (repeat, split) in splits.iter().enumerate() {
+            let (folds, tails) =
+                (self.cohort.folds(split), checks.then(|| PerFold::<Tails>::new(table, split)));
+            let one = |fold: usize| {
+                let (fitted, fit) = self.fit_fold(&folds, split, repeat, fold)?;
+                let (parameters, learned) = (fitted.parameters(), fitted.findings());
+                let (output, mut findings) = finish(fitted, &fit, &folds.held_out(fold))?;
+                findings.extend(learned);
+                findings.extend(
+                    tails.as_ref().and_then(|tails| self.shift(&folds, tails, split, fold, splits.len())),
+                );
+                let (name, split, inner) = (split.name(fold), split.clone(), fit.inner);
+                Ok(Fold {
+                    repeat: repeat + 1,
+                    name,
+                    parameters,
+                    output,
+                    split,
+                    position: fold,
+                    rows: table.rows(),
+                    inner,
+                    findings,
+                })
+            };
+            all.extend(try_map(split.len(), |fold| {
+                one(fold).map_err(|error: crate::Error| error.at(place(splits, repeat, fold)))
+            })?);
+        }
+        Ok(all)
+    }
+
+    fn shift(
+        &self,
+        folds: &Folds<'_>,
+        tails: &PerFold<'_, Tails>,
+        split: &Split,
+        fold: usize,
+        repeats: usize,
+    ) -> Option<Finding> {
+        let (training, units) =
+            (folds.training(fold), |rows: &[usize]| self.layout.groups.take(rows).count());
+        let trained = units(&split.training(fold, self.cohort.table().rows()));
+        let reference = Reference::new(training.table(), &training.moments(), &tails.training(fold), trained);
+        reference.compare(&folds.held_out(fold), Some(units(&split.held_out[fold])), repeats * split.len())
+    }
+
+    /// The warnings of all folds and of the study itself, most serious first.
+    pub(super) fn warnings<T>(&self, folds: &[Fold<T>]) -> Vec<Warning> {
+        let mut warnings = gather(folds.iter().map(|fold| fold.findings.as_slice()));
+        if let Some(small) = self.small_classes(folds) {
+            warnings.retain(|warning| warning.code != Code::SmallClass);
+            warnings.push(small);
+        }
+        warnings.extend(self.setup.warnings.iter().cloned());
+        warnings.sort_by_key(|warning| warning.code);
+        warnings
+    }
+
+    /// Warns of classes too small to be in every fold, or absent from some training set.
+    fn small_classes<T>(&self, folds: &[Fold<T>]) -> Option<Warning> {
+        let outcome = self.outcome.as_ref()?;
+        let (names, sizes, counts) =
+            (outcome.classes()?.names(), self.layout.groups.per_class(outcome), outcome.class_counts());
+        let least = if self.design.is_shuffled() { folds[0].split.len() } else { 0 };
+        let mut is_small: Vec<bool> = sizes.iter().map(|&size| size < least).collect();
+        for fold in folds {
+            let left = fold.split.training_classes(fold.position, outcome, &counts);
+            (0..names.len()).for_each(|class| is_small[class] |= left.binary_search(&class).is_err());
+        }
+        let small: Vec<usize> = (0..names.len()).filter(|&class| is_small[class]).collect();
+        let fewest = small.iter().map(|&class| sizes[class]).min()?;
+        let message = format!(
+            "Some folds lack {} among their training or held-out rows; the smallest class has {}. \
+             Use fewer folds, merge rare classes or add rows.",
+            listed(small.iter().map(|&class| &names[class]), 3),
+            counted(fewest, if self.design.is_grouped() { "group" } else { "row" }),
+        );
+        Some(Warning::new(Code::SmallClass, message))
+    }
+}
+
+/// Names a fold for a message.
+pub(super) fn place(splits: &[Arc<Split>], repeat: usize, fold: usize) -> String {
+    let fold = format!("fold {}", splits[repeat].name(fold));
+    if splits.len() > 1 { format!("repeat {}, {fold}", repeat + 1) } else { fold }
+}

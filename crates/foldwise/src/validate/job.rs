@@ -1,0 +1,252 @@
+//! A study made ready, and the tuning and fitting of one training set.
+
+use std::sync::Arc;
+
+use super::Study;
+use super::fold::place;
+use super::progress::Progress;
+use super::tune::Tuner;
+use crate::kernel::random::{Purpose, Random, Seed};
+use crate::model::Gives;
+use crate::pipeline::{Applied, Choice, Fitted, Parameters, Prefix, Spec, blame_model};
+use crate::score::Metric;
+use crate::shift::Reference;
+use crate::split::{Design, Layout, Split};
+use crate::summary::{Summary, Tails};
+use crate::table::{Classes, Outcome, Table};
+use crate::training::{Cohort, Folds, Training};
+use crate::warning::{Code, Warning};
+use crate::words::{counted, listed, quoted};
+use crate::{Error, Result};
+
+/// A study made ready: rows with no outcome are gone, and shared work is done.
+pub(crate) struct Job<'a> {
+    pub(super) study: &'a Study,
+    pub(super) setup: Arc<Setup>,
+    pub(crate) cohort: Cohort,
+    pub(super) outcome: Option<Outcome>,
+    pub(super) design: Design,
+    pub(super) layout: Arc<Layout>,
+}
+
+/// What a job has in common with its permutations.
+pub(super) struct Setup {
+    /// The features as they were given.
+    pub input: Table,
+    pub prefix: Prefix,
+    pub metric: Metric,
+    pub tune_metric: Metric,
+    pub warnings: Vec<Warning>,
+    pub progress: Progress,
+}
+
+/// How one training set was tuned.
+pub(crate) struct Fit {
+    pub inner: Split,
+    pub choice: Choice,
+}
+
+/// Leaves out the rows whose outcome is missing. Returns the others, and a warning if there were any.
+pub(super) fn rows_with_outcome(table: &Table, outcome: &Outcome) -> Result<(Vec<usize>, Option<Warning>)> {
+    if outcome.values().len() != table.rows() {
+        let (outcomes, rows) = (counted(outcome.values().len(), "outcome"), counted(table.rows(), "row"));
+        return Err(Error::new(format!("there are {outcomes} for {rows}")).cure("give one outcome a row"));
+    }
+    let (kept, missing): (Vec<usize>, Vec<usize>) =
+        (0..table.rows()).partition(|&row| !outcome.values()[row].is_nan());
+    if kept.is_empty() {
+        return Err(Error::new("no row has a value for the target").cure("check --target"));
+    }
+    let warning = (!missing.is_empty()).then(|| {
+        let (count, ids) =
+            (counted(missing.len(), "row"), listed(missing.iter().map(|&row| table.id(row)), 3));
+        Warning::new(
+            Code::MissingTarget,
+            format!("Left out {count} with no target ({ids}). Fill it in to use them."),
+        )
+    });
+    Ok((kept, warning))
+}
+
+impl<'a> Job<'a> {
+    pub fn new(study: &'a Study) -> Result<Self> {
+        let (mut table, mut design, mut outcome) =
+            (study.table.clone(), study.design.clone(), study.outcome.clone());
+        design.check(table.rows())?;
+        if table.rows() == 0 {
+            return Err(
+                Error::new("the table has no rows").cure("give a table with at least one row of data")
+            );
+        }
+        let mut warnings = Vec::new();
+        if let Some(given) = &study.outcome
+            && let (kept, Some(warning)) = rows_with_outcome(&table, given)?
+        {
+            (table, design, outcome) = (table.take(&kept), design.take(&kept), Some(given.take(&kept)));
+            warnings.push(warning);
+        }
+        check(&study.spec, outcome.as_ref())?;
+        let (metric, tune_metric) = metrics(study, outcome.as_ref().and_then(Outcome::classes))?;
+        let layout = Arc::new(design.layout(&table)?);
+        let (prefix, shared) = Prefix::new(&study.spec, &table)?;
+        let cohort = Cohort::new(&shared, outcome.clone(), prefix.sorts())?;
+        let progress = Progress::new(study.progress.clone());
+        let setup = Arc::new(Setup { input: table, prefix, metric, tune_metric, warnings, progress });
+        Ok(Self { study, setup, cohort, outcome, design, layout })
+    }
+
+    /// The same job with other outcomes and another seed.
+    pub(super) fn relabelled(&self, outcome: Outcome, seed: u64) -> Self {
+        Self {
+            study: self.study,
+            setup: self.setup.clone(),
+            cohort: self.cohort.relabelled(outcome.clone()),
+            outcome: Some(outcome),
+            design: self.design.clone().seed(seed),
+            layout: self.layout.clone(),
+        }
+    }
+
+    /// The split of each repeat. None leaves a single class to train on.
+    pub fn splits(&self) -> Result<Vec<Arc<Split>>> {
+        let splits = self.design.splits(self.cohort.table(), self.outcome.as_ref(), &self.layout)?;
+        let splits: Vec<_> = splits.into_iter().map(Arc::new).collect();
+        let Some((outcome, classes)) =
+            self.outcome.as_ref().and_then(|outcome| Some((outcome, outcome.classes()?)))
+        else {
+            return Ok(splits);
+        };
+        let counts = outcome.class_counts();
+        for (repeat, split) in splits.iter().enumerate() {
+            for fold in 0..split.len() {
+                if let [only] = split.training_classes(fold, outcome, &counts)[..] {
+                    return Err(Error::new(format!(
+                        "the training rows hold a single class, {}",
+                        quoted(&classes.names()[only])
+                    ))
+                    .cure(
+                        "add rows of the other classes, or choose a design that spreads them over the folds",
+                    )
+                    .at(place(&splits, repeat, fold)));
+                }
+            }
+        }
+        Ok(splits)
+    }
+
+    /// The splits, once it is known that their fits are affordable. They will be run this many `times`.
+    pub(super) fn plan(&self, times: usize) -> Result<Vec<Arc<Split>>> {
+        let (splits, rows) = (self.splits()?, self.cohort.table().rows());
+        let sizes =
+            splits.iter().flat_map(|split| (0..split.len()).map(|fold| split.training_size(fold, rows)));
+        self.begin(sizes.clone().count() * times, sizes.max().unwrap_or(0))?;
+        Ok(splits)
+    }
+
+    fn begin(&self, training_sets: usize, most_rows: usize) -> Result<()> {
+        for model in self.study.spec.models() {
+            model.method.check_cost(self.cohort.table(), most_rows).map_err(blame_model(model.name))?;
+        }
+        self.setup.progress.expect(training_sets * (1 + self.inner_folds()));
+        Ok(())
+    }
+
+    /// The most inner folds that a training set can have.
+    fn inner_folds(&self) -> usize {
+        if self.study.spec.is_tuned() { self.design.inner_folds.min(self.cohort.table().rows()) } else { 0 }
+    }
+
+    /// Tunes and fits the pipeline for one fold.
+    pub fn fit_fold(
+        &self,
+        folds: &Folds<'_>,
+        split: &Split,
+        repeat: usize,
+        fold: usize,
+    ) -> Result<(Fitted, Fit)> {
+        let layout = || self.layout.take(&split.training(fold, self.cohort.table().rows()));
+        self.fit(&folds.training(fold), layout, [repeat + 1, fold + 1])
+    }
+
+    /// Tunes and fits the pipeline, with the random streams of `place`: a repeat and a fold.
+    pub fn fit(
+        &self,
+        training: &Training,
+        layout: impl FnOnce() -> Layout,
+        place: [usize; 2],
+    ) -> Result<(Fitted, Fit)> {
+        let Setup { prefix, progress, tune_metric, .. } = &*self.setup;
+        let training = &training.seeded(Seed::new(self.design.seed, Purpose::Fit, place));
+        let mut fit = Fit { inner: Split::default(), choice: prefix.spec.choice(0, 0) };
+        if prefix.spec.is_tuned() {
+            let (wanted, mut random) =
+                (self.design.inner_folds, Random::new(self.design.seed, Purpose::InnerFolds, place));
+            fit.inner = layout().inner_folds(training.outcome()?, wanted, &mut random);
+            fit.choice =
+                Tuner { prefix, metric: *tune_metric, wanted, progress }.choose(training, &fit.inner)?;
+            progress.tick(self.inner_folds() - fit.inner.len());
+        }
+        let fitted = prefix.fit(training, &fit.choice)?;
+        progress.tick(1);
+        Ok((fitted, fit))
+    }
+
+    pub(super) fn fold_parameters(&self) -> Result<Vec<Parameters>> {
+        let folds = self.each_fold(&self.plan(1)?, false, &|_, _, _| Ok(((), Vec::new())))?;
+        Ok(folds.into_iter().map(|fold| fold.parameters).collect())
+    }
+
+    pub(super) fn fit_whole(&self) -> Result<Applied<Fitted>> {
+        self.begin(1, self.cohort.table().rows())?;
+        let training = self.cohort.whole();
+        let (fitted, _) = self.fit(&training, || Layout::clone(&self.layout), [0, 0])?;
+        let (table, units) = (training.table(), self.layout.groups.count());
+        let shift =
+            self.study.checks.then(|| Reference::new(table, &training.moments(), &Tails::of(table), units));
+        let findings = fitted.findings();
+        let mut applied = Applied::new(fitted.watching(shift), &findings);
+        applied.warnings.extend(self.setup.warnings.iter().cloned());
+        applied.warnings.sort_by_key(|warning| warning.code);
+        Ok(applied)
+    }
+}
+
+/// Refuses a pipeline that cannot serve the target.
+fn check(spec: &Spec, outcome: Option<&Outcome>) -> Result<()> {
+    if !spec.has_model() {
+        let needs = match spec.target_steps() {
+            Some(_) => "--target-steps need a model",
+            None if spec.is_tuned() => "choosing between steps needs a model to judge them by",
+            None => return Ok(()),
+        };
+        return Err(Error::new(needs).cure("give --target, and a --model other than none"));
+    }
+    let no_target = || Error::new("a model needs a target").cure("give --target, or --model none");
+    let classes = outcome.ok_or_else(no_target)?.classes();
+    if classes.is_some() && spec.target_steps().is_some() {
+        return Err(Error::new("--target-steps need a numeric target, but this one has classes")
+            .cure("leave them out, or give --task regression"));
+    }
+    spec.models().try_for_each(|model| {
+        let check_threshold = |classes| model.method.gives().check_threshold(classes);
+        model
+            .method
+            .check_target(classes)
+            .and(classes.map_or(Ok(()), check_threshold))
+            .map_err(blame_model(model.name))
+    })
+}
+
+/// The main score, and the one that tuning goes by. That is a loss where the models give one,
+/// because AUC saturates, and tuning by it picks a nearly constant model.
+fn metrics(study: &Study, classes: Option<&Classes>) -> Result<(Metric, Metric)> {
+    let gives = study.spec.gives();
+    let main = study.metric.unwrap_or(Metric::usual(classes)).checked("--metric", classes, gives)?;
+    let usual = match (classes, gives) {
+        (None, _) => Metric::Rmse,
+        (_, Gives::Probabilities) => Metric::LogLoss,
+        (_, Gives::Shares) => Metric::Brier,
+        (_, Gives::Decisions) => main,
+    };
+    Ok((main, study.tune_metric.unwrap_or(usual).checked("--tune-metric", classes, gives)?))
+}

@@ -1,0 +1,152 @@
+//! How often the folds used each feature, and with what coefficients.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::kernel::vector::{mean, unit_of, variance};
+use crate::pipeline::Usage;
+
+/// If a fold's model uses more columns than this, the list would swamp the summary.
+const MOST_USED: usize = 1_000;
+const SHORT_LIST: usize = 100;
+
+/// The columns that reached the model and counted in it.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Stability {
+    /// The number of folds.
+    pub folds: usize,
+    /// The number of columns that any fold used.
+    pub used: usize,
+    /// The number that every fold used.
+    pub always: usize,
+    /// Whether a step or the model chose among the columns.
+    pub selected: bool,
+    /// Those used most often first, and then those with the largest coefficients. If a fold used more
+    /// than 1,000, only the first 100 are here.
+    pub features: Vec<FeatureUse>,
+}
+
+/// One column across the folds.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct FeatureUse {
+    /// The column.
+    pub name: String,
+    /// The number of folds that used it.
+    pub folds: usize,
+    /// For a linear model: one, or one for each of many classes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub coefficients: Vec<Coefficient>,
+}
+
+/// A coefficient over the folds that used its column.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Coefficient {
+    /// The class, if there are more than two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class: Option<String>,
+    /// The mean.
+    pub mean: f64,
+    /// The standard deviation; `None` of a single fold.
+    pub sd: Option<f64>,
+    /// The least.
+    pub min: f64,
+    /// The greatest.
+    pub max: f64,
+}
+
+/// Numbers the columns of all folds by name. Folds that are views of one table look its names up once.
+#[derive(Default)]
+struct Index<'a> {
+    names: Vec<&'a str>,
+    of_fold: Vec<Arc<Vec<usize>>>,
+}
+
+impl<'a> Index<'a> {
+    fn new(usages: &'a [Usage]) -> Self {
+        let (mut index, mut numbers, mut stores) = (Self::default(), HashMap::new(), HashMap::new());
+        for store in usages.iter().map(|usage| usage.columns.store()) {
+            let mut number = |name: &'a str| {
+                *numbers.entry(name).or_insert_with(|| {
+                    index.names.push(name);
+                    index.names.len() - 1
+                })
+            };
+            let numbered = stores
+                .entry(Arc::as_ptr(store))
+                .or_insert_with(|| Arc::new(store.iter().map(|field| number(field.name())).collect()));
+            index.of_fold.push(Arc::clone(numbered));
+        }
+        index
+    }
+
+    /// Calls `visit` with each used column's number, its fold and its position there.
+    fn each_use(&self, usages: &'a [Usage], mut visit: impl FnMut(usize, &'a Usage, usize)) {
+        for (usage, numbers) in usages.iter().zip(&self.of_fold) {
+            let used = (0..usage.used.len()).filter(|&column| usage.used[column]);
+            used.for_each(|column| visit(numbers[usage.columns.stored(column)], usage, column));
+        }
+    }
+}
+
+impl Stability {
+    pub(super) fn new(usages: &[Usage]) -> Option<Self> {
+        let used = |usage: &Usage| usage.used.iter().filter(|&&used| used).count();
+        let selected =
+            usages.iter().any(|usage| usage.selects || (1..usage.used.len()).contains(&used(usage)));
+        if !selected && usages.iter().all(|usage| usage.coefficients.is_empty()) {
+            return None;
+        }
+        let index = Index::new(usages);
+        let (mut counts, mut sizes) = (vec![0; index.names.len()], vec![0.0; index.names.len()]);
+        index.each_use(usages, |number, usage, column| {
+            counts[number] += 1;
+            sizes[number] += usage.coefficients.iter().map(|(_, values)| values[column].abs()).sum::<f64>();
+        });
+        let mut order: Vec<usize> = (0..counts.len()).filter(|&number| counts[number] > 0).collect();
+        let (total, always) = (order.len(), counts.iter().filter(|&&count| count == usages.len()).count());
+        order.sort_by(|&a, &b| counts[b].cmp(&counts[a]).then(sizes[b].total_cmp(&sizes[a])));
+        order.truncate(if usages.iter().any(|usage| used(usage) > MOST_USED) { SHORT_LIST } else { total });
+
+        let mut values = vec![None::<Vec<(&Option<String>, f64)>>; counts.len()];
+        order.iter().for_each(|&number| values[number] = Some(Vec::new()));
+        index.each_use(usages, |number, usage, column| {
+            values[number]
+                .iter_mut()
+                .for_each(|all| all.extend(usage.coefficients.iter().map(|(class, of)| (class, of[column]))));
+        });
+        let feature = |number: usize| {
+            let mut values = values[number].take().unwrap_or_default();
+            values.sort_by_key(|&(class, _)| class);
+            let coefficients = values.chunk_by(|a, b| a.0 == b.0).map(Coefficient::new).collect();
+            FeatureUse { name: index.names[number].to_owned(), folds: counts[number], coefficients }
+        };
+        Some(Self {
+            folds: usages.len(),
+            used: total,
+            always,
+            selected,
+            features: order.into_iter().map(feature).collect(),
+        })
+    }
+}
+
+impl Coefficient {
+    fn new(of_class: &[(&Option<String>, f64)]) -> Self {
+        let values: Vec<f64> = of_class.iter().map(|&(_, value)| value).collect();
+        let unit = unit_of(&values);
+        Self {
+            class: of_class[0].0.clone(),
+            mean: mean(&values),
+            sd: (values.len() > 1).then(|| {
+                variance(&values.iter().map(|value| value / unit).collect::<Vec<_>>()).sqrt() * unit
+            }),
+            min: values.iter().copied().fold(f64::INFINITY, f64::min),
+            max: values.iter().copied().fold(f64::NEG_INFINITY, f64::max),
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! What the inner folds chose, fold by fold.
+
+use serde::Serialize;
+
+use super::Fold;
+use crate::pipeline::{Choice, Fitted, Spec};
+use crate::score::Metric;
+
+/// The search, and its result in each fold.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// The score that the inner folds chose by.
+    pub metric: Metric,
+    /// The number of pipelines that were tried. A penalty path counts as one.
+    pub candidates: usize,
+    /// For each place in the pipeline that has `|`, the options that won, most often first.
+    pub choices: Vec<Vec<Chosen>>,
+    /// Each fold's winner.
+    pub folds: Vec<FoldChoice>,
+}
+
+/// An option, and the number of folds that chose it.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Chosen {
+    /// In the grammar.
+    pub option: String,
+    /// The number of folds.
+    pub folds: usize,
+}
+
+/// The pipeline that one fold chose.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct FoldChoice {
+    /// From 1.
+    pub repeat: usize,
+    /// The fold's name.
+    pub fold: String,
+    /// The steps, in the grammar.
+    pub steps: String,
+    /// The steps on the target, in the grammar.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_steps: Option<String>,
+    /// The model, in the grammar.
+    pub model: String,
+    /// The place on the model's path, from 1 for the simplest, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<usize>,
+    /// The model's penalty, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub penalty: Option<f64>,
+    /// The cost of a support vector machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub c: Option<f64>,
+    /// The winner's mean score over the inner folds. Being the best of many, it is no estimate of anything.
+    pub inner_score: Option<f64>,
+    #[serde(skip)]
+    options: Vec<String>,
+}
+
+impl FoldChoice {
+    /// All but which fold it is.
+    pub(super) fn new(spec: &Spec, fitted: &Fitted, choice: &Choice) -> Self {
+        Self {
+            repeat: 0,
+            fold: String::new(),
+            steps: fitted.spec().steps(),
+            target_steps: fitted.spec().target_steps(),
+            model: fitted.spec().model(),
+            place: choice.verdict.as_ref().and_then(|verdict| verdict.place),
+            penalty: None,
+            c: None,
+            inner_score: choice.verdict.as_ref().and_then(|verdict| verdict.score),
+            options: spec.decisions(choice),
+        }
+    }
+}
+
+impl Tuning {
+    pub(super) fn new<T>(spec: &Spec, metric: Metric, folds: &[Fold<T>], choices: Vec<FoldChoice>) -> Self {
+        let tally = |slot: usize| {
+            let mut winners: Vec<Chosen> = Vec::new();
+            for option in choices.iter().map(|choice| &choice.options[slot]) {
+                match winners.iter_mut().find(|winner| winner.option == *option) {
+                    Some(winner) => winner.folds += 1,
+                    None => winners.push(Chosen { option: option.clone(), folds: 1 }),
+                }
+            }
+            winners.sort_by_key(|winner| std::cmp::Reverse(winner.folds));
+            winners
+        };
+        let placed = |(fold, choice): (&Fold<T>, &FoldChoice)| FoldChoice {
+            repeat: fold.repeat,
+            fold: fold.name.clone(),
+            penalty: fold.parameters.of_model("penalty"),
+            c: fold.parameters.of_model("c"),
+            ..choice.clone()
+        };
+        Self {
+            metric,
+            candidates: spec.candidates(),
+            choices: (0..choices[0].options.len()).map(tally).collect(),
+            folds: folds.iter().zip(&choices).map(placed).collect(),
+        }
+    }
+}
