@@ -1,5 +1,7 @@
 //! Reading a table, and giving its columns their roles.
 
+#[allow(dead_code)]
+mod binary;
 mod cell;
 mod delimited;
 mod features;

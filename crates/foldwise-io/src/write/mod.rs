@@ -2,8 +2,10 @@
 
 mod file;
 mod folder;
+mod parquet;
 mod sheet;
 
 pub use file::Destination;
 pub(crate) use folder::{Folder, Staged};
+pub use parquet::parquet;
 pub use sheet::{Sheet, predictions, table};

@@ -1,0 +1,138 @@
+//! Telling formats apart, and naming those that cannot be read.
+
+use std::io::Cursor;
+
+use foldwise::{Error, Result};
+use zip::ZipArchive;
+
+use super::damage::{contained, damaged};
+use super::{market, npy};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Format {
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+    Xlsx,
+    Hdf5,
+    Npy,
+    Market,
+}
+
+/// A format that is known but not read, and how to convert it.
+struct Foreign {
+    signatures: &'static [&'static [u8]],
+    what: &'static str,
+    cure: &'static str,
+}
+
+impl Foreign {
+    fn refusal(&self) -> Error {
+        Error::new(format!("this is {}, which foldwise does not read", self.what)).cure(self.cure)
+    }
+}
+
+const VCF: Foreign = Foreign {
+    signatures: &[b"##fileformat=VCF"],
+    what: "a VCF file",
+    cure: "convert it with `plink2 --vcf FILE --export A`, and give the .raw file",
+};
+const BCF: Foreign = Foreign {
+    signatures: &[b"BCF\x02", b"BCF\x04"],
+    what: "a BCF (binary VCF) file",
+    cure: "convert it with `plink2 --bcf FILE --export A`, and give the .raw file",
+};
+const BED: Foreign = Foreign {
+    signatures: &[b"\x6c\x1b\x01", b"\x6c\x1b\x00"],
+    what: "a PLINK .bed file",
+    cure: "convert it with `plink2 --bfile PREFIX --export A`, and give the .raw file",
+};
+const RDS: Foreign = Foreign {
+    signatures: &[b"X\n\0\0\0"],
+    what: "an R .rds file",
+    cure: "convert it in R with `write.csv(readRDS(\"FILE\"), \"table.csv\")`",
+};
+const RDATA: Foreign = Foreign {
+    signatures: &[b"RDX2\nX\n", b"RDX3\nX\n", b"RDA2\nA\n", b"RDA3\nA\n"],
+    what: "an R .RData file",
+    cure: "convert it in R with `load(\"FILE\")`, then `write.csv(OBJECT, \"table.csv\")`",
+};
+const OLD_FEATHER: Foreign = Foreign {
+    signatures: &[b"FEA1\0"],
+    what: "a Feather version 1 file",
+    cure: "save it again with pyarrow or R's arrow package, which write version 2",
+};
+const OLD_OFFICE: Foreign = Foreign {
+    signatures: &[b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"],
+    what: "an old .xls workbook or one with a password",
+    cure: "save it as .xlsx without a password, or as CSV",
+};
+const OTHER_WORKBOOK: Foreign =
+    Foreign { signatures: &[], what: "an .ods or .xlsb workbook", cure: "save it as .xlsx or CSV" };
+const NPZ: Foreign = Foreign {
+    signatures: &[],
+    what: "a NumPy .npz archive",
+    cure: "save one array with `numpy.save`, or a sparse matrix with `scipy.io.mmwrite`",
+};
+const ZIP: Foreign =
+    Foreign { signatures: &[], what: "a zip archive", cure: "unpack it, and name the table inside" };
+
+/// The content's format, or `None` for text.
+pub(super) fn recognise(content: &[u8], name: &str) -> Result<Option<Format>> {
+    let foreign = [VCF, BCF, BED, RDS, RDATA, OLD_FEATHER, OLD_OFFICE];
+    let is_signed = |format: &&Foreign| format.signatures.iter().any(|start| content.starts_with(start));
+    if let Some(format) = foreign.iter().find(is_signed) {
+        return Err(format.refusal());
+    }
+    Ok(Some(match content {
+        // PAR1 is also a gene, and may be the first word of a header.
+        [b'P', b'A', b'R', b'1', ..] if is_binary(content) => Format::Parquet,
+        [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Format::ArrowFile,
+        [0xff, 0xff, 0xff, 0xff, ..] => Format::ArrowStream,
+        [b'P', b'K', 3, 4, ..] => contained(|| recognise_zip(content))?,
+        _ if content.starts_with(npy::SIGNATURE) => Format::Npy,
+        _ if market::has_banner(content) => Format::Market,
+        _ if hdf5_pure::is_hdf5_bytes(content) => Format::Hdf5,
+        _ => return check_name(content, name).map(|()| None),
+    }))
+}
+
+fn recognise_zip(content: &[u8]) -> Result<Format> {
+    let archive = ZipArchive::new(Cursor::new(content)).map_err(damaged)?;
+    let holds = |ending: &str| archive.file_names_raw().any(|name| name.ends_with(ending.as_bytes()));
+    if holds("workbook.xml") {
+        Ok(Format::Xlsx)
+    } else if holds("workbook.bin") || holds("content.xml") {
+        Err(OTHER_WORKBOOK.refusal())
+    } else if holds(".npy") {
+        Err(NPZ.refusal())
+    } else {
+        Err(ZIP.refusal())
+    }
+}
+
+/// Content with no signature is text, unless its name explains it better.
+fn check_name(content: &[u8], name: &str) -> Result<()> {
+    let name = name.to_lowercase();
+    let name = name.strip_suffix(".gz").or_else(|| name.strip_suffix(".zst")).unwrap_or(&name);
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    match extension {
+        // R also compresses with bzip2 and xz, which hide its signature.
+        "rds" => Err(RDS.refusal()),
+        "rdata" | "rda" => Err(RDATA.refusal()),
+        "vcf" => Err(VCF.refusal()),
+        "mtx" if content.first().is_none_or(|&byte| byte == b'%' || byte.is_ascii_digit()) => {
+            Err(damaged("it lacks the first line of a Matrix Market file"))
+        }
+        "parquet" | "arrow" | "arrows" | "feather" | "xlsx" | "h5ad" | "npy"
+            if is_binary(content) || !content.contains(&b'\n') =>
+        {
+            Err(damaged(format_args!("it does not start as .{extension} files do")))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn is_binary(content: &[u8]) -> bool {
+    content.iter().take(1024).any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
+}

@@ -1,0 +1,120 @@
+//! Decoders for everything that is not delimited text.
+
+mod arrow;
+mod column;
+mod damage;
+mod element;
+mod format;
+mod h5ad;
+mod hdf5;
+mod ipc;
+mod limits;
+mod market;
+mod npy;
+mod parquet;
+mod tenx;
+#[cfg(test)]
+mod tests;
+mod xlsx;
+
+use std::path::{Path, PathBuf};
+
+use bytes::Bytes;
+use foldwise::{Column, Error, Result};
+
+use self::damage::contained;
+use self::format::Format;
+use self::limits::Budget;
+
+/// What a file holds.
+#[derive(Debug)]
+pub(super) enum Decoded {
+    /// Named, typed columns of one length: Parquet, Arrow IPC.
+    Columns(Vec<(String, Column)>),
+    /// A block of numbers: .npy, Matrix Market, 10x, .h5ad.
+    Matrix(Matrix),
+    /// A spreadsheet's cells as RFC 4180 CSV (comma, `.` decimals), one line for each sheet row from
+    /// row 1 so that line numbers are row numbers. The text reader then finds the header.
+    Csv(String),
+}
+
+/// A block of numbers, and what the format says about it.
+#[derive(Debug)]
+pub(super) struct Matrix {
+    pub rows: usize,
+    pub columns: usize,
+    /// Row after row; NaN is missing.
+    pub values: Vec<f64>,
+    pub row_names: Option<Vec<String>>,
+    pub column_names: Option<Vec<String>>,
+    /// Whether the format itself says that rows are samples. If not, they are as stored.
+    pub is_oriented: bool,
+    /// Fields of each sample that act as a sample sheet (.h5ad `obs`).
+    pub sheet: Vec<(String, Column)>,
+}
+
+impl Matrix {
+    /// Numbers with no names and no known orientation.
+    fn bare(rows: usize, columns: usize, values: Vec<f64>) -> Self {
+        let sheet = Vec::new();
+        Self { rows, columns, values, row_names: None, column_names: None, is_oriented: false, sheet }
+    }
+}
+
+/// Which part of a file to read. Each field is the option of the same name.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Request<'a> {
+    pub sheet: Option<&'a str>,
+    pub layer: Option<&'a str>,
+    /// In bytes.
+    pub max_memory: usize,
+}
+
+impl Request<'_> {
+    /// An option that was silently ignored would let the user believe that other data had been read.
+    fn check_applies_to(&self, format: Option<Format>) -> Result<()> {
+        if self.sheet.is_some() && format != Some(Format::Xlsx) {
+            return Err(Error::new("--sheet names a sheet of an .xlsx workbook, and this is not one")
+                .cure("leave out --sheet; a sample sheet is given with --samples"));
+        }
+        if self.layer.is_some() && format != Some(Format::Hdf5) {
+            return Err(Error::new("--layer names a layer of an .h5ad file, and this is not one")
+                .cure("leave out --layer"));
+        }
+        Ok(())
+    }
+}
+
+/// Decodes a file's decompressed content, or gives `None` if it is delimited text.
+///
+/// The format is recognised by the content first and the name second.
+pub(super) fn decode(
+    content: &Bytes,
+    name: &str,
+    request: &Request<'_>,
+    notes: &mut Vec<String>,
+) -> Result<Option<Decoded>> {
+    let format = format::recognise(content, name)?;
+    request.check_applies_to(format)?;
+    let Some(format) = format else { return Ok(None) };
+    let budget = &mut Budget::new(request.max_memory);
+    Ok(Some(match format {
+        Format::Parquet => Decoded::Columns(contained(|| parquet::decode(content, budget, notes))?),
+        Format::ArrowFile => Decoded::Columns(contained(|| ipc::decode_file(content, budget, notes))?),
+        Format::ArrowStream => Decoded::Columns(contained(|| ipc::decode_stream(content, budget, notes))?),
+        Format::Xlsx => Decoded::Csv(contained(|| xlsx::decode(content, request.sheet, budget, notes))?),
+        Format::Hdf5 => Decoded::Matrix(contained(|| h5ad::decode(content, request.layer, budget, notes))?),
+        Format::Npy => Decoded::Matrix(npy::decode(content, budget)?),
+        Format::Market => Decoded::Matrix(market::decode(content, market::Layout::AsStored, budget)?),
+    }))
+}
+
+/// Decodes a 10x folder. Also gives the files that were read: the matrix, barcodes and features.
+pub(super) fn decode_folder(
+    path: &Path,
+    request: &Request<'_>,
+    notes: &mut Vec<String>,
+) -> Result<(Matrix, Vec<PathBuf>)> {
+    request.check_applies_to(Some(Format::Market))?;
+    tenx::decode(path, &mut Budget::new(request.max_memory), notes)
+}
