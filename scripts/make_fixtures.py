@@ -71,6 +71,8 @@ def typed_tables() -> None:
         },
         "bytes": pa.array([b"\0", b"", None]),
         "category": pa.array(["b", None, "a"]).dictionary_encode(),
+        "flag": pa.array([True, None, False]).dictionary_encode(),
+        "grade": pa.array([3, None, 1]).dictionary_encode(),
         "date": pa.array([moment.date(), None, dt.date(1969, 12, 31)]),
         "local": pa.array([moment, None, None], pa.timestamp("ns")),
         "zoned": pa.array([moment, None, None], pa.timestamp("ms", "Asia/Tokyo")),

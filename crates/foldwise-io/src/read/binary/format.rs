@@ -88,10 +88,12 @@ pub(super) fn recognise(content: &[u8], name: &str) -> Result<Option<Format>> {
         // PAR1 is also a gene, and may be the first word of a header.
         [b'P', b'A', b'R', b'1', ..] if is_binary(content) => Format::Parquet,
         [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] => Format::ArrowFile,
+        [0x89, b'H', b'D', b'F', ..] => Format::Hdf5,
         [0xff, 0xff, 0xff, 0xff, ..] => Format::ArrowStream,
         [b'P', b'K', 3, 4, ..] => contained(|| recognise_zip(content))?,
         _ if content.starts_with(npy::SIGNATURE) => Format::Npy,
         _ if market::has_banner(content) => Format::Market,
+        // HDF5 may also start after a block of the writer's own, as MATLAB's does.
         _ if hdf5_pure::is_hdf5_bytes(content) => Format::Hdf5,
         _ => return check_name(content, name).map(|()| None),
     }))

@@ -35,7 +35,12 @@ pub(super) fn has_banner(content: &[u8]) -> bool {
     content.get(..BANNER.len()).is_some_and(|start| start.eq_ignore_ascii_case(BANNER))
 }
 
-pub(super) fn decode(content: &[u8], layout: Layout, budget: &mut Budget) -> Result<Matrix> {
+pub(super) fn decode(
+    content: &[u8],
+    layout: Layout,
+    budget: &mut Budget,
+    notes: &mut Vec<String>,
+) -> Result<Matrix> {
     let mut lines = content.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).zip(1_usize..);
     let banner = Banner::parse(lines.next().map_or(&[], |(line, _)| line))?;
     let mut lines = lines.filter(|(line, _)| line.first().is_some_and(|&byte| byte != b'%'));
@@ -68,6 +73,10 @@ pub(super) fn decode(content: &[u8], layout: Layout, budget: &mut Budget) -> Res
             let mirrored = if banner.symmetry == Symmetry::Skew { -value } else { value };
             values[column * strides.0 + row * strides.1] += mirrored;
         }
+    }
+    // A cut inside the last number leaves the count of entries right.
+    if !content.ends_with(b"\n") {
+        notes.push("the matrix's last line has no line break; check that the file is whole".to_owned());
     }
     Ok(Matrix::bare(shape.0, shape.1, values))
 }

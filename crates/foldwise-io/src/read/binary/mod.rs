@@ -105,7 +105,7 @@ pub(super) fn decode(
         Format::Xlsx => Decoded::Csv(contained(|| xlsx::decode(content, request.sheet, budget, notes))?),
         Format::Hdf5 => Decoded::Matrix(contained(|| h5ad::decode(content, request.layer, budget, notes))?),
         Format::Npy => Decoded::Matrix(npy::decode(content, budget)?),
-        Format::Market => Decoded::Matrix(market::decode(content, market::Layout::AsStored, budget)?),
+        Format::Market => Decoded::Matrix(market::decode(content, market::Layout::AsStored, budget, notes)?),
     }))
 }
 

@@ -33,7 +33,7 @@ pub(super) fn decode(
         rows = rows.saturating_add(group.num_rows().try_into().map_err(damaged)?);
     }
     let projection = ProjectionMask::roots(file.parquet_schema(), kept.iter().copied());
-    let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(content.clone(), with_views(file))
+    let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(content.clone(), simplified(file))
         .with_projection(projection)
         .with_batch_size((BATCH_CELLS / kept.len()).clamp(64, 8192))
         .build()
@@ -51,15 +51,20 @@ fn check(group: &RowGroupMetaData, budget: &Budget) -> Result<()> {
     })
 }
 
-/// Asks for strings as views, so that a long one is not copied for every row before it is counted.
-fn with_views(file: ArrowReaderMetadata) -> ArrowReaderMetadata {
-    let as_view = |field: &FieldRef| match field.data_type() {
-        DataType::Utf8 | DataType::LargeUtf8 => {
-            Arc::new((**field).clone().with_data_type(DataType::Utf8View))
-        }
-        _ => field.clone(),
-    };
-    let schema = Schema::new(file.schema().fields().iter().map(as_view).collect::<Fields>());
+/// Asks for each column in the type that is safest to decode.
+fn simplified(file: ArrowReaderMetadata) -> ArrowReaderMetadata {
+    let simplify = |field: &FieldRef| (**field).clone().with_data_type(simple(field.data_type()));
+    let schema = Schema::new(file.schema().fields().iter().map(simplify).collect::<Fields>());
     let options = ArrowReaderOptions::new().with_schema(Arc::new(schema));
     ArrowReaderMetadata::try_new(file.metadata().clone(), options).unwrap_or(file)
+}
+
+fn simple(kind: &DataType) -> DataType {
+    match kind {
+        // A long string is then not copied for every row before it has been counted.
+        DataType::Utf8 | DataType::LargeUtf8 => DataType::Utf8View,
+        // The decoder panics when it rebuilds some dictionaries, such as one of booleans.
+        DataType::Dictionary(_, levels) => simple(levels),
+        other => other.clone(),
+    }
 }

@@ -18,7 +18,7 @@ pub(super) fn decode(
     notes: &mut Vec<String>,
 ) -> Result<(Matrix, Vec<PathBuf>)> {
     let [counts, barcodes, features] = find(folder)?;
-    let mut matrix = market::decode(&load(&counts, budget.limit())?, Layout::Transposed, budget)
+    let mut matrix = market::decode(&load(&counts, budget.limit())?, Layout::Transposed, budget, notes)
         .map_err(|error| error.at(file_name(&counts)))?;
 
     let barcode_list = list(&barcodes, matrix.rows, budget)?;

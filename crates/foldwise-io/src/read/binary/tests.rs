@@ -101,6 +101,8 @@ fn every_arrow_type_is_read_or_named() {
     expected.extend(["string", "large_string", "string_view"].map(|name| texts(name, ["é", "", "b"])));
     expected.extend([
         texts("category", ["b", "", "a"]),
+        texts("flag", ["1", "", "0"]),
+        texts("grade", ["3", "", "1"]),
         texts("date", ["2024-02-29", "", "1969-12-31"]),
         texts("local", ["2024-02-29T13:05:09", "", ""]),
         texts("zoned", ["2024-02-29T13:05:09Z", "", ""]),
@@ -188,6 +190,7 @@ fn matrix_market_reads_in_every_layout() {
     ] {
         assert_eq!(block(&mtx(text)), (2, 2, values.into()), "{text}");
     }
+    assert!(matrix(&mtx("array real general\n1 1\n12"), None).1[0].contains("no line break"));
 }
 
 #[test]
