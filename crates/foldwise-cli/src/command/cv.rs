@@ -32,7 +32,7 @@ pub struct Cv {
 
 impl Cv {
     pub fn run(&self) -> Result<Status> {
-        if self.study.target.is_none() {
+        if self.study.table.target.is_none() {
             return Err(Error::new("cross-validation needs a target")
                 .cure("name the column to predict with --target"));
         }

@@ -36,7 +36,7 @@ impl Fit {
     pub fn run(&self) -> Result<Status> {
         let no_out = || Error::new("the model has nowhere to go").cure("name a file with --out");
         let out = self.out.as_ref().ok_or_else(no_out)?;
-        let destination = Destination::check(out, self.run.force, &self.study.inputs())?;
+        let destination = Destination::check(out, self.run.force, &self.study.table.inputs())?;
         let (study, data) = self.study.load(self.run.max_memory())?;
         self.run.note(&data.notes);
         let progress = Progress::new(self.run.quiet);
@@ -53,7 +53,7 @@ impl Fit {
             input: Some(data.source.clone()),
             id: data.id.clone(),
             target: input.target.map(str::to_owned),
-            na: self.study.na.clone(),
+            na: self.study.table.na.clone(),
             seed: self.study.seed,
         };
         model::save(fit.output, &origin, &destination)?;

@@ -2,6 +2,8 @@
 
 mod run;
 mod study;
+mod table;
 
 pub use run::{RunOptions, Status, default_memory};
 pub use study::StudyOptions;
+pub use table::TableOptions;

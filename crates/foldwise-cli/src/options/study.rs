@@ -1,47 +1,18 @@
 //! The options that define a study: all that `study.toml` records.
 
-use std::path::{Path, PathBuf};
-
-use clap::{Args, ValueEnum};
-use foldwise::{Design, Error, Result, Spec, Study, Summary, Task};
+use clap::Args;
+use foldwise::{Design, Error, Result, Spec, Study, Summary};
 use foldwise_io::read::{self, Data};
 use serde::Serialize;
+
+use super::TableOptions;
 
 #[derive(Debug, Clone, Args, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct StudyOptions {
-    /// A CSV or TSV file, plain or gzipped, with a header and a row for each sample
-    #[arg(required_unless_present = "config")]
-    data: Option<PathBuf>,
-    /// Read options from a TOML file, such as a run's study.toml; flags win
-    #[arg(long, value_name = "FILE")]
-    #[serde(skip)]
-    config: Option<PathBuf>,
-
-    /// The column to predict
-    #[arg(long, value_name = "COL", help_heading = "Table")]
-    pub target: Option<String>,
-    /// The column that names the rows [default: the first, if it looks like ids]
-    #[arg(long, value_name = "COL", help_heading = "Table")]
-    id: Option<String>,
-    /// Columns to leave out: a comma list, globs allowed
-    #[arg(long, value_name = "COLS", help_heading = "Table")]
-    drop: Vec<String>,
-    /// The only columns to use as features: a comma list, globs allowed
-    #[arg(long, value_name = "COLS", help_heading = "Table")]
-    features: Vec<String>,
-    /// Columns to read as text even if they hold numbers
-    #[arg(long, value_name = "COLS", help_heading = "Table")]
-    categorical: Vec<String>,
-    /// More text that means a missing cell; may be repeated
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Table")]
-    pub na: Vec<String>,
-    /// Whether the target is classes or numbers [default: classes if it is text or has two values]
-    #[arg(long, help_heading = "Table")]
-    task: Option<TaskName>,
-    /// The positive one of two classes [default: the later in sorted order]
-    #[arg(long, value_name = "CLASS", allow_hyphen_values = true, help_heading = "Table")]
-    positive: Option<String>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub table: TableOptions,
 
     /// The number of stratified folds, or loo to leave out one row or group at a time [default: 5]
     #[arg(long, value_name = "N|loo", value_parser = parse_folds, help_heading = "Design")]
@@ -84,13 +55,6 @@ pub struct StudyOptions {
     no_checks: bool,
 }
 
-#[derive(Debug, Clone, Copy, ValueEnum, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum TaskName {
-    Classification,
-    Regression,
-}
-
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Folds {
@@ -107,22 +71,10 @@ fn parse_folds(text: &str) -> Result<Folds, &'static str> {
 }
 
 impl StudyOptions {
-    pub fn data(&self) -> Result<&Path> {
-        let error = || {
-            Error::new("no table is named").cure("give its path, or put data = \"…\" in the --config file")
-        };
-        self.data.as_deref().ok_or_else(error)
-    }
-
-    /// The files that the command reads.
-    pub fn inputs(&self) -> Vec<&Path> {
-        self.data.iter().chain(&self.config).map(PathBuf::as_path).collect()
-    }
-
     /// Reads the table and sets up the study. Mistakes in the pipeline are found first, as reading
     /// can be slow.
     pub fn load(&self, max_memory: usize) -> Result<(Study, Data)> {
-        let default = if self.target.is_some() { Spec::DEFAULT_MODEL } else { "none" };
+        let default = if self.table.target.is_some() { Spec::DEFAULT_MODEL } else { "none" };
         let spec = Spec::parse(&self.steps, self.model.as_deref().unwrap_or(default))?;
         let metric = self
             .metric
@@ -130,7 +82,7 @@ impl StudyOptions {
             .map(str::parse)
             .transpose()
             .map_err(|error: Error| error.at("--metric"))?;
-        let data = read::read(self.data()?, &self.reading(max_memory), None)?;
+        let data = read::read(self.table.data()?, &self.reading(max_memory), None)?;
 
         let mut study =
             Study::new(data.table.clone(), spec).design(self.design(&data)).checks(!self.no_checks);
@@ -141,39 +93,8 @@ impl StudyOptions {
     }
 
     fn reading(&self, max_memory: usize) -> read::Options {
-        let Self {
-            target,
-            id,
-            drop,
-            features,
-            categorical,
-            na,
-            positive,
-            group,
-            group_pattern,
-            fold_column,
-            holdout,
-            ..
-        } = self.clone();
-        let task = self.task.map(|task| match task {
-            TaskName::Classification => Task::Classification,
-            TaskName::Regression => Task::Regression,
-        });
-        read::Options {
-            target,
-            id,
-            drop,
-            features,
-            categorical,
-            na,
-            task,
-            positive,
-            group,
-            group_pattern,
-            fold_column,
-            holdout,
-            max_memory,
-        }
+        let Self { group, group_pattern, fold_column, holdout, .. } = self.clone();
+        read::Options { group, group_pattern, fold_column, holdout, ..self.table.reading(max_memory) }
     }
 
     fn design(&self, data: &Data) -> Design {
@@ -195,17 +116,9 @@ impl StudyOptions {
 
     /// The text of `study.toml`: these options, with every default and guess written out.
     pub fn record(&self, data: &Data, summary: &Summary) -> Result<String> {
-        let path = self.data()?;
         let shuffled = summary.design.as_ref().filter(|design| design.kind == "stratified");
         let resolved = Self {
-            data: Some(path.canonicalize().unwrap_or_else(|_| path.to_owned())),
-            id: data.id.clone(),
-            task: Some(if summary.task == Task::Regression {
-                TaskName::Regression
-            } else {
-                TaskName::Classification
-            }),
-            positive: summary.positive.clone(),
+            table: self.table.resolved(data, summary),
             folds: shuffled.map(|design| Folds::Count(design.folds)).or(self.folds),
             repeats: summary.design.as_ref().map(|design| design.repeats),
             steps: summary.steps.clone(),
