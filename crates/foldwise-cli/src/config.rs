@@ -32,7 +32,7 @@ pub fn apply(
         return Ok(None);
     };
     let merge = || {
-        let extra = to_arguments(path, subcommand, given)?;
+        let extra = to_arguments(path, &command, subcommand, given)?;
         let merged = arguments[..2].iter().chain(&extra).chain(&arguments[2..]);
         command.clone().try_get_matches_from(merged).map_err(|error| {
             let reason = error.to_string().split("\n\n").next().unwrap_or_default().replace("error: ", "");
@@ -43,7 +43,12 @@ pub fn apply(
     merge().map(Some).map_err(|error| error.at(path.display().to_string()))
 }
 
-fn to_arguments(path: &Path, command: &clap::Command, given: &ArgMatches) -> Result<Vec<OsString>> {
+fn to_arguments(
+    path: &Path,
+    program: &clap::Command,
+    command: &clap::Command,
+    given: &ArgMatches,
+) -> Result<Vec<OsString>> {
     let text = std::fs::read_to_string(path).map_err(|error| {
         Error::new(format!("cannot read it: {error}")).cure("check the path given to --config")
     })?;
@@ -64,7 +69,13 @@ fn to_arguments(path: &Path, command: &clap::Command, given: &ArgMatches) -> Res
 
     let mut arguments = Vec::new();
     for (key, value) in &table {
-        let Some(key) = keys().find(|known| *known == key.replace('_', "-")) else {
+        let flag = key.replace('_', "-");
+        let Some(key) = keys().find(|known| *known == flag) else {
+            // One file serves every command, and `inspect` has no use for a study's design.
+            let mut elsewhere = program.get_subcommands().flat_map(clap::Command::get_arguments);
+            if command.get_name() == "inspect" && elsewhere.any(|other| other.get_long() == Some(&flag)) {
+                continue;
+            }
             return Err(Error::new(format!("there is no option {}", quoted(key)))
                 .cure(suggest(key, keys().collect::<Vec<_>>())));
         };
@@ -84,7 +95,9 @@ fn to_arguments(path: &Path, command: &clap::Command, given: &ArgMatches) -> Res
                     Some(format!("--drop={}", text.split('=').next().unwrap_or_default()).into())
                 }
                 "data" => Some(beside(path, &text).into()),
-                "out" => Some([OsString::from("--out="), beside(path, &text).into()].into_iter().collect()),
+                "out" | "samples" => Some(
+                    [OsString::from(format!("--{key}=")), beside(path, &text).into()].into_iter().collect(),
+                ),
                 _ if is_switch && text == "false" => None,
                 _ if is_switch && text == "true" => Some(format!("--{key}").into()),
                 _ => Some(format!("--{key}={text}").into()),
@@ -96,6 +109,9 @@ fn to_arguments(path: &Path, command: &clap::Command, given: &ArgMatches) -> Res
 
 /// A path in the file is relative to the file.
 fn beside(config: &Path, path: &str) -> PathBuf {
+    if path == "-" {
+        return path.into();
+    }
     config.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).join(path)
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldwise::{Error, Fitted, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::read::{Source, load};
+use crate::read::{Data, Parsed, Source, load};
 use crate::write::Destination;
 
 /// How the training table was read, so that new data can be read the same way.
@@ -14,6 +14,10 @@ use crate::write::Destination;
 pub struct Origin {
     /// The file.
     pub input: Option<Source>,
+    /// The sample sheet.
+    pub samples: Option<Source>,
+    /// How the file was parsed.
+    pub parsed: Option<Parsed>,
     /// The id column.
     pub id: Option<String>,
     /// The target column.
@@ -22,6 +26,21 @@ pub struct Origin {
     pub na: Vec<String>,
     /// The seed of the inner folds.
     pub seed: u64,
+}
+
+impl Origin {
+    /// The record of `data`, which was read with these markers and fitted with this seed.
+    pub fn new(data: &Data, na: &[String], seed: u64) -> Self {
+        Self {
+            input: Some(data.source.clone()),
+            samples: data.sheet.clone(),
+            parsed: Some(data.parsed.clone()),
+            id: data.id.clone(),
+            target: data.target.as_ref().map(|(name, _)| name.clone()),
+            na: na.to_vec(),
+            seed,
+        }
+    }
 }
 
 /// Saves a fitted pipeline.

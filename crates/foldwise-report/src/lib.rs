@@ -4,11 +4,13 @@
 //! crate serves the `foldwise` command, and its API is not promised to other callers.
 
 mod explain;
+mod inspect;
 mod messages;
 mod screen;
 mod text;
 
 pub use explain::{topic, topics};
+pub use inspect::inspected;
 pub use messages::{error, notes, warnings};
 pub use screen::{Input, fitted, scores};
 

@@ -18,11 +18,11 @@ pub struct Input<'a> {
 
 const LABEL: usize = 10;
 
-fn line(label: &str, text: &str) -> String {
+pub(crate) fn line(label: &str, text: &str) -> String {
     format!("{BOLD}{label:LABEL$}{BOLD:#}{}\n", clipped(text, WIDTH - LABEL))
 }
 
-fn data(input: Input<'_>, rows: usize) -> String {
+pub(crate) fn data(input: Input<'_>, rows: usize) -> String {
     let text = input.table.fields().filter(|field| field.is_text()).count();
     let text = if text > 0 { format!(" ({} of text)", thousands(text)) } else { String::new() };
     let features = counted(input.table.width(), "feature");

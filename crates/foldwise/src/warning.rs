@@ -19,6 +19,8 @@ pub enum Code {
     SmallClass,
     /// Pooling predictions across folds biases the AUC.
     PooledAuc,
+    /// Samples or sheet rows found no partner in a join.
+    UnmatchedRows,
     /// Rows with an empty target were left out.
     MissingTarget,
     /// A level was absent from training.
@@ -32,11 +34,12 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::NotConverged,
         Self::HeldOutShift,
         Self::SmallClass,
         Self::PooledAuc,
+        Self::UnmatchedRows,
         Self::MissingTarget,
         Self::UnseenCategory,
         Self::UndefinedScore,
@@ -84,6 +87,14 @@ impl Code {
                  ranked together. Holding out a positive row leaves fewer positives to train on, which \
                  lowers that row's prediction. The pooled AUC is therefore biased downward: a model with \
                  no signal scores below 0.5.\n\nPrefer stratified folds with repeats.",
+            ),
+            Self::UnmatchedRows => (
+                "unmatched-rows",
+                "Samples or sheet rows found no partner in a join",
+                "With --samples, a sample takes part only if the sheet has a row with its id. The other \
+                 samples, and the sheet's other rows, are left out. A sheet often describes more samples \
+                 than were measured, which is harmless.\n\nIf a sample should have matched, spell its id \
+                 alike in both files. If the wrong column was taken for the ids, give --id.",
             ),
             Self::MissingTarget => (
                 "missing-target",
@@ -142,7 +153,8 @@ pub struct Warning {
 }
 
 impl Warning {
-    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
+    /// A warning of this kind.
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 }
@@ -210,6 +222,8 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
             format!("{detail} stopped short of its optimum{place}. Add a scaler, or raise the penalty.")
         }
         Code::SmallClass => format!("{detail}{place}. Use fewer folds, merge rare classes or add rows."),
-        Code::PooledAuc | Code::MissingTarget | Code::UndefinedScore => detail.to_owned(),
+        Code::PooledAuc | Code::UnmatchedRows | Code::MissingTarget | Code::UndefinedScore => {
+            detail.to_owned()
+        }
     }
 }

@@ -40,10 +40,11 @@ impl Cv {
         let (study, data) = self.study.load(self.run.max_memory())?;
         let noted = self.run.note(&data.notes);
         let progress = Progress::new(self.run.quiet);
-        let run = study.on_progress(progress.reporter()).cv()?;
+        let mut run = study.on_progress(progress.reporter()).cv()?;
         drop(progress);
+        super::add_warnings(&mut run.summary.warnings, &data);
         if let Some(folder) = folder {
-            folder.save(&run, &data.source, &self.study.record(&data, &run.summary)?)?;
+            folder.save(&run, &data, &self.study.record(&data, &run.summary)?)?;
         }
         if self.json {
             console::emit(|out| write_summary(out, &run.summary))?;

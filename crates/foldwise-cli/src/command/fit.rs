@@ -40,8 +40,9 @@ impl Fit {
         let (study, data) = self.study.load(self.run.max_memory())?;
         self.run.note(&data.notes);
         let progress = Progress::new(self.run.quiet);
-        let fit = study.on_progress(progress.reporter()).fit()?;
+        let mut fit = study.on_progress(progress.reporter()).fit()?;
         drop(progress);
+        super::add_warnings(&mut fit.warnings, &data);
 
         let (input, spec) = (super::describe(&data), fit.output.spec());
         let screen = foldwise_report::fitted(&fit.output, input, &out.display().to_string());
@@ -49,13 +50,7 @@ impl Fit {
             "format": 1, "rows": fit.output.training_rows(), "features": data.table.width(),
             "steps": spec.steps(), "model": spec.model(), "warnings": fit.warnings,
         });
-        let origin = Origin {
-            input: Some(data.source.clone()),
-            id: data.id.clone(),
-            target: input.target.map(str::to_owned),
-            na: self.study.table.na.clone(),
-            seed: self.study.seed,
-        };
+        let origin = Origin::new(&data, &self.study.table.layout.na, self.study.seed);
         model::save(fit.output, &origin, &destination)?;
         if self.json {
             console::emit(|out| writeln!(out, "{json:#}"))?

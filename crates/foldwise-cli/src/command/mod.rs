@@ -3,13 +3,14 @@
 mod cv;
 mod explain;
 mod fit;
+mod inspect;
 mod new_data;
 mod params;
 mod predict;
 mod transform;
 
 use clap::Subcommand;
-use foldwise::Result;
+use foldwise::{Result, Warning};
 use foldwise_io::read::Data;
 use foldwise_report::Input;
 
@@ -22,6 +23,7 @@ pub enum Command {
     Fit(fit::Fit),
     Predict(predict::Predict),
     Transform(transform::Transform),
+    Inspect(inspect::Inspect),
     Explain(explain::Explain),
 }
 
@@ -33,9 +35,16 @@ impl Command {
             Self::Fit(fit) => fit.run.on_threads(|| fit.run()),
             Self::Predict(predict) => predict.new.run.on_threads(|| predict.run()),
             Self::Transform(transform) => transform.new.run.on_threads(|| transform.run()),
+            Self::Inspect(inspect) => inspect.run.on_threads(|| inspect.run()),
             Self::Explain(explain) => explain.run(),
         }
     }
+}
+
+/// Puts the warnings from reading `data` among a result's own, the most serious first.
+fn add_warnings(warnings: &mut Vec<Warning>, data: &Data) {
+    warnings.extend_from_slice(&data.warnings);
+    warnings.sort_by_key(|warning| warning.code);
 }
 
 fn describe(data: &Data) -> Input<'_> {

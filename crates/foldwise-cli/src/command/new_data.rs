@@ -1,32 +1,30 @@
 //! What `predict` and `transform` share: a saved model, new rows, and a table to write.
 
-use std::io;
 use std::path::PathBuf;
 
 use clap::Args;
 use foldwise::{Error, Field, Fitted, Result};
 use foldwise_io::model::{self, Origin};
 use foldwise_io::read::{self, Data, Expected};
-use foldwise_io::write::{Destination, Sheet};
+use foldwise_io::write::{Destination, Output};
 
 use crate::console;
-use crate::options::RunOptions;
+use crate::options::{LayoutOptions, RunOptions};
 
 #[derive(Debug, Args)]
 pub struct NewData {
     /// A model saved by `foldwise fit`
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
-    /// The new rows. Columns are matched by name, in any order, and extra ones are ignored
+    /// The new samples, in any format. Features are matched by name, and extra ones are ignored
     #[arg(value_name = "NEW")]
     data: PathBuf,
     /// The column that names the rows [default: as in training]
     #[arg(long, value_name = "COL", help_heading = "Table")]
     id: Option<String>,
-    /// More text that means a missing cell, besides that given in training
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Table")]
-    na: Vec<String>,
-    /// Write to this file instead of standard output: .csv or .tsv, and .gz after either
+    #[command(flatten)]
+    layout: LayoutOptions,
+    /// Write to this file instead of standard output: .csv or .tsv, either with .gz, or .parquet
     #[arg(long, value_name = "FILE", help_heading = "Run")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -38,16 +36,21 @@ impl NewData {
         model::open(&self.model, self.run.max_memory())
     }
 
-    /// Reads `fields` from the new rows, the way that the training table was read.
+    /// The options for reading the new rows. A command adds the roles of its own.
+    pub fn reading(&self) -> read::Options {
+        read::Options { id: self.id.clone(), ..self.layout.reading(self.run.max_memory()) }
+    }
+
+    /// Reads `fields` from the new rows. The training table settles only what they leave open.
     pub fn read(
         &self,
         (fitted, origin): &(Fitted, Origin),
         fields: &[Field],
-        roles: read::Options,
+        mut options: read::Options,
     ) -> Result<Data> {
-        let na = [&origin.na[..], &self.na].concat();
-        let options = read::Options { id: self.id.clone(), na, max_memory: self.run.max_memory(), ..roles };
-        let expected = Expected { fields, id: origin.id.as_deref(), classes: fitted.classes() };
+        options.na.extend_from_slice(&origin.na);
+        let form = origin.parsed.as_ref().map(|parsed| &parsed.form);
+        let expected = Expected { fields, id: origin.id.as_deref(), classes: fitted.classes(), form };
         let data = read::read(&self.data, &options, Some(expected))?;
         self.run.note(&data.notes);
         Ok(data)
@@ -58,30 +61,20 @@ impl NewData {
     }
 
     pub fn in_data(&self, error: Error) -> Error {
-        error.at(self.data.display().to_string())
+        error.at(read::shown(&self.data))
     }
 
     /// Where the table is to go; `None` for standard output.
     pub fn destination(&self) -> Result<Option<Destination>> {
         let Some(out) = self.out.as_ref().filter(|out| out.as_os_str() != "-") else { return Ok(None) };
-        let destination = Destination::check(out, self.run.force, &[&self.model, &self.data])?;
-        if ["parquet", "xlsx"].contains(&destination.extension().as_str()) {
-            return Err(Error::new("this version writes only text tables")
-                .cure("end the name in .csv or .tsv")
-                .at("--out"));
-        }
+        let inputs = [&self.model, &self.data].into_iter().chain(&self.layout.samples);
+        let destination =
+            Destination::check(out, self.run.force, &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
+        Output::check(&destination).map_err(|error| error.at("--out"))?;
         Ok(Some(destination))
     }
 }
 
-pub fn write(
-    destination: Option<&Destination>,
-    content: impl FnOnce(Sheet<'_>) -> io::Result<()>,
-) -> Result<()> {
-    match destination {
-        Some(file) => {
-            file.write(|out| content(Sheet::new(out, if file.extension() == "tsv" { b'\t' } else { b',' })))
-        }
-        None => console::emit(|out| content(Sheet::new(out, b','))),
-    }
+pub fn write(destination: Option<&Destination>, output: Output<'_>) -> Result<()> {
+    destination.map_or_else(|| console::emit(|out| output.delimited(out, b',')), |file| output.save(file))
 }

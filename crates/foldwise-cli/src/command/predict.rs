@@ -2,8 +2,9 @@
 
 use clap::Args;
 use foldwise::{Design, Error, Result};
+use foldwise_io::read;
 use foldwise_io::run::write_summary;
-use foldwise_io::{read, write};
+use foldwise_io::write::Output;
 
 use super::new_data::{self, NewData};
 use crate::console;
@@ -13,7 +14,8 @@ use crate::options::Status;
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
   foldwise predict model.json new.csv > predictions.csv
-  foldwise predict model.json test.csv --target diagnosis --json")]
+  foldwise predict model.json test.csv --target diagnosis --json
+  foldwise predict model.json test.gct --samples test.cls --target class --out predictions.parquet")]
 pub struct Predict {
     #[command(flatten)]
     pub new: NewData,
@@ -56,9 +58,10 @@ impl Predict {
         let fitted = &saved.0;
         let (target, group, group_pattern) =
             (self.target.clone(), self.group.clone(), self.group_pattern.clone());
-        let roles = read::Options { target, group, group_pattern, ..Default::default() };
+        let roles = read::Options { target, group, group_pattern, ..new.reading() };
         let data = new.read(&saved, &fitted.predict_needs().map_err(|error| new.in_model(error))?, roles)?;
-        let predicted = fitted.predict(&data.table).map_err(|error| new.in_data(error))?;
+        let mut predicted = fitted.predict(&data.table).map_err(|error| new.in_data(error))?;
+        super::add_warnings(&mut predicted.warnings, &data);
 
         let design = data.groups.clone().into_iter().fold(Design::default().seed(self.seed), Design::groups);
         let summary = data
@@ -67,9 +70,7 @@ impl Predict {
             .map(|(_, truth)| fitted.score(&data.table, &predicted, truth, &design, metric));
         let summary = summary.transpose().map_err(|error| new.in_data(error))?;
         if destination.is_some() || !self.json {
-            new_data::write(destination.as_ref(), |sheet| {
-                write::predictions(sheet, &data.table, &predicted.output)
-            })?;
+            new_data::write(destination.as_ref(), Output::Predictions(&data.table, &predicted.output))?;
         }
         let Some(summary) = summary else { return Ok(new.run.warn(&predicted.warnings, usize::MAX)) };
         let screen = foldwise_report::scores(&summary, super::describe(&data));

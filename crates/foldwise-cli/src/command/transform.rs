@@ -2,7 +2,7 @@
 
 use clap::Args;
 use foldwise::Result;
-use foldwise_io::{read, write};
+use foldwise_io::write::Output;
 
 use super::new_data::{self, NewData};
 use crate::options::Status;
@@ -29,13 +29,14 @@ impl Transform {
             saved.1 = Default::default();
         }
         let fields = if self.inverse { saved.0.outputs() } else { saved.0.transform_needs() };
-        let data = new.read(&saved, &fields, read::Options::default())?;
+        let data = new.read(&saved, &fields, new.reading())?;
         let result = match self.inverse {
             true => saved.0.inverse(&data.table).map(|table| (table, Vec::new())),
             false => saved.0.transform(&data.table).map(|applied| (applied.output, applied.warnings)),
         };
-        let (table, warnings) = result.map_err(|error| new.in_data(error))?;
-        new_data::write(destination.as_ref(), |sheet| write::table(sheet, &table))?;
+        let (table, mut warnings) = result.map_err(|error| new.in_data(error))?;
+        super::add_warnings(&mut warnings, &data);
+        new_data::write(destination.as_ref(), Output::Table(&table))?;
         Ok(new.run.warn(&warnings, usize::MAX))
     }
 }

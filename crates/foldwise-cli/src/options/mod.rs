@@ -1,9 +1,11 @@
 //! Options that several commands share.
 
+mod layout;
 mod run;
 mod study;
 mod table;
 
+pub use layout::LayoutOptions;
 pub use run::{RunOptions, Status, default_memory};
 pub use study::StudyOptions;
 pub use table::TableOptions;

@@ -1,12 +1,16 @@
 //! The feature columns: numbers or text, as a table.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-use foldwise::words::{bytes, counted, listed, quoted};
-use foldwise::{Error, Field, Result, Table};
+use foldwise::words::{listed, quoted};
+use foldwise::{Field, Result, Table};
 
-use super::cell::fault;
-use super::delimited::Delimited;
+use super::cell::{Cell, Tally, number, tidy};
+use super::grid::{Grid, all};
+use super::limits::Budget;
+use super::{Decimal, labels};
 
 /// What a column is known to hold before it is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -16,65 +20,132 @@ pub(super) enum Kind {
     Text,
 }
 
+pub(super) struct Feature {
+    pub column: usize,
+    pub name: Arc<str>,
+    pub kind: Kind,
+}
+
 pub(super) fn read(
-    file: &Delimited<'_>,
-    features: &[(usize, Kind)],
-    limit: usize,
+    grid: &dyn Grid,
+    features: &[Feature],
+    budget: &mut Budget,
     notes: &mut Vec<String>,
 ) -> Result<Table> {
-    let (rows, columns): (usize, Vec<usize>) =
-        (file.rows(), features.iter().map(|&(column, _)| column).collect());
-    let needed = rows as f64 * columns.len() as f64 * size_of::<f64>() as f64;
-    if needed > limit as f64 {
-        let shape = format!("{} by {}", counted(rows, "row"), counted(columns.len(), "feature"));
-        return Err(Error::new(format!(
-            "{shape} need {}, past the memory limit of {}",
-            bytes(needed),
-            bytes(limit as f64)
-        ))
-        .cure("raise --max-memory, or use fewer --features"));
-    }
-    let (mut cells, tallies) = file.numbers(&columns)?;
+    let (rows, width) = (all(grid.rows()), features.len());
+    budget.take_table(rows.len(), width)?;
+    let mut cells = vec![0.0; rows.len() * width];
+    grid.fill(&rows, &features.iter().map(|feature| feature.column).collect::<Vec<_>>(), &mut cells);
+    let tallies = Tally::of_columns(&cells, width);
 
-    let (mut text_slots, mut doubtful) = (Vec::new(), Vec::new());
-    for (slot, (&(column, kind), tally)) in features.iter().zip(&tallies).enumerate() {
-        if kind == Kind::Text || (kind == Kind::Unknown && tally.is_text(rows)) {
+    let mut text_slots = Vec::new();
+    for (slot, (&Feature { column, kind, ref name }, tally)) in features.iter().zip(&tallies).enumerate() {
+        if kind == Kind::Text
+            || (kind == Kind::Unknown && (grid.is_text(column) || tally.is_text(rows.len())))
+        {
             text_slots.push(slot);
-            doubtful.extend(
-                (kind == Kind::Unknown && tally.numbers(rows) > tally.words).then_some(&file.names()[column]),
-            );
-        } else if let Some(row) = tally.first_fault() {
+        } else if let Some(row) = tally.first_fault {
             let otherwise = match kind {
-                Kind::Unknown => format!(
-                    ", or read the column as text with --categorical {}",
-                    quoted(&file.names()[column])
-                ),
+                Kind::Unknown => format!(", or read the column as text with --categorical {}", quoted(name)),
                 _ => "; the column held numbers in training".to_owned(),
             };
-            return Err(fault(&file.cell(row, column)?, &otherwise).at(file.place(row, column)));
+            let cell = Cell::unpack(cells[row * width + slot]);
+            return Err(cell.fault(&grid.cell(row, column), &otherwise).at(grid.place(row, column)));
         }
-    }
-    if !doubtful.is_empty() {
-        notes.push(format!(
-            "read {} as text, though most cells are numbers (--na, --categorical)",
-            listed(doubtful, 3)
-        ));
     }
 
+    let text_size = rows.len() as f64 * text_slots.len() as f64 * size_of::<Cow<'_, str>>() as f64;
+    budget.allow(text_size, || "its columns of text".to_owned())?;
+    let texts = grid.texts(&rows, &text_slots.iter().map(|&slot| features[slot].column).collect::<Vec<_>>());
     let mut fields: Vec<Field> =
-        columns.iter().map(|&column| Field::numeric(file.names()[column].as_str())).collect();
-    if !text_slots.is_empty() {
-        let texts = file.texts(&text_slots.iter().map(|&slot| columns[slot]).collect::<Vec<_>>())?;
-        for (position, &slot) in text_slots.iter().enumerate() {
-            let (mut codes, mut levels) = (HashMap::from([("", f64::NAN)]), Vec::new());
-            for (row, texts) in texts.iter().enumerate() {
-                cells[row * columns.len() + slot] = *codes.entry(&texts[position]).or_insert_with(|| {
-                    levels.push(texts[position].to_string());
-                    (levels.len() - 1) as f64
-                });
-            }
-            fields[slot] = Field::text(fields[slot].name(), levels);
+        features.iter().map(|feature| Field::numeric(feature.name.clone())).collect();
+    let mut doubts = Doubts::default();
+    for (position, &slot) in text_slots.iter().enumerate() {
+        let column = texts.iter().skip(position).step_by(text_slots.len());
+        let levels = encode(column, cells.iter_mut().skip(slot).step_by(width));
+        if features[slot].kind == Kind::Unknown {
+            doubts.add(
+                &features[slot].name,
+                &levels,
+                tallies[slot].numbers(rows.len()) > tallies[slot].words,
+            );
+        }
+        fields[slot] = Field::text(features[slot].name.clone(), levels);
+    }
+    doubts.note(notes);
+    Ok(Table::from_rows(fields, rows.len(), cells)?.with_memory_limit(budget.limit()))
+}
+
+/// Writes each text's position among the levels, and returns the levels.
+fn encode<'a>(
+    texts: impl Iterator<Item = &'a Cow<'a, str>>,
+    cells: impl Iterator<Item = &'a mut f64>,
+) -> Vec<String> {
+    let (mut codes, mut levels) = (HashMap::from([(Cow::Borrowed(""), f64::NAN)]), Vec::new());
+    for (text, cell) in texts.zip(cells) {
+        *cell = *codes.entry(tidy(text)).or_insert_with_key(|text| {
+            levels.push(text.to_string());
+            (levels.len() - 1) as f64
+        });
+    }
+    levels
+}
+
+/// Columns that were read as text, and may not have been meant so.
+#[derive(Default)]
+struct Doubts<'a> {
+    mostly_numbers: Vec<&'a str>,
+    /// Each with an example.
+    like_numbers: Vec<(&'a str, String)>,
+    /// Each with two levels that differ only in letter case.
+    twins: Vec<(&'a str, [String; 2])>,
+}
+
+impl<'a> Doubts<'a> {
+    fn add(&mut self, name: &'a str, levels: &[String], is_mostly_numbers: bool) {
+        if is_mostly_numbers {
+            self.mostly_numbers.push(name);
+        } else if are_like_numbers(levels) {
+            self.like_numbers.push((name, levels[0].clone()));
+        }
+        // They are kept apart, since genotypes such as `Aa` and `aa` differ in nothing else.
+        let mut seen = HashMap::new();
+        let twins = levels.iter().find_map(|level| Some([seen.insert(labels::folded(level), level)?, level]));
+        self.twins.extend(twins.map(|twins| (name, twins.map(String::clone))));
+    }
+
+    fn note(&self, notes: &mut Vec<String>) {
+        if !self.mostly_numbers.is_empty() {
+            let names = listed(&self.mostly_numbers, 3);
+            notes.push(format!("read {names} as text, though most cells are numbers (--na, --categorical)"));
+        }
+        if let Some((_, example)) = self.like_numbers.first() {
+            let (names, example) =
+                (listed(self.like_numbers.iter().map(|(name, _)| name), 3), quoted(example));
+            notes.push(format!(
+                "read {names} as text: cells such as {example} have a unit or another decimal mark (--decimal, --categorical)"
+            ));
+        }
+        if let Some((_, twins)) = self.twins.first() {
+            let names = listed(self.twins.iter().map(|(name, _)| name), 3);
+            notes.push(format!(
+                "kept apart levels that differ only in case or spacing in {names}: {}",
+                listed(twins, 2)
+            ));
         }
     }
-    Ok(Table::from_rows(fields, rows, cells)?.with_memory_limit(limit))
+}
+
+/// Whether the levels are numbers with one unit, or numbers under a decimal mark that was not used.
+fn are_like_numbers(levels: &[String]) -> bool {
+    let mut units = HashSet::new();
+    let is_measure = |level: &String| {
+        let digits = level.trim_end_matches(|c: char| !c.is_ascii_digit());
+        units.insert(level[digits.len()..].trim().to_owned());
+        units.len() == 1
+            && [Decimal::Point, Decimal::Comma].iter().any(|&mark| number::parse(digits, mark).is_some())
+    };
+    levels.len() > 1
+        && levels.iter().filter(|level| Cell::plain(level) != Cell::Missing).all(is_measure)
+        && !units.is_empty()
 }

@@ -1,44 +1,40 @@
 //! Reading a table, and giving its columns their roles.
+//!
+//! A file is opened as a grid of cells (`open`, with `text`, `omics` and `binary`), turned so that
+//! each sample has a row (`layout`), and joined to its sample sheet (`join`). Its columns then get
+//! their `roles`, and are parsed as `features`, a `target`, `labels` or `times`.
 
-#[allow(dead_code)]
 mod binary;
 mod cell;
-mod delimited;
+mod data;
 mod features;
-mod records;
+mod grid;
+mod join;
+mod labels;
+mod layout;
+mod limits;
+mod names;
+mod omics;
+mod open;
+mod options;
 mod roles;
 mod source;
 mod target;
+mod text;
+mod times;
 
 use std::path::Path;
 
-use foldwise::words::{counted, quoted};
-use foldwise::{Classes, Error, Field, Outcome, Result, Table, Task};
+use foldwise::{Classes, Error, Field, Result};
 
-use self::delimited::Delimited;
-use self::roles::Roles;
-pub use self::source::Source;
+use self::data::Opened;
+pub use self::data::{Data, Parsed, TableCopy};
+use self::join::Sheet;
+use self::limits::Budget;
+use self::open::{Content, File};
+pub use self::options::{Axis, DateOrder, Decimal, Delimiter, Form, Options};
 pub(crate) use self::source::load;
-
-/// How to read a table. Each field is the option of the same name.
-#[derive(Debug, Clone, Default)]
-#[allow(missing_docs)]
-pub struct Options {
-    pub target: Option<String>,
-    pub id: Option<String>,
-    pub drop: Vec<String>,
-    pub features: Vec<String>,
-    pub categorical: Vec<String>,
-    pub na: Vec<String>,
-    pub task: Option<Task>,
-    pub positive: Option<String>,
-    pub group: Option<String>,
-    pub group_pattern: Option<String>,
-    pub fold_column: Option<String>,
-    pub holdout: Option<String>,
-    /// In bytes.
-    pub max_memory: usize,
-}
+pub use self::source::{Source, shown};
 
 /// What a fitted pipeline expects of new data.
 #[derive(Debug, Clone, Copy)]
@@ -49,92 +45,79 @@ pub struct Expected<'a> {
     pub id: Option<&'a str>,
     /// The classes, if the model predicts classes.
     pub classes: Option<&'a Classes>,
+    /// The training file's form, which settles what the new file leaves open.
+    pub form: Option<&'a Form>,
 }
 
-/// A table as it was read.
-#[derive(Debug)]
-pub struct Data {
-    /// The features, and the rows' ids.
-    pub table: Table,
-    /// The target's name and values.
-    pub target: Option<(String, Outcome)>,
-    /// The name of the id column, if there is one.
-    pub id: Option<String>,
-    /// Each row's group.
-    pub groups: Option<Vec<String>>,
-    /// Each row's value in the fold column.
-    pub folds: Option<Vec<String>>,
-    /// Whether each row has the holdout's value.
-    pub holdout: Option<Vec<bool>>,
-    /// The file.
-    pub source: Source,
-    /// Each guess that was made, with the option that overrides it.
-    pub notes: Vec<String>,
-}
-
-/// Reads a table to train on, or with `expected`, new data for a fitted pipeline.
+/// Reads a table to train on, or with `expected`, new data for a fitted pipeline. `-` is standard input.
 pub fn read(path: &Path, options: &Options, expected: Option<Expected<'_>>) -> Result<Data> {
-    let (source, text) = source::load_text(path, options.max_memory)?;
-    let read = || assemble(&Delimited::new(&text, path, &options.na)?, source, options, expected);
-    read().map_err(|error| error.at(path.display().to_string()))
-}
-
-fn assemble(
-    file: &Delimited<'_>,
-    source: Source,
-    options: &Options,
-    expected: Option<Expected<'_>>,
-) -> Result<Data> {
-    let mut notes = Vec::new();
-    let mut roles = Roles::resolve(file.names(), options, expected)?;
-    let ids = roles.settle_id(file, expected.is_some(), &mut notes)?;
-    if roles.features.is_empty() && expected.is_none() {
-        return Err(Error::new("no column is left to be a feature").cure("check --features, --drop and --id"));
+    let sheet_path = options.samples.as_deref();
+    if source::is_standard_input(path) && sheet_path.is_some_and(source::is_standard_input) {
+        return Err(Error::new("the data and the sample sheet cannot both be standard input")
+            .cure("save one as a file"));
     }
-    let table = features::read(file, &roles.features, options.max_memory, &mut notes)?;
-    let table = match ids {
-        Some(ids) => table.with_ids(ids)?,
-        None => table,
-    };
-    let target = roles.target.map(|column| {
-        let is_text = roles.categorical.contains(&column);
-        let outcome = match expected {
-            Some(expected) => target::read_known(file, column, expected.classes),
-            None => target::read(file, column, options, is_text, &mut notes),
+    let (budget, mut notes, mut warnings) = (&mut Budget::new(options.max_memory), Vec::new(), Vec::new());
+    // The sheet comes first: it is small, so a mistake in it is found at once.
+    let (sheet_source, sheet) =
+        sheet_path.map(|path| open_sheet(path, options, budget, &mut notes)).transpose()?.unzip();
+
+    let usual = expected.and_then(|expected| expected.form).cloned().unwrap_or_default();
+    let mut file = File { given: options.form.clone(), usual, ..File::new(path, options, budget) };
+    let (source, content) = file.open()?;
+    let File { format, found: form, notes: guesses, .. } = file;
+    notes.splice(0..0, guesses);
+
+    let fields = expected.iter().flat_map(|expected| expected.fields).map(Field::name);
+    let wanted: Vec<&str> = options.target.as_deref().into_iter().chain(fields).collect();
+    let assemble = || {
+        let has_no_ids = matches!(content, Content::Unnamed(_));
+        let samples = layout::orient(content, sheet.as_ref(), &wanted, options, &mut notes)?;
+        let samples = match sheet {
+            None => samples,
+            Some(sheet) if sheet.is_positional || has_no_ids => {
+                join::by_position(samples, sheet, &mut notes)?
+            }
+            Some(sheet) => join::by_id(samples, sheet, options.id.as_deref(), &mut notes, &mut warnings)?,
         };
-        Ok::<_, Error>((file.names()[column].clone(), outcome?))
-    });
-    let target = target.transpose()?;
-    let labels = |column: usize| target::labels(file, column);
-
-    let mut groups = roles.group.map(labels).transpose()?;
-    if let Some(pattern) = &options.group_pattern {
-        let texts = groups.unwrap_or_else(|| (0..table.rows()).map(|row| table.id(row)).collect());
-        groups = Some(roles::capture(pattern, &texts, file).map_err(|error| error.at("--group-pattern"))?);
-    }
-    let holdout = roles
-        .holdout
-        .as_ref()
-        .map(|(column, value)| roles::mark(&labels(*column)?, value, &file.names()[*column]));
-    if let (Some(count), Some(column)) = (repeated_ids(&table).filter(|_| groups.is_none()), roles.id) {
-        let (name, count) = (quoted(&file.names()[column]), counted(count, "row"));
-        notes.push(format!(
-            "{count} repeat an earlier id in {name}; if those are one subject's, give --group"
-        ));
-    }
-    Ok(Data {
-        id: roles.id.map(|column| file.names()[column].clone()),
-        folds: roles.fold.map(labels).transpose()?,
-        holdout: holdout.transpose()?,
-        table,
-        target,
-        groups,
-        source,
-        notes,
-    })
+        let parsed = Parsed { format: format.to_owned(), samples_in: samples.axis, form };
+        let needs_copy = expected.is_none() && [path].into_iter().chain(sheet_path).any(source::is_stream);
+        let opened = Opened { samples, source, sheet: sheet_source, parsed, needs_copy, notes, warnings };
+        Data::new(opened, options, expected, budget)
+    };
+    assemble().map_err(|error| error.at(shown(path)))
 }
 
-fn repeated_ids(table: &Table) -> Option<usize> {
-    let distinct: std::collections::HashSet<String> = (0..table.rows()).map(|row| table.id(row)).collect();
-    Some(table.rows() - distinct.len()).filter(|&repeats| repeats > 0)
+fn open_sheet(
+    path: &Path,
+    options: &Options,
+    budget: &mut Budget,
+    notes: &mut Vec<String>,
+) -> Result<(Source, Sheet)> {
+    // The sheet has options of its own for these.
+    let reword = |text: &str| {
+        let own = |text: String, name| text.replace(&format!("--{name}"), &format!("--samples-{name}"));
+        ["sheet", "delimiter", "header-row"].into_iter().fold(text.to_owned(), own)
+    };
+    let (given, usual) = (options.samples_form.clone(), Form { layer: None, ..options.form.clone() });
+    let mut file = File { given, usual, is_sheet: true, ..File::new(path, options, budget) };
+    let (source, content) = file.open().map_err(|error| {
+        error
+            .help()
+            .into_iter()
+            .fold(Error::new(reword(&error.message())), |new, cure| new.cure(reword(cure)))
+    })?;
+    notes.extend(file.notes.iter().map(|note| format!("in the sheet, {}", reword(note))));
+    let (grid, is_positional) = match content {
+        Content::Table(grid) if grid.width() > 0 => (grid, false),
+        Content::Unnamed(grid) => (grid, true),
+        _ => {
+            return Err(Error::new(format!("this {} file is no sample sheet", file.format))
+                .cure(
+                    "give the measurements as the data, and to --samples a table with a row for each sample",
+                )
+                .at(shown(path)));
+        }
+    };
+    let name = source.name.clone();
+    Ok((source, Sheet { grid, name, is_positional }))
 }

@@ -2,32 +2,39 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foldwise::words::{listed, matching, quoted, require_names, suggest};
+use foldwise::words::{counted, listed, quoted, require_names};
 use foldwise::{Error, Field, Result};
-use regex::Regex;
 
-use super::cell::{Cell, Tally};
-use super::delimited::Delimited;
-use super::features::Kind;
-use super::{Expected, Options, target};
+use super::cell::Tally;
+use super::features::{Feature, Kind};
+use super::grid::Grid;
+use super::layout::Samples;
+use super::names::{self, find, find_all};
+use super::{Expected, Options};
 
-/// Positions among a file's columns.
+/// Positions among a grid's columns.
 pub(super) struct Roles {
     pub target: Option<usize>,
     pub id: Option<usize>,
     pub group: Option<usize>,
     pub fold: Option<usize>,
+    pub time: Option<usize>,
     /// The column, and the value that marks a held-out row.
     pub holdout: Option<(usize, String)>,
     pub categorical: HashSet<usize>,
-    /// Ascending.
-    pub features: Vec<(usize, Kind)>,
-    /// Whether nothing that the user or the model said rules out the first column as the id.
-    first_may_be_id: bool,
+    pub features: Vec<Feature>,
+    /// The ids, unless rows are to be numbered.
+    pub ids: Option<Vec<String>>,
 }
 
 impl Roles {
-    pub fn resolve(names: &[String], options: &Options, expected: Option<Expected<'_>>) -> Result<Self> {
+    pub fn resolve(
+        samples: &Samples,
+        options: &Options,
+        expected: Option<Expected<'_>>,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let (grid, names) = (&*samples.grid, samples.grid.names());
         let one = |option: &str, name: &Option<String>| {
             name.as_ref().map(|name| find(names, name, option)).transpose()
         };
@@ -37,157 +44,120 @@ impl Roles {
                 .cure("write it as in --holdout set=test")
                 .at("--holdout")),
         });
-        let trained_id =
-            expected.and_then(|expected| names.iter().position(|name| Some(name.as_str()) == expected.id));
-        let (target, id) = (one("--target", &options.target)?, one("--id", &options.id)?.or(trained_id));
-        let (group, fold) = (one("--group", &options.group)?, one("--fold-column", &options.fold_column)?);
-        let holdout = holdout.transpose()?;
-        if target.is_some() && target == id {
+        let trained_id = expected.and_then(|expected| expected.id).filter(|_| samples.ids.is_none());
+        let trained_id = trained_id.and_then(|id| names.iter().position(|name| name == id));
+        let mut roles = Self {
+            target: one("--target", &options.target)?,
+            id: if samples.is_keyed { None } else { one("--id", &options.id)?.or(trained_id) },
+            group: one("--group", &options.group)?,
+            fold: one("--fold-column", &options.fold_column)?,
+            time: one("--time", &options.time)?,
+            holdout: holdout.transpose()?,
+            categorical: find_all(names, names.len(), &options.categorical, "--categorical")?,
+            features: Vec::new(),
+            ids: samples.ids.clone(),
+        };
+        if roles.target.is_some() && roles.target == roles.id {
             return Err(
                 Error::new("one column cannot be both the target and the id").cure("change --id or --target")
             );
         }
-
-        if let Some(expected) = expected {
-            require_names(expected.fields.iter().map(Field::name), names.iter().map(String::as_str))?;
-        }
-        let categorical = find_all(names, &options.categorical, "--categorical")?;
-        let named = find_all(names, &options.features, "--features")?;
-        let mut excluded = find_all(names, &options.drop, "--drop")?;
-        let splitting = [target, fold, holdout.as_ref().map(|(column, _)| *column)];
-        excluded.extend(splitting.into_iter().chain([id, group]).flatten());
-        let kinds: Option<HashMap<&str, bool>> = expected
-            .map(|expected| expected.fields.iter().map(|field| (field.name(), field.is_text())).collect());
-        let kind = |column: usize| match &kinds {
-            Some(kinds) => kinds
-                .get(names[column].as_str())
-                .map(|&is_text| if is_text { Kind::Text } else { Kind::Numbers }),
-            None if excluded.contains(&column) || !(named.is_empty() || named.contains(&column)) => None,
-            None => Some(if categorical.contains(&column) { Kind::Text } else { Kind::Unknown }),
+        roles.features = match expected {
+            Some(expected) => expected_features(names, expected.fields)?,
+            None => roles.chosen_features(samples, options)?,
         };
-        let features: Vec<_> = (0..names.len()).filter_map(|column| Some((column, kind(column)?))).collect();
-        let is_asked_for = features.first().is_some_and(|&(column, kind)| {
-            column == 0
-                && (kind != Kind::Unknown
-                    || options.features.iter().any(|list| list.split(',').any(|name| name == names[0])))
-        });
-        let first_may_be_id = !splitting.contains(&Some(0)) && !is_asked_for;
-        Ok(Self { target, id, group, fold, holdout, categorical, features, first_may_be_id })
+        if let Some(column) = roles.id {
+            roles.ids = Some(grid.column(column));
+        } else if roles.ids.is_none() {
+            roles.guess_id(grid, options, expected.is_some(), notes);
+        }
+        note_renamed(names, &roles.features, notes);
+        Ok(roles)
     }
 
-    /// Guesses the id column if none is known, and returns the ids, if there are any.
-    pub fn settle_id(
-        &mut self,
-        file: &Delimited<'_>,
-        is_new: bool,
-        notes: &mut Vec<String>,
-    ) -> Result<Option<Vec<String>>> {
-        if let Some(column) = self.id {
-            return file.column(column).map(Some);
+    /// The columns that decide the outcome or the folds.
+    fn splitting(&self) -> impl Iterator<Item = usize> {
+        [self.target, self.fold, self.time, self.holdout.as_ref().map(|(column, _)| *column)]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Every column that has a role.
+    pub fn with_roles(&self) -> impl Iterator<Item = usize> {
+        self.splitting().chain(self.id).chain(self.group)
+    }
+
+    /// Those that `--features` names, or else the data's own, but none that is dropped or has a role.
+    fn chosen_features(&self, samples: &Samples, options: &Options) -> Result<Vec<Feature>> {
+        let names = samples.grid.names();
+        let named = find_all(names, samples.own, &options.features, "--features")?;
+        let mut excluded = find_all(names, names.len(), &options.drop, "--drop")?;
+        excluded.extend(self.with_roles());
+        let is_chosen =
+            |column: usize| if named.is_empty() { column < samples.own } else { named.contains(&column) };
+        let features = names::distinct(names).into_iter().enumerate();
+        let features = features.filter(|&(column, _)| is_chosen(column) && !excluded.contains(&column));
+        let kind =
+            |column: usize| if self.categorical.contains(&column) { Kind::Text } else { Kind::Unknown };
+        Ok(features.map(|(column, name)| Feature { column, name: name.into(), kind: kind(column) }).collect())
+    }
+
+    /// Takes the first column as the id if it looks like one, and nothing that was said rules it out.
+    fn guess_id(&mut self, grid: &dyn Grid, options: &Options, is_new: bool, notes: &mut Vec<String>) {
+        let name = &grid.names()[0];
+        let is_named = || {
+            options
+                .features
+                .iter()
+                .flat_map(|list| list.split(','))
+                .any(|item| item.trim().eq_ignore_ascii_case(name))
+        };
+        let first = self.features.first().filter(|feature| feature.column == 0);
+        let is_asked_for = first.is_some_and(|feature| feature.kind != Kind::Unknown || is_named());
+        if !is_asked_for && self.splitting().all(|column| column != 0) {
+            self.ids = first_column_ids(grid);
         }
-        let name = &file.names()[0];
-        let first = self.first_may_be_id.then(|| file.column(0)).transpose()?;
-        let ids = first
-            .filter(|texts| name.is_empty() || name.eq_ignore_ascii_case("id") || are_distinct_words(texts));
-        if ids.is_some() {
+        if self.ids.is_some() {
             self.id = Some(0);
-            self.features.retain(|&(column, _)| column != 0);
-            notes.push(format!("took the first column, {}, as the id (--id)", quoted(name)));
+            self.features.retain(|feature| feature.column != 0);
+            let name = if name.is_empty() { String::new() } else { format!(", {},", quoted(name)) };
+            notes.push(format!("took the first column{name} as the id (--id)"));
         } else if !is_new {
             notes.push("found no id column, so rows are numbered from 1 (--id)".to_owned());
         }
-        Ok(ids)
     }
 }
 
-fn are_distinct_words(texts: &[String]) -> bool {
-    let cells: Vec<Cell> = texts.iter().map(|text| Cell::new(text)).collect();
-    let mut seen = HashSet::new();
-    Tally::of(&cells).is_text(texts.len()) && texts.iter().all(|text| seen.insert(text))
-}
-
-/// The positions of the columns that a name or glob stands for. Letter case matters only if it must.
-fn positions(names: &[String], pattern: &str) -> Vec<usize> {
-    let exact = matching(pattern, names.iter().map(String::as_str));
-    if !exact.is_empty() {
-        return exact;
+/// The first column, if it has no name, is called `id`, or is text with no repeats.
+pub(super) fn first_column_ids(grid: &dyn Grid) -> Option<Vec<String>> {
+    let name = grid.names().first()?;
+    if name.is_empty() || name.eq_ignore_ascii_case("id") {
+        return Some(grid.column(0));
     }
-    let lower = pattern.to_lowercase();
-    let loose: Vec<usize> =
-        (0..names.len()).filter(|&column| names[column].to_lowercase() == lower).collect();
-    if loose.len() == 1 { loose } else { Vec::new() }
+    let is_text = grid.is_text(0) || Tally::of(&grid.numbers(0)).is_text(grid.rows());
+    let are_distinct = |texts: &Vec<String>| texts.iter().collect::<HashSet<_>>().len() == texts.len();
+    is_text.then(|| grid.column(0)).filter(are_distinct)
 }
 
-fn unknown(names: &[String], name: &str, option: &str) -> Error {
-    let cure = match names {
-        [only] => {
-            format!("the header reads as the one column {}: separate columns by commas or tabs", quoted(only))
-        }
-        _ => suggest(name, names.iter().map(String::as_str)),
-    };
-    Error::new(format!("there is no column {}", quoted(name))).cure(cure).at(option)
+/// The columns that a fitted pipeline needs, as the kinds that it was trained on.
+fn expected_features(names: &[String], fields: &[Field]) -> Result<Vec<Feature>> {
+    let names = names::distinct(names);
+    require_names(fields.iter().map(Field::name), names.iter().map(|name| &**name))?;
+    let kind = |field: &Field| if field.is_text() { Kind::Text } else { Kind::Numbers };
+    let kinds: HashMap<&str, Kind> = fields.iter().map(|field| (field.name(), kind(field))).collect();
+    let feature =
+        |(column, name): (usize, &str)| Some(Feature { column, name: name.into(), kind: *kinds.get(name)? });
+    Ok(names.iter().map(|name| &**name).enumerate().filter_map(feature).collect())
 }
 
-fn find(names: &[String], name: &str, option: &str) -> Result<usize> {
-    match positions(names, name)[..] {
-        [column] => Ok(column),
-        [] => Err(unknown(names, name, option)),
-        ref many => Err(Error::new(format!("{} could be any of {} columns", quoted(name), many.len()))
-            .cure("name one column, and give each column its own name")
-            .at(option)),
-    }
-}
-
-/// The columns in some comma lists. A name that itself holds a comma is tried whole first.
-fn find_all(names: &[String], lists: &[String], option: &str) -> Result<HashSet<usize>> {
-    let mut columns = HashSet::new();
-    for list in lists {
-        let whole = names.contains(list).then(|| vec![list.as_str()]);
-        for name in
-            whole.unwrap_or_else(|| list.split(',').map(str::trim).filter(|name| !name.is_empty()).collect())
-        {
-            let found = positions(names, name);
-            if found.is_empty() {
-                return Err(unknown(names, name, option));
-            }
-            columns.extend(found);
+fn note_renamed(names: &[String], features: &[Feature], notes: &mut Vec<String>) {
+    let renamed = features.iter().filter(|feature| *feature.name != names[feature.column]);
+    let (nameless, repeated): (Vec<_>, Vec<_>) =
+        renamed.partition(|feature| names[feature.column].is_empty());
+    for (features, fault) in [(repeated, "a repeated name"), (nameless, "no name")] {
+        if !features.is_empty() {
+            let new_names = listed(features.iter().map(|feature| &feature.name), 3);
+            notes.push(format!("kept {} with {fault}, as {new_names}", counted(features.len(), "feature")));
         }
     }
-    Ok(columns)
-}
-
-/// The first capture of `pattern` in each text, or the whole match if it has no brackets.
-pub(super) fn capture(pattern: &str, texts: &[String], file: &Delimited<'_>) -> Result<Vec<String>> {
-    const EXAMPLE: &str = r"as in '(S\d+)_'";
-    let regex = Regex::new(pattern).map_err(|error| {
-        let reason =
-            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
-        Error::new(format!("{} is not a valid pattern: {reason}", quoted(pattern)))
-            .cure(format!("write a regular expression, {EXAMPLE}"))
-    })?;
-    let group = |(row, text): (usize, &String)| {
-        let found = regex.captures(text).and_then(|captures| captures.get(captures.len().min(2) - 1));
-        found.map(|found| found.as_str().to_owned()).ok_or_else(|| {
-            Error::new(format!("{} does not match {}", quoted(text), quoted(pattern)))
-                .cure(format!(
-                    "give a pattern whose first brackets capture the group in every row, {EXAMPLE}"
-                ))
-                .at(file.line(row))
-        })
-    };
-    texts.iter().enumerate().map(group).collect()
-}
-
-/// Whether each label is `value`.
-pub(super) fn mark(labels: &[String], value: &str, column: &str) -> Result<Vec<bool>> {
-    let number = target::canonical(value);
-    let wanted = if labels.iter().any(|label| label == value) { value } else { &number };
-    let marks: Vec<bool> = labels.iter().map(|label| label == wanted).collect();
-    if marks.contains(&true) {
-        return Ok(marks);
-    }
-    let mut seen = HashSet::new();
-    Err(Error::new(format!("no row has {} in column {}", quoted(value), quoted(column)))
-        .cure(format!("its values are {}", listed(labels.iter().filter(|label| seen.insert(*label)), 8)))
-        .at("--holdout"))
 }

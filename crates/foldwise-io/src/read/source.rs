@@ -1,8 +1,8 @@
-//! From a path to text: decompressed, decoded and within the memory limit.
+//! From a path to bytes: decompressed, and within the memory limit.
 
 use std::fs::File;
-use std::io::Read;
-use std::path::Path;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use flate2::bufread::MultiGzDecoder;
 use foldwise::words::bytes;
@@ -10,6 +10,10 @@ use foldwise::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::file_error;
+
+/// An archive may unpack to this many times its size, or to `TRUSTED_BYTES`, before it is measured.
+const TRUSTED_RATIO: usize = 20;
+const TRUSTED_BYTES: usize = 64 << 20;
 
 /// The file that a table came from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,43 +23,76 @@ pub struct Source {
     pub name: String,
     /// Its size as stored.
     pub bytes: usize,
-    /// The BLAKE3 hash of its bytes as stored, which `b3sum` also gives.
+    /// The BLAKE3 hash of its bytes as stored, which `b3sum` also gives. For a 10x folder, they are
+    /// those of the matrix, the barcodes and the features in turn.
     pub blake3: String,
 }
 
-/// A table's file, and its text.
-pub(super) fn load_text(path: &Path, limit: usize) -> Result<(Source, String)> {
-    let stored = stored(path, limit)?;
-    let source = Source {
-        name: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
-        bytes: stored.len(),
-        blake3: blake3::hash(&stored).to_string(),
-    };
-    let text =
-        decompress(stored, limit).and_then(decode).map_err(|error| error.at(path.display().to_string()))?;
-    Ok((source, text))
+impl Source {
+    fn new(path: &Path, parts: &[impl AsRef<[u8]>]) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        parts.iter().for_each(|part| _ = hasher.update_rayon(part.as_ref()));
+        let name = path.file_name().filter(|_| !is_standard_input(path));
+        Self {
+            name: name.map_or_else(|| shown(path), |name| name.to_string_lossy().into_owned()),
+            bytes: hasher.count() as usize,
+            blake3: hasher.finalize().to_string(),
+        }
+    }
+
+    pub(super) fn of_folder(folder: &Path, files: &[PathBuf], limit: usize) -> Result<Self> {
+        Ok(Self::new(folder, &files.iter().map(|file| stored(file, limit)).collect::<Result<Vec<_>>>()?))
+    }
+}
+
+pub(super) fn is_standard_input(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// Whether a path can be read only once: standard input, or a pipe.
+pub(super) fn is_stream(path: &Path) -> bool {
+    is_standard_input(path)
+        || path.starts_with("/dev/fd")
+        || path == "/dev/stdin"
+        || !(path.is_file() || path.is_dir())
+}
+
+/// A path as messages name it.
+pub fn shown(path: &Path) -> String {
+    if is_standard_input(path) { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 /// A file's content, decompressed.
 pub(crate) fn load(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    decompress(stored(path, limit)?, limit).map_err(|error| error.at(path.display().to_string()))
+    decompress(stored(path, limit)?, limit).map_err(|error| error.at(shown(path)))
+}
+
+/// A table's file, and its content, decompressed.
+pub(super) fn load_table(path: &Path, limit: usize) -> Result<(Source, Vec<u8>)> {
+    let stored = stored(path, limit)?;
+    let source = Source::new(path, &[&stored]);
+    Ok((source, decompress(stored, limit).map_err(|error| error.at(shown(path)))?))
 }
 
 fn stored(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let read = || {
+        if is_standard_input(path) {
+            return read_within(io::stdin().lock(), 0, limit);
+        }
         let file = File::open(path)?;
         read_within(&file, file.metadata()?.len(), limit)
     };
     let content = read().map_err(|error| file_error(path, "read", &error))?;
-    content.ok_or_else(|| too_large(limit).at(path.display().to_string()))
+    content.ok_or_else(|| too_large(limit).at(shown(path)))
 }
 
 /// All that `reader` holds, which is expected to be `size` bytes, or `None` if that is past `limit`.
-fn read_within(reader: impl Read, size: u64, limit: usize) -> std::io::Result<Option<Vec<u8>>> {
+fn read_within(reader: impl Read, size: u64, limit: usize) -> io::Result<Option<Vec<u8>>> {
     if size > limit as u64 {
         return Ok(None);
     }
-    let mut content = Vec::with_capacity(size as usize + 1);
+    let mut content = Vec::new();
+    content.try_reserve_exact(size as usize + 1)?;
     reader.take((limit as u64).saturating_add(1)).read_to_end(&mut content)?;
     Ok((content.len() <= limit).then_some(content))
 }
@@ -66,27 +103,36 @@ fn too_large(limit: usize) -> Error {
 }
 
 fn decompress(stored: Vec<u8>, limit: usize) -> Result<Vec<u8>> {
-    if !stored.starts_with(&[0x1f, 0x8b]) {
-        return Ok(stored);
-    }
-    let damaged = |error| {
-        Error::new(format!("the gzip data is cut short or damaged ({error})"))
-            .cure("download or copy the file again")
+    let archive = stored.as_slice();
+    let (kind, content) = match archive {
+        [0x1f, 0x8b, ..] => ("gzip", unpack(|| Ok(MultiGzDecoder::new(archive)), archive.len(), limit)),
+        // The second signature is a frame to skip, which pzstd puts first.
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            ("zstd", unpack(|| zstd::Decoder::with_buffer(archive), archive.len(), limit))
+        }
+        _ => return Ok(stored),
     };
-    read_within(MultiGzDecoder::new(stored.as_slice()), 0, limit)
-        .map_err(damaged)?
-        .ok_or_else(|| too_large(limit))
+    let explain = |error: io::Error| match error.kind() {
+        io::ErrorKind::OutOfMemory => Error::new("its content is past the memory that the system can spare")
+            .cure("free some memory, or use a smaller table"),
+        _ => Error::new(format!("the {kind} data is cut short or damaged ({error})"))
+            .cure("download or copy the file again"),
+    };
+    content.map_err(explain)?.ok_or_else(|| too_large(limit))
 }
 
-fn decode(content: Vec<u8>) -> Result<String> {
-    let not_text = |content: &[u8], at: usize| {
-        let line = 1 + memchr::memchr_iter(b'\n', &content[..at]).count();
-        Error::new(format!("line {line}: this is not UTF-8 text"))
-            .cure("save the table as CSV or TSV, in UTF-8")
-    };
-    match memchr::memchr(0, &content) {
-        Some(at) => Err(not_text(&content, at)),
-        None => String::from_utf8(content)
-            .map_err(|error| not_text(error.as_bytes(), error.utf8_error().valid_up_to())),
+/// An archive's content, unless it is past `limit`. One that swells beyond the usual is unpacked
+/// into nothing first, so that its size is known before its memory is taken.
+fn unpack<R: Read>(
+    open: impl Fn() -> io::Result<R>,
+    packed: usize,
+    limit: usize,
+) -> io::Result<Option<Vec<u8>>> {
+    let trusted = packed.saturating_mul(TRUSTED_RATIO).max(TRUSTED_BYTES).min(limit / 4);
+    let mut reader = open()?;
+    if let Some(content) = read_within(&mut reader, 0, trusted)? {
+        return Ok(Some(content));
     }
+    let rest = io::copy(&mut reader.take((limit - trusted) as u64), &mut io::sink())?;
+    read_within(open()?, trusted as u64 + 1 + rest, limit)
 }

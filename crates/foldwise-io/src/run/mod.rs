@@ -11,8 +11,8 @@ use foldwise::{Error, Result, Run, Summary};
 pub(crate) use self::parameters::read_parameters;
 use self::provenance::Provenance;
 use crate::file_error;
-use crate::read::Source;
-use crate::write::{Folder, Sheet, Staged};
+use crate::read::Data;
+use crate::write::{Folder, Sheet, Staged, parquet};
 
 const SUMMARY: &str = "summary.json";
 const PREDICTIONS: &str = "predictions.csv";
@@ -21,6 +21,8 @@ const INNER_FOLDS: &str = "inner-folds.csv";
 const STUDY: &str = "study.toml";
 const PARAMETERS: &str = "parameters.parquet";
 const PROVENANCE: &str = "provenance.json";
+/// The table itself, where it came from a stream that cannot be read again.
+pub const DATA: &str = "data.parquet";
 
 /// A path at which a run may be saved.
 #[derive(Debug)]
@@ -58,12 +60,13 @@ impl RunFolder {
     }
 
     /// Saves the run. `study` is the text of `study.toml`.
-    pub fn save(&self, run: &Run, source: &Source, study: &str) -> Result<()> {
+    pub fn save(&self, run: &Run, data: &Data, study: &str) -> Result<()> {
         let is_tuned = run.summary.design.as_ref().is_some_and(|design| design.inner_folds.is_some());
         let files = [SUMMARY, PREDICTIONS, FOLDS, STUDY, PARAMETERS, PROVENANCE]
             .into_iter()
-            .chain(is_tuned.then_some(INNER_FOLDS));
-        let provenance = Provenance::new(run, source, files.map(str::to_owned).collect());
+            .chain(is_tuned.then_some(INNER_FOLDS))
+            .chain(data.copy.as_ref().map(|_| DATA));
+        let provenance = Provenance::new(run, data, files.map(str::to_owned).collect());
         let fill = |folder: &Staged| {
             folder.text(SUMMARY, |out| write_summary(out, &run.summary))?;
             folder.text(PREDICTIONS, |out| write_predictions(Sheet::new(out, b','), run))?;
@@ -71,11 +74,17 @@ impl RunFolder {
             if is_tuned {
                 folder.text(INNER_FOLDS, |out| write_inner_folds(Sheet::new(out, b','), run))?;
             }
+            if let Some(copy) = &data.copy {
+                folder.text(DATA, |out| parquet(out, &copy.columns(&data.table)))?;
+            }
             folder.text(STUDY, |out| out.write_all(study.as_bytes()))?;
             folder.file(PARAMETERS, |file| parameters::write(file, run))?;
             folder.text(PROVENANCE, |out| write_json(out, &provenance))
         };
-        let folder = Folder { path: &self.path, ours: &self.replaceable()? };
+        let mut ours = self.replaceable()?;
+        // A run that is repeated in place reads the earlier copy of the table, and still needs it.
+        ours.retain(|name| name != DATA || data.copy.is_some() || data.source.name != DATA);
+        let folder = Folder { path: &self.path, ours: &ours };
         folder.replace(fill).map_err(|error| file_error(&self.path, "write", &error))
     }
 }

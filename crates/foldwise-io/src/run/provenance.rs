@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::PROVENANCE;
-use crate::read::Source;
+use crate::read::{Data, Source};
 
 const FORMAT: u64 = 1;
 
@@ -16,6 +16,7 @@ pub(super) struct Provenance {
     format: u64,
     version: String,
     input: Source,
+    samples: Option<Source>,
     /// What foldwise wrote in the folder, and so may replace.
     pub files: Vec<String>,
     folds: Vec<FoldHash>,
@@ -31,7 +32,7 @@ struct FoldHash {
 }
 
 impl Provenance {
-    pub fn new(run: &Run, input: &Source, files: Vec<String>) -> Self {
+    pub fn new(run: &Run, data: &Data, files: Vec<String>) -> Self {
         let rows: Vec<[u8; 32]> =
             (0..run.table.rows()).into_par_iter().map(|row| hash_row(run, row)).collect();
         let folds = run.folds.par_iter().map(|fold| {
@@ -47,7 +48,8 @@ impl Provenance {
         Self {
             format: FORMAT,
             version: foldwise::VERSION.to_owned(),
-            input: input.clone(),
+            input: data.source.clone(),
+            samples: data.sheet.clone(),
             files,
             folds: folds.collect(),
         }

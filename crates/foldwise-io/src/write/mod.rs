@@ -2,10 +2,12 @@
 
 mod file;
 mod folder;
+mod output;
 mod parquet;
 mod sheet;
 
 pub use file::Destination;
 pub(crate) use folder::{Folder, Staged};
+pub use output::Output;
 pub use parquet::parquet;
 pub use sheet::{Sheet, predictions, table};

@@ -57,8 +57,7 @@ impl<'a> Sheet<'a> {
 
     /// Adds `prediction`, and `p_CLASS` for each class.
     pub(crate) fn prediction_names(&mut self, classes: Option<&Classes>) -> io::Result<&mut Self> {
-        self.texts(["prediction"])?
-            .texts(classes.iter().flat_map(|classes| classes.names()).map(|class| format!("p_{class}")))
+        self.texts(prediction_names(classes))
     }
 
     /// Adds the cells under [`Self::prediction_names`].
@@ -67,6 +66,11 @@ impl<'a> Sheet<'a> {
         predictions.values(row).iter().try_for_each(|&value| self.number(value).map(drop))?;
         Ok(self)
     }
+}
+
+pub(super) fn prediction_names(classes: Option<&Classes>) -> impl Iterator<Item = String> {
+    let chances = classes.into_iter().flat_map(Classes::names).map(|class| format!("p_{class}"));
+    ["prediction".to_owned()].into_iter().chain(chances)
 }
 
 /// Writes `id`, then each column by name.

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::column::{Builder, Cell, note_left_out};
 use super::damage::damaged;
-use super::limits::Budget;
+use crate::read::limits::Budget;
 
 /// Gives the cell in a row.
 type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;

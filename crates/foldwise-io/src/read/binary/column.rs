@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldwise::words::{exact, listed};
 use foldwise::{Column, Result};
 
-use super::limits::{Budget, room};
+use crate::read::limits::{Budget, room};
 
 /// A value as a typed format stores it.
 #[derive(Debug, Clone)]

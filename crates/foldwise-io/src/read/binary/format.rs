@@ -9,7 +9,7 @@ use super::damage::{contained, damaged};
 use super::{market, npy};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Format {
+pub(in crate::read) enum Format {
     Parquet,
     ArrowFile,
     ArrowStream,
@@ -17,6 +17,19 @@ pub(super) enum Format {
     Hdf5,
     Npy,
     Market,
+}
+
+impl Format {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Parquet => "Parquet",
+            Self::ArrowFile | Self::ArrowStream => "Arrow IPC",
+            Self::Xlsx => "xlsx",
+            Self::Hdf5 => "h5ad",
+            Self::Npy => "npy",
+            Self::Market => "Matrix Market",
+        }
+    }
 }
 
 /// A format that is known but not read, and how to convert it.
@@ -27,6 +40,10 @@ struct Foreign {
 }
 
 impl Foreign {
+    fn signs(&self, content: &[u8]) -> bool {
+        self.signatures.iter().any(|start| content.starts_with(start))
+    }
+
     fn refusal(&self) -> Error {
         Error::new(format!("this is {}, which foldwise does not read", self.what)).cure(self.cure)
     }
@@ -67,6 +84,11 @@ const OLD_OFFICE: Foreign = Foreign {
     what: "an old .xls workbook or one with a password",
     cure: "save it as .xlsx without a password, or as CSV",
 };
+const OTHER_COMPRESSION: Foreign = Foreign {
+    signatures: &[b"\xfd7zXZ\0", b"BZh91AY&SY", b"7z\xbc\xaf\x27\x1c"],
+    what: "an xz, bzip2 or 7z archive",
+    cure: "unpack it, or compress it with gzip or zstd",
+};
 const OTHER_WORKBOOK: Foreign =
     Foreign { signatures: &[], what: "an .ods or .xlsb workbook", cure: "save it as .xlsx or CSV" };
 const NPZ: Foreign = Foreign {
@@ -74,14 +96,18 @@ const NPZ: Foreign = Foreign {
     what: "a NumPy .npz archive",
     cure: "save one array with `numpy.save`, or a sparse matrix with `scipy.io.mmwrite`",
 };
+const TAR: Foreign = Foreign {
+    signatures: &[],
+    what: "a tar archive",
+    cure: "unpack it, and name the table or 10x folder inside",
+};
 const ZIP: Foreign =
     Foreign { signatures: &[], what: "a zip archive", cure: "unpack it, and name the table inside" };
 
 /// The content's format, or `None` for text.
-pub(super) fn recognise(content: &[u8], name: &str) -> Result<Option<Format>> {
+pub(in crate::read) fn recognise(content: &[u8], name: &str) -> Result<Option<Format>> {
     let foreign = [VCF, BCF, BED, RDS, RDATA, OLD_FEATHER, OLD_OFFICE];
-    let is_signed = |format: &&Foreign| format.signatures.iter().any(|start| content.starts_with(start));
-    if let Some(format) = foreign.iter().find(is_signed) {
+    if let Some(format) = foreign.iter().find(|format| format.signs(content)) {
         return Err(format.refusal());
     }
     Ok(Some(match content {
@@ -95,6 +121,11 @@ pub(super) fn recognise(content: &[u8], name: &str) -> Result<Option<Format>> {
         _ if market::has_banner(content) => Format::Market,
         // HDF5 may also start after a block of the writer's own, as MATLAB's does.
         _ if hdf5_pure::is_hdf5_bytes(content) => Format::Hdf5,
+        _ if content.get(257..263).is_some_and(|mark| mark == b"ustar\0" || mark == b"ustar ")
+            && is_binary(content) =>
+        {
+            return Err(TAR.refusal());
+        }
         _ => return check_name(content, name).map(|()| None),
     }))
 }
@@ -131,6 +162,7 @@ fn check_name(content: &[u8], name: &str) -> Result<()> {
         {
             Err(damaged(format_args!("it does not start as .{extension} files do")))
         }
+        _ if OTHER_COMPRESSION.signs(content) => Err(OTHER_COMPRESSION.refusal()),
         _ => Ok(()),
     }
 }

@@ -8,7 +8,7 @@ use hdf5_pure::{Dataset, Datatype, DatatypeByteOrder, File, FormatError, Group, 
 use super::column::Cell;
 use super::damage::damaged;
 use super::element::{Element, Kind};
-use super::limits::{Budget, room};
+use crate::read::limits::{Budget, room};
 
 /// About how many bytes of a dense matrix are unpacked at once.
 const BLOCK: usize = 1 << 25;

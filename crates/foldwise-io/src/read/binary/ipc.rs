@@ -11,7 +11,7 @@ use foldwise::{Column, Result};
 
 use super::arrow;
 use super::damage::damaged;
-use super::limits::Budget;
+use crate::read::limits::Budget;
 
 type Columns = Vec<(String, Column)>;
 

@@ -5,7 +5,7 @@ use foldwise::{Error, Result};
 
 use super::Matrix;
 use super::damage::damaged;
-use super::limits::{Budget, zeros};
+use crate::read::limits::{Budget, zeros};
 
 const BANNER: &[u8] = b"%%MatrixMarket";
 

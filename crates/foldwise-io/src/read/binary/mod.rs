@@ -8,7 +8,6 @@ mod format;
 mod h5ad;
 mod hdf5;
 mod ipc;
-mod limits;
 mod market;
 mod npy;
 mod parquet;
@@ -23,8 +22,8 @@ use bytes::Bytes;
 use foldwise::{Column, Error, Result};
 
 use self::damage::contained;
-use self::format::Format;
-use self::limits::Budget;
+pub(super) use self::format::{Format, recognise};
+use super::limits::Budget;
 
 /// What a file holds.
 #[derive(Debug)]
@@ -94,7 +93,7 @@ pub(super) fn decode(
     request: &Request<'_>,
     notes: &mut Vec<String>,
 ) -> Result<Option<Decoded>> {
-    let format = format::recognise(content, name)?;
+    let format = recognise(content, name)?;
     request.check_applies_to(format)?;
     let Some(format) = format else { return Ok(None) };
     let budget = &mut Budget::new(request.max_memory);

@@ -6,7 +6,7 @@ use foldwise::{Error, Result};
 use super::Matrix;
 use super::damage::damaged;
 use super::element::{Element, Kind};
-use super::limits::{Budget, zeros};
+use crate::read::limits::{Budget, zeros};
 
 pub(super) const SIGNATURE: &[u8] = b"\x93NUMPY";
 

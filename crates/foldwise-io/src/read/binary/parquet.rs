@@ -14,7 +14,7 @@ use parquet::file::metadata::RowGroupMetaData;
 
 use super::arrow;
 use super::damage::damaged;
-use super::limits::Budget;
+use crate::read::limits::Budget;
 
 /// About how many cells are decoded at once.
 const BATCH_CELLS: usize = 1 << 22;

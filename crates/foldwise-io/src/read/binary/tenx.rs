@@ -7,9 +7,9 @@ use foldwise::words::{counted, listed, quoted, thousands};
 use foldwise::{Error, Result};
 
 use super::Matrix;
-use super::limits::Budget;
 use super::market::{self, Layout};
 use crate::file_error;
+use crate::read::limits::Budget;
 use crate::read::load;
 
 pub(super) fn decode(

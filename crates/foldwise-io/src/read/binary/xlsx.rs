@@ -10,7 +10,7 @@ use foldwise::{Error, Result};
 use zip::ZipArchive;
 
 use super::damage::damaged;
-use super::limits::Budget;
+use crate::read::limits::Budget;
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 

@@ -11,7 +11,7 @@ use hdf5_pure::{AttrValue, Group};
 use crate::read::binary::column::{Builder, Cell, note_left_out};
 use crate::read::binary::damage::damaged;
 use crate::read::binary::hdf5::{self, List};
-use crate::read::binary::limits::Budget;
+use crate::read::limits::Budget;
 
 pub(super) struct Frame {
     rows: usize,

@@ -6,7 +6,7 @@ use hdf5_pure::{AttrValue, Group};
 use crate::read::binary::Matrix;
 use crate::read::binary::damage::damaged;
 use crate::read::binary::hdf5::{self, List};
-use crate::read::binary::limits::{Budget, zeros};
+use crate::read::limits::{Budget, zeros};
 
 pub(super) fn read(root: &Group, path: &str, budget: &mut Budget) -> Result<Matrix> {
     let Ok(dataset) = root.dataset(path) else { return sparse(&root.group(path).map_err(damaged)?, budget) };

@@ -10,8 +10,8 @@ use hdf5_pure::Group;
 
 use self::frame::Frame;
 use super::damage::damaged;
-use super::limits::Budget;
 use super::{Matrix, hdf5};
+use crate::read::limits::Budget;
 
 /// A matrix that `--layer` can name.
 struct Layer {

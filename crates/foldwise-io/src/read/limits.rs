@@ -3,10 +3,10 @@
 use foldwise::words::{bytes, counted, thousands};
 use foldwise::{Error, Result};
 
-const MOST_COLUMNS: usize = 5_000_000;
-const LONGEST_CELL: usize = 1 << 20;
+pub(super) const MOST_COLUMNS: usize = 5_000_000;
+pub(super) const LONGEST_CELL: usize = 1 << 20;
 
-/// The memory that a decoder may still take.
+/// The memory that reading may still take.
 ///
 /// Sizes that a file declares are multiplied as floats, which cannot overflow.
 pub(super) struct Budget {
@@ -41,16 +41,22 @@ impl Budget {
         Ok(())
     }
 
-    /// Sets aside a number for each cell of a table.
-    pub fn take_table(&mut self, rows: usize, columns: usize) -> Result<()> {
+    /// Checks that there is room for a table of this shape, and returns its size.
+    pub fn allow_table(&self, rows: usize, columns: usize) -> Result<f64> {
         // An empty axis counts as one, so that it cannot excuse any length of the other.
         let size = rows.max(1) as f64 * columns.max(1) as f64 * size_of::<f64>() as f64;
-        self.take(size, || format!("{} by {}", counted(rows, "row"), counted(columns, "column")))?;
+        self.allow(size, || format!("{} by {}", counted(rows, "row"), counted(columns, "column")))?;
         if columns > MOST_COLUMNS {
             let (found, most) = (thousands(columns), thousands(MOST_COLUMNS));
             return Err(Error::new(format!("it has {found} columns, past the limit of {most}"))
                 .cure("keep fewer columns"));
         }
+        Ok(size)
+    }
+
+    /// Sets aside a number for each cell of a table.
+    pub fn take_table(&mut self, rows: usize, columns: usize) -> Result<()> {
+        self.taken += self.allow_table(rows, columns)?;
         Ok(())
     }
 

@@ -1,0 +1,100 @@
+//! The options that say how a file is laid out and written. Training data and new data share them.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use foldwise_io::read::{self, Axis, DateOrder, Decimal, Delimiter, Form};
+use serde::Serialize;
+
+#[derive(Debug, Clone, Default, Args, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct LayoutOptions {
+    /// More text that means a missing cell; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Table")]
+    pub na: Vec<String>,
+
+    /// A table about the samples, joined by id. Its columns are features only if --features names them
+    #[arg(long, value_name = "SHEET", help_heading = "Layout")]
+    pub samples: Option<PathBuf>,
+    /// Which way the samples run [default: as the format or the sheet shows, else rows]
+    #[arg(long, value_name = "rows|columns", help_heading = "Layout")]
+    samples_in: Option<Axis>,
+    /// The worksheet of an .xlsx file, by name or number [default: the first that has cells]
+    #[arg(long, value_name = "NAME", help_heading = "Layout")]
+    sheet: Option<String>,
+    /// The matrix of an .h5ad file: X, raw or a layer's name [default: X]
+    #[arg(long, value_name = "NAME", help_heading = "Layout")]
+    layer: Option<String>,
+
+    /// What separates cells: comma, tab, semicolon, bar, space or a character
+    #[arg(long, value_name = "NAME", help_heading = GUESSES)]
+    delimiter: Option<Delimiter>,
+    /// The decimal mark
+    #[arg(long, value_name = "point|comma", help_heading = GUESSES)]
+    decimal: Option<Decimal>,
+    /// The text's encoding, such as utf-16le or windows-1252
+    #[arg(long, value_name = "NAME", help_heading = GUESSES)]
+    encoding: Option<String>,
+    /// The header's line number, or 0 if there is none
+    #[arg(long, value_name = "N", help_heading = GUESSES)]
+    header_row: Option<usize>,
+    /// The order of day, month and year in a time column
+    #[arg(long, value_name = "dmy|mdy|ymd", help_heading = GUESSES)]
+    date_order: Option<DateOrder>,
+    /// --sheet, for the file given to --samples
+    #[arg(long, value_name = "NAME", hide_short_help = true, help_heading = GUESSES)]
+    samples_sheet: Option<String>,
+    /// --delimiter, for the file given to --samples
+    #[arg(long, value_name = "NAME", hide_short_help = true, help_heading = GUESSES)]
+    samples_delimiter: Option<Delimiter>,
+    /// --header-row, for the file given to --samples
+    #[arg(long, value_name = "N", hide_short_help = true, help_heading = GUESSES)]
+    samples_header_row: Option<usize>,
+}
+
+const GUESSES: &str = "Overruling a guess";
+
+impl LayoutOptions {
+    /// These options as the reader takes them.
+    pub fn reading(&self, max_memory: usize) -> read::Options {
+        let Self {
+            na,
+            samples,
+            samples_in,
+            date_order,
+            sheet,
+            layer,
+            encoding,
+            delimiter,
+            decimal,
+            header_row,
+            ..
+        } = self.clone();
+        let form = Form { sheet, layer, encoding, delimiter, decimal, header_row };
+        let samples_form = Form {
+            sheet: self.samples_sheet.clone(),
+            delimiter: self.samples_delimiter,
+            header_row: self.samples_header_row,
+            ..Form::default()
+        };
+        read::Options {
+            na,
+            samples,
+            samples_in,
+            date_order,
+            form,
+            samples_form,
+            max_memory,
+            ..Default::default()
+        }
+    }
+
+    /// These options as they hold in any directory.
+    pub fn resolved(&self) -> Self {
+        Self { samples: self.samples.as_deref().map(absolute), ..self.clone() }
+    }
+}
+
+pub(super) fn absolute(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,75 @@
+//! Dates in their usual spellings, with or without a time of day.
+
+use std::sync::LazyLock;
+
+use chrono::{Month, NaiveDate, Weekday};
+use regex::Regex;
+
+use crate::read::DateOrder;
+
+const SECONDS_A_DAY: f64 = 86_400.0;
+/// A two-digit year from this one on is in the 1900s, as POSIX has it.
+const CENTURY_PIVOT: u32 = 69;
+
+static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix) [T\s,]+ (?<hour>[0-9]{1,2}) : (?<minute>[0-5][0-9])
+        (?: : (?<second>[0-6][0-9] (?:[.,][0-9]+)? ) )?
+        \s* (?: (?<half>[ap]) \.?m\.? )? \s* (?:Z|UTC|GMT)?
+        (?: (?<sign>[+-]) (?<zone_hour>[0-9]{2}) :? (?<zone_minute>[0-9]{2})? )? $";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// Days since the start of 1970, in UTC if the text has an offset. `order` matters only where the
+/// text leaves it open: neither a month's name nor a leading four-digit year does.
+pub(in crate::read) fn parse(text: &str, order: DateOrder) -> Option<f64> {
+    let (day, seconds) = without_clock(text)?;
+    let epoch = NaiveDate::from_ymd_opt(1970, 1, 1)?;
+    Some((calendar_day(day, order)? - epoch).num_days() as f64 + seconds / SECONDS_A_DAY)
+}
+
+/// The text before any time of day, and that time in seconds.
+fn without_clock(text: &str) -> Option<(&str, f64)> {
+    let Some(clock) = CLOCK.captures(text) else { return Some((text, 0.0)) };
+    let part = |name| clock.name(name).map(|part| part.as_str().to_lowercase());
+    let number = |name| part(name).and_then(|part| part.replace(',', ".").parse().ok()).unwrap_or(0.0);
+    let hour = match (number("hour"), part("half").as_deref()) {
+        (hour @ 1.0..=12.0, Some(half)) => hour % 12.0 + if half == "p" { 12.0 } else { 0.0 },
+        (hour @ ..=24.0, None) => hour,
+        _ => return None,
+    };
+    let zone = 60.0 * number("zone_hour") + number("zone_minute");
+    let minutes =
+        60.0 * hour + number("minute") + if part("sign").as_deref() == Some("-") { zone } else { -zone };
+    Some((&text[..clock.get(0)?.start()], 60.0 * minutes + number("second")))
+}
+
+fn calendar_day(text: &str, order: DateOrder) -> Option<NaiveDate> {
+    let words = text.split(|c: char| c.is_whitespace() || "-/.,".contains(c));
+    let (mut month, mut numbers) = (None, Vec::new());
+    for word in words.filter(|word| !word.is_empty() && word.parse::<Weekday>().is_err()) {
+        match if word.eq_ignore_ascii_case("sept") { Ok(Month::September) } else { word.parse() } {
+            Ok(name) if month.is_none() => month = Some(name.number_from_month()),
+            _ => numbers
+                .push(["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end)).unwrap_or(word)),
+        }
+    }
+    let (year, month, day) = match (month, &numbers[..]) {
+        (Some(month), &[year]) if year.len() == 4 => (year, month, "1"),
+        (Some(month), &[year, day]) if year.len() == 4 => (year, month, day),
+        (Some(month), &[day, year]) => (year, month, day),
+        (None, &[year, month] | &[month, year]) if year.len() == 4 => (year, month.parse().ok()?, "1"),
+        (None, &[first, second, third]) => match order {
+            _ if first.len() == 4 => (first, second.parse().ok()?, third),
+            DateOrder::Ymd => (first, second.parse().ok()?, third),
+            DateOrder::Dmy => (third, second.parse().ok()?, first),
+            DateOrder::Mdy => (third, first.parse().ok()?, second),
+        },
+        _ => return None,
+    };
+    let year = match (year.parse::<u32>().ok()?, year.len()) {
+        (year, 4) => year,
+        (year, 2) => year + if year < CENTURY_PIVOT { 2000 } else { 1900 },
+        _ => return None,
+    };
+    NaiveDate::from_ymd_opt(year as i32, month, day.parse().ok()?)
+}

@@ -1,0 +1,152 @@
+//! What one cell holds, and what a column's cells add up to.
+
+pub(super) mod date;
+pub(super) mod number;
+mod tally;
+
+use std::borrow::Cow;
+
+use foldwise::Error;
+use foldwise::words::{exact, quoted};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+pub(super) use self::tally::Tally;
+use super::Decimal;
+
+/// Missing in a column of numbers, in any letter case. In a column of text they are levels.
+const MISSING_NUMBERS: [&str; 7] = ["NA", "NaN", "N/A", "null", "#N/A", "?", "."];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Cell {
+    Number(f64),
+    Missing,
+    Word,
+    /// A number such as `1,234`, in a file that does not show what its commas mean.
+    Ambiguous,
+}
+
+impl Cell {
+    // Two NaNs that no arithmetic gives. They let a block of cells be plain floats, which become the
+    // table without a copy.
+    const WORD: u64 = 0x7ffc_5eed_0000_0001;
+    const AMBIGUOUS: u64 = 0x7ffc_5eed_0000_0002;
+
+    /// Reads a trimmed cell with no regard to a dialect: only a number as programs write it is one.
+    pub fn plain(text: &str) -> Self {
+        if text.is_empty() || MISSING_NUMBERS.iter().any(|marker| marker.eq_ignore_ascii_case(text)) {
+            return Self::Missing;
+        }
+        fast_float2::parse(text).map_or(Self::Word, Self::unpack)
+    }
+
+    /// The number, or else a NaN from which [`Self::unpack`] tells what the cell was.
+    pub fn pack(self) -> f64 {
+        match self {
+            Self::Number(value) => value,
+            Self::Missing => f64::NAN,
+            Self::Word => f64::from_bits(Self::WORD),
+            Self::Ambiguous => f64::from_bits(Self::AMBIGUOUS),
+        }
+    }
+
+    pub fn unpack(value: f64) -> Self {
+        match value.to_bits() {
+            Self::WORD => Self::Word,
+            Self::AMBIGUOUS => Self::Ambiguous,
+            _ if value.is_nan() => Self::Missing,
+            _ => Self::Number(value),
+        }
+    }
+
+    /// The error for a cell at fault in a column of numbers. `otherwise` is a further way out.
+    pub fn fault(self, text: &str, otherwise: &str) -> Error {
+        let readings = [Decimal::Point, Decimal::Comma].map(|decimal| number::parse(text, decimal));
+        let text = quoted(text);
+        match (self, readings) {
+            (Self::Number(_), _) => {
+                Error::new(format!("{text} is infinite")).cure("correct it, or make it missing with --na")
+            }
+            (Self::Ambiguous, [Some(point), Some(comma)]) => {
+                let [point, comma] = [point, comma].map(exact);
+                Error::new(format!("{text} is ambiguous, and no other cell shows what a comma means")).cure(
+                    format!("give --decimal point to read it as {point}, or --decimal comma for {comma}"),
+                )
+            }
+            (_, [None, None]) => Error::new(format!("{text} is not a number"))
+                .cure(format!("correct it, or make it missing with --na{otherwise}")),
+            _ => Error::new(format!("{text} is not a number with the file's decimal mark"))
+                .cure(format!("correct it, or give the mark with --decimal{otherwise}")),
+        }
+    }
+}
+
+/// How a file writes numbers and missing cells.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Spelling {
+    /// `None` reads a point, but leaves `1,234` open.
+    decimal: Option<Decimal>,
+    /// The user's own markers of a missing cell.
+    markers: Vec<String>,
+    /// Those of them that are numbers, such as -999.
+    marker_values: Vec<f64>,
+}
+
+impl Spelling {
+    pub fn new(decimal: Option<Decimal>, markers: &[String]) -> Self {
+        let unmarked = Self { decimal, ..Self::default() };
+        let values = markers.iter().map(|marker| unmarked.cell(marker).pack());
+        let marker_values = values.filter(|value| !value.is_nan()).collect();
+        Self {
+            decimal,
+            markers: markers.iter().map(|marker| marker.trim().to_owned()).collect(),
+            marker_values,
+        }
+    }
+
+    pub fn has_decimal_comma(&self) -> bool {
+        self.decimal == Some(Decimal::Comma)
+    }
+
+    fn is_marker(&self, text: &str) -> bool {
+        self.markers.iter().any(|marker| marker == text.trim())
+    }
+
+    /// A cell's text, which is empty if it is one of the user's markers.
+    pub fn text<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        if self.is_marker(&text) { "".into() } else { text }
+    }
+
+    /// The text for a number that a file stores as one.
+    pub fn text_of(&self, value: f64) -> Cow<'static, str> {
+        if value.is_nan() || self.marker_values.contains(&value) { "".into() } else { exact(value).into() }
+    }
+
+    pub fn cell(&self, text: &str) -> Cell {
+        let text = text.trim();
+        match Cell::plain(text) {
+            _ if self.is_marker(text) => return Cell::Missing,
+            Cell::Number(_) if self.has_decimal_comma() && text.contains('.') => {}
+            Cell::Word => {}
+            cell => return cell,
+        }
+        let is_open = || text.contains(',') && number::parse(text, Decimal::Comma).is_some();
+        match number::parse(text, self.decimal.unwrap_or(Decimal::Point)) {
+            Some(_) if self.decimal.is_none() && is_open() => Cell::Ambiguous,
+            Some(value) => Cell::Number(value),
+            None => Cell::Word,
+        }
+    }
+
+    /// Makes the numbers that are markers missing, however they were spelled.
+    pub fn blank(&self, values: &mut [f64]) {
+        for marker in &self.marker_values {
+            values.iter_mut().filter(|value| *value == marker).for_each(|value| *value = f64::NAN);
+        }
+    }
+}
+
+/// Text without its padding, and with each accent in its one composed form.
+pub(super) fn tidy(text: &str) -> Cow<'_, str> {
+    let text = text.trim();
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect::<String>().into() }
+}

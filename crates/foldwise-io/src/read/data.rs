@@ -1,0 +1,184 @@
+//! A table as it was read, and the making of one from a grid of samples.
+
+use std::collections::HashSet;
+
+use foldwise::words::{counted, quoted};
+use foldwise::{Column, Error, Outcome, Result, Table, Warning};
+use serde::{Deserialize, Serialize};
+
+use super::grid::Grid;
+use super::layout::Samples;
+use super::limits::Budget;
+use super::roles::Roles;
+use super::{Axis, Expected, Form, Options, Source, features, labels, names, target, times};
+
+/// A table as it was read.
+#[derive(Debug)]
+pub struct Data {
+    /// The features, and the rows' ids.
+    pub table: Table,
+    /// The target's name and values.
+    pub target: Option<(String, Outcome)>,
+    /// The name of the id column, if the ids are a column of the data.
+    pub id: Option<String>,
+    /// Each row's group.
+    pub groups: Option<Vec<String>>,
+    /// Each row's value in the fold column.
+    pub folds: Option<Vec<String>>,
+    /// Whether each row has the holdout's value.
+    pub holdout: Option<Vec<bool>>,
+    /// Each row's time: a number as it is, or a date as days since 1970.
+    pub times: Option<Vec<f64>>,
+    /// The columns of the sample sheet, or of a format that has its own.
+    pub fields: Vec<String>,
+    /// The file.
+    pub source: Source,
+    /// The sample sheet's file.
+    pub sheet: Option<Source>,
+    /// How the file was parsed.
+    pub parsed: Parsed,
+    /// What a copy of the table needs besides its features, if an input cannot be read a second time.
+    pub copy: Option<TableCopy>,
+    /// Each guess that was made, with the option that overrides it.
+    pub notes: Vec<String>,
+    /// What was left out in a join.
+    pub warnings: Vec<Warning>,
+}
+
+/// How a file was parsed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Parsed {
+    /// The format's name.
+    pub format: String,
+    /// The way that its samples run.
+    pub samples_in: Axis,
+    /// What was given or guessed. `None` is what did not apply or did not matter.
+    pub form: Form,
+}
+
+/// The columns that have roles, from which the same options give the same study.
+#[derive(Debug)]
+pub struct TableCopy {
+    /// The name of the id column.
+    pub id: String,
+    /// The columns with roles that were read as categorical.
+    pub categorical: Vec<String>,
+    roles: Vec<(String, Column)>,
+}
+
+impl TableCopy {
+    /// The ids, the columns with other roles, then the features.
+    pub fn columns(&self, table: &Table) -> Vec<(String, Column)> {
+        let ids = (self.id.clone(), Column::Text((0..table.rows()).map(|row| table.id(row)).collect()));
+        let features =
+            table.fields().enumerate().map(|(at, field)| (field.name().to_owned(), table.column(at)));
+        [ids].into_iter().chain(self.roles.iter().cloned()).chain(features).collect()
+    }
+}
+
+/// What is known of a table before its columns are read.
+pub(super) struct Opened {
+    pub samples: Samples,
+    pub source: Source,
+    pub sheet: Option<Source>,
+    pub parsed: Parsed,
+    pub needs_copy: bool,
+    pub notes: Vec<String>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Data {
+    pub(super) fn new(
+        opened: Opened,
+        options: &Options,
+        expected: Option<Expected<'_>>,
+        budget: &mut Budget,
+    ) -> Result<Self> {
+        let Opened { samples, source, sheet, parsed, needs_copy, mut notes, warnings } = opened;
+        let (grid, names) = (&*samples.grid, samples.grid.names());
+        let mut roles = Roles::resolve(&samples, options, expected, &mut notes)?;
+        if roles.features.is_empty() && expected.is_none() {
+            return Err(
+                Error::new("no column is left to be a feature").cure("check --features, --drop and --id")
+            );
+        }
+        let table = features::read(grid, &roles.features, budget, &mut notes)?;
+        let repeats =
+            roles.ids.as_ref().map_or(0, |ids| ids.len() - ids.iter().collect::<HashSet<_>>().len());
+        let table = roles.ids.take().into_iter().try_fold(table, Table::with_ids)?;
+
+        let target = roles.target.map(|column| match expected {
+            Some(expected) => target::read_known(grid, column, expected.classes, &mut notes),
+            None => target::read(grid, column, options, roles.categorical.contains(&column), &mut notes),
+        });
+        let target = roles.target.map(|column| names[column].clone()).zip(target.transpose()?);
+        let times =
+            roles.time.map(|column| times::read(grid, column, options.date_order, &mut notes)).transpose()?;
+        let mut labels =
+            |column: usize| labels::read(grid, column, roles.categorical.contains(&column), &mut notes);
+        let folds = roles.fold.map(&mut labels);
+        let holdout = roles
+            .holdout
+            .as_ref()
+            .map(|(column, value)| labels::mark(&labels(*column), value, &names[*column]));
+        let mut groups = roles.group.map(&mut labels);
+        if let Some(pattern) = &options.group_pattern {
+            let texts = groups.unwrap_or_else(|| (0..table.rows()).map(|row| table.id(row)).collect());
+            groups =
+                Some(labels::capture(pattern, &texts, grid).map_err(|error| error.at("--group-pattern"))?);
+        }
+        if repeats > 0 && groups.is_none() {
+            let place = roles.id.map_or(String::new(), |column| format!(" in {}", quoted(&names[column])));
+            let count = counted(repeats, "row");
+            notes.push(format!(
+                "{count} repeat an earlier id{place}; if those are one subject's, give --group"
+            ));
+        }
+
+        let (id, holdout) = (roles.id.map(|column| names[column].clone()), holdout.transpose()?);
+        let fields = names[samples.own..].iter().filter(|name| !name.is_empty()).cloned().collect();
+        let mut data = Self {
+            table,
+            target,
+            id,
+            groups,
+            folds,
+            holdout,
+            times,
+            fields,
+            source,
+            sheet,
+            parsed,
+            copy: None,
+            notes,
+            warnings,
+        };
+        data.copy = needs_copy.then(|| data.copy(grid, &roles));
+        Ok(data)
+    }
+
+    fn copy(&self, grid: &dyn Grid, roles: &Roles) -> TableCopy {
+        let numeric_target = self.target.as_ref().filter(|(_, outcome)| outcome.classes().is_none());
+        let column = |column: usize| match (numeric_target, &self.times) {
+            (Some((_, outcome)), _) if roles.target == Some(column) => {
+                Column::Numbers(outcome.values().to_vec())
+            }
+            (_, Some(times)) if roles.time == Some(column) => Column::Numbers(times.clone()),
+            _ => {
+                Column::Text(labels::read(grid, column, roles.categorical.contains(&column), &mut Vec::new()))
+            }
+        };
+        let mut kept: Vec<usize> = roles.with_roles().filter(|&column| roles.id != Some(column)).collect();
+        kept.sort_unstable();
+        kept.dedup();
+        let categorical = kept.iter().filter(|at| roles.categorical.contains(at));
+        let categorical = categorical.map(|&at| grid.names()[at].clone()).collect();
+        let roles: Vec<_> = kept.into_iter().map(|at| (grid.names()[at].clone(), column(at))).collect();
+        let others =
+            roles.iter().map(|(name, _)| name.as_str()).chain(self.table.fields().map(|field| field.name()));
+        let id = self.id.as_deref().filter(|id| !id.is_empty()).unwrap_or("id");
+        let all: Vec<String> = others.chain([id]).map(str::to_owned).collect();
+        TableCopy { id: names::distinct(&all).pop().unwrap_or_default().into_owned(), categorical, roles }
+    }
+}

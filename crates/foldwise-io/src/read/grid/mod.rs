@@ -1,0 +1,74 @@
+//! Named columns of cells, whatever file they lie in and whichever way they run.
+//!
+//! Each format gives a [`Grid`], and views turn, cut and join grids without copying them. So roles,
+//! features and the target are written once, and a cell is parsed only if it is used.
+
+mod stored;
+mod view;
+
+use std::borrow::Cow;
+
+use foldwise::words::quoted;
+
+pub(super) use self::stored::{Block, Columns};
+pub(super) use self::view::{Beside, Part, Transposed};
+use super::cell::tidy;
+
+pub(super) trait Grid: Sync {
+    /// The columns' names, which may be empty or repeated.
+    fn names(&self) -> &[String];
+
+    fn rows(&self) -> usize;
+
+    /// The text of these cells, row after row, with any padding. No row or column is asked for twice.
+    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>>;
+
+    /// Writes these cells to `out` as packed [`super::cell::Cell`]s, row after row.
+    fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]);
+
+    /// Whether the file itself says that a column holds text.
+    fn is_text(&self, _column: usize) -> bool {
+        false
+    }
+
+    /// Names a row for a message.
+    fn line(&self, row: usize) -> String {
+        format!("row {}", row + 1)
+    }
+
+    /// Names a cell for a message.
+    fn place(&self, row: usize, column: usize) -> String {
+        format!("{}, column {}", self.line(row), quoted(&self.names()[column]))
+    }
+
+    fn width(&self) -> usize {
+        self.names().len()
+    }
+
+    /// One cell's text.
+    fn cell(&self, row: usize, column: usize) -> String {
+        tidy(&self.texts(&[row], &[column])[0]).into_owned()
+    }
+
+    /// One column's text.
+    fn column(&self, column: usize) -> Vec<String> {
+        self.texts(&all(self.rows()), &[column]).iter().map(|text| tidy(text).into_owned()).collect()
+    }
+
+    /// One column's packed cells.
+    fn numbers(&self, column: usize) -> Vec<f64> {
+        let mut cells = vec![0.0; self.rows()];
+        self.fill(&all(self.rows()), &[column], &mut cells);
+        cells
+    }
+}
+
+/// Every position below `count`.
+pub(super) fn all(count: usize) -> Vec<usize> {
+    (0..count).collect()
+}
+
+/// The name of a column that has none.
+pub(super) fn unnamed(column: usize) -> String {
+    format!("x{}", column + 1)
+}

@@ -1,0 +1,113 @@
+//! Grids that are held in memory.
+
+use std::borrow::Cow;
+
+use foldwise::Column;
+use rayon::prelude::*;
+
+use super::Grid;
+use crate::read::cell::Spelling;
+
+/// Columns of one length.
+pub(in crate::read) struct Columns {
+    names: Vec<String>,
+    columns: Vec<Column>,
+    spelling: Spelling,
+    is_typed: bool,
+}
+
+impl Columns {
+    /// From a format that stores each column's type, so that its text stays text.
+    pub fn typed(columns: Vec<(String, Column)>, spelling: Spelling) -> Self {
+        let (names, columns) = columns.into_iter().unzip();
+        Self { names, columns, spelling, is_typed: true }
+    }
+
+    /// From cells of text, which may turn out to be numbers.
+    pub fn untyped(columns: Vec<(String, Vec<String>)>, spelling: Spelling) -> Self {
+        let columns = columns.into_iter().map(|(name, texts)| (name, Column::Text(texts))).collect();
+        Self { is_typed: false, ..Self::typed(columns, spelling) }
+    }
+}
+
+impl Grid for Columns {
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn rows(&self) -> usize {
+        match self.columns.first() {
+            Some(Column::Numbers(values)) => values.len(),
+            Some(Column::Text(texts)) => texts.len(),
+            _ => 0,
+        }
+    }
+
+    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+        let text = |row: usize, column: usize| match &self.columns[column] {
+            Column::Numbers(values) => self.spelling.text_of(values[row]),
+            Column::Text(texts) => self.spelling.text(texts[row].as_str().into()),
+            _ => "".into(),
+        };
+        rows.iter().flat_map(|&row| columns.iter().map(move |&column| text(row, column))).collect()
+    }
+
+    fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
+        fill_with(rows, columns, out, &self.spelling, |row, column| match &self.columns[column] {
+            Column::Numbers(values) => values[row],
+            Column::Text(texts) => self.spelling.cell(&texts[row]).pack(),
+            _ => f64::NAN,
+        });
+    }
+
+    fn is_text(&self, column: usize) -> bool {
+        self.is_typed && matches!(self.columns[column], Column::Text(_))
+    }
+}
+
+/// A block of numbers.
+pub(in crate::read) struct Block {
+    pub names: Vec<String>,
+    pub rows: usize,
+    /// Row after row.
+    pub values: Vec<f64>,
+    pub spelling: Spelling,
+}
+
+impl Block {
+    fn value(&self, row: usize, column: usize) -> f64 {
+        self.values[row * self.names.len() + column]
+    }
+}
+
+impl Grid for Block {
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn rows(&self) -> usize {
+        self.rows
+    }
+
+    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+        let text = |row: usize, column: usize| self.spelling.text_of(self.value(row, column));
+        rows.iter().flat_map(|&row| columns.iter().map(move |&column| text(row, column))).collect()
+    }
+
+    fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
+        fill_with(rows, columns, out, &self.spelling, |row, column| self.value(row, column));
+    }
+}
+
+fn fill_with(
+    rows: &[usize],
+    columns: &[usize],
+    out: &mut [f64],
+    spelling: &Spelling,
+    cell: impl Fn(usize, usize) -> f64 + Sync,
+) {
+    out.par_chunks_mut(columns.len().max(1)).zip(rows).for_each(|(out, &row)| {
+        out.iter_mut().zip(columns).for_each(|(out, &column)| *out = cell(row, column));
+        spelling.blank(out);
+    });
+}

@@ -1,0 +1,104 @@
+//! Columns whose values are compared and not measured: classes, groups and folds.
+
+use std::collections::{HashMap, HashSet};
+
+use foldwise::words::{exact, listed, quoted};
+use foldwise::{Error, Result};
+use regex::Regex;
+
+use super::cell::{Cell, tidy};
+use super::grid::{Grid, all};
+
+/// A number's one spelling, so that `1` and `1.0` are one label. Any other text is left alone, and
+/// so is a number with a unit, or one too long for a float to tell from its neighbours.
+pub(super) fn canonical(text: &str, cell: Cell) -> String {
+    let is_bare = text.bytes().all(|byte| byte.is_ascii_digit() || b".,+-eE".contains(&byte));
+    match cell {
+        Cell::Number(value) if is_bare && value.abs() < 1e15 => exact(value + 0.0),
+        _ => text.to_owned(),
+    }
+}
+
+/// What labels that differ only in letter case or spacing have in common.
+pub(super) fn folded(text: &str) -> String {
+    tidy(text).split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+/// A column of labels. In a column of numbers, each has one spelling, and `NA` is missing. In a
+/// column of text, each takes its commonest spelling; letter case counts only if it is `verbatim`.
+pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<String>) -> Vec<String> {
+    let (texts, cells) = (grid.texts(&all(grid.rows()), &[column]), grid.numbers(column));
+    if cells.iter().all(|&cell| Cell::unpack(cell) != Cell::Word) {
+        let label = |text: &str, cell| {
+            if cell == Cell::Missing { String::new() } else { canonical(text.trim(), cell) }
+        };
+        return texts.iter().zip(cells).map(|(text, cell)| label(text, Cell::unpack(cell))).collect();
+    }
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    texts.iter().for_each(|text| *counts.entry(text).or_default() += 1);
+    // The commonest comes first. The order of the rows plays no part, and so changes no name.
+    let mut spellings: Vec<&str> = counts.keys().copied().collect();
+    spellings.sort_unstable_by_key(|spelling| {
+        (std::cmp::Reverse(counts[spelling]), *spelling != spelling.trim(), *spelling)
+    });
+
+    let (mut firsts, mut labels, mut merged) = (HashMap::new(), HashMap::new(), Vec::new());
+    for spelling in spellings {
+        let key = if verbatim { tidy(spelling).into_owned() } else { folded(spelling) };
+        let first = *firsts.entry(key).or_insert(spelling);
+        labels.insert(spelling, tidy(first));
+        merged.extend((first != spelling && !spelling.trim().is_empty()).then_some((spelling, first)));
+    }
+    if let Some((spelling, first)) = merged.first() {
+        let others =
+            if merged.len() > 1 { format!(", and {} more alike", merged.len() - 1) } else { String::new() };
+        let (name, spelling, first) = (quoted(&grid.names()[column]), quoted(spelling), quoted(&tidy(first)));
+        notes
+            .push(format!("in {name}, read {spelling} as {first}{others} (--categorical keeps letter case)"));
+    }
+    texts.iter().map(|text| labels[&**text].to_string()).collect()
+}
+
+/// The one of `labels` that a user means by `typed`.
+pub(super) fn meant<'a>(typed: &str, cell: Cell, labels: &'a [String]) -> Option<&'a String> {
+    let (number, loose) = (canonical(typed, cell), folded(typed));
+    let exactly =
+        labels.iter().find(|label| *label == typed).or_else(|| labels.iter().find(|label| **label == number));
+    exactly.or_else(|| {
+        let mut alike = labels.iter().filter(|label| folded(label) == loose);
+        alike.next().filter(|first| alike.all(|other| other == *first))
+    })
+}
+
+/// Whether each label is `value`.
+pub(super) fn mark(labels: &[String], value: &str, column: &str) -> Result<Vec<bool>> {
+    if let Some(wanted) = meant(value, Cell::plain(value), labels) {
+        return Ok(labels.iter().map(|label| label == wanted).collect());
+    }
+    let mut seen = HashSet::new();
+    Err(Error::new(format!("no row has {} in column {}", quoted(value), quoted(column)))
+        .cure(format!("its values are {}", listed(labels.iter().filter(|label| seen.insert(*label)), 8)))
+        .at("--holdout"))
+}
+
+/// The first capture of `pattern` in each text, or the whole match if it has no brackets.
+pub(super) fn capture(pattern: &str, texts: &[String], grid: &dyn Grid) -> Result<Vec<String>> {
+    const EXAMPLE: &str = r"as in '(S\d+)_'";
+    let regex = Regex::new(pattern).map_err(|error| {
+        let reason =
+            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
+        Error::new(format!("{} is not a valid pattern: {reason}", quoted(pattern)))
+            .cure(format!("write a regular expression, {EXAMPLE}"))
+    })?;
+    let group = |(row, text): (usize, &String)| {
+        let found = regex.captures(text).and_then(|captures| captures.get(captures.len().min(2) - 1));
+        found.map(|found| found.as_str().to_owned()).ok_or_else(|| {
+            Error::new(format!("{} does not match {}", quoted(text), quoted(pattern)))
+                .cure(format!(
+                    "give a pattern whose first brackets capture the group in every row, {EXAMPLE}"
+                ))
+                .at(grid.line(row))
+        })
+    };
+    texts.iter().enumerate().map(group).collect()
+}

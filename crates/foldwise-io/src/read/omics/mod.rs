@@ -1,0 +1,61 @@
+//! The text formats of genomics, one to a file.
+
+mod cbioportal;
+mod cls;
+mod featurecounts;
+mod gct;
+mod geo;
+mod plink;
+
+use foldwise::Result;
+
+use super::grid::Grid;
+use super::open::{Content, File};
+use super::{Axis, text};
+
+/// Reads text as the format that its first lines show, or else as a plain table.
+pub(super) fn read(text: String, file: &mut File<'_>) -> Result<Content> {
+    if gct::is_one(&text) {
+        file.format = "GCT";
+        return gct::read(text, file).map(Content::Samples);
+    }
+    if geo::is_one(&text) {
+        file.format = "GEO series matrix";
+        return geo::read(text, file);
+    }
+    if cls::is_one(&text) {
+        file.format = "CLS";
+        return cls::read(&text, file).map(|labels| Content::Unnamed(Box::new(labels)));
+    }
+    let table = Box::new(text::table(text, file)?);
+    by_header(table, file)
+}
+
+/// Formats that are plain tables, known by the names of their first columns.
+pub(super) fn by_header(table: Box<dyn Grid>, file: &mut File<'_>) -> Result<Content> {
+    let (format, annotations) = match table.names() {
+        _ if file.is_sheet => return Ok(Content::Table(text::without_totals(table, &mut file.notes))),
+        names if plink::is_one(names) => {
+            file.format = "PLINK .raw";
+            return Ok(Content::Samples(plink::read(table, file)));
+        }
+        names if let Some(count) = featurecounts::annotations(names) => ("featureCounts", count),
+        names if let Some(count) = cbioportal::annotations(names) => ("cBioPortal", count),
+        names if let Some(count) = gct::annotations(names, file) => ("GCT", count),
+        _ => return Ok(Content::Table(text::without_totals(table, &mut file.notes))),
+    };
+    if file.samples_in == Some(Axis::Rows) {
+        return Ok(Content::Table(table));
+    }
+    file.format = format;
+    if file.samples_in.is_none() {
+        file.notes.push(format!("took the columns as samples, as {format} writes them (--samples-in)"));
+    }
+    Ok(Content::Samples(super::layout::after_annotations(table, annotations, &mut file.notes)?))
+}
+
+/// Whether `names` starts with these, in any letter case, and goes on.
+fn starts_with(names: &[String], first: &[&str]) -> bool {
+    names.len() > first.len()
+        && names.iter().zip(first).all(|(name, wanted)| name.eq_ignore_ascii_case(wanted))
+}

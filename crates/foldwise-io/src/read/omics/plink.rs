@@ -1,0 +1,38 @@
+//! PLINK's `.raw`: six columns about the sample, then one for each variant.
+
+use foldwise::words::counted;
+
+use crate::read::grid::{Columns, Grid, Part, all};
+use crate::read::layout::Samples;
+use crate::read::open::File;
+
+const FIELDS: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"];
+const ID: usize = 1;
+const PHENOTYPE: usize = 5;
+
+pub(super) fn is_one(names: &[String]) -> bool {
+    super::starts_with(names, &FIELDS)
+}
+
+pub(super) fn read(table: Box<dyn Grid>, file: &mut File<'_>) -> Samples {
+    let field = |column: usize| (table.names()[column].clone(), table.column(column));
+    let mut fields: Vec<_> = (0..FIELDS.len()).map(field).collect();
+    let unknown = unknown_phenotypes(&table.numbers(PHENOTYPE));
+    unknown.iter().for_each(|&row| fields[PHENOTYPE].1[row].clear());
+    if !unknown.is_empty() {
+        let samples = counted(unknown.len(), "sample");
+        file.notes.push(format!("read the phenotype of {samples} as missing, as PLINK does"));
+    }
+    let (ids, rows, variants) =
+        (fields[ID].1.clone(), all(table.rows()), (FIELDS.len()..table.width()).collect());
+    Samples::in_rows(Box::new(Part::new(table, rows, variants)))
+        .with_ids(ids)
+        .with_fields(Box::new(Columns::untyped(fields, file.spelling())))
+}
+
+/// -9 marks an unknown phenotype, and so does 0 where 1 and 2 stand for control and case.
+fn unknown_phenotypes(values: &[f64]) -> Vec<usize> {
+    let is_code = |value: &f64| value.is_nan() || [-9.0, 0.0, 1.0, 2.0].contains(value);
+    let is_case_control = values.iter().all(is_code) && values.contains(&2.0);
+    (0..values.len()).filter(|&row| values[row] == -9.0 || (is_case_control && values[row] == 0.0)).collect()
+}

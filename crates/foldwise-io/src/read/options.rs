@@ -1,0 +1,177 @@
+//! What a user can say about a table: its columns' roles, and the form of its file.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use foldwise::Task;
+use serde::{Deserialize, Serialize};
+
+/// How to read a table. Each field is the option of the same name.
+#[derive(Debug, Clone, Default)]
+#[allow(missing_docs)]
+pub struct Options {
+    pub target: Option<String>,
+    pub id: Option<String>,
+    pub drop: Vec<String>,
+    pub features: Vec<String>,
+    pub categorical: Vec<String>,
+    pub na: Vec<String>,
+    pub task: Option<Task>,
+    pub positive: Option<String>,
+    pub group: Option<String>,
+    pub group_pattern: Option<String>,
+    pub fold_column: Option<String>,
+    pub holdout: Option<String>,
+    pub time: Option<String>,
+    pub date_order: Option<DateOrder>,
+    pub samples: Option<PathBuf>,
+    pub samples_in: Option<Axis>,
+    /// The form of the data file.
+    pub form: Form,
+    /// The form of the sample sheet.
+    pub samples_form: Form,
+    /// In bytes.
+    pub max_memory: usize,
+}
+
+/// How a file is written. Each field is the option of the same name, and `None` leaves it to a guess.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct Form {
+    pub sheet: Option<String>,
+    pub layer: Option<String>,
+    pub encoding: Option<String>,
+    pub delimiter: Option<Delimiter>,
+    pub decimal: Option<Decimal>,
+    /// A line number, or 0 for no header.
+    pub header_row: Option<usize>,
+}
+
+/// The way that samples run in a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    /// A row for each sample.
+    Rows,
+    /// A column for each sample.
+    Columns,
+}
+
+impl FromStr for Axis {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_lowercase().as_str() {
+            "rows" | "row" => Ok(Self::Rows),
+            "columns" | "column" | "cols" => Ok(Self::Columns),
+            _ => Err("give rows or columns"),
+        }
+    }
+}
+
+impl fmt::Display for Axis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Rows { "rows" } else { "columns" })
+    }
+}
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+impl FromStr for Decimal {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_lowercase().as_str() {
+            "." | "point" | "dot" | "period" => Ok(Self::Point),
+            "," | "comma" => Ok(Self::Comma),
+            _ => Err("give point or comma"),
+        }
+    }
+}
+
+/// The order of the numbers in a date such as `03/04/2020`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    /// Day, month, year.
+    Dmy,
+    /// Month, day, year.
+    Mdy,
+    /// Year, month, day.
+    Ymd,
+}
+
+impl FromStr for DateOrder {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_lowercase().as_str() {
+            "dmy" | "day-first" => Ok(Self::Dmy),
+            "mdy" | "month-first" => Ok(Self::Mdy),
+            "ymd" | "year-first" => Ok(Self::Ymd),
+            _ => Err("give dmy, mdy or ymd"),
+        }
+    }
+}
+
+/// What separates the cells of a row. A space stands for any run of spaces.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Delimiter(pub(super) u8);
+
+impl Delimiter {
+    /// Those that are guessed. One that seldom occurs inside a cell comes first, and wins a tie.
+    pub(super) const USUAL: [(u8, &'static str); 5] =
+        [(b'\t', "tab"), (b';', "semicolon"), (b'|', "bar"), (b',', "comma"), (b' ', "space")];
+}
+
+impl FromStr for Delimiter {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let lower = text.to_lowercase();
+        let named = Self::USUAL.iter().find(|(_, name)| *name == lower.trim_end_matches('s'));
+        match (named, lower.as_bytes()) {
+            (Some(&(byte, _)), _) => Ok(Self(byte)),
+            (_, br"\t") => Ok(Self(b'\t')),
+            (_, b"pipe") => Ok(Self(b'|')),
+            (_, &[byte]) if !byte.is_ascii_alphanumeric() && !b"\"\r\n\0.+-".contains(&byte) => {
+                Ok(Self(byte))
+            }
+            _ => Err("give comma, tab, semicolon, bar, space, or one character that is no part of a number"),
+        }
+    }
+}
+
+impl fmt::Display for Delimiter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Self::USUAL.iter().find(|(byte, _)| *byte == self.0) {
+            Some((_, name)) => f.write_str(name),
+            None => write!(f, "{}", char::from(self.0)),
+        }
+    }
+}
+
+impl TryFrom<String> for Delimiter {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<Delimiter> for String {
+    fn from(delimiter: Delimiter) -> Self {
+        delimiter.to_string()
+    }
+}

@@ -1,0 +1,121 @@
+//! Delimited text as a grid: a header, then records that are all of its width.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use foldwise::Result;
+use rayon::prelude::*;
+
+use super::body::Body;
+use super::cells::Cells;
+use super::decimal;
+use super::header::Header;
+use super::records::line_at;
+use crate::formula::unguarded;
+use crate::read::cell::Spelling;
+use crate::read::grid::{Grid, unnamed};
+use crate::read::open::File;
+
+/// A file cut into records. Cells are parsed only when they are asked for.
+pub(in crate::read) struct Delimited {
+    text: String,
+    delimiter: u8,
+    records: Vec<Range<usize>>,
+    names: Vec<String>,
+    /// Each column's position in a record. Columns with no name and no content are not among them.
+    positions: Vec<usize>,
+    spelling: Spelling,
+    /// Whether a number as programs write it needs no second look.
+    trusts_points: bool,
+}
+
+impl Delimited {
+    pub(super) fn new(text: String, delimiter: u8, header: Header, file: &mut File<'_>) -> Result<Self> {
+        file.budget.take(text.len() as f64, || "its text".to_owned())?;
+        let body = Body { text: &text, delimiter };
+        let mut names = body.names(&header)?;
+        let records = body.records(&header, &names, file)?;
+        let positions = body.used_positions(&records, &names, header.has_names);
+        let names = positions.iter().enumerate().map(|(column, &position)| match header.has_names {
+            true => std::mem::take(&mut names[position]),
+            false => unnamed(column),
+        });
+        let (names, rows) = (names.collect(), records.iter().map(|record| &text[record.clone()]));
+        let width = positions.last().map_or(0, |last| last + 1);
+        file.found.decimal = decimal::settle(&rows.collect::<Vec<_>>(), delimiter, width, file);
+        file.found.header_row = Some(if header.has_names { line_at(&text, header.span.start) } else { 0 });
+        if header.is_short {
+            file.notes.push(
+                "the header is one name short, so the first column holds row names, as R writes them"
+                    .to_owned(),
+            );
+        }
+        let spelling = Spelling::new(file.found.decimal, file.na);
+        let trusts_points = !spelling.has_decimal_comma();
+        Ok(Self { text, delimiter, records, names, positions, spelling, trusts_points })
+    }
+
+    /// For a workbook, whose numbers were written here with a point, whatever its text cells use.
+    pub fn trusting_points(self) -> Self {
+        Self { trusts_points: true, ..self }
+    }
+
+    fn cells(&self, row: usize) -> Cells<'_> {
+        Cells::new(&self.text[self.records[row].clone()], self.delimiter)
+    }
+
+    /// A walk through a record that visits these columns: for each, the cells to pass over first,
+    /// and its place among `columns`.
+    fn route(&self, columns: &[usize]) -> Vec<(usize, usize)> {
+        let mut stops: Vec<_> = columns.iter().map(|&column| self.positions[column]).zip(0..).collect();
+        stops.sort_unstable();
+        let mut next = 0;
+        stops
+            .into_iter()
+            .map(|(position, slot)| (position - std::mem::replace(&mut next, position + 1), slot))
+            .collect()
+    }
+}
+
+impl Grid for Delimited {
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn rows(&self) -> usize {
+        self.records.len()
+    }
+
+    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+        let (route, mut texts) = (self.route(columns), vec![Cow::Borrowed(""); rows.len() * columns.len()]);
+        texts.par_chunks_mut(columns.len().max(1)).zip(rows).for_each(|(out, &row)| {
+            let mut cells = self.cells(row);
+            for &(gap, slot) in &route {
+                cells.pass(gap);
+                let text = self.spelling.text(cells.next().unwrap_or_default());
+                out[slot] = if text.starts_with('\'') { unguarded(&text).to_owned().into() } else { text };
+            }
+        });
+        texts
+    }
+
+    fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
+        let route = self.route(columns);
+        out.par_chunks_mut(columns.len().max(1)).zip(rows).for_each(|(out, &row)| {
+            let mut cells = self.cells(row);
+            for &(gap, slot) in &route {
+                if gap > 0 {
+                    cells.pass(gap);
+                }
+                let plain = if self.trusts_points { cells.next_plain_number() } else { None };
+                out[slot] =
+                    plain.unwrap_or_else(|| self.spelling.cell(&cells.next().unwrap_or_default()).pack());
+            }
+            self.spelling.blank(out);
+        });
+    }
+
+    fn line(&self, row: usize) -> String {
+        format!("line {}", line_at(&self.text, self.records[row].start))
+    }
+}

@@ -1,0 +1,43 @@
+//! Delimited text. Each part of the dialect that must be guessed has a file of its own.
+
+mod body;
+mod cells;
+mod decimal;
+mod delimited;
+mod delimiter;
+pub(super) mod encoding;
+mod header;
+mod records;
+mod sample;
+mod totals;
+
+use foldwise::Result;
+
+pub(super) use self::delimited::Delimited;
+use self::header::Header;
+pub(super) use self::records::{line_at, lines};
+pub(super) use self::totals::without_totals;
+use super::open::File;
+
+/// The table in a text file, wherever it starts.
+pub(super) fn table(text: String, file: &mut File<'_>) -> Result<Delimited> {
+    let (start, declared) = delimiter::declared(&text);
+    let row =
+        file.given.header_row.filter(|&row| row > 0).map(|row| header::offset_of(&text, row)).transpose()?;
+    let delimiter = delimiter::settle(&text, row.unwrap_or(start), declared, file);
+    let header = match row {
+        Some(offset) => Header::at(&text, offset, delimiter)?,
+        None if file.given.header_row == Some(0) => {
+            Header::find(&text, start, delimiter, &mut Vec::new())?.absent()
+        }
+        None => Header::find(&text, start, delimiter, &mut file.notes)?,
+    };
+    Delimited::new(text, delimiter, header, file)
+}
+
+/// The table whose header a format puts at `offset`.
+pub(super) fn table_at(text: String, offset: usize, file: &mut File<'_>) -> Result<Delimited> {
+    let delimiter = delimiter::settle(&text, offset, None, file);
+    let header = Header::at(&text, offset, delimiter)?;
+    Delimited::new(text, delimiter, header, file)
+}
