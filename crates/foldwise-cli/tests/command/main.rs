@@ -2,11 +2,13 @@
 
 mod bad_input;
 mod designs;
+mod formats;
 mod guarantee;
 mod hard_columns;
 mod harness;
 mod outputs;
 mod reading;
 mod real_data;
+mod real_formats;
 mod saved_models;
 mod worked_examples;

@@ -31,7 +31,7 @@ pub(super) struct File<'a> {
     pub given: Form,
     /// How a kindred file was read. It settles only what this file leaves open.
     pub usual: Form,
-    pub na: &'a [String],
+    pub na: Vec<String>,
     pub samples_in: Option<Axis>,
     pub is_sheet: bool,
     pub budget: &'a mut Budget,
@@ -41,12 +41,12 @@ pub(super) struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn new(path: &'a Path, options: &'a Options, budget: &'a mut Budget) -> Self {
+    pub fn new(path: &'a Path, options: &Options, budget: &'a mut Budget) -> Self {
         Self {
             path,
             given: Form::default(),
             usual: Form::default(),
-            na: &options.na,
+            na: options.na.clone(),
             samples_in: options.samples_in,
             is_sheet: false,
             budget,
@@ -65,7 +65,7 @@ impl<'a> File<'a> {
 
     /// For cells that lie outside the file's delimited table.
     pub fn spelling(&self) -> Spelling {
-        Spelling::new(self.given.decimal.or(self.found.decimal), self.na)
+        Spelling::new(self.given.decimal.or(self.found.decimal), &self.na)
     }
 
     pub fn open(&mut self) -> Result<(Source, Content)> {

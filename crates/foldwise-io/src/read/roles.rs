@@ -123,7 +123,13 @@ impl Roles {
             let name = if name.is_empty() { String::new() } else { format!(", {},", quoted(name)) };
             notes.push(format!("took the first column{name} as the id (--id)"));
         } else if !is_new {
-            notes.push("found no id column, so rows are numbered from 1 (--id)".to_owned());
+            notes.push(match self.features.iter().find(|feature| feature.name.eq_ignore_ascii_case("id")) {
+                Some(feature) => format!(
+                    "took {} as a feature, since it is not the first column (--id)",
+                    quoted(&feature.name)
+                ),
+                None => "found no id column, so rows are numbered from 1 (--id)".to_owned(),
+            });
         }
     }
 }

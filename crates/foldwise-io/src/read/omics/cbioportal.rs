@@ -1,8 +1,30 @@
 //! cBioPortal's matrices: a gene's symbol, its Entrez id or both, then a column for each sample.
 //!
-//! Its clinical files are plain tables below comment lines, and need nothing of their own.
+//! Its clinical files are plain tables below four comment lines, with markers of their own for a gap.
+
+use foldwise::words::listed;
+
+use crate::read::open::File;
+use crate::read::text;
 
 const LEADING: [&str; 2] = ["Hugo_Symbol", "Entrez_Gene_Id"];
+const MARKERS: [&str; 5] = ["NA", "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]"];
+
+/// If this is a clinical file, makes its markers missing even in columns of text.
+pub(super) fn add_markers(text: &str, file: &mut File<'_>) {
+    let header = text::lines(text).find(|(_, line)| !line.starts_with('#')).filter(|&(offset, _)| offset > 0);
+    if !header.is_some_and(|(_, line)| line.split('\t').any(|name| name == "PATIENT_ID")) {
+        return;
+    }
+    let used: Vec<&str> = MARKERS
+        .into_iter()
+        .filter(|marker| text.split(['\t', '\r', '\n']).any(|cell| cell == *marker))
+        .collect();
+    if !used.is_empty() {
+        file.notes.push(format!("read {} as missing, as cBioPortal does", listed(&used, MARKERS.len())));
+        file.na.extend(used.into_iter().map(str::to_owned));
+    }
+}
 
 /// How many columns come before the samples, if this is such a header.
 pub(super) fn annotations(names: &[String]) -> Option<usize> {

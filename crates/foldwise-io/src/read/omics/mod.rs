@@ -27,6 +27,7 @@ pub(super) fn read(text: String, file: &mut File<'_>) -> Result<Content> {
         file.format = "CLS";
         return cls::read(&text, file).map(|labels| Content::Unnamed(Box::new(labels)));
     }
+    cbioportal::add_markers(&text, file);
     let table = Box::new(text::table(text, file)?);
     by_header(table, file)
 }

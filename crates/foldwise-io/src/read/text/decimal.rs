@@ -65,7 +65,7 @@ pub(super) fn settle(records: &[&str], delimiter: u8, width: usize, file: &mut F
         return file.given.decimal;
     }
     // Semicolons are how a spreadsheet saves CSV where the comma is the decimal mark.
-    let may_be_comma = delimiter == b';' || file.usual.decimal == Some(Decimal::Comma);
+    let may_be_comma = delimiter == b';' || (delimiter != b',' && file.usual.decimal == Some(Decimal::Comma));
     if !may_be_comma && !records.par_iter().any(|record| has_comma_before_digit(record, delimiter)) {
         return None;
     }

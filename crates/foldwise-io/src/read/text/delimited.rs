@@ -45,12 +45,10 @@ impl Delimited {
         file.found.decimal = decimal::settle(&rows.collect::<Vec<_>>(), delimiter, width, file);
         file.found.header_row = Some(if header.has_names { line_at(&text, header.span.start) } else { 0 });
         if header.is_short {
-            file.notes.push(
-                "the header is one name short, so the first column holds row names, as R writes them"
-                    .to_owned(),
-            );
+            file.notes
+                .push("took the first column as row names, since the header is one name short".to_owned());
         }
-        let spelling = Spelling::new(file.found.decimal, file.na);
+        let spelling = Spelling::new(file.found.decimal, &file.na);
         let trusts_points = !spelling.has_decimal_comma();
         Ok(Self { text, delimiter, records, names, positions, spelling, trusts_points })
     }

@@ -39,12 +39,14 @@ pub(super) fn settle(text: &str, start: usize, declared: Option<u8>, file: &mut 
 }
 
 /// How well a delimiter fits the first lines.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Debug, Clone, Copy)]
 struct Fit {
     /// The share of the lines that it cuts into one number of cells.
     agreement: f64,
     /// The share of the cells that it leaves as clean numbers.
     numbers: f64,
+    /// Where the first line that agrees starts, which is likely the header.
+    header: usize,
 }
 
 impl Fit {
@@ -61,8 +63,13 @@ impl Fit {
         let agreement = (count as f64 + if is_short_header { 0.5 } else { 0.0 }) / lines.len() as f64;
         let sum = |part: fn(&Line) -> usize| lines.iter().map(part).sum::<usize>() as f64;
         let numbers = sum(|line| line.numbers) / sum(|line| line.numbers + line.words).max(1.0);
+        let header = lines.iter().find(|line| line.cells + 1 >= width && line.cells > 1)?.span.start;
         // Text is full of spaces, so they must fit better than any other delimiter has to.
-        (agreement >= if delimiter == b' ' { 0.6 } else { 0.3 }).then_some(Self { agreement, numbers })
+        (agreement >= if delimiter == b' ' { 0.6 } else { 0.3 }).then_some(Self {
+            agreement,
+            numbers,
+            header,
+        })
     }
 }
 
@@ -71,7 +78,12 @@ fn guess(text: &str, start: usize) -> Option<u8> {
     let mut best: Option<(Fit, u8)> = None;
     for (delimiter, _) in Delimiter::USUAL {
         let Some(fit) = Fit::new(text, start, delimiter) else { continue };
-        let beats = |(other, _): (Fit, u8)| fit > other && (delimiter != b' ' || fit.numbers > other.numbers);
+        let beats = |(other, rival): (Fit, u8)| {
+            let is_in_header =
+                lines(&text[fit.header..]).next().is_some_and(|(_, line)| line.as_bytes().contains(&rival));
+            let is_credible = delimiter != b' ' || !is_in_header || fit.numbers > other.numbers;
+            is_credible && (fit.agreement, fit.numbers) > (other.agreement, other.numbers)
+        };
         if best.is_none_or(beats) {
             best = Some((fit, delimiter));
         }

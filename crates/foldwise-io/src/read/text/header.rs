@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use foldwise::words::{counted, quoted};
+use foldwise::words::counted;
 use foldwise::{Error, Result};
 
 use super::cells::Cells;
@@ -65,8 +65,9 @@ impl Header {
             || line.numbers == 0
         {
             if at > 0 {
-                let first = quoted(text[lines[0].span.clone()].trim_matches([char::from(delimiter), ' ']));
-                notes.push(format!("took line {number} as the header, below {first} (--header-row)"));
+                let above =
+                    if lines[..at].iter().all(|line| line.is_comment) { "comments" } else { "a title" };
+                notes.push(format!("took line {number} as the header, below {above} (--header-row)"));
             }
         } else if sample.is_data(line, rows) {
             notes.push(format!("took line {number} as data, and named the columns x1, x2… (--header-row)"));
@@ -102,28 +103,33 @@ impl Sample<'_> {
     /// Which line names the columns: the first that is as wide as the rows, and mostly filled.
     fn position(&self, lines: &[Line]) -> Option<usize> {
         let plain: Vec<usize> = (0..lines.len()).filter(|&at| !lines[at].is_comment).collect();
-        let typical = &lines[*plain.get(plain.len() * 3 / 4)?];
+        let typical =
+            plain[plain.len() / 2..].iter().map(|&at| &lines[at]).max_by_key(|line| line.numbers)?;
         let Some((width, _)) = sample::usual_width(lines) else { return plain.first().copied() };
         let fullest =
             lines.iter().filter(|line| !line.is_comment && line.cells == width).map(|line| line.filled);
         let fullest = fullest.max().unwrap_or(width);
-        let is_heading = |line: &Line| line.numbers == 0 && line.words > typical.words;
-        let fits = |line: &Line| {
-            let first = self.cells(line).next().unwrap_or_default();
+        // It has words where a row has numbers.
+        let is_heading =
+            |line: &Line| typical.numbers > 0 && line.words == line.filled && line.words > typical.words;
+        let fits = |&at: &usize| {
+            let (line, first) = (&lines[at], self.cells(&lines[at]).next().unwrap_or_default());
             // The column of ids may lack a name, but a lone phrase is a title.
-            let is_unnamed =
-                if line.cells < width { line.cells > 1 || !first.contains(' ') } else { first.is_empty() };
-            let filled = line.filled + usize::from(is_unnamed);
-            line.reach <= width && line.cells + 1 >= width && 2 * filled > fullest
+            let is_short = line.cells + 1 == width
+                && (line.cells > 1 || !first.contains(' '))
+                && lines.get(at + 1).is_some_and(|next| {
+                    next.cells == width && next.span.start == after(self.text, line.span.end)
+                });
+            let filled = line.filled + usize::from(is_short || first.is_empty());
+            line.reach <= width && (line.cells >= width || is_short) && 2 * filled > fullest
         };
 
-        let mut rest = &plain[plain.iter().position(|&at| fits(&lines[at])).unwrap_or(0)..];
+        let mut rest = &plain[plain.iter().position(fits).unwrap_or(0)..];
         // Export details and group names leave gaps that the real header below them does not.
-        let is_fuller = |line: &Line, next: &Line| next.filled > line.filled && is_heading(next);
-        while let [at, next, _, ..] = *rest
-            && is_fuller(&lines[at], &lines[next])
+        while let Some(fuller) = rest.iter().position(|&at| lines[at].filled > lines[rest[0]].filled)
+            && is_heading(&lines[rest[fuller]])
         {
-            rest = &rest[1..];
+            rest = &rest[fuller..];
         }
         let (at, line) = (rest[0], &lines[rest[0]]);
         let Some(above) = lines[..at].last().filter(|_| !is_heading(line)) else { return Some(at) };
@@ -134,10 +140,7 @@ impl Sample<'_> {
             above.cells == width && above.numbers == 0 && (line.numbers > 0 || (is_only && !is_spaced))
         } else {
             // A header of the wrong width is a fault to report, and not a title to pass over.
-            above.cells != width
-                && above.filled > 1
-                && line.numbers > 0
-                && self.is_data(line, &lines[at + 1..])
+            above.cells != width && above.filled > 1 && line.numbers > 0
         };
         Some(at - usize::from(is_header))
     }
