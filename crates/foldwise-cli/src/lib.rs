@@ -39,6 +39,7 @@ impl From<foldwise::Error> for Stop {
 
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    foldwise_io::write::clear_up_on_interrupt();
     let outcome =
         parse(arguments.into_iter().map(Into::into).collect()).and_then(|cli| Ok(cli.command.run()?));
     match outcome {

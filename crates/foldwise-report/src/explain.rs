@@ -4,11 +4,16 @@ use foldwise::Topic;
 
 use crate::text::{BOLD, wrapped};
 
+/// `Steps` for `step`.
+pub(crate) fn heading(kind: &str) -> String {
+    format!("{}{}s", kind[..1].to_uppercase(), &kind[1..])
+}
+
 /// Every topic, a line each, under its kind.
 pub fn topics(topics: &[Topic]) -> String {
     let mut screen = String::new();
     for kind in topics.chunk_by(|a, b| a.kind == b.kind) {
-        screen += &format!("{BOLD}{}{}s{BOLD:#}\n", kind[0].kind[..1].to_uppercase(), &kind[0].kind[1..]);
+        screen += &format!("{BOLD}{}{BOLD:#}\n", heading(kind[0].kind));
         screen.extend(kind.iter().map(|topic| wrapped(&format!("  {:22}", topic.name), topic.summary, 24)));
         screen.push('\n');
     }
@@ -20,6 +25,12 @@ pub fn topic(topic: &Topic) -> String {
     let mut screen = wrapped(&format!("{BOLD}{}{BOLD:#} ({}): ", topic.name, topic.kind), topic.summary, 2);
     screen
         .extend(topic.explanation.split("\n\n").map(|paragraph| format!("\n{}", wrapped("", paragraph, 0))));
+    if !topic.facts.is_empty() {
+        screen.push('\n');
+        screen.extend(
+            topic.facts.iter().map(|(label, fact)| wrapped(&format!("{BOLD}{label:11}{BOLD:#}"), fact, 11)),
+        );
+    }
     if !topic.settings.is_empty() {
         screen += &format!("\n{BOLD}Settings{BOLD:#}\n");
         screen.extend(topic.settings.iter().map(|(name, help)| wrapped(&format!("  {name:22}"), help, 24)));

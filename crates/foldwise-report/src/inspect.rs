@@ -3,7 +3,8 @@
 use foldwise::words::{counted, exact, listed, thousands};
 use textwrap::core::display_width;
 
-use crate::screen::{Input, data, line};
+use crate::screen::{Input, data};
+use crate::text::line;
 use crate::text::{BOLD, WIDTH, clipped};
 
 const MOST_FEATURES: usize = 40;

@@ -3,16 +3,21 @@
 //! Text carries colour codes, which the caller strips when it is not writing to a terminal. This
 //! crate serves the `foldwise` command, and its API is not promised to other callers.
 
+mod choices;
+mod compare;
 mod explain;
 mod inspect;
 mod messages;
+mod reference;
 mod screen;
 mod text;
 
+pub use compare::{Comparison, Contender};
 pub use explain::{topic, topics};
 pub use inspect::inspected;
 pub use messages::{error, notes, warnings};
-pub use screen::{Input, fitted, scores};
+pub use reference::reference;
+pub use screen::{Input, fitted, prepared, scores};
 
 /// The height of the screen that a result and its messages must fit.
 pub const LINES: usize = 25;

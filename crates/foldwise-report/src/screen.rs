@@ -1,9 +1,10 @@
 //! The screens of `cv`, `fit` and `predict --target`.
 
 use foldwise::words::{counted, rounded, thousands};
-use foldwise::{DesignSummary, Fitted, Headline, Metric, Score, Summary, Table, Task};
+use foldwise::{DesignSummary, Fitted, Headline, Metric, Prepared, Score, Summary, Table, Task};
 
-use crate::text::{BOLD, WIDTH, clipped};
+use crate::choices;
+use crate::text::{BOLD, chance, clipped, figure, line};
 
 /// The table that a result is about.
 #[derive(Debug, Clone, Copy)]
@@ -14,12 +15,6 @@ pub struct Input<'a> {
     pub table: &'a Table,
     /// The target column.
     pub target: Option<&'a str>,
-}
-
-const LABEL: usize = 10;
-
-pub(crate) fn line(label: &str, text: &str) -> String {
-    format!("{BOLD}{label:LABEL$}{BOLD:#}{}\n", clipped(text, WIDTH - LABEL))
 }
 
 pub(crate) fn data(input: Input<'_>, rows: usize) -> String {
@@ -37,21 +32,38 @@ pub fn scores(summary: &Summary, input: Input<'_>) -> String {
     };
     let target = match summary.task {
         Task::Classification => summary.classes.iter().map(class).collect::<Vec<_>>().join(", "),
-        _ => "numbers".to_owned(),
+        _ => summary
+            .target_steps
+            .as_ref()
+            .map_or("numbers".to_owned(), |steps| format!("numbers, modelled after {steps}")),
     };
+    let target =
+        target + &summary.threshold.map_or(String::new(), |threshold| format!("; split at {threshold}"));
     let tuning = summary.design.as_ref().and_then(|design| design.inner_folds);
-    let tuning = tuning
-        .map_or(String::new(), |folds| format!(", tuned by {} in each fold", counted(folds, "inner fold")));
+    let tuning = tuning.zip(summary.tuning.as_ref()).map_or(String::new(), |(folds, tuning)| {
+        format!(", tuned by {} in {}", tuning.metric.name(), counted(folds, "inner fold"))
+    });
 
     let mut screen = data(input, summary.rows);
     screen += &line("Target", &format!("{}: {target}", clipped(input.target.unwrap_or_default(), 30)));
     screen += &line("Steps", &summary.steps);
     screen += &line("Model", &format!("{}{tuning}", summary.model));
     screen += &line("Design", &summary.design.as_ref().map_or("external test set".to_owned(), design));
+    screen.extend(
+        summary.tuning.iter().map(choices::tuning).chain(summary.stability.iter().map(choices::stability)),
+    );
     screen += &format!("\n{:20}{:12}{:26}baseline\n", "", "score", "95% interval");
     for metric in shown(summary) {
         let row = score_row(metric, &summary.scores[&metric]);
         screen += &if metric == summary.metric { format!("{BOLD}{row}{BOLD:#}\n") } else { row + "\n" };
+    }
+    if let Some(test) = &summary.permutation {
+        let (count, mean) = (counted(test.count, "permutation"), figure(test.mean, summary.metric));
+        screen += &format!(
+            "{BOLD}p = {}{BOLD:#} against {count}, whose mean {} was {mean}\n",
+            chance(test.p),
+            summary.metric.name()
+        );
     }
     screen
 }
@@ -59,7 +71,13 @@ pub fn scores(summary: &Summary, input: Input<'_>) -> String {
 fn design(design: &DesignSummary) -> String {
     let groups =
         design.groups.map_or(String::new(), |groups| format!(", {} kept whole", counted(groups, "group")));
+    let groups = groups
+        + &design
+            .gap
+            .filter(|&gap| gap > 0)
+            .map_or(String::new(), |gap| format!(", a gap of {}", counted(gap, "time")));
     match design.kind {
+        "time" => format!("{} in time, each trained on its past{groups}", counted(design.folds, "fold")),
         "stratified" => {
             let (folds, repeats) =
                 (counted(design.folds, "stratified fold"), counted(design.repeats, "repeat"));
@@ -82,31 +100,17 @@ fn shown(summary: &Summary) -> Vec<Metric> {
     [summary.metric]
         .into_iter()
         .chain(usual.iter().copied().filter(|&metric| metric != summary.metric))
+        .filter(|metric| summary.scores.contains_key(metric))
         .take(5)
         .collect()
 }
 
 fn score_row(metric: Metric, score: &Score) -> String {
-    let figure = |value| figure(value, matches!(metric, Metric::Rmse | Metric::Mae));
-    let interval = score
-        .low
-        .zip(score.high)
-        .map_or("–".to_owned(), |(low, high)| format!("{} to {}", figure(low), figure(high)));
-    let [value, baseline] = [score.value(), score.baseline].map(|value| value.map_or("–".to_owned(), figure));
+    let [value, low, high, baseline] =
+        [score.value(), score.low, score.high, score.baseline].map(|value| figure(value, metric));
+    let interval = if score.low.is_some() { format!("{low} to {high}") } else { low };
     let pooled = if score.headline == Headline::Pooled { "pooled over folds" } else { "" };
     format!("{:20}{value:12}{interval:26}{baseline:12}{pooled}", metric.name()).trim_end().to_owned()
-}
-
-/// Three decimals, or for a score in the target's units, about four digits at any size.
-fn figure(value: f64, has_units: bool) -> String {
-    match value.abs() {
-        1e9.. => format!("{value:.3e}"),
-        1e3.. if has_units => thousands(value.round() as usize),
-        1e3.. => format!("{value:.0}"),
-        size if has_units && !(0.1..10.0).contains(&size) => rounded(value),
-        ..5e-4 => "0.000".to_owned(),
-        _ => format!("{value:.3}"),
-    }
 }
 
 /// What `fit` fitted, and where it is saved.
@@ -116,10 +120,28 @@ pub fn fitted(fitted: &Fitted, input: Input<'_>, path: &str) -> String {
         let parameters = fitted.parameters();
         let chosen =
             |name: &str| parameters.iter().find(|value| value.column.is_none() && value.name == name);
-        let tuned = chosen("place").and(chosen("penalty"));
+        let tuned = chosen("place").and(chosen("penalty").or(chosen("c")));
         let tuned = tuned
-            .map_or(String::new(), |penalty| format!(", tuned to a penalty of {}", rounded(penalty.value)));
-        screen += &line("Model", &format!("{}{tuned}", fitted.spec().model()));
+            .map_or(String::new(), |tuned| format!(", tuned to {}={}", tuned.name, rounded(tuned.value)));
+        let target = fitted
+            .spec()
+            .target_steps()
+            .map_or(String::new(), |steps| format!(", on the target after {steps}"));
+        screen += &line("Model", &format!("{}{tuned}{target}", fitted.spec().model()));
     }
     screen + &line("Saved", path)
+}
+
+/// What `prepare` fitted, and where the tables are.
+pub fn prepared(prepared: &Prepared, input: Input<'_>, path: &str) -> String {
+    let mut screen = data(input, prepared.table.rows()) + &line("Steps", &prepared.spec.steps());
+    if prepared.spec.has_model() {
+        screen += &line("Chosen by", &prepared.spec.model());
+    }
+    screen += &line("Design", &design(&prepared.design));
+    screen
+        + &line(
+            "Saved",
+            &format!("{}/repeat-R/fold-F/training.csv and held-out.csv", path.trim_end_matches('/')),
+        )
 }

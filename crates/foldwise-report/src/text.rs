@@ -1,6 +1,8 @@
 //! Fitting text, the user's included, safely on a line.
 
 use anstyle::Style;
+use foldwise::Metric;
+use foldwise::words::{rounded, thousands};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
@@ -39,4 +41,29 @@ pub fn wrapped(lead: &str, text: &str, indent: usize) -> String {
         .subsequent_indent(&indent)
         .word_splitter(WordSplitter::NoHyphenation);
     textwrap::fill(&harmless(text), options) + "\n"
+}
+
+/// A label, and text that is cut to fit beside it.
+pub fn line(label: &str, text: &str) -> String {
+    const LABEL: usize = 10;
+    format!("{BOLD}{label:LABEL$}{BOLD:#}{}\n", clipped(text, WIDTH - LABEL))
+}
+
+/// A score to three decimals, or if it is in the target's units, to about four digits at any size.
+pub fn figure(value: Option<f64>, metric: Metric) -> String {
+    let (Some(value), has_units) = (value, matches!(metric, Metric::Rmse | Metric::Mae)) else {
+        return "–".to_owned();
+    };
+    match value.abs() {
+        1e9.. => format!("{value:.3e}"),
+        size @ 1e3.. => format!("{}{}", if value < 0.0 { "-" } else { "" }, thousands(size.round() as usize)),
+        size if has_units && !(0.1..10.0).contains(&size) => rounded(value),
+        ..5e-4 => "0.000".to_owned(),
+        _ => format!("{value:.3}"),
+    }
+}
+
+/// A p value.
+pub fn chance(p: Option<f64>) -> String {
+    p.map_or("–".to_owned(), |p| if p < 9.5e-4 { format!("{p:.1e}") } else { format!("{p:.3}") })
 }

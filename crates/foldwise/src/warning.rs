@@ -36,7 +36,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 10] = [
+    pub(crate) const ALL: [Self; 11] = [
         Self::NotConverged,
         Self::HeldOutShift,
         Self::SmallClass,

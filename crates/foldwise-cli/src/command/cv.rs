@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foldwise::{Error, Result};
-use foldwise_io::run::{RunFolder, write_summary};
+use foldwise_io::run::{RunFolder, write_json};
 use foldwise_report::LINES;
 
 use crate::console::{self, Progress};
@@ -14,8 +14,9 @@ use crate::options::{RunOptions, Status, StudyOptions};
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
   foldwise cv patients.csv --target diagnosis
-  foldwise cv counts.csv.gz --target status --group subject --steps 'log2(offset=1), zscore'
-  foldwise cv houses.tsv --target price --model 'knn(k=15)' --out run
+  foldwise cv counts.txt.gz --samples sheet.txt --target status --group subject \\
+      --steps 'cpm, expressed, log2(offset=1), zscore, select(k=10|50|200)'
+  foldwise cv houses.tsv --target price --target-steps log --model 'lasso|boost' --out run
   foldwise cv --config run/study.toml --seed 1")]
 pub struct Cv {
     #[command(flatten)]
@@ -43,11 +44,11 @@ impl Cv {
         let mut run = study.on_progress(progress.reporter()).cv()?;
         drop(progress);
         super::add_warnings(&mut run.summary.warnings, &data);
-        if let Some(folder) = folder {
-            folder.save(&run, &data, &self.study.record(&data, &run.summary)?)?;
+        if let (Some(folder), Some(design)) = (folder, &run.summary.design) {
+            folder.save(&run, &data, &self.study.record(&data, design, Some(run.summary.metric))?)?;
         }
         if self.json {
-            console::emit(|out| write_summary(out, &run.summary))?;
+            console::emit(|out| write_json(out, &run.summary))?;
             return Ok(self.run.warn(&run.summary.warnings, usize::MAX));
         }
         let screen = foldwise_report::scores(&run.summary, super::describe(&data));

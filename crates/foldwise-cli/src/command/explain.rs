@@ -15,12 +15,16 @@ use crate::options::Status;
 pub struct Explain {
     /// A step, a model or a warning's code; without one, they are all listed
     name: Option<String>,
+    /// Print all of them in full, as the reference page
+    #[arg(long, conflicts_with = "name")]
+    markdown: bool,
 }
 
 impl Explain {
     pub fn run(&self) -> Result<Status> {
         console::show(&match &self.name {
             Some(name) => foldwise_report::topic(&Topic::find(name)?),
+            None if self.markdown => foldwise_report::reference(&Topic::all()),
             None => foldwise_report::topics(&Topic::all()),
         })?;
         Ok(Status::Done)

@@ -48,7 +48,7 @@ impl Fit {
         let screen = foldwise_report::fitted(&fit.output, input, &out.display().to_string());
         let json = serde_json::json!({
             "format": 1, "rows": fit.output.training_rows(), "features": data.table.width(),
-            "steps": spec.steps(), "model": spec.model(), "warnings": fit.warnings,
+            "steps": spec.steps(), "target_steps": spec.target_steps(), "model": spec.model(), "warnings": fit.warnings,
         });
         let origin = Origin::new(&data, &self.study.table.layout.na, self.study.seed);
         model::save(fit.output, &origin, &destination)?;

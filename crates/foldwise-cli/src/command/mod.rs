@@ -1,5 +1,6 @@
 //! The commands, one to a file.
 
+mod compare;
 mod cv;
 mod explain;
 mod fit;
@@ -7,6 +8,7 @@ mod inspect;
 mod new_data;
 mod params;
 mod predict;
+mod prepare;
 mod transform;
 
 use clap::Subcommand;
@@ -20,9 +22,11 @@ use crate::options::Status;
 pub enum Command {
     Cv(cv::Cv),
     Params(params::Params),
+    Compare(compare::Compare),
     Fit(fit::Fit),
     Predict(predict::Predict),
     Transform(transform::Transform),
+    Prepare(prepare::Prepare),
     Inspect(inspect::Inspect),
     Explain(explain::Explain),
 }
@@ -32,6 +36,8 @@ impl Command {
         match self {
             Self::Cv(cv) => cv.run.on_threads(|| cv.run()),
             Self::Params(params) => params.run(),
+            Self::Compare(compare) => compare.run(),
+            Self::Prepare(prepare) => prepare.run.on_threads(|| prepare.run()),
             Self::Fit(fit) => fit.run.on_threads(|| fit.run()),
             Self::Predict(predict) => predict.new.run.on_threads(|| predict.run()),
             Self::Transform(transform) => transform.new.run.on_threads(|| transform.run()),

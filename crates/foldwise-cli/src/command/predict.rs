@@ -1,14 +1,14 @@
 //! `foldwise predict`.
 
 use clap::Args;
-use foldwise::{Design, Error, Result};
+use foldwise::{Design, Fitted, Result};
 use foldwise_io::read;
-use foldwise_io::run::write_summary;
+use foldwise_io::run::write_json;
 use foldwise_io::write::Output;
 
 use super::new_data::{self, NewData};
 use crate::console;
-use crate::options::Status;
+use crate::options::{Status, parse_metric};
 
 /// Predict new rows with a saved model, as CSV
 #[derive(Debug, Args)]
@@ -19,6 +19,9 @@ use crate::options::Status;
 pub struct Predict {
     #[command(flatten)]
     pub new: NewData,
+    /// Split two classes at this probability of the positive one [default: as in training]
+    #[arg(long, value_name = "P", help_heading = "Scores")]
+    threshold: Option<f64>,
     /// Also score the predictions against this column, as an external test set
     #[arg(long, value_name = "COL", help_heading = "Scores")]
     target: Option<String>,
@@ -48,13 +51,9 @@ pub struct Predict {
 impl Predict {
     pub fn run(&self) -> Result<Status> {
         let (new, destination) = (&self.new, self.new.destination()?);
-        let metric = self
-            .metric
-            .as_deref()
-            .map(str::parse)
-            .transpose()
-            .map_err(|error: Error| error.at("--metric"))?;
-        let saved = new.open()?;
+        let metric = parse_metric("--metric", &self.metric)?;
+        let (fitted, origin) = new.open()?;
+        let saved = (self.threshold.into_iter().try_fold(fitted, Fitted::with_threshold)?, origin);
         let fitted = &saved.0;
         let (target, group, group_pattern) =
             (self.target.clone(), self.group.clone(), self.group_pattern.clone());
@@ -75,7 +74,7 @@ impl Predict {
         let Some(summary) = summary else { return Ok(new.run.warn(&predicted.warnings, usize::MAX)) };
         let screen = foldwise_report::scores(&summary, super::describe(&data));
         match (self.json, destination) {
-            (true, _) => console::emit(|out| write_summary(out, &summary))?,
+            (true, _) => console::emit(|out| write_json(out, &summary))?,
             (false, Some(_)) => console::show(&screen)?,
             // Standard output holds the predictions, and must stay one table.
             (false, None) => console::say(&screen),

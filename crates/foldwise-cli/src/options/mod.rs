@@ -7,5 +7,5 @@ mod table;
 
 pub use layout::LayoutOptions;
 pub use run::{RunOptions, Status, default_memory};
-pub use study::StudyOptions;
+pub use study::{StudyOptions, parse_metric};
 pub use table::TableOptions;

@@ -1,7 +1,7 @@
 //! The options that define a study: all that `study.toml` records.
 
 use clap::Args;
-use foldwise::{Design, Error, Result, Spec, Study, Summary};
+use foldwise::{Design, DesignSummary, Error, Metric, Outcome, Result, Spec, Study};
 use foldwise_io::read::{self, Data};
 use serde::Serialize;
 
@@ -37,19 +37,38 @@ pub struct StudyOptions {
     /// Make one split, holding out the rows with this value
     #[arg(long, value_name = "COL=VALUE", help_heading = "Design")]
     holdout: Option<String>,
-    /// The number of folds that tune the model inside each training set
+    /// Train on the past and hold out the next span of this column of dates or numbers
+    #[arg(long, value_name = "COL", conflicts_with = "fold_column", help_heading = "Design")]
+    time: Option<String>,
+    /// Leave out this many distinct times before each held-out span
+    #[arg(long, value_name = "N", help_heading = "Design")]
+    gap: Option<usize>,
+    /// The number of folds that tune the pipeline inside each training set
     #[arg(long, value_name = "N", default_value_t = 5, help_heading = "Design")]
     inner_folds: usize,
 
-    /// What to do to the features, in order, or none; `foldwise explain` lists the steps
+    /// What to do to the features, in order, or none. `foldwise explain` lists the steps; a | between
+    /// steps or values lets the inner folds choose
     #[arg(long, value_name = "TEXT", default_value = Spec::DEFAULT_STEPS, help_heading = "Pipeline")]
     steps: String,
-    /// The model, such as 'knn(k=3)' [default: ridge, with its penalty tuned]
+    /// The model, such as 'knn(k=3|9)' or 'lasso|forest' [default: ridge, with its penalty tuned]
     #[arg(long, value_name = "TEXT", help_heading = "Pipeline")]
     model: Option<String>,
+    /// Steps for a numeric target, such as log; predictions are mapped back before they are scored
+    #[arg(long, value_name = "TEXT", help_heading = "Pipeline")]
+    pub target_steps: Option<String>,
     /// The main score [default: auc for two classes, balanced_accuracy for more, rmse for numbers]
     #[arg(long, value_name = "NAME", help_heading = "Pipeline")]
     metric: Option<String>,
+    /// The score that the inner folds choose by [default: rmse, or log_loss if the model suits it]
+    #[arg(long, value_name = "NAME", help_heading = "Pipeline")]
+    tune_metric: Option<String>,
+    /// Split two classes at this probability of the positive one [default: 0.5]
+    #[arg(long, value_name = "P", help_heading = "Pipeline")]
+    threshold: Option<f64>,
+    /// Test the main score against this many reruns with shuffled outcomes
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Pipeline")]
+    permutations: usize,
     /// Skip the comparison of held-out rows with training rows
     #[arg(long, help_heading = "Run")]
     no_checks: bool,
@@ -70,31 +89,46 @@ fn parse_folds(text: &str) -> Result<Folds, &'static str> {
     text.parse().map(Folds::Count).map_err(|_| "give a whole number, or loo")
 }
 
+/// The score that was given to an option, if any.
+pub fn parse_metric(option: &str, name: &Option<String>) -> Result<Option<Metric>> {
+    name.as_deref().map(str::parse).transpose().map_err(|error: Error| error.at(option))
+}
+
 impl StudyOptions {
     /// Reads the table and sets up the study. Mistakes in the pipeline are found first, as reading
     /// can be slow.
     pub fn load(&self, max_memory: usize) -> Result<(Study, Data)> {
-        let default = if self.table.target.is_some() { Spec::DEFAULT_MODEL } else { "none" };
-        let spec = Spec::parse(&self.steps, self.model.as_deref().unwrap_or(default))?;
-        let metric = self
-            .metric
-            .as_deref()
-            .map(str::parse)
-            .transpose()
-            .map_err(|error: Error| error.at("--metric"))?;
-        let data = read::read(self.table.data()?, &self.reading(max_memory), None)?;
-
-        let mut study =
-            Study::new(data.table.clone(), spec).design(self.design(&data)).checks(!self.no_checks);
-        if let Some((_, outcome)) = &data.target {
-            study = study.outcome(outcome.clone());
+        let spec = Spec::parse(&self.steps, self.model())?;
+        let spec = self.target_steps.as_deref().into_iter().try_fold(spec, Spec::with_target_steps)?;
+        let (metric, tune_metric) =
+            (parse_metric("--metric", &self.metric)?, parse_metric("--tune-metric", &self.tune_metric)?);
+        if self.gap.is_some() && self.time.is_none() {
+            return Err(Error::new("a --gap needs times").cure("name their column with --time"));
         }
-        Ok((metric.into_iter().fold(study, Study::metric), data))
+        let data = read::read(self.table.data()?, &self.reading(&spec, max_memory), None)?;
+
+        let mut study = Study::new(data.table.clone(), spec).design(self.design(&data));
+        if let Some((_, outcome)) = &data.target {
+            study =
+                study.outcome(self.threshold.into_iter().try_fold(outcome.clone(), Outcome::with_threshold)?);
+        }
+        let study =
+            tune_metric.into_iter().fold(metric.into_iter().fold(study, Study::metric), Study::tune_metric);
+        Ok((study.permutations(self.permutations).checks(!self.no_checks), data))
     }
 
-    fn reading(&self, max_memory: usize) -> read::Options {
-        let Self { group, group_pattern, fold_column, holdout, .. } = self.clone();
-        read::Options { group, group_pattern, fold_column, holdout, ..self.table.reading(max_memory) }
+    fn reading(&self, spec: &Spec, max_memory: usize) -> read::Options {
+        let Self { group, group_pattern, fold_column, holdout, time, .. } = self.clone();
+        let covariates = spec.covariates().map(str::to_owned).collect();
+        read::Options {
+            group,
+            group_pattern,
+            fold_column,
+            holdout,
+            time,
+            covariates,
+            ..self.table.reading(max_memory)
+        }
     }
 
     fn design(&self, data: &Data) -> Design {
@@ -106,24 +140,35 @@ impl StudyOptions {
             (.., None) => Design::default(),
         };
         let design = self.repeats.into_iter().fold(design, Design::repeats);
-        data.groups
+        let design = data.groups.clone().into_iter().fold(design, Design::groups);
+        let design = data
+            .times
             .clone()
             .into_iter()
-            .fold(design, Design::groups)
-            .seed(self.seed)
-            .inner_folds(self.inner_folds)
+            .fold(design, |design, times| design.times(times, self.gap.unwrap_or(0)));
+        design.seed(self.seed).inner_folds(self.inner_folds)
+    }
+
+    fn model(&self) -> &str {
+        self.model.as_deref().unwrap_or(if self.table.target.is_some() {
+            Spec::DEFAULT_MODEL
+        } else {
+            "none"
+        })
     }
 
     /// The text of `study.toml`: these options, with every default and guess written out.
-    pub fn record(&self, data: &Data, summary: &Summary) -> Result<String> {
-        let shuffled = summary.design.as_ref().filter(|design| design.kind == "stratified");
+    /// The tuning metric stays open unless it was given, since its default follows the model.
+    pub fn record(&self, data: &Data, design: &DesignSummary, metric: Option<Metric>) -> Result<String> {
         let resolved = Self {
-            table: self.table.resolved(data, summary),
-            folds: shuffled.map(|design| Folds::Count(design.folds)).or(self.folds),
-            repeats: summary.design.as_ref().map(|design| design.repeats),
-            steps: summary.steps.clone(),
-            model: Some(summary.model.clone()),
-            metric: Some(summary.metric.name().to_owned()),
+            table: self.table.resolved(data),
+            folds: self
+                .folds
+                .or((data.folds.is_none() && data.holdout.is_none()).then_some(Folds::Count(design.folds))),
+            repeats: Some(design.repeats),
+            gap: design.gap,
+            model: Some(self.model().to_owned()),
+            metric: metric.map(|metric| metric.name().to_owned()).or_else(|| self.metric.clone()),
             ..self.clone()
         };
         toml::to_string(&resolved).map_err(|error| {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use foldwise::{Error, Result, Summary, Task};
+use foldwise::{Error, Result, Task};
 use foldwise_io::read::{self, Data};
 use foldwise_io::run;
 use serde::Serialize;
@@ -87,13 +87,15 @@ impl TableOptions {
     }
 
     /// These options with every guess written out, so that they repeat the run from any directory.
-    pub fn resolved(&self, data: &Data, summary: &Summary) -> Self {
-        let is_regression = summary.task == Task::Regression;
+    pub fn resolved(&self, data: &Data) -> Self {
+        let classes = data.target.as_ref().map(|(_, outcome)| outcome.classes());
         let resolved = Self {
             data: self.data.as_deref().map(absolute),
             id: data.id.clone().or_else(|| self.id.clone()),
-            task: Some(if is_regression { TaskName::Regression } else { TaskName::Classification }),
-            positive: summary.positive.clone(),
+            task: classes.map(|classes| classes.map_or(TaskName::Regression, |_| TaskName::Classification)),
+            positive: classes
+                .flatten()
+                .and_then(|classes| Some(classes.names()[classes.positive()?].clone())),
             layout: self.layout.resolved(),
             ..self.clone()
         };

@@ -17,9 +17,12 @@ fn huge_held_out_values_and_flipped_labels_change_no_bit_of_that_folds_parameter
         cells.join(",") + "\n"
     };
     desk.write("poisoned.csv", desk.read("simulated_cohort.csv").lines().map(poison).collect::<String>());
-    for pipeline in
-        ["", "--steps 'log1p, impute(strategy=mean), robust'", "--steps 'impute, minmax' --model knn"]
-    {
+    for pipeline in [
+        "",
+        "--steps 'log1p, impute(strategy=mean), robust'",
+        "--steps 'impute, minmax' --model knn",
+        "--steps 'tmm|cpm, impute, log1p|yeojohnson, zscore, select(k=10|50), pca(k=3)|none' --model 'ridge|knn(k=1|5)' --inner-folds 2",
+    ] {
         let learned = |file: &str| {
             desk.run(&format!(
                 "cv {file} --target status --group subject --fold-column batch {pipeline} --out run --force"

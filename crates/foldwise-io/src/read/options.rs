@@ -15,6 +15,8 @@ pub struct Options {
     pub id: Option<String>,
     pub drop: Vec<String>,
     pub features: Vec<String>,
+    /// Names or globs of further features, which a step takes as covariates.
+    pub covariates: Vec<String>,
     pub categorical: Vec<String>,
     pub na: Vec<String>,
     pub task: Option<Task>,

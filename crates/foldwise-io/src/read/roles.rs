@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foldwise::words::{counted, listed, quoted, require_names};
+use foldwise::words::{counted, listed, matching, quoted, require_names};
 use foldwise::{Error, Field, Result};
 
 use super::cell::Tally;
@@ -93,8 +93,15 @@ impl Roles {
         let named = find_all(names, samples.own, &options.features, "--features")?;
         let mut excluded = find_all(names, names.len(), &options.drop, "--drop")?;
         excluded.extend(self.with_roles());
-        let is_chosen =
-            |column: usize| if named.is_empty() { column < samples.own } else { named.contains(&column) };
+        let covariates: HashSet<usize> = options
+            .covariates
+            .iter()
+            .flat_map(|name| matching(name, names.iter().map(String::as_str)))
+            .collect();
+        let is_chosen = |column: usize| {
+            covariates.contains(&column)
+                || if named.is_empty() { column < samples.own } else { named.contains(&column) }
+        };
         let features = names::distinct(names).into_iter().enumerate();
         let features = features.filter(|&(column, _)| is_chosen(column) && !excluded.contains(&column));
         let kind =

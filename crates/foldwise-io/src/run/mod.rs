@@ -1,23 +1,28 @@
 //! The run folder: a cross-validation's results, and all that is needed to repeat and check it.
 
+mod folds;
 mod parameters;
+mod prepared;
 mod provenance;
+mod record;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use foldwise::{Error, Result, Run, Summary};
+use foldwise::{DesignSummary, Error, Fold, Outcome, Prepared, Result, Run, Table};
 
 pub(crate) use self::parameters::read_parameters;
 use self::provenance::Provenance;
+pub use self::record::SavedRun;
 use crate::file_error;
 use crate::read::Data;
-use crate::write::{Folder, Sheet, Staged, parquet};
+use crate::write::{Folder, Staged, parquet};
 
 const SUMMARY: &str = "summary.json";
 const PREDICTIONS: &str = "predictions.csv";
 const FOLDS: &str = "folds.csv";
 const INNER_FOLDS: &str = "inner-folds.csv";
+const GROUPS: &str = "groups.csv";
 const STUDY: &str = "study.toml";
 const PARAMETERS: &str = "parameters.parquet";
 const PROVENANCE: &str = "provenance.json";
@@ -61,25 +66,67 @@ impl RunFolder {
 
     /// Saves the run. `study` is the text of `study.toml`.
     pub fn save(&self, run: &Run, data: &Data, study: &str) -> Result<()> {
-        let is_tuned = run.summary.design.as_ref().is_some_and(|design| design.inner_folds.is_some());
-        let files = [SUMMARY, PREDICTIONS, FOLDS, STUDY, PARAMETERS, PROVENANCE]
-            .into_iter()
-            .chain(is_tuned.then_some(INNER_FOLDS))
-            .chain(data.copy.as_ref().map(|_| DATA));
-        let provenance = Provenance::new(run, data, files.map(str::to_owned).collect());
+        let (table, folds) = (&run.table, &run.folds[..]);
+        let common = Common {
+            table,
+            outcome: Some(&run.outcome),
+            folds,
+            design: run.summary.design.as_ref(),
+            data,
+            study,
+        };
+        let files = [SUMMARY, PREDICTIONS].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
+        self.replace(common, files.map(str::to_owned).collect(), |folder| {
+            folder.file(SUMMARY, |out| write_json(out, &run.summary))?;
+            folder.sheet(PREDICTIONS, |sheet| folds::predictions(sheet, run))?;
+            let Some(groups) = &run.groups else { return Ok(()) };
+            folder.sheet(GROUPS, |sheet| {
+                folds::held_out(sheet, (table, folds), ["group".to_owned()], |sheet, _, _, row| {
+                    sheet.texts([&groups[row]]).map(drop)
+                })
+            })
+        })
+    }
+
+    /// Saves each fold's tables. `study` is the text of `study.toml`.
+    pub fn save_prepared(&self, prepared: &Prepared, data: &Data, study: &str) -> Result<()> {
+        let Prepared { table, outcome, folds, design, .. } = prepared;
+        let common = Common { table, outcome: outcome.as_ref(), folds, design: Some(design), data, study };
+        let target = data.target.as_ref().map(|(name, _)| name.as_str());
+        self.replace(common, folds.iter().flat_map(prepared::files).collect(), |folder| {
+            prepared::write(folder, prepared, target)
+        })
+    }
+
+    /// Writes what every such folder holds, and has `more` write these other `files`.
+    fn replace<T: Sync>(
+        &self,
+        common: Common<'_, T>,
+        mut files: Vec<String>,
+        more: impl FnOnce(&Staged) -> io::Result<()>,
+    ) -> Result<()> {
+        let Common { table, folds, design, data, study, .. } = common;
+        let is_tuned = design.is_some_and(|design| design.inner_folds.is_some());
+        let optional = [is_tuned.then_some(INNER_FOLDS), data.copy.as_ref().map(|_| DATA)];
+        files.extend(
+            [FOLDS, STUDY, PARAMETERS, PROVENANCE]
+                .into_iter()
+                .chain(optional.into_iter().flatten())
+                .map(str::to_owned),
+        );
+        let provenance = Provenance::new(&common, files);
         let fill = |folder: &Staged| {
-            folder.text(SUMMARY, |out| write_summary(out, &run.summary))?;
-            folder.text(PREDICTIONS, |out| write_predictions(Sheet::new(out, b','), run))?;
-            folder.text(FOLDS, |out| write_folds(Sheet::new(out, b','), run))?;
+            more(folder)?;
+            folder.sheet(FOLDS, |sheet| folds::held_out(sheet, (table, folds), [], |_, _, _, _| Ok(())))?;
             if is_tuned {
-                folder.text(INNER_FOLDS, |out| write_inner_folds(Sheet::new(out, b','), run))?;
+                folder.sheet(INNER_FOLDS, |sheet| folds::inner(sheet, table, folds))?;
             }
             if let Some(copy) = &data.copy {
-                folder.text(DATA, |out| parquet(out, &copy.columns(&data.table)))?;
+                folder.file(DATA, |out| parquet(out, &copy.columns(&data.table)))?;
             }
-            folder.text(STUDY, |out| out.write_all(study.as_bytes()))?;
-            folder.file(PARAMETERS, |file| parameters::write(file, run))?;
-            folder.text(PROVENANCE, |out| write_json(out, &provenance))
+            folder.file(STUDY, |out| out.write_all(study.as_bytes()))?;
+            folder.file(PARAMETERS, |out| parameters::write(out, folds))?;
+            folder.file(PROVENANCE, |out| write_json(out, &provenance))
         };
         let mut ours = self.replaceable()?;
         // A run that is repeated in place reads the earlier copy of the table, and still needs it.
@@ -89,50 +136,24 @@ impl RunFolder {
     }
 }
 
-/// Writes the object that `--json` prints and `summary.json` holds.
-pub fn write_summary(out: &mut dyn Write, summary: &Summary) -> io::Result<()> {
-    write_json(out, summary)
+/// What a run and a preparation both have.
+struct Common<'a, T> {
+    table: &'a Table,
+    outcome: Option<&'a Outcome>,
+    folds: &'a [Fold<T>],
+    design: Option<&'a DesignSummary>,
+    data: &'a Data,
+    study: &'a str,
 }
 
-fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
+/// Writes an object as `--json` prints it.
+pub fn write_json(out: &mut dyn Write, value: &impl serde::Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut *out, value)?;
     writeln!(out)
 }
 
-fn write_predictions(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
-    let classes = run.outcome.classes();
-    sheet.texts(["repeat", "fold", "id", "truth"])?.prediction_names(classes)?.end_row()?;
-    for fold in &run.folds {
-        for (position, &row) in fold.held_out().iter().enumerate() {
-            sheet.number(fold.repeat as f64)?.texts([&fold.name, &run.table.id(row)])?;
-            let truth = run.outcome.values()[row];
-            match classes {
-                Some(classes) => sheet.texts([&classes.names()[truth as usize]])?,
-                None => sheet.number(truth)?,
-            };
-            sheet.prediction(&fold.output, position)?.end_row()?;
-        }
-    }
-    sheet.finish()
-}
-
-fn write_folds(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
-    sheet.texts(["repeat", "fold", "id"])?.end_row()?;
-    for (fold, &row) in run.folds.iter().flat_map(|fold| fold.held_out().iter().map(move |row| (fold, row))) {
-        sheet.number(fold.repeat as f64)?.texts([&fold.name, &run.table.id(row)])?.end_row()?;
-    }
-    sheet.finish()
-}
-
-fn write_inner_folds(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
-    sheet.texts(["repeat", "fold", "inner", "id"])?.end_row()?;
-    for fold in &run.folds {
-        for (rows, inner) in fold.inner_folds().into_iter().zip(1_u32..) {
-            for row in rows {
-                sheet.number(fold.repeat as f64)?.texts([&fold.name])?;
-                sheet.number(inner.into())?.texts([run.table.id(row)])?.end_row()?;
-            }
-        }
-    }
-    sheet.finish()
+fn damaged(path: &Path, reason: impl std::fmt::Display) -> Error {
+    Error::new(format!("the file is damaged: {reason}"))
+        .cure("repeat the run with `foldwise cv --config` and its study.toml")
+        .at(path.display().to_string())
 }

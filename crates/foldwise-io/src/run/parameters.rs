@@ -10,7 +10,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int32Type};
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema};
-use foldwise::{Error, Fold, Parameter, Predictions, Result, Run};
+use foldwise::{Fold, Parameter, Result};
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::basic::Compression;
@@ -30,7 +30,7 @@ fn schema() -> Arc<Schema> {
     Arc::new(Schema::new(Parameters::NAMES.into_iter().zip(types).map(field).collect::<Vec<_>>()))
 }
 
-pub(super) fn write(file: &File, run: &Run) -> io::Result<()> {
+pub(super) fn write<T>(file: &mut (dyn io::Write + Send), folds: &[Fold<T>]) -> io::Result<()> {
     let properties = WriterProperties::builder()
         .set_compression(Compression::ZSTD(Default::default()))
         .set_column_dictionary_enabled("value".into(), false)
@@ -38,7 +38,7 @@ pub(super) fn write(file: &File, run: &Run) -> io::Result<()> {
         .build();
     let mut writer = ArrowWriter::try_new(file, schema(), Some(properties))?;
     let mut rows =
-        run.folds.iter().flat_map(|fold| fold.parameters.iter().map(move |row| (fold, row))).peekable();
+        folds.iter().flat_map(|fold| fold.parameters.iter().map(move |row| (fold, row))).peekable();
     while rows.peek().is_some() {
         writer.write(
             &RecordBatch::try_new(schema(), arrays(rows.by_ref().take(BATCH))).map_err(io::Error::other)?,
@@ -48,7 +48,7 @@ pub(super) fn write(file: &File, run: &Run) -> io::Result<()> {
     Ok(())
 }
 
-fn arrays<'a>(rows: impl Iterator<Item = (&'a Fold<Predictions>, Parameter<'a>)>) -> Vec<ArrayRef> {
+fn arrays<'a, T: 'a>(rows: impl Iterator<Item = (&'a Fold<T>, Parameter<'a>)>) -> Vec<ArrayRef> {
     let (mut repeats, mut values) = (Int32Builder::new(), Float64Builder::new());
     let mut texts: [StringBuilder; 4] = Default::default();
     for (fold, row) in rows {
@@ -69,11 +69,7 @@ fn arrays<'a>(rows: impl Iterator<Item = (&'a Fold<Predictions>, Parameter<'a>)>
 pub(crate) fn read_parameters(folder: &Path, mut visit: impl FnMut(Row<'_>) -> bool) -> Result<()> {
     Provenance::read(folder).map_err(|error| error.at(folder.display().to_string()))?;
     let path = folder.join(PARAMETERS);
-    let damaged = |reason: &dyn std::fmt::Display| {
-        Error::new(format!("the file is damaged: {reason}"))
-            .cure("repeat the run with `foldwise cv --config` and its study.toml")
-            .at(path.display().to_string())
-    };
+    let damaged = |reason: &dyn std::fmt::Display| super::damaged(&path, reason);
     let file = File::open(&path).map_err(|error| file_error(&path, "read", &error))?;
     let reader = ParquetRecordBatchReaderBuilder::try_new(file)
         .and_then(|builder| builder.with_batch_size(BATCH).build());

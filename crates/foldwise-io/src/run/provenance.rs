@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use foldwise::{Error, Result, Run};
+use foldwise::{Error, Outcome, Result, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::PROVENANCE;
-use crate::read::{Data, Source};
+use super::{Common, PROVENANCE};
+use crate::read::Source;
 
 const FORMAT: u64 = 1;
 
@@ -19,23 +19,26 @@ pub(super) struct Provenance {
     samples: Option<Source>,
     /// What foldwise wrote in the folder, and so may replace.
     pub files: Vec<String>,
-    folds: Vec<FoldHash>,
+    pub folds: Vec<FoldHash>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct FoldHash {
-    repeat: usize,
-    fold: String,
-    training_rows: usize,
+pub(super) struct FoldHash {
+    pub repeat: usize,
+    pub fold: String,
+    pub training_rows: usize,
     /// Of the training rows' own hashes, in the table's order.
     training_blake3: String,
 }
 
 impl Provenance {
-    pub fn new(run: &Run, data: &Data, files: Vec<String>) -> Self {
+    pub fn new<T: Sync>(
+        &Common { table, outcome, folds, data, .. }: &Common<'_, T>,
+        files: Vec<String>,
+    ) -> Self {
         let rows: Vec<[u8; 32]> =
-            (0..run.table.rows()).into_par_iter().map(|row| hash_row(run, row)).collect();
-        let folds = run.folds.par_iter().map(|fold| {
+            (0..table.rows()).into_par_iter().map(|row| hash_row(table, outcome, row)).collect();
+        let folds = folds.par_iter().map(|fold| {
             let training: Vec<[u8; 32]> = fold.training().into_iter().map(|row| rows[row]).collect();
             let training_blake3 = blake3::hash(training.as_flattened()).to_string();
             FoldHash {
@@ -76,19 +79,19 @@ impl Provenance {
 
 /// Hashes a row's id, outcome and features. A number is its 8 little-endian bytes, and text is its
 /// length in 8 such bytes, then its UTF-8. Codes never enter, since they depend on other rows.
-fn hash_row(run: &Run, row: usize) -> [u8; 32] {
+fn hash_row(table: &Table, outcome: Option<&Outcome>, row: usize) -> [u8; 32] {
     fn add(bytes: &mut Vec<u8>, cell: f64, text: Option<&str>) {
         match text {
             Some(text) => bytes.extend((text.len() as u64).to_le_bytes().iter().chain(text.as_bytes())),
             None => bytes.extend(if cell.is_nan() { [0xff; 8] } else { cell.to_le_bytes() }),
         }
     }
-    let (mut bytes, truth) = (Vec::with_capacity(8 * run.table.width() + 64), run.outcome.values()[row]);
-    add(&mut bytes, 0.0, Some(&run.table.id(row)));
-    add(&mut bytes, truth, run.outcome.classes().map(|classes| classes.names()[truth as usize].as_str()));
-    run.table
-        .fields()
-        .zip(run.table.row(row))
-        .for_each(|(field, cell)| add(&mut bytes, cell, field.level(cell)));
+    let mut bytes = Vec::with_capacity(8 * table.width() + 64);
+    add(&mut bytes, 0.0, Some(&table.id(row)));
+    if let Some(outcome) = outcome {
+        let truth = outcome.values()[row];
+        add(&mut bytes, truth, outcome.classes().map(|classes| classes.names()[truth as usize].as_str()));
+    }
+    table.fields().zip(table.row(row)).for_each(|(field, cell)| add(&mut bytes, cell, field.level(cell)));
     blake3::hash(&bytes).into()
 }

@@ -8,6 +8,7 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use foldwise::{Error, Result};
 
+use super::interrupt::{Deferral, Interruptible};
 use crate::file_error;
 
 /// A path that may be written.
@@ -58,11 +59,12 @@ impl Destination {
     fn replace(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         // A device or a pipe cannot be renamed over, and has no old content to lose.
         if self.path.exists() && !self.path.is_file() {
-            return fill(&File::create(&self.path)?, content);
+            return fill(&File::create(&self.path)?, |out| content(out));
         }
         let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+        let _deferral = Deferral::new();
         let staged = staging().make_in(make_parent(&target)?, |path| File::create_new(path))?;
-        fill(staged.as_file(), content)?;
+        fill(staged.as_file(), |out| content(out))?;
         staged.as_file().sync_all()?;
         if self.force {
             staged.persist(&target)?
@@ -86,8 +88,11 @@ pub(super) fn make_parent(path: &Path) -> io::Result<&Path> {
     Ok(parent)
 }
 
-pub(super) fn fill(file: &File, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::new(file);
+pub(super) fn fill(
+    file: &File,
+    content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+) -> io::Result<()> {
+    let mut out = BufWriter::new(Interruptible(file));
     content(&mut out)?;
     out.flush()
 }

@@ -1,16 +1,18 @@
 //! An output folder, filled beside its target and swapped into place.
 
-use std::ffi::OsStr;
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use super::Sheet;
 use super::file::{fill, make_parent, staging};
+use super::interrupt::Deferral;
 
 /// A folder that is to be replaced, but for the files in it that are not foldwise's.
 pub(crate) struct Folder<'a> {
     pub path: &'a Path,
-    /// The files in it that foldwise wrote.
+    /// The files in it that foldwise wrote, as paths from it.
     pub ours: &'a [String],
 }
 
@@ -20,20 +22,28 @@ pub(crate) struct Staged {
 }
 
 impl Staged {
-    pub fn file(&self, name: &str, content: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-        let file = File::create_new(self.path.join(name))?;
-        content(&file)?;
+    /// Writes a file. Its name may lead through folders.
+    pub fn file(
+        &self,
+        name: &str,
+        content: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let path = self.path.join(name);
+        make_parent(&path)?;
+        let file = File::create_new(path)?;
+        fill(&file, content)?;
         file.sync_all()
     }
 
-    pub fn text(&self, name: &str, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        self.file(name, |file| fill(file, content))
+    pub fn sheet(&self, name: &str, content: impl FnOnce(Sheet<'_>) -> io::Result<()>) -> io::Result<()> {
+        self.file(name, |out| content(Sheet::new(out, b',')))
     }
 }
 
 impl Folder<'_> {
     pub fn replace(&self, content: impl FnOnce(&Staged) -> io::Result<()>) -> io::Result<()> {
         let target = self.path.canonicalize().unwrap_or_else(|_| self.path.to_owned());
+        let _deferral = Deferral::new();
         // Dropping this removes whichever folder is left inside it: the unfinished one, or the old.
         let scratch = staging().tempdir_in(make_parent(&target)?)?;
         let staged = Staged { path: scratch.path().join("new") };
@@ -43,28 +53,32 @@ impl Folder<'_> {
             return fs::rename(&staged.path, &target);
         }
         fs::set_permissions(&staged.path, target.metadata()?.permissions())?;
-        link_entries(&target, &staged.path, &|name| self.ours.iter().all(|ours| name != OsStr::new(ours)))?;
+        let ours: Vec<PathBuf> = self.ours.iter().map(|name| target.join(name)).collect();
+        link_others(&target, &staged.path, &ours.iter().flat_map(|file| file.ancestors()).collect())?;
         swap(&staged.path, &target)
     }
 }
 
-/// Makes the wanted entries of `from` appear in `to` as well. Nothing is moved, so a kill loses nothing.
-fn link_entries(from: &Path, to: &Path, is_wanted: &dyn Fn(&OsStr) -> bool) -> io::Result<()> {
+/// Makes all in `from` that is not `ours` appear in `to` as well. Nothing is moved, so a kill loses nothing.
+fn link_others(from: &Path, to: &Path, ours: &HashSet<&Path>) -> io::Result<()> {
     for entry in fs::read_dir(from)? {
         let entry = entry?;
         let (source, twin) = (entry.path(), to.join(entry.file_name()));
-        if !is_wanted(&entry.file_name()) {
-            continue;
-        } else if twin.exists() {
-            return Err(io::Error::other(format!(
-                "{} is not foldwise's, and is in the way",
-                source.display()
-            )));
-        } else if entry.file_type()?.is_dir() {
-            fs::create_dir(&twin)?;
-            link_entries(&source, &twin, &|_| true)?;
-            fs::set_permissions(&twin, entry.metadata()?.permissions())?;
-        } else {
+        let is_ours = ours.contains(source.as_path());
+        if entry.file_type()?.is_dir() {
+            link_others(&source, &twin, ours)?;
+            if !is_ours {
+                fs::create_dir_all(&twin)?;
+                fs::set_permissions(&twin, entry.metadata()?.permissions())?;
+            }
+        } else if !is_ours {
+            if twin.exists() {
+                return Err(io::Error::other(format!(
+                    "{} is not foldwise's, and is in the way",
+                    source.display()
+                )));
+            }
+            fs::create_dir_all(to)?;
             fs::hard_link(&source, &twin).or_else(|_| fs::copy(&source, &twin).map(drop))?;
         }
     }

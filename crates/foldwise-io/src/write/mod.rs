@@ -2,12 +2,15 @@
 
 mod file;
 mod folder;
+mod interrupt;
 mod output;
 mod parquet;
 mod sheet;
 
 pub use file::Destination;
 pub(crate) use folder::{Folder, Staged};
+pub use interrupt::clear_up_on_interrupt;
 pub use output::Output;
 pub use parquet::parquet;
+pub(crate) use sheet::prediction_names;
 pub use sheet::{Sheet, predictions, table};

@@ -60,10 +60,10 @@ impl Output<'_> {
         };
         let classes: Option<Vec<String>> =
             rows().map(|row| predictions.class(row).map(str::to_owned)).collect();
-        let values = (0..predictions.values(0).len())
-            .map(|at| rows().map(|row| predictions.values(row)[at]).collect());
+        let values =
+            sheet::written(predictions).map(|at| rows().map(|row| predictions.values(row)[at]).collect());
         let cells = classes.map(Column::Text).into_iter().chain(values.map(Column::Numbers));
-        columns.extend(prediction_names(predictions.classes()).zip(cells));
+        columns.extend(prediction_names(predictions).zip(cells));
         columns
     }
 }

@@ -1,8 +1,9 @@
 //! Tables as CSV or TSV: numbers that read back exactly, and text that stays text.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
-use foldwise::{Classes, Predictions, Table};
+use foldwise::{Outcome, Predictions, Table};
 
 use crate::formula::guarded;
 
@@ -55,44 +56,69 @@ impl<'a> Sheet<'a> {
         self.writer.flush()
     }
 
-    /// Adds `prediction`, and `p_CLASS` for each class.
-    pub(crate) fn prediction_names(&mut self, classes: Option<&Classes>) -> io::Result<&mut Self> {
-        self.texts(prediction_names(classes))
+    /// Adds a row's cells.
+    pub(crate) fn cells(&mut self, table: &Table, row: usize) -> io::Result<&mut Self> {
+        for (field, cell) in table.fields().zip(table.row(row)) {
+            if field.is_text() {
+                self.texts([field.level(cell).unwrap_or_default()])?
+            } else {
+                self.number(cell)?
+            };
+        }
+        Ok(self)
     }
 
-    /// Adds the cells under [`Self::prediction_names`].
+    /// Adds a row's class or number.
+    pub(crate) fn outcome(&mut self, outcome: &Outcome, row: usize) -> io::Result<&mut Self> {
+        match (outcome.classes(), outcome.values()[row]) {
+            (Some(classes), class) => self.texts([&classes.names()[class as usize]]),
+            (None, number) => self.number(number),
+        }
+    }
+
+    /// Adds the cells under [`prediction_names`].
     pub(crate) fn prediction(&mut self, predictions: &Predictions, row: usize) -> io::Result<&mut Self> {
         self.texts(predictions.class(row))?;
-        predictions.values(row).iter().try_for_each(|&value| self.number(value).map(drop))?;
+        predictions.values(row)[written(predictions)]
+            .iter()
+            .try_for_each(|&value| self.number(value).map(drop))?;
         Ok(self)
     }
 }
 
-pub(super) fn prediction_names(classes: Option<&Classes>) -> impl Iterator<Item = String> {
-    let chances = classes.into_iter().flat_map(Classes::names).map(|class| format!("p_{class}"));
-    ["prediction".to_owned()].into_iter().chain(chances)
+/// Which of a row's values are written. Two classes' decision values mirror each other.
+pub(super) fn written(predictions: &Predictions) -> Range<usize> {
+    match predictions.classes().map(|classes| (classes.positive(), classes.names().len())) {
+        Some((Some(positive), _)) if !predictions.has_probabilities() => positive..positive + 1,
+        Some((_, count)) => 0..count,
+        None => 0..1,
+    }
+}
+
+/// `prediction`, and for classes, `p_CLASS…`, `decision` or `decision_CLASS…`.
+pub(crate) fn prediction_names(predictions: &Predictions) -> impl Iterator<Item = String> {
+    let name = |class: &String| match written(predictions).len() {
+        _ if predictions.has_probabilities() => format!("p_{class}"),
+        1 => "decision".to_owned(),
+        _ => format!("decision_{class}"),
+    };
+    let classes =
+        predictions.classes().into_iter().flat_map(|classes| &classes.names()[written(predictions)]);
+    ["prediction".to_owned()].into_iter().chain(classes.map(name))
 }
 
 /// Writes `id`, then each column by name.
 pub fn table(mut sheet: Sheet<'_>, table: &Table) -> io::Result<()> {
     sheet.texts(["id"])?.texts(table.fields().map(|field| field.name()))?.end_row()?;
     for row in 0..table.rows() {
-        sheet.texts([table.id(row)])?;
-        for (field, cell) in table.fields().zip(table.row(row)) {
-            if field.is_text() {
-                sheet.texts([field.level(cell).unwrap_or_default()])?
-            } else {
-                sheet.number(cell)?
-            };
-        }
-        sheet.end_row()?;
+        sheet.texts([table.id(row)])?.cells(table, row)?.end_row()?;
     }
     sheet.finish()
 }
 
 /// Writes `id,prediction,p_CLASS…` for the rows of `table`.
 pub fn predictions(mut sheet: Sheet<'_>, table: &Table, predictions: &Predictions) -> io::Result<()> {
-    sheet.texts(["id"])?.prediction_names(predictions.classes())?.end_row()?;
+    sheet.texts(["id"])?.texts(prediction_names(predictions))?.end_row()?;
     for row in 0..table.rows() {
         sheet.texts([table.id(row)])?.prediction(predictions, row)?.end_row()?;
     }

@@ -68,8 +68,8 @@ fn step_cases() -> Vec<Case> {
 /// Searches over steps, values, models and steps on the target.
 fn search_cases() -> Vec<Case> {
     let classes =
-        Spec::parse("log|none, zscore|robust, select(k=3|20), kmeans(k=2)|none", "ridge|knn(k=1|5)|baseline");
-    let numbers = Spec::parse("impute, onehot, zscore", "ridge(penalty=0.1|10)|knn").unwrap();
+        Spec::parse("log|none, zscore|robust, select(k=3|20), kmeans(k=2)|none", "ridge|knn(k=1|3)|baseline");
+    let numbers = Spec::parse("impute, onehot, zscore", "ridge(penalty=0.1|10)|knn(k=3)").unwrap();
     vec![
         Case::new(classes.unwrap(), Sample::wide(Target::Two)),
         Case::new(

@@ -59,6 +59,9 @@ impl Cholesky {
 /// The eigenvalues above rounding error, and their eigenvectors as columns, of the positive
 /// semidefinite matrix whose lower triangle is given.
 pub fn eigen(lower: &Matrix) -> Option<(Vec<f64>, Matrix)> {
+    if lower.rows() == 0 {
+        return Some((Vec::new(), lower.clone()));
+    }
     let decomposed = lower.view().self_adjoint_eigen(Side::Lower).ok()?;
     let (values, size) = (decomposed.S().column_vector(), lower.rows());
     let floor = values.iter().fold(0.0, |most: f64, &value| most.max(value)) * size as f64 * f64::EPSILON;

@@ -69,9 +69,22 @@ impl Spec {
         self.models().next().is_some()
     }
 
-    /// The names or globs of the columns that steps read as covariates, such as `residualize`'s `by`.
+    /// The names or globs of the columns that every candidate takes as covariates and then removes, as
+    /// `residualize` does its `by`.
     pub fn covariates(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().flat_map(Slot::filled).flat_map(|step| step.method.covariates()).map(String::as_str)
+        self.steps.iter().flat_map(|slot| {
+            let takes = |name: &&String| {
+                slot.options
+                    .iter()
+                    .all(|step| step.as_ref().is_some_and(|step| step.method.covariates().contains(name)))
+            };
+            slot.options[0]
+                .iter()
+                .flat_map(|step| step.method.covariates())
+                .filter(takes)
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+        })
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Configured<dyn Model>> {

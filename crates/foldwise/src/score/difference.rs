@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::interval::percentiles;
-use super::{Evaluation, Headline};
+use super::{Evaluation, Headline, Metric};
 
 /// One pipeline's score less another's. A value that these data cannot give is `None`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -12,6 +12,7 @@ pub struct Difference {
     /// This pipeline's score.
     pub score: Option<f64>,
     /// The other's.
+    #[serde(rename = "reference_score")]
     pub reference: Option<f64>,
     /// The first less the second.
     pub difference: Option<f64>,
@@ -21,6 +22,30 @@ pub struct Difference {
     pub high: Option<f64>,
     /// The two-sided chance of a difference this large between equally good pipelines.
     pub p: Option<f64>,
+}
+
+/// What a difference shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The whole interval favours this pipeline.
+    Better,
+    /// It favours the other.
+    Worse,
+    /// It holds zero, or there is none.
+    Unclear,
+}
+
+impl Difference {
+    /// Reads the interval, which is one of this metric.
+    pub fn verdict(&self, metric: Metric) -> Verdict {
+        match self.low.zip(self.high).map(|(low, high)| [low, high].map(|end| metric.as_loss(end))) {
+            Some(losses) if losses.iter().all(|&loss| loss < 0.0) => Verdict::Better,
+            Some(losses) if losses.iter().all(|&loss| loss > 0.0) => Verdict::Worse,
+            _ => Verdict::Unclear,
+        }
+    }
 }
 
 impl Evaluation<'_> {

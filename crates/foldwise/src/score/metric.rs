@@ -115,14 +115,9 @@ impl Metric {
             .cure(format!("give {option} one of {}", listed(all.iter().map(|metric| metric.name()), 20))))
     }
 
-    /// Whether a higher value is better.
-    pub fn rises(self) -> bool {
-        !matches!(self, LogLoss | Brier | Rmse | Mae)
-    }
-
     /// The value with the sign that makes lower better.
     pub(crate) fn as_loss(self, value: f64) -> f64 {
-        if self.rises() { -value } else { value }
+        if matches!(self, LogLoss | Brier | Rmse | Mae) { value } else { -value }
     }
 
     /// The least and the greatest value that it can take.

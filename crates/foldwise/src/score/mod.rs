@@ -9,7 +9,7 @@ mod numbers;
 
 use std::borrow::Cow;
 
-pub use difference::Difference;
+pub use difference::{Difference, Verdict};
 pub(crate) use estimate::{Evaluation, Held};
 pub use estimate::{Headline, Score};
 pub use metric::Metric;

@@ -2,7 +2,7 @@
 //!
 //! This module serves the `foldwise` command, and its API is not promised to other callers.
 
-pub use crate::score::Difference;
+pub use crate::score::{Difference, Verdict};
 
 use crate::kernel::Matrix;
 use crate::model::Gives;

@@ -1,0 +1,50 @@
+//! The tables that say which rows each fold held out, and what was predicted for them.
+
+use std::io;
+
+use foldwise::{Fold, Run, Table};
+
+use crate::write::Sheet;
+
+/// Writes a line for each held-out row: `repeat,fold,id`, and then whatever `more` adds under `names`.
+/// It is given the fold, the row's position there, and the row.
+pub(super) fn held_out<T>(
+    mut sheet: Sheet<'_>,
+    (table, folds): (&Table, &[Fold<T>]),
+    names: impl IntoIterator<Item = String>,
+    more: impl Fn(&mut Sheet<'_>, &Fold<T>, usize, usize) -> io::Result<()>,
+) -> io::Result<()> {
+    sheet.texts(["repeat", "fold", "id"])?.texts(names)?.end_row()?;
+    for fold in folds {
+        for (position, &row) in fold.held_out().iter().enumerate() {
+            more(
+                sheet.number(fold.repeat as f64)?.texts([&fold.name, &table.id(row)])?,
+                fold,
+                position,
+                row,
+            )?;
+            sheet.end_row()?;
+        }
+    }
+    sheet.finish()
+}
+
+pub(super) fn predictions(sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
+    let names = ["truth".to_owned()].into_iter().chain(crate::write::prediction_names(&run.folds[0].output));
+    held_out(sheet, (&run.table, &run.folds), names, |sheet, fold, position, row| {
+        sheet.outcome(&run.outcome, row)?.prediction(&fold.output, position).map(drop)
+    })
+}
+
+pub(super) fn inner<T>(mut sheet: Sheet<'_>, table: &Table, folds: &[Fold<T>]) -> io::Result<()> {
+    sheet.texts(["repeat", "fold", "inner", "id"])?.end_row()?;
+    for fold in folds {
+        for (rows, inner) in fold.inner_folds().into_iter().zip(1_u32..) {
+            for row in rows {
+                sheet.number(fold.repeat as f64)?.texts([&fold.name])?;
+                sheet.number(inner.into())?.texts([table.id(row)])?.end_row()?;
+            }
+        }
+    }
+    sheet.finish()
+}

@@ -1,0 +1,62 @@
+//! Each fold's transformed tables, in a folder of their own.
+
+use std::io;
+
+use foldwise::{Fitted, Fold, Outcome, Prepared, Table};
+use rayon::prelude::*;
+
+use crate::parameters::Parameters;
+use crate::write::{Sheet, Staged};
+
+/// A fold's three files. Its label is the user's text, and must stay one plain part of the path.
+pub(super) fn files(fold: &Fold<Fitted>) -> [String; 3] {
+    let escaped = |byte: u8| match byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    let name: String = fold.name.bytes().map(escaped).collect();
+    ["training", "held-out", "parameters"]
+        .map(|file| format!("repeat-{}/fold-{name}/{file}.csv", fold.repeat))
+}
+
+pub(super) fn write(folder: &Staged, prepared: &Prepared, target: Option<&str>) -> io::Result<()> {
+    let target = target.zip(prepared.outcome.as_ref());
+    prepared.folds.par_iter().try_for_each(|fold| {
+        let [training, held_out] = prepared.tables(fold).map_err(io::Error::other)?;
+        let names = files(fold);
+        folder.sheet(&names[0], |sheet| write_table(sheet, &training, &fold.training(), target))?;
+        folder.sheet(&names[1], |sheet| write_table(sheet, &held_out, fold.held_out(), target))?;
+        folder.sheet(&names[2], |mut sheet| {
+            sheet.texts(&Parameters::NAMES[2..])?.end_row()?;
+            for row in fold.parameters.iter() {
+                sheet
+                    .texts([row.step, row.column.unwrap_or_default(), &row.name])?
+                    .number(row.value)?
+                    .end_row()?;
+            }
+            sheet.finish()
+        })
+    })
+}
+
+/// `rows` are the table's rows among the outcomes.
+fn write_table(
+    mut sheet: Sheet<'_>,
+    table: &Table,
+    rows: &[usize],
+    target: Option<(&str, &Outcome)>,
+) -> io::Result<()> {
+    sheet
+        .texts(["id"])?
+        .texts(target.map(|(name, _)| name))?
+        .texts(table.fields().map(|field| field.name()))?
+        .end_row()?;
+    for (position, &row) in rows.iter().enumerate() {
+        sheet.texts([table.id(position)])?;
+        if let Some((_, outcome)) = target {
+            sheet.outcome(outcome, row)?;
+        }
+        sheet.cells(table, position)?.end_row()?;
+    }
+    sheet.finish()
+}
