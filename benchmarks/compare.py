@@ -16,7 +16,8 @@ from peers import PEERS, POWER_COLUMNS, Array, Data
 
 HERE = Path(__file__).resolve().parent
 RUNNER = HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "foldwise-benchmark"
-SHAPES = {"wide": (200, 20_000), "tall": (500_000, 50)}
+RSCRIPT = HERE.parent / ".venv" / "r" / "bin" / "Rscript"
+SHAPES = {"wide": (200, 20_000), "wide Gaussian": (200, 20_000), "tall": (500_000, 50)}
 FOLDS = 10
 
 
@@ -48,6 +49,14 @@ WORKLOADS = [
     # scikit-learn stops early by default. The tests compare to 1e-6, with its tolerance tightened.
     Workload("`zscore` and `logistic(penalty=1/180)`", "logistic", "wide", 0.1),
     Workload("`zscore` and `knn(k=5)`, leave-one-out", "knn", "wide", 1e-12),
+    Workload("`zscore` and `ridge(penalty=0.01)`, numeric target", "ridge", "tall", 1e-8),
+    Workload(
+        "Nested 5 × 5: `zscore`, `select` at 3 sizes, `logistic` at 4 penalties", "nested", "wide", 1e-3, 3
+    ),
+    # glmnet stops early too.
+    Workload(
+        "Logistic `lasso`, 100 penalties tuned by 10 folds and refitted", "lasso", "wide Gaussian", 0.01, 3
+    ),
     Workload("Reading the CSV", "read", "wide", 0),
     Workload("Reading the CSV", "read", "tall", 0),
 ]
@@ -60,15 +69,17 @@ class Timing:
     result: Array
 
 
-def simulate(folder: Path, rows: int, columns: int) -> None:
+def simulate(folder: Path, shape: str) -> None:
     """Log-normal columns of varied location and spread; two classes, 20 informative columns, ten folds."""
-    random = np.random.default_rng(0)
+    (rows, columns), random = SHAPES[shape], np.random.default_rng(0)
     y, fold = np.empty(rows), np.empty(rows)
     order = random.permutation(rows)
     y[order], fold[order] = np.arange(rows) % 2, np.arange(rows) // 2 % FOLDS
     z = random.normal(size=(rows, columns))
     z[:, :20] += y[:, None]
     x = np.exp(random.normal(3, 1, columns) + random.uniform(0.2, 1, columns) * z)
+    if "Gaussian" in shape:
+        x = z
     folder.mkdir()
     for name, values in {"x": x, "y": y, "fold": fold}.items():
         values.astype("<f8").tofile(folder / name)
@@ -88,15 +99,25 @@ def measure(command: list[str | Path], folder: Path) -> Timing:
     return Timing(seconds, peak, np.fromfile(folder / "result", "<f8"))
 
 
+def peer_commands(name: str, folder: Path) -> dict[str, list[str | Path]]:
+    if name == "lasso":
+        cores = {"cv.glmnet": "1", "cv.glmnet, 2 jobs": "2"} if RSCRIPT.exists() else {}
+        return {peer: [RSCRIPT, HERE / "glmnet.R", folder, count] for peer, count in cores.items()}
+    return {peer: [sys.executable, HERE / "peers.py", name, folder, peer] for peer in PEERS[name]}
+
+
 def compare(workload: Workload, folder: Path) -> str:
     ours: list[Timing] = []
-    theirs: dict[str, list[Timing]] = {peer: [] for peer in PEERS[workload.name]}
+    commands = peer_commands(workload.name, folder)
+    if not commands:
+        return f"| {workload.title}, {workload.shape} | | Skipped: installing R needs micromamba | | |"
+    theirs: dict[str, list[Timing]] = {peer: [] for peer in commands}
     if workload.name == "read":
         write_csv(folder)
     for _ in range(workload.rounds):
         ours.append(measure([RUNNER, workload.name, folder], folder))
         for peer, timings in theirs.items():
-            timing = measure([sys.executable, HERE / "peers.py", workload.name, folder, peer], folder)
+            timing = measure(commands[peer], folder)
             result = ours[-1].result
             if workload.share < 1:
                 result = result.reshape(FOLDS, -1)[:, : len(timing.result) // FOLDS].ravel()
@@ -118,7 +139,7 @@ def main(wanted: list[str]) -> None:
             folder = Path(scratch) / workload.shape
             if all(word in f"{workload.title}, {workload.shape}" for word in wanted):
                 if not folder.exists():
-                    simulate(folder, *SHAPES[workload.shape])
+                    simulate(folder, workload.shape)
                 print(compare(workload, folder), flush=True)
 
 

@@ -13,13 +13,15 @@ from typing import Any
 
 import numpy as np
 import polars
+from cvmatrix.cvmatrix import CVMatrix
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from sklearn import set_config
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import LeaveOneOut, PredefinedSplit, cross_val_predict
+from sklearn.model_selection import GridSearchCV, LeaveOneOut, PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PowerTransformer, StandardScaler
 
 Array = NDArray[np.float64]
@@ -99,6 +101,41 @@ def knn(jobs: int, data: Data) -> Array:
     return positive_chances(KNeighborsClassifier(5, algorithm="brute"), LeaveOneOut(), jobs, data)
 
 
+def ridge(data: Data) -> Array:
+    """cvmatrix subtracts each held-out block from the total, which foldwise rules out."""
+    matrices, predictions = CVMatrix(scale_Y=False, ddof=0, copy=False), np.empty(len(data.y))
+    matrices.fit(data.x, data.y)
+    for fold in np.unique(data.fold):
+        rows = np.flatnonzero(data.fold == fold)
+        (products, sums), (mean, sd, level, _) = matrices.training_XTX_XTY(rows)
+        slopes = (
+            np.linalg.solve(products + 0.01 * (len(data.y) - len(rows)) * np.eye(len(products)), sums) / sd.T
+        )
+        predictions[rows] = (data.x[rows] @ slopes + level - mean @ slopes).ravel()
+    return predictions
+
+
+def nested(jobs: int, data: Data) -> Array:
+    inner_folds = np.fromfile(data.folder / "inner", "<f8").reshape(-1, len(data.y))
+
+    def predict(inner: Array) -> Array:
+        training = ~np.isnan(inner)
+        model = LogisticRegression(solver="newton-cholesky", tol=1e-6)
+        pipeline = Pipeline([("scale", StandardScaler()), ("select", SelectKBest()), ("model", model)])
+        grid = {"select__k": [10, 50, 200], "model__C": [1, 10, 100, 1000]}
+        search = GridSearchCV(
+            pipeline, grid, scoring="neg_log_loss", cv=PredefinedSplit(inner[training]), refit=False
+        )
+        # Weights that sum to 1 in each fit make C the reciprocal of foldwise's penalty.
+        rows = training.sum()
+        search.fit(data.x[training], data.y[training], model__sample_weight=np.full(rows, 1.25 / rows))
+        pipeline.set_params(**search.best_params_)
+        pipeline.fit(data.x[training], data.y[training], model__sample_weight=np.full(rows, 1 / rows))
+        return np.asarray(np.where(training, 0, pipeline.predict_proba(data.x)[:, 1]))
+
+    return np.asarray(np.sum(Parallel(jobs)(map(delayed(predict), inner_folds)), axis=0))
+
+
 def read(data: Data) -> Any:
     return polars.read_csv(data.folder / "table.csv")
 
@@ -119,6 +156,8 @@ PEERS: dict[str, dict[str, Callable[[Data], Any]]] = {
     "yeojohnson": {"scikit-learn, 2 jobs": partial(powers, POWER_COLUMNS)},
     "logistic": on_one_job_or_two(logistic),
     "knn": on_one_job_or_two(knn),
+    "ridge": {"cvmatrix": ridge},
+    "nested": on_one_job_or_two(nested),
     "read": {"polars": read},
 }
 

@@ -10,10 +10,13 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{env, fs};
 
-use foldwise::{Design, Field, Outcome, Spec, Study, Table};
+use foldwise::{Design, Field, Outcome, Run, Spec, Study, Table};
 use foldwise_io::read;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+/// As the peers scale.
+const ZSCORE: &str = "zscore(ddof=0)";
 
 /// Lends one array to each run's table, as a NumPy array would be lent.
 struct Lent(Arc<Vec<f64>>);
@@ -46,29 +49,68 @@ fn timed<T>(work: impl Fn() -> foldwise::Result<T>) -> Result<T> {
     Ok(result)
 }
 
+fn save(path: &Path, values: impl IntoIterator<Item = f64>) -> Result<()> {
+    Ok(fs::write(path, values.into_iter().flat_map(f64::to_le_bytes).collect::<Vec<_>>())?)
+}
+
+fn labels(values: impl Iterator<Item = f64>) -> Vec<String> {
+    values.map(|value| value.to_string()).collect()
+}
+
+/// For each of these lists of rows, its position, at each of its rows; NaN at any other row.
+fn numbered(lists: &[Vec<usize>], rows: usize) -> Vec<f64> {
+    let mut numbers = vec![f64::NAN; rows];
+    lists
+        .iter()
+        .enumerate()
+        .for_each(|(number, list)| list.iter().for_each(|&row| numbers[row] = number as f64));
+    numbers
+}
+
+/// Each row's held-out prediction, or its probability of the positive class.
+fn held_out(run: &Run) -> Vec<f64> {
+    let mut values = vec![0.0; run.table.rows()];
+    for fold in &run.folds {
+        for (at, &row) in fold.held_out().iter().enumerate() {
+            values[row] = fold.output.values(at)[usize::from(run.outcome.classes().is_some())];
+        }
+    }
+    values
+}
+
 struct Data {
     x: Arc<Vec<f64>>,
-    y: Vec<String>,
+    y: Vec<f64>,
+    fold: Vec<f64>,
+    classes: Vec<String>,
     folds: Design,
 }
 
 impl Data {
     fn open(folder: &Path) -> Result<Self> {
-        let labels =
-            |name| -> Result<_> { Ok(floats(&folder.join(name))?.iter().map(f64::to_string).collect()) };
+        let [x, y, fold] = ["x", "y", "fold"].map(|name| floats(&folder.join(name)));
+        let (x, y, fold) = (Arc::new(x?), y?, fold?);
         Ok(Self {
-            x: Arc::new(floats(&folder.join("x"))?),
-            y: labels("y")?,
-            folds: Design::by_labels(labels("fold")?),
+            classes: labels(y.iter().copied()),
+            folds: Design::by_labels(labels(fold.iter().copied())),
+            x,
+            y,
+            fold,
         })
     }
 
     /// Building and checking the table is part of the time.
+    fn table(&self) -> foldwise::Result<Table> {
+        let fields = (0..self.x.len() / self.y.len()).map(|column| Field::numeric(format!("x{column}")));
+        Table::from_rows(fields.collect(), self.y.len(), Lent(self.x.clone()))
+    }
+
     fn study(&self, steps: &str, model: &str) -> foldwise::Result<Study> {
-        let rows = self.y.len();
-        let fields = (0..self.x.len() / rows).map(|column| Field::numeric(format!("x{column}"))).collect();
-        let table = Table::from_rows(fields, rows, Lent(self.x.clone()))?;
-        Ok(Study::new(table, Spec::parse(steps, model)?).design(self.folds.clone()).checks(false))
+        Ok(Study::new(self.table()?, Spec::parse(steps, model)?).design(self.folds.clone()).checks(false))
+    }
+
+    fn classifying(&self, steps: &str, model: &str, design: &Design) -> foldwise::Result<Study> {
+        Ok(self.study(steps, model)?.design(design.clone()).outcome(Outcome::from_labels(&self.classes)?))
     }
 
     /// Every fold's parameters of these names.
@@ -78,18 +120,37 @@ impl Data {
         Ok(all.filter(|row| names.contains(&&*row.name)).map(|row| row.value).collect())
     }
 
-    /// Each row's held-out probability of the positive class.
-    fn chances(&self, steps: &str, model: &str, design: &Design) -> Result<Vec<f64>> {
-        let outcome = || Outcome::from_labels(&self.y);
-        let run = timed(|| self.study(steps, model)?.design(design.clone()).outcome(outcome()?).cv())?;
-        let mut chances = vec![0.0; self.y.len()];
-        for fold in &run.folds {
-            fold.held_out()
-                .iter()
-                .enumerate()
-                .for_each(|(at, &row)| chances[row] = fold.output.values(at)[1]);
-        }
-        Ok(chances)
+    fn chances(&self, model: &str, design: &Design) -> Result<Vec<f64>> {
+        Ok(held_out(&timed(|| self.classifying(ZSCORE, model, design)?.cv())?))
+    }
+
+    fn ridge(&self) -> Result<Vec<f64>> {
+        let outcome = || Outcome::from_numbers(self.y.clone());
+        Ok(held_out(&timed(|| self.study(ZSCORE, "ridge(penalty=0.01)")?.outcome(outcome()?).cv())?))
+    }
+
+    /// It saves each fold's inner folds, for the peer to use too.
+    fn nested(&self, folder: &Path) -> Result<Vec<f64>> {
+        let design = Design::by_labels(labels(self.fold.iter().map(|fold| fold % 5.0)));
+        let (steps, model) = (format!("{ZSCORE}, select(k=10|50|200)"), "logistic(penalty=1|0.1|0.01|0.001)");
+        let run = timed(|| self.classifying(&steps, model, &design)?.cv())?;
+        save(
+            &folder.join("inner"),
+            run.folds.iter().flat_map(|fold| numbered(&fold.inner_folds(), self.y.len())),
+        )?;
+        Ok(held_out(&run))
+    }
+
+    /// It saves the penalty that was chosen, at which the peer's fit is compared.
+    fn lasso(&self, folder: &Path) -> Result<Vec<f64>> {
+        let fitted =
+            timed(|| self.classifying(ZSCORE, "lasso", &Design::default().inner_folds(10))?.fit())?.output;
+        save(
+            &folder.join("penalty"),
+            fitted.parameters().iter().find(|row| row.name == "penalty").map(|row| row.value),
+        )?;
+        let predictions = fitted.predict(&self.table()?)?.output;
+        Ok((0..predictions.rows()).map(|row| predictions.values(row)[1]).collect())
     }
 }
 
@@ -101,11 +162,14 @@ fn measure(workload: &str, folder: &Path) -> Result<Vec<f64>> {
     }
     let data = Data::open(folder)?;
     match workload {
-        "zscore" => data.parameters("zscore(ddof=0)", &["mean", "sd"]),
+        "zscore" => data.parameters(ZSCORE, &["mean", "sd"]),
         "robust" => data.parameters("robust", &["median", "iqr"]),
         "yeojohnson" => data.parameters("yeojohnson(ddof=0)", &["lambda"]),
-        "logistic" => data.chances("zscore(ddof=0)", "logistic(penalty=1/180)", &data.folds),
-        "knn" => data.chances("zscore(ddof=0)", "knn(k=5)", &Design::leave_one_out()),
+        "logistic" => data.chances("logistic(penalty=1/180)", &data.folds),
+        "knn" => data.chances("knn(k=5)", &Design::leave_one_out()),
+        "ridge" => data.ridge(),
+        "nested" => data.nested(folder),
+        "lasso" => data.lasso(folder),
         other => Err(format!("there is no workload {other}").into()),
     }
 }
@@ -114,7 +178,5 @@ fn main() -> Result<()> {
     let [_, workload, folder] = &env::args().collect::<Vec<_>>()[..] else {
         return Err("usage: foldwise-benchmark WORKLOAD FOLDER".into());
     };
-    let result = measure(workload, Path::new(folder))?;
-    let bytes: Vec<u8> = result.iter().flat_map(|value| value.to_le_bytes()).collect();
-    Ok(fs::write(Path::new(folder).join("result"), bytes)?)
+    save(&Path::new(folder).join("result"), measure(workload, Path::new(folder))?)
 }

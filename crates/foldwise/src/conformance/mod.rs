@@ -9,7 +9,7 @@ use self::sample::{Sample, Target};
 use crate::Spec;
 use crate::catalog::{Catalogued, Kind, Registry, parse};
 use crate::model::MODELS;
-use crate::step::STEPS;
+use crate::step::{STEPS, Takes};
 
 /// Each entry with its defaults, and then with each setting changed in turn.
 fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>) -> Vec<String> {
@@ -60,7 +60,10 @@ fn step_cases() -> Vec<Case> {
         // First in the pipeline it reads merged summaries; behind another step, the mapped cells.
         cases.push(case(first, Sample::mixed(Target::Two)));
         cases.push(case(&format!("{first}maxabs, "), Sample::mixed(Target::Numbers)));
-        cases.push(case("", Sample::wide(Target::Three)));
+        if STEPS.configure(&parse(&step).unwrap()[0][0], &step).unwrap().method.traits().takes != Takes::Text
+        {
+            cases.push(case("", Sample::wide(Target::Three)));
+        }
     }
     cases
 }

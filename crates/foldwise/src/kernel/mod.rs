@@ -3,6 +3,7 @@
 pub mod elementary;
 pub mod linalg;
 mod matrix;
+pub mod network;
 pub mod parallel;
 pub mod random;
 pub mod simd;

@@ -16,13 +16,23 @@ pub(super) fn library_size(counts: &[f64]) -> Result<f64, Refusal> {
         ));
     }
     let Some(first) = counts.iter().position(|count| !count.is_nan()) else { return Ok(f64::NAN) };
-    let error = match counts.iter().filter(|count| !count.is_nan()).sum() {
+    let error = match rounded_once(counts) {
         0.0 => Error::new("the count is 0, like every other in the row, so the library is empty")
             .cure("remove that sample; log1p or clr(offset=1) would take it"),
         f64::INFINITY => Error::new("the sum of the row's counts overflows").cure("give raw counts"),
         size => return Ok(size),
     };
     Err((first, error))
+}
+
+/// A sum that carries its rounding errors along, so that the order of the columns moves no bit of it.
+/// `tmm` ranks ratios that are often equal but for that bit.
+fn rounded_once(counts: &[f64]) -> f64 {
+    let add = |(sum, lost): (f64, f64), &count: &f64| {
+        (sum + count, lost + (sum.max(count) - (sum + count) + sum.min(count)))
+    };
+    let (sum, lost) = counts.iter().filter(|count| !count.is_nan()).fold((0.0, 0.0), add);
+    if sum.is_finite() { sum + lost } else { sum }
 }
 
 /// Does `work` on each row of counts, given its library size.

@@ -2,31 +2,86 @@
 //!
 //! Both ways read the same two order statistics and interpolate alike, so they give the same bits.
 
+use rayon::prelude::*;
+
 use super::sorted::{between_ranks, sort_key};
+use crate::kernel::Matrix;
+use crate::kernel::network::{LISTS, sort_columns};
 use crate::kernel::parallel::map_pieces;
 use crate::table::Table;
+
+/// Up to this many rows, a sorting network across columns beats sorting each.
+const MOST_FOR_NETWORK: usize = 1_024;
 
 /// Each column's rows in ascending order of value.
 pub(crate) struct Order {
     table: Table,
-    columns: Vec<Sorted>,
+    /// Column after column: the rows with a value, in order, then the rows where it is missing.
+    rows: Vec<u32>,
+    present: Vec<usize>,
 }
 
-struct Sorted {
-    /// Rows with a value, in order, then the rows where it is missing.
-    rows: Vec<u32>,
-    present: usize,
+/// Sorts a column's rows by single integers: the high bits of the value's key, and then the row.
+#[derive(Clone, Copy)]
+struct Packing {
+    row_mask: i64,
+}
+
+impl Packing {
+    #[inline(always)]
+    fn pack(self, value: f64, row: usize) -> i64 {
+        sort_key(value) & !self.row_mask | row as i64
+    }
+
+    /// Writes the rows of sorted `keys`, putting right any that the high bits could not tell apart.
+    /// Returns the number that have a value.
+    fn unpack(self, keys: &[i64], value: impl Fn(usize) -> f64, rows: &mut [u32]) -> usize {
+        rows.iter_mut().zip(keys).for_each(|(row, key)| *row = (key & self.row_mask) as u32);
+        let is_alike = |a: &i64, b: &i64| (a ^ b) & !self.row_mask == 0;
+        if keys.iter().zip(keys.iter().skip(1)).fold(false, |any, (a, b)| any | is_alike(a, b)) {
+            let mut start = 0;
+            for alike in keys.chunk_by(is_alike) {
+                rows[start..start + alike.len()].sort_unstable_by_key(|&row| sort_key(value(row as usize)));
+                start += alike.len();
+            }
+        }
+        keys.partition_point(|key| key | self.row_mask < i64::MAX)
+    }
 }
 
 impl Order {
+    /// The table has rows, and their number fits a `u32`.
     pub fn new(table: &Table) -> Self {
-        let columns = table.map_columns(|_, values| {
-            let mut pairs: Vec<(i64, u32)> = values.iter().map(|&value| sort_key(value)).zip(0..).collect();
-            pairs.sort_unstable_by_key(|&(key, _)| key);
-            let present = pairs.partition_point(|&(key, _)| key < i64::MAX);
-            Sorted { rows: pairs.iter().map(|&(_, row)| row).collect(), present }
-        });
-        Self { table: table.clone(), columns }
+        let (height, mut rows) = (table.rows(), vec![0; table.rows() * table.width()]);
+        let packing = Packing { row_mask: height.next_power_of_two() as i64 - 1 };
+        let short = |(strip, out): (usize, &mut [u32])| {
+            let (mut tile, mut keys) = (Matrix::zeros(0, 0), vec![[0; LISTS]; height]);
+            table.read(0..height, strip * LISTS..strip * LISTS + out.len() / height, &mut tile);
+            for (row, keys) in keys.iter_mut().enumerate() {
+                keys.iter_mut().zip(tile.row(row)).for_each(|(key, &value)| *key = packing.pack(value, row));
+            }
+            sort_columns(&mut keys);
+            let unpack = |(column, out): (usize, &mut [u32])| {
+                packing.unpack(
+                    &keys.iter().map(|keys| keys[column]).collect::<Vec<_>>(),
+                    |row| tile[(row, column)],
+                    out,
+                )
+            };
+            out.chunks_mut(height).enumerate().map(unpack).collect::<Vec<_>>()
+        };
+        let long = |(column, out): (usize, &mut [u32])| {
+            let values: Vec<f64> = (0..height).map(|row| table.cell(row, column)).collect();
+            let mut keys: Vec<i64> =
+                values.iter().enumerate().map(|(row, &value)| packing.pack(value, row)).collect();
+            keys.sort_unstable();
+            packing.unpack(&keys, |row| values[row], out)
+        };
+        let present = match height <= MOST_FOR_NETWORK {
+            true => rows.par_chunks_mut(height * LISTS).enumerate().flat_map_iter(short).collect(),
+            false => rows.par_chunks_mut(height).enumerate().map(long).collect(),
+        };
+        Self { table: table.clone(), rows, present }
     }
 
     /// For each share, the quantile of each column of `part`, which must be an
@@ -39,19 +94,40 @@ impl Order {
             .iter()
             .map(|origin| u8::from(theirs.next_if_eq(&origin).is_some()))
             .collect();
-        let strips = map_pieces(part.width(), 65_536 / self.table.rows().max(1), |strip| {
-            let mut quantiles = Vec::with_capacity(strip.len() * shares.len());
+        let height = self.table.rows();
+        let strips = map_pieces(part.width(), 65_536 / height, |strip| {
+            // The cells lie far apart. Finding them all first lets their fetches overlap.
+            let mut places = Vec::with_capacity(strip.len() * shares.len());
             for column in strip.map(|column| part.columns().stored(column)) {
-                let Sorted { rows, present } = &self.columns[column];
-                let mut walk = Walk { rows: &rows[..*present], included: &included, passed: 0, counted: 0 };
-                let count = part.rows() - walk.count(&rows[*present..]);
-                quantiles.extend(
-                    shares.iter().map(|&share| {
-                        quantile(count, share, |rank| self.table.cell(walk.row_at(rank), column))
-                    }),
-                );
+                let (present, missing) =
+                    self.rows[column * height..][..height].split_at(self.present[column]);
+                let mut walk = Walk { rows: present, included: &included, passed: 0, counted: 0 };
+                let count = part.rows() - walk.count(missing);
+                places.extend(shares.iter().map(|&share| {
+                    let position = share * count.checked_sub(1)? as f64;
+                    let below = walk.row_at(position as usize);
+                    let fraction = position - (position as usize) as f64;
+                    Some((
+                        column,
+                        [below, if fraction > 0.0 { walk.row_at(position as usize + 1) } else { below }],
+                        fraction,
+                    ))
+                }));
             }
-            quantiles
+            let cells: Vec<_> = places
+                .iter()
+                .map(|place| {
+                    place.map(|(column, rows, fraction)| {
+                        (rows.map(|row| self.table.cell(row, column)), fraction)
+                    })
+                })
+                .collect();
+            cells
+                .into_iter()
+                .map(|cells| {
+                    cells.map_or(f64::NAN, |(pair, fraction)| between_ranks(fraction, |rank| pair[rank]))
+                })
+                .collect::<Vec<_>>()
         });
         let by_column = strips.concat();
         (0..shares.len())
@@ -87,15 +163,12 @@ impl Walk<'_> {
     }
 }
 
-/// The quantiles of `values`, which it reorders and clears of missing values.
+/// The type 7 quantiles of `values`, which it reorders and clears of missing values.
 pub(crate) fn quantiles_of(values: &mut Vec<f64>, shares: &[f64]) -> Vec<f64> {
     values.retain(|value| !value.is_nan());
     let count = values.len();
     let mut at = |rank: usize| *values.select_nth_unstable_by_key(rank, |&value| sort_key(value)).1;
-    shares.iter().map(|&share| quantile(count, share, &mut at)).collect()
-}
-
-/// Hyndman and Fan's type 7 quantile of `count` values, given the value at each rank; NaN of none.
-fn quantile(count: usize, share: f64, at: impl FnMut(usize) -> f64) -> f64 {
-    if count == 0 { f64::NAN } else { between_ranks(share * (count - 1) as f64, at) }
+    let quantile =
+        |share: &f64| if count == 0 { f64::NAN } else { between_ranks(share * (count - 1) as f64, &mut at) };
+    shares.iter().map(quantile).collect()
 }

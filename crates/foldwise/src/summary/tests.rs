@@ -115,3 +115,30 @@ fn a_constant_spans_at_most_four_units_in_the_last_place() {
         assert!(spanning(start, 4) && !spanning(start, 5));
     }
 }
+
+#[test]
+fn the_shared_order_tells_apart_values_that_differ_in_their_last_bits() {
+    for rows in [1, 37, 1_500] {
+        let cell = |at: usize| {
+            if at % 11 == 3 {
+                f64::NAN
+            } else {
+                f64::from_bits(1_f64.to_bits() + (at * 7_919 % 3_001) as u64) * [1.0, -1.0][at % 2]
+            }
+        };
+        let fields = (0..21).map(|j| Field::numeric(j.to_string())).collect();
+        let table = Table::from_rows(fields, rows, (0..rows * 21).map(cell).collect::<Vec<_>>()).unwrap();
+        let (part, shares) = (
+            table.take(&(0..rows).filter(|row| row % 5 != 2).collect::<Vec<_>>()),
+            [0.0, 0.3, 0.5, 0.8, 1.0],
+        );
+        let (shared, plain) = (
+            Order::new(&table).quantiles(&part, &shares),
+            part.map_columns(|_, values| quantiles_of(values, &shares)),
+        );
+        assert!(
+            (0..21).all(|j| (0..5).all(|at| shared[at][j].to_bits() == plain[j][at].to_bits())),
+            "{rows}"
+        );
+    }
+}
