@@ -9,7 +9,8 @@ use foldwise::{Field, Result, Table};
 
 use super::cell::{Cell, Tally, number, tidy};
 use super::grid::{Grid, all};
-use super::limits::Budget;
+use super::limits::{Budget, not_spared};
+use super::pages::Floats;
 use super::{Decimal, labels};
 
 /// What a column is known to hold before it is read.
@@ -34,9 +35,11 @@ pub(super) fn read(
 ) -> Result<Table> {
     let (rows, width) = (all(grid.rows()), features.len());
     budget.take_table(rows.len(), width)?;
-    let mut cells = vec![0.0; rows.len() * width];
-    grid.fill(&rows, &features.iter().map(|feature| feature.column).collect::<Vec<_>>(), &mut cells);
-    let tallies = Tally::of_columns(&cells, width);
+    let count = rows.len() * width;
+    let mut floats = Floats::new(count).map_err(|_| not_spared((count * size_of::<f64>()) as f64))?;
+    let cells = floats.as_mut();
+    grid.fill(&rows, &features.iter().map(|feature| feature.column).collect::<Vec<_>>(), cells);
+    let tallies = Tally::of_columns(cells, width);
 
     let mut text_slots = Vec::new();
     for (slot, (&Feature { column, kind, ref name }, tally)) in features.iter().zip(&tallies).enumerate() {
@@ -73,7 +76,7 @@ pub(super) fn read(
         fields[slot] = Field::text(features[slot].name.clone(), levels);
     }
     doubts.note(notes);
-    Ok(Table::from_rows(fields, rows.len(), cells)?.with_memory_limit(budget.limit()))
+    Ok(Table::from_rows(fields, rows.len(), floats)?.with_memory_limit(budget.limit()))
 }
 
 /// Writes each text's position among the levels, and returns the levels.

@@ -74,12 +74,13 @@ impl Budget {
 /// An empty vector with room for `length` items. The limit may be more than the machine has.
 pub(super) fn room<T>(length: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();
-    items.try_reserve_exact(length).map_err(|_| {
-        let size = bytes(length as f64 * size_of::<T>() as f64);
-        Error::new(format!("the system could not spare {size} for it"))
-            .cure("free some memory, or use a smaller table")
-    })?;
+    items.try_reserve_exact(length).map_err(|_| not_spared(length as f64 * size_of::<T>() as f64))?;
     Ok(items)
+}
+
+pub(super) fn not_spared(size: f64) -> Error {
+    Error::new(format!("the system could not spare {} for it", bytes(size)))
+        .cure("free some memory, or use a smaller table")
 }
 
 pub(super) fn zeros(length: usize) -> Result<Vec<f64>> {

@@ -17,6 +17,7 @@ mod names;
 mod omics;
 mod open;
 mod options;
+mod pages;
 mod roles;
 mod source;
 mod target;

@@ -78,8 +78,7 @@ impl<'a> File<'a> {
             (self.format, self.notes) = ("10x", notes);
             return Ok((Source::of_folder(path, &files, limit)?, self.matrix(matrix).map_err(in_file)?));
         }
-        let (source, content) = source::load_table(path, limit)?;
-        Ok((source, self.decode(content.into()).map_err(in_file)?))
+        source::load_table(path, limit, |content| self.decode(content))
     }
 
     fn request(&self) -> Request<'_> {
@@ -103,10 +102,10 @@ impl<'a> File<'a> {
             Form { sheet: self.given.sheet.clone(), layer: self.given.layer.clone(), ..Form::default() };
         self.notes = notes;
         match decoded {
-            None => omics::read(text::encoding::decode(content.into(), self)?, self),
+            None => omics::read(text::encoding::decode(content, self)?, self),
             Some(Decoded::Csv(csv)) => {
                 self.given.delimiter = Some(Delimiter(b','));
-                let table = text::table(csv, self)?.trusting_points();
+                let table = text::table(csv.into(), self)?.trusting_points();
                 self.found.delimiter = None;
                 omics::by_header(Box::new(table), self)
             }

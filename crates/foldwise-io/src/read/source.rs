@@ -1,19 +1,24 @@
 //! From a path to bytes: decompressed, and within the memory limit.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use bytes::Bytes;
 use flate2::bufread::MultiGzDecoder;
-use foldwise::words::bytes;
+use foldwise::words;
 use foldwise::{Error, Result};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::pages;
 use crate::file_error;
 
 /// An archive may unpack to this many times its size, or to `TRUSTED_BYTES`, before it is measured.
 const TRUSTED_RATIO: usize = 20;
 const TRUSTED_BYTES: usize = 64 << 20;
+/// A file larger than this is read in pieces of this size, in parallel.
+const PIECE: usize = 4 << 20;
 
 /// The file that a table came from.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,46 +69,67 @@ pub fn shown(path: &Path) -> String {
 
 /// A file's content, decompressed.
 pub(crate) fn load(path: &Path, limit: usize) -> Result<Vec<u8>> {
-    decompress(stored(path, limit)?, limit).map_err(|error| error.at(shown(path)))
+    decompress(stored(path, limit)?, limit).map(Vec::from).map_err(|error| error.at(shown(path)))
 }
 
-/// A table's file, and its content, decompressed.
-pub(super) fn load_table(path: &Path, limit: usize) -> Result<(Source, Vec<u8>)> {
+/// A table's file, and what `decode` makes of its content. Decoding has stretches that only one
+/// thread can do, so the file is hashed meanwhile.
+pub(super) fn load_table<T: Send>(
+    path: &Path,
+    limit: usize,
+    decode: impl FnOnce(Bytes) -> Result<T> + Send,
+) -> Result<(Source, T)> {
     let stored = stored(path, limit)?;
-    let source = Source::new(path, &[&stored]);
-    Ok((source, decompress(stored, limit).map_err(|error| error.at(shown(path)))?))
+    let (decoded, source) =
+        rayon::join(|| decompress(stored.clone(), limit).and_then(decode), || Source::new(path, &[&stored]));
+    Ok((source, decoded.map_err(|error| error.at(shown(path)))?))
 }
 
-fn stored(path: &Path, limit: usize) -> Result<Vec<u8>> {
+fn stored(path: &Path, limit: usize) -> Result<Bytes> {
     let read = || {
         if is_standard_input(path) {
             return read_within(io::stdin().lock(), 0, limit);
         }
         let file = File::open(path)?;
-        read_within(&file, file.metadata()?.len(), limit)
+        match file.metadata()?.len() {
+            size if size > PIECE as u64 && size <= limit as u64 => {
+                read_in_pieces(path, size as usize).map(Some)
+            }
+            size => read_within(&file, size, limit),
+        }
     };
     let content = read().map_err(|error| file_error(path, "read", &error))?;
     content.ok_or_else(|| too_large(limit).at(shown(path)))
 }
 
+fn read_in_pieces(path: &Path, size: usize) -> io::Result<Bytes> {
+    let mut content = pages::bytes(size)?;
+    content.par_chunks_mut(PIECE).enumerate().try_for_each(|(piece, out)| {
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start((piece * PIECE) as u64))?;
+        file.read_exact(out)
+    })?;
+    Ok(Bytes::from_owner(content))
+}
+
 /// All that `reader` holds, which is expected to be `size` bytes, or `None` if that is past `limit`.
-fn read_within(reader: impl Read, size: u64, limit: usize) -> io::Result<Option<Vec<u8>>> {
+fn read_within(reader: impl Read, size: u64, limit: usize) -> io::Result<Option<Bytes>> {
     if size > limit as u64 {
         return Ok(None);
     }
     let mut content = Vec::new();
     content.try_reserve_exact(size as usize + 1)?;
     reader.take((limit as u64).saturating_add(1)).read_to_end(&mut content)?;
-    Ok((content.len() <= limit).then_some(content))
+    Ok((content.len() <= limit).then(|| content.into()))
 }
 
 fn too_large(limit: usize) -> Error {
-    Error::new(format!("its content is past the memory limit of {}", bytes(limit as f64)))
+    Error::new(format!("its content is past the memory limit of {}", words::bytes(limit as f64)))
         .cure("raise --max-memory, or use a smaller table")
 }
 
-fn decompress(stored: Vec<u8>, limit: usize) -> Result<Vec<u8>> {
-    let archive = stored.as_slice();
+fn decompress(stored: Bytes, limit: usize) -> Result<Bytes> {
+    let archive = &stored[..];
     let (kind, content) = match archive {
         [0x1f, 0x8b, ..] => ("gzip", unpack(|| Ok(MultiGzDecoder::new(archive)), archive.len(), limit)),
         // The second signature is a frame to skip, which pzstd puts first.
@@ -127,7 +153,7 @@ fn unpack<R: Read>(
     open: impl Fn() -> io::Result<R>,
     packed: usize,
     limit: usize,
-) -> io::Result<Option<Vec<u8>>> {
+) -> io::Result<Option<Bytes>> {
     let trusted = packed.saturating_mul(TRUSTED_RATIO).max(TRUSTED_BYTES).min(limit / 4);
     let mut reader = open()?;
     if let Some(content) = read_within(&mut reader, 0, trusted)? {

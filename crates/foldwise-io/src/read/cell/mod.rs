@@ -2,6 +2,7 @@
 
 pub(super) mod date;
 pub(super) mod number;
+pub(super) mod short;
 mod tally;
 
 use std::borrow::Cow;

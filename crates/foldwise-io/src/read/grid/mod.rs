@@ -14,7 +14,7 @@ pub(super) use self::stored::{Block, Columns};
 pub(super) use self::view::{Beside, Part, Transposed};
 use super::cell::tidy;
 
-pub(super) trait Grid: Sync {
+pub(super) trait Grid: Send + Sync {
     /// The columns' names, which may be empty or repeated.
     fn names(&self) -> &[String];
 

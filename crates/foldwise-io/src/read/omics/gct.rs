@@ -3,6 +3,7 @@
 //! Version 1.2 has one column that describes the features. Version 1.3 has any number, and rows
 //! that describe the samples.
 
+use bytestring::ByteString;
 use foldwise::words::{counted, quoted, thousands};
 use foldwise::{Error, Result};
 
@@ -29,7 +30,7 @@ pub(super) fn annotations(names: &[String], file: &File<'_>) -> Option<usize> {
     (file.extension() == "gct" && super::starts_with(names, &["Name", "Description"])).then_some(2)
 }
 
-pub(super) fn read(text: String, file: &mut File<'_>) -> Result<Samples> {
+pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Samples> {
     let mut lines = text::lines(&text).skip(1).filter(|(_, line)| !words(line).is_empty());
     let line = lines.next().map_or("", |(_, line)| line);
     let sizes: Option<Vec<usize>> = words(line).iter().map(|word| word.parse().ok()).collect();

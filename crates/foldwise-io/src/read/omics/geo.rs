@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use bytestring::ByteString;
 use foldwise::words::{counted, quoted, thousands};
 use foldwise::{Error, Result};
 
@@ -30,7 +31,7 @@ pub(super) fn is_one(text: &str) -> bool {
     first.is_some_and(|key| key.starts_with("!Series_") || key.starts_with("!Sample_"))
 }
 
-pub(super) fn read(mut text: String, file: &mut File<'_>) -> Result<Content> {
+pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
     let find = |marker: &str| {
         let found = text::lines(&text).find(|(_, line)| key(line) == marker);
         found.map(|(offset, _)| offset).ok_or_else(|| {
@@ -43,7 +44,7 @@ pub(super) fn read(mut text: String, file: &mut File<'_>) -> Result<Content> {
     if file.is_sheet {
         return Ok(Content::Table(sheet));
     }
-    text.truncate(end.max(begin));
+    let text = text.slice_ref(&text[..end.max(begin)]);
     let table = text::lines(&text[begin..]).skip(1).filter(|(_, line)| !line.trim().is_empty());
     let [(header, _), _] = table.take(2).collect::<Vec<_>>()[..] else {
         return Err(Error::new("the series matrix has an empty table, as those of most RNA-seq series do")

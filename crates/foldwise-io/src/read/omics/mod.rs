@@ -7,6 +7,7 @@ mod gct;
 mod geo;
 mod plink;
 
+use bytestring::ByteString;
 use foldwise::Result;
 
 use super::grid::Grid;
@@ -14,7 +15,7 @@ use super::open::{Content, File};
 use super::{Axis, text};
 
 /// Reads text as the format that its first lines show, or else as a plain table.
-pub(super) fn read(text: String, file: &mut File<'_>) -> Result<Content> {
+pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
     if gct::is_one(&text) {
         file.format = "GCT";
         return gct::read(text, file).map(Content::Samples);

@@ -97,10 +97,9 @@ impl Body<'_> {
         if self.cells(record).are_empty() {
             return Verdict::Empty;
         }
-        let mut cells = self.cells(record);
-        let within = cells.pass(width);
-        let count = within + cells.clone().count();
-        if count == width || (count == usual && count >= named && cells.are_empty()) {
+        let count = self.cells(record).count();
+        let has_no_more = || self.cells(record).skip(width).all(|cell| cell.trim().is_empty());
+        if count == width || (count == usual && count >= named && has_no_more()) {
             Verdict::Row
         } else if self.text[record.clone()].starts_with('#') {
             Verdict::Comment

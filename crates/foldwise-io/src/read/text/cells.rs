@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use memchr::{memchr, memrchr};
+use memchr::{memchr, memchr_iter, memrchr};
 
 use super::records::{closing_quote, ends_cell};
+use crate::read::cell::short;
 
 /// Delimiters are counted in blocks of this many bytes, which vectorises.
 const BLOCK: usize = 32;
@@ -28,14 +29,16 @@ impl<'a> Cells<'a> {
 
     /// Takes the next cell if it is just a number, as nearly all are. That needs no search for the
     /// cell's end.
-    #[inline]
+    #[inline(always)]
     pub fn next_plain_number(&mut self) -> Option<f64> {
-        let rest = self.rest?;
-        let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
-        rest.as_bytes().get(length).is_none_or(|&byte| byte == self.delimiter).then(|| {
-            self.rest = rest.get(length + 1..);
-            value
-        })
+        let (rest, bytes) = (self.rest?, self.rest?.as_bytes());
+        let is_whole_cell =
+            |&(_, length): &(f64, usize)| bytes.get(length).is_none_or(|&byte| byte == self.delimiter);
+        let short = bytes.first_chunk().and_then(|window| short::parse(window, self.delimiter));
+        let (value, length) =
+            short.or_else(|| fast_float2::parse_partial(bytes).ok().filter(is_whole_cell))?;
+        self.rest = rest.get(length + 1..);
+        Some(value)
     }
 
     /// Passes over `count` cells, or all that are left, and returns how many that was.
@@ -90,6 +93,11 @@ impl<'a> Iterator for Cells<'a> {
     }
 
     fn count(mut self) -> usize {
-        self.pass(usize::MAX)
+        match self.rest.map(str::as_bytes) {
+            Some(rest) if self.delimiter != b' ' && memchr(b'"', rest).is_none() => {
+                1 + memchr_iter(self.delimiter, rest).count()
+            }
+            _ => self.pass(usize::MAX),
+        }
     }
 }

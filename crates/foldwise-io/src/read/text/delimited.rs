@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use bytestring::ByteString;
 use foldwise::Result;
 use rayon::prelude::*;
 
@@ -18,7 +19,7 @@ use crate::read::open::File;
 
 /// A file cut into records. Cells are parsed only when they are asked for.
 pub(in crate::read) struct Delimited {
-    text: String,
+    text: ByteString,
     delimiter: u8,
     records: Vec<Range<usize>>,
     names: Vec<String>,
@@ -30,7 +31,7 @@ pub(in crate::read) struct Delimited {
 }
 
 impl Delimited {
-    pub(super) fn new(text: String, delimiter: u8, header: Header, file: &mut File<'_>) -> Result<Self> {
+    pub(super) fn new(text: ByteString, delimiter: u8, header: Header, file: &mut File<'_>) -> Result<Self> {
         file.budget.take(text.len() as f64, || "its text".to_owned())?;
         let body = Body { text: &text, delimiter };
         let mut names = body.names(&header)?;

@@ -1,5 +1,7 @@
 //! From bytes to text.
 
+use bytes::{Buf, Bytes};
+use bytestring::ByteString;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use foldwise::words::quoted;
@@ -10,24 +12,24 @@ use crate::read::open::File;
 /// The guess looks at this many bytes.
 const SAMPLE: usize = 1 << 16;
 
-pub(in crate::read) fn decode(mut content: Vec<u8>, file: &mut File<'_>) -> Result<String> {
+pub(in crate::read) fn decode(mut content: Bytes, file: &mut File<'_>) -> Result<ByteString> {
     let given = file.given.encoding.as_deref().map(named).transpose()?;
     let marked = Encoding::for_bom(&content).map(|(encoding, length)| {
-        content.drain(..length);
+        content.advance(length);
         encoding
     });
     let stated = marked.or(given);
     let wide = stated.is_none().then(|| unmarked_utf16(&content)).flatten();
     let (encoding, text) = match stated.or(wide).unwrap_or(UTF_8) {
         encoding if encoding != UTF_8 => (encoding, convert(&content, encoding, file)?),
-        _ => match String::from_utf8(content) {
+        _ => match ByteString::try_from(content.clone()) {
             Ok(text) => (UTF_8, text),
             Err(error) => {
                 let usual = file.usual.encoding.as_deref().and_then(|name| named(name).ok());
                 let usual = usual.filter(|&usual| usual != UTF_8 && usual.is_ascii_compatible());
-                let unusual = &error.as_bytes()[error.utf8_error().valid_up_to()..];
+                let unusual = &content[error.valid_up_to()..];
                 let encoding = stated.or(usual).unwrap_or_else(|| legacy(unusual));
-                (encoding, convert(error.as_bytes(), encoding, file)?)
+                (encoding, convert(&content, encoding, file)?)
             }
         },
     };
@@ -76,7 +78,7 @@ fn legacy(content: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Deny)
 }
 
-fn convert(content: &[u8], encoding: &'static Encoding, file: &File<'_>) -> Result<String> {
+fn convert(content: &[u8], encoding: &'static Encoding, file: &File<'_>) -> Result<ByteString> {
     // A byte can become three, and the decoder sets that much aside.
     file.budget.allow(4.0 * content.len() as f64, || format!("its {} text", encoding.name()))?;
     let (text, is_faulty) = encoding.decode_without_bom_handling(content);
@@ -84,5 +86,5 @@ fn convert(content: &[u8], encoding: &'static Encoding, file: &File<'_>) -> Resu
         let problem = format!("line {}: this is not {} text", super::line_at(&text, at), encoding.name());
         return Err(Error::new(problem).cure("check that the file is whole, and give its --encoding"));
     }
-    Ok(text.into_owned())
+    Ok(text.into_owned().into())
 }

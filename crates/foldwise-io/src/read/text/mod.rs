@@ -11,6 +11,7 @@ mod records;
 mod sample;
 mod totals;
 
+use bytestring::ByteString;
 use foldwise::Result;
 
 pub(super) use self::delimited::Delimited;
@@ -20,7 +21,7 @@ pub(super) use self::totals::without_totals;
 use super::open::File;
 
 /// The table in a text file, wherever it starts.
-pub(super) fn table(text: String, file: &mut File<'_>) -> Result<Delimited> {
+pub(super) fn table(text: ByteString, file: &mut File<'_>) -> Result<Delimited> {
     let (start, declared) = delimiter::declared(&text);
     let row =
         file.given.header_row.filter(|&row| row > 0).map(|row| header::offset_of(&text, row)).transpose()?;
@@ -36,7 +37,7 @@ pub(super) fn table(text: String, file: &mut File<'_>) -> Result<Delimited> {
 }
 
 /// The table whose header a format puts at `offset`.
-pub(super) fn table_at(text: String, offset: usize, file: &mut File<'_>) -> Result<Delimited> {
+pub(super) fn table_at(text: ByteString, offset: usize, file: &mut File<'_>) -> Result<Delimited> {
     let delimiter = delimiter::settle(&text, offset, None, file);
     let header = Header::at(&text, offset, delimiter)?;
     Delimited::new(text, delimiter, header, file)
