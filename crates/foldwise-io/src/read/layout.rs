@@ -80,30 +80,26 @@ impl Samples {
     }
 }
 
-/// The samples in a table whose `leading` columns describe the features. The first of those names
-/// them, and the second stands in where it is empty, as a gene's id does for a missing symbol.
-pub(super) fn after_annotations(
+/// The samples in a table whose `leading` columns describe the features, and whose others are all samples.
+pub(super) fn after_annotations(table: Box<dyn Grid>, leading: usize) -> Result<Samples> {
+    let (samples, names) = ((leading..table.width()).collect(), table.column(0));
+    Samples::in_columns(table, samples, names)
+}
+
+/// The same for a tool's table, to which people add columns of text. Where a feature has no name,
+/// the second column stands in, as a gene's id does for a missing symbol.
+pub(super) fn among_annotations(
     table: Box<dyn Grid>,
     leading: usize,
     notes: &mut Vec<String>,
 ) -> Result<Samples> {
     let mut names = table.column(0);
     if leading > 1 && names.contains(&String::new()) {
-        names
-            .iter_mut()
-            .zip(table.column(1))
-            .filter(|(name, _)| name.is_empty())
-            .for_each(|(name, other)| *name = other);
+        let nameless = names.iter_mut().zip(table.column(1)).filter(|(name, _)| name.is_empty());
+        nameless.for_each(|(name, other)| *name = other);
     }
-    // A tool may add columns of text to those that its format promises.
-    let samples: Vec<usize> = text_columns(&*table)
-        .into_iter()
-        .enumerate()
-        .skip(leading)
-        .skip_while(|&(_, is_text)| is_text)
-        .map(|(column, _)| column)
-        .collect();
-    note_left_out(&table.names()[1..table.width() - samples.len()], notes);
+    let is_text = text_columns(&*table);
+    let samples = without(&*table, |column| column < leading || is_text[column], notes);
     Samples::in_columns(table, samples, names)
 }
 
@@ -174,12 +170,11 @@ fn turn(
     notes: &mut Vec<String>,
 ) -> Result<Samples> {
     let is_text = text_columns(&*table);
-    let is_annotation = |&column: &usize| {
+    let is_annotation = |column: usize| {
         let name: String =
             table.names()[column].to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
         !named.contains(&column) && (column == 0 || is_text[column] || ANNOTATIONS.contains(&name.as_str()))
     };
-    let (annotations, samples): (Vec<usize>, Vec<usize>) = (0..table.width()).partition(is_annotation);
     let (names, naming) = match named.contains(&0) {
         true => ((0..table.rows()).map(unnamed).collect(), "x1, x2…".to_owned()),
         false if table.names()[0].is_empty() => (table.column(0), "by the first column".to_owned()),
@@ -189,9 +184,7 @@ fn turn(
         true => format!("took the columns as samples, and named the features {naming} (--samples-in)"),
         false => format!("named the features {naming}"),
     });
-    let left_out =
-        annotations.iter().filter(|&&column| column > 0).map(|&column| table.names()[column].clone());
-    note_left_out(&left_out.collect::<Vec<_>>(), notes);
+    let samples = without(&*table, is_annotation, notes);
     Samples::in_columns(table, samples, names)
 }
 
@@ -205,8 +198,14 @@ fn text_columns(table: &dyn Grid) -> Vec<bool> {
     if is_text[1..].contains(&false) { is_text } else { vec![false; width] }
 }
 
-fn note_left_out(names: &[String], notes: &mut Vec<String>) {
-    if !names.is_empty() {
-        notes.push(format!("left out {} as annotation, not samples", listed(names, 5)));
+/// The columns that are not annotation. The others are listed, but for the one that names the features.
+fn without(table: &dyn Grid, is_annotation: impl Fn(usize) -> bool, notes: &mut Vec<String>) -> Vec<usize> {
+    let (mut annotations, samples): (Vec<usize>, Vec<usize>) =
+        (0..table.width()).partition(|&column| is_annotation(column));
+    annotations.retain(|&column| column > 0);
+    if !annotations.is_empty() {
+        let names = listed(annotations.iter().map(|&column| &table.names()[column]), 5);
+        notes.push(format!("left out {names} as annotation, not samples"));
     }
+    samples
 }

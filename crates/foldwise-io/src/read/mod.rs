@@ -66,7 +66,7 @@ pub fn read(path: &Path, options: &Options, expected: Option<Expected<'_>>) -> R
     let mut file = File { given: options.form.clone(), usual, ..File::new(path, options, budget) };
     let (source, content) = file.open()?;
     let File { format, found: form, notes: guesses, .. } = file;
-    notes.splice(0..0, guesses);
+    notes.splice(0..0, guesses.iter().cloned());
 
     let fields = expected.iter().flat_map(|expected| expected.fields).map(Field::name);
     let wanted: Vec<&str> = options.target.as_deref().into_iter().chain(fields).collect();
@@ -85,7 +85,16 @@ pub fn read(path: &Path, options: &Options, expected: Option<Expected<'_>>) -> R
         let opened = Opened { samples, source, sheet: sheet_source, parsed, needs_copy, notes, warnings };
         Data::new(opened, options, expected, budget)
     };
-    assemble().map_err(|error| error.at(shown(path)))
+    assemble().map_err(|error| with_guesses(error, &guesses).at(shown(path)))
+}
+
+/// A failed read prints no notes, though a wrong guess may be what caused it.
+fn with_guesses(error: Error, guesses: &[String]) -> Error {
+    let can_mislead =
+        |guess: &&String| ["(--sheet", "(--header-row"].iter().any(|option| guess.contains(option));
+    let Some((cure, guess)) = error.help().zip(guesses.iter().find(can_mislead)) else { return error };
+    let cure = format!("{cure}{} Note that foldwise {guess}", if cure.ends_with('?') { "" } else { "." });
+    error.cure(cure)
 }
 
 fn open_sheet(

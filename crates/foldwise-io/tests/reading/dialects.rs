@@ -86,6 +86,11 @@ fn the_header_row_can_be_given() {
     let at = |line| in_form(Form { header_row: Some(line), ..Form::default() });
     assert_eq!(csv(&attempt(format!("one,two,three\n\n{CLEAN}"), &at(3)).unwrap()), CLEAN);
     assert_eq!(csv(&attempt("0,1\n5,6\n", &at(0)).unwrap()), "id,x1,x2\n1,0,1\n2,5,6\n");
+    let options = Options { target: some("unit"), ..plain() };
+    assert_refused(
+        attempt(format!("unit\n\n{CLEAN}"), &options),
+        &["no column `unit`", "took line 3 as the header"],
+    );
     assert_refused(attempt(CLEAN, &at(9)), &["--header-row", "only 4 lines"]);
 }
 

@@ -38,6 +38,13 @@ fn ids_that_r_rewrote_are_matched_only_if_one_is_meant() {
 }
 
 #[test]
+fn letter_case_matters_only_where_it_tells_ids_apart() {
+    let data = attempt_joined("gene,S1,a,A\nG,1,2,3\n", "id,class\nA,n\na,y\ns1,y\n", by_class()).unwrap();
+    assert_eq!(classes(&data), ["y", "y", "n"]);
+    assert_notes(&data, "1 id in another letter case");
+}
+
+#[test]
 fn a_repeated_id_on_either_side_is_an_error() {
     let (content, sheet) = ("gene,a,b\nG,1,2\n", "id,class\na,y\nb,n\n");
     assert_refused(
@@ -91,7 +98,7 @@ fn the_sheet_has_a_dialect_of_its_own() {
 
 #[test]
 fn a_matrix_without_names_is_joined_by_position_along_the_axis_that_fits() {
-    let matrix = "%%MatrixMarket matrix array real general\n2 3\n1\n2\n3\n4\n5\n6\n";
+    let matrix = "\u{feff}%%MatrixMarket matrix array real general\n2 3\n1\n2\n3\n4\n5\n6\n";
     let data = attempt_joined(matrix, "name,class\na,y\nb,n\nc,y\n", by_class()).unwrap();
     assert_eq!(csv(&data), "id,x1,x2\na,1,2\nb,3,4\nc,5,6\n");
     let data = attempt_joined(matrix, "age,class\n5,y\n6,n\n", by_class()).unwrap();

@@ -69,6 +69,12 @@ fn a_formats_own_fields_act_as_the_sheet() {
 }
 
 #[test]
+fn what_a_spreadsheet_user_adds_to_a_tools_table_is_left_out() {
+    let edited = content("data_expression.txt").replace('\n', "\tseen\n") + "Total\t\t5.5\t2\t9\t\n";
+    assert_eq!(csv(&attempt(edited, &plain()).unwrap()), STUDY);
+}
+
+#[test]
 fn a_formats_own_markers_are_missing() {
     assert_eq!(
         classes(&open("plink.raw", None, Options { target: some("PHENOTYPE"), ..plain() })),

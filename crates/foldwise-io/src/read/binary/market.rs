@@ -31,8 +31,13 @@ struct Banner {
     symmetry: Symmetry,
 }
 
+/// Without the byte-order mark that an editor may have added.
+fn unmarked(content: &[u8]) -> &[u8] {
+    content.strip_prefix("\u{feff}".as_bytes()).unwrap_or(content)
+}
+
 pub(super) fn has_banner(content: &[u8]) -> bool {
-    content.get(..BANNER.len()).is_some_and(|start| start.eq_ignore_ascii_case(BANNER))
+    unmarked(content).get(..BANNER.len()).is_some_and(|start| start.eq_ignore_ascii_case(BANNER))
 }
 
 pub(super) fn decode(
@@ -41,7 +46,7 @@ pub(super) fn decode(
     budget: &mut Budget,
     notes: &mut Vec<String>,
 ) -> Result<Matrix> {
-    let mut lines = content.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).zip(1_usize..);
+    let mut lines = unmarked(content).split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).zip(1_usize..);
     let banner = Banner::parse(lines.next().map_or(&[], |(line, _)| line))?;
     let mut lines = lines.filter(|(line, _)| line.first().is_some_and(|&byte| byte != b'%'));
 

@@ -27,10 +27,12 @@ pub(super) enum Likeness {
     RName,
     /// One is the path of a file that is named after the other.
     FileName,
+    /// They differ only in letter case.
+    Case,
 }
 
 impl Likeness {
-    const ALL: [Self; 3] = [Self::Same, Self::RName, Self::FileName];
+    const ALL: [Self; 4] = [Self::Same, Self::RName, Self::FileName, Self::Case];
 
     /// The spelling that all ids of this likeness share.
     fn key(self, id: &str) -> Cow<'_, str> {
@@ -38,6 +40,7 @@ impl Likeness {
             Self::Same => id.into(),
             Self::RName => r_name(id).into(),
             Self::FileName => file_stem(id).into(),
+            Self::Case => id.to_lowercase().into(),
         }
     }
 }
@@ -78,7 +81,7 @@ fn keys(ids: &[String], likeness: Likeness) -> Keys<'_> {
 
 /// A list of ids, ready to be matched against several others.
 pub(super) struct Index<'a> {
-    keys: [Keys<'a>; 3],
+    keys: [Keys<'a>; Likeness::ALL.len()],
     length: usize,
 }
 

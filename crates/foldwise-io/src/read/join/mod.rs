@@ -142,16 +142,20 @@ fn no_match(samples: &Samples, sheet: &Sheet) -> Error {
     .cure("spell the ids alike in both files, or name their column with --id")
 }
 
+/// A note for each way in which matched ids differ.
 fn respellings(key: &Key, sheet_ids: &[String]) -> impl Iterator<Item = String> {
-    [(Likeness::RName, "as R respells them"), (Likeness::FileName, "by file name")].into_iter().filter_map(
-        |(likeness, how)| {
-            let pairs = key.ids.iter().zip(&key.matches).filter_map(|(id, found)| Some((id, (*found)?)));
-            let mut pairs = pairs.filter(|(_, (_, found))| *found == likeness);
-            let (ours, (row, _)) = pairs.next()?;
-            let count = counted(1 + pairs.count(), "id");
-            Some(format!("matched {count} {how}, such as {} to {}", quoted(ours), quoted(&sheet_ids[row])))
-        },
-    )
+    let ways = [
+        (Likeness::RName, "as R respells them"),
+        (Likeness::FileName, "by file name"),
+        (Likeness::Case, "in another letter case"),
+    ];
+    ways.into_iter().filter_map(|(likeness, how)| {
+        let pairs = key.ids.iter().zip(&key.matches).filter_map(|(id, found)| Some((id, (*found)?)));
+        let mut pairs = pairs.filter(|(_, (_, found))| *found == likeness);
+        let (ours, (row, _)) = pairs.next()?;
+        let count = counted(1 + pairs.count(), "id");
+        Some(format!("matched {count} {how}, such as {} to {}", quoted(ours), quoted(&sheet_ids[row])))
+    })
 }
 
 fn unmatched(key: &Key, sheet_ids: &[String], sheet: &str) -> Option<Warning> {

@@ -74,6 +74,5 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Samples> {
     let sheet = Columns::untyped((0..fields).map(field).collect(), file.spelling());
     let (rows, columns) = ((fields..table.rows()).collect(), all(table.width()));
     let matrix = Box::new(Part::new(Box::new(table), rows, columns));
-    // The format says what these columns are, so leaving them out is no guess to note.
-    Ok(layout::after_annotations(matrix, leading, &mut Vec::new())?.with_fields(Box::new(sheet)))
+    Ok(layout::after_annotations(matrix, leading)?.with_fields(Box::new(sheet)))
 }

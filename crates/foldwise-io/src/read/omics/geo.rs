@@ -50,8 +50,7 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
         return Err(Error::new("the series matrix has an empty table, as those of most RNA-seq series do")
             .cure("give the counts from the series' supplementary files as the data, and this file as --samples"));
     };
-    let samples =
-        layout::after_annotations(Box::new(text::table_at(text, begin + header, file)?), 1, &mut Vec::new())?;
+    let samples = layout::after_annotations(Box::new(text::table_at(text, begin + header, file)?), 1)?;
     let accessions =
         sheet.names().iter().position(|name| name == "geo_accession").map(|column| sheet.column(column));
     let is_alike =

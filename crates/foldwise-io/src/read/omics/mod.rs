@@ -12,7 +12,7 @@ use foldwise::Result;
 
 use super::grid::Grid;
 use super::open::{Content, File};
-use super::{Axis, text};
+use super::{Axis, layout, text};
 
 /// Reads text as the format that its first lines show, or else as a plain table.
 pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
@@ -35,25 +35,24 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
 
 /// Formats that are plain tables, known by the names of their first columns.
 pub(super) fn by_header(table: Box<dyn Grid>, file: &mut File<'_>) -> Result<Content> {
+    let table = text::without_totals(table, &mut file.notes);
     let (format, annotations) = match table.names() {
-        _ if file.is_sheet => return Ok(Content::Table(text::without_totals(table, &mut file.notes))),
+        _ if file.is_sheet => return Ok(Content::Table(table)),
         names if plink::is_one(names) => {
             file.format = "PLINK .raw";
             return Ok(Content::Samples(plink::read(table, file)));
         }
+        _ if file.samples_in == Some(Axis::Rows) => return Ok(Content::Table(table)),
         names if let Some(count) = featurecounts::annotations(names) => ("featureCounts", count),
         names if let Some(count) = cbioportal::annotations(names) => ("cBioPortal", count),
         names if let Some(count) = gct::annotations(names, file) => ("GCT", count),
-        _ => return Ok(Content::Table(text::without_totals(table, &mut file.notes))),
+        _ => return Ok(Content::Table(table)),
     };
-    if file.samples_in == Some(Axis::Rows) {
-        return Ok(Content::Table(table));
-    }
     file.format = format;
     if file.samples_in.is_none() {
         file.notes.push(format!("took the columns as samples, as {format} writes them (--samples-in)"));
     }
-    Ok(Content::Samples(super::layout::after_annotations(table, annotations, &mut file.notes)?))
+    Ok(Content::Samples(layout::among_annotations(table, annotations, &mut file.notes)?))
 }
 
 /// Whether `names` starts with these, in any letter case, and goes on.
