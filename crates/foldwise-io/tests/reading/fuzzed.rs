@@ -5,9 +5,11 @@ use std::fs;
 use crate::exercise;
 use crate::harness::fixture;
 
+type Target = fn(&[u8]);
+
 #[test]
 fn no_kept_input_causes_a_panic() {
-    let targets: [(&str, fn(&[u8])); 4] = [
+    let targets: [(&str, Target); 4] = [
         ("text", exercise::text),
         ("omics", exercise::omics),
         ("grammar", exercise::grammar),
