@@ -22,6 +22,12 @@ pub struct NewData {
     /// The column that names the rows [default: as in training]
     #[arg(long, value_name = "COL", help_heading = "Table")]
     id: Option<String>,
+    /// The only columns to use; they must cover those that the model needs
+    #[arg(long, value_name = "COLS", help_heading = "Table")]
+    features: Vec<String>,
+    /// Columns that are text; the model must have had them so
+    #[arg(long, value_name = "COLS", help_heading = "Table")]
+    categorical: Vec<String>,
     #[command(flatten)]
     layout: LayoutOptions,
     /// Write to this file instead of standard output: .csv or .tsv, either with .gz, or .parquet
@@ -38,7 +44,8 @@ impl NewData {
 
     /// The options for reading the new rows. A command adds the roles of its own.
     pub fn reading(&self) -> read::Options {
-        read::Options { id: self.id.clone(), ..self.layout.reading(self.run.max_memory()) }
+        let (id, features, categorical) = (self.id.clone(), self.features.clone(), self.categorical.clone());
+        read::Options { id, features, categorical, ..self.layout.reading(self.run.max_memory()) }
     }
 
     /// Reads `fields` from the new rows. The training table settles only what they leave open.

@@ -121,6 +121,18 @@ fn new_data_may_have_another_form_than_the_training_data() {
 }
 
 #[test]
+fn new_data_takes_the_training_options_unless_they_contradict_the_model() {
+    let desk = Desk::new();
+    let options = "--features zip,x --categorical zip";
+    desk.write("t.csv", "zip,x,z\n020,1,5\n20,2,6\n")
+        .run(&format!("fit t.csv {options} --steps none --out m.json"));
+    assert_eq!(desk.run(&format!("transform m.json t.csv {options}")).stdout, "id,zip,x\n1,020,1\n2,20,2\n");
+    desk.refuses("transform m.json t.csv --features zip", &["--features", "needs `x` too"]);
+    desk.refuses("transform m.json t.csv --categorical x", &["--categorical", "`x` as numbers"]);
+    desk.refuses("inspect m.json", &["this is JSON", "before the data"]);
+}
+
+#[test]
 fn a_model_reads_the_layer_that_it_was_fitted_on() {
     let desk = Desk::new();
     fs::copy(root().join("crates/foldwise-io/tests/files/current.h5ad.gz"), desk.path("cells.gz")).unwrap();

@@ -63,7 +63,7 @@ impl Roles {
             );
         }
         roles.features = match expected {
-            Some(expected) => expected_features(names, expected.fields)?,
+            Some(expected) => roles.expected_features(samples, options, expected.fields)?,
             None => roles.chosen_features(samples, options)?,
         };
         if let Some(column) = roles.id {
@@ -109,6 +109,38 @@ impl Roles {
         Ok(features.map(|(column, name)| Feature { column, name: name.into(), kind: kind(column) }).collect())
     }
 
+    /// The columns that a fitted pipeline needs, as the kinds that it was trained on. Options cannot
+    /// change those, so one that contradicts them is an error.
+    fn expected_features(
+        &self,
+        samples: &Samples,
+        options: &Options,
+        fields: &[Field],
+    ) -> Result<Vec<Feature>> {
+        let names = names::distinct(samples.grid.names());
+        require_names(fields.iter().map(Field::name), names.iter().map(|name| &**name))?;
+        let named = find_all(samples.grid.names(), samples.own, &options.features, "--features")?;
+        let kind = |field: &Field| if field.is_text() { Kind::Text } else { Kind::Numbers };
+        let kinds: HashMap<&str, Kind> = fields.iter().map(|field| (field.name(), kind(field))).collect();
+        let needed = names
+            .iter()
+            .enumerate()
+            .filter_map(|(column, name)| Some((column, &**name, *kinds.get(&**name)?)));
+        let feature = |(column, name, kind): (usize, &str, Kind)| {
+            let refuse = |option: &str, need: &str| {
+                Err(Error::new(format!("the pipeline needs {} {need}", quoted(name)))
+                    .cure(format!("leave out {option}"))
+                    .at(option))
+            };
+            match kind {
+                _ if !named.is_empty() && !named.contains(&column) => refuse("--features", "too"),
+                Kind::Numbers if self.categorical.contains(&column) => refuse("--categorical", "as numbers"),
+                _ => Ok(Feature { column, name: name.into(), kind }),
+            }
+        };
+        needed.map(feature).collect()
+    }
+
     /// Takes the first column as the id if it looks like one, and nothing that was said rules it out.
     fn guess_id(&mut self, grid: &dyn Grid, options: &Options, is_new: bool, notes: &mut Vec<String>) {
         let name = &grid.names()[0];
@@ -150,17 +182,6 @@ pub(super) fn first_column_ids(grid: &dyn Grid) -> Option<Vec<String>> {
     let is_text = grid.is_text(0) || Tally::of(&grid.numbers(0)).is_text(grid.rows());
     let are_distinct = |texts: &Vec<String>| texts.iter().collect::<HashSet<_>>().len() == texts.len();
     is_text.then(|| grid.column(0)).filter(are_distinct)
-}
-
-/// The columns that a fitted pipeline needs, as the kinds that it was trained on.
-fn expected_features(names: &[String], fields: &[Field]) -> Result<Vec<Feature>> {
-    let names = names::distinct(names);
-    require_names(fields.iter().map(Field::name), names.iter().map(|name| &**name))?;
-    let kind = |field: &Field| if field.is_text() { Kind::Text } else { Kind::Numbers };
-    let kinds: HashMap<&str, Kind> = fields.iter().map(|field| (field.name(), kind(field))).collect();
-    let feature =
-        |(column, name): (usize, &str)| Some(Feature { column, name: name.into(), kind: *kinds.get(name)? });
-    Ok(names.iter().map(|name| &**name).enumerate().filter_map(feature).collect())
 }
 
 fn note_renamed(names: &[String], features: &[Feature], notes: &mut Vec<String>) {

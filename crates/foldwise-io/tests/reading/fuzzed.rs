@@ -1,6 +1,10 @@
-//! Inputs from the fuzz targets, kept in `tests/files/fuzzed/TARGET`.
+//! Inputs from the fuzz targets, kept in `tests/files/fuzzed/TARGET`, and slips in good files.
 
 use std::fs;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, RngSeed};
 
 use crate::exercise;
 use crate::harness::fixture;
@@ -23,5 +27,34 @@ fn no_kept_input_causes_a_panic() {
             let input = fs::read(&path).unwrap();
             assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{}", path.display());
         }
+    }
+}
+
+const SLIPS: [&str; 16] =
+    ["", "", "\t", "\n", "\r", ",", ";", " ", "\"", "#", "0", "9", "é", "1,234", "NA", "s-1"];
+
+fn omics_files() -> Vec<Vec<u8>> {
+    let mut files: Vec<_> = fs::read_dir(fixture("omics"))
+        .unwrap()
+        .map(|entry| fs::read(entry.unwrap().path()).unwrap())
+        .collect();
+    files.sort();
+    files
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn no_slip_in_a_good_file_causes_a_panic(
+        files in prop::collection::vec(select(omics_files()), 1..3),
+        slips in prop::collection::vec((any::<Index>(), prop_oneof![0..3_usize, 0..60_usize], select(&SLIPS[..])), 1..4),
+    ) {
+        let mut input = files.join(&b'\x0c');
+        for (at, length, slip) in slips {
+            let start = at.index(input.len() + 1);
+            input.splice(start..input.len().min(start + length), slip.bytes());
+        }
+        exercise::omics(&input);
     }
 }

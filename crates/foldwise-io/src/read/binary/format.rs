@@ -84,6 +84,11 @@ const OLD_OFFICE: Foreign = Foreign {
     what: "an old .xls workbook or one with a password",
     cure: "save it as .xlsx without a password, or as CSV",
 };
+const JSON: Foreign = Foreign {
+    signatures: &[b"{\"", b"[{", b"{\n", b"[\n", b"{\r\n", b"[\r\n"],
+    what: "JSON",
+    cure: "save the table as CSV or Parquet; a saved model goes before the data, in `predict` or `transform`",
+};
 const OTHER_COMPRESSION: Foreign = Foreign {
     signatures: &[b"\xfd7zXZ\0", b"BZh91AY&SY", b"7z\xbc\xaf\x27\x1c"],
     what: "an xz, bzip2 or 7z archive",
@@ -106,7 +111,7 @@ const ZIP: Foreign =
 
 /// The content's format, or `None` for text.
 pub(in crate::read) fn recognise(content: &[u8], name: &str) -> Result<Option<Format>> {
-    let foreign = [VCF, BCF, BED, RDS, RDATA, OLD_FEATHER, OLD_OFFICE];
+    let foreign = [VCF, BCF, BED, RDS, RDATA, OLD_FEATHER, OLD_OFFICE, JSON];
     if let Some(format) = foreign.iter().find(|format| format.signs(content)) {
         return Err(format.refusal());
     }
