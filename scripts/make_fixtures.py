@@ -38,9 +38,7 @@ def small_tables() -> None:
         index=SAMPLES,
     )
     for codec in ["snappy", "zstd", "gzip", "lz4", "brotli"]:
-        frame.to_parquet(
-            FILES / f"{codec}.parquet", compression=codec, row_group_size=2
-        )
+        frame.to_parquet(FILES / f"{codec}.parquet", compression=codec, row_group_size=2)
     for codec in ["lz4", "zstd"]:
         frame.to_feather(FILES / f"{codec}.feather", compression=codec, chunksize=2)
     table = pa.Table.from_pandas(frame)
@@ -56,10 +54,7 @@ def typed_tables() -> None:
     columns = {
         **{f"int{n}": pa.array([-1, None, 7], f"int{n}") for n in (8, 16, 32, 64)},
         **{f"uint{n}": pa.array([1, None, 200], f"uint{n}") for n in (8, 16, 32, 64)},
-        **{
-            f"float{n}": pa.array(np.array([0.5, np.nan, np.inf], f"float{n}"))
-            for n in (16, 32, 64)
-        },
+        **{f"float{n}": pa.array(np.array([0.5, np.nan, np.inf], f"float{n}")) for n in (16, 32, 64)},
         "decimal": pa.array([Decimal("1.10"), None, Decimal("-0.07")]),
         "bool": pa.array([True, None, False]),
         "list": pa.array([[1], [], None]),
@@ -97,7 +92,7 @@ def workbooks() -> None:
     data.append(["s2", "#N/A", dt.datetime.fromisoformat("2024-03-01T13:05:09"), True])
     data.append(["s3", 1.234567890123456e-7, "#DIV/0!", "two\nlines"])
     other = book.create_sheet("Other")
-    for row in [["id", *GENES], *([s, *c] for s, c in zip(SAMPLES, COUNTS.tolist()))]:
+    for row in [["id", *GENES], *([s, *c] for s, c in zip(SAMPLES, COUNTS.tolist(), strict=True))]:
         other.append(row)
     book.save(FILES / "book.xlsx")
 
@@ -129,9 +124,7 @@ def market() -> None:
     scipy.io.mmwrite(folder / "GSM1_matrix.mtx", scipy.sparse.coo_matrix(COUNTS.T))
     (folder / "GSM1_barcodes.tsv").write_text("".join(f"{s}\n" for s in SAMPLES))
     features = "ENSG1\tTP53\tGene Expression\nENSG2\tEGFR\tGene Expression\n"
-    (folder / "GSM1_features.tsv.gz").write_bytes(
-        gzip.compress(features.encode(), mtime=0)
-    )
+    (folder / "GSM1_features.tsv.gz").write_bytes(gzip.compress(features.encode(), mtime=0))
 
 
 def annotated() -> None:
@@ -152,9 +145,7 @@ def annotated() -> None:
     data.layers["csr"] = scipy.sparse.csr_matrix(COUNTS * 2)
     data.layers["csc"] = scipy.sparse.csc_matrix(COUNTS * 3)
     data.layers["half"] = (COUNTS / 2).astype("f2")
-    data.raw = anndata.AnnData(
-        scipy.sparse.csr_matrix(np.eye(3)), var=pd.DataFrame(index=[*GENES, "MYC"])
-    )
+    data.raw = anndata.AnnData(scipy.sparse.csr_matrix(np.eye(3)), var=pd.DataFrame(index=[*GENES, "MYC"]))
     # HDF5 pads generously, so these are kept gzipped.
     path = FILES / "current.h5ad"
     data.write_h5ad(path, convert_strings_to_categoricals=False)
@@ -167,10 +158,8 @@ def annotated() -> None:
         group.attrs.update(h5sparse_format="csr", h5sparse_shape=sparse.shape)
         for part in ["data", "indices", "indptr"]:
             group.create_dataset(part, data=getattr(sparse, part), compression="gzip")
-        records = list(zip(SAMPLES, [1, -1, 0], [30.5, np.nan, 41]))
-        file["obs"] = np.array(
-            records, [("index", "S4"), ("class", "i1"), ("age", "f4")]
-        )
+        records = list(zip(SAMPLES, [1, -1, 0], [30.5, np.nan, 41], strict=True))
+        file["obs"] = np.array(records, [("index", "S4"), ("class", "i1"), ("age", "f4")])
         file["var"] = np.array([(gene,) for gene in GENES], [("index", "S4")])
         file["uns/class_categories"] = np.array(["a", "b"], "S1")
     compress(path)
@@ -181,9 +170,7 @@ def annotated() -> None:
 
 def compress(path: Path) -> None:
     """Replaces a file with its gzipped form."""
-    path.with_name(f"{path.name}.gz").write_bytes(
-        gzip.compress(path.read_bytes(), mtime=0)
-    )
+    path.with_name(f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes(), mtime=0))
     path.unlink()
 
 

@@ -59,11 +59,8 @@ impl Header {
         let at = sample.position(&lines).ok_or_else(empty)?;
         let (line, rows) = (&lines[at], &lines[at + 1..]);
         let (header, number) = (sample.header(line, rows), line_at(text, line.span.start));
-        if line.is_comment
-            || header.is_short
-            || 2 * line.numbers < line.numbers + line.words
-            || line.numbers == 0
-        {
+        let is_mostly_numbers = line.numbers >= line.words.max(1);
+        if line.is_comment || header.is_short || !is_mostly_numbers {
             if at > 0 {
                 let above =
                     if lines[..at].iter().all(|line| line.is_comment) { "comments" } else { "a title" };
