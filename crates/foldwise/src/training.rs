@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::kernel::random::{Branch, Seed};
 use crate::kernel::vector::all_finite;
 use crate::split::Split;
-use crate::summary::{Blocks, Moments, Order, Summary, quantiles_of};
+use crate::summary::{Blocks, Moments, Order, ProductBlocks, Products, Summary, quantiles_of};
 use crate::table::{Gaps, Map, Op, Outcome, Table};
 use crate::{Error, Result};
 
@@ -28,6 +28,16 @@ pub(crate) struct Training {
 struct Stored {
     moments: Arc<Moments>,
     order: Option<Arc<Order>>,
+    products: Option<FoldProducts>,
+}
+
+/// One fold's share in the cross-products of a split.
+#[derive(Clone)]
+struct FoldProducts {
+    blocks: Arc<ProductBlocks>,
+    fold: usize,
+    /// The training outcome that they are products with.
+    outcome: Outcome,
 }
 
 impl Training {
@@ -89,6 +99,14 @@ impl Training {
         }
         let by_column = self.table.map_columns(|_, values| quantiles_of(values, &shares));
         std::array::from_fn(|share| by_column.iter().map(|quantiles| quantiles[share]).collect())
+    }
+
+    /// The cross-products of the features as they read and a numeric outcome, if they can be had
+    /// from work shared with other folds for less than it costs to read the table.
+    pub fn shared_products(&self) -> Option<Products> {
+        let FoldProducts { blocks, fold, outcome } = self.stored.as_ref()?.products.as_ref()?;
+        let is_same_outcome = std::ptr::eq(outcome.values(), self.outcome.as_ref()?.values());
+        is_same_outcome.then(|| blocks.training(*fold, &self.table)).flatten()
     }
 
     /// Where the first missing cell and the first infinite cell are.
@@ -160,14 +178,16 @@ impl Cohort {
     }
 
     pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
-        Folds { cohort: self, split, moments: PerFold::new(&self.table, split) }
+        let outcome = self.outcome.as_ref().filter(|_| split.trains_on_the_rest());
+        let products = ProductBlocks::new(&self.table, outcome, &split.held_out).map(Arc::new);
+        Folds { cohort: self, split, moments: PerFold::new(&self.table, split), products }
     }
 
     fn training(&self, table: Table, outcome: Option<Outcome>, moments: Arc<Moments>) -> Training {
         Training {
             table,
             outcome,
-            stored: Some(Stored { moments, order: self.order.clone() }),
+            stored: Some(Stored { moments, order: self.order.clone(), products: None }),
             moments: None,
             seed: Seed::default(),
         }
@@ -200,6 +220,7 @@ pub(crate) struct Folds<'a> {
     cohort: &'a Cohort,
     split: &'a Split,
     moments: PerFold<'a, Moments>,
+    products: Option<Arc<ProductBlocks>>,
 }
 
 impl Folds<'_> {
@@ -207,7 +228,12 @@ impl Folds<'_> {
         let Cohort { table, outcome, .. } = self.cohort;
         let rows = self.split.training(fold, table.rows());
         let outcome = outcome.as_ref().map(|outcome| outcome.take(&rows));
-        self.cohort.training(table.take(&rows), outcome, self.moments.training(fold))
+        let products = self.products.clone().zip(outcome.clone());
+        let mut training = self.cohort.training(table.take(&rows), outcome, self.moments.training(fold));
+        if let (Some(stored), Some((blocks, outcome))) = (&mut training.stored, products) {
+            stored.products = Some(FoldProducts { blocks, fold, outcome });
+        }
+        training
     }
 
     /// The held-out rows' features. Their outcomes are for the scorer alone.

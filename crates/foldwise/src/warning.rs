@@ -63,7 +63,8 @@ impl Code {
                 "A solver stopped short",
                 "The model's solver reached its limit of iterations, so its coefficients are approximate. \
                  The usual causes are features on wildly different scales, and classes that separate \
-                 perfectly under a penalty near zero.\n\nAdd a scaler, or raise the penalty.",
+                 perfectly under a penalty near zero or by `free=` columns.\n\nAdd a scaler, or raise the penalty. For \
+                 `svm`, lower `c`; for `mlp`, allow more `epochs`.",
             ),
             Self::HeldOutShift => (
                 "held-out-shift",
@@ -188,6 +189,14 @@ impl Finding {
     pub fn saying(code: Code, detail: impl Into<String>) -> Self {
         Self { code, subjects: Vec::new(), detail: detail.into() }
     }
+
+    /// That a solver stopped short, and what helps besides a scaler; or else a finding about nothing.
+    pub fn unless_converged(converged: bool, solver: &str, remedy: &str) -> Self {
+        if converged {
+            return Self::saying(Code::NotConverged, "");
+        }
+        Self { code: Code::NotConverged, subjects: vec![remedy.into()], detail: solver.to_owned() }
+    }
 }
 
 /// Gathers the findings of each fold (or of a single fit) into one warning a code.
@@ -230,7 +239,10 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
             "Rows differ from the training rows{place}: {detail}. Check for wrong units, outliers or a batch."
         ),
         Code::NotConverged => {
-            format!("{detail} stopped short of its optimum{place}. Add a scaler, or raise the penalty.")
+            format!(
+                "{detail} stopped short of its optimum{place}. Add a scaler, or {}.",
+                subjects.join(", or ")
+            )
         }
         Code::NoInverse => format!(
             "{detail} had no inverse under --target-steps{place}, and became the nearest training outcome. Consider log."

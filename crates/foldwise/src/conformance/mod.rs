@@ -2,13 +2,13 @@
 
 mod checks;
 mod leaky;
+mod models;
 mod sample;
 
 use self::checks::{Case, Check, EVERY_CHECK};
 use self::sample::{Sample, Target};
 use crate::Spec;
 use crate::catalog::{Catalogued, Kind, Registry, parse};
-use crate::model::MODELS;
 use crate::step::STEPS;
 
 /// Each entry with its defaults, and then with each setting changed in turn.
@@ -79,25 +79,6 @@ fn search_cases() -> Vec<Case> {
     ]
 }
 
-fn model_cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for model in variants(&MODELS) {
-        let before = cases.len();
-        for target in [Target::Numbers, Target::Two, Target::Three] {
-            for (steps, sample) in
-                [(Spec::DEFAULT_STEPS, Sample::mixed(target)), ("impute, zscore", Sample::wide(target))]
-            {
-                let spec = Spec::parse(steps, &model).unwrap();
-                if spec.models().next().unwrap().method.check_target(sample.outcome().classes()).is_ok() {
-                    cases.push(Case::new(spec, sample));
-                }
-            }
-        }
-        assert!(cases.len() > before, "{model} serves no target");
-    }
-    cases
-}
-
 fn failures(cases: &[Case], checks: &[(&str, Check)]) -> Vec<String> {
     let failure = |case: &Case, (name, check): &(&str, Check)| {
         Some(format!("{:?}, {name}: {}", case.spec, check(case).err()?))
@@ -108,11 +89,6 @@ fn failures(cases: &[Case], checks: &[(&str, Check)]) -> Vec<String> {
 #[test]
 fn every_step_conforms() {
     assert_eq!(failures(&step_cases(), EVERY_CHECK), Vec::<String>::new());
-}
-
-#[test]
-fn every_model_conforms() {
-    assert_eq!(failures(&model_cases(), EVERY_CHECK), Vec::<String>::new());
 }
 
 #[test]

@@ -2,12 +2,20 @@
 
 use std::sync::Arc;
 
+use super::classes::softmax;
 use super::{Predictor, stacked};
+use crate::catalog::{Kind, Setting};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot};
 use crate::learned::{Learned, Scope};
 use crate::table::{Classes, Table, Values};
 use crate::{Error, Result};
+
+pub(super) const PENALTY: Setting = Setting::optional(
+    "penalty",
+    Kind::Number(0.0, f64::MAX),
+    "the strength of the penalty, such as 0.01 or 1/38; tuned unless given",
+);
 
 /// Scores that are linear in the features: the prediction itself, or classes' log odds.
 pub(super) struct Coefficients {
@@ -29,6 +37,13 @@ impl Score {
     /// From slopes and the score at `center`.
     pub fn through(class: Option<usize>, center: &[f64], level: f64, slopes: &[f64]) -> Self {
         Self { class, intercept: level - dot(slopes, center), slopes: Arc::new(slopes.to_vec()) }
+    }
+
+    /// The same score for a table of `width` columns, among which its own lie at `columns`.
+    pub fn placed(self, columns: &[usize], width: usize) -> Self {
+        let mut slopes = vec![0.0; width];
+        columns.iter().zip(self.slopes.iter()).for_each(|(&column, &slope)| slopes[column] = slope);
+        Self { slopes: Arc::new(slopes), ..self }
     }
 
     fn is_finite(&self) -> bool {
@@ -74,10 +89,7 @@ impl Coefficients {
             out[score.class.unwrap_or(0)] = score.intercept + dot(&score.slopes, row);
         }
         if self.classes.is_some() {
-            let top = out.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-            out.iter_mut().for_each(|score| *score = (*score - top).exp());
-            let total: f64 = out.iter().sum();
-            out.iter_mut().for_each(|odds| *odds /= total);
+            softmax(out);
         }
     }
 }

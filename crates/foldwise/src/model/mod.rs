@@ -1,26 +1,49 @@
 //! Models: what predicts the target from the steps' output.
 
 mod baseline;
+mod centroid;
+mod classes;
 mod coefficients;
+mod free;
 mod knn;
+mod lasso;
 mod linear;
+mod mlp;
 mod ridge;
+mod svm;
+mod trees;
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 pub(crate) use baseline::constant_prediction;
 
-use crate::Result;
 use crate::catalog::{Catalogued, Registry};
 use crate::centred::overflow;
 use crate::kernel::Matrix;
-use crate::learned::Learned;
+use crate::learned::{Learned, Scope};
 use crate::table::{Classes, Table};
 use crate::training::Training;
+use crate::words::bytes;
+use crate::{Error, Result};
 
 pub(crate) static MODELS: Registry<dyn Model> = Registry {
     noun: "model",
-    entries: &[ridge::RIDGE, ridge::LOGISTIC, linear::LINEAR, knn::KNN, baseline::BASELINE],
+    entries: &[
+        ridge::RIDGE,
+        ridge::LOGISTIC,
+        lasso::LASSO,
+        lasso::ELASTICNET,
+        linear::LINEAR,
+        knn::KNN,
+        centroid::CENTROID,
+        svm::SVM,
+        mlp::MLP,
+        trees::TREE,
+        trees::FOREST,
+        trees::BOOST,
+        baseline::BASELINE,
+    ],
     common: &[],
 };
 
@@ -55,7 +78,7 @@ pub(crate) trait Model: Send + Sync {
 
     /// Predictions for `held_out` at every place on the path.
     fn try_path(&self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
-        self.fit(training, 0..self.places())?.iter().map(|predictor| predictor.predict(held_out)).collect()
+        predict_each(&self.fit(training, 0..self.places())?, held_out)
     }
 
     /// A numeric setting whose values share work, if the model has no path.
@@ -127,6 +150,48 @@ pub(crate) trait Predictor: Send + Sync {
 
     /// Whether a column can affect a prediction.
     fn uses(&self, column: usize) -> bool;
+}
+
+/// The columns in order of name. A model that breaks ties or draws at random does so in this
+/// order, so that rearranging a file's columns changes nothing.
+fn by_name(table: &Table) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..table.width()).collect();
+    order.sort_by_key(|&column| table.columns()[column].name());
+    order
+}
+
+/// Refuses to hold so many `numbers` for `what` that they would pass the table's memory limit.
+fn afford(table: &Table, what: &str, numbers: f64, cure: &str) -> Result<()> {
+    let (needed, limit) = (numbers * size_of::<f64>() as f64, table.memory_limit() as f64);
+    if needed <= limit {
+        return Ok(());
+    }
+    Err(Error::new(format!("{what} would need {}, past the memory limit of {}", bytes(needed), bytes(limit)))
+        .cure(format!("{cure}, or raise --max-memory")))
+}
+
+/// The part of a saved model that `params` lists.
+fn listed(saved: &Learned) -> Learned {
+    let mut listed = saved.clone();
+    listed.parameters.retain(|record| record.of != Scope::Bulk);
+    listed
+}
+
+fn predict_each(predictors: &[Box<dyn Predictor>], rows: &Table) -> Result<Vec<Matrix>> {
+    predictors.iter().map(|predictor| predictor.predict(rows)).collect()
+}
+
+/// Does `work` on the values once they are sorted, and returns its results in their first order.
+fn in_order(
+    values: &[f64],
+    compare: fn(&f64, &f64) -> Ordering,
+    work: impl FnOnce(&[f64]) -> Result<Vec<Matrix>>,
+) -> Result<Vec<Matrix>> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(compare);
+    let results = work(&sorted)?;
+    let position = |value: &f64| sorted.partition_point(|other| compare(other, value).is_lt());
+    Ok(values.iter().map(|value| results[position(value)].clone()).collect())
 }
 
 /// Joins predictions for consecutive tiles of rows.

@@ -1,12 +1,12 @@
 //! Fitting a pipeline's steps and model on training rows.
 
-use super::Spec;
 use super::chain::Chain;
 use super::choice::{Choice, chosen};
 use super::fitted::Fitted;
-use super::head::Head;
+use super::head::{Head, blame_model};
 use super::slot::Slot;
 use super::target::Target;
+use super::{Spec, on};
 use crate::Result;
 use crate::model::constant_prediction;
 use crate::table::Table;
@@ -61,6 +61,8 @@ impl Prefix {
         let mut head = None;
         if let Some(model) = model {
             let outcome = given.outcome()?;
+            on::check_free(&model.settings, training.table().columns(), &chain.input)
+                .map_err(blame_model(model.name))?;
             head = Some(Head {
                 predictor: Head::fit(model, &training, choice.place)?,
                 model: model.clone(),

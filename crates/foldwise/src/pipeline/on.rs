@@ -1,6 +1,6 @@
 //! Which columns a step works on.
 
-use crate::catalog::Configured;
+use crate::catalog::{Configured, Settings};
 use crate::step::{Step, Takes};
 use crate::table::{Columns, Field};
 use crate::words::{matching, quoted, suggest};
@@ -37,6 +37,11 @@ pub(super) fn resolve(
     chosen.sort_unstable();
     chosen.dedup();
     Ok(chosen)
+}
+
+/// Refuses a name in a model's `free=` that no fold could have.
+pub(super) fn check_free(settings: &Settings, columns: &Columns, features: &Columns) -> Result<()> {
+    named("free", settings.columns("free").unwrap_or_default(), Takes::Both, columns, features).map(drop)
 }
 
 fn named(

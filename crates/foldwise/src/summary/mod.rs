@@ -3,6 +3,7 @@
 mod blocks;
 mod moments;
 mod order;
+mod products;
 mod sorted;
 mod tails;
 
@@ -11,6 +12,7 @@ use std::ops::Range;
 pub(crate) use blocks::Blocks;
 pub(crate) use moments::Moments;
 pub(crate) use order::{Order, quantiles_of};
+pub(crate) use products::{ProductBlocks, Products};
 pub(crate) use sorted::{ascending, at_rank, even_quantiles, ranks, sort};
 pub(crate) use tails::Tails;
 

@@ -78,6 +78,15 @@ impl Map {
         self.op.apply(value, self.operands[column])
     }
 
+    /// What a difference between two of a column's values becomes, if the map is affine.
+    pub(super) fn stretch(&self, column: usize, difference: f64) -> Option<f64> {
+        match self.op {
+            Op::Subtract => Some(difference),
+            Op::Multiply | Op::Divide => Some(self.apply_to(column, difference)),
+            Op::Fill | Op::AtLeast | Op::AtMost => None,
+        }
+    }
+
     /// The value that gives `value`. A filled or clamped value stays as it is.
     pub fn undo(&self, column: usize, value: f64) -> f64 {
         let operand = self.operands[column];

@@ -136,6 +136,12 @@ impl Table {
         values
     }
 
+    /// The factor by which reading stretches each column, if every map is affine.
+    pub(crate) fn stretches(&self) -> Option<Vec<f64>> {
+        let stretch = |column| self.maps.iter().try_fold(1.0, |factor, map| map.stretch(column, factor));
+        (0..self.width()).map(stretch).collect()
+    }
+
     /// A view of some rows.
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
         let pick = |from: &[usize]| Arc::new(rows.iter().map(|&row| from[row]).collect::<Vec<_>>());
@@ -175,6 +181,11 @@ impl Table {
             return Ok(self.clone());
         }
         Ok(self.with_cells(self.fields().cloned().collect(), self.to_matrix()?))
+    }
+
+    /// In bytes.
+    pub(crate) fn memory_limit(&self) -> usize {
+        self.memory_limit
     }
 
     /// Refuses a matrix that would pass the memory limit, before any memory is taken.

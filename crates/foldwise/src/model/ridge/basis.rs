@@ -7,47 +7,77 @@ use crate::Result;
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{eigen, product};
+use crate::model::coefficients::Score;
+use crate::model::free::Free;
 use crate::model::overflow;
+use crate::training::Training;
 
-/// The coordinates in which a ridge problem is solved.
-pub(super) struct Basis<'a> {
-    features: &'a Centred,
+/// The coordinates in which a ridge problem is solved: the penalised ones, then the free
+/// directions, then the intercept.
+pub(super) struct Basis {
+    pub penalised: Centred,
     /// Λ and U, if the table is wide. Otherwise the coordinates are the features themselves.
     pub spectrum: Option<(Vec<f64>, Matrix)>,
+    pub free: Free,
+    /// The table's columns, penalised ones first.
+    order: Vec<usize>,
 }
 
-impl<'a> Basis<'a> {
-    pub fn new(features: &'a Centred) -> Result<Self> {
+impl Basis {
+    pub fn new(training: &Training, free: &[String]) -> Result<Self> {
+        let features = Centred::new(training);
+        let free = Free::new(free, &features)?;
+        let mut order: Vec<usize> = (0..features.table.width())
+            .filter(|column| free.columns.binary_search(column).is_err())
+            .collect();
+        let penalised =
+            if free.columns.is_empty() { features } else { Centred::new(&training.select(&order)) };
+        order.extend(&free.columns);
         let spectrum =
-            features.is_wide().then(|| eigen(&features.gram()?).ok_or_else(overflow)).transpose()?;
-        Ok(Self { features, spectrum })
+            penalised.is_wide().then(|| eigen(&penalised.gram()?).ok_or_else(overflow)).transpose()?;
+        Ok(Self { penalised, spectrum, free, order })
     }
 
+    /// The number of penalised coordinates.
     pub fn rank(&self) -> usize {
-        self.spectrum.as_ref().map_or(self.features.table.width(), |(values, _)| values.len())
+        self.spectrum.as_ref().map_or(self.penalised.table.width(), |(values, _)| values.len())
     }
 
-    /// The training rows in these coordinates, with a last column of ones.
-    pub fn design(&self) -> Result<Matrix> {
-        let (rows, rank) = (self.features.table.rows(), self.rank());
-        self.features.table.afford(rows, rank + 1)?;
-        let Some((values, vectors)) = &self.spectrum else {
-            let mut design = Matrix::zeros(0, 0);
-            self.features.read_beside(0..rows, &vec![1.0; rows], &mut design);
-            return Ok(design);
+    /// The training rows in these coordinates, with `last` in the place of the intercept's column.
+    pub fn design(&self, last: &[f64]) -> Result<Matrix> {
+        let (table, directions) = (&self.penalised.table, &self.free.directions);
+        let (rank, width) = (self.rank(), self.rank() + directions.rows() + 1);
+        table.afford(table.rows(), width)?;
+        let (mut design, mut cells) = (Matrix::zeros(table.rows(), width), Matrix::zeros(0, 0));
+        for row in 0..table.rows() {
+            let out = design.row_mut(row);
+            if let Some((values, vectors)) = &self.spectrum {
+                (0..rank).for_each(|k| out[k] = vectors[(row, k)] * values[k].sqrt());
+            } else {
+                table.read(row..row + 1, 0..rank, &mut cells);
+                out[..rank].copy_from_slice(cells.cells());
+            }
+            (0..directions.rows()).for_each(|k| out[rank + k] = directions[(k, row)]);
+            out[width - 1] = last[row];
+        }
+        Ok(design)
+    }
+
+    /// Turns each row of weights on these coordinates into a score on the features.
+    pub fn scores(&self, weights: &Matrix) -> Vec<Score> {
+        let (rank, last) = (self.rank(), weights.columns() - 1);
+        let slopes = match &self.spectrum {
+            None => Matrix::from_fn(weights.rows(), rank, |row, k| weights[(row, k)]),
+            Some((values, vectors)) => {
+                let scaled =
+                    Matrix::from_fn(weights.rows(), rank, |row, k| weights[(row, k)] / values[k].sqrt());
+                self.penalised.combine_rows(&product(scaled.view(), vectors.transposed()))
+            }
         };
-        Ok(Matrix::from_fn(
-            rows,
-            rank + 1,
-            |row, k| if k < rank { vectors[(row, k)] * values[k].sqrt() } else { 1.0 },
-        ))
-    }
-
-    /// Turns each row of weights on these coordinates into slopes on the features.
-    pub fn to_features(&self, weights: Matrix) -> Matrix {
-        let Some((values, vectors)) = &self.spectrum else { return weights };
-        let scaled =
-            Matrix::from_fn(weights.rows(), values.len(), |row, k| weights[(row, k)] / values[k].sqrt());
-        self.features.combine_rows(&product(scaled.view(), vectors.transposed()))
+        let score = |row: usize| {
+            let score = Score::through(None, &self.penalised.center, weights[(row, last)], slopes.row(row));
+            self.free.extend(score, &weights.row(row)[rank..last]).placed(&self.order, self.order.len())
+        };
+        (0..weights.rows()).map(score).collect()
     }
 }

@@ -8,16 +8,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::basis::Basis;
-use super::coefficients::{Coefficients, Score};
-use super::{Model, Predictor, linear, overflow};
-use crate::catalog::{Entry, Kind, Setting};
-use crate::centred::Centred;
+use super::classes::{self, BALANCE, check_balance, require_classes, row_weights};
+use super::coefficients::{Coefficients, PENALTY, Score};
+use super::free::{self, FREE};
+use super::{Model, Predictor, Sweep, in_order, linear, overflow, predict_each};
+use crate::Result;
+use crate::catalog::{Entry, Settings};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::table::{Classes, Outcome, Table};
 use crate::training::Training;
-use crate::warning::{Code, Finding};
-use crate::{Error, Result};
+use crate::warning::Finding;
 
 pub(super) const RIDGE: Entry<dyn Model> = Entry {
     name: "ridge",
@@ -29,24 +30,18 @@ pub(super) const RIDGE: Entry<dyn Model> = Entry {
         the positive one.\n\n\
         Unless you give the penalty, inner folds choose a `place` on a path of 17 penalties, from 10 times \
         the summed variance of the features down eight decades. Each training set works out its own path.\n\n\
+        Columns named in `free=` are not penalised, and take no part in the path. `balance=true` weights the \
+        loss as scikit-learn's `class_weight='balanced'` does.\n\n\
         It needs a scaler, because the penalty treats all coefficients alike. It is a strong first choice \
         for a wide table.",
-    settings: &[Setting::optional(
-        "penalty",
-        Kind::Number(0.0, f64::MAX),
-        "the strength of the penalty, such as 0.01 or 1/38; tuned unless given",
-    )],
-    build: |settings| {
-        Ok(Arc::new(Ridge { penalty: settings.optional_number("penalty"), classes_only: false }))
-    },
+    settings: &[PENALTY, FREE, BALANCE],
+    build: |settings| Ok(Arc::new(Ridge::new(settings, false))),
 };
 
 pub(super) const LOGISTIC: Entry<dyn Model> = Entry {
     name: "logistic",
     summary: "The same as ridge, for classes only",
-    build: |settings| {
-        Ok(Arc::new(Ridge { penalty: settings.optional_number("penalty"), classes_only: true }))
-    },
+    build: |settings| Ok(Arc::new(Ridge::new(settings, true))),
     ..RIDGE
 };
 
@@ -54,16 +49,86 @@ const PLACES: usize = 17;
 
 struct Ridge {
     penalty: Option<f64>,
+    free: Vec<String>,
+    balance: bool,
     classes_only: bool,
+}
+
+/// The scores at one penalty, and whether the solver converged.
+type Fit = (Vec<Score>, bool);
+
+impl Ridge {
+    fn new(settings: &Settings, classes_only: bool) -> Self {
+        Self {
+            penalty: settings.optional_number("penalty"),
+            free: free::patterns(settings),
+            balance: settings.flag("balance"),
+            classes_only,
+        }
+    }
+
+    /// Fits at the descending penalties that `choose` gives for the features' summed variance.
+    fn fit_at(
+        &self,
+        training: &Training,
+        choose: impl Fn(f64) -> Vec<f64>,
+    ) -> Result<Vec<Box<dyn Predictor>>> {
+        let outcome = training.outcome()?;
+        let choose =
+            |variance: f64| (10.0 * variance).is_finite().then(|| choose(variance)).ok_or_else(overflow);
+        let exact = |scores: Vec<Score>| scores.into_iter().map(|score| (vec![score], true)).collect();
+        let (penalties, mut fits): (Vec<f64>, Vec<Fit>);
+        if let Some(products) = self.free.is_empty().then(|| training.shared_products()).flatten() {
+            let squares: f64 = (0..training.table().width()).map(|j| products.sums[(j, j)]).sum();
+            penalties = choose(squares / (products.rows - 1.0))?;
+            fits = exact(squares::path_from(&products, &penalties)?);
+        } else {
+            let basis = Basis::new(training, &self.free)?;
+            penalties = choose(basis.penalised.variance)?;
+            fits = match outcome.classes() {
+                Some(_) => self.for_classes(&basis, outcome, &penalties)?,
+                None => exact(squares::path(&basis, outcome.values(), &penalties)?),
+            };
+        }
+        for (fit, &penalty) in fits.iter_mut().zip(&penalties) {
+            if penalty == 0.0 && outcome.classes().is_none() {
+                fit.0 = vec![linear::solve(training, true)?];
+            }
+        }
+        let finish = |((scores, converged), penalty): (Fit, f64)| {
+            let finding = Finding::unless_converged(converged, "The logistic solver", "raise the penalty");
+            let notes = Learned::default().one("penalty", penalty).noting(finding);
+            Coefficients::fitted(scores, outcome.classes(), notes)
+        };
+        fits.into_iter().zip(penalties).map(finish).collect()
+    }
+
+    fn for_classes(&self, basis: &Basis, outcome: &Outcome, penalties: &[f64]) -> Result<Vec<Fit>> {
+        let (rows, scored) = (outcome.values().len(), classes::scored(outcome));
+        let shares: Vec<f64> = row_weights(outcome, self.balance).iter().map(|w| w / rows as f64).collect();
+        let (design, truth) = (basis.design(&vec![1.0; rows])?, classes::truth(outcome, &scored));
+        let data = newton::Data { design: &design, penalised: basis.rank(), truth: &truth, shares: &shares };
+        let solutions = newton::path(data, scored.len(), penalties).ok_or_else(overflow)?;
+
+        let weights = solutions.iter().flat_map(|solution| solution.weights.cells()).copied().collect();
+        let weights = Matrix::new(penalties.len() * scored.len(), design.columns(), weights);
+        let mut scores = basis.scores(&weights).into_iter();
+        let fit = |solution: &newton::Solution| {
+            let own =
+                scored.iter().zip(&mut scores).map(|(&class, score)| Score { class: Some(class), ..score });
+            (own.collect(), solution.converged)
+        };
+        Ok(solutions.iter().map(fit).collect())
+    }
 }
 
 impl Model for Ridge {
     fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        if self.classes_only && classes.is_none() {
-            return Err(Error::new("it predicts classes, but the target is numeric")
-                .cure("use --model ridge, or --task classification if the numbers are classes"));
+        if self.classes_only {
+            require_classes(classes).map(drop)
+        } else {
+            check_balance(self.balance, classes)
         }
-        Ok(())
     }
 
     fn places(&self) -> usize {
@@ -71,30 +136,18 @@ impl Model for Ridge {
     }
 
     fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
-        let (outcome, features) = (training.outcome()?, Centred::new(training));
-        // With no variance there are no slopes, and any penalty gives the same fit.
-        let top = 10.0 * if features.variance == 0.0 { 1.0 } else { features.variance };
-        let on_path = |place: usize| top / libm::exp10(place as f64 / 2.0);
-        let penalties: Vec<f64> = places.map(|place| self.penalty.unwrap_or(on_path(place))).collect();
-        if !top.is_finite() {
-            return Err(overflow());
-        }
-        let fits = match outcome.classes() {
-            Some(classes) => for_classes(&features, outcome, classes, &penalties)?,
-            None if self.penalty == Some(0.0) => vec![(vec![linear::solve(training, true)?], true)],
-            None => squares::path(&features, outcome.values(), &penalties)?
-                .into_iter()
-                .map(|s| (vec![s], true))
-                .collect(),
-        };
-        let finish = |((scores, converged), penalty): ((_, bool), f64)| {
-            let solver = if converged { "" } else { "The logistic solver" };
-            let notes = Learned::default()
-                .one("penalty", penalty)
-                .noting(Finding::saying(Code::NotConverged, solver));
-            Coefficients::fitted(scores, outcome.classes(), notes)
-        };
-        fits.into_iter().zip(penalties).map(finish).collect()
+        self.fit_at(training, |variance| {
+            // With no variance there are no slopes, and any penalty gives the same fit.
+            let top = 10.0 * if variance == 0.0 { 1.0 } else { variance };
+            places
+                .clone()
+                .map(|place| self.penalty.unwrap_or(top / libm::exp10(place as f64 / 2.0)))
+                .collect()
+        })
+    }
+
+    fn sweep(&self) -> Option<&dyn Sweep> {
+        self.penalty.map(|_| self as &dyn Sweep)
     }
 
     fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
@@ -102,34 +155,16 @@ impl Model for Ridge {
     }
 }
 
-/// For each penalty, the classes' scores and whether the solver converged.
-fn for_classes(
-    features: &Centred,
-    outcome: &Outcome,
-    classes: &Classes,
-    penalties: &[f64],
-) -> Result<Vec<(Vec<Score>, bool)>> {
-    let counts = outcome.class_counts();
-    let scored: Vec<usize> = match classes.positive() {
-        Some(positive) => vec![positive],
-        None => (0..classes.len()).filter(|&class| counts[class] > 0).collect(),
-    };
-    let truth =
-        (0..features.table.rows()).map(|row| scored.iter().position(|&class| class == outcome.class(row)));
-    let basis = Basis::new(features)?;
-    let (design, rank) = (basis.design()?, basis.rank());
-    let solutions =
-        newton::path(&design, &truth.collect::<Vec<_>>(), scored.len(), penalties).ok_or_else(overflow)?;
+impl Sweep for Ridge {
+    fn setting(&self) -> &'static str {
+        "penalty"
+    }
 
-    let weights = |row: usize| solutions[row / scored.len()].weights.row(row % scored.len());
-    let slopes =
-        basis.to_features(Matrix::from_fn(penalties.len() * scored.len(), rank, |row, k| weights(row)[k]));
-    let fit = |(place, solution): (usize, &newton::Solution)| {
-        let rows = scored.iter().zip(place * scored.len()..);
-        let score = |(&class, row)| {
-            Score::through(Some(class), &features.center, weights(row)[rank], slopes.row(row))
-        };
-        (rows.map(score).collect(), solution.converged)
-    };
-    Ok(solutions.iter().enumerate().map(fit).collect())
+    fn try_values(&self, training: &Training, held_out: &Table, values: &[f64]) -> Result<Vec<Matrix>> {
+        in_order(
+            values,
+            |a, b| b.total_cmp(a),
+            |penalties| predict_each(&self.fit_at(training, |_| penalties.to_vec())?, held_out),
+        )
+    }
 }

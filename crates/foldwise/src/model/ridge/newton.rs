@@ -8,6 +8,7 @@ use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, add_square, product};
 use crate::kernel::parallel::pieces;
 use crate::kernel::vector::{add_scaled, dot, largest};
+use crate::model::classes::{RUNAWAY, log_loss};
 
 const MOST_STEPS: usize = 200;
 const MOST_ITERATIONS: usize = 200;
@@ -23,21 +24,26 @@ pub(super) struct Solution {
     pub converged: bool,
 }
 
-/// Solves at each penalty in turn, starting from the last solution. `None` on overflow.
-///
-/// `design` ends in a column of ones. `truth` is each row's score, of `scores` in all; with a
-/// single score, `None` is the other class, whose score is 0.
-pub(super) fn path(
-    design: &Matrix,
-    truth: &[Option<usize>],
-    scores: usize,
-    penalties: &[f64],
-) -> Option<Vec<Solution>> {
-    let mut weights = Matrix::zeros(scores, design.columns());
+/// What is fitted.
+#[derive(Clone, Copy)]
+pub(super) struct Data<'a> {
+    /// It ends in a column of ones.
+    pub design: &'a Matrix,
+    /// How many of the design's leading columns the penalty falls on.
+    pub penalised: usize,
+    /// Each row's score. With a single score, `None` is the other class, whose score is 0.
+    pub truth: &'a [Option<usize>],
+    /// Each row's part in the mean loss.
+    pub shares: &'a [f64],
+}
+
+/// Solves for `scores` scores at each penalty in turn, starting from the last solution. `None` on overflow.
+pub(super) fn path(data: Data<'_>, scores: usize, penalties: &[f64]) -> Option<Vec<Solution>> {
+    let mut weights = Matrix::zeros(scores, data.design.columns());
     let mut preconditioner = Preconditioner { factors: Vec::new(), wasted: usize::MAX };
     let mut solutions = Vec::new();
     for &penalty in penalties {
-        let solution = Problem { design, truth, penalty }.solve(weights, &mut preconditioner)?;
+        let solution = Problem { data, penalty }.solve(weights, &mut preconditioner)?;
         weights = solution.weights.clone();
         solutions.push(solution);
     }
@@ -45,8 +51,7 @@ pub(super) fn path(
 }
 
 struct Problem<'a> {
-    design: &'a Matrix,
-    truth: &'a [Option<usize>],
+    data: Data<'a>,
     penalty: f64,
 }
 
@@ -69,7 +74,7 @@ impl Problem<'_> {
     fn solve(&self, start: Matrix, preconditioner: &mut Preconditioner) -> Option<Solution> {
         let mut point = self.evaluate(start);
         for _ in 0..MOST_STEPS {
-            if preconditioner.wasted > self.design.columns() / 16 {
+            if preconditioner.wasted > self.data.design.columns() / 16 {
                 *preconditioner = self.precondition(&point)?;
             }
             let descent = self.descent(&point);
@@ -83,7 +88,9 @@ impl Problem<'_> {
             if !promise.is_finite() {
                 return None;
             } else if promise <= TOLERANCE * point.objective {
-                return Some(Solution { weights: moved(1.0), converged: point.objective > 0.0 });
+                let moves = product(self.data.design.view(), step.transposed());
+                let is_still = moves.cells().iter().all(|change| change.abs() < RUNAWAY);
+                return Some(Solution { weights: moved(1.0), converged: point.objective > 0.0 && is_still });
             }
             // Armijo's rule.
             let is_enough = |(length, next): &(f64, Point)| {
@@ -102,22 +109,22 @@ impl Problem<'_> {
     }
 
     fn evaluate(&self, weights: Matrix) -> Point {
-        let mut chance = product(self.design.view(), weights.transposed());
+        let mut chance = product(self.data.design.view(), weights.transposed());
         let mut rest = Matrix::zeros(chance.rows(), chance.columns());
-        let rows = self.truth.iter().enumerate();
-        let loss: f64 =
-            rows.map(|(row, &truth)| softmax(chance.row_mut(row), rest.row_mut(row), truth)).sum();
-        let slopes = (0..weights.rows()).map(|score| &weights.row(score)[..weights.columns() - 1]);
+        let Data { truth, shares, penalised, .. } = self.data;
+        let loss = |row: usize| shares[row] * log_loss(chance.row_mut(row), rest.row_mut(row), truth[row]);
+        let loss: f64 = (0..truth.len()).map(loss).sum();
+        let slopes = (0..weights.rows()).map(|score| &weights.row(score)[..penalised]);
         let size: f64 = slopes.map(|slopes| dot(slopes, slopes)).sum();
-        Point { objective: loss / self.truth.len() as f64 + self.penalty * size / 2.0, weights, chance, rest }
+        Point { objective: loss + self.penalty * size / 2.0, weights, chance, rest }
     }
 
     /// The mean of the rows weighted by each column of `by_row`, plus the penalty's pull on `weights`.
-    fn gather(&self, by_row: &Matrix, weights: &Matrix, sign: f64) -> Matrix {
-        let (mut sum, share) =
-            (product(by_row.transposed(), self.design.view()), sign / self.truth.len() as f64);
-        sum.cells_mut().iter_mut().for_each(|cell| *cell *= share);
-        let slopes = weights.columns() - 1;
+    fn gather(&self, mut by_row: Matrix, weights: &Matrix, sign: f64) -> Matrix {
+        for (row, share) in self.data.shares.iter().enumerate() {
+            by_row.row_mut(row).iter_mut().for_each(|cell| *cell *= sign * share);
+        }
+        let (mut sum, slopes) = (product(by_row.transposed(), self.data.design.view()), self.data.penalised);
         for score in 0..weights.rows() {
             add_scaled(&mut sum.row_mut(score)[..slopes], sign * self.penalty, &weights.row(score)[..slopes]);
         }
@@ -127,15 +134,15 @@ impl Problem<'_> {
     /// The negative gradient.
     fn descent(&self, point: &Point) -> Matrix {
         let mut errors = point.chance.clone();
-        for (row, truth) in self.truth.iter().enumerate() {
+        for (row, truth) in self.data.truth.iter().enumerate() {
             truth.iter().for_each(|&score| errors[(row, score)] = -point.rest[(row, score)]);
         }
-        self.gather(&errors, &point.weights, -1.0)
+        self.gather(errors, &point.weights, -1.0)
     }
 
     /// The Hessian times `direction`.
     fn curve(&self, point: &Point, direction: &Matrix) -> Matrix {
-        let mut changes = product(self.design.view(), direction.transposed());
+        let mut changes = product(self.data.design.view(), direction.transposed());
         for row in 0..changes.rows() {
             let (changes, chance) = (changes.row_mut(row), point.chance.row(row));
             if let [change] = changes {
@@ -151,7 +158,7 @@ impl Problem<'_> {
                 .zip(chance)
                 .for_each(|(change, chance)| *change = chance * (*change - origin - mean));
         }
-        self.gather(&changes, direction, 1.0)
+        self.gather(changes, direction, 1.0)
     }
 
     /// Solves Hessian · step = descent, more exactly as the optimum nears.
@@ -182,22 +189,20 @@ impl Problem<'_> {
     }
 
     fn precondition(&self, point: &Point) -> Option<Preconditioner> {
-        let (rows, width) = (self.design.rows(), self.design.columns());
+        let (rows, width) = (self.data.design.rows(), self.data.design.columns());
         let mut tile = Matrix::zeros(0, 0);
         let factor = |score: usize| {
-            let mut block =
-                Matrix::from_fn(
-                    width,
-                    width,
-                    |i, j| if i == j && i + 1 < width { self.penalty } else { 0.0 },
-                );
+            let mut block = Matrix::zeros(width, width);
+            (0..self.data.penalised).for_each(|i| block[(i, i)] = self.penalty);
             for span in pieces(0..rows, 256) {
                 tile.reshape(span.len(), width);
                 for (offset, row) in span.enumerate() {
-                    let weight = (point.chance[(row, score)] * point.rest[(row, score)] / rows as f64).sqrt();
+                    let weight =
+                        (point.chance[(row, score)] * point.rest[(row, score)] * self.data.shares[row])
+                            .sqrt();
                     tile.row_mut(offset)
                         .iter_mut()
-                        .zip(self.design.row(row))
+                        .zip(self.data.design.row(row))
                         .for_each(|(out, x)| *out = weight * x);
                 }
                 add_square(&mut block, tile.transposed());
@@ -230,24 +235,4 @@ fn sum_to_zero(weights: &mut Matrix) {
         (0..scores).for_each(|score| add_scaled(&mut mean, 1.0 / scores as f64, weights.row(score)));
         (0..scores).for_each(|score| add_scaled(weights.row_mut(score), -1.0, &mean));
     }
-}
-
-/// Turns one row's scores into chances, fills in their complements, and returns the log loss.
-fn softmax(scores: &mut [f64], rest: &mut [f64], truth: Option<usize>) -> f64 {
-    if let [score] = scores {
-        let odds = (-score.abs()).exp();
-        let loss = odds.ln_1p() + if truth.is_some() == (*score > 0.0) { 0.0 } else { score.abs() };
-        let (likely, unlikely) = (1.0 / (1.0 + odds), odds / (1.0 + odds));
-        (*score, rest[0]) = if *score > 0.0 { (likely, unlikely) } else { (unlikely, likely) };
-        return loss;
-    }
-    let top = largest(scores);
-    let (best, actual) = (scores[top], scores[truth.unwrap_or(top)]);
-    scores.iter_mut().for_each(|score| *score = (*score - best).exp());
-    let others: f64 =
-        scores.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, odds)| odds).sum();
-    scores.iter_mut().for_each(|odds| *odds /= 1.0 + others);
-    rest.iter_mut().zip(&*scores).for_each(|(rest, chance)| *rest = 1.0 - chance);
-    rest[top] = others / (1.0 + others);
-    others.ln_1p() + (best - actual)
 }

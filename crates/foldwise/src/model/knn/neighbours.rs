@@ -1,80 +1,26 @@
-//! Nearest neighbours.
+//! Finding the nearest training rows, and counting their votes.
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use super::{Model, Predictor, overflow, stacked};
-use crate::catalog::{Entry, Kind, Setting};
+use super::{Distance, Knn};
 use crate::kernel::Matrix;
 use crate::kernel::parallel::{map_pieces, pieces};
 use crate::kernel::simd::vectorised;
 use crate::kernel::vector::{all_finite, sum_pairs};
 use crate::learned::{Learned, Scope};
-use crate::table::{Classes, Table};
-use crate::training::Training;
+use crate::model::classes::row_weights;
+use crate::model::{Predictor, overflow, stacked};
+use crate::table::{Classes, Outcome, Table};
 use crate::words::counted;
 use crate::{Error, Result};
-
-pub(super) const KNN: Entry<dyn Model> = Entry {
-    name: "knn",
-    summary: "Vote or average among the nearest training rows",
-    explanation: "Predicts the class shares, or the mean outcome, of the k nearest training rows. Of rows at \
-        one distance the earlier is nearer, and a tied vote goes to the first class in sorted order. With \
-        `weights=distance`, rows at distance zero take all the weight.\n\n\
-        It needs a scaler, or the feature with the largest units decides everything. A saved model \
-        contains the training rows, so share it only where you could share the data.",
-    settings: &[
-        Setting::new("k", "5", Kind::Count(1, u32::MAX), "the number of neighbours"),
-        Setting::new(
-            "weights",
-            "uniform",
-            Kind::Word(&["uniform", "distance"]),
-            "equal votes, or 1 / distance",
-        ),
-        Setting::new(
-            "distance",
-            "euclidean",
-            Kind::Word(&["euclidean", "manhattan", "cosine"]),
-            "what near means",
-        ),
-    ],
-    build: |settings| {
-        let distance = match settings.word("distance") {
-            "euclidean" => Distance::Euclidean,
-            "manhattan" => Distance::Manhattan,
-            _ => Distance::Cosine,
-        };
-        let weighted = settings.word("weights") == "distance";
-        Ok(Arc::new(Knn { k: settings.number("k") as usize, weighted, distance }))
-    },
-};
 
 /// Rows that are compared with each training tile while it is in cache.
 const QUERIES: usize = 32;
 const TILE_COLUMNS: usize = 1024;
 const TILE_CELLS: usize = 2048;
 
-#[derive(Clone, Copy)]
-struct Knn {
-    k: usize,
-    weighted: bool,
-    distance: Distance,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Distance {
-    Euclidean,
-    Manhattan,
-    Cosine,
-}
-
 impl Knn {
-    fn remember(
-        self,
-        rows: Table,
-        outcomes: Vec<f64>,
-        classes: Option<&Classes>,
-    ) -> Result<Box<dyn Predictor>> {
+    pub(super) fn remember(self, rows: Table, outcome: Outcome) -> Result<Neighbours> {
         if self.k > rows.rows() {
             return Err(Error::new(format!(
                 "k={} is more than the {}",
@@ -84,43 +30,19 @@ impl Knn {
             .cure(format!("give knn(k={}) or fewer", rows.rows())));
         }
         let lengths = if self.distance == Distance::Cosine { lengths(&rows) } else { Vec::new() };
-        Ok(Box::new(Neighbours { knn: self, rows, lengths, outcomes, classes: classes.map(Classes::len) }))
+        Ok(Neighbours { knn: self, rows, lengths, weights: row_weights(&outcome, self.balance), outcome })
     }
 }
 
-impl Model for Knn {
-    fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
-        let outcome = training.outcome()?;
-        Ok(vec![self.remember(training.table().clone(), outcome.values().to_vec(), outcome.classes())?])
-    }
-
-    fn load(
-        &self,
-        saved: &Learned,
-        columns: &Table,
-        classes: Option<&Classes>,
-    ) -> Result<Box<dyn Predictor>> {
-        let (cells, outcomes) =
-            (saved.find("cells", None, Scope::Bulk)?, saved.find("outcomes", None, Scope::Bulk)?);
-        let is_outcome = |&value: &f64| {
-            classes.is_none_or(|all| value.fract() == 0.0 && (0.0..all.len() as f64).contains(&value))
-        };
-        if !(all_finite(cells) && all_finite(outcomes) && outcomes.iter().all(is_outcome)) {
-            return Err(Error::new("a training row has a missing value or an unknown class"));
-        }
-        let rows = Table::from_rows(columns.fields().cloned().collect(), outcomes.len(), cells.to_vec())?;
-        self.remember(rows, outcomes.to_vec(), classes)
-    }
-}
-
-struct Neighbours {
+pub(super) struct Neighbours {
     knn: Knn,
     /// A view of the training rows, not a copy.
     rows: Table,
     /// Each training row's length, for the cosine.
     lengths: Vec<f64>,
-    outcomes: Vec<f64>,
-    classes: Option<usize>,
+    outcome: Outcome,
+    /// Each training row's class weight.
+    weights: Vec<f64>,
 }
 
 fn lengths(table: &Table) -> Vec<f64> {
@@ -172,19 +94,43 @@ impl Neighbours {
         if is_sound && all_finite(&self.lengths) { Ok(nearest) } else { Err(overflow()) }
     }
 
+    fn outputs(&self) -> usize {
+        self.outcome.classes().map_or(1, Classes::len)
+    }
+
     fn vote(&self, nearest: &[(f64, usize)]) -> Vec<f64> {
         // Weights are relative to the nearest row's, so that none overflows.
-        let weight =
+        let closeness =
             |distance: f64| if self.knn.weighted && distance > 0.0 { nearest[0].0 / distance } else { 1.0 };
-        let total: f64 = nearest.iter().map(|&(distance, _)| weight(distance)).sum();
-        let mut votes = vec![0.0; self.classes.unwrap_or(1)];
+        let (mut votes, mut total) = (vec![0.0; self.outputs()], 0.0);
         for &(distance, row) in nearest {
-            match self.classes {
-                Some(_) => votes[self.outcomes[row] as usize] += weight(distance),
-                None => votes[0] += weight(distance) * self.outcomes[row],
+            let weight = closeness(distance) * self.weights[row];
+            total += weight;
+            match self.outcome.classes() {
+                Some(_) => votes[self.outcome.class(row)] += weight,
+                None => votes[0] += weight * self.outcome.values()[row],
             }
         }
         votes.iter().map(|vote| vote / total).collect()
+    }
+
+    /// Predictions with each of these numbers of neighbours, none above k, from one search.
+    pub fn votes(&self, rows: &Table, counts: &[usize]) -> Result<Vec<Matrix>> {
+        let lengths = if self.lengths.is_empty() { vec![0.0; rows.rows()] } else { lengths(rows) };
+        let tiles = map_pieces(rows.rows(), QUERIES, |span| {
+            let (sums, mut votes) = (self.sums(rows, span.clone()), vec![Vec::new(); counts.len()]);
+            for (query, row) in span.enumerate() {
+                let nearest = self.nearest(sums.row(query), lengths[row])?;
+                votes.iter_mut().zip(counts).for_each(|(votes, &k)| votes.extend(self.vote(&nearest[..k])));
+            }
+            Ok(votes)
+        });
+        let mut tiles = tiles.into_iter().collect::<Result<Vec<_>>>()?;
+        let gather = |count: usize| {
+            let own = tiles.iter_mut().map(|tile| std::mem::take(&mut tile[count]));
+            stacked(own.collect(), rows.rows(), self.outputs())
+        };
+        Ok((0..counts.len()).map(gather).collect())
     }
 }
 
@@ -209,15 +155,7 @@ fn add_sums(
 
 impl Predictor for Neighbours {
     fn predict(&self, rows: &Table) -> Result<Matrix> {
-        let lengths = if self.lengths.is_empty() { vec![0.0; rows.rows()] } else { lengths(rows) };
-        let tiles = map_pieces(rows.rows(), QUERIES, |span| {
-            let sums = self.sums(rows, span.clone());
-            let votes = span
-                .enumerate()
-                .map(|(query, row)| Ok(self.vote(&self.nearest(sums.row(query), lengths[row])?)));
-            Ok(votes.collect::<Result<Vec<_>>>()?.concat())
-        });
-        Ok(stacked(tiles.into_iter().collect::<Result<_>>()?, rows.rows(), self.classes.unwrap_or(1)))
+        Ok(self.votes(rows, &[self.knn.k])?.remove(0))
     }
 
     fn learned(&self) -> Learned {
@@ -230,7 +168,7 @@ impl Predictor for Neighbours {
             "outcomes",
             None,
             Scope::Bulk,
-            self.outcomes.clone(),
+            self.outcome.values().to_vec(),
         ))
     }
 

@@ -1,0 +1,217 @@
+//! The suite for models: every check on every setting, and each shortcut against plain fits.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::checks::{Case, EVERY_CHECK};
+use super::sample::{ROWS, Sample, Target};
+use super::{failures, variants};
+use crate::catalog::parse;
+use crate::kernel::Matrix;
+use crate::model::{MODELS, Model};
+use crate::training::Training;
+use crate::{Fitted, Spec, Study, Table};
+
+/// Settings under which a slow model does all that it usually does, but less of it. Each case makes
+/// hundreds of fits.
+const BRIEF: &[(&str, &str)] = &[
+    ("lasso", "path=4"),
+    ("elasticnet", "path=3"),
+    ("forest", "trees=4"),
+    ("boost", "rounds=4"),
+    ("boost", "min_leaf=3"),
+    ("mlp", "hidden=[6]"),
+    ("mlp", "epochs=8"),
+];
+
+const TARGETS: [Target; 3] = [Target::Numbers, Target::Two, Target::Three];
+
+fn build(call: &str) -> Arc<dyn Model> {
+    MODELS.configure(&parse(call).unwrap()[0][0], call).unwrap().method
+}
+
+/// The call with one more setting, unless it has that setting already.
+fn with(call: &str, setting: &str) -> String {
+    let (name, given) = call.trim_end_matches(')').split_once('(').unwrap_or((call, ""));
+    if given.contains(setting.split_inclusive('=').next().unwrap()) {
+        return call.to_owned();
+    }
+    format!("{name}({setting}{}{given})", if given.is_empty() { "" } else { ", " })
+}
+
+/// Every variant of every model, made brief, with each sample that it serves and steps to suit that.
+fn brief_cases() -> Vec<(String, &'static str, Sample)> {
+    let mut cases = Vec::new();
+    for call in variants(&MODELS) {
+        let own = BRIEF.iter().filter(|(name, _)| call.split('(').next() == Some(name));
+        let (call, before) = (own.fold(call.clone(), |call, (_, setting)| with(&call, setting)), cases.len());
+        for target in TARGETS {
+            let samples =
+                [(Spec::DEFAULT_STEPS, Sample::mixed(target)), ("impute, zscore", Sample::wide(target))];
+            let serves =
+                |(_, sample): &(_, Sample)| build(&call).check_target(sample.outcome().classes()).is_ok();
+            cases.extend(
+                samples.into_iter().filter(serves).map(|(steps, sample)| (call.clone(), steps, sample)),
+            );
+        }
+        assert!(cases.len() > before, "{call} serves no target");
+    }
+    cases
+}
+
+fn case(steps: &str, model: &str, sample: Sample) -> Case {
+    Case::new(Spec::parse(steps, model).unwrap(), sample)
+}
+
+fn fit(steps: &str, model: &str, sample: &Sample) -> Fitted {
+    Study::new(sample.table(), Spec::parse(steps, model).unwrap())
+        .outcome(sample.outcome())
+        .fit()
+        .unwrap()
+        .output
+}
+
+#[test]
+fn every_model_conforms() {
+    let cases: Vec<Case> =
+        brief_cases().into_iter().map(|(model, steps, sample)| case(steps, &model, sample)).collect();
+    assert_eq!(failures(&cases, EVERY_CHECK), Vec::<String>::new());
+}
+
+#[test]
+fn the_slow_models_conform_at_their_defaults() {
+    let mut names: Vec<&str> = BRIEF.iter().map(|&(name, _)| name).collect();
+    names.dedup();
+    let cases: Vec<Case> =
+        names.iter().map(|name| case(Spec::DEFAULT_STEPS, name, Sample::mixed(Target::Two))).collect();
+    assert_eq!(failures(&cases, EVERY_CHECK), Vec::<String>::new());
+}
+
+#[test]
+fn paths_that_the_usual_samples_miss_conform() {
+    // Few enough columns for the folds to share cross-products.
+    let mut tall = Sample::wide(Target::Numbers);
+    tall.columns.truncate(3);
+    let mut cases = vec![case("zscore", "ridge", tall.clone()), case("minmax", "ridge(penalty=0.1)", tall)];
+    for target in TARGETS {
+        let trees = ["tree", "forest(trees=4)", "boost(rounds=4, min_leaf=3)"];
+        cases.extend(trees.map(|model| case("onehot", model, Sample::mixed(target))));
+    }
+    assert_eq!(failures(&cases, EVERY_CHECK), Vec::<String>::new());
+}
+
+/// Training rows and held-out rows, as the model is to see them.
+fn ready(steps: &str, sample: &Sample) -> (Training, Table) {
+    let (held_out, training): (Vec<usize>, Vec<usize>) = (0..ROWS).partition(|&row| row < 10);
+    let (training, held_out) = (sample.take(&training), sample.take(&held_out));
+    let steps = fit(steps, "none", &training);
+    let [ours, theirs] = [&training, &held_out].map(|rows| steps.transform(&rows.table()).unwrap().output);
+    (Training::plain(ours, Some(training.outcome())), theirs)
+}
+
+#[track_caller]
+fn assert_agree(together: &[Matrix], alone: impl ExactSizeIterator<Item = Matrix>, call: &str) {
+    assert_eq!(together.len(), alone.len(), "{call}");
+    for (position, (together, alone)) in together.iter().zip(alone).enumerate() {
+        assert_eq!((together.rows(), together.columns()), (alone.rows(), alone.columns()), "{call}");
+        for (a, b) in together.cells().iter().zip(alone.cells()) {
+            assert!((a - b).abs() <= 1e-9 * b.abs().max(1.0), "{call}, at {position}: {a} against {b}");
+        }
+    }
+}
+
+#[test]
+fn a_path_gives_what_each_place_gives_alone() {
+    for (call, steps, sample) in brief_cases() {
+        let (model, (training, held_out)) = (build(&call), ready(steps, &sample));
+        let alone =
+            |place: usize| model.fit(&training, place..place + 1).unwrap()[0].predict(&held_out).unwrap();
+        assert_agree(&model.try_path(&training, &held_out).unwrap(), (0..model.places()).map(alone), &call);
+    }
+}
+
+#[test]
+fn a_sweep_gives_what_each_value_gives_alone() {
+    let mut swept = Vec::new();
+    for (call, steps, sample) in brief_cases() {
+        let model = build(&call);
+        let Some(sweep) = model.sweep() else { continue };
+        let values = if sweep.setting() == "k" { [7.0, 1.0, 20.0, 7.0] } else { [0.05, 3.0, 0.002, 0.05] };
+        let (training, held_out) = ready(steps, &sample);
+        let others = MODELS.configure(&parse(&call).unwrap()[0][0], &call).unwrap().without(sweep.setting());
+        let alone = |value: &f64| {
+            let model = build(&with(&others, &format!("{}={value}", sweep.setting())));
+            model.fit(&training, 0..1).unwrap()[0].predict(&held_out).unwrap()
+        };
+        assert_agree(
+            &sweep.try_values(&training, &held_out, &values).unwrap(),
+            values.iter().map(alone),
+            &call,
+        );
+        swept.push(call.split('(').next().unwrap().to_owned());
+    }
+    swept.dedup();
+    assert_eq!(swept, ["ridge", "logistic", "lasso", "elasticnet", "knn", "centroid", "svm"]);
+}
+
+/// The saved parameters with one thing wrong, in many ways.
+fn damaged(records: &[Value]) -> Vec<Vec<Value>> {
+    let mut all = Vec::new();
+    for (position, record) in records.iter().enumerate() {
+        all.push([&records[..position], &records[position + 1..]].concat());
+        all.push([records, &records[position..=position]].concat());
+        let values = record["values"].as_array().unwrap();
+        let mut spoiled = vec![Vec::new(), values[..values.len().saturating_sub(1)].to_vec()];
+        for at in (0..values.len()).filter(|&at| at < 12 || at + 4 >= values.len()) {
+            for wrong in [
+                Value::Null,
+                (-1).into(),
+                0.into(),
+                1.into(),
+                0.5.into(),
+                9.into(),
+                1e18.into(),
+                1e308.into(),
+            ] {
+                spoiled.push([&values[..at], &[wrong], &values[at + 1..]].concat());
+            }
+        }
+        for values in spoiled {
+            let mut records = records.to_vec();
+            records[position]["values"] = values.into();
+            all.push(records);
+        }
+    }
+    all
+}
+
+#[test]
+fn a_damaged_model_is_refused_or_still_predicts() {
+    let names = MODELS.entries.iter().map(|entry| entry.name);
+    for name in names.chain(["svm(kernel=rbf)"]) {
+        let own = BRIEF.iter().filter(|(brief, _)| *brief == name);
+        let call = own.fold(name.to_owned(), |call, (_, setting)| with(&call, setting));
+        for mut sample in TARGETS.map(Sample::wide) {
+            sample.columns.truncate(3);
+            if build(&call).check_target(sample.outcome().classes()).is_err() {
+                continue;
+            }
+            let mut saved: Value =
+                serde_json::from_str(&fit("zscore", &call, &sample).to_json().unwrap()).unwrap();
+            let mut refused = 0;
+            for records in damaged(&saved["model"]["learned"]["parameters"].as_array().unwrap().clone()) {
+                saved["model"]["learned"]["parameters"] = records.into();
+                let predicted =
+                    Fitted::from_json(&saved.to_string()).and_then(|fitted| fitted.predict(&sample.table()));
+                match predicted {
+                    Ok(predicted) => {
+                        assert!(predicted.output.values(0).iter().all(|value| value.is_finite()), "{call}")
+                    }
+                    Err(error) => refused += usize::from(error.help().is_some()),
+                }
+            }
+            assert!(refused > 0, "{call} took every damaged file");
+        }
+    }
+}

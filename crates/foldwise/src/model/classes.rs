@@ -1,0 +1,90 @@
+//! What classifiers share: class weights, scores that stand for classes, and the log loss.
+
+use crate::catalog::{Kind, Setting};
+use crate::kernel::vector::largest;
+use crate::table::{Classes, Outcome};
+use crate::{Error, Result};
+
+pub(super) const BALANCE: Setting = Setting::new(
+    "balance",
+    "false",
+    Kind::Flag,
+    "weight the training rows so that every class counts equally",
+);
+
+/// At an optimum, a step that gains nothing moves nothing. One that still moves a row's log odds
+/// this far is chasing an optimum at infinity: unpenalised columns separate some of the rows.
+pub(super) const RUNAWAY: f64 = 0.1;
+
+/// Refuses `balance=true` for a numeric target.
+pub(super) fn check_balance(balance: bool, classes: Option<&Classes>) -> Result<()> {
+    if balance && classes.is_none() {
+        return Err(Error::new("balance=true weights classes, but the target is numeric")
+            .cure("leave it out, or give --task classification if the numbers are classes"));
+    }
+    Ok(())
+}
+
+/// Refuses a numeric target.
+pub(super) fn require_classes(classes: Option<&Classes>) -> Result<&Classes> {
+    classes.ok_or_else(|| {
+        Error::new("it predicts classes, but the target is numeric")
+            .cure("use --model ridge, or --task classification if the numbers are classes")
+    })
+}
+
+/// Each row's weight. They average 1, and with `balance` every class that occurs has the same total.
+pub(super) fn row_weights(outcome: &Outcome, balance: bool) -> Vec<f64> {
+    let rows = outcome.values().len();
+    if !balance {
+        return vec![1.0; rows];
+    }
+    let counts = outcome.class_counts();
+    let present = counts.iter().filter(|&&count| count > 0).count();
+    (0..rows).map(|row| rows as f64 / (present * counts[outcome.class(row)]) as f64).collect()
+}
+
+/// The classes that have training rows.
+pub(super) fn present(outcome: &Outcome) -> Vec<usize> {
+    let counts = outcome.class_counts();
+    (0..counts.len()).filter(|&class| counts[class] > 0).collect()
+}
+
+/// The classes to which a linear model gives a score: the positive of two, or else all that occur.
+pub(super) fn scored(outcome: &Outcome) -> Vec<usize> {
+    outcome.classes().and_then(Classes::positive).map_or_else(|| present(outcome), |positive| vec![positive])
+}
+
+/// The position of each row's class among `scored`.
+pub(super) fn truth(outcome: &Outcome, scored: &[usize]) -> Vec<Option<usize>> {
+    (0..outcome.values().len()).map(|row| scored.binary_search(&outcome.class(row)).ok()).collect()
+}
+
+/// Turns every class's log odds into its probability.
+pub(super) fn softmax(scores: &mut [f64]) {
+    let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    scores.iter_mut().for_each(|score| *score = (*score - top).exp());
+    let total: f64 = scores.iter().sum();
+    scores.iter_mut().for_each(|odds| *odds /= total);
+}
+
+/// Turns one row's scores into chances and returns its log loss. `rest` gets 1 − chance, with all
+/// its digits when the chance is near 1. Beside a single score, the other class has 0 and is `None`.
+pub(super) fn log_loss(scores: &mut [f64], rest: &mut [f64], truth: Option<usize>) -> f64 {
+    if let [score] = scores {
+        let odds = (-score.abs()).exp();
+        let loss = odds.ln_1p() + if truth.is_some() == (*score > 0.0) { 0.0 } else { score.abs() };
+        let (likely, unlikely) = (1.0 / (1.0 + odds), odds / (1.0 + odds));
+        (*score, rest[0]) = if *score > 0.0 { (likely, unlikely) } else { (unlikely, likely) };
+        return loss;
+    }
+    let top = largest(scores);
+    let (best, actual) = (scores[top], scores[truth.unwrap_or(top)]);
+    scores.iter_mut().for_each(|score| *score = (*score - best).exp());
+    let others: f64 =
+        scores.iter().enumerate().filter(|&(class, _)| class != top).map(|(_, odds)| odds).sum();
+    scores.iter_mut().for_each(|odds| *odds /= 1.0 + others);
+    rest.iter_mut().zip(&*scores).for_each(|(rest, chance)| *rest = 1.0 - chance);
+    rest[top] = others / (1.0 + others);
+    others.ln_1p() + (best - actual)
+}

@@ -1,0 +1,212 @@
+//! Linear and logistic regression with a penalty that sets coefficients to zero.
+
+mod loss;
+mod path;
+mod reading;
+mod solver;
+mod step;
+mod working;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use self::loss::Loss;
+use self::path::{Path, Solution};
+use self::reading::Reading;
+use super::classes::{self, BALANCE, check_balance, row_weights};
+use super::coefficients::{Coefficients, PENALTY, Score};
+use super::free::{self, FREE, Free};
+use super::{Model, Predictor, Sweep, in_order, predict_each};
+use crate::Result;
+use crate::catalog::{Entry, Kind, Setting, Settings};
+use crate::centred::Centred;
+use crate::kernel::Matrix;
+use crate::kernel::vector::mean;
+use crate::learned::Learned;
+use crate::table::{Classes, Outcome, Table};
+use crate::training::Training;
+use crate::warning::Finding;
+
+const PATH: Setting =
+    Setting::new("path", "100", Kind::Count(2, 1000), "the number of penalties that tuning chooses among");
+
+pub(super) const LASSO: Entry<dyn Model> = Entry {
+    name: "lasso",
+    summary: "A linear model that keeps few features, for numbers or classes",
+    explanation: "Minimises the mean loss plus penalty × ‖β‖₁, with a free intercept. The loss is half the \
+        squared error for numbers, and the logistic or multinomial log loss for classes. For n training \
+        rows it equals scikit-learn's `Lasso(alpha=penalty)` or `LogisticRegression(l1_ratio=1, \
+        C=1/(n*penalty))`. It learns `penalty`, `intercept`, `coefficient` and `selected`, the number of \
+        features that it uses. New data needs only those.\n\n\
+        Unless you give the penalty, inner folds choose a `place` among `path` penalties. They run from the \
+        smallest that zeroes every coefficient down to a hundredth of it, or to a ten-thousandth with no \
+        fewer rows than features. That is glmnet's path, except that each training set works out its own \
+        and none is cut short. Columns named in `free=` are not penalised, and so are always kept.\n\n\
+        It needs a scaler: unlike glmnet, it does not standardise for you. Choose it when few features \
+        should matter, or you want a short list. Among correlated features it keeps one almost by chance, \
+        and of identical ones the first by name; `elasticnet` keeps them together.",
+    settings: &[PENALTY, PATH, FREE, BALANCE],
+    build: |settings| Ok(Arc::new(Lasso::new(settings, 1.0))),
+};
+
+pub(super) const ELASTICNET: Entry<dyn Model> = Entry {
+    name: "elasticnet",
+    summary: "A linear model between lasso and ridge, for numbers or classes",
+    explanation: "Minimises the mean loss plus penalty × (l1 × ‖β‖₁ + (1 − l1) × ‖β‖² / 2), with a free \
+        intercept. For n training rows it equals scikit-learn's `ElasticNet(alpha=penalty, l1_ratio=l1)` or \
+        `LogisticRegression(l1_ratio=l1, C=1/(n*penalty))`. Its loss, its path, `free=` and what it learns \
+        are those of `lasso`.\n\n\
+        It needs a scaler. Choose it over `lasso` when features come in correlated groups, as genes do: it \
+        tends to keep or drop a group whole, so its list changes less from fold to fold.",
+    settings: &[
+        PENALTY,
+        Setting::new(
+            "l1",
+            "0.5",
+            Kind::Number(0.0, 1.0),
+            "the lasso's share of the penalty: 1 is lasso, 0 ridge",
+        ),
+        PATH,
+        FREE,
+        BALANCE,
+    ],
+    build: |settings| Ok(Arc::new(Lasso::new(settings, settings.number("l1")))),
+};
+
+struct Lasso {
+    penalty: Option<f64>,
+    l1: f64,
+    path: usize,
+    free: Vec<String>,
+    balance: bool,
+}
+
+/// Fits at several penalties, on just the columns that any of them uses.
+struct Fits {
+    columns: Vec<usize>,
+    each: Vec<(Vec<Score>, Learned)>,
+}
+
+impl Lasso {
+    fn new(settings: &Settings, l1: f64) -> Self {
+        Self {
+            penalty: settings.optional_number("penalty"),
+            l1,
+            path: settings.number("path") as usize,
+            free: free::patterns(settings),
+            balance: settings.flag("balance"),
+        }
+    }
+
+    fn fit_places(&self, training: &Training, places: Range<usize>) -> Result<Fits> {
+        let decades = if training.table().rows() < training.table().width() { 2.0 } else { 4.0 };
+        self.fit_at(training, |top| {
+            // With nothing to explain there are no slopes, and any penalty gives the same fit.
+            let top = if top == 0.0 { 1.0 } else { top };
+            let on_path = |place: usize| top / libm::exp10(decades * place as f64 / (self.path - 1) as f64);
+            places.map(|place| self.penalty.unwrap_or(on_path(place))).collect()
+        })
+    }
+
+    /// Fits at the descending penalties that `choose` gives for the top of the path.
+    fn fit_at(&self, training: &Training, choose: impl FnOnce(f64) -> Vec<f64>) -> Result<Fits> {
+        let outcome = training.outcome()?;
+        let (features, loss) = self.problem(Centred::new(training), outcome)?;
+        let free = Free::new(&self.free, &features)?;
+        let mut path = Path::new(&features, &free, loss, self.l1)?;
+        let penalties = choose(path.top);
+        let solutions = path.follow(&penalties)?;
+
+        let reading = Reading::new(&path.solver.working, &solutions, &features, &free, outcome);
+        let fit = |(solution, penalty): (&Solution, f64)| {
+            let scores = reading.scores(solution);
+            let is_used = |&j: &usize| scores.iter().any(|score| score.slopes[j] != 0.0);
+            let selected = (0..scores[0].slopes.len()).filter(is_used).count() as f64;
+            let finding =
+                Finding::unless_converged(solution.converged, "The lasso solver", "raise the penalty");
+            (scores, Learned::default().one("penalty", penalty).one("selected", selected).noting(finding))
+        };
+        let each = solutions.iter().zip(penalties).map(fit).collect();
+        Ok(Fits { columns: [&reading.columns[..], &free.columns].concat(), each })
+    }
+
+    fn problem(&self, features: Centred, outcome: &Outcome) -> Result<(Centred, Loss)> {
+        let (rows, width) = (features.table.rows(), features.table.width());
+        if outcome.classes().is_some() {
+            let scored = classes::scored(outcome);
+            let shares =
+                row_weights(outcome, self.balance).iter().map(|weight| weight / rows as f64).collect();
+            return Ok((
+                features,
+                Loss::Log { truth: classes::truth(outcome, &scored), shares, scores: scored.len() },
+            ));
+        }
+        let (level, share) = (mean(outcome.values()), 1.0 / rows as f64);
+        let y: Vec<f64> = outcome.values().iter().map(|y| y - level).collect();
+        if rows < 2 * (width + 1) {
+            return Ok((features, Loss::Squares { y, share }));
+        }
+        // Squared errors see the rows only through their cross-products, so a few rows can stand for all.
+        let few = features.condensed(&y)?;
+        let cells = Matrix::from_fn(few.rows(), width, |row, column| few[(row, column)]);
+        let table = features.table.take(&Vec::from_iter(0..few.rows()));
+        let table = table.with_cells(table.fields().cloned().collect(), cells);
+        let y = (0..few.rows()).map(|row| few[(row, width)]).collect();
+        Ok((Centred { table, ..features }, Loss::Squares { y, share }))
+    }
+}
+
+impl Fits {
+    fn predict(self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
+        let classes = training.outcome()?.classes();
+        let fitted =
+            self.each.into_iter().map(|(scores, notes)| Coefficients::fitted(scores, classes, notes));
+        predict_each(&fitted.collect::<Result<Vec<_>>>()?, &held_out.select(&self.columns).settled()?)
+    }
+}
+
+impl Model for Lasso {
+    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
+        check_balance(self.balance, classes)
+    }
+
+    fn places(&self) -> usize {
+        if self.penalty.is_some() { 1 } else { self.path }
+    }
+
+    fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
+        let Fits { columns, each } = self.fit_places(training, places)?;
+        let (width, classes) = (training.table().width(), training.outcome()?.classes());
+        let predictor = |(scores, notes): (Vec<Score>, Learned)| {
+            let scores = scores.into_iter().map(|score| score.placed(&columns, width));
+            Coefficients::fitted(scores.collect(), classes, notes)
+        };
+        each.into_iter().map(predictor).collect()
+    }
+
+    fn try_path(&self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
+        self.fit_places(training, 0..self.places())?.predict(training, held_out)
+    }
+
+    fn sweep(&self) -> Option<&dyn Sweep> {
+        self.penalty.map(|_| self as &dyn Sweep)
+    }
+
+    fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+        Coefficients::load(saved, classes)
+    }
+}
+
+impl Sweep for Lasso {
+    fn setting(&self) -> &'static str {
+        "penalty"
+    }
+
+    fn try_values(&self, training: &Training, held_out: &Table, values: &[f64]) -> Result<Vec<Matrix>> {
+        in_order(
+            values,
+            |a, b| b.total_cmp(a),
+            |penalties| self.fit_at(training, |_| penalties.to_vec())?.predict(training, held_out),
+        )
+    }
+}

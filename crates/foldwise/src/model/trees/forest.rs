@@ -1,0 +1,140 @@
+//! A classification or regression tree, and a random forest of them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::cart::{Cart, Draw};
+use super::ensemble::{Combine, Ensemble};
+use super::levels::Levels;
+use super::{DEPTH, Limits, min_leaf};
+use crate::Result;
+use crate::catalog::{Entry, Kind, Setting, Settings};
+use crate::kernel::parallel::map_pieces;
+use crate::kernel::random::Branch;
+use crate::learned::Learned;
+use crate::model::classes::{BALANCE, check_balance, row_weights};
+use crate::model::{Gives, Model, Predictor, Reads, afford, by_name};
+use crate::table::{Classes, Table};
+use crate::training::Training;
+
+pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
+    name: "tree",
+    summary: "One decision tree, for numbers or classes",
+    explanation: "Splits the rows again and again on the feature that most lowers the Gini impurity, or the \
+        squared error (CART). A leaf predicts its training rows' class shares or mean. It learns the tree, \
+        and lists its `leaves` and each feature's `importance`: its share of all that the splits gained.\n\n\
+        It needs no scaler and no `impute`. Missing values go to whichever side of a split suits the \
+        training rows, or to the heavier side if those had none. A split is x ≤ the largest training value \
+        on its left, where scikit-learn takes a midpoint, so no increasing transform changes a prediction. \
+        Of equally good features it takes the first by name.\n\n\
+        With a small `depth` it is easy to explain. `forest` and `boost` nearly always predict better.",
+    settings: &[DEPTH, min_leaf("1"), BALANCE],
+    build: |settings| Ok(Arc::new(Forest::new(settings, None))),
+};
+
+pub(in crate::model) const FOREST: Entry<dyn Model> = Entry {
+    name: "forest",
+    summary: "A random forest, for numbers or classes",
+    explanation: "Averages many trees like `tree`'s. Each is grown on a bootstrap sample of the training rows, \
+        and each split looks at a random share of the features. That share is √p of p for classes and a \
+        third for numbers, as in R's randomForest; scikit-learn's regressor looks at all, as `features=1` \
+        does. It lists `trees`, `leaves` and each feature's `importance`, which favours features with many \
+        distinct values.\n\n\
+        It needs no scaler, no `impute` and hardly any tuning, and it finds interactions and curves by \
+        itself. It cannot predict beyond the range of the training outcomes.",
+    settings: &[
+        Setting::new("trees", "300", Kind::Count(1, 100_000), "the number of trees"),
+        Setting::optional(
+            "features",
+            Kind::Number(0.0, 1.0),
+            "the share of the features that each split looks at, which is never less than one of them",
+        ),
+        DEPTH,
+        min_leaf("1"),
+        BALANCE,
+    ],
+    build: |settings| {
+        let bagging = Bagging {
+            trees: settings.number("trees") as usize,
+            features: settings.optional_number("features"),
+        };
+        Ok(Arc::new(Forest::new(settings, Some(bagging))))
+    },
+};
+
+struct Forest {
+    limits: Limits,
+    balance: bool,
+    /// `None` for a single tree, which leaves nothing to chance.
+    bagging: Option<Bagging>,
+}
+
+#[derive(Clone, Copy)]
+struct Bagging {
+    trees: usize,
+    features: Option<f64>,
+}
+
+impl Forest {
+    fn new(settings: &Settings, bagging: Option<Bagging>) -> Self {
+        Self { limits: Limits::new(settings), balance: settings.flag("balance"), bagging }
+    }
+
+    fn trees(&self) -> usize {
+        self.bagging.map_or(1, |bagging| bagging.trees)
+    }
+
+    fn afford(&self, table: &Table, rows: usize, outputs: usize) -> Result<()> {
+        // A bootstrap sample holds about two rows in three.
+        let rows = if self.bagging.is_some() { rows - rows / 3 } else { rows };
+        let numbers = self.trees() as f64 * self.limits.most_numbers(rows, usize::MAX, outputs);
+        afford(table, "the trees", numbers, "grow fewer or smaller ones, with `min_leaf` or `depth`")
+    }
+}
+
+impl Model for Forest {
+    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
+        check_balance(self.balance, classes)
+    }
+
+    fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
+        self.afford(table, rows, 1)
+    }
+
+    fn reads(&self) -> Reads {
+        Reads::NumbersWithGaps
+    }
+
+    fn gives(&self) -> Gives {
+        Gives::Shares
+    }
+
+    fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
+        let (table, outcome) = (training.table(), training.outcome()?);
+        let (rows, width, outputs) =
+            (table.rows(), table.width() as f64, outcome.classes().map_or(1, Classes::len));
+        self.afford(table, rows, outputs)?;
+        let (order, weights) = (by_name(table), row_weights(outcome, self.balance));
+        let columns = table.select(&order).map_columns(|_, values| Levels::new(values, rows));
+        let grow = |tree: Range<usize>| {
+            let cart = Cart::new(&columns, outcome, self.limits);
+            let Some(Bagging { features, .. }) = self.bagging else { return cart.grow(&weights, None) };
+            let (mut random, mut sample) =
+                (training.seed().branch(Branch::Part(tree.start)).stream(), vec![0.0; rows]);
+            (0..rows).map(|_| random.below(rows)).for_each(|row| sample[row] += weights[row]);
+            let usual = if outcome.classes().is_some() { width.sqrt() } else { width / 3.0 };
+            let columns = (features.map_or(usual, |share| share * width) as usize).max(1);
+            cart.grow(&sample, Some(Draw { random, columns }))
+        };
+        Ok(vec![Ensemble::fitted(map_pieces(self.trees(), 1, grow), &order, Combine::Mean, outputs)?])
+    }
+
+    fn load(
+        &self,
+        saved: &Learned,
+        columns: &Table,
+        classes: Option<&Classes>,
+    ) -> Result<Box<dyn Predictor>> {
+        Ensemble::load(saved, columns.width(), classes, Combine::Mean)
+    }
+}

@@ -1,0 +1,148 @@
+//! Centred cross-products of the features and a numeric outcome, computed once a block and merged.
+
+use std::sync::OnceLock;
+
+use crate::kernel::Matrix;
+use crate::kernel::linalg::add_square;
+use crate::kernel::parallel::{map_pieces, pieces};
+use crate::kernel::simd::vectorised;
+use crate::kernel::vector::add_scaled;
+use crate::table::{Outcome, Table};
+
+const TILE_ROWS: usize = 256;
+/// Each fold merges every other block, so the work grows with the square of the number of folds.
+const MOST_FOLDS: usize = 100;
+/// Sums of squares outside this range may have overflowed or underflowed along the way.
+const SAFE: std::ops::Range<f64> = 1e-200..1e200;
+
+/// The means and centred cross-products of some rows of [X y].
+#[derive(Clone)]
+pub(crate) struct Products {
+    pub rows: f64,
+    /// One of the rows. Means are held as a `lift` above it, so a large offset costs no digits.
+    pivot: Vec<f64>,
+    lift: Vec<f64>,
+    /// The lower triangle.
+    pub sums: Matrix,
+}
+
+impl Products {
+    pub fn means(&self) -> Vec<f64> {
+        self.pivot.iter().zip(&self.lift).map(|(pivot, lift)| pivot + lift).collect()
+    }
+
+    /// `None` if there are no rows. It runs on one thread.
+    fn of(table: &Table, y: &[f64]) -> Option<Self> {
+        let (mut cells, mut tile) = (Matrix::zeros(0, 0), Matrix::zeros(0, 0));
+        let tiles = pieces(0..table.rows(), TILE_ROWS).map(|rows| {
+            table.read(rows.clone(), 0..table.width(), &mut cells);
+            Self::of_tile(&cells, &y[rows], &mut tile)
+        });
+        tiles.reduce(|first, second| first.merged(&second))
+    }
+
+    fn of_tile(cells: &Matrix, y: &[f64], tile: &mut Matrix) -> Self {
+        let (rows, width) = (cells.rows(), cells.columns());
+        let (pivot, mut lift) = ([cells.row(0), &y[..1]].concat(), vec![0.0; width + 1]);
+        tile.reshape(rows, width + 1);
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, out) in tile.cells_mut().chunks_exact_mut(width + 1).enumerate() {
+                    for ((out, lift), (cell, pivot)) in
+                        out.iter_mut().zip(&mut lift).zip(cells.row(row).iter().zip(&pivot))
+                    {
+                        *out = cell - pivot;
+                        *lift += *out;
+                    }
+                    out[width] = y[row] - pivot[width];
+                    lift[width] += out[width];
+                }
+                lift.iter_mut().for_each(|lift| *lift /= rows as f64);
+                for out in tile.cells_mut().chunks_exact_mut(width + 1) {
+                    out.iter_mut().zip(&lift).for_each(|(out, lift)| *out -= lift);
+                }
+            },
+        );
+        let mut sums = Matrix::zeros(width + 1, width + 1);
+        add_square(&mut sums, tile.transposed());
+        Self { rows: rows as f64, pivot, lift, sums }
+    }
+
+    /// The pairwise update of Chan, Golub and LeVeque.
+    fn merged(mut self, other: &Self) -> Self {
+        let gap = |j: usize| (other.pivot[j] - self.pivot[j]) + (other.lift[j] - self.lift[j]);
+        let gaps: Vec<f64> = (0..self.pivot.len()).map(gap).collect();
+        let share = other.rows / (self.rows + other.rows);
+        add_scaled(self.sums.cells_mut(), 1.0, other.sums.cells());
+        for (i, gap) in gaps.iter().enumerate() {
+            add_scaled(&mut self.sums.row_mut(i)[..=i], gap * self.rows * share, &gaps);
+        }
+        add_scaled(&mut self.lift, share, &gaps);
+        Self { rows: self.rows + other.rows, ..self }
+    }
+
+    /// The products of the same rows as `view` reads them, where it stretches each column by
+    /// `stretches`. `None` if a column is constant, or too large or small to trust.
+    fn as_read(&self, view: &Table, mut stretches: Vec<f64>) -> Option<Self> {
+        let y = self.pivot.len() - 1;
+        let stored: Vec<usize> = (0..view.width()).map(|j| view.columns().stored(j)).chain([y]).collect();
+        stretches.push(1.0);
+        let sums = Matrix::from_fn(stored.len(), stored.len(), |i, j| {
+            self.sums[(stored[i].max(stored[j]), stored[i].min(stored[j]))] * stretches[i] * stretches[j]
+        });
+        let is_safe =
+            |(j, &at): (usize, &usize)| SAFE.contains(&self.sums[(at, at)]) && SAFE.contains(&sums[(j, j)]);
+        stored.iter().enumerate().all(is_safe).then(|| Self {
+            rows: self.rows,
+            pivot: view.as_read(&self.pivot[..y]).into_iter().chain([self.pivot[y]]).collect(),
+            lift: stored.iter().zip(&stretches).map(|(&at, stretch)| self.lift[at] * stretch).collect(),
+            sums,
+        })
+    }
+}
+
+/// The products of each fold's held-out rows, worked out when another fold first asks for them.
+pub(crate) struct ProductBlocks {
+    table: Table,
+    outcome: Outcome,
+    blocks: Vec<(Vec<usize>, OnceLock<Option<Products>>)>,
+}
+
+impl ProductBlocks {
+    /// `None` unless the outcome is numeric and the folds hold out each row once.
+    pub fn new(table: &Table, outcome: Option<&Outcome>, held_out: &[Vec<usize>]) -> Option<Self> {
+        let outcome = outcome.filter(|outcome| outcome.classes().is_none())?;
+        let is_partition = held_out.iter().map(Vec::len).sum::<usize>() == table.rows();
+        (is_partition && held_out.len() <= MOST_FOLDS).then(|| Self {
+            table: table.clone(),
+            outcome: outcome.clone(),
+            blocks: held_out.iter().map(|rows| (rows.clone(), OnceLock::new())).collect(),
+        })
+    }
+
+    /// The merge of every block but the fold's own, as `view` reads the fold's training rows.
+    /// `None` where that would not pay, or `view` is not an affine image of just those rows.
+    pub fn training(&self, fold: usize, view: &Table) -> Option<Products> {
+        let (folds, stored) = (self.blocks.len(), self.table.width() + 1);
+        let is_tall = stored * folds <= view.rows();
+        let is_most_columns = (view.width() + 1).pow(2) * folds >= stored.pow(2);
+        if !(is_tall && is_most_columns && view.rows() + self.blocks[fold].0.len() == self.table.rows()) {
+            return None;
+        }
+        let stretches = view.stretches()?;
+        // Each fold starts after its own block, so that folds on other threads seldom wait for it.
+        let others = map_pieces(folds - 1, 1, |other| self.block((fold + 1 + other.start) % folds));
+        let mut others = others.into_iter().flatten();
+        let first = others.next()?.clone();
+        others.fold(first, Products::merged).as_read(view, stretches)
+    }
+
+    fn block(&self, fold: usize) -> Option<&Products> {
+        let (rows, products) = &self.blocks[fold];
+        // No parallel work may start in here: a thread that took it up could come to wait for itself.
+        products
+            .get_or_init(|| Products::of(&self.table.take(rows), self.outcome.take(rows).values()))
+            .as_ref()
+    }
+}
