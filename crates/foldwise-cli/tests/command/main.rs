@@ -7,6 +7,7 @@ mod guarantee;
 mod hard_columns;
 mod harness;
 mod manual;
+mod models;
 mod outputs;
 mod prepare;
 mod reading;
