@@ -36,7 +36,11 @@ TABLES = {
 # For classes and for numbers. The forests are small to keep the test short.
 PEERS = {
     "tree": (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor, {}),
-    "forest(trees=40)": (ensemble.RandomForestClassifier, ensemble.RandomForestRegressor, {"n_estimators": 40}),
+    "forest(trees=40)": (
+        ensemble.RandomForestClassifier,
+        ensemble.RandomForestRegressor,
+        {"n_estimators": 40},
+    ),
     "boost": (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor, {}),
     "mlp": (neural_network.MLPClassifier, neural_network.MLPRegressor, {"hidden_layer_sizes": [64]}),
 }
@@ -46,12 +50,17 @@ def peer_score(model, features, target, folds, seed):
     is_numeric = pd.api.types.is_numeric_dtype(target)
     peer = PEERS[model][is_numeric](random_state=seed, **PEERS[model][2])
     encode = make_column_transformer(
-        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), make_column_selector(dtype_exclude="number")),
+        (
+            OneHotEncoder(handle_unknown="ignore", sparse_output=False),
+            make_column_selector(dtype_exclude="number"),
+        ),
         remainder=SimpleImputer(strategy="median") if model == "mlp" else "passthrough",
     )
     if model == "mlp":
         if is_numeric:
-            peer = TransformedTargetRegressor(peer.set_params(early_stopping=True), transformer=StandardScaler())
+            peer = TransformedTargetRegressor(
+                peer.set_params(early_stopping=True), transformer=StandardScaler()
+            )
         peer = make_pipeline(StandardScaler(), peer)
     peer, scores = make_pipeline(encode, peer), []
     for _, rows in folds.groupby("fold").id:
@@ -73,7 +82,9 @@ def test_scores_are_as_good_within_the_spread_between_seeds(cv, table, model):
     metric = "r2" if pd.api.types.is_numeric_dtype(target) else "auc"
     ours, theirs = [], []
     for seed in SEEDS:
-        run = cv(features, target, "--steps", steps, "--model", model, "--folds", 2, "--repeats", 1, "--seed", seed)
+        run = cv(
+            features, target, "--steps", steps, "--model", model, "--folds", 2, "--repeats", 1, "--seed", seed
+        )
         ours.append(run.summary["scores"][metric]["mean"])
         theirs.append(peer_score(model, features, target, run.table("folds.csv"), seed))
     print(model, table, np.round(ours, 4), np.round(theirs, 4))
@@ -113,10 +124,14 @@ def test_without_ties_the_trees_are_the_same(cv, cuts, model, name, settings):
 
 def test_a_deep_tree_parts_its_training_rows_as_scikit_learn_does(cv):
     features, target = NUMBERS["tall"]
-    run = cv(features, target, "--steps", "none", "--model", "tree(min_leaf=12)", "--folds", 2, "--repeats", 1)
+    run = cv(
+        features, target, "--steps", "none", "--model", "tree(min_leaf=12)", "--folds", 2, "--repeats", 1
+    )
     parameters = run.parameters()
     for number, fold in run.table("predictions.csv").groupby("fold"):
-        peer = tree.DecisionTreeRegressor(min_samples_leaf=12).fit(features.drop(fold.id), target.drop(fold.id))
+        peer = tree.DecisionTreeRegressor(min_samples_leaf=12).fit(
+            features.drop(fold.id), target.drop(fold.id)
+        )
         learned = parameters[parameters.fold == number].set_index("parameter").value
         assert learned["leaves"] == peer.get_n_leaves()
         assert_allclose(learned["importance"], peer.feature_importances_, rtol=0, atol=1e-9)

@@ -74,6 +74,8 @@ def test_centroid(cv, data, shrink):
     parameters = run.parameters().query("step == 'centroid'").dropna(subset="column")
     for number, fold, held_out in each_fold(run, *CLASSES[data], peer):
         assert list(fold.prediction) == list(peer.predict(held_out))
-        learned = parameters[parameters.fold == number].pivot(index="parameter", columns="column", values="value")
+        learned = parameters[parameters.fold == number].pivot(
+            index="parameter", columns="column", values="value"
+        )
         learned = learned[held_out.columns]
         assert_allclose(learned.drop("mean") + learned.loc["mean"], peer[-1].centroids_, rtol=0, atol=1e-12)

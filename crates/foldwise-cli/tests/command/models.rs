@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::harness::{Desk, assert_close};
+use crate::harness::{Desk, assert_close, numbers, texts};
 use crate::real_data::folder;
 
 /// Sixty rows in which `y` follows `a` and `b`, with `a` put through `change`.
@@ -20,7 +20,7 @@ fn predictions(desk: &Desk, change: fn(f64) -> f64, steps: &str, model: &str) ->
     desk.run(&format!(
         "cv table.csv --target y --steps {steps} --model '{model}' --repeats 1 --out run --force"
     ));
-    crate::harness::numbers(&desk.rows("run/predictions.csv"), "prediction")
+    numbers(&desk.rows("run/predictions.csv"), "prediction")
 }
 
 const TREES: [&str; 3] = ["tree", "forest(trees=20)", "boost(rounds=20, min_leaf=3, bins=16)"];
@@ -78,7 +78,7 @@ fn sparse_models_need_only_the_columns_that_they_use() {
     for model in ["lasso(penalty=0.2)", "centroid(shrink=1)", "tree", "boost(min_leaf=3)"] {
         desk.run(&format!("fit old.csv --target y --model '{model}' --out model.json --force"));
         let rows = desk.run("predict model.json new.csv").rows();
-        assert_eq!(crate::harness::texts(&rows, "prediction"), ["no", "yes"], "{model}");
+        assert_eq!(texts(&rows, "prediction"), ["no", "yes"], "{model}");
     }
 }
 
@@ -121,7 +121,7 @@ fn settings_that_cannot_work_are_refused() {
         ("mlp(hidden=[100000, 100000])", "network"),
         ("forest(trees=100000)", "trees"),
     ] {
-        let line = format!("cv breast_cancer.csv --target class --model '{model}' --max-memory 1MB");
+        let line = format!("cv breast_cancer.csv --target diagnosis --model '{model}' --max-memory 1M");
         desk.refuses(&line, &[what, "memory limit", "--max-memory"]);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde_json::Value;
 
 use super::checks::{Case, EVERY_CHECK};
@@ -25,6 +26,10 @@ const BRIEF: &[(&str, &str)] = &[
     ("mlp", "epochs=8"),
 ];
 
+/// Tuning multiplies the cost again, so each setting of these is checked at one place on the path.
+const UNTUNED: &[(&str, &str)] =
+    &[("lasso", "penalty=0.03"), ("elasticnet", "penalty=0.03"), ("svm", "c=0.5")];
+
 const TARGETS: [Target; 3] = [Target::Numbers, Target::Two, Target::Three];
 
 fn build(call: &str) -> Arc<dyn Model> {
@@ -40,12 +45,17 @@ fn with(call: &str, setting: &str) -> String {
     format!("{name}({setting}{}{given})", if given.is_empty() { "" } else { ", " })
 }
 
+/// The call with whichever of these settings are for its model.
+fn with_own(call: &str, settings: &[(&str, &str)]) -> String {
+    let own = settings.iter().filter(|(name, _)| call.split('(').next() == Some(name));
+    own.fold(call.to_owned(), |call, (_, setting)| with(&call, setting))
+}
+
 /// Every variant of every model, made brief, with each sample that it serves and steps to suit that.
 fn brief_cases() -> Vec<(String, &'static str, Sample)> {
     let mut cases = Vec::new();
     for call in variants(&MODELS) {
-        let own = BRIEF.iter().filter(|(name, _)| call.split('(').next() == Some(name));
-        let (call, before) = (own.fold(call.clone(), |call, (_, setting)| with(&call, setting)), cases.len());
+        let (call, before) = (with_own(&call, BRIEF), cases.len());
         for target in TARGETS {
             let samples =
                 [(Spec::DEFAULT_STEPS, Sample::mixed(target)), ("impute, zscore", Sample::wide(target))];
@@ -72,11 +82,29 @@ fn fit(steps: &str, model: &str, sample: &Sample) -> Fitted {
         .output
 }
 
+#[track_caller]
+fn assert_conform(cases: &[Case]) {
+    let failures: Vec<String> = cases.par_chunks(1).flat_map(|case| failures(case, EVERY_CHECK)).collect();
+    assert_eq!(failures, Vec::<String>::new());
+}
+
 #[test]
 fn every_model_conforms() {
-    let cases: Vec<Case> =
-        brief_cases().into_iter().map(|(model, steps, sample)| case(steps, &model, sample)).collect();
-    assert_eq!(failures(&cases, EVERY_CHECK), Vec::<String>::new());
+    let cases: Vec<Case> = brief_cases()
+        .into_iter()
+        .map(|(model, steps, sample)| case(steps, &with_own(&model, UNTUNED), sample))
+        .collect();
+    assert_conform(&cases);
+}
+
+#[test]
+fn tuned_models_conform() {
+    assert_conform(&[
+        case("zscore", "lasso(path=5)", Sample::wide(Target::Three)),
+        case(Spec::DEFAULT_STEPS, "lasso(path=5)", Sample::mixed(Target::Numbers)),
+        case(Spec::DEFAULT_STEPS, "svm", Sample::mixed(Target::Three)),
+        case("zscore", "svm(kernel=rbf)", Sample::wide(Target::Numbers)),
+    ]);
 }
 
 #[test]
@@ -85,7 +113,7 @@ fn the_slow_models_conform_at_their_defaults() {
     names.dedup();
     let cases: Vec<Case> =
         names.iter().map(|name| case(Spec::DEFAULT_STEPS, name, Sample::mixed(Target::Two))).collect();
-    assert_eq!(failures(&cases, EVERY_CHECK), Vec::<String>::new());
+    assert_conform(&cases);
 }
 
 #[test]
@@ -98,7 +126,7 @@ fn paths_that_the_usual_samples_miss_conform() {
         let trees = ["tree", "forest(trees=4)", "boost(rounds=4, min_leaf=3)"];
         cases.extend(trees.map(|model| case("onehot", model, Sample::mixed(target))));
     }
-    assert_eq!(failures(&cases, EVERY_CHECK), Vec::<String>::new());
+    assert_conform(&cases);
 }
 
 /// Training rows and held-out rows, as the model is to see them.
@@ -190,8 +218,7 @@ fn damaged(records: &[Value]) -> Vec<Vec<Value>> {
 fn a_damaged_model_is_refused_or_still_predicts() {
     let names = MODELS.entries.iter().map(|entry| entry.name);
     for name in names.chain(["svm(kernel=rbf)"]) {
-        let own = BRIEF.iter().filter(|(brief, _)| *brief == name);
-        let call = own.fold(name.to_owned(), |call, (_, setting)| with(&call, setting));
+        let call = with_own(name, BRIEF);
         for mut sample in TARGETS.map(Sample::wide) {
             sample.columns.truncate(3);
             if build(&call).check_target(sample.outcome().classes()).is_err() {

@@ -146,3 +146,51 @@ impl ProductBlocks {
             .as_ref()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::table::{Column, Map, Op};
+
+    const ROWS: usize = 1500;
+
+    /// Small whole numbers, whose sums are exact.
+    fn cell(row: usize, column: usize) -> f64 {
+        ((row * row * (column + 2) + row) % 101) as f64
+    }
+
+    /// The first fold's products, where each feature is stored as `store` has it and read through `maps`.
+    fn first_fold(store: fn(usize, f64) -> f64, maps: &[(Op, f64)]) -> Option<Products> {
+        let column = |j: usize| {
+            (format!("x{j}"), Column::Numbers((0..ROWS).map(|row| store(row, cell(row, j))).collect()))
+        };
+        let table = Table::from_columns((0..2).map(column)).unwrap();
+        let outcome = Outcome::from_numbers((0..ROWS).map(|row| cell(row, 2)).collect()).unwrap();
+        let held_out: Vec<Vec<usize>> = (0..3).map(|fold| (fold..ROWS).step_by(3).collect()).collect();
+        let maps = maps.iter().filter_map(|&(op, operand)| Map::new(op, vec![operand; 2]));
+        let view = table.take(&held_out[1..].concat()).mapped(maps);
+        ProductBlocks::new(&table, Some(&outcome), &held_out)?.training(0, &view)
+    }
+
+    #[test]
+    fn merged_products_survive_a_large_offset_and_wild_held_out_rows() {
+        let store = |row: usize, cell: f64| if row.is_multiple_of(3) { 1e300 } else { 1e12 + 4.0 * cell };
+        let products = first_fold(store, &[(Op::Subtract, 1e12), (Op::Divide, 4.0)]).unwrap();
+        let sum = |term: &dyn Fn(usize) -> f64| (0..ROWS).filter(|row| row % 3 != 0).map(term).sum::<f64>();
+        for i in 0..3 {
+            assert!((products.means()[i] - sum(&|row| cell(row, i)) / 1000.0).abs() < 1e-12);
+            for j in 0..=i {
+                let [a, b] = [i, j].map(|column| sum(&|row| cell(row, column)));
+                let expected = sum(&|row| cell(row, i) * cell(row, j)) - a * b / 1000.0;
+                assert!((products.sums[(i, j)] - expected).abs() < 1e-8, "{i}, {j}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_products_cannot_follow_is_left_to_the_plain_path() {
+        assert!(first_fold(|_, cell| cell, &[(Op::AtMost, 50.0)]).is_none());
+        assert!(first_fold(|_, cell| cell * 1e200, &[(Op::Divide, 1e200)]).is_none());
+        assert!(first_fold(|_, cell| cell * 1e-200, &[(Op::Divide, 1e-200)]).is_none());
+    }
+}

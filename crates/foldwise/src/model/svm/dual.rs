@@ -7,11 +7,10 @@
 //! steps on the rows between their bounds, and each is given equal work. Every move keeps β feasible
 //! and lowers the objective.
 
+use super::face;
 use super::kernel::Kernel;
-use crate::kernel::Matrix;
-use crate::kernel::linalg::Cholesky;
 use crate::kernel::simd::{greater, vectorised};
-use crate::kernel::vector::{add_scaled, dot, mean};
+use crate::kernel::vector::{add_scaled, mean};
 
 /// The gap at which the optimum is reached, for y of about unit size.
 const TOLERANCE: f64 = 1e-12;
@@ -140,7 +139,7 @@ impl<'a> Dual<'a> {
                 self.narrowed(&open, tolerance.max(gap * gap.min(0.1)), effort);
             } else {
                 self.exchange(16 + rows / 8, tolerance, effort);
-                while self.newton_step(effort) {}
+                self.settle(effort);
             }
         }
     }
@@ -154,13 +153,7 @@ impl<'a> Dual<'a> {
             Dual::resumed(&kernel, pick(&self.residuals), bounds, self.epsilon, pick(&self.weights));
         part.reach(tolerance, effort);
         effort.left -= (open.len() * self.weights.len()) as f64;
-        for (&row, &weight) in open.iter().zip(&part.weights) {
-            if weight != self.weights[row] {
-                add_scaled(&mut self.residuals, self.weights[row] - weight, self.kernel.row(row));
-                self.weights[row] = weight;
-                self.classify(row, weight);
-            }
-        }
+        self.adopt(open, &part.weights);
         // What was solved stays solved: a change in a large weight is known only roughly.
         open.iter().zip(&part.residuals).for_each(|(&row, &residual)| self.residuals[row] = residual);
     }
@@ -193,49 +186,35 @@ impl<'a> Dual<'a> {
         }
     }
 
-    /// If there is credit for it, moves the weights between their bounds towards their joint optimum.
-    /// Returns whether one of them cut the step short.
-    fn newton_step(&mut self, effort: &mut Effort) -> bool {
+    /// If there is credit for it, moves all the weights that lie between their bounds together.
+    fn settle(&mut self, effort: &mut Effort) {
         let is_inside = |&row: &usize| self.weights[row] != 0.0 && self.rise[row] == self.fall[row];
         let inside: Vec<usize> = (0..self.weights.len()).filter(is_inside).collect();
         let size = inside.len() as f64;
         let cost = size.powi(3) / 60.0 + 4.0 * size * size + (size / 4.0 + 1.0) * self.weights.len() as f64;
         if inside.len() < 2 || cost > effort.credit {
-            return false;
+            return;
         }
-        effort.credit -= cost;
-        let gains = centred(inside.iter().map(|&row| self.residuals[row] + self.rise[row]).collect());
-        let kernel = self.kernel.among(&inside);
-        // A constant changes nothing where Σβ is fixed. With the damping, it makes the system definite.
-        let lift = inside.iter().map(|&row| self.kernel.diagonal[row]).sum::<f64>() / size;
-        let raised =
-            |i: usize, j: usize| kernel.row(i)[j] + lift / size + if i == j { 1e-11 * lift } else { 0.0 };
-        let Some(factor) = Cholesky::new(&Matrix::from_fn(inside.len(), inside.len(), raised)) else {
-            return false;
-        };
-        let (mut direction, mut level) = (gains.clone(), vec![1.0; inside.len()]);
-        factor.solve(&mut direction);
-        factor.solve(&mut level);
-        let excess = direction.iter().sum::<f64>() / level.iter().sum::<f64>();
-        add_scaled(&mut direction, -excess, &level);
-        let direction = centred(direction);
-
-        let curvature: f64 = (0..inside.len()).map(|i| direction[i] * dot(kernel.row(i), &direction)).sum();
-        let moving = || inside.iter().zip(&direction).filter(|(_, along)| **along != 0.0);
-        let room = moving().map(|(&row, &along)| self.room(row, along)).fold(f64::INFINITY, f64::min);
-        let length = (dot(&gains, &direction) / curvature.max(0.0)).min(room);
-        if !(length > 0.0 && length.is_finite()) {
-            return false;
-        }
-        moving().for_each(|(&row, &along)| self.shift(row, along, length));
-        length == room
+        let gains = inside.iter().map(|&row| self.residuals[row] + self.rise[row]).collect();
+        let ends: Vec<[f64; 2]> =
+            inside.iter().map(|&row| [-1.0, 1.0].map(|way| self.stop(row, way))).collect();
+        let mut weights: Vec<f64> = inside.iter().map(|&row| self.weights[row]).collect();
+        let most_steps = (effort.credit / (size * size)) as usize;
+        let steps = face::descend(&self.kernel.among(&inside), &mut weights, &ends, gains, most_steps);
+        let cost = cost + 2.0 * steps as f64 * size * size;
+        (effort.left, effort.credit) = (effort.left - cost, effort.credit - cost);
+        self.adopt(&inside, &weights);
     }
-}
 
-fn centred(mut values: Vec<f64>) -> Vec<f64> {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.iter_mut().for_each(|value| *value -= mean);
-    values
+    fn adopt(&mut self, rows: &[usize], weights: &[f64]) {
+        for (&row, &weight) in rows.iter().zip(weights) {
+            if weight != self.weights[row] {
+                add_scaled(&mut self.residuals, self.weights[row] - weight, self.kernel.row(row));
+                self.weights[row] = weight;
+                self.classify(row, weight);
+            }
+        }
+    }
 }
 
 /// Copies `values` to `merits`, and returns the position and value of the first largest, by loops that vectorise.

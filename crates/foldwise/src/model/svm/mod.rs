@@ -2,6 +2,7 @@
 
 mod contest;
 mod dual;
+mod face;
 mod kernel;
 mod machines;
 mod radial;

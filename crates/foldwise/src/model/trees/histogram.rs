@@ -61,7 +61,7 @@ impl Binned {
     pub fn new(table: &Table, bins: usize) -> Self {
         let (by_column, tops): (Vec<Vec<u8>>, Vec<Vec<f64>>) = table
             .map_columns(|_, values| {
-                let Levels { of_row, tops } = Levels::new(values, bins);
+                let Levels { of_row, tops, .. } = Levels::new(values, bins);
                 (of_row.iter().map(|&level| level as u8).collect(), tops)
             })
             .into_iter()
