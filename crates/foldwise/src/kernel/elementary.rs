@@ -4,6 +4,7 @@
 //! [`super::simd::vectorised`].
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, SQRT_2};
+use std::hint::select_unpredictable as select;
 
 use super::simd::{greater, lesser};
 
@@ -63,9 +64,9 @@ pub fn exprel_with_slopes(z: f64) -> [f64; 3] {
     // Near 0 those differences cancel, and the series gives them directly.
     let is_small = k == 0.0;
     [
-        if is_small { first } else { value },
-        if is_small { first - second } else { slope },
-        if is_small { (third - second).mul_add(2.0, first) } else { bend },
+        select(is_small, first, value),
+        select(is_small, first - second, slope),
+        select(is_small, (third - second).mul_add(2.0, first), bend),
     ]
 }
 
@@ -80,20 +81,19 @@ pub fn exprel(z: f64) -> f64 {
 #[inline(always)]
 pub fn ln_ratio(top: f64, bottom: f64, ln_bottom: f64, gap: f64) -> f64 {
     let is_subnormal = top < f64::MIN_POSITIVE;
-    let normal = if is_subnormal { top * TWO_TO_52 } else { top };
+    let normal = select(is_subnormal, top * TWO_TO_52, top);
     // top = 2ᵏ m, with m between √½ and √2.
     let bits = normal.to_bits().wrapping_add(1_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
-    let k = f64::from_bits(TWO_TO_52.to_bits() | bits >> 52)
-        - TWO_TO_52
-        - if is_subnormal { 1075.0 } else { 1023.0 };
+    let k =
+        f64::from_bits(TWO_TO_52.to_bits() | bits >> 52) - TWO_TO_52 - select(is_subnormal, 1075.0, 1023.0);
     let m = f64::from_bits((bits & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits());
 
     // A missing value counts as near, which passes it through.
     let is_far = (top < bottom * FRAC_1_SQRT_2) | (top > bottom * SQRT_2);
-    let over = if is_far { m - 1.0 } else { gap * 0.5 };
-    let under = if is_far { m + 1.0 } else { top * 0.5 + bottom * 0.5 };
+    let over = select(is_far, m - 1.0, gap * 0.5);
+    let under = select(is_far, m + 1.0, top * 0.5 + bottom * 0.5);
     let s = over / under;
-    s.mul_add(polynomial(&LN_SERIES, s * s), if is_far { k.mul_add(LN_2, -ln_bottom) } else { 0.0 })
+    s.mul_add(polynomial(&LN_SERIES, s * s), select(is_far, k.mul_add(LN_2, -ln_bottom), 0.0))
 }
 
 #[cfg(test)]

@@ -71,7 +71,8 @@ impl Order {
             out.chunks_mut(height).enumerate().map(unpack).collect::<Vec<_>>()
         };
         let long = |(column, out): (usize, &mut [u32])| {
-            let values: Vec<f64> = (0..height).map(|row| table.cell(row, column)).collect();
+            let cell = table.lookup();
+            let values: Vec<f64> = (0..height).map(|row| cell(row, column)).collect();
             let mut keys: Vec<i64> =
                 values.iter().enumerate().map(|(row, &value)| packing.pack(value, row)).collect();
             keys.sort_unstable();
@@ -97,7 +98,7 @@ impl Order {
         let height = self.table.rows();
         let strips = map_pieces(part.width(), 65_536 / height, |strip| {
             // The cells lie far apart. Finding them all first lets their fetches overlap.
-            let mut places = Vec::with_capacity(strip.len() * shares.len());
+            let (mut places, cell) = (Vec::with_capacity(strip.len() * shares.len()), self.table.lookup());
             for column in strip.map(|column| part.columns().stored(column)) {
                 let (present, missing) =
                     self.rows[column * height..][..height].split_at(self.present[column]);
@@ -117,9 +118,7 @@ impl Order {
             let cells: Vec<_> = places
                 .iter()
                 .map(|place| {
-                    place.map(|(column, rows, fraction)| {
-                        (rows.map(|row| self.table.cell(row, column)), fraction)
-                    })
+                    place.map(|(column, rows, fraction)| (rows.map(|row| cell(row, column)), fraction))
                 })
                 .collect();
             cells

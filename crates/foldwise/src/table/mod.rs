@@ -102,9 +102,17 @@ impl Table {
 
     /// One cell. For many, use [`Self::read`].
     pub(crate) fn cell(&self, row: usize, column: usize) -> f64 {
-        let stored =
-            (*self.cells).as_ref()[self.stored[row] * self.columns.stride() + self.columns.stored(column)];
-        self.maps.iter().fold(stored, |value, map| map.apply_to(column, value))
+        self.lookup()(row, column)
+    }
+
+    /// Gives single cells by row and column, cheaply enough that scattered fetches overlap.
+    #[inline]
+    pub(crate) fn lookup(&self) -> impl Fn(usize, usize) -> f64 {
+        let (cells, stride) = ((*self.cells).as_ref(), self.columns.stride());
+        move |row, column| {
+            let stored = cells[self.stored[row] * stride + self.columns.stored(column)];
+            self.maps.iter().fold(stored, |value, map| map.apply_to(column, value))
+        }
     }
 
     /// Reads a rectangle of cells into `tile`, which takes its shape.
