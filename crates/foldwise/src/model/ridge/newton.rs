@@ -17,6 +17,9 @@ const MOST_ITERATIONS: usize = 200;
 const TOLERANCE: f64 = 1e-14;
 /// A smaller promise cannot be checked against the objective, and needs no check.
 const TRUSTED: f64 = 1e-10;
+/// An objective this small, with free columns, means that they separate the classes. There is then
+/// no optimum, and further steps would only underflow.
+const SEPARATED: f64 = 1e-10;
 
 pub(super) struct Solution {
     /// A row for each score; the last column is the intercept.
@@ -73,7 +76,11 @@ struct Preconditioner {
 impl Problem<'_> {
     fn solve(&self, start: Matrix, preconditioner: &mut Preconditioner) -> Option<Solution> {
         let mut point = self.evaluate(start);
+        let has_free = self.data.penalised + 1 < self.data.design.columns();
         for _ in 0..MOST_STEPS {
+            if has_free && point.objective < SEPARATED {
+                break;
+            }
             if preconditioner.wasted > self.data.design.columns() / 16 {
                 *preconditioner = self.precondition(&point)?;
             }

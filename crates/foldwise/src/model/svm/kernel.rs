@@ -12,10 +12,13 @@ use crate::kernel::vector::{all_finite, dot};
 /// With more columns than this, one matrix product for all the rows is faster than a few by themselves.
 pub(super) const FEW_COLUMNS: usize = 64;
 
+/// Works out one row of a matrix.
+type Rows<'a> = Box<dyn Fn(usize) -> Vec<f64> + Sync + 'a>;
+
 pub(super) struct Kernel<'a> {
     pub diagonal: Vec<f64>,
     rows: Vec<OnceLock<Vec<f64>>>,
-    work_out: Box<dyn Fn(usize) -> Vec<f64> + Sync + 'a>,
+    work_out: Rows<'a>,
 }
 
 impl<'a> Kernel<'a> {
@@ -26,7 +29,7 @@ impl<'a> Kernel<'a> {
     /// Linear if there is no `gamma`. Centring the rows changes no solution, and saves digits.
     pub fn new(features: &Centred, gamma: Option<f64>) -> Result<Self> {
         let rows = features.table.rows();
-        let (squares, distances): (Vec<f64>, Box<dyn Fn(usize) -> Vec<f64> + Sync>);
+        let (squares, distances): (Vec<f64>, Rows<'a>);
         if features.table.width() <= FEW_COLUMNS {
             let cells = features.table.to_matrix()?;
             let vectors = Vectors::new(&cells);
