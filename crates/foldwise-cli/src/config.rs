@@ -79,12 +79,16 @@ fn to_arguments(
             return Err(Error::new(format!("there is no option {}", quoted(key)))
                 .cure(suggest(key, keys().collect::<Vec<_>>())));
         };
+        // A column that had a role in the file must not turn into a feature when a flag gives that to another.
+        if ["target", "id", "group", "time"].contains(&key) && is_given(&key) && !is_given(&"data") {
+            arguments.extend(texts(key, value)?.iter().map(|column| format!("--drop={column}").into()));
+        }
         if is_given(&key)
             || OVERRULES.iter().any(|(flags, keys)| keys.contains(&key) && flags.iter().any(is_given))
         {
             continue;
         }
-        // A column that made the file's folds must not turn into a feature when a flag replaces them.
+        // Nor must one that made the file's folds, when a flag replaces them.
         let is_replaced = ["fold-column", "holdout"].contains(&key) && OVERRULES[0].0.iter().any(is_given);
         let is_switch = command
             .get_arguments()

@@ -25,6 +25,8 @@ pub enum Code {
     MissingTarget,
     /// A level was absent from training.
     UnseenCategory,
+    /// A step dropped a column that the model was to leave unpenalised.
+    FreeDropped,
     /// A prediction had no inverse under the steps on the target.
     NoInverse,
     /// A fold cannot give a score.
@@ -36,7 +38,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 11] = [
+    pub(crate) const ALL: [Self; 12] = [
         Self::NotConverged,
         Self::HeldOutShift,
         Self::SmallClass,
@@ -44,6 +46,7 @@ impl Code {
         Self::UnmatchedRows,
         Self::MissingTarget,
         Self::UnseenCategory,
+        Self::FreeDropped,
         Self::NoInverse,
         Self::UndefinedScore,
         Self::ConstantInTraining,
@@ -112,6 +115,13 @@ impl Code {
                 "A held-out or new row has a level that no training row had. `onehot` gives it zeros in all \
                  of that feature's columns, and `residualize` the training average. A few rare levels do this in any honest validation.\n\n\
                  Check the spelling of the levels, or merge the rare ones.",
+            ),
+            Self::FreeDropped => (
+                "free-dropped",
+                "A step dropped a column that the model was to leave unpenalised",
+                "`free=` is a setting of the model, so `select` and the other steps that choose columns know \
+                 nothing of it. The fold's model was fitted without that column.\n\n\
+                 Limit the step to the other columns, as in `select(k=50, on=[\"gene*\"])`.",
             ),
             Self::NoInverse => (
                 "no-inverse",
@@ -244,6 +254,10 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
                 subjects.join(", or ")
             )
         }
+        Code::FreeDropped => format!(
+            "{} in free= never reached the model{place}. Give the step that selects an on= without them.",
+            some("column")
+        ),
         Code::NoInverse => format!(
             "{detail} had no inverse under --target-steps{place}, and became the nearest training outcome. Consider log."
         ),

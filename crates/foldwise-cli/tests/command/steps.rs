@@ -185,9 +185,38 @@ fn residualize_takes_its_covariates_from_the_sheet_and_reports_an_unseen_level()
     let output = desk.write("new.csv", "x,site\n3,A\n3,B\n3,C\n").run("transform m.json new.csv");
     assert_close(&output.numbers("x"), &[1.0, -9.0, -4.0]);
     assert!(output.stdout.starts_with("id,x\n") && output.warns("unseen-category"));
-    desk.refuses(
-        "fit t.csv --samples sheet.csv --steps 'onehot, residualize(by=site)' --out n.json",
-        &["before `onehot`"],
+}
+
+#[test]
+fn a_covariate_is_no_feature_to_earlier_steps_nor_when_none_is_chosen() {
+    let desk = Desk::new();
+    desk.write("t.csv", "age,site,g1,g2\n60,A,10,30\n,B,20,20\n70,A,30,10\n20,B,25,75\n");
+    desk.run(
+        "fit t.csv --steps 'cpm, impute, onehot, topvar(k=1), residualize(by=[age, site])' --out m.json",
+    );
+    assert_close(
+        &[desk.parameter("m.json --column age", "mean"), desk.parameter("m.json", "intercept")],
+        &[52.5, 437_500.0],
+    );
+
+    let study =
+        "cv simulated_cohort.csv --target status --group subject --features gene00* --repeats 1 --model knn";
+    let summary = desk.run(&format!("{study} --steps 'log1p, residualize(by=batch)|none' --json")).json();
+    assert_eq!(summary["tuning"]["candidates"], 2);
+    let scores =
+        |steps: &str| desk.run(&format!("{study} --steps '{steps}' --json")).json()["scores"].clone();
+    assert_eq!(scores("log1p, residualize(by=batch, adjust=false)"), scores("log1p"));
+    desk.refuses(&format!("{study} --steps residualize(by=batch)|zscore"), &["differ in their covariates"]);
+}
+
+#[test]
+fn a_free_column_that_select_drops_is_reported() {
+    let (desk, model) = (Desk::new(), "--model ridge(penalty=1,free=[gene300]) --out m.json --force");
+    assert!(desk.run(&format!("fit {COHORT} --steps 'zscore, select(k=2)' {model}")).warns("free-dropped"));
+    assert!(
+        !desk
+            .run(&format!("fit {COHORT} --steps 'zscore, select(k=2, on=gene0*)' {model}"))
+            .warns("free-dropped")
     );
 }
 

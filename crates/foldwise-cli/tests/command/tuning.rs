@@ -197,3 +197,11 @@ fn compare_refuses_runs_whose_rows_or_folds_differ() {
     desk.write("second/predictions.csv", "repeat,fold\n")
         .refuses("compare first second", &["predictions.csv", "damaged"]);
 }
+
+#[test]
+fn a_column_that_a_flag_relieves_of_its_role_stays_out_of_the_features() {
+    let desk = Desk::new();
+    desk.run(&format!("{COHORT} --model baseline --out run"));
+    assert_eq!(desk.run("cv --config run/study.toml --group batch --folds 2 --json").json()["features"], 300);
+    assert_eq!(desk.run("cv --config run/study.toml --target gene001 --json").json()["features"], 299);
+}

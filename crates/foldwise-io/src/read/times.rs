@@ -28,7 +28,7 @@ pub(super) fn read(
     let under = |order| texts.iter().map_while(|text| date::parse(text, order)).collect::<Vec<_>>();
     let is_whole = |days: &[f64]| days.len() == texts.len();
     let not_a_date = |row: usize, cure: &str| {
-        at(row, Error::new(format!("{} is not a date like those above it", quoted(&texts[row]))).cure(cure))
+        at(row, Error::new(format!("{} is not a date that fits this column", quoted(&texts[row]))).cure(cure))
     };
     if let Some(days) = order.map(under) {
         let cure = "check --date-order, or write it as 2020-12-31";

@@ -75,7 +75,8 @@ impl SavedRun {
             record.groups = texts(&lines, GROUP);
         }
         let target = summary.target_steps.map_or(String::new(), |steps| format!(" on {steps} of the target"));
-        Ok(Self { pipeline: format!("{}, {}{target}", summary.steps, summary.model), metric, record })
+        let split = summary.threshold.map_or(String::new(), |threshold| format!(", split at {threshold}"));
+        Ok(Self { pipeline: format!("{}, {}{target}{split}", summary.steps, summary.model), metric, record })
     }
 }
 

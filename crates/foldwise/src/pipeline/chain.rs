@@ -20,6 +20,8 @@ pub(super) struct Chain {
     stages: Vec<Arc<Stage>>,
     /// What its steps' labels start with.
     prefix: &'static str,
+    /// The covariates of steps that are still to come.
+    reserved: Vec<String>,
 }
 
 impl Deref for Chain {
@@ -32,7 +34,11 @@ impl Deref for Chain {
 
 impl Chain {
     pub fn new(input: Columns, prefix: &'static str) -> Self {
-        Self { input, stages: Vec::new(), prefix }
+        Self { input, stages: Vec::new(), prefix, reserved: Vec::new() }
+    }
+
+    pub fn reserving<'a>(self, covariates: impl Iterator<Item = &'a str>) -> Self {
+        Self { reserved: covariates.map(str::to_owned).collect(), ..self }
     }
 
     /// The next step's name in output: `zscore`, or `zscore#2` for the second of them.
@@ -51,12 +57,14 @@ impl Chain {
         rival: Option<&Stage>,
     ) -> Result<Stage> {
         let (label, training) = (self.label(step.name), training.branch(Branch::Step(self.len())));
-        let on = on::resolve(step, training.table().columns(), &self.input);
+        let on = on::resolve(step, training.table().columns(), &self.input, &self.reserved);
         on.and_then(|on| Stage::fit(step, label.clone(), on, &training, rival)).map_err(Stage::blame(&label))
     }
 
     pub fn push(&mut self, stage: impl Into<Arc<Stage>>) {
-        self.stages.push(stage.into());
+        let stage = stage.into();
+        self.reserved.retain(|name| !stage.step.method.covariates().contains(name));
+        self.stages.push(stage);
     }
 
     /// Fits a step and adds it. Returns the training rows after it.

@@ -21,7 +21,8 @@ pub(crate) struct Prefix {
 impl Prefix {
     /// Returns the table after those steps too.
     pub fn new(spec: &Spec, table: &Table) -> Result<(Self, Table)> {
-        let (mut chain, mut table) = (Chain::new(table.columns().clone(), ""), table.clone());
+        let mut chain = Chain::new(table.columns().clone(), "").reserving(spec.covariates());
+        let mut table = table.clone();
         let fixed = spec.steps.iter().take_while(|slot| !slot.is_choice()).flat_map(Slot::filled);
         for step in fixed.take_while(|step| !step.method.traits().learns) {
             // It is shown no rows at all, so it cannot learn even by mistake.

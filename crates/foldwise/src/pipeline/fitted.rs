@@ -6,7 +6,7 @@ use super::choice::Tuned;
 use super::head::Head;
 use super::slot::Slot;
 use super::stage::Stage;
-use super::{Predictions, Spec};
+use super::{Predictions, Spec, on};
 use crate::shift::Reference;
 use crate::table::{Classes, Columns, Field, Table};
 use crate::warning::{Finding, Warning, gather};
@@ -151,7 +151,13 @@ impl Fitted {
             .all_stages()
             .map(|stage| &stage.learned)
             .chain(self.tuning.iter().map(|tuned| &tuned.learned));
-        let model = self.head.iter().flat_map(|head| head.predictor.learned().findings);
+        let model = self.head.iter().flat_map(|head| {
+            head.predictor
+                .learned()
+                .findings
+                .into_iter()
+                .chain(on::free_dropped(&head.model.settings, &self.chain))
+        });
         learned.flat_map(|learned| learned.findings.clone()).chain(model).collect()
     }
 

@@ -1,13 +1,17 @@
 //! Which columns a step works on.
 
+use std::sync::Arc;
+
+use super::stage::Stage;
 use crate::catalog::{Configured, Settings};
 use crate::step::{Step, Takes};
 use crate::table::{Columns, Field};
-use crate::words::{matching, quoted, suggest};
+use crate::warning::{Code, Finding};
+use crate::words::{matching, nearest, quoted, suggest};
 use crate::{Error, Result};
 
 /// The positions in `columns` that a step takes: those that `on=` names, or all of its kind, and
-/// its covariates.
+/// its covariates. Those `reserved` for a later step it takes only by their exact name.
 ///
 /// `features` are the pipeline's input. A name may be absent from one fold, where an earlier step
 /// dropped it or never made it, so it is a mistake only if no fold could have it.
@@ -15,12 +19,20 @@ pub(super) fn resolve(
     step: &Configured<dyn Step>,
     columns: &Columns,
     features: &Columns,
+    reserved: &[String],
 ) -> Result<Vec<usize>> {
     let takes = step.method.traits().takes;
     let mut chosen = match step.settings.columns("on") {
         None => (0..columns.len()).filter(|&column| takes.suits(&columns[column])).collect(),
         Some(patterns) => named("on", patterns, takes, columns, features)?,
     };
+    for pattern in reserved.iter().filter(|_| !step.method.traits().takes_covariates) {
+        let (covariates, on) =
+            (matching(pattern, columns.names()), step.settings.columns("on").unwrap_or_default());
+        chosen.retain(|column| {
+            covariates.binary_search(column).is_err() || on.iter().any(|name| name == columns[*column].name())
+        });
+    }
     for covariate in step.method.covariates() {
         let is_text = |&column: &usize| features[column].is_text();
         if matching(covariate, columns.names()).is_empty()
@@ -30,7 +42,7 @@ pub(super) fn resolve(
                 "by= names {}, which an earlier step has replaced",
                 quoted(covariate)
             ))
-            .cure("put this step before `onehot`"));
+            .cure("leave it out of the on= of `onehot`"));
         }
     }
     chosen.extend(named("by", step.method.covariates(), Takes::Both, columns, features)?);
@@ -42,6 +54,22 @@ pub(super) fn resolve(
 /// Refuses a name in a model's `free=` that no fold could have.
 pub(super) fn check_free(settings: &Settings, columns: &Columns, features: &Columns) -> Result<()> {
     named("free", settings.columns("free").unwrap_or_default(), Takes::Both, columns, features).map(drop)
+}
+
+/// The columns in a model's `free=` that a step chose to leave out.
+pub(super) fn free_dropped(settings: &Settings, stages: &[Arc<Stage>]) -> Option<Finding> {
+    let (patterns, mut names) = (settings.columns("free")?, Vec::new());
+    for stage in stages.iter().filter(|stage| stage.step.method.traits().selects) {
+        let dropped = stage.columns.select(&stage.learned.dropped);
+        let sources = dropped.names().map(|name| name.split_once('=').map_or(name, |(source, _)| source));
+        names.extend(
+            patterns
+                .iter()
+                .flat_map(|pattern| matching(pattern, sources.clone()))
+                .map(|at| dropped[at].shared_name()),
+        );
+    }
+    (!names.is_empty()).then(|| Finding::about(Code::FreeDropped, names))
 }
 
 fn named(
@@ -62,7 +90,12 @@ fn named(
                 "{setting}= names {}, which is not a feature here",
                 quoted(pattern)
             ))
-            .cure(suggest(pattern, columns.names())));
+            .cure(match nearest(pattern, columns.names()) {
+                Some(_) => suggest(pattern, columns.names()),
+                None => {
+                    "check its name, and that it is not dropped and has no role such as --group".to_owned()
+                }
+            }));
         }
         chosen.extend(matches.into_iter().filter(suits));
     }

@@ -69,22 +69,10 @@ impl Spec {
         self.models().next().is_some()
     }
 
-    /// The names or globs of the columns that every candidate takes as covariates and then removes, as
-    /// `residualize` does its `by`.
+    /// The names or globs of the columns that steps take as covariates, as `residualize` does its `by`.
+    /// No candidate has them as features.
     pub fn covariates(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().flat_map(|slot| {
-            let takes = |name: &&String| {
-                slot.options
-                    .iter()
-                    .all(|step| step.as_ref().is_some_and(|step| step.method.covariates().contains(name)))
-            };
-            slot.options[0]
-                .iter()
-                .flat_map(|step| step.method.covariates())
-                .filter(takes)
-                .map(String::as_str)
-                .collect::<Vec<_>>()
-        })
+        self.steps.iter().flat_map(Slot::filled).flat_map(|step| step.method.covariates()).map(String::as_str)
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Configured<dyn Model>> {
@@ -144,8 +132,24 @@ pub(super) fn check_for_target(step: &Configured<dyn Step>) -> Result<()> {
     )))
 }
 
+/// Has every option remove the same covariates, so that none hands a batch to the model as a feature.
+fn agree_on_covariates(mut slot: Slot<dyn Step>) -> Result<Slot<dyn Step>> {
+    let Some(first) = slot.filled().find(|step| !step.method.covariates().is_empty()).cloned() else {
+        return Ok(slot);
+    };
+    if slot.filled().any(|step| step.method.covariates() != first.method.covariates()) {
+        return Err(Error::new(format!("the alternatives in {} differ in their covariates", quoted(&slot.text)))
+            .cure("choose only between one by= and `none`, as in residualize(by=age)|none, residualize(by=site)|none"));
+    }
+    let idle = format!("{}, adjust=false)", first.without("adjust").trim_end_matches(')'));
+    for option in slot.options.iter_mut().filter(|option| option.is_none()) {
+        *option = Some(STEPS.configure(&parse(&idle)?[0][0], &idle)?);
+    }
+    Ok(slot)
+}
+
 pub(super) fn parse_steps(text: &str, budget: &mut Budget) -> Result<Vec<Slot<dyn Step>>> {
-    let slot = |calls| Slot::new(calls, text, (&STEPS, &MODELS), budget);
+    let slot = |calls| Slot::new(calls, text, (&STEPS, &MODELS), budget).and_then(agree_on_covariates);
     let mut slots = parse(text)?.iter().map(slot).collect::<Result<Vec<_>>>()?;
     slots.retain(|slot| slot.filled().next().is_some());
     Ok(slots)

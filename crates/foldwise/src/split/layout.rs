@@ -5,6 +5,9 @@ use super::{Groups, Split, stratify};
 use crate::kernel::random::Random;
 use crate::table::Outcome;
 
+/// An inner fold in time with fewer training rows than this says nothing of the candidates.
+const LEAST_PAST: usize = 10;
+
 #[derive(Debug, Clone)]
 pub(crate) struct Layout {
     pub groups: Groups,
@@ -33,8 +36,10 @@ impl Layout {
         };
         // Awkward groups can still gather a class in one fold, and the distant past may lack one.
         let (counts, rows) = (outcome.class_counts(), outcome.values().len());
+        let least = if self.times.is_some() { (rows / 2).clamp(1, LEAST_PAST) } else { 1 };
         let can_train = |&fold: &usize| {
-            split.training_size(fold, rows) > 0 && split.training_classes(fold, outcome, &counts).len() != 1
+            split.training_size(fold, rows) >= least
+                && split.training_classes(fold, outcome, &counts).len() != 1
         };
         let folds: Vec<usize> = (0..split.len()).filter(can_train).collect();
         split.keeping(&folds)

@@ -13,7 +13,8 @@ use crate::warning::Finding;
 pub(crate) trait Step: Send + Sync {
     fn traits(&self) -> Traits;
 
-    /// Names or globs of columns that it reads besides those, such as a batch.
+    /// Names or globs of columns that it reads besides those, such as a batch. They are no features:
+    /// earlier steps pass them by, and this one removes them.
     fn covariates(&self) -> &[String] {
         &[]
     }
@@ -62,12 +63,20 @@ pub(crate) struct Traits {
     pub sorts: bool,
     /// Whether all that it does is choose which columns stay.
     pub selects: bool,
+    /// Whether it serves a later step's covariates too.
+    pub takes_covariates: bool,
     pub inverse: Inverse,
 }
 
 impl Traits {
-    pub const ROW_LOCAL: Self =
-        Self { learns: false, takes: Takes::Numbers, sorts: false, selects: false, inverse: Inverse::None };
+    pub const ROW_LOCAL: Self = Self {
+        learns: false,
+        takes: Takes::Numbers,
+        sorts: false,
+        selects: false,
+        takes_covariates: false,
+        inverse: Inverse::None,
+    };
     pub const LEARNED: Self = Self { learns: true, ..Self::ROW_LOCAL };
     pub const SELECTING: Self = Self { selects: true, ..Self::LEARNED };
 }

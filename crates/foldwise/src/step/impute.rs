@@ -60,6 +60,7 @@ impl Step for Impute {
     fn traits(&self) -> Traits {
         Traits {
             sorts: matches!(self.strategy, Strategy::Median),
+            takes_covariates: true,
             inverse: Inverse::Partial,
             ..Traits::LEARNED
         }

@@ -27,20 +27,28 @@ pub(super) const RESIDUALIZE: Entry<dyn Step> = Entry {
         learns: "Each feature's `intercept` and `coefficient:TERM`, and each term's `mean`.",
         shape: "Changed, by as much as the covariates explain.",
         outliers: "They pull on the fit, so take logs first.",
-        choose: "To remove batch, age or ancestry. It also removes whatever signal goes with them. Put it \
-            before `onehot`, and read a batch that is numbered as text, with --categorical.",
+        choose: "To remove batch, age or ancestry. It also removes whatever signal goes with them. A `by` column \
+            may be on the sample sheet. Earlier steps pass it by, except `impute` and any that name it in \
+            `on=`. Read a batch that is numbered as text, with --categorical.",
     },
-    settings: &[Setting::required(
-        "by",
-        "[batch, age]",
-        Kind::Columns,
-        "the columns whose effect is taken out",
-    )],
-    build: |settings| Ok(Arc::new(Residualize { by: settings.columns("by").unwrap_or_default().to_vec() })),
+    settings: &[
+        Setting::required("by", "[batch, age]", Kind::Columns, "the columns whose effect is taken out"),
+        Setting::new(
+            "adjust",
+            "true",
+            Kind::Flag,
+            "false only removes the `by` columns, which is what `|none` means here",
+        ),
+    ],
+    build: |settings| {
+        let by = settings.columns("by").unwrap_or_default().to_vec();
+        Ok(Arc::new(Residualize { by, adjust: settings.flag("adjust") }))
+    },
 };
 
 struct Residualize {
     by: Vec<String>,
+    adjust: bool,
 }
 
 impl Residualize {
@@ -67,6 +75,9 @@ impl Step for Residualize {
     fn learn(&self, training: &Training) -> Result<Learned> {
         let (table, moments) = (training.table(), training.moments());
         let (covariates, features) = self.divide(table.columns());
+        if !self.adjust {
+            return Ok(Learned::default().dropping(covariates));
+        }
         let mut learned = Terms::learn(training, &covariates);
         let terms = Terms::new(&learned, table.columns(), &covariates)?;
         table.afford(table.rows().max(table.width()).max(terms.names.len()), terms.names.len())?;
@@ -101,6 +112,9 @@ impl Step for Residualize {
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
+        if !self.adjust {
+            return Ok(Plan::default());
+        }
         let (covariates, mut features) = self.divide(columns);
         features.retain(|column| learned.dropped.binary_search(column).is_err());
         let terms = Terms::new(learned, columns, &covariates)?;
