@@ -145,7 +145,9 @@ def test_a_text_column_is_freed_with_all_its_levels(cv):
 def test_the_path_starts_where_the_first_coefficient_enters(cv, data, ratio):
     for x, y, learned in each_fold(cv(*data, *SCALED, "--model", "lasso"), *data):
         values = learned.set_index("parameter").value
-        penalties, slopes, _ = lasso_path(x, y - y.mean(), eps=ratio, alphas=100, tol=1e-10, max_iter=1_000_000)
+        penalties, slopes, _ = lasso_path(
+            x, y - y.mean(), eps=ratio, alphas=100, tol=1e-10, max_iter=1_000_000
+        )
         place = int(values["place"]) - 1
         assert values["penalty"] == pytest.approx(penalties[place])
         assert_allclose(values["coefficient"], slopes[:, place], atol=1e-5)
