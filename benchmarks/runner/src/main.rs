@@ -4,7 +4,7 @@
 //! goes to `result` as floats. The seconds taken and the peak memory in bytes are printed.
 
 use std::error::Error;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -12,26 +12,31 @@ use std::{env, fs};
 
 use foldwise::{Design, Field, Outcome, Run, Spec, Study, Table};
 use foldwise_io::read;
+use memmap2::MmapMut;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// As the peers scale.
 const ZSCORE: &str = "zscore(ddof=0)";
 
-/// Lends one array to each run's table, as a NumPy array would be lent.
-struct Lent(Arc<Vec<f64>>);
+/// One array, lent to each run's table as a NumPy array would be. Like NumPy's, it asks for huge pages.
+#[derive(Clone)]
+struct Lent(Arc<MmapMut>);
 
-impl AsRef<[f64]> for Lent {
-    fn as_ref(&self) -> &[f64] {
-        &self.0
+impl Lent {
+    fn open(path: &Path) -> Result<Self> {
+        let mut pages = MmapMut::map_anon(path.metadata()?.len() as usize)?;
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        fs::File::open(path)?.read_exact(&mut pages)?;
+        Ok(Self(Arc::new(pages)))
     }
 }
 
-fn floats(path: &Path) -> Result<Vec<f64>> {
-    let mut file = BufReader::new(fs::File::open(path)?);
-    let mut bytes = [0; 8];
-    let next = |_| file.read_exact(&mut bytes).map(|()| f64::from_le_bytes(bytes));
-    Ok((0..path.metadata()?.len() / 8).map(next).collect::<std::io::Result<_>>()?)
+impl AsRef<[f64]> for Lent {
+    fn as_ref(&self) -> &[f64] {
+        bytemuck::cast_slice(&self.0)
+    }
 }
 
 fn peak_bytes() -> f64 {
@@ -79,7 +84,7 @@ fn held_out(run: &Run) -> Vec<f64> {
 }
 
 struct Data {
-    x: Arc<Vec<f64>>,
+    x: Lent,
     y: Vec<f64>,
     fold: Vec<f64>,
     classes: Vec<String>,
@@ -88,8 +93,8 @@ struct Data {
 
 impl Data {
     fn open(folder: &Path) -> Result<Self> {
-        let [x, y, fold] = ["x", "y", "fold"].map(|name| floats(&folder.join(name)));
-        let (x, y, fold) = (Arc::new(x?), y?, fold?);
+        let [x, y, fold] = ["x", "y", "fold"].map(|name| Lent::open(&folder.join(name)));
+        let (x, y, fold) = (x?, y?.as_ref().to_vec(), fold?.as_ref().to_vec());
         Ok(Self {
             classes: labels(y.iter().copied()),
             folds: Design::by_labels(labels(fold.iter().copied())),
@@ -101,8 +106,9 @@ impl Data {
 
     /// Building and checking the table is part of the time.
     fn table(&self) -> foldwise::Result<Table> {
-        let fields = (0..self.x.len() / self.y.len()).map(|column| Field::numeric(format!("x{column}")));
-        Table::from_rows(fields.collect(), self.y.len(), Lent(self.x.clone()))
+        let fields =
+            (0..self.x.as_ref().len() / self.y.len()).map(|column| Field::numeric(format!("x{column}")));
+        Table::from_rows(fields.collect(), self.y.len(), self.x.clone())
     }
 
     fn study(&self, steps: &str, model: &str) -> foldwise::Result<Study> {

@@ -1,5 +1,6 @@
 //! From every fold's held-out predictions to each score, its interval and its baseline.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
@@ -98,9 +99,10 @@ impl Evaluation<'_> {
     pub fn scores(&self) -> (BTreeMap<Metric, Score>, Vec<Warning>) {
         let constant = |held: &Held<'_>| held.baseline.repeat(held.rows.len());
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
-        let (by_fold, pooled) = (self.by_fold(predicted), self.score(&pools));
-        let base_by_fold = self.by_fold(constant);
-        let base_pooled = self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant));
+        let (pooled, (by_fold, base_by_fold)) =
+            rayon::join(|| self.score(&pools), || (self.by_fold(predicted), self.by_fold(constant)));
+        let base_pooled =
+            LazyCell::new(|| self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant)));
 
         let folds = self.repeats[0].len();
         let is_pooled = |at: usize| self.headline(&column(&by_fold, at)) == Headline::Pooled;

@@ -22,6 +22,7 @@ pub(crate) struct Order {
 }
 
 /// Sorts a column's rows by single integers: the high bits of the value's key, and then the row.
+/// They stay under 2⁶², and so sort the same when their bits are read as floats.
 #[derive(Clone, Copy)]
 struct Packing {
     row_mask: i64,
@@ -30,7 +31,7 @@ struct Packing {
 impl Packing {
     #[inline(always)]
     fn pack(self, value: f64, row: usize) -> i64 {
-        sort_key(value) & !self.row_mask | row as i64
+        ((sort_key(value) >> 2) + (1 << 61)) & !self.row_mask | row as i64
     }
 
     /// Writes the rows of sorted `keys`, putting right any that the high bits could not tell apart.
@@ -45,7 +46,7 @@ impl Packing {
                 start += alike.len();
             }
         }
-        keys.partition_point(|key| key | self.row_mask < i64::MAX)
+        keys.partition_point(|key| key | self.row_mask < (1 << 62) - 1)
     }
 }
 
@@ -55,15 +56,17 @@ impl Order {
         let (height, mut rows) = (table.rows(), vec![0; table.rows() * table.width()]);
         let packing = Packing { row_mask: height.next_power_of_two() as i64 - 1 };
         let short = |(strip, out): (usize, &mut [u32])| {
-            let (mut tile, mut keys) = (Matrix::zeros(0, 0), vec![[0; LISTS]; height]);
+            let (mut tile, mut keys) = (Matrix::zeros(0, 0), vec![[0.0; LISTS]; height]);
             table.read(0..height, strip * LISTS..strip * LISTS + out.len() / height, &mut tile);
             for (row, keys) in keys.iter_mut().enumerate() {
-                keys.iter_mut().zip(tile.row(row)).for_each(|(key, &value)| *key = packing.pack(value, row));
+                keys.iter_mut()
+                    .zip(tile.row(row))
+                    .for_each(|(key, &value)| *key = f64::from_bits(packing.pack(value, row) as u64));
             }
             sort_columns(&mut keys);
             let unpack = |(column, out): (usize, &mut [u32])| {
                 packing.unpack(
-                    &keys.iter().map(|keys| keys[column]).collect::<Vec<_>>(),
+                    &keys.iter().map(|keys| keys[column].to_bits() as i64).collect::<Vec<_>>(),
                     |row| tile[(row, column)],
                     out,
                 )

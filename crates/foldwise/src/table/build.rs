@@ -60,8 +60,10 @@ impl Table {
             ids: None,
             columns: Columns::new(fields),
             maps: Vec::new(),
+            bound: f64::NAN,
             memory_limit: usize::MAX,
         };
+        let table = Self { bound: table.largest_magnitude(), ..table };
         table.check_cells()?;
         Ok(table)
     }

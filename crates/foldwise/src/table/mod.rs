@@ -23,6 +23,10 @@ use crate::kernel::simd::vectorised;
 use crate::words::{bytes, counted, quoted};
 use crate::{Error, Result};
 
+/// A run of this many cells ends before the processor has learned to fetch ahead along it.
+const SHORT_RUN: usize = 128;
+const ROWS_AHEAD: usize = 32;
+
 /// Samples in rows and features in columns. Cloning is cheap.
 //
 // A table is a view: some rows and columns of shared cells, with per-column maps that are applied
@@ -39,6 +43,9 @@ pub struct Table {
     ids: Option<Arc<Vec<String>>>,
     columns: Columns,
     maps: Vec<Map>,
+    /// No stored cell is larger, or missing; NaN if that is not known. It covers held-out rows too, so
+    /// it may save a search, and nothing else.
+    bound: f64,
     memory_limit: usize,
 }
 
@@ -109,6 +116,7 @@ impl Table {
     #[inline]
     pub(crate) fn lookup(&self) -> impl Fn(usize, usize) -> f64 {
         let (cells, stride) = ((*self.cells).as_ref(), self.columns.stride());
+        #[inline(always)]
         move |row, column| {
             let stored = cells[self.stored[row] * stride + self.columns.stored(column)];
             self.maps.iter().fold(stored, |value, map| map.apply_to(column, value))
@@ -122,14 +130,22 @@ impl Table {
     }
 
     fn read_into(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) {
-        let (cells, stride) = ((*self.cells).as_ref(), self.columns.stride());
+        let (cells, stride, width) = ((*self.cells).as_ref(), self.columns.stride(), columns.len().max(1));
+        let is_short = (1..=SHORT_RUN).contains(&columns.len()) && self.columns.is_whole();
         vectorised(
             #[inline(always)]
             || {
-                for (out, &row) in out.chunks_exact_mut(columns.len().max(1)).zip(&self.stored[rows]) {
-                    self.columns.gather(&cells[row * stride..][..stride], columns.clone(), out);
-                    for map in &self.maps {
-                        map.apply(columns.clone(), out);
+                for (out, rows) in
+                    out.chunks_mut(width * ROWS_AHEAD).zip(self.stored[rows].chunks(ROWS_AHEAD))
+                {
+                    if is_short {
+                        warm(rows.iter().map(|row| &cells[row * stride..][columns.clone()]));
+                    }
+                    for (out, &row) in out.chunks_exact_mut(width).zip(rows) {
+                        self.columns.gather(&cells[row * stride..][..stride], columns.clone(), out);
+                        for map in &self.maps {
+                            map.apply(columns.clone(), out);
+                        }
                     }
                 }
             },
@@ -179,6 +195,7 @@ impl Table {
             stored: Arc::new((0..self.rows()).collect()),
             columns: Columns::new(fields),
             maps: Vec::new(),
+            bound: f64::NAN,
             ..self.clone()
         }
     }
@@ -218,6 +235,19 @@ impl Table {
         let stored = Arc::new((0..(*self.cells).as_ref().len() / self.columns.stride()).collect::<Vec<_>>());
         Self { origins: stored.clone(), stored, ..self.clone() }
     }
+}
+
+/// Touches each cache line of some runs. These fetches overlap, as those of one copy after another do not.
+#[inline(always)]
+fn warm<'a>(runs: impl Iterator<Item = &'a [f64]>) {
+    let mut seen = 0;
+    for run in runs {
+        for line in run.chunks(8) {
+            seen ^= line[0].to_bits();
+        }
+        seen ^= run[run.len() - 1].to_bits();
+    }
+    std::hint::black_box(seen);
 }
 
 impl std::fmt::Debug for Table {

@@ -8,6 +8,7 @@ use super::Table;
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::parallel::{map_pieces, pieces};
+use crate::kernel::simd::vectorised;
 use crate::kernel::vector::all_finite;
 
 /// A tile of this many cells (128 kB) stays in the second-level cache.
@@ -62,8 +63,31 @@ impl Table {
         Ok(matrix)
     }
 
+    /// Of all the stored cells; NaN if any is missing.
+    pub(super) fn largest_magnitude(&self) -> f64 {
+        // As integers, magnitudes keep their order, and NaN is the largest.
+        let most = |cells: &[f64]| {
+            vectorised(
+                #[inline(always)]
+                || cells.iter().fold(0, |most: i64, cell| most.max(cell.abs().to_bits() as i64)),
+            )
+        };
+        f64::from_bits((*self.cells).as_ref().par_chunks(TILE_CELLS).map(most).max().unwrap_or(0) as u64)
+    }
+
+    /// Whether the bound alone shows every cell to be finite. Maps are monotone, so its ends stand for all.
+    fn is_plainly_finite(&self) -> bool {
+        let mut ends =
+            [-self.bound, self.bound].into_iter().map(|end| self.as_read(&vec![end; self.columns.stride()]));
+        let is_worth_it = self.rows() * self.width() > 4 * self.columns.stride();
+        self.bound.is_finite() && is_worth_it && ends.all(|ends| all_finite(&ends))
+    }
+
     /// Where the first missing cell and the first infinite cell are.
     pub(crate) fn gaps(&self) -> Gaps {
+        if self.is_plainly_finite() {
+            return Gaps::default();
+        }
         let in_tile = |rows: Range<usize>, tile: &Matrix| {
             if all_finite(tile.cells()) {
                 return Gaps::default();
