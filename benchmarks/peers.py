@@ -116,7 +116,8 @@ def ridge(data: Data) -> Array:
 
 
 def nested(jobs: int, data: Data) -> Array:
-    inner_folds = np.fromfile(data.folder / "inner", "<f8").reshape(-1, len(data.y))
+    x, y = data.x, data.y
+    inner_folds = np.fromfile(data.folder / "inner", "<f8").reshape(-1, len(y))
 
     def predict(inner: Array) -> Array:
         training = ~np.isnan(inner)
@@ -128,10 +129,10 @@ def nested(jobs: int, data: Data) -> Array:
         )
         # Weights that sum to 1 in each fit make C the reciprocal of foldwise's penalty.
         rows = training.sum()
-        search.fit(data.x[training], data.y[training], model__sample_weight=np.full(rows, 1.25 / rows))
+        search.fit(x[training], y[training], model__sample_weight=np.full(rows, 1.25 / rows))
         pipeline.set_params(**search.best_params_)
-        pipeline.fit(data.x[training], data.y[training], model__sample_weight=np.full(rows, 1 / rows))
-        return np.asarray(np.where(training, 0, pipeline.predict_proba(data.x)[:, 1]))
+        pipeline.fit(x[training], y[training], model__sample_weight=np.full(rows, 1 / rows))
+        return np.asarray(np.where(training, 0, pipeline.predict_proba(x)[:, 1]))
 
     return np.asarray(np.sum(Parallel(jobs)(map(delayed(predict), inner_folds)), axis=0))
 

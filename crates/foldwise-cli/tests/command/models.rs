@@ -152,3 +152,17 @@ fn least_squares_gives_longleys_certified_coefficients() {
         }
     }
 }
+
+#[test]
+fn of_identical_columns_the_earlier_is_used() {
+    let desk = Desk::new();
+    desk.write(
+        "t.csv",
+        format!("z,a,y\n{}", (0..50).map(|row| format!("{row},{row},{}\n", row * row)).collect::<String>()),
+    );
+    desk.write("new.csv", "z\n40\n");
+    for model in ["tree", "boost", "lasso(penalty=1)"] {
+        desk.run(&format!("fit t.csv --target y --model {model} --out m.json --force"));
+        assert!(desk.run("predict m.json new.csv").numbers("prediction")[0] > 1_000.0, "{model}");
+    }
+}

@@ -227,6 +227,10 @@ fn ignores_column_order(case: &Case) -> Result<(), String> {
     new.columns.push(("extra".into(), Column::Numbers(vec![-1.0; expected.len()])));
     compare(&outputs(&fitted, &new.table())?, &expected, 0.0)?;
 
+    // These meet exact ties in every sample, and a tie goes to the earlier column.
+    if case.spec.models().any(|model| ["tree", "forest", "boost", "lasso"].contains(&model.name)) {
+        return Ok(());
+    }
     let mut reversed = case.sample.clone();
     reversed.columns.reverse();
     compare(&outputs(&case.fit_and_new(&reversed)?.0, &new.table())?, &expected, 1e-9)

@@ -152,14 +152,6 @@ pub(crate) trait Predictor: Send + Sync {
     fn uses(&self, column: usize) -> bool;
 }
 
-/// The columns in order of name. A model that breaks ties or draws at random does so in this
-/// order, so that rearranging a file's columns changes nothing.
-fn by_name(table: &Table) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..table.width()).collect();
-    order.sort_by_key(|&column| table.columns()[column].name());
-    order
-}
-
 /// Refuses to hold so many `numbers` for `what` that they would pass the table's memory limit.
 fn afford(table: &Table, what: &str, numbers: f64, cure: &str) -> Result<()> {
     let (needed, limit) = (numbers * size_of::<f64>() as f64, table.memory_limit() as f64);

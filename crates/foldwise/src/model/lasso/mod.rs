@@ -44,7 +44,7 @@ pub(super) const LASSO: Entry<dyn Model> = Entry {
         and none is cut short. Columns named in `free=` are not penalised, and so are always kept.\n\n\
         It needs a scaler: unlike glmnet, it does not standardise for you. Choose it when few features \
         should matter, or you want a short list. Among correlated features it keeps one almost by chance, \
-        and of identical ones the first by name; `elasticnet` keeps them together.",
+        and of identical ones the earlier; `elasticnet` keeps them together.",
     settings: &[PENALTY, PATH, FREE, BALANCE],
     build: |settings| Ok(Arc::new(Lasso::new(settings, 1.0))),
 };

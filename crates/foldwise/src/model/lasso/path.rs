@@ -152,9 +152,9 @@ impl<'a> Path<'a> {
         joining.extend(self.outside.extract_if(.., |_| merits.next().is_some_and(|&merit| merit >= least)));
         let table = &self.features.table;
         table.afford(table.rows(), self.solver.working.columns.len() + joining.len())?;
-        let copies = table.select(&joining).map_columns(|j, values| {
-            Column::new(Some((joining[j], table.columns()[joining[j]].shared_name())), std::mem::take(values))
-        });
+        let copies = table
+            .select(&joining)
+            .map_columns(|j, values| Column::new(Some(joining[j]), std::mem::take(values)));
         if !copies.iter().all(|column| column.length.is_finite()) {
             return Err(overflow());
         }

@@ -32,7 +32,7 @@ impl<'a> Reading<'a> {
     ) -> Self {
         let terms = all.iter().flat_map(|solution| &solution.weights);
         let mut columns: Vec<usize> =
-            terms.filter_map(|(term, _)| Some(working.columns[term.slot].source.as_ref()?.0)).collect();
+            terms.filter_map(|(term, _)| working.columns[term.slot].source).collect();
         columns.sort_unstable();
         columns.dedup();
         let (classes, level) = match outcome.classes() {
@@ -48,7 +48,7 @@ impl<'a> Reading<'a> {
         let mut slopes = Matrix::zeros(scores, self.columns.len());
         let mut unpenalised = Matrix::zeros(scores, directions + 1);
         for &(term, weight) in &solution.weights {
-            if let Some((column, _)) = self.working.columns[term.slot].source {
+            if let Some(column) = self.working.columns[term.slot].source {
                 slopes[(term.score, self.columns.partition_point(|&other| other < column))] = weight;
                 continue;
             }

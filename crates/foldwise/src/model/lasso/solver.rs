@@ -130,7 +130,7 @@ impl Solver {
         idle.retain(|&(term, pull)| self.excess(term, pull, penalty) > 2.0 * unrest);
         idle.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
         for tied in idle.chunk_by_mut(|a, b| b.1.abs() >= a.1.abs() * (1.0 - TIE)) {
-            tied.sort_by_key(|&(term, _)| (column(term).source.as_ref().map(|(_, name)| name), term.score));
+            tied.sort_by_key(|&(term, _)| (column(term).source, term.score));
         }
         Survey { step, entrants: idle, unrest }
     }
@@ -197,7 +197,7 @@ impl Solver {
 struct Survey {
     /// The active coefficients, not yet moved.
     step: Step,
-    /// Zero coefficients that should move, with their pulls: strongest first, and then by name.
+    /// Zero coefficients that should move, with their pulls: strongest first, and then by position.
     entrants: Vec<(Term, f64)>,
     /// The largest gradient left on an active coefficient, per unit length of its column.
     unrest: f64,

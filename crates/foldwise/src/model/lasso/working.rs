@@ -1,21 +1,19 @@
 //! The working set: copies of the few columns that a solution may use.
 
-use std::sync::Arc;
-
 use super::loss::Loss;
 use crate::kernel::Matrix;
 use crate::kernel::simd::vectorised;
 use crate::kernel::vector::{dot, sum_pairs};
 
 pub(super) struct Column {
-    /// Its position in the table and its name; `None` for the intercept or a free direction.
-    pub source: Option<(usize, Arc<str>)>,
+    /// Its position in the table; `None` for the intercept or a free direction.
+    pub source: Option<usize>,
     pub values: Vec<f64>,
     pub length: f64,
 }
 
 impl Column {
-    pub fn new(source: Option<(usize, Arc<str>)>, values: Vec<f64>) -> Self {
+    pub fn new(source: Option<usize>, values: Vec<f64>) -> Self {
         Self { source, length: dot(&values, &values).sqrt(), values }
     }
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use self::network::Network;
 use self::train::Trained;
 use super::classes::{BALANCE, check_balance, softmax};
-use super::{Model, Predictor, afford, by_name, listed, overflow, stacked};
+use super::{Model, Predictor, afford, listed, overflow, stacked};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
@@ -181,4 +181,12 @@ impl Predictor for Perceptron {
     fn uses(&self, _: usize) -> bool {
         true
     }
+}
+
+/// The columns in order of name. Weights are drawn in this order, so that rearranging a file's
+/// columns changes nothing.
+fn by_name(table: &Table) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..table.width()).collect();
+    order.sort_by_key(|&column| table.columns()[column].name());
+    order
 }

@@ -13,7 +13,7 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::mean;
 use crate::learned::Learned;
 use crate::model::classes::{BALANCE, check_balance, row_weights, softmax};
-use crate::model::{Model, Predictor, Reads, afford, by_name};
+use crate::model::{Model, Predictor, Reads, afford};
 use crate::table::{Classes, Outcome, Table};
 use crate::training::Training;
 
@@ -176,11 +176,11 @@ impl Model for Boost {
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let (order, outputs) = (by_name(table), outcome.classes().map_or(1, Classes::len));
+        let outputs = outcome.classes().map_or(1, Classes::len);
         self.afford(table, table.rows(), Combine::scores(outputs))?;
-        let binned = Binned::new(&table.select(&order), self.bins);
+        let binned = Binned::new(table, self.bins);
         let trees = self.grow(&binned, Fit::new(outcome, row_weights(outcome, self.balance)));
-        Ok(vec![Ensemble::fitted(trees, &order, Combine::Sum, outputs)?])
+        Ok(vec![Ensemble::fitted(trees, table.width(), Combine::Sum, outputs)?])
     }
 
     fn load(

@@ -122,21 +122,18 @@ pub(super) struct Ensemble {
 }
 
 impl Ensemble {
-    /// `order` holds the position in the table of each column that the trees were grown on.
     pub fn fitted(
         grown: Vec<Growth>,
-        order: &[usize],
+        width: usize,
         combine: Combine,
         outputs: usize,
     ) -> Result<Box<dyn Predictor>> {
-        let (mut importance, mut trees) = (vec![0.0; order.len()], Vec::new());
+        let (mut importance, mut trees) = (vec![0.0; width], Vec::new());
         let total: f64 = grown.iter().flat_map(|growth| &growth.gains).map(|(_, gain)| gain).sum();
-        for Growth { mut tree, gains } in grown {
+        for Growth { tree, gains } in grown {
             gains
                 .iter()
-                .for_each(|&(column, gain)| importance[order[column]] += gain / total.max(f64::MIN_POSITIVE));
-            let splits = tree.nodes.iter_mut().filter(|node| node.left != 0);
-            splits.for_each(|node| node.subject = order[node.subject as usize] as u32);
+                .for_each(|&(column, gain)| importance[column] += gain / total.max(f64::MIN_POSITIVE));
             trees.push(tree);
         }
         if !(total.is_finite() && trees.iter().all(|tree| all_finite(&tree.values))) {
@@ -144,7 +141,7 @@ impl Ensemble {
         }
         let leaves: usize = trees.iter().map(|tree| tree.nodes.len().div_ceil(2)).sum();
         let listed = Learned::default().one("trees", trees.len() as f64).one("leaves", leaves as f64);
-        Ok(Self::boxed(trees, combine, outputs, order.len(), listed.each("importance", importance)))
+        Ok(Self::boxed(trees, combine, outputs, width, listed.each("importance", importance)))
     }
 
     pub fn load(

@@ -13,7 +13,7 @@ use crate::kernel::parallel::map_pieces;
 use crate::kernel::random::Branch;
 use crate::learned::Learned;
 use crate::model::classes::{BALANCE, check_balance, row_weights};
-use crate::model::{Gives, Model, Predictor, Reads, afford, by_name};
+use crate::model::{Gives, Model, Predictor, Reads, afford};
 use crate::table::{Classes, Table};
 use crate::training::Training;
 
@@ -26,7 +26,7 @@ pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
         It needs no scaler and no `impute`. Missing values go to whichever side of a split suits the \
         training rows, or to the heavier side if those had none. A split is x ≤ the largest training value \
         on its left, where scikit-learn takes a midpoint, so no increasing transform changes a prediction. \
-        Of equally good features it takes the first by name.\n\n\
+        Of equally good features it takes the earlier.\n\n\
         With a small `depth` it is easy to explain. `forest` and `boost` nearly always predict better.",
     settings: &[DEPTH, min_leaf("1"), BALANCE],
     build: |settings| Ok(Arc::new(Forest::new(settings, None))),
@@ -114,8 +114,8 @@ impl Model for Forest {
         let (rows, width, outputs) =
             (table.rows(), table.width() as f64, outcome.classes().map_or(1, Classes::len));
         self.afford(table, rows, outputs)?;
-        let (order, weights) = (by_name(table), row_weights(outcome, self.balance));
-        let columns = table.select(&order).map_columns(|_, values| Levels::new(values, rows));
+        let weights = row_weights(outcome, self.balance);
+        let columns = table.map_columns(|_, values| Levels::new(values, rows));
         let grow = |tree: Range<usize>| {
             let cart = Cart::new(&columns, outcome, self.limits);
             let Some(Bagging { features, .. }) = self.bagging else { return cart.grow(&weights, None) };
@@ -126,7 +126,7 @@ impl Model for Forest {
             let columns = (features.map_or(usual, |share| share * width) as usize).max(1);
             cart.grow(&sample, Some(Draw { random, columns }))
         };
-        Ok(vec![Ensemble::fitted(map_pieces(self.trees(), 1, grow), &order, Combine::Mean, outputs)?])
+        Ok(vec![Ensemble::fitted(map_pieces(self.trees(), 1, grow), table.width(), Combine::Mean, outputs)?])
     }
 
     fn load(
