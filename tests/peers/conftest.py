@@ -29,7 +29,7 @@ class Run:
         return pd.read_csv(self.folder / name)
 
     def parameters(self):
-        return pd.read_csv(io.StringIO(foldwise("params", self.folder)))
+        return pd.read_csv(io.StringIO(foldwise("params", self.folder)), float_precision="round_trip")
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ class Fitted:
 
     @property
     def parameters(self):
-        return pd.read_csv(io.StringIO(foldwise("params", self.path)))
+        return pd.read_csv(io.StringIO(foldwise("params", self.path)), float_precision="round_trip")
 
     def values(self, name):
         return self.parameters[lambda table: table.parameter == name].value.to_numpy()
