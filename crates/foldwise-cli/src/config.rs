@@ -71,16 +71,18 @@ fn to_arguments(
     for (key, value) in &table {
         let flag = key.replace('_', "-");
         let Some(key) = keys().find(|known| *known == flag) else {
-            // One file serves every command, and `inspect` has no use for a study's design.
+            // One file serves every command, and these two have no use for most of a study.
             let mut elsewhere = program.get_subcommands().flat_map(clap::Command::get_arguments);
-            if command.get_name() == "inspect" && elsewhere.any(|other| other.get_long() == Some(&flag)) {
+            if ["inspect", "probe"].contains(&command.get_name())
+                && elsewhere.any(|other| other.get_long() == Some(&flag))
+            {
                 continue;
             }
             return Err(Error::new(format!("there is no option {}", quoted(key)))
                 .cure(suggest(key, keys().collect::<Vec<_>>())));
         };
         // A column that had a role in the file must not turn into a feature when a flag gives that to another.
-        if ["target", "id", "group", "time"].contains(&key) && is_given(&key) && !is_given(&"data") {
+        if ["target", "id", "group", "time", "batch"].contains(&key) && is_given(&key) && !is_given(&"data") {
             arguments.extend(texts(key, value)?.iter().map(|column| format!("--drop={column}").into()));
         }
         if is_given(&key)

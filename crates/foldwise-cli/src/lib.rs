@@ -6,10 +6,12 @@ mod console;
 mod options;
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use self::command::Command;
+use self::options::StudyOptions;
 
 /// Preprocessing and cross-validation that cannot leak.
 #[derive(Debug, Parser)]
@@ -19,7 +21,7 @@ use self::command::Command;
   foldwise fit patients.csv --target diagnosis --out model.json
   foldwise predict model.json new.csv
 
-Exit status: 0 done; 1 a warning under --strict; 2 bad usage or input.")]
+Exit status: 0 done; 1 a failed verify or probe, or a warning under --strict; 2 bad usage or input.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -62,4 +64,14 @@ fn parse(arguments: Vec<OsString>) -> Result<Cli, Stop> {
         matches = with_file;
     }
     Cli::from_arg_matches(&matches).map_err(Stop::Usage)
+}
+
+/// The study that a run's `study.toml` describes, read as `cv --config` would read it.
+fn study_in(path: &Path) -> foldwise::Result<StudyOptions> {
+    let config = [OsString::from("--config="), path.into()].into_iter().collect();
+    match parse(vec!["foldwise".into(), "cv".into(), config]) {
+        Ok(Cli { command: Command::Cv(cv) }) => Ok(cv.study),
+        Err(Stop::Failed(error)) => Err(error),
+        _ => Err(foldwise::Error::new("it does not describe a study").at(path.display().to_string())),
+    }
 }

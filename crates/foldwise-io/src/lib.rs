@@ -5,6 +5,7 @@
 mod formula;
 pub mod model;
 pub mod parameters;
+pub mod probe;
 pub mod read;
 pub mod run;
 pub mod write;

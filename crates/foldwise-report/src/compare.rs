@@ -4,7 +4,7 @@ use foldwise::Metric;
 use foldwise::compare::{Difference, Verdict};
 use serde::Serialize;
 
-use crate::text::{BOLD, chance, clipped, figure, line, wrapped};
+use crate::text::{BOLD, chance, clipped, figure, line, signed, wrapped};
 
 /// Some runs, each against a reference. As JSON, it is what `compare --json` prints.
 #[derive(Debug, Serialize)]
@@ -48,9 +48,7 @@ impl Comparison {
         for Contender { run, difference: Difference { score, difference, low, high, p, .. }, .. } in
             &self.comparisons
         {
-            let signed = |value: &Option<f64>| {
-                format!("{}{}", if *value > Some(0.0) { "+" } else { "" }, figure(*value, metric))
-            };
+            let signed = |value: &Option<f64>| signed(*value, metric);
             let interval =
                 if low.is_some() { format!("{} to {}", signed(low), signed(high)) } else { "–".to_owned() };
             let (run, score, difference) = (clipped(run, 19), figure(*score, metric), signed(difference));

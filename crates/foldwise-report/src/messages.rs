@@ -45,7 +45,9 @@ pub fn error(error: &Error) -> String {
     let Some((text, span)) = error.mistake() else {
         let style = AnsiColor::BrightRed.on_default().bold();
         let help = help.map_or(String::new(), |help| format!("{BOLD}help{BOLD:#}: {help}\n"));
-        return format!("{style}error{style:#}: {message}\n{help}");
+        let quote: String =
+            error.quote().iter().map(|line| format!("  | {}\n", clipped(line, 2 * WIDTH))).collect();
+        return format!("{style}error{style:#}: {message}\n{quote}{help}");
     };
     let text = harmless(text);
     let snippet = Snippet::source(&text).annotation(AnnotationKind::Primary.span(span));

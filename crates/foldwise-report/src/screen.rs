@@ -24,8 +24,8 @@ pub(crate) fn data(input: Input<'_>, rows: usize) -> String {
     line("Data", &format!("{}: {}, {features}{text}", clipped(input.name, 40), counted(rows, "row")))
 }
 
-/// What was read, the pipeline, the design, and the chief scores beside the baseline.
-pub fn scores(summary: &Summary, input: Input<'_>) -> String {
+/// What was read, the pipeline and the design.
+pub(crate) fn study(summary: &Summary, input: Input<'_>) -> String {
     let class = |class: &foldwise::ClassCount| {
         let mark = if summary.positive.as_ref() == Some(&class.name) { ", positive" } else { "" };
         format!("{} ({}{mark})", clipped(&class.name, 24), thousands(class.rows))
@@ -48,7 +48,12 @@ pub fn scores(summary: &Summary, input: Input<'_>) -> String {
     screen += &line("Target", &format!("{}: {target}", clipped(input.target.unwrap_or_default(), 30)));
     screen += &line("Steps", &summary.steps);
     screen += &line("Model", &format!("{}{tuning}", summary.model));
-    screen += &line("Design", &summary.design.as_ref().map_or("external test set".to_owned(), design));
+    screen + &line("Design", &summary.design.as_ref().map_or("external test set".to_owned(), design))
+}
+
+/// The study, and its chief scores beside the baseline.
+pub fn scores(summary: &Summary, input: Input<'_>) -> String {
+    let mut screen = study(summary, input);
     screen.extend(
         summary.tuning.iter().map(choices::tuning).chain(summary.stability.iter().map(choices::stability)),
     );

@@ -33,6 +33,12 @@ pub fn clipped(text: &str, width: usize) -> String {
     text.chars().take_while(fits).chain(['…']).collect()
 }
 
+/// The text cut or padded to exactly `width` columns.
+pub fn padded(text: &str, width: usize) -> String {
+    let text = clipped(text, width);
+    format!("{text}{}", " ".repeat(width.saturating_sub(display_width(&text))))
+}
+
 /// The text wrapped after `lead`, with later lines indented. It ends in a line break.
 pub fn wrapped(lead: &str, text: &str, indent: usize) -> String {
     let indent = " ".repeat(indent);
@@ -61,6 +67,12 @@ pub fn figure(value: Option<f64>, metric: Metric) -> String {
         ..5e-4 => "0.000".to_owned(),
         _ => format!("{value:.3}"),
     }
+}
+
+/// A difference between scores, with its sign.
+pub fn signed(value: Option<f64>, metric: Metric) -> String {
+    let text = figure(value, metric);
+    if value > Some(0.0) && text != "0.000" { format!("+{text}") } else { text }
 }
 
 /// A p value.

@@ -17,12 +17,19 @@ struct Parts {
     problem: String,
     cure: Option<String>,
     mistake: Option<(String, Range<usize>)>,
+    quote: Vec<String>,
 }
 
 impl Error {
     /// States a problem.
     pub fn new(problem: impl Into<String>) -> Self {
-        Self(Box::new(Parts { places: Vec::new(), problem: problem.into(), cure: None, mistake: None }))
+        Self(Box::new(Parts {
+            places: Vec::new(),
+            problem: problem.into(),
+            cure: None,
+            mistake: None,
+            quote: Vec::new(),
+        }))
     }
 
     /// Says what to do about it.
@@ -44,6 +51,18 @@ impl Error {
     pub fn underline(mut self, text: &str, span: Range<usize>) -> Self {
         self.0.mistake = Some((text.to_owned(), span));
         self
+    }
+
+    /// Attaches lines that another program printed.
+    #[must_use]
+    pub fn quoting(mut self, lines: Vec<String>) -> Self {
+        self.0.quote = lines;
+        self
+    }
+
+    /// Those lines.
+    pub fn quote(&self) -> &[String] {
+        &self.0.quote
     }
 
     /// The place and the problem, without the cure.

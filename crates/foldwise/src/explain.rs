@@ -1,5 +1,6 @@
 //! Plain words for every step, model and warning, drawn from the registries.
 
+use crate::audit::Check;
 use crate::catalog::{Catalogued, Registry};
 use crate::model::MODELS;
 use crate::step::{About, STEPS};
@@ -11,7 +12,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Topic {
-    /// `step`, `model` or `warning`.
+    /// `step`, `model`, `warning`, or `finding` for a test of `verify` or `probe`.
     pub kind: &'static str,
     /// Its name or code.
     pub name: &'static str,
@@ -26,23 +27,30 @@ pub struct Topic {
 }
 
 impl Topic {
-    /// Every step, then every model, then every warning.
+    /// Every step, then every model, warning and finding.
     pub fn all() -> Vec<Self> {
-        let warnings = Code::ALL.into_iter().map(Code::about).map(|(name, summary, explanation)| Self {
-            kind: "warning",
+        let plain = |kind, (name, summary, explanation)| Self {
+            kind,
             name,
             summary,
             explanation,
             facts: Vec::new(),
             settings: Vec::new(),
-        });
+        };
+        let warnings = Code::ALL.into_iter().map(|code| plain("warning", code.about()));
+        let findings =
+            Check::OF_VERIFY.into_iter().chain(Check::OF_PROBE).map(|check| plain("finding", check.about()));
         let steps = entries(&STEPS, |&About { formula, learns, shape, outliers, choose }| {
             (
                 formula,
                 vec![("Learns", learns), ("Shape", shape), ("Outliers", outliers), ("Choose it", choose)],
             )
         });
-        steps.chain(entries(&MODELS, |&paragraphs| (paragraphs, Vec::new()))).chain(warnings).collect()
+        steps
+            .chain(entries(&MODELS, |&paragraphs| (paragraphs, Vec::new())))
+            .chain(warnings)
+            .chain(findings)
+            .collect()
     }
 
     /// The topic of this name.

@@ -167,6 +167,17 @@ impl Learned {
         self
     }
 
+    /// Whether every value is the same, to the bit.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        let is_same = |(a, b): (&Record, &Record)| {
+            let same_bits = |(x, y): (&f64, &f64)| x.to_bits() == y.to_bits() || (x.is_nan() && y.is_nan());
+            (&a.name, &a.key, a.of, a.values.len()) == (&b.name, &b.key, b.of, b.values.len())
+                && a.values.iter().zip(b.values.iter()).all(same_bits)
+        };
+        (&self.dropped, self.parameters.len()) == (&other.dropped, other.parameters.len())
+            && self.parameters.iter().zip(&other.parameters).all(is_same)
+    }
+
     /// Refuses a value that is infinite, since it could be neither saved nor used.
     pub fn refuse_overflow(&self, columns: &Columns) -> Result<()> {
         for record in &self.parameters {

@@ -52,11 +52,18 @@ mod model;
 
 mod shift;
 
+mod fingerprint;
+
 mod pipeline;
+
+mod checks;
 
 mod score;
 
 mod validate;
+
+#[doc(hidden)]
+pub mod audit;
 
 mod explain;
 
@@ -67,6 +74,7 @@ pub use error::{Error, Result};
 pub use explain::Topic;
 pub use pipeline::{Applied, Fitted, Parameter, Parameters, Predictions, Spec};
 pub use score::{Headline, Metric, Score};
+pub use shift::{FoldShift, Shift, ShiftExtreme, ShiftLine, ShiftSummary};
 pub use split::Design;
 pub use table::{Classes, Column, Field, Outcome, Table};
 #[doc(hidden)]

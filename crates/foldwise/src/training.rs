@@ -51,8 +51,7 @@ impl Training {
     }
 
     pub fn outcome(&self) -> Result<&Outcome> {
-        let error = || Error::new("there is no target to learn from").cure("name it with --target");
-        self.outcome.as_ref().ok_or_else(error)
+        self.outcome.as_ref().ok_or_else(no_target)
     }
 
     /// The same rows, with outcomes that follow from their own.
@@ -141,6 +140,10 @@ impl Training {
     }
 }
 
+fn no_target() -> Error {
+    Error::new("there is no target to learn from").cure("name it with --target")
+}
+
 /// Rows that are to be divided into folds, once or many times.
 pub(crate) struct Cohort {
     table: Table,
@@ -165,6 +168,10 @@ impl Cohort {
 
     pub fn table(&self) -> &Table {
         &self.table
+    }
+
+    pub fn outcome(&self) -> Result<&Outcome> {
+        self.outcome.as_ref().ok_or_else(no_target)
     }
 
     /// The same rows with shuffled outcomes, which shares the sorting.

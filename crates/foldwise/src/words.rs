@@ -55,6 +55,43 @@ pub fn rounded(value: f64) -> String {
     exact(format!("{value:.3e}").parse().unwrap_or(value))
 }
 
+/// A share as a percentage, to about two digits.
+pub fn percent(share: f64) -> String {
+    format!("{:.*}%", usize::from(share > 0.0 && share < 0.095), 100.0 * share)
+}
+
+/// Text as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    match !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-./".contains(c)) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
+/// Whether a column's name says that it identifies a person or an animal, as `PatientID` does.
+pub fn names_a_subject(name: &str) -> bool {
+    const SUBJECTS: &str =
+        "subject subj patient individual donor participant person animal mouse user customer";
+    let letters = || name.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
+    SUBJECTS.split(' ').any(|word| {
+        let ending = || letters().skip(word.len());
+        letters().take(word.len()).eq(word.bytes())
+            && ["", "id", "no", "nr", "number", "code", "name"].iter().any(|known| ending().eq(known.bytes()))
+    })
+}
+
+/// Whether a column's name says that it is an id, as `row_id` and `PID` do.
+pub fn names_an_id(name: &str) -> bool {
+    let last = name.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
+    last.eq_ignore_ascii_case("id")
+        || ["pid", "index", "row"].iter().any(|word| name.eq_ignore_ascii_case(word))
+        || name
+            .strip_suffix("ID")
+            .or(name.strip_suffix("Id"))
+            .is_some_and(|stem| stem.ends_with(char::is_lowercase))
+        || names_a_subject(name)
+}
+
 /// A number of bytes in the largest unit that it fills.
 pub fn bytes(count: f64) -> String {
     let units = [("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];

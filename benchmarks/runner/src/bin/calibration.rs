@@ -2,6 +2,7 @@
 //! tables in docs/validation.md.
 
 use foldwise::{Design, Field, Outcome, Result, Spec, Study, Table};
+use foldwise_benchmark::normal;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 use rayon::prelude::*;
@@ -23,11 +24,6 @@ struct Scenario {
     /// How far a unit of the target moves each informative feature, in standard deviations.
     effect: f64,
     has_classes: bool,
-}
-
-fn normal(random: &mut ChaCha8Rng) -> f64 {
-    let mut uniform = || (f64::from(random.next_u32()) + 0.5) / 2_f64.powi(32);
-    (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos()
 }
 
 impl Scenario {

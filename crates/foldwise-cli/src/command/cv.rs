@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::{Error, Result};
+use foldwise::Result;
 use foldwise_io::run::{RunFolder, write_json};
 use foldwise_report::LINES;
 
@@ -20,7 +20,7 @@ use crate::options::{RunOptions, Status, StudyOptions};
   foldwise cv --config run/study.toml --seed 1")]
 pub struct Cv {
     #[command(flatten)]
-    study: StudyOptions,
+    pub study: StudyOptions,
     /// Keep the predictions, folds and every fold's parameters in this folder
     #[arg(long, value_name = "RUN", help_heading = "Run")]
     out: Option<PathBuf>,
@@ -33,10 +33,7 @@ pub struct Cv {
 
 impl Cv {
     pub fn run(&self) -> Result<Status> {
-        if self.study.table.target.is_none() {
-            return Err(Error::new("cross-validation needs a target")
-                .cure("name the column to predict with --target"));
-        }
+        self.study.require_target()?;
         let folder = self.out.as_ref().map(|out| RunFolder::check(out, self.run.force)).transpose()?;
         let (study, data) = self.study.load(self.run.max_memory())?;
         let noted = self.run.note(&data.notes);

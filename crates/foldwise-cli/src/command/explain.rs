@@ -6,14 +6,14 @@ use foldwise::{Result, Topic};
 use crate::console;
 use crate::options::Status;
 
-/// Say what a step, model or warning is, in plain words
+/// Say what a step, model, warning or finding is, in plain words
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
   foldwise explain
   foldwise explain robust
   foldwise explain held-out-shift")]
 pub struct Explain {
-    /// A step, a model or a warning's code; without one, they are all listed
+    /// A step, a model, or the code of a warning or finding; without one, they are all listed
     name: Option<String>,
     /// Print all of them in full, as the reference page
     #[arg(long, conflicts_with = "name")]

@@ -50,7 +50,7 @@ impl Fit {
             "format": 1, "rows": fit.output.training_rows(), "features": data.table.width(),
             "steps": spec.steps(), "target_steps": spec.target_steps(), "model": spec.model(), "warnings": fit.warnings,
         });
-        let origin = Origin::new(&data, &self.study.table.layout.na, self.study.seed);
+        let origin = Origin::new(&data, &self.study.table.layout.na, self.study.design.seed);
         model::save(fit.output, &origin, &destination)?;
         if self.json {
             console::emit(|out| writeln!(out, "{json:#}"))?

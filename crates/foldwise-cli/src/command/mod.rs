@@ -5,17 +5,23 @@ mod cv;
 mod explain;
 mod fit;
 mod inspect;
+mod leaks;
 mod new_data;
 mod params;
 mod predict;
 mod prepare;
+mod probe;
 mod transform;
+mod verify;
 
 use clap::Subcommand;
+use foldwise::audit::Audit;
 use foldwise::{Result, Warning};
 use foldwise_io::read::Data;
+use foldwise_io::run::write_json;
 use foldwise_report::Input;
 
+use crate::console;
 use crate::options::Status;
 
 #[derive(Debug, Subcommand)]
@@ -28,6 +34,9 @@ pub enum Command {
     Transform(transform::Transform),
     Prepare(prepare::Prepare),
     Inspect(inspect::Inspect),
+    Leaks(leaks::Leaks),
+    Verify(verify::Verify),
+    Probe(probe::Probe),
     Explain(explain::Explain),
 }
 
@@ -42,6 +51,9 @@ impl Command {
             Self::Predict(predict) => predict.new.run.on_threads(|| predict.run()),
             Self::Transform(transform) => transform.new.run.on_threads(|| transform.run()),
             Self::Inspect(inspect) => inspect.run.on_threads(|| inspect.run()),
+            Self::Leaks(leaks) => leaks.run.on_threads(|| leaks.run()),
+            Self::Verify(verify) => verify.run.on_threads(|| verify.run()),
+            Self::Probe(probe) => probe.run.on_threads(|| probe.run()),
             Self::Explain(explain) => explain.run(),
         }
     }
@@ -51,6 +63,16 @@ impl Command {
 fn add_warnings(warnings: &mut Vec<Warning>, data: &Data) {
     warnings.extend_from_slice(&data.warnings);
     warnings.sort_by_key(|warning| warning.code);
+}
+
+/// Prints an audit, and gives the exit status that it calls for.
+fn conclude(audit: &Audit, json: bool, screen: impl FnOnce() -> String) -> Result<Status> {
+    if json {
+        console::emit(|out| write_json(out, audit))?
+    } else {
+        console::show(&screen())?
+    }
+    Ok(if audit.passed { Status::Done } else { Status::CheckFailed })
 }
 
 fn describe(data: &Data) -> Input<'_> {

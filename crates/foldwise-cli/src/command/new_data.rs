@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::{Error, Field, Fitted, Result};
+use foldwise::{Error, Field, Fitted, Result, Shift};
 use foldwise_io::model::{self, Origin};
 use foldwise_io::read::{self, Data, Expected};
 use foldwise_io::write::{Destination, Output};
@@ -33,13 +33,20 @@ pub struct NewData {
     /// Write to this file instead of standard output: .csv or .tsv, either with .gz, or .parquet
     #[arg(long, value_name = "FILE", help_heading = "Run")]
     out: Option<PathBuf>,
+    /// Also write how far each feature and row lies from the training rows, in one of those formats
+    #[arg(long, value_name = "FILE", conflicts_with = "no_checks", help_heading = "Run")]
+    shift: Option<PathBuf>,
+    /// Skip the comparison of the new rows with the training rows
+    #[arg(long, help_heading = "Run")]
+    no_checks: bool,
     #[command(flatten)]
     pub run: RunOptions,
 }
 
 impl NewData {
     pub fn open(&self) -> Result<(Fitted, Origin)> {
-        model::open(&self.model, self.run.max_memory())
+        let (fitted, origin) = model::open(&self.model, self.run.max_memory())?;
+        Ok((if self.no_checks { fitted.without_checks() } else { fitted }, origin))
     }
 
     /// The options for reading the new rows. A command adds the roles of its own.
@@ -71,17 +78,43 @@ impl NewData {
         error.at(read::shown(&self.data))
     }
 
-    /// Where the table is to go; `None` for standard output.
-    pub fn destination(&self) -> Result<Option<Destination>> {
-        let Some(out) = self.out.as_ref().filter(|out| out.as_os_str() != "-") else { return Ok(None) };
+    /// Where the results are to go, checked before any work is done.
+    pub fn destinations(&self) -> Result<Destinations> {
         let inputs = [&self.model, &self.data].into_iter().chain(&self.layout.samples);
-        let destination =
-            Destination::check(out, self.run.force, &inputs.map(PathBuf::as_path).collect::<Vec<_>>())?;
-        Output::check(&destination).map_err(|error| error.at("--out"))?;
-        Ok(Some(destination))
+        let inputs: Vec<_> = inputs.map(PathBuf::as_path).collect();
+        let check = |path: Option<&PathBuf>, option: &str| {
+            let destination =
+                path.map(|path| Destination::check(path, self.run.force, &inputs)).transpose()?;
+            destination.iter().try_for_each(Output::check).map_err(|error| error.at(option))?;
+            Ok::<_, Error>(destination)
+        };
+        if self.shift.is_some() && self.shift == self.out {
+            return Err(Error::new("--shift and --out name one file").cure("give each its own"));
+        }
+        let out = self.out.as_ref().filter(|out| out.as_os_str() != "-");
+        Ok(Destinations { table: check(out, "--out")?, shift: check(self.shift.as_ref(), "--shift")? })
     }
 }
 
-pub fn write(destination: Option<&Destination>, output: Output<'_>) -> Result<()> {
-    destination.map_or_else(|| console::emit(|out| output.delimited(out, b',')), |file| output.save(file))
+pub struct Destinations {
+    /// `None` for standard output.
+    pub table: Option<Destination>,
+    shift: Option<Destination>,
+}
+
+impl Destinations {
+    pub fn write(&self, output: Output<'_>) -> Result<()> {
+        self.table
+            .as_ref()
+            .map_or_else(|| console::emit(|out| output.delimited(out, b',')), |file| output.save(file))
+    }
+
+    pub fn write_shift(&self, shift: Option<&Shift>) -> Result<()> {
+        let Some(file) = &self.shift else { return Ok(()) };
+        let error = || {
+            Error::new("there are no training ranges to compare with")
+                .cure("fit without --no-checks, and leave out --inverse")
+        };
+        Output::Shift(shift.ok_or_else(error)?).save(file)
+    }
 }

@@ -6,7 +6,7 @@ use foldwise_io::read;
 use foldwise_io::run::write_json;
 use foldwise_io::write::Output;
 
-use super::new_data::{self, NewData};
+use super::new_data::NewData;
 use crate::console;
 use crate::options::{Status, parse_metric};
 
@@ -50,7 +50,7 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(&self) -> Result<Status> {
-        let (new, destination) = (&self.new, self.new.destination()?);
+        let (new, to) = (&self.new, self.new.destinations()?);
         let metric = parse_metric("--metric", &self.metric)?;
         let (fitted, origin) = new.open()?;
         let saved = (self.threshold.into_iter().try_fold(fitted, Fitted::with_threshold)?, origin);
@@ -68,12 +68,13 @@ impl Predict {
             .as_ref()
             .map(|(_, truth)| fitted.score(&data.table, &predicted, truth, &design, metric));
         let summary = summary.transpose().map_err(|error| new.in_data(error))?;
-        if destination.is_some() || !self.json {
-            new_data::write(destination.as_ref(), Output::Predictions(&data.table, &predicted.output))?;
+        to.write_shift(predicted.shift.as_ref())?;
+        if to.table.is_some() || !self.json {
+            to.write(Output::Predictions(&data.table, &predicted.output))?;
         }
         let Some(summary) = summary else { return Ok(new.run.warn(&predicted.warnings, usize::MAX)) };
         let screen = foldwise_report::scores(&summary, super::describe(&data));
-        match (self.json, destination) {
+        match (self.json, to.table) {
             (true, _) => console::emit(|out| write_json(out, &summary))?,
             (false, Some(_)) => console::show(&screen)?,
             // Standard output holds the predictions, and must stay one table.

@@ -4,7 +4,7 @@ use clap::Args;
 use foldwise::Result;
 use foldwise_io::write::Output;
 
-use super::new_data::{self, NewData};
+use super::new_data::NewData;
 use crate::options::Status;
 
 /// Apply a saved pipeline's steps to new rows, as CSV
@@ -22,7 +22,7 @@ pub struct Transform {
 
 impl Transform {
     pub fn run(&self) -> Result<Status> {
-        let (new, destination) = (&self.new, self.new.destination()?);
+        let (new, to) = (&self.new, self.new.destinations()?);
         let mut saved = new.open()?;
         if self.inverse {
             // The input is foldwise's own output, in which a marker such as -1 is a real value.
@@ -31,12 +31,16 @@ impl Transform {
         let fields = if self.inverse { saved.0.outputs() } else { saved.0.transform_needs() };
         let data = new.read(&saved, &fields, new.reading())?;
         let result = match self.inverse {
-            true => saved.0.inverse(&data.table).map(|table| (table, Vec::new())),
-            false => saved.0.transform(&data.table).map(|applied| (applied.output, applied.warnings)),
+            true => saved.0.inverse(&data.table).map(|table| (table, Vec::new(), None)),
+            false => saved
+                .0
+                .transform(&data.table)
+                .map(|applied| (applied.output, applied.warnings, applied.shift)),
         };
-        let (table, mut warnings) = result.map_err(|error| new.in_data(error))?;
+        let (table, mut warnings, shift) = result.map_err(|error| new.in_data(error))?;
         super::add_warnings(&mut warnings, &data);
-        new_data::write(destination.as_ref(), Output::Table(&table))?;
+        to.write_shift(shift.as_ref())?;
+        to.write(Output::Table(&table))?;
         Ok(new.run.warn(&warnings, usize::MAX))
     }
 }

@@ -5,7 +5,7 @@ use foldwise::{Design, DesignSummary, Error, Metric, Outcome, Result, Spec, Stud
 use foldwise_io::read::{self, Data};
 use serde::Serialize;
 
-use super::TableOptions;
+use super::{DesignOptions, TableOptions};
 
 #[derive(Debug, Clone, Args, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -13,39 +13,9 @@ pub struct StudyOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub table: TableOptions,
-
-    /// The number of stratified folds, or loo to leave out one row or group at a time [default: 5]
-    #[arg(long, value_name = "N|loo", value_parser = parse_folds, help_heading = "Design")]
-    #[arg(conflicts_with_all = ["fold_column", "holdout"])]
-    folds: Option<Folds>,
-    /// How often to shuffle the folds [default: 5 below 2,000 rows, else 1]
-    #[arg(long, value_name = "N", help_heading = "Design")]
-    repeats: Option<usize>,
-    /// The seed of every random choice
-    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Design")]
-    #[arg(value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
-    pub seed: u64,
-    /// Keep rows with one value in this column, such as a subject's, on one side of every split
-    #[arg(long, value_name = "COL", help_heading = "Design")]
-    group: Option<String>,
-    /// Take the group from this pattern's first capture, in the group column or else the id
-    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = "Design")]
-    group_pattern: Option<String>,
-    /// Hold out each value of this column once, such as a site or a batch
-    #[arg(long, value_name = "COL", conflicts_with = "holdout", help_heading = "Design")]
-    fold_column: Option<String>,
-    /// Make one split, holding out the rows with this value
-    #[arg(long, value_name = "COL=VALUE", help_heading = "Design")]
-    holdout: Option<String>,
-    /// Train on the past and hold out the next span of this column of dates or numbers
-    #[arg(long, value_name = "COL", conflicts_with = "fold_column", help_heading = "Design")]
-    time: Option<String>,
-    /// Leave out this many distinct times before each held-out span
-    #[arg(long, value_name = "N", help_heading = "Design")]
-    gap: Option<usize>,
-    /// The number of folds that tune the pipeline inside each training set
-    #[arg(long, value_name = "N", default_value_t = 5, help_heading = "Design")]
-    inner_folds: usize,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub design: DesignOptions,
 
     /// What to do to the features, in order, or none. `foldwise explain` lists the steps; a | between
     /// steps or values lets the inner folds choose
@@ -69,24 +39,9 @@ pub struct StudyOptions {
     /// Test the main score against this many reruns with shuffled outcomes
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Pipeline")]
     permutations: usize,
-    /// Skip the comparison of held-out rows with training rows
+    /// Skip the checks of the design, and the shift report
     #[arg(long, help_heading = "Run")]
     no_checks: bool,
-}
-
-#[derive(Debug, Clone, Copy, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Folds {
-    Loo,
-    #[serde(untagged)]
-    Count(usize),
-}
-
-fn parse_folds(text: &str) -> Result<Folds, &'static str> {
-    if text.eq_ignore_ascii_case("loo") {
-        return Ok(Folds::Loo);
-    }
-    text.parse().map(Folds::Count).map_err(|_| "give a whole number, or loo")
 }
 
 /// The score that was given to an option, if any.
@@ -102,12 +57,13 @@ impl StudyOptions {
         let spec = self.target_steps.as_deref().into_iter().try_fold(spec, Spec::with_target_steps)?;
         let (metric, tune_metric) =
             (parse_metric("--metric", &self.metric)?, parse_metric("--tune-metric", &self.tune_metric)?);
-        if self.gap.is_some() && self.time.is_none() {
-            return Err(Error::new("a --gap needs times").cure("name their column with --time"));
-        }
-        let data = read::read(self.table.data()?, &self.reading(&spec, max_memory), None)?;
+        let covariates = spec.covariates().map(str::to_owned).collect();
+        let reading =
+            read::Options { covariates, annotations: !self.no_checks, ..self.table.reading(max_memory) };
+        let data = read::read(self.table.data()?, &self.design.reading(reading)?, None)?;
 
-        let mut study = Study::new(data.table.clone(), spec).design(self.design(&data));
+        let mut study =
+            Study::new(data.table.clone(), spec).design(self.design.design(&data, Design::default()));
         if let Some((_, outcome)) = &data.target {
             study =
                 study.outcome(self.threshold.into_iter().try_fold(outcome.clone(), Outcome::with_threshold)?);
@@ -117,36 +73,10 @@ impl StudyOptions {
         Ok((study.permutations(self.permutations).checks(!self.no_checks), data))
     }
 
-    fn reading(&self, spec: &Spec, max_memory: usize) -> read::Options {
-        let Self { group, group_pattern, fold_column, holdout, time, .. } = self.clone();
-        let covariates = spec.covariates().map(str::to_owned).collect();
-        read::Options {
-            group,
-            group_pattern,
-            fold_column,
-            holdout,
-            time,
-            covariates,
-            ..self.table.reading(max_memory)
-        }
-    }
-
-    fn design(&self, data: &Data) -> Design {
-        let design = match (&data.folds, &data.holdout, self.folds) {
-            (Some(labels), ..) => Design::by_labels(labels.clone()),
-            (_, Some(marks), _) => Design::holdout(marks.clone()),
-            (.., Some(Folds::Loo)) => Design::leave_one_out(),
-            (.., Some(Folds::Count(count))) => Design::folds(count),
-            (.., None) => Design::default(),
-        };
-        let design = self.repeats.into_iter().fold(design, Design::repeats);
-        let design = data.groups.clone().into_iter().fold(design, Design::groups);
-        let design = data
-            .times
-            .clone()
-            .into_iter()
-            .fold(design, |design, times| design.times(times, self.gap.unwrap_or(0)));
-        design.seed(self.seed).inner_folds(self.inner_folds)
+    pub fn require_target(&self) -> Result<()> {
+        let error =
+            || Error::new("cross-validation needs a target").cure("name the column to predict with --target");
+        self.table.target.as_ref().map(drop).ok_or_else(error)
     }
 
     fn model(&self) -> &str {
@@ -162,11 +92,7 @@ impl StudyOptions {
     pub fn record(&self, data: &Data, design: &DesignSummary, metric: Option<Metric>) -> Result<String> {
         let resolved = Self {
             table: self.table.resolved(data),
-            folds: self
-                .folds
-                .or((data.folds.is_none() && data.holdout.is_none()).then_some(Folds::Count(design.folds))),
-            repeats: Some(design.repeats),
-            gap: design.gap,
+            design: self.design.resolved(design),
             model: Some(self.model().to_owned()),
             metric: metric.map(|metric| metric.name().to_owned()).or_else(|| self.metric.clone()),
             ..self.clone()

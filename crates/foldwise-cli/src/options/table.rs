@@ -15,7 +15,7 @@ use super::layout::{LayoutOptions, absolute};
 pub struct TableOptions {
     /// The table: delimited text, .xlsx, Parquet, .h5ad, GCT, a 10x folder and more; - is standard input
     #[arg(required_unless_present = "config")]
-    data: Option<PathBuf>,
+    pub data: Option<PathBuf>,
     /// Read options from a TOML file, such as a run's study.toml; flags win
     #[arg(long, value_name = "FILE")]
     #[serde(skip)]

@@ -27,7 +27,8 @@ impl Desk {
     pub fn new() -> Self {
         let desk = Self(TempDir::new().unwrap());
         for folder in ["examples", "crates/foldwise-cli/tests/cases"] {
-            for entry in fs::read_dir(root().join(folder)).unwrap().map(Result::unwrap) {
+            let entries = fs::read_dir(root().join(folder)).unwrap().map(Result::unwrap);
+            for entry in entries.filter(|entry| entry.path().is_file()) {
                 fs::copy(entry.path(), desk.0.path().join(entry.file_name())).unwrap();
             }
         }

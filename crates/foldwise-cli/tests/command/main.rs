@@ -1,19 +1,23 @@
 //! Tests through the real binary. They share one executable, which keeps the build short.
 
 mod bad_input;
+mod checks;
 mod designs;
 mod formats;
 mod guarantee;
 mod hard_columns;
 mod harness;
+mod leaks;
 mod manual;
 mod models;
 mod outputs;
 mod prepare;
+mod probe;
 mod reading;
 mod real_data;
 mod real_formats;
 mod saved_models;
 mod steps;
 mod tuning;
+mod verify;
 mod worked_examples;

@@ -29,6 +29,10 @@ pub struct Data {
     pub holdout: Option<Vec<bool>>,
     /// Each row's time: a number as it is, or a date as days since 1970.
     pub times: Option<Vec<f64>>,
+    /// Each batch column's name and labels.
+    pub batches: Vec<(String, Vec<String>)>,
+    /// The same for the columns that are no features and might name subjects, if they were asked for.
+    pub annotations: Vec<(String, Vec<String>)>,
     /// The columns of the sample sheet, or of a format that has its own.
     pub fields: Vec<String>,
     /// The file.
@@ -128,6 +132,14 @@ impl Data {
             groups =
                 Some(labels::capture(pattern, &texts, grid).map_err(|error| error.at("--group-pattern"))?);
         }
+        let batches = roles.batches.iter().map(|&column| (names[column].clone(), labels(column))).collect();
+        let annotations = match options.annotations && groups.is_none() {
+            true => roles.annotations(&samples, options)?,
+            false => Vec::new(),
+        };
+        let annotation =
+            |column: usize| (names[column].clone(), labels::read(grid, column, true, &mut Vec::new()));
+        let annotations = annotations.into_iter().map(annotation).collect();
         if repeats > 0 && groups.is_none() {
             let place = roles.id.map_or(String::new(), |column| format!(" in {}", quoted(&names[column])));
             let count = counted(repeats, "row");
@@ -146,6 +158,8 @@ impl Data {
             folds,
             holdout,
             times,
+            batches,
+            annotations,
             fields,
             source,
             sheet,
@@ -170,6 +184,7 @@ impl Data {
             }
         };
         let mut kept: Vec<usize> = roles.with_roles().filter(|&column| roles.id != Some(column)).collect();
+        kept.retain(|&column| roles.features.iter().all(|feature| feature.column != column));
         kept.sort_unstable();
         kept.dedup();
         let categorical = kept.iter().filter(|at| roles.categorical.contains(at));

@@ -26,6 +26,9 @@ pub struct Options {
     pub fold_column: Option<String>,
     pub holdout: Option<String>,
     pub time: Option<String>,
+    pub batch: Vec<String>,
+    /// Whether to read the columns that might name subjects, for the checks.
+    pub annotations: bool,
     pub date_order: Option<DateOrder>,
     pub samples: Option<PathBuf>,
     pub samples_in: Option<Axis>,

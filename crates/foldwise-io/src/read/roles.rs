@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use foldwise::words::{counted, listed, matching, quoted, require_names};
+use foldwise::words::{counted, listed, matching, names_a_subject, quoted, require_names};
 use foldwise::{Error, Field, Result};
 
 use super::cell::Tally;
@@ -21,6 +21,8 @@ pub(super) struct Roles {
     pub time: Option<usize>,
     /// The column, and the value that marks a held-out row.
     pub holdout: Option<(usize, String)>,
+    /// Ascending.
+    pub batches: Vec<usize>,
     pub categorical: HashSet<usize>,
     pub features: Vec<Feature>,
     /// The ids, unless rows are to be numbered.
@@ -53,11 +55,15 @@ impl Roles {
             fold: one("--fold-column", &options.fold_column)?,
             time: one("--time", &options.time)?,
             holdout: holdout.transpose()?,
+            batches: find_all(names, names.len(), &options.batch, "--batch")?.into_iter().collect(),
             categorical: find_all(names, names.len(), &options.categorical, "--categorical")?,
             features: Vec::new(),
             ids: samples.ids.clone(),
         };
-        if roles.target.is_some() && roles.target == roles.id {
+        roles.batches.sort_unstable();
+        if roles.target.is_some_and(|target| roles.batches.contains(&target)) {
+            return Err(Error::new("one column cannot be both the target and a batch").cure("change --batch"));
+        } else if roles.target.is_some() && roles.target == roles.id {
             return Err(
                 Error::new("one column cannot be both the target and the id").cure("change --id or --target")
             );
@@ -84,7 +90,23 @@ impl Roles {
 
     /// Every column that has a role.
     pub fn with_roles(&self) -> impl Iterator<Item = usize> {
-        self.splitting().chain(self.id).chain(self.group)
+        self.splitting().chain(self.id).chain(self.group).chain(self.batches.iter().copied())
+    }
+
+    /// Columns with no role that might name subjects: those named so, those of the sheet, and those dropped.
+    pub fn annotations(&self, samples: &Samples, options: &Options) -> Result<Vec<usize>> {
+        const MOST_CELLS: usize = 1_000_000;
+        let names = samples.grid.names();
+        let dropped = find_all(names, names.len(), &options.drop, "--drop")?;
+        let mut is_taken = vec![false; names.len()];
+        self.with_roles()
+            .chain(self.features.iter().map(|feature| feature.column))
+            .for_each(|at| is_taken[at] = true);
+        let idle = (0..names.len()).filter(|&column| !is_taken[column]);
+        let (named, others): (Vec<usize>, Vec<usize>) =
+            idle.partition(|&column| names_a_subject(&names[column]));
+        let others = others.into_iter().filter(|column| *column >= samples.own || dropped.contains(column));
+        Ok(named.into_iter().chain(others.take((MOST_CELLS / samples.grid.rows().max(1)).min(100))).collect())
     }
 
     /// Those that `--features` names, or else the data's own, but none that is dropped or has a role.
@@ -92,12 +114,14 @@ impl Roles {
         let names = samples.grid.names();
         let named = find_all(names, samples.own, &options.features, "--features")?;
         let mut excluded = find_all(names, names.len(), &options.drop, "--drop")?;
-        excluded.extend(self.with_roles());
         let covariates: HashSet<usize> = options
             .covariates
             .iter()
             .flat_map(|name| matching(name, names.iter().map(String::as_str)))
             .collect();
+        // A batch may be a covariate too, which the step that takes it then removes.
+        excluded
+            .extend(self.with_roles().filter(|at| !(self.batches.contains(at) && covariates.contains(at))));
         let is_chosen = |column: usize| {
             covariates.contains(&column)
                 || if named.is_empty() { column < samples.own } else { named.contains(&column) }
@@ -153,7 +177,7 @@ impl Roles {
         };
         let first = self.features.first().filter(|feature| feature.column == 0);
         let is_asked_for = first.is_some_and(|feature| feature.kind != Kind::Unknown || is_named());
-        if !is_asked_for && self.splitting().all(|column| column != 0) {
+        if !is_asked_for && self.splitting().chain(self.batches.iter().copied()).all(|column| column != 0) {
             self.ids = first_column_ids(grid);
         }
         if self.ids.is_some() {

@@ -34,7 +34,7 @@ pub struct Source {
 }
 
 impl Source {
-    fn new(path: &Path, parts: &[impl AsRef<[u8]>]) -> Self {
+    pub(crate) fn new(path: &Path, parts: &[impl AsRef<[u8]>]) -> Self {
         let mut hasher = blake3::Hasher::new();
         parts.iter().for_each(|part| _ = hasher.update_rayon(part.as_ref()));
         let name = path.file_name().filter(|_| !is_standard_input(path));
@@ -43,6 +43,10 @@ impl Source {
             bytes: hasher.count() as usize,
             blake3: hasher.finalize().to_string(),
         }
+    }
+
+    pub(crate) fn of_file(path: &Path, limit: usize) -> Result<Self> {
+        Ok(Self::new(path, &[stored(path, limit)?]))
     }
 
     pub(super) fn of_folder(folder: &Path, files: &[PathBuf], limit: usize) -> Result<Self> {

@@ -48,3 +48,15 @@ pub(super) fn inner<T>(mut sheet: Sheet<'_>, table: &Table, folds: &[Fold<T>]) -
     }
     sheet.finish()
 }
+
+pub(super) fn scores(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
+    sheet
+        .texts(["repeat", "fold"])?
+        .texts(run.summary.scores.keys().map(|metric| metric.name()))?
+        .end_row()?;
+    for fold in &run.folds {
+        let scores = fold.scores.values().map(|score| score.unwrap_or(f64::NAN));
+        sheet.number(fold.repeat as f64)?.texts([&fold.name])?.numbers(scores)?.end_row()?;
+    }
+    sheet.finish()
+}

@@ -1,10 +1,14 @@
 //! The run folder: a cross-validation's results, and all that is needed to repeat and check it.
 
 mod folds;
+mod lines;
+mod long;
 mod parameters;
 mod prepared;
 mod provenance;
 mod record;
+mod shift;
+mod verify;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -14,12 +18,15 @@ use foldwise::{DesignSummary, Error, Fold, Outcome, Prepared, Result, Run, Table
 pub(crate) use self::parameters::read_parameters;
 use self::provenance::Provenance;
 pub use self::record::SavedRun;
+pub use self::verify::Claimed;
 use crate::file_error;
-use crate::read::Data;
+use crate::read::{Data, Source};
 use crate::write::{Folder, Staged, parquet};
 
 const SUMMARY: &str = "summary.json";
 const PREDICTIONS: &str = "predictions.csv";
+const SCORES: &str = "scores.csv";
+const SHIFT: &str = "shift.parquet";
 const FOLDS: &str = "folds.csv";
 const INNER_FOLDS: &str = "inner-folds.csv";
 const GROUPS: &str = "groups.csv";
@@ -75,10 +82,11 @@ impl RunFolder {
             data,
             study,
         };
-        let files = [SUMMARY, PREDICTIONS].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
+        let files = [SUMMARY, PREDICTIONS, SCORES].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
         self.replace(common, files.map(str::to_owned).collect(), |folder| {
             folder.file(SUMMARY, |out| write_json(out, &run.summary))?;
             folder.sheet(PREDICTIONS, |sheet| folds::predictions(sheet, run))?;
+            folder.sheet(SCORES, |sheet| folds::scores(sheet, run))?;
             let Some(groups) = &run.groups else { return Ok(()) };
             folder.sheet(GROUPS, |sheet| {
                 folds::held_out(sheet, (table, folds), ["group".to_owned()], |sheet, _, _, row| {
@@ -103,30 +111,44 @@ impl RunFolder {
         &self,
         common: Common<'_, T>,
         mut files: Vec<String>,
-        more: impl FnOnce(&Staged) -> io::Result<()>,
+        more: impl FnOnce(&Staged) -> io::Result<()> + Send,
     ) -> Result<()> {
         let Common { table, folds, design, data, study, .. } = common;
         let is_tuned = design.is_some_and(|design| design.inner_folds.is_some());
-        let optional = [is_tuned.then_some(INNER_FOLDS), data.copy.as_ref().map(|_| DATA)];
+        let is_watched = folds.iter().any(|fold| fold.shift.is_some());
+        let optional =
+            [is_tuned.then_some(INNER_FOLDS), is_watched.then_some(SHIFT), data.copy.as_ref().map(|_| DATA)];
         files.extend(
             [FOLDS, STUDY, PARAMETERS, PROVENANCE]
                 .into_iter()
                 .chain(optional.into_iter().flatten())
                 .map(str::to_owned),
         );
-        let provenance = Provenance::new(&common, files);
-        let fill = |folder: &Staged| {
+        let others = |folder: &Staged| {
             more(folder)?;
             folder.sheet(FOLDS, |sheet| folds::held_out(sheet, (table, folds), [], |_, _, _, _| Ok(())))?;
             if is_tuned {
                 folder.sheet(INNER_FOLDS, |sheet| folds::inner(sheet, table, folds))?;
             }
+            if is_watched {
+                folder.file(SHIFT, |out| shift::write(out, folds))?;
+            }
+            let mut copied = None;
             if let Some(copy) = &data.copy {
-                folder.file(DATA, |out| parquet(out, &copy.columns(&data.table)))?;
+                let mut content = Vec::new();
+                parquet(&mut content, &copy.columns(&data.table))?;
+                folder.file(DATA, |out| out.write_all(&content))?;
+                copied = Some(Source::new(Path::new(DATA), &[content]));
             }
             folder.file(STUDY, |out| out.write_all(study.as_bytes()))?;
-            folder.file(PARAMETERS, |out| parameters::write(out, folds))?;
-            folder.file(PROVENANCE, |out| write_json(out, &provenance))
+            folder.file(PROVENANCE, |out| write_json(out, &Provenance::new(&common, files, copied)))
+        };
+        let fill = |folder: &Staged| {
+            let written = rayon::join(
+                || folder.file(PARAMETERS, |out| parameters::write(out, folds)),
+                || others(folder),
+            );
+            written.0.and(written.1)
         };
         let mut ours = self.replaceable()?;
         // A run that is repeated in place reads the earlier copy of the table, and still needs it.

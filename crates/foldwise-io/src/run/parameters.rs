@@ -3,66 +3,27 @@
 use std::fs::File;
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
 
-use arrow_array::builder::{Float64Builder, Int32Builder, StringBuilder};
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int32Type};
-use arrow_array::{ArrayRef, RecordBatch};
-use arrow_schema::{DataType, Field, Schema};
-use foldwise::{Fold, Parameter, Result};
-use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-use parquet::basic::Compression;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use arrow_array::types::{Float64Type, Int32Type, Int64Type};
+use foldwise::{Fold, Result};
+use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 
 use super::PARAMETERS;
+use super::long::{BATCH, Long};
 use super::provenance::Provenance;
 use crate::file_error;
 use crate::parameters::{Parameters, Row};
 
-const BATCH: usize = 65_536;
-
-fn schema() -> Arc<Schema> {
-    let types =
-        [DataType::Int32, DataType::Utf8, DataType::Utf8, DataType::Utf8, DataType::Utf8, DataType::Float64];
-    let field = |(name, kind)| Field::new(name, kind, name == "column");
-    Arc::new(Schema::new(Parameters::NAMES.into_iter().zip(types).map(field).collect::<Vec<_>>()))
-}
-
 pub(super) fn write<T>(file: &mut (dyn io::Write + Send), folds: &[Fold<T>]) -> io::Result<()> {
-    let properties = WriterProperties::builder()
-        .set_compression(Compression::ZSTD(Default::default()))
-        .set_column_dictionary_enabled("value".into(), false)
-        .set_statistics_enabled(EnabledStatistics::None)
-        .build();
-    let mut writer = ArrowWriter::try_new(file, schema(), Some(properties))?;
-    let mut rows =
-        folds.iter().flat_map(|fold| fold.parameters.iter().map(move |row| (fold, row))).peekable();
-    while rows.peek().is_some() {
-        writer.write(
-            &RecordBatch::try_new(schema(), arrays(rows.by_ref().take(BATCH))).map_err(io::Error::other)?,
-        )?;
+    let mut table = Long::new(file, &Parameters::NAMES)?;
+    for fold in folds {
+        for row in fold.parameters.iter() {
+            let texts = [Some(fold.name.as_str()), Some(row.step), row.column, Some(&row.name)];
+            table.line(fold.repeat, texts, [Some(row.value)])?;
+        }
     }
-    writer.close()?;
-    Ok(())
-}
-
-fn arrays<'a, T: 'a>(rows: impl Iterator<Item = (&'a Fold<T>, Parameter<'a>)>) -> Vec<ArrayRef> {
-    let (mut repeats, mut values) = (Int32Builder::new(), Float64Builder::new());
-    let mut texts: [StringBuilder; 4] = Default::default();
-    for (fold, row) in rows {
-        repeats.append_value(fold.repeat as i32);
-        let cells = [Some(fold.name.as_str()), Some(row.step), row.column, Some(&row.name)];
-        texts.iter_mut().zip(cells).for_each(|(column, cell)| column.append_option(cell));
-        values.append_value(row.value);
-    }
-    let texts = texts.map(|mut column| Arc::new(column.finish()) as ArrayRef);
-    [Arc::new(repeats.finish()) as ArrayRef]
-        .into_iter()
-        .chain(texts)
-        .chain([Arc::new(values.finish()) as _])
-        .collect()
+    table.finish()
 }
 
 /// Calls `visit` with each line of the parameters of the run in `folder`, until it returns false.
@@ -71,14 +32,18 @@ pub(crate) fn read_parameters(folder: &Path, mut visit: impl FnMut(Row<'_>) -> b
     let path = folder.join(PARAMETERS);
     let damaged = |reason: &dyn std::fmt::Display| super::damaged(&path, reason);
     let file = File::open(&path).map_err(|error| file_error(&path, "read", &error))?;
-    let reader = ParquetRecordBatchReaderBuilder::try_new(file)
+    // Another library may have saved the file again, with Arrow types of its own.
+    let options = ArrowReaderOptions::new().with_skip_arrow_metadata(true);
+    let reader = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options)
         .and_then(|builder| builder.with_batch_size(BATCH).build());
     for batch in reader.map_err(|error| damaged(&error))? {
         let batch = batch.map_err(|error| damaged(&error))?;
         let columns = || {
             let texts =
                 [1, 2, 3, 4].map(|at| batch.column_by_name(Parameters::NAMES[at])?.as_string_opt::<i32>());
-            let repeats = batch.column_by_name("repeat")?.as_primitive_opt::<Int32Type>()?;
+            let repeats = batch.column_by_name("repeat")?;
+            let widened = || Some(repeats.as_primitive_opt::<Int32Type>()?.unary(i64::from));
+            let repeats = repeats.as_primitive_opt::<Int64Type>().cloned().or_else(widened)?;
             let values = batch.column_by_name("value")?.as_primitive_opt::<Float64Type>()?;
             Some((repeats, texts[0]?, texts[1]?, texts[2]?, texts[3]?, values))
         };

@@ -15,14 +15,17 @@ const FORMAT: u64 = 1;
 pub(super) struct Provenance {
     format: u64,
     version: String,
-    input: Source,
-    samples: Option<Source>,
+    pub input: Source,
+    pub samples: Option<Source>,
+    /// The copy of the table in the folder, which then is the input that study.toml names.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub copy: Option<Source>,
     /// What foldwise wrote in the folder, and so may replace.
     pub files: Vec<String>,
     pub folds: Vec<FoldHash>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct FoldHash {
     pub repeat: usize,
     pub fold: String,
@@ -35,26 +38,16 @@ impl Provenance {
     pub fn new<T: Sync>(
         &Common { table, outcome, folds, data, .. }: &Common<'_, T>,
         files: Vec<String>,
+        copy: Option<Source>,
     ) -> Self {
-        let rows: Vec<[u8; 32]> =
-            (0..table.rows()).into_par_iter().map(|row| hash_row(table, outcome, row)).collect();
-        let folds = folds.par_iter().map(|fold| {
-            let training: Vec<[u8; 32]> = fold.training().into_iter().map(|row| rows[row]).collect();
-            let training_blake3 = blake3::hash(training.as_flattened()).to_string();
-            FoldHash {
-                repeat: fold.repeat,
-                fold: fold.name.clone(),
-                training_rows: training.len(),
-                training_blake3,
-            }
-        });
         Self {
             format: FORMAT,
             version: foldwise::VERSION.to_owned(),
             input: data.source.clone(),
             samples: data.sheet.clone(),
+            copy,
             files,
-            folds: folds.collect(),
+            folds: training_hashes(table, outcome, folds, |fold| (fold.repeat, &fold.name, fold.training())),
         }
     }
 
@@ -75,6 +68,24 @@ impl Provenance {
                 .cure("name a folder that `foldwise cv --out` wrote")
         })
     }
+}
+
+/// The hash of each fold, whose repeat, name and training rows `describe` gives.
+pub(super) fn training_hashes<F: Sync>(
+    table: &Table,
+    outcome: Option<&Outcome>,
+    folds: &[F],
+    describe: impl Fn(&F) -> (usize, &str, Vec<usize>) + Sync,
+) -> Vec<FoldHash> {
+    let rows: Vec<[u8; 32]> =
+        (0..table.rows()).into_par_iter().map(|row| hash_row(table, outcome, row)).collect();
+    let hash = |fold: &F| {
+        let (repeat, name, training) = describe(fold);
+        let training: Vec<[u8; 32]> = training.into_iter().map(|row| rows[row]).collect();
+        let training_blake3 = blake3::hash(training.as_flattened()).to_string();
+        FoldHash { repeat, fold: name.to_owned(), training_rows: training.len(), training_blake3 }
+    };
+    folds.par_iter().map(hash).collect()
 }
 
 /// Hashes a row's id, outcome and features. A number is its 8 little-endian bytes, and text is its

@@ -20,8 +20,12 @@ pub fn clear_up_on_interrupt() {
     }
 }
 
+pub(crate) fn is_interrupted() -> bool {
+    PENDING.load(SeqCst) != 0
+}
+
 /// While this lives, an interruption only makes writing fail. It takes effect when this is dropped.
-pub(super) struct Deferral;
+pub(crate) struct Deferral;
 
 impl Deferral {
     pub fn new() -> Self {
@@ -44,7 +48,7 @@ pub(super) struct Interruptible<'a>(pub &'a std::fs::File);
 
 impl io::Write for Interruptible<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if PENDING.load(SeqCst) == 0 { self.0.write(bytes) } else { Err(io::Error::other("interrupted")) }
+        if is_interrupted() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use foldwise::{Column, Error, Predictions, Result, Table};
+use foldwise::{Column, Error, Predictions, Result, Shift, ShiftLine, Table};
 
 use super::sheet::{self, Sheet, prediction_names};
 use super::{Destination, parquet};
@@ -14,6 +14,28 @@ pub enum Output<'a> {
     Table(&'a Table),
     /// `id`, then the predictions for these rows.
     Predictions(&'a Table, &'a Predictions),
+    /// A line for each feature, and for each row that lies beyond the training range.
+    Shift(&'a Shift),
+}
+
+/// Three columns of text, and then those of [`shift_numbers`].
+pub(crate) const SHIFT_NAMES: [&str; 8] =
+    ["of", "feature", "id", "beyond", "expected", "furthest", "mean_shift", "chance"];
+
+pub(crate) fn shift_numbers(line: &ShiftLine<'_>) -> [Option<f64>; 5] {
+    [Some(line.beyond as f64), Some(line.expected), line.furthest, line.mean_shift, line.chance]
+}
+
+fn shift_cells(line: &ShiftLine<'_>) -> ([String; 3], [f64; 5]) {
+    let texts = [line.of, line.feature, line.id.as_deref().unwrap_or_default()];
+    (texts.map(str::to_owned), shift_numbers(line).map(|number| number.unwrap_or(f64::NAN)))
+}
+
+fn shift_columns(shift: &Shift) -> Vec<(String, Column)> {
+    let lines: Vec<_> = shift.lines().map(|line| shift_cells(&line)).collect();
+    let texts = (0..3).map(|at| Column::Text(lines.iter().map(|(texts, _)| texts[at].clone()).collect()));
+    let numbers = (0..5).map(|at| Column::Numbers(lines.iter().map(|(_, numbers)| numbers[at]).collect()));
+    SHIFT_NAMES.map(str::to_owned).into_iter().zip(texts.chain(numbers)).collect()
 }
 
 impl Output<'_> {
@@ -45,11 +67,22 @@ impl Output<'_> {
             Self::Predictions(table, predictions) => {
                 sheet::predictions(Sheet::new(out, delimiter), table, predictions)
             }
+            Self::Shift(shift) => {
+                let mut sheet = Sheet::new(out, delimiter);
+                sheet.texts(SHIFT_NAMES)?.end_row()?;
+                for (texts, numbers) in shift.lines().map(|line| shift_cells(&line)) {
+                    sheet.texts(texts)?.numbers(numbers)?.end_row()?;
+                }
+                sheet.finish()
+            }
         }
     }
 
     fn columns(self) -> Vec<(String, Column)> {
-        let (Self::Table(table) | Self::Predictions(table, _)) = self;
+        let table = match self {
+            Self::Table(table) | Self::Predictions(table, _) => table,
+            Self::Shift(shift) => return shift_columns(shift),
+        };
         let rows = || 0..table.rows();
         let mut columns = vec![("id".to_owned(), Column::Text(rows().map(|row| table.id(row)).collect()))];
         let Self::Predictions(_, predictions) = self else {

@@ -46,6 +46,11 @@ impl<'a> Sheet<'a> {
         Ok(self)
     }
 
+    /// Adds numbers to the current row.
+    pub fn numbers(&mut self, values: impl IntoIterator<Item = f64>) -> io::Result<&mut Self> {
+        values.into_iter().try_fold(self, Self::number)
+    }
+
     /// Ends the current row.
     pub fn end_row(&mut self) -> io::Result<()> {
         self.writer.write_record(None::<&[u8]>).map_err(plain)
@@ -78,11 +83,8 @@ impl<'a> Sheet<'a> {
 
     /// Adds the cells under [`prediction_names`].
     pub(crate) fn prediction(&mut self, predictions: &Predictions, row: usize) -> io::Result<&mut Self> {
-        self.texts(predictions.class(row))?;
-        predictions.values(row)[written(predictions)]
-            .iter()
-            .try_for_each(|&value| self.number(value).map(drop))?;
-        Ok(self)
+        self.texts(predictions.class(row))?
+            .numbers(predictions.values(row)[written(predictions)].iter().copied())
     }
 }
 

@@ -65,6 +65,16 @@ impl<T: ?Sized + Catalogued> Registry<T> {
         entry.settings.iter().chain(self.common)
     }
 
+    /// A step or model like `given`, but for one setting.
+    pub fn changed(&self, given: &Configured<T>, setting: &str, value: &str) -> Result<Configured<T>> {
+        let others = given.without(setting);
+        let text = match others.strip_suffix(')') {
+            Some(open) => format!("{open}, {setting}={value})"),
+            None => format!("{others}({setting}={value})"),
+        };
+        self.configure(&parse(&text)?[0][0], &text)
+    }
+
     /// Checks a call with no alternatives, which was parsed from `text`, and builds what it names.
     pub fn configure(&self, call: &Call, text: &str) -> Result<Configured<T>> {
         let Some(entry) = self.find(&call.name) else {

@@ -11,6 +11,8 @@ pub enum Purpose {
     Bootstrap = 3,
     Fit = 4,
     Permutation = 5,
+    Checks = 6,
+    Probe = 7,
 }
 
 /// The root of a tree of streams, so that no part of a fit shifts the draws of another.

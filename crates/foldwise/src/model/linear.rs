@@ -30,6 +30,10 @@ struct Linear {
 }
 
 impl Model for Linear {
+    fn needs_scaling(&self) -> bool {
+        false
+    }
+
     fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
         let error =
             || Error::new("it predicts numbers, but the target has classes").cure("use --model logistic");

@@ -63,6 +63,11 @@ pub(crate) trait Model: Send + Sync {
         Reads::Numbers
     }
 
+    /// Whether its answers change when a column is multiplied by 1,000.
+    fn needs_scaling(&self) -> bool {
+        self.reads() == Reads::Numbers
+    }
+
     /// What it gives for classes.
     fn gives(&self) -> Gives {
         Gives::Probabilities

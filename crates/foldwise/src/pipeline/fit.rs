@@ -33,6 +33,11 @@ impl Prefix {
         Ok((Self { spec: spec.clone(), chain }, table))
     }
 
+    /// The same leading steps, for a spec that starts with them too.
+    pub fn with_spec(&self, spec: Spec) -> Self {
+        Self { spec, chain: self.chain.clone() }
+    }
+
     /// Whether a step that may read the stored cells will want their quantiles.
     pub fn sorts(&self) -> bool {
         self.spec.steps[self.chain.len()..]

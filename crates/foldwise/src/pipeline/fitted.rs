@@ -1,5 +1,7 @@
 //! A fitted pipeline, and applying it to rows that it has not seen.
 
+use std::sync::Arc;
+
 use super::align::align;
 use super::chain::{self, Chain};
 use super::choice::Tuned;
@@ -7,7 +9,8 @@ use super::head::Head;
 use super::slot::Slot;
 use super::stage::Stage;
 use super::{Predictions, Spec, on};
-use crate::shift::Reference;
+use crate::fingerprint::Seen;
+use crate::shift::{Reference, Shift};
 use crate::table::{Classes, Columns, Field, Table};
 use crate::warning::{Finding, Warning, gather};
 use crate::words::counted;
@@ -25,6 +28,8 @@ pub struct Fitted {
     pub(super) tuning: Vec<Tuned>,
     pub(super) rows: usize,
     pub(super) shift: Option<Reference>,
+    /// The training rows, in the features that a prediction needs.
+    pub(super) seen: Option<Seen>,
     pub(super) source: serde_json::Value,
 }
 
@@ -36,11 +41,14 @@ pub struct Applied<T> {
     pub output: T,
     /// Most serious first.
     pub warnings: Vec<Warning>,
+    /// How new rows compare with the training rows, unless the pipeline was fitted without checks.
+    pub shift: Option<Shift>,
 }
 
 impl<T> Applied<T> {
-    pub(crate) fn new(output: T, findings: &[Finding]) -> Self {
-        Self { output, warnings: gather([findings].into_iter()) }
+    pub(crate) fn new(output: T, mut findings: Vec<Finding>, shift: Option<Shift>) -> Self {
+        findings.extend(shift.as_ref().and_then(|shift| shift.finding.clone()));
+        Self { output, warnings: gather([&findings[..]].into_iter()), shift }
     }
 }
 
@@ -64,7 +72,7 @@ impl Fitted {
             model: Slot::of(head.as_ref().map(|head| head.model.clone())),
         };
         let source = serde_json::Value::Null;
-        Self { spec, chain, shared, outputs, head, tuning: Vec::new(), rows, shift: None, source }
+        Self { spec, chain, shared, outputs, head, tuning: Vec::new(), rows, shift: None, seen: None, source }
     }
 
     /// The pipeline that was fitted, with every choice made.
@@ -108,6 +116,12 @@ impl Fitted {
         Self { source, ..self }
     }
 
+    /// Has it skip the comparison of new rows with the training rows.
+    #[must_use]
+    pub fn without_checks(self) -> Self {
+        Self { shift: None, seen: None, ..self }
+    }
+
     /// Splits two classes at this probability of the positive one.
     pub fn with_threshold(mut self, threshold: f64) -> Result<Self> {
         let gives = self.head()?.model.method.gives();
@@ -119,30 +133,44 @@ impl Fitted {
 
     /// The steps' output for new rows. Columns are matched by name, and extra ones are ignored.
     pub fn transform(&self, table: &Table) -> Result<Applied<Table>> {
-        let (output, findings) = self.apply_to_new(table, &self.needed(false))?;
-        Ok(Applied::new(output, &findings))
+        let needed = self.needed(false);
+        let (output, findings, shift) =
+            self.apply_to_new(&align(table, &self.chain.input, &needed[0])?, &needed)?;
+        Ok(Applied::new(output, findings, shift))
     }
 
     /// Predictions for new rows. Columns are matched by name, and extra ones are ignored.
     pub fn predict(&self, table: &Table) -> Result<Applied<Predictions>> {
-        let head = self.head()?;
-        let (ready, mut findings) = self.apply_to_new(table, &self.needed(true))?;
+        let (head, needed) = (self.head()?, self.needed(true));
+        let rows = align(table, &self.chain.input, &needed[0])?;
+        let (ready, mut findings, shift) = self.apply_to_new(&rows, &needed)?;
         let (predictions, finding) = head.predict(&ready)?;
         findings.extend(finding);
-        Ok(Applied::new(predictions, &findings))
+        findings.extend(self.seen.as_ref().and_then(|seen| seen.repeated(&rows.select(&marked(&needed[0])))));
+        Ok(Applied::new(predictions, findings, shift))
+    }
+
+    /// The steps that a fold fits for itself.
+    pub(crate) fn fold_stages(&self) -> &[Arc<Stage>] {
+        &self.chain[self.shared..]
     }
 
     /// The steps' output for some of a fold's rows, which have been through the shared steps.
     pub(crate) fn transform_in_fold(&self, rows: &Table) -> Result<(Table, Vec<Finding>)> {
-        chain::apply(&self.chain[self.shared..], rows, None)
+        chain::apply(self.fold_stages(), rows, None)
     }
 
     /// Predictions for a fold's held-out rows, which have been through the shared steps.
     pub(crate) fn predict_in_fold(&self, held_out: &Table) -> Result<(Predictions, Vec<Finding>)> {
         let (ready, mut findings) = self.transform_in_fold(held_out)?;
-        let (predictions, finding) = self.head()?.predict(&ready)?;
+        let (predictions, finding) = self.predict_ready(&ready)?;
         findings.extend(finding);
         Ok((predictions, findings))
+    }
+
+    /// Predictions for rows that have been through every step.
+    pub(crate) fn predict_ready(&self, ready: &Table) -> Result<(Predictions, Option<Finding>)> {
+        self.head()?.predict(ready)
     }
 
     /// What the fit itself found.
@@ -165,12 +193,14 @@ impl Fitted {
         Ok(&self.head()?.baseline)
     }
 
-    pub(crate) fn watching(self, shift: Option<Reference>) -> Self {
-        Self { shift, ..self }
+    /// Has it compare new rows with the training rows, which were given to it as `input`.
+    pub(crate) fn watching(self, shift: Reference, input: &Table) -> Self {
+        let needed = self.head.as_ref().map(|_| input.select(&marked(&self.needed(true)[0])));
+        Self { shift: Some(shift), seen: needed.and_then(|needed| Seen::new(&needed)), ..self }
     }
 
     /// The steps on the target, and then those on the features.
-    pub(super) fn all_stages(&self) -> impl Iterator<Item = &Stage> {
+    pub(crate) fn all_stages(&self) -> impl Iterator<Item = &Stage> {
         let target = self.head.iter().flat_map(|head| &head.target).flat_map(|target| target.chain.iter());
         target.chain(self.chain.iter()).map(|stage| &**stage)
     }
@@ -204,14 +234,20 @@ impl Fitted {
             .collect()
     }
 
-    fn apply_to_new(&self, table: &Table, needed: &[Vec<bool>]) -> Result<(Table, Vec<Finding>)> {
-        let (shared, rest) = self.chain.split_at(self.shared);
-        let rows = align(table, &self.chain.input, &needed[0])?;
-        let (rows, mut findings) = chain::apply(shared, &rows, Some(needed))?;
-        findings.extend(self.shift.as_ref().and_then(|shift| shift.compare(&rows, None, 1)));
-        let (rows, more) = chain::apply(rest, &rows, Some(&needed[self.shared..]))?;
-        Ok((rows, [findings, more].concat()))
+    fn apply_to_new(
+        &self,
+        aligned: &Table,
+        needed: &[Vec<bool>],
+    ) -> Result<(Table, Vec<Finding>, Option<Shift>)> {
+        let (rows, findings) = chain::apply(&self.chain[..self.shared], aligned, Some(needed))?;
+        let shift = self.shift.as_ref().map(|shift| shift.compare(&rows, None, 1));
+        let (rows, more) = chain::apply(self.fold_stages(), &rows, Some(&needed[self.shared..]))?;
+        Ok((rows, [findings, more].concat(), shift))
     }
+}
+
+fn marked(marks: &[bool]) -> Vec<usize> {
+    (0..marks.len()).filter(|&at| marks[at]).collect()
 }
 
 impl std::fmt::Debug for Fitted {

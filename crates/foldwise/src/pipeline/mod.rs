@@ -24,6 +24,6 @@ pub(crate) use head::blame_model;
 pub(crate) use parameters::Usage;
 pub use parameters::{Parameter, Parameters};
 pub use predictions::Predictions;
-#[cfg(test)]
 pub(crate) use slot::Slot;
 pub use spec::Spec;
+pub(crate) use stage::Stage;

@@ -1,6 +1,7 @@
 //! Everything that one fit learned, as a long table.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::Fitted;
 use crate::learned::{Learned, Record, Scope};
@@ -74,27 +75,48 @@ impl Parameters {
 
     /// Each value, step by step, and within a step column by column.
     pub fn iter(&self) -> impl Iterator<Item = Parameter<'_>> {
-        self.parts.iter().flat_map(|(step, columns, learned)| list(step, columns, learned))
+        self.parts
+            .iter()
+            .flat_map(|(step, columns, learned)| list(step, columns, learned))
+            .map(|(parameter, _)| parameter)
     }
 }
 
+/// Replaces each value that is listed by what `recorded` gives for it.
+pub(super) fn overwrite(
+    step: &str,
+    columns: &Columns,
+    learned: &mut Learned,
+    recorded: &dyn Fn(&Parameter<'_>) -> f64,
+) {
+    let changes: Vec<(Address, f64)> = list(step, columns, learned)
+        .filter_map(|(parameter, address)| Some((address?, recorded(&parameter))))
+        .collect();
+    for ((record, at), value) in changes {
+        Arc::make_mut(&mut learned.parameters[record].values)[at] = value;
+    }
+}
+
+/// A record's position, and a position among its values.
+type Address = (usize, usize);
+
+/// Each value, and where it is held. A dropped column is listed, and has no value to hold.
 fn list<'a>(
     step: &'a str,
     columns: &'a Columns,
     learned: &'a Learned,
-) -> impl Iterator<Item = Parameter<'a>> {
-    let parameter = move |column: Option<usize>, name: Cow<'a, str>, value: f64| Parameter {
-        step,
-        column: column.map(|column| columns[column].name()),
-        name,
-        value,
+) -> impl Iterator<Item = (Parameter<'a>, Option<Address>)> {
+    let parameter = move |column: Option<usize>, name: Cow<'a, str>, address: Option<Address>| {
+        let value = address.map_or(1.0, |(record, at)| learned.parameters[record].values[at]);
+        (Parameter { step, column: column.map(|column| columns[column].name()), name, value }, address)
     };
-    let single = learned.parameters.iter().filter_map(move |record| match record.of {
-        Scope::Whole => Some(parameter(None, name(record), record.values[0])),
-        Scope::Column(column) => Some(parameter(Some(column), name(record), record.values[0])),
+    let records = || learned.parameters.iter().enumerate();
+    let single = records().filter_map(move |(position, record)| match record.of {
+        Scope::Whole => Some(parameter(None, name(record), Some((position, 0)))),
+        Scope::Column(column) => Some(parameter(Some(column), name(record), Some((position, 0)))),
         _ => None,
     });
-    let numbered = learned.parameters.iter().flat_map(move |record| {
+    let numbered = records().flat_map(move |(position, record)| {
         let (count, length) = match record.of {
             Scope::List => (record.values.len(), None),
             Scope::Lists(length) => (record.values.len(), Some(length)),
@@ -102,17 +124,17 @@ fn list<'a>(
         };
         (0..count).map(move |at| {
             let (column, number) = length.map_or((None, at), |length| (Some(at / length), at % length));
-            parameter(column, format!("{}:{}", record.name, number + 1).into(), record.values[at])
+            parameter(column, format!("{}:{}", record.name, number + 1).into(), Some((position, at)))
         })
     });
-    let each: Vec<&Record> =
-        learned.parameters.iter().filter(|record| record.of == Scope::EachColumn).collect();
+    let each: Vec<(usize, &Record)> =
+        records().filter(|(_, record)| record.of == Scope::EachColumn).collect();
     let by_column = (0..columns.len() * each.len()).map(move |cell| {
-        let (column, record) = (cell / each.len(), each[cell % each.len()]);
-        parameter(Some(column), name(record), record.values[column])
+        let (column, (position, record)) = (cell / each.len(), each[cell % each.len()]);
+        parameter(Some(column), name(record), Some((position, column)))
     });
-    let dropped = learned.dropped.iter().map(move |&column| parameter(Some(column), "dropped".into(), 1.0));
-    single.chain(by_column).chain(numbered).chain(dropped).filter(|parameter| !parameter.value.is_nan())
+    let dropped = learned.dropped.iter().map(move |&column| parameter(Some(column), "dropped".into(), None));
+    single.chain(by_column).chain(numbered).chain(dropped).filter(|(parameter, _)| !parameter.value.is_nan())
 }
 
 fn name(record: &Record) -> Cow<'_, str> {

@@ -8,11 +8,13 @@ use super::chain::Chain;
 use super::choice::Tuned;
 use super::fitted::Fitted;
 use super::head::{Head, blame_model, require_readable};
+use super::parameters::{Parameter, overwrite};
 use super::slot::{Budget, Slot};
 use super::spec::{check_for_target, parse_model, parse_steps};
 use super::stage::Stage;
 use super::target::Target;
 use crate::catalog::Configured;
+use crate::fingerprint::Seen;
 use crate::learned::Learned;
 use crate::shift::Reference;
 use crate::table::{Classes, Columns, Field, Table};
@@ -37,6 +39,8 @@ struct Document {
     shift_after: usize,
     #[serde(deserialize_with = "Option::deserialize")]
     shift: Option<Reference>,
+    #[serde(deserialize_with = "Option::deserialize")]
+    seen: Option<Seen>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,6 +94,38 @@ fn save(chain: &Chain) -> Vec<SavedStep> {
 impl Fitted {
     /// The pipeline as JSON. Every number reads back to the same bits.
     pub fn to_json(&self) -> Result<String> {
+        serde_json::to_string(&self.document()?).map_err(|error| Error::new(error.to_string()))
+    }
+
+    /// Every value that would be saved, by the name of its step or model.
+    pub(crate) fn saved_values(&self) -> Result<Vec<(String, Learned)>> {
+        let mut all: Vec<_> =
+            self.all_stages().map(|stage| (stage.label.clone(), stage.learned.clone())).collect();
+        all.extend(self.tuning.iter().map(|tuned| (tuned.step.clone(), tuned.learned.clone())));
+        if let Some(head) = &self.head {
+            all.push((head.model.name.to_owned(), head.predictor.saved()?));
+        }
+        Ok(all)
+    }
+
+    /// The pipeline rebuilt as from a file, with each value that it lists replaced by what `recorded` gives.
+    pub(crate) fn with_values(&self, recorded: &dyn Fn(&Parameter<'_>) -> f64) -> Result<Self> {
+        let mut document = self.document()?;
+        let (model, target) = match &mut document.model {
+            Some(SavedModel { learned, target, .. }) => (Some(learned), target.as_mut()),
+            None => (None, None),
+        };
+        let steps = target.into_iter().flat_map(|target| &mut target.steps).chain(&mut document.steps);
+        for (saved, stage) in steps.zip(self.all_stages()) {
+            overwrite(&stage.label, &stage.columns, &mut saved.learned, recorded);
+        }
+        if let Some((learned, head)) = model.zip(self.head.as_ref()) {
+            overwrite(head.model.name, &self.outputs, learned, recorded);
+        }
+        document.rebuild()
+    }
+
+    fn document(&self) -> Result<Document> {
         let model = self.head.as_ref().map(|head| {
             Ok(SavedModel {
                 model: head.model.settings.write(head.model.name, true),
@@ -103,7 +139,7 @@ impl Fitted {
             })
         });
         let features = &self.chain.input;
-        let document = Document {
+        Ok(Document {
             format: FORMAT,
             provenance: Provenance {
                 version: crate::VERSION.to_owned(),
@@ -117,8 +153,8 @@ impl Fitted {
             tuning: self.tuning.clone(),
             shift_after: self.shared,
             shift: self.shift.clone(),
-        };
-        serde_json::to_string(&document).map_err(|error| Error::new(error.to_string()))
+            seen: self.seen.clone(),
+        })
     }
 
     /// Reads what [`Self::to_json`] wrote, and checks that every part fits the others.
@@ -205,8 +241,8 @@ impl Document {
         )?;
         let mut fitted =
             Fitted::new(chain, self.shift_after, table.columns().clone(), head, self.provenance.rows);
-        fitted.tuning = self.tuning;
-        Ok(fitted.watching(self.shift).with_source(self.provenance.source))
+        (fitted.tuning, fitted.shift, fitted.seen) = (self.tuning, self.shift, self.seen);
+        Ok(fitted.with_source(self.provenance.source))
     }
 }
 

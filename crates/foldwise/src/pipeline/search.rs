@@ -19,15 +19,17 @@ use crate::step::Step;
 use crate::table::Table;
 use crate::training::Training;
 
-/// One candidate's loss at each place on its path, where that is defined.
-pub(crate) type Losses = Vec<Option<f64>>;
-
-/// The loss of some predictions for the held-out rows.
-pub(crate) type Judge<'a> = &'a (dyn Fn(&Matrix) -> Option<f64> + Sync);
+/// What is made of some predictions for the held-out rows, such as their loss.
+type Judge<'a, T> = &'a (dyn Fn(Matrix) -> T + Sync);
 
 impl Prefix {
-    /// Every candidate's losses, in the order in which they were written.
-    pub fn search(&self, training: &Training, held_out: &Table, judge: Judge<'_>) -> Result<Vec<Losses>> {
+    /// What `judge` makes of each place on each candidate's path, in the order in which they were written.
+    pub fn search<T: Send + Clone>(
+        &self,
+        training: &Training,
+        held_out: &Table,
+        judge: Judge<'_, T>,
+    ) -> Result<Vec<Vec<T>>> {
         let models: Vec<_> = self.spec.models().collect();
         let (sweeps, mut losses) = (sweeps(&models), Vec::new());
         for number in 0..combinations(&self.spec.target) {
@@ -85,16 +87,16 @@ impl Progress {
     }
 }
 
-struct Search<'a> {
+struct Search<'a, T> {
     models: &'a [&'a Configured<dyn Model>],
     sweeps: &'a [Vec<usize>],
     target: Option<&'a Target>,
-    judge: Judge<'a>,
+    judge: Judge<'a, T>,
 }
 
-impl Search<'_> {
+impl<T: Send + Clone> Search<'_, T> {
     /// It recurses only at a choice, so the limit on candidates bounds its depth.
-    fn steps(&self, slots: &[Slot<dyn Step>], mut progress: Progress) -> Result<Vec<Losses>> {
+    fn steps(&self, slots: &[Slot<dyn Step>], mut progress: Progress) -> Result<Vec<Vec<T>>> {
         for (position, slot) in slots.iter().enumerate() {
             let mut stages = progress.fit(slot)?;
             if slot.is_choice() {
@@ -120,13 +122,13 @@ impl Search<'_> {
         Ok(losses)
     }
 
-    fn sweep(&self, positions: &[usize], training: &Training, held_out: &Table) -> Result<Vec<Losses>> {
+    fn sweep(&self, positions: &[usize], training: &Training, held_out: &Table) -> Result<Vec<Vec<T>>> {
         let model = &self.models[positions[0]].method;
         require_readable(model.reads(), training.table(), || training.gaps())?;
         require_readable(model.reads(), held_out, || held_out.gaps())?;
-        let judge = |all: Vec<Matrix>| -> Result<Losses> {
+        let judge = |all: Vec<Matrix>| -> Result<Vec<T>> {
             all.into_iter()
-                .map(|predicted| Ok((self.judge)(&finish(predicted, self.target, held_out)?.0)))
+                .map(|predicted| Ok((self.judge)(finish(predicted, self.target, held_out)?.0)))
                 .collect()
         };
         let Some(sweep) = model.sweep().filter(|_| positions.len() > 1) else {

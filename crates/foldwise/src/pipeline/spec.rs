@@ -141,9 +141,8 @@ fn agree_on_covariates(mut slot: Slot<dyn Step>) -> Result<Slot<dyn Step>> {
         return Err(Error::new(format!("the alternatives in {} differ in their covariates", quoted(&slot.text)))
             .cure("choose only between one by= and `none`, as in residualize(by=age)|none, residualize(by=site)|none"));
     }
-    let idle = format!("{}, adjust=false)", first.without("adjust").trim_end_matches(')'));
     for option in slot.options.iter_mut().filter(|option| option.is_none()) {
-        *option = Some(STEPS.configure(&parse(&idle)?[0][0], &idle)?);
+        *option = Some(STEPS.changed(&first, "adjust", "false")?);
     }
     Ok(slot)
 }

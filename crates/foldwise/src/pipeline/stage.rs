@@ -15,13 +15,13 @@ use crate::warning::Finding;
 use crate::{Error, Result};
 
 pub(crate) struct Stage {
-    pub(super) step: Configured<dyn Step>,
-    pub(super) label: String,
+    pub step: Configured<dyn Step>,
+    pub label: String,
     /// The positions of the step's own columns in its input, unless it takes them all.
     pub(super) on: Option<Vec<usize>>,
     /// The step's own columns.
     pub(super) columns: Columns,
-    pub(super) learned: Learned,
+    pub learned: Learned,
     pub(super) input_width: usize,
     /// Over all the input's columns.
     pub(super) maps: Vec<Map>,
@@ -159,6 +159,16 @@ impl Stage {
 
     fn own(&self, input: &Table) -> Table {
         self.on.as_ref().map_or_else(|| input.clone(), |on| input.select(on))
+    }
+
+    /// The training rows in the step's own columns.
+    pub fn own_training(&self, training: &Training) -> Training {
+        self.on.as_ref().map_or_else(|| training.clone(), |on| training.select(on))
+    }
+
+    /// Another step, or other values, in this stage's place.
+    pub fn replaced(&self, step: Configured<dyn Step>, learned: Learned, input: &Columns) -> Result<Self> {
+        Self::new(step, self.label.clone(), self.on.clone(), learned, input)
     }
 
     /// The training rows after this step.

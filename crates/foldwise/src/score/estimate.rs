@@ -94,9 +94,16 @@ fn column(values: &[Values], at: usize) -> Values {
     values.iter().map(|values| values[at]).collect()
 }
 
+/// Every score that suits the target.
+pub(crate) struct Scores {
+    pub overall: BTreeMap<Metric, Score>,
+    pub by_fold: Vec<BTreeMap<Metric, Option<f64>>>,
+    /// About those that could not be given.
+    pub warnings: Vec<Warning>,
+}
+
 impl Evaluation<'_> {
-    /// Every score that suits the target, and warnings about those that could not be given.
-    pub fn scores(&self) -> (BTreeMap<Metric, Score>, Vec<Warning>) {
+    pub fn scores(&self, main: Metric) -> Scores {
         let constant = |held: &Held<'_>| held.baseline.repeat(held.rows.len());
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
         let (pooled, (by_fold, base_by_fold)) =
@@ -129,17 +136,19 @@ impl Evaluation<'_> {
                 Score { mean: mean(&by_fold), pooled: mean(&pooled), low, high, baseline, headline },
             );
         }
-        let warnings = self.warnings(&scores, &by_fold);
-        (scores, warnings)
+        let warnings = self.warnings(&scores, &by_fold, main);
+        let named = |values: Values| self.metrics.iter().copied().zip(values).collect();
+        Scores { overall: scores, by_fold: by_fold.into_iter().map(named).collect(), warnings }
+    }
+
+    /// The first metric in each repeat, pooled over its folds.
+    pub fn by_repeat(&self) -> Vec<Option<f64>> {
+        column(&self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted)), 0)
     }
 
     /// The first metric's estimate of one kind, with no interval.
     pub fn estimate(&self, headline: Headline) -> Option<f64> {
-        let values = match headline {
-            Headline::Mean => self.by_fold(predicted),
-            Headline::Pooled => self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted)),
-        };
-        mean_of_defined(column(&values, 0))
+        mean_of_defined(if headline == Headline::Mean { self.fold_scores() } else { self.by_repeat() })
     }
 
     /// The first metric in each fold.
@@ -268,7 +277,7 @@ impl Evaluation<'_> {
         (!counts.is_empty()).then(|| wilson(value, effective.min(units(&|_| true))))
     }
 
-    fn warnings(&self, scores: &BTreeMap<Metric, Score>, by_fold: &[Values]) -> Vec<Warning> {
+    fn warnings(&self, scores: &BTreeMap<Metric, Score>, by_fold: &[Values], main: Metric) -> Vec<Warning> {
         let mut warnings = Vec::new();
         if scores
             .get(&Metric::Auc)
@@ -278,8 +287,11 @@ impl Evaluation<'_> {
                 Prefer stratified folds with repeats, such as --folds 5.";
             warnings.push(Warning::new(Code::PooledAuc, message));
         }
+        // A fold with no positive prediction has no precision, which is common and no fault of the data.
         let is_lacking = |&(at, metric): &(usize, &Metric)| {
-            by_fold.iter().any(|values| values[at].is_none())
+            let matters = *metric != Metric::Precision || main == Metric::Precision;
+            (matters && by_fold.iter().any(|values| values[at].is_none()))
+                || scores[metric].mean.is_none()
                 || scores[metric].low.is_none()
                 || scores[metric].pooled.is_none()
         };

@@ -10,7 +10,7 @@ mod numbers;
 use std::borrow::Cow;
 
 pub use difference::{Difference, Verdict};
-pub(crate) use estimate::{Evaluation, Held};
+pub(crate) use estimate::{Evaluation, Held, Scores};
 pub use estimate::{Headline, Score};
 pub use metric::Metric;
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Groups;
 use crate::words::{counted, thousands};
 use crate::{Error, Result};
 
@@ -14,6 +15,7 @@ pub struct Design {
     pub(super) repeats: Option<usize>,
     pub(super) groups: Option<Arc<Vec<String>>>,
     pub(super) times: Option<Arc<Vec<f64>>>,
+    annotations: Arc<Vec<Annotation>>,
     pub(crate) gap: usize,
     pub(crate) seed: u64,
     pub(crate) inner_folds: usize,
@@ -27,6 +29,15 @@ pub(super) enum Kind {
     Holdout(Arc<Vec<bool>>),
 }
 
+/// A column that describes the samples. Only the checks look at it.
+#[derive(Debug, Clone)]
+pub(crate) struct Annotation {
+    pub name: String,
+    /// The rows that share each of its values.
+    pub sets: Groups,
+    pub is_batch: bool,
+}
+
 impl Default for Design {
     fn default() -> Self {
         Self::folds(5)
@@ -35,7 +46,16 @@ impl Default for Design {
 
 impl Design {
     fn new(kind: Kind) -> Self {
-        Self { kind, repeats: None, groups: None, times: None, gap: 0, seed: 0, inner_folds: 5 }
+        Self {
+            kind,
+            repeats: None,
+            groups: None,
+            times: None,
+            annotations: Arc::default(),
+            gap: 0,
+            seed: 0,
+            inner_folds: 5,
+        }
     }
 
     /// Shuffled folds, stratified by class or by quantile of a numeric target.
@@ -88,6 +108,37 @@ impl Design {
     #[must_use]
     pub fn inner_folds(self, inner_folds: usize) -> Self {
         Self { inner_folds, ..self }
+    }
+
+    /// Names a technical batch, such as a plate or a date, and has the checks test whether it predicts
+    /// the target. It changes no fold.
+    #[must_use]
+    pub fn batch(self, name: &str, labels: &[String]) -> Self {
+        self.with(Annotation { name: name.to_owned(), sets: Groups::new(labels.iter()), is_batch: true })
+    }
+
+    /// Shows the checks a column that is no feature, in case it names repeated subjects.
+    #[must_use]
+    pub fn annotation(self, name: &str, labels: &[String]) -> Self {
+        let sets = Groups::of_known(labels.iter().map(|label| Some(label).filter(|label| !label.is_empty())));
+        self.with(Annotation { name: name.to_owned(), sets, is_batch: false })
+    }
+
+    fn with(mut self, annotation: Annotation) -> Self {
+        Arc::make_mut(&mut self.annotations).push(annotation);
+        self
+    }
+
+    pub(crate) fn annotations(&self) -> &[Annotation] {
+        &self.annotations
+    }
+
+    pub(crate) fn without_groups(self) -> Self {
+        Self { groups: None, ..self }
+    }
+
+    pub(crate) fn without_times(self) -> Self {
+        Self { times: None, gap: 0, ..self }
     }
 
     /// The name of this kind of design in a summary.
@@ -154,6 +205,7 @@ impl Design {
             .into_iter()
             .chain(self.groups.as_ref().map(|groups| groups.len()))
             .chain(self.times.as_ref().map(|times| times.len()))
+            .chain(self.annotations.iter().map(|annotation| annotation.sets.of_row().len()))
             .find(|&n| n != rows)
         {
             Some(given) => refuse(
@@ -175,10 +227,13 @@ impl Design {
             other => other.clone(),
         };
         let (groups, times) = (self.groups.as_ref(), self.times.as_ref());
+        let annotation =
+            |all: &Annotation| Annotation { name: all.name.clone(), sets: all.sets.take(rows), ..*all };
         Self {
             kind,
             groups: groups.map(|groups| pick(groups, rows)),
             times: times.map(|times| pick(times, rows)),
+            annotations: Arc::new(self.annotations.iter().map(annotation).collect()),
             ..*self
         }
     }

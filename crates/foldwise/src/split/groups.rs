@@ -1,6 +1,7 @@
 //! The independent units of a table: its groups, or else its rows.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 
 use crate::table::Outcome;
 
@@ -16,7 +17,7 @@ impl Groups {
         Self { of_row: (0..rows).collect(), count: rows }
     }
 
-    pub fn new(labels: impl Iterator<Item = usize>) -> Self {
+    pub fn new<T: Hash + Eq>(labels: impl Iterator<Item = T>) -> Self {
         let mut numbers = HashMap::new();
         let number = |label| {
             let next = numbers.len();
@@ -24,6 +25,30 @@ impl Groups {
         };
         let of_row = labels.map(number).collect();
         Self { of_row, count: numbers.len() }
+    }
+
+    /// A row with no label is a group of its own.
+    pub fn of_known<T: Hash + Eq>(labels: impl Iterator<Item = Option<T>>) -> Self {
+        Self::new(labels.enumerate().map(|(row, label)| label.ok_or(row)))
+    }
+
+    /// The number of rows in each group.
+    pub fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.count];
+        self.of_row.iter().for_each(|&group| sizes[group] += 1);
+        sizes
+    }
+
+    pub fn first_rows(&self) -> Vec<usize> {
+        let mut first_rows = vec![0; self.count];
+        self.of_row.iter().enumerate().rev().for_each(|(row, &group)| first_rows[group] = row);
+        first_rows
+    }
+
+    /// Whether the rows of each group share one of these values.
+    pub fn hold_constant(&self, values: &[f64]) -> bool {
+        let first_rows = self.first_rows();
+        self.of_row.iter().zip(values).all(|(&group, &value)| value == values[first_rows[group]])
     }
 
     pub fn count(&self) -> usize {

@@ -11,6 +11,7 @@ mod time;
 pub use design::Design;
 pub(crate) use groups::Groups;
 pub(crate) use layout::Layout;
+pub(crate) use permute::permuted;
 
 use crate::table::Outcome;
 
@@ -43,6 +44,13 @@ impl Split {
             .map_or_else(|| training_rows(&self.held_out[fold], rows), |training| training[fold].clone())
     }
 
+    pub fn trains_on(&self, fold: usize, row: usize) -> bool {
+        match &self.training {
+            Some(training) => training[fold].binary_search(&row).is_ok(),
+            None => self.held_out[fold].binary_search(&row).is_err(),
+        }
+    }
+
     /// The number of a fold's training rows, among `rows` in all.
     pub fn training_size(&self, fold: usize, rows: usize) -> usize {
         self.training.as_ref().map_or(rows - self.held_out[fold].len(), |training| training[fold].len())
@@ -59,6 +67,11 @@ impl Split {
                 .collect(),
         };
         (0..left.len()).filter(|&class| left[class] > 0).collect()
+    }
+
+    /// Each fold's held-out rows, if what was split is these `rows` of a larger table.
+    pub fn among(&self, rows: &[usize]) -> Vec<Vec<usize>> {
+        self.held_out.iter().map(|held_out| held_out.iter().map(|&row| rows[row]).collect()).collect()
     }
 
     /// The split with only these folds.

@@ -8,11 +8,9 @@ use crate::table::Outcome;
 
 /// Outcomes that are constant within groups move between groups, and any others within them. None
 /// leaves its stratum, which is a fold that the user gave.
-pub(super) fn permuted(outcome: &Outcome, groups: &Groups, strata: &[usize], random: &mut Random) -> Outcome {
+pub(crate) fn permuted(outcome: &Outcome, groups: &Groups, strata: &[usize], random: &mut Random) -> Outcome {
     let (values, of_row) = (outcome.values(), groups.of_row());
-    let mut first_rows = vec![usize::MAX; groups.count()];
-    (0..values.len()).rev().for_each(|row| first_rows[of_row[row]] = row);
-    let is_constant = (0..values.len()).all(|row| values[row] == values[first_rows[of_row[row]]]);
+    let (first_rows, is_constant) = (groups.first_rows(), groups.hold_constant(values));
 
     let mut pools = BTreeMap::<usize, Vec<usize>>::new();
     match is_constant {

@@ -66,6 +66,7 @@ pub(crate) struct Traits {
     /// Whether it serves a later step's covariates too.
     pub takes_covariates: bool,
     pub inverse: Inverse,
+    pub scale: Scale,
 }
 
 impl Traits {
@@ -76,6 +77,7 @@ impl Traits {
         selects: false,
         takes_covariates: false,
         inverse: Inverse::None,
+        scale: Scale::Ignored,
     };
     pub const LEARNED: Self = Self { learns: true, ..Self::ROW_LOCAL };
     pub const SELECTING: Self = Self { selects: true, ..Self::LEARNED };
@@ -93,6 +95,18 @@ impl Takes {
     pub fn suits(self, field: &Field) -> bool {
         self == Self::Both || field.is_text() == (self == Self::Text)
     }
+}
+
+/// What a step has to do with its columns' scales.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scale {
+    Ignored,
+    /// It weighs columns by their spread, so they should be scaled first.
+    Needed,
+    /// It is a scaler, whose divisor one outlier can decide.
+    SetByExtremes,
+    /// It is a scaler that goes by quantiles.
+    SetByBulk,
 }
 
 /// How far a step can be undone.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{About, Plan, Step, Traits, reduction};
+use super::{About, Plan, Scale, Step, Traits, reduction};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::product;
@@ -90,7 +90,7 @@ fn gather(x: &Matrix, centres: &Matrix) -> Matrix {
 
 impl Step for KMeans {
     fn traits(&self) -> Traits {
-        Traits::LEARNED
+        Traits { scale: Scale::Needed, ..Traits::LEARNED }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

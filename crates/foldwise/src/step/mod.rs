@@ -43,7 +43,7 @@ mod topvar;
 mod winsorize;
 mod zscore;
 
-pub(crate) use contract::{About, Derive, Inverse, Plan, Refusal, Step, Takes, Traits, Writer};
+pub(crate) use contract::{About, Derive, Inverse, Plan, Refusal, Scale, Step, Takes, Traits, Writer};
 
 use crate::catalog::{Kind, Registry, Setting};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{About, Plan, Step, Traits, reduction};
+use super::{About, Plan, Scale, Step, Traits, reduction};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::centred::{Centred, overflow};
 use crate::kernel::Matrix;
@@ -89,7 +89,7 @@ fn signed(loadings: &[f64]) -> Vec<f64> {
 
 impl Step for Pca {
     fn traits(&self) -> Traits {
-        Traits::LEARNED
+        Traits { scale: Scale::Needed, ..Traits::LEARNED }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

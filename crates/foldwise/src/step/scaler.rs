@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::constant::{Constant, varying};
-use super::{Inverse, Plan, Step, Traits};
+use super::{Inverse, Plan, Scale, Step, Traits};
 use crate::catalog::Settings;
 use crate::learned::Learned;
 use crate::table::{Columns, Map, Op};
@@ -53,7 +53,9 @@ struct Scaling<S, const N: usize> {
 
 impl<S: Scaler<N>, const N: usize> Step for Scaling<S, N> {
     fn traits(&self) -> Traits {
-        Traits { sorts: self.scaler.sorts(), inverse: Inverse::Increasing, ..Traits::LEARNED }
+        let sorts = self.scaler.sorts();
+        let scale = if sorts { Scale::SetByBulk } else { Scale::SetByExtremes };
+        Traits { sorts, scale, inverse: Inverse::Increasing, ..Traits::LEARNED }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

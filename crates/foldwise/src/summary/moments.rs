@@ -73,6 +73,14 @@ impl Moments {
         self.count[column] == 0.0 || rank(self.max[column]).abs_diff(rank(self.min[column])) <= 4
     }
 
+    /// Whether a column that varies has just two values: only then is its variance as large as its
+    /// mean and extent allow, by the inequality of Bhatia and Davis.
+    pub fn is_two_valued(&self, column: usize) -> bool {
+        let (inverse, lift) = (unit(self.min[column], self.max[column]).1, self.lift[column]);
+        let most = lift * (self.max[column] * inverse - self.min[column] * inverse - lift);
+        self.squares[column] >= (1.0 - 1e-9) * most * self.count[column]
+    }
+
     pub fn select(&self, columns: &[usize]) -> Self {
         let pick = |values: &[f64]| columns.iter().map(|&column| values[column]).collect();
         Self {

@@ -19,6 +19,8 @@ pub use outcome::{Classes, Outcome};
 pub(crate) use scan::Gaps;
 
 use crate::kernel::Matrix;
+use crate::kernel::parallel::pieces;
+use crate::kernel::random::{Purpose, Random};
 use crate::kernel::simd::vectorised;
 use crate::words::{bytes, counted, quoted};
 use crate::{Error, Result};
@@ -91,6 +93,18 @@ impl Table {
 
     pub(crate) fn columns(&self) -> &Columns {
         &self.columns
+    }
+
+    /// Each row's id, unless the rows are only numbered.
+    pub(crate) fn given_ids(&self) -> Option<Vec<&str>> {
+        self.ids.as_ref().map(|ids| self.origins.iter().map(|&origin| ids[origin].as_str()).collect())
+    }
+
+    /// All the rows, or if they are more than `most`, a fixed sample from across the table.
+    pub(crate) fn some_rows(&self, most: usize) -> Vec<usize> {
+        // One is drawn from each stretch, since an even stride could fall in step with the rows' order.
+        let (stretch, mut random) = (self.rows().div_ceil(most), Random::new(0, Purpose::Checks, [0, 0]));
+        pieces(0..self.rows(), stretch).map(|rows| rows.start + random.below(rows.len())).collect()
     }
 
     pub(crate) fn origins(&self) -> &[usize] {
@@ -205,6 +219,11 @@ impl Table {
         if !self.is_mapped() && self.columns.is_whole() {
             return Ok(self.clone());
         }
+        self.copied()
+    }
+
+    /// The same values in cells of their own, which hold no other row.
+    pub(crate) fn copied(&self) -> Result<Self> {
         Ok(self.with_cells(self.fields().cloned().collect(), self.to_matrix()?))
     }
 

@@ -160,6 +160,11 @@ impl Outcome {
         &self.values
     }
 
+    /// Other values of the same target.
+    pub(crate) fn with_values(&self, values: Vec<f64>) -> Self {
+        Self { values: Arc::new(values), classes: self.classes.clone() }
+    }
+
     pub(crate) fn shared_classes(&self) -> Option<Arc<Classes>> {
         self.classes.clone()
     }
@@ -177,7 +182,6 @@ impl Outcome {
     }
 
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
-        let values = Arc::new(rows.iter().map(|&row| self.values[row]).collect());
-        Self { values, classes: self.classes.clone() }
+        self.with_values(rows.iter().map(|&row| self.values[row]).collect())
     }
 }

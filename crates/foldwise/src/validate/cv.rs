@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::job::Job;
 use super::{DesignSummary, Fold, FoldChoice, Stability, Summary, Tuning};
+use crate::kernel::Matrix;
 use crate::pipeline::{Fitted, Predictions};
-use crate::score::{Evaluation, Held, Metric};
+use crate::score::{Evaluation, Held, Metric, Scores};
+use crate::shift::ShiftSummary;
 use crate::split::Split;
 use crate::table::{Outcome, Table};
-use crate::warning::Finding;
+use crate::warning::{Finding, Warning};
 use crate::{Error, Result};
 
 /// Everything that a cross-validation produced.
@@ -28,16 +30,18 @@ pub struct Run {
 }
 
 /// A fold's predictions, and what a model with no features would predict.
-pub(super) type Predicted = (Predictions, Vec<f64>);
+pub(crate) type Predicted = (Predictions, Vec<f64>);
 
 impl Job<'_> {
-    pub(super) fn cross_validate(&self) -> Result<Run> {
-        let (spec, table) = (&self.study.spec, self.setup.input.clone());
-        let Some(outcome) = self.outcome.as_ref().filter(|_| spec.has_model()) else {
-            return Err(
-                Error::new("cross-validation needs a model").cure("give --model, such as --model ridge")
-            );
-        };
+    /// The outcomes, if there is a model to predict them.
+    pub(crate) fn target(&self) -> Result<&Outcome> {
+        let error =
+            || Error::new("cross-validation needs a model").cure("give --model, such as --model ridge");
+        self.outcome.as_ref().filter(|_| self.study.spec.has_model()).ok_or_else(error)
+    }
+
+    pub(crate) fn cross_validate(&self) -> Result<Run> {
+        let (spec, outcome) = (&self.study.spec, self.target()?);
         self.check_permutations()?;
         let splits = self.plan(1 + self.study.permutations)?;
         let folds = self.each_fold(&splits, self.study.checks, &|fitted, fit, held_out| {
@@ -47,45 +51,68 @@ impl Job<'_> {
         let (folds, (choices, usages)): (Vec<_>, (Vec<_>, Vec<_>)) =
             folds.into_iter().map(|fold| fold.unzip(|pair| pair)).unzip();
 
-        let evaluation = self.evaluation(outcome, &folds, Metric::all(outcome.classes(), spec.gives()));
-        let mut summary =
-            Summary::new(&evaluation, spec, table.width(), self.setup.metric, self.warnings(&folds));
-        summary.design = Some(self.describe(&splits));
+        let predicted = folds.iter().map(|fold| &fold.output);
+        let (mut summary, scores) =
+            self.summarise(outcome, &splits, predicted, self.warnings(&splits, &folds));
+        summary.shift = ShiftSummary::new(
+            folds.iter().filter_map(|fold| Some((fold.repeat, fold.name.as_str(), fold.shift.as_ref()?))),
+        );
         summary.tuning = spec.is_tuned().then(|| Tuning::new(spec, self.setup.tune_metric, &folds, choices));
         summary.stability = Stability::new(&usages.into_iter().flatten().collect::<Vec<_>>());
         summary.permutation =
             self.permutation_test(outcome, &summary.scores[&summary.metric], folds.len())?;
-        let folds = folds.into_iter().map(|fold| fold.unzip(|pair| pair).0).collect();
-        Ok(Run { summary, table, outcome: outcome.clone(), groups: self.design.group_labels(), folds })
+        let mut folds: Vec<_> = folds.into_iter().map(|fold| fold.unzip(|pair| pair).0).collect();
+        folds.iter_mut().zip(scores.by_fold).for_each(|(fold, scores)| fold.scores = scores);
+        let (table, groups) = (self.setup.input.clone(), self.design.group_labels());
+        Ok(Run { summary, table, outcome: outcome.clone(), groups, folds })
     }
 
-    pub(super) fn predict(&self, fitted: &Fitted, held_out: &Table) -> Result<(Predicted, Vec<Finding>)> {
+    pub(crate) fn predict(&self, fitted: &Fitted, held_out: &Table) -> Result<(Predicted, Vec<Finding>)> {
         let (predictions, findings) = fitted.predict_in_fold(held_out)?;
         Ok(((predictions.reduced_to(self.study.spec.gives()), fitted.baseline()?.to_vec()), findings))
     }
 
-    pub(super) fn evaluation<'a>(
+    /// Every score of what each fold of `splits` has `predicted`.
+    pub(crate) fn summarise<'a>(
         &'a self,
         outcome: &'a Outcome,
-        folds: &'a [Fold<Predicted>],
+        splits: &'a [Arc<Split>],
+        predicted: impl Iterator<Item = &'a Predicted>,
+        warnings: Vec<Warning>,
+    ) -> (Summary, Scores) {
+        let (spec, features, mut predicted) =
+            (&self.study.spec, self.setup.input.width(), predicted.peekable());
+        let gives = predicted.peek().map_or(spec.gives(), |(predictions, _)| predictions.gives);
+        let predicted = predicted.map(|(predictions, baseline)| (&predictions.values, &baseline[..]));
+        let scores = self
+            .evaluation(outcome, splits, predicted, Metric::all(outcome.classes(), gives))
+            .scores(self.setup.metric);
+        let mut summary = Summary::new(&scores, outcome, spec, features, self.setup.metric, warnings);
+        summary.design = Some(self.describe(splits));
+        (summary, scores)
+    }
+
+    /// `predicted` has each fold's predictions and its baseline, repeat by repeat.
+    pub(crate) fn evaluation<'a>(
+        &'a self,
+        outcome: &'a Outcome,
+        splits: &'a [Arc<Split>],
+        mut predicted: impl Iterator<Item = (&'a Matrix, &'a [f64])>,
         metrics: &'a [Metric],
     ) -> Evaluation<'a> {
-        let held = |fold: &'a Fold<Predicted>| {
-            let (predictions, baseline) = &fold.output;
-            Held {
-                rows: fold.held_out(),
-                training: fold.training_size(),
-                predicted: &predictions.values,
+        let repeat = |split: &'a Arc<Split>| {
+            let held = |(fold, (predicted, baseline)): (usize, _)| Held {
+                rows: &split.held_out[fold],
+                training: split.training_size(fold, outcome.values().len()),
+                predicted,
                 baseline,
-            }
+            };
+            (0..split.len()).zip(predicted.by_ref()).map(held).collect()
         };
         Evaluation {
             outcome,
             groups: &self.layout.groups,
-            repeats: folds
-                .chunk_by(|a, b| a.repeat == b.repeat)
-                .map(|folds| folds.iter().map(held).collect())
-                .collect(),
+            repeats: splits.iter().map(repeat).collect(),
             metrics,
             leave_one_out: self.design.is_leave_one_out(),
             seed: self.design.seed,

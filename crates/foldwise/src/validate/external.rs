@@ -4,6 +4,7 @@ use super::Summary;
 use super::job::rows_with_outcome;
 use crate::pipeline::{Applied, Fitted, Predictions};
 use crate::score::{Evaluation, Held, Metric};
+use crate::shift::ShiftSummary;
 use crate::split::Design;
 use crate::table::{Outcome, Table};
 use crate::{Error, Result};
@@ -47,6 +48,16 @@ impl Fitted {
             seed: design.seed,
         };
         let warnings = predicted.warnings.iter().cloned().chain(missing).collect();
-        Ok(Summary::new(&evaluation, self.spec(), self.predict_needs()?.len(), metric, warnings))
+        let features = self.predict_needs()?.len();
+        let mut summary = Summary::new(
+            &evaluation.scores(metric),
+            evaluation.outcome,
+            self.spec(),
+            features,
+            metric,
+            warnings,
+        );
+        summary.shift = ShiftSummary::new(predicted.shift.iter().map(|shift| (1, "1", shift)));
+        Ok(summary)
     }
 }

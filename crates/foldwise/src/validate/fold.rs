@@ -1,18 +1,20 @@
 //! The fold loop, and what it keeps of each fold.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::job::{Fit, Job};
-use crate::Result;
 use crate::kernel::parallel::try_map;
 use crate::pipeline::{Fitted, Parameters};
-use crate::shift::Reference;
+use crate::score::Metric;
+use crate::shift::{Reference, Shift};
 use crate::split::Split;
 use crate::summary::Tails;
 use crate::table::Table;
 use crate::training::{Folds, PerFold};
 use crate::warning::{Code, Finding, Warning, gather};
 use crate::words::{counted, listed};
+use crate::{Result, checks};
 
 /// One fold of one repeat.
 #[derive(Debug, Clone)]
@@ -26,6 +28,10 @@ pub struct Fold<T> {
     pub parameters: Parameters,
     /// Its predictions for the held-out rows, or in a preparation, its fitted steps.
     pub output: T,
+    /// Each score on its held-out rows, where that is defined. A preparation has none.
+    pub scores: BTreeMap<Metric, Option<f64>>,
+    /// How those rows compare with its training rows, unless the checks were off.
+    pub shift: Option<Shift>,
     split: Arc<Split>,
     position: usize,
     rows: usize,
@@ -47,28 +53,27 @@ impl<T> Fold<T> {
 
     /// The rows that each inner fold held out. There are none without tuning.
     pub fn inner_folds(&self) -> Vec<Vec<usize>> {
-        let training = if self.inner.len() == 0 { Vec::new() } else { self.training() };
-        self.inner.held_out.iter().map(|rows| rows.iter().map(|&row| training[row]).collect()).collect()
-    }
-
-    pub(super) fn training_size(&self) -> usize {
-        self.split.training_size(self.position, self.rows)
+        if self.inner.len() == 0 { Vec::new() } else { self.inner.among(&self.training()) }
     }
 
     /// Takes a second result out of the output.
     pub(super) fn unzip<A, B>(self, divide: impl FnOnce(T) -> (A, B)) -> (Fold<A>, B) {
-        let Self { repeat, name, parameters, output, split, position, rows, inner, findings } = self;
+        let Self { repeat, name, parameters, output, scores, shift, split, position, rows, inner, findings } =
+            self;
         let (output, other) = divide(output);
-        (Fold { repeat, name, parameters, output, split, position, rows, inner, findings }, other)
+        (
+            Fold { repeat, name, parameters, output, scores, shift, split, position, rows, inner, findings },
+            other,
+        )
     }
 }
 
 /// What is made of a fold's fit and its held-out rows, and what was found on the way.
-pub(super) type Finish<'a, T> = &'a (dyn Fn(Fitted, &Fit, &Table) -> Result<(T, Vec<Finding>)> + Sync);
+pub(crate) type Finish<'a, T> = &'a (dyn Fn(Fitted, &Fit, &Table) -> Result<(T, Vec<Finding>)> + Sync);
 
 impl Job<'_> {
     /// Fits every fold, repeat by repeat. With `checks`, its held-out rows are watched for shift.
-    pub(super) fn each_fold<T: Send>(
+    pub(crate) fn each_fold<T: Send>(
         &self,
         splits: &[Arc<Split>],
         checks: bool,
@@ -80,11 +85,15 @@ impl Job<'_> {
                 (self.cohort.folds(split), checks.then(|| PerFold::<Tails>::new(table, split)));
             let one = |fold: usize| {
                 let (fitted, fit) = self.fit_fold(&folds, split, repeat, fold)?;
-                let (parameters, learned) = (fitted.parameters(), fitted.findings());
+                let (parameters, mut learned) = (fitted.parameters(), fitted.findings());
+                // Two folds stand for all, since any row that trains does so in one of the last two.
+                if checks && repeat == 0 && fold + 2 >= split.len() {
+                    learned.extend(checks::of_fit(&fitted, &folds.training(fold))?);
+                }
                 let (output, mut findings) = finish(fitted, &fit, &folds.held_out(fold))?;
-                findings.extend(learned);
+                let shift = tails.as_ref().map(|tails| self.shift(&folds, tails, split, fold, splits.len()));
                 findings.extend(
-                    tails.as_ref().and_then(|tails| self.shift(&folds, tails, split, fold, splits.len())),
+                    learned.into_iter().chain(shift.as_ref().and_then(|shift| shift.finding.clone())),
                 );
                 let (name, split, inner) = (split.name(fold), split.clone(), fit.inner);
                 Ok(Fold {
@@ -92,6 +101,8 @@ impl Job<'_> {
                     name,
                     parameters,
                     output,
+                    scores: BTreeMap::new(),
+                    shift,
                     split,
                     position: fold,
                     rows: table.rows(),
@@ -113,7 +124,7 @@ impl Job<'_> {
         split: &Split,
         fold: usize,
         repeats: usize,
-    ) -> Option<Finding> {
+    ) -> Shift {
         let (training, units) =
             (folds.training(fold), |rows: &[usize]| self.layout.groups.take(rows).count());
         let trained = units(&split.training(fold, self.cohort.table().rows()));
@@ -122,13 +133,13 @@ impl Job<'_> {
     }
 
     /// The warnings of all folds and of the study itself, most serious first.
-    pub(super) fn warnings<T>(&self, folds: &[Fold<T>]) -> Vec<Warning> {
+    pub(super) fn warnings<T>(&self, splits: &[Arc<Split>], folds: &[Fold<T>]) -> Vec<Warning> {
         let mut warnings = gather(folds.iter().map(|fold| fold.findings.as_slice()));
         if let Some(small) = self.small_classes(folds) {
             warnings.retain(|warning| warning.code != Code::SmallClass);
             warnings.push(small);
         }
-        warnings.extend(self.setup.warnings.iter().cloned());
+        warnings.extend(self.study_warnings(splits));
         warnings.sort_by_key(|warning| warning.code);
         warnings
     }
@@ -157,7 +168,7 @@ impl Job<'_> {
 }
 
 /// Names a fold for a message.
-pub(super) fn place(splits: &[Arc<Split>], repeat: usize, fold: usize) -> String {
+pub(crate) fn place(splits: &[Arc<Split>], repeat: usize, fold: usize) -> String {
     let fold = format!("fold {}", splits[repeat].name(fold));
     if splits.len() > 1 { format!("repeat {}, {fold}", repeat + 1) } else { fold }
 }

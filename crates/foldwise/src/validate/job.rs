@@ -6,6 +6,7 @@ use super::Study;
 use super::fold::place;
 use super::progress::Progress;
 use super::tune::Tuner;
+use crate::checks::{self, Evidence};
 use crate::kernel::random::{Purpose, Random, Seed};
 use crate::model::Gives;
 use crate::pipeline::{Applied, Choice, Fitted, Parameters, Prefix, Spec, blame_model};
@@ -21,23 +22,23 @@ use crate::{Error, Result};
 
 /// A study made ready: rows with no outcome are gone, and shared work is done.
 pub(crate) struct Job<'a> {
-    pub(super) study: &'a Study,
-    pub(super) setup: Arc<Setup>,
-    pub(crate) cohort: Cohort,
-    pub(super) outcome: Option<Outcome>,
-    pub(super) design: Design,
-    pub(super) layout: Arc<Layout>,
+    pub study: &'a Study,
+    pub setup: Arc<Setup>,
+    pub cohort: Cohort,
+    pub outcome: Option<Outcome>,
+    pub design: Design,
+    pub layout: Arc<Layout>,
 }
 
 /// What a job has in common with its permutations.
-pub(super) struct Setup {
+pub(crate) struct Setup {
     /// The features as they were given.
     pub input: Table,
     pub prefix: Prefix,
     pub metric: Metric,
     pub tune_metric: Metric,
     pub warnings: Vec<Warning>,
-    pub progress: Progress,
+    pub(super) progress: Progress,
 }
 
 /// How one training set was tuned.
@@ -135,7 +136,7 @@ impl<'a> Job<'a> {
     }
 
     /// The splits, once it is known that their fits are affordable. They will be run this many `times`.
-    pub(super) fn plan(&self, times: usize) -> Result<Vec<Arc<Split>>> {
+    pub fn plan(&self, times: usize) -> Result<Vec<Arc<Split>>> {
         let (splits, rows) = (self.splits()?, self.cohort.table().rows());
         let sizes =
             splits.iter().flat_map(|split| (0..split.len()).map(|fold| split.training_size(fold, rows)));
@@ -176,7 +177,7 @@ impl<'a> Job<'a> {
         place: [usize; 2],
     ) -> Result<(Fitted, Fit)> {
         let Setup { prefix, progress, tune_metric, .. } = &*self.setup;
-        let training = &training.seeded(Seed::new(self.design.seed, Purpose::Fit, place));
+        let training = &self.seeded(training, place);
         let mut fit = Fit { inner: Split::default(), choice: prefix.spec.choice(0, 0) };
         if prefix.spec.is_tuned() {
             let (wanted, mut random) =
@@ -191,6 +192,11 @@ impl<'a> Job<'a> {
         Ok((fitted, fit))
     }
 
+    /// The training rows, with the random streams of a repeat and a fold.
+    pub fn seeded(&self, training: &Training, place: [usize; 2]) -> Training {
+        training.seeded(Seed::new(self.design.seed, Purpose::Fit, place))
+    }
+
     pub(super) fn fold_parameters(&self) -> Result<Vec<Parameters>> {
         let folds = self.each_fold(&self.plan(1)?, false, &|_, _, _| Ok(((), Vec::new())))?;
         Ok(folds.into_iter().map(|fold| fold.parameters).collect())
@@ -199,15 +205,26 @@ impl<'a> Job<'a> {
     pub(super) fn fit_whole(&self) -> Result<Applied<Fitted>> {
         self.begin(1, self.cohort.table().rows())?;
         let training = self.cohort.whole();
-        let (fitted, _) = self.fit(&training, || Layout::clone(&self.layout), [0, 0])?;
-        let (table, units) = (training.table(), self.layout.groups.count());
-        let shift =
-            self.study.checks.then(|| Reference::new(table, &training.moments(), &Tails::of(table), units));
-        let findings = fitted.findings();
-        let mut applied = Applied::new(fitted.watching(shift), &findings);
-        applied.warnings.extend(self.setup.warnings.iter().cloned());
+        let (mut fitted, _) = self.fit(&training, || Layout::clone(&self.layout), [0, 0])?;
+        let (mut findings, table) = (fitted.findings(), training.table());
+        if self.study.checks {
+            findings.extend(checks::of_fit(&fitted, &training)?);
+            let shift =
+                Reference::new(table, &training.moments(), &Tails::of(table), self.layout.groups.count());
+            fitted = fitted.watching(shift, &self.setup.input);
+        }
+        let mut applied = Applied::new(fitted, findings, None);
+        applied.warnings.extend(self.study_warnings(&[]));
         applied.warnings.sort_by_key(|warning| warning.code);
         Ok(applied)
+    }
+
+    /// The warnings that belong to no one fit.
+    pub(super) fn study_warnings(&self, splits: &[Arc<Split>]) -> Vec<Warning> {
+        let (table, outcome, design) = (&self.setup.input, self.outcome.as_ref(), &self.design);
+        let evidence = Evidence { table, outcome, design, groups: &self.layout.groups, splits };
+        let found = if self.study.checks { evidence.warnings() } else { Vec::new() };
+        [found, self.setup.warnings.clone()].concat()
     }
 }
 

@@ -14,9 +14,10 @@ mod summary;
 mod tune;
 mod tuning;
 
+pub(crate) use cv::Predicted;
 pub use cv::Run;
 pub use fold::Fold;
-#[cfg(test)]
+pub(crate) use fold::place;
 pub(crate) use job::Job;
 pub use permutation::Permutation;
 pub use prepare::Prepared;

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::job::Job;
 use crate::kernel::parallel::{pieces, try_map};
 use crate::kernel::random::{Purpose, Random};
-use crate::score::{Headline, Score, mean_of_defined};
+use crate::score::{Headline, Metric, Score, mean_of_defined};
 use crate::table::Outcome;
 use crate::words::thousands;
 use crate::{Error, Result};
@@ -27,6 +27,17 @@ pub struct Permutation {
     pub mean: Option<f64>,
     /// Each one's score.
     pub scores: Vec<Option<f64>>,
+}
+
+impl Permutation {
+    pub(crate) fn new(scores: Vec<Option<f64>>, real: &Score, metric: Metric) -> Self {
+        let p = real.value().map(|real| {
+            let is_worse = |score: f64| metric.as_loss(score) - metric.as_loss(real) > TIE * real.abs();
+            let as_good = scores.iter().filter(|score| !score.is_some_and(is_worse)).count();
+            (1 + as_good) as f64 / (1 + scores.len()) as f64
+        });
+        Self { p, count: scores.len(), mean: mean_of_defined(scores.iter().copied()), scores }
+    }
 }
 
 impl Job<'_> {
@@ -58,27 +69,23 @@ impl Job<'_> {
             };
             scores.extend(try_map(batch.len(), score)?);
         }
-        let p = real.value().map(|real| {
-            let is_worse = |score: f64| metric.as_loss(score) - metric.as_loss(real) > TIE * real.abs();
-            (1 + scores.iter().filter(|score| !score.is_some_and(is_worse)).count()) as f64
-                / (1 + count) as f64
-        });
-        Ok((count > 0).then(|| Permutation {
-            p,
-            count,
-            mean: mean_of_defined(scores.iter().copied()),
-            scores,
-        }))
+        Ok((count > 0).then(|| Permutation::new(scores, real, metric)))
     }
 
     /// Stratified folds are drawn again from the shuffled outcomes. The real ones are balanced for the
     /// real outcomes alone, which would lower every other score and so reject far too often.
-    fn permuted_score(&self, outcome: &Outcome, number: usize, headline: Headline) -> Result<Option<f64>> {
+    pub(crate) fn permuted_score(
+        &self,
+        outcome: &Outcome,
+        number: usize,
+        headline: Headline,
+    ) -> Result<Option<f64>> {
         let mut random = Random::new(self.design.seed, Purpose::Permutation, [number, 0]);
         let outcome = self.design.permuted(outcome, &self.layout.groups, &mut random);
         let job = self.relabelled(outcome.clone(), random.below(u32::MAX as usize) as u64);
         let Ok(splits) = job.splits() else { return Ok(None) };
         let folds = job.each_fold(&splits, false, &|fitted, _, held_out| job.predict(&fitted, held_out))?;
-        Ok(job.evaluation(&outcome, &folds, &[self.setup.metric]).estimate(headline))
+        let predicted = folds.iter().map(|fold| (&fold.output.0.values, &[][..]));
+        Ok(job.evaluation(&outcome, &splits, predicted, &[self.setup.metric]).estimate(headline))
     }
 }

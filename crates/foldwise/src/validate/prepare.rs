@@ -47,7 +47,7 @@ impl Job<'_> {
             outcome: self.outcome.clone(),
             spec: self.study.spec.clone(),
             design: self.describe(&splits),
-            warnings: self.warnings(&folds),
+            warnings: self.warnings(&splits, &folds),
             folds,
             shared: self.cohort.table().clone(),
         })

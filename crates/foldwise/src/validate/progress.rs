@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// Told how many fits are done, and how many there will be.
-pub(super) type Report = Arc<dyn Fn(usize, usize) + Send + Sync>;
+pub(crate) type Report = Arc<dyn Fn(usize, usize) + Send + Sync>;
 
 pub(super) struct Progress {
     report: Option<Report>,

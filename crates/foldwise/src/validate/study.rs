@@ -16,15 +16,15 @@ use crate::table::{Outcome, Table};
 /// Work runs on the current rayon pool, and its results do not depend on the pool's size.
 #[derive(Clone)]
 pub struct Study {
-    pub(super) table: Table,
-    pub(super) spec: Spec,
-    pub(super) outcome: Option<Outcome>,
-    pub(super) design: Design,
-    pub(super) metric: Option<Metric>,
-    pub(super) tune_metric: Option<Metric>,
-    pub(super) permutations: usize,
-    pub(super) checks: bool,
-    pub(super) progress: Option<Report>,
+    pub(crate) table: Table,
+    pub(crate) spec: Spec,
+    pub(crate) outcome: Option<Outcome>,
+    pub(crate) design: Design,
+    pub(crate) metric: Option<Metric>,
+    pub(crate) tune_metric: Option<Metric>,
+    pub(crate) permutations: usize,
+    pub(crate) checks: bool,
+    pub(crate) progress: Option<Report>,
 }
 
 impl Study {
@@ -74,7 +74,7 @@ impl Study {
         Self { permutations, ..self }
     }
 
-    /// Whether to compare held-out rows with training rows for shift; true by default.
+    /// Whether to look for mistakes of design, and to report shift; true by default.
     #[must_use]
     pub fn checks(self, checks: bool) -> Self {
         Self { checks, ..self }

@@ -6,7 +6,9 @@ use serde::Serialize;
 
 use super::{Permutation, Stability, Tuning};
 use crate::pipeline::Spec;
-use crate::score::{Evaluation, Metric, Score};
+use crate::score::{Metric, Score, Scores};
+use crate::shift::ShiftSummary;
+use crate::table::Outcome;
 use crate::warning::Warning;
 
 /// The scores and warnings, with what they describe. As JSON, it is `summary.json`.
@@ -54,6 +56,9 @@ pub struct Summary {
     /// How the folds used each feature, if they selected features or gave them coefficients.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stability: Option<Stability>,
+    /// How the held-out or new rows compare with the training rows, unless the checks were off.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shift: Option<ShiftSummary>,
 }
 
 /// What kind of target there is.
@@ -101,17 +106,17 @@ pub struct DesignSummary {
 }
 
 impl Summary {
-    /// Scores the predictions in `evaluation`, and adds the scorer's own warnings.
+    /// The scorer's own warnings join the others.
     pub(super) fn new(
-        evaluation: &Evaluation<'_>,
+        scores: &Scores,
+        outcome: &Outcome,
         spec: &Spec,
         features: usize,
         metric: Metric,
         mut warnings: Vec<Warning>,
     ) -> Self {
-        let (outcome, classes) = (evaluation.outcome, evaluation.outcome.classes());
-        let (scores, more) = evaluation.scores();
-        warnings.extend(more);
+        let classes = outcome.classes();
+        warnings.extend_from_slice(&scores.warnings);
         warnings.sort_by_key(|warning| warning.code);
         let names = classes.iter().flat_map(|classes| classes.names().iter().cloned());
         Self {
@@ -132,11 +137,12 @@ impl Summary {
             model: spec.model(),
             design: None,
             metric,
-            scores,
+            scores: scores.overall.clone(),
             permutation: None,
             warnings,
             tuning: None,
             stability: None,
+            shift: None,
         }
     }
 }

@@ -40,8 +40,8 @@ impl Tuner<'_> {
         let losses = try_map(inner.len(), |fold| {
             let (truth, seed) =
                 (outcome.take(&inner.held_out[fold]), training.seed().branch(Branch::InnerFold(fold)));
-            let judge = |predicted: &Matrix| {
-                Scorer::new(&truth, predicted, &metrics).scores(None)[0]
+            let judge = |predicted: Matrix| {
+                Scorer::new(&truth, &predicted, &metrics).scores(None)[0]
                     .map(|score| self.metric.as_loss(score))
             };
             let losses =

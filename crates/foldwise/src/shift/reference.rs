@@ -1,13 +1,11 @@
-//! Whether held-out or new rows differ from the training rows by more than chance.
-//!
-//! The yardstick is the training rows themselves: how far, and how often, each lies beyond the
-//! range of the others. That suits skewed and correlated features, as a normal model would not.
+//! What the training rows were like, and the tests of other rows against that.
 
 use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::{Shift, beyond, half_gap};
 use crate::kernel::vector::variance;
 use crate::learned::null_as_nan;
 use crate::summary::{Moments, Summary, Tails};
@@ -42,11 +40,6 @@ pub(crate) struct Reference {
     beyond_mean: f64,
     beyond_sd: f64,
     beyond_most: f64,
-}
-
-/// Half a difference, which cannot overflow.
-fn half_gap(high: f64, low: f64) -> f64 {
-    high / 2.0 - low / 2.0
 }
 
 impl Reference {
@@ -97,13 +90,29 @@ impl Reference {
 
     /// Compares `rows`, as one of `comparisons` such tests in a run. They make `units` groups; if
     /// that is not known, their groups are taken to be as large as those in training.
-    pub fn compare(&self, rows: &Table, units: Option<usize>, comparisons: usize) -> Option<Finding> {
+    pub fn compare(&self, rows: &Table, units: Option<usize>, comparisons: usize) -> Shift {
         let units = units.unwrap_or(rows.rows().saturating_mul(self.units).div_ceil(self.rows).max(1));
         let moments = Moments::of(rows);
-        let detail = (self.far_out(rows, &moments))
+        let moved = |j: usize| half_gap(moments.mean(j), self.mean[j]) / self.sd[j] * 2.0;
+        let means: Vec<f64> = (0..rows.width()).map(|j| moved(j).clamp(f64::MIN, f64::MAX)).collect();
+        // New data may lack the features that no prediction needs.
+        let [present, watched] = [&means, &*self.mean].map(|all| all.iter().filter(|x| !x.is_nan()).count());
+        let [by_row, by_column] = beyond::find(rows, [&self.min, &self.max, &self.sd]);
+        let mut shift = Shift {
+            rows: rows.clone(),
+            means,
+            by_row,
+            by_column,
+            expected_in_row: self.beyond_mean * present as f64 / watched.max(1) as f64,
+            expected_in_column: 2.0 * rows.rows() as f64 / (self.rows + 1) as f64,
+            chance: (1.0 / units as f64 + 1.0 / self.units as f64).sqrt(),
+            finding: None,
+        };
+        shift.finding = (self.far_out(rows, &moments))
             .or_else(|| self.moved(rows, &moments, units, comparisons))
-            .or_else(|| self.often_out(rows, units))?;
-        Some(Finding::saying(Code::HeldOutShift, detail))
+            .or_else(|| self.often_out(&shift, units))
+            .map(|detail| Finding::saying(Code::HeldOutShift, detail));
+        shift
     }
 
     fn far_out(&self, rows: &Table, moments: &Moments) -> Option<String> {
@@ -146,21 +155,14 @@ impl Reference {
         ))
     }
 
-    fn often_out(&self, rows: &Table, units: usize) -> Option<String> {
-        let in_row = |row: &[f64]| {
-            let ranges = self.min.iter().zip(self.max.iter());
-            row.iter().zip(ranges).filter(|(value, (min, max))| (value < min) | (value > max)).count()
-        };
-        let counts =
-            rows.map_rows(|_, tile| (0..tile.rows()).map(|row| in_row(tile.row(row))).sum::<usize>());
-        let (seen, count) = (counts.iter().sum::<usize>() as f64, rows.rows() as f64);
+    fn often_out(&self, shift: &Shift, units: usize) -> Option<String> {
+        let (seen, count) = (shift.beyond() as f64, shift.rows.rows() as f64);
         // A group's rows hide one another when left out singly, and then go beyond together.
         let group_size = (self.rows as f64 / self.units as f64).max(count / units as f64);
         let spread = self.beyond_sd.max(self.beyond_mean.sqrt());
-        let chance =
-            3.0 * self.beyond_mean * count + 6.0 * spread * count.sqrt() + 3.0 * self.beyond_most + 3.0;
+        let chance = 3.0 * shift.expected() + 6.0 * spread * count.sqrt() + 3.0 * self.beyond_most + 3.0;
         (seen > chance * group_size).then(|| {
-            let expected = (self.beyond_mean * count).round();
+            let expected = shift.expected().round();
             format!(
                 "{} lie outside the training range, against {expected} by chance",
                 counted(seen as usize, "value")

@@ -1,16 +1,25 @@
-//! Coded warnings. A warning reports; it never changes the pipeline.
-
-use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+//! The kinds of warning, each with its explanation.
 
 use serde::{Serialize, Serializer};
-
-use crate::words::{counted, listed};
 
 /// The stable name of a kind of warning. Codes sort with the most serious first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Code {
+    /// One feature all but equals the target.
+    TargetTwin,
+    /// Rows with the same features lie on both sides of a split.
+    DuplicateRows,
+    /// Rows seem to share subjects, and no groups are given.
+    UngroupedSubjects,
+    /// A batch predicts the target by itself.
+    BatchConfounded,
+    /// A feature looks like a row number or an id.
+    IdFeature,
+    /// The table was scaled over the whole cohort before it arrived.
+    AlreadyScaled,
+    /// A model or step that needs scaling is given very different spreads.
+    UnscaledInput,
     /// A solver stopped short.
     NotConverged,
     /// Held-out or new rows differ from the training rows by more than chance.
@@ -23,6 +32,8 @@ pub enum Code {
     UnmatchedRows,
     /// Rows with an empty target were left out.
     MissingTarget,
+    /// Outliers squeeze most of a scaled column's values together.
+    OutlierCrush,
     /// A level was absent from training.
     UnseenCategory,
     /// A step dropped a column that the model was to leave unpenalised.
@@ -38,13 +49,21 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 12] = [
+    pub(crate) const ALL: [Self; 20] = [
+        Self::TargetTwin,
+        Self::DuplicateRows,
+        Self::UngroupedSubjects,
+        Self::BatchConfounded,
+        Self::IdFeature,
+        Self::AlreadyScaled,
+        Self::UnscaledInput,
         Self::NotConverged,
         Self::HeldOutShift,
         Self::SmallClass,
         Self::PooledAuc,
         Self::UnmatchedRows,
         Self::MissingTarget,
+        Self::OutlierCrush,
         Self::UnseenCategory,
         Self::FreeDropped,
         Self::NoInverse,
@@ -61,6 +80,71 @@ impl Code {
     /// The name, a one-line summary and the explanation.
     pub(crate) fn about(self) -> (&'static str, &'static str, &'static str) {
         match self {
+            Self::TargetTwin => (
+                "target-twin",
+                "One feature all but equals the target",
+                "The feature ranks the rows as a numeric target does, or gives away nearly every row's class. \
+                 It is usually the target under another name, or something recorded after the outcome was \
+                 known, such as the treatment that followed a diagnosis.\n\nAsk whether it will be known \
+                 when a prediction is needed. If not, leave it out with --drop.",
+            ),
+            Self::DuplicateRows => (
+                "duplicate-rows",
+                "Rows with the same features lie on both sides of a split",
+                "A held-out or new row has exactly the features of a training row, so it tests the model's \
+                 memory. A few columns of codes repeat their rows by coincidence, and that raises no \
+                 warning.\n\nRemove the repeats, or give them one --group.",
+            ),
+            Self::UngroupedSubjects => (
+                "ungrouped-subjects",
+                "Rows seem to share subjects, and no groups are given",
+                "A column is named like a subject and repeats; or a column, or a part of the ids, divides \
+                 the rows into many small sets that are alike in their features or their target. With one \
+                 subject on both sides of a split, a model scores well by recognising the subject.\n\nGive \
+                 the --group or --group-pattern that the warning names. `foldwise leaks` then shows how much \
+                 it mattered.",
+            ),
+            Self::BatchConfounded => (
+                "batch-confounded",
+                "A batch predicts the target by itself",
+                "A --batch column explains more of the target than shuffled labels do. Any feature that \
+                 differs between batches will then predict the target here, and fail on new samples.\n\nHold \
+                 out whole batches with --fold-column. `residualize(by=…)` removes the batch from the \
+                 features, and with it the part of the signal that cannot be told from the batch.",
+            ),
+            Self::IdFeature => (
+                "id-feature",
+                "A feature looks like a row number or an id",
+                "Nearly every row has a value of its own, and the values are text, or are whole numbers that \
+                 count the rows, ascend with them, or are named like an id. Samples are often numbered in \
+                 order of their outcome, which a model will learn.\n\nGive the column to --id or --drop.",
+            ),
+            Self::AlreadyScaled => (
+                "already-scaled",
+                "The table was scaled over the whole cohort before it arrived",
+                "Its columns are standardised or min-max scaled, or its rows are quantile-normalised. The \
+                 held-out rows have then shaped the training rows, and new samples cannot be treated the \
+                 same way. Scaling alone seldom moves a score much, but genes are often chosen at the same \
+                 stage, which does.\n\nStart from the raw values, such as `--layer raw` of an .h5ad file, and \
+                 put the step in --steps.",
+            ),
+            Self::UnscaledInput => (
+                "unscaled-input",
+                "A model or step that needs scaling is given very different spreads",
+                "Neighbours, centroids, support vector machines, penalised models, networks, `pca` and \
+                 `kmeans` weigh each feature by its spread. Here one standard deviation is over 100 times \
+                 another, so the units decide which features count. Columns of two values are left out of \
+                 the comparison.\n\nPut `zscore` or `robust` first.",
+            ),
+            Self::OutlierCrush => (
+                "outlier-crush",
+                "Outliers squeeze most of a scaled column's values together",
+                "The lowest or the highest 90% of a column's training values differ, yet span under 5% of \
+                 its range. After `zscore`, `minmax` or `maxabs` they are nearly one value, and the model \
+                 sees only the outliers. Indicators and tree models are exempt, and so is a wide table in \
+                 which under 1% of the columns do this.\n\nPut `log`, `yeojohnson` or `quantile` first, or \
+                 use `robust`. `foldwise inspect` shows what each would do.",
+            ),
             Self::NotConverged => (
                 "not-converged",
                 "A solver stopped short",
@@ -136,7 +220,8 @@ impl Code {
                 "A fold cannot give a score",
                 "An AUC needs both classes among the held-out rows, a precision needs a positive \
                  prediction, and r2 and spearman need values that vary. A score can also overflow. The mean \
-                 and its interval use the folds where the score is defined; it is null if there is none.\n\n\
+                 and its interval use the folds where the score is defined; it is null if there is none. A \
+                 precision that only some folds lack raises no warning, unless it is the main score.\n\n\
                  Use fewer, larger folds, or read the pooled score.",
             ),
             Self::ConstantInTraining => (
@@ -161,109 +246,5 @@ impl Code {
 impl Serialize for Code {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
-    }
-}
-
-/// Something that a user should know before trusting a result.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Warning {
-    /// The kind of warning.
-    pub code: Code,
-    /// What was seen, and what to do.
-    pub message: String,
-}
-
-impl Warning {
-    /// A warning of this kind.
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
-    }
-}
-
-/// What one fit saw. Findings with one code make one warning, however many folds and columns.
-#[derive(Debug, Clone)]
-pub(crate) struct Finding {
-    pub code: Code,
-    /// The features or levels concerned.
-    pub subjects: Vec<Arc<str>>,
-    /// An example, where the code's wording has a place for one.
-    pub detail: String,
-}
-
-impl Finding {
-    pub fn about(code: Code, subjects: impl IntoIterator<Item = Arc<str>>) -> Self {
-        Self { code, subjects: subjects.into_iter().collect(), detail: String::new() }
-    }
-
-    pub fn saying(code: Code, detail: impl Into<String>) -> Self {
-        Self { code, subjects: Vec::new(), detail: detail.into() }
-    }
-
-    /// That a solver stopped short, and what helps besides a scaler; or else a finding about nothing.
-    pub fn unless_converged(converged: bool, solver: &str, remedy: &str) -> Self {
-        if converged {
-            return Self::saying(Code::NotConverged, "");
-        }
-        Self { code: Code::NotConverged, subjects: vec![remedy.into()], detail: solver.to_owned() }
-    }
-}
-
-/// Gathers the findings of each fold (or of a single fit) into one warning a code.
-pub(crate) fn gather<'a>(folds: impl ExactSizeIterator<Item = &'a [Finding]>) -> Vec<Warning> {
-    let total = folds.len();
-    let mut by_code: BTreeMap<Code, (HashSet<usize>, Vec<&Finding>)> = BTreeMap::new();
-    for (fold, findings) in folds.enumerate() {
-        for finding in findings {
-            let (folds, all) = by_code.entry(finding.code).or_default();
-            folds.insert(fold);
-            all.push(finding);
-        }
-    }
-    let word = |(code, (folds, findings)): (Code, (HashSet<usize>, Vec<&Finding>))| {
-        let mut seen = HashSet::new();
-        let subjects = findings.iter().flat_map(|finding| &finding.subjects).map(|subject| &**subject);
-        let subjects: Vec<&str> = subjects.filter(|subject| seen.insert(*subject)).collect();
-        let place = if total > 1 { format!(" in {} of {total} folds", folds.len()) } else { String::new() };
-        Warning::new(code, message(code, &subjects, &place, &findings[0].detail))
-    };
-    by_code.into_iter().map(word).collect()
-}
-
-fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
-    let some = |noun| format!("{} ({})", counted(subjects.len(), noun), listed(subjects, 3));
-    match code {
-        Code::ConstantInTraining => format!(
-            "Dropped {}{place}: constant or all missing in training. A scaler's constant=zero keeps them.",
-            some("feature")
-        ),
-        Code::ZeroSpread => format!(
-            "{} had zero spread{place}, so robust used the mean absolute deviation. Consider log1p or maxabs.",
-            some("feature")
-        ),
-        Code::UnseenCategory => format!(
-            "{} never occurred in training{place}, and {detail}. Check the spelling, or merge rare levels.",
-            some("level")
-        ),
-        Code::HeldOutShift => format!(
-            "Rows differ from the training rows{place}: {detail}. Check for wrong units, outliers or a batch."
-        ),
-        Code::NotConverged => {
-            format!(
-                "{detail} stopped short of its optimum{place}. Add a scaler, or {}.",
-                subjects.join(", or ")
-            )
-        }
-        Code::FreeDropped => format!(
-            "{} in free= never reached the model{place}. Give the step that selects an on= without them.",
-            some("column")
-        ),
-        Code::NoInverse => format!(
-            "{detail} had no inverse under --target-steps{place}, and became the nearest training outcome. Consider log."
-        ),
-        Code::SmallClass => format!("{detail}{place}. Use fewer folds, merge rare classes or add rows."),
-        Code::PooledAuc | Code::UnmatchedRows | Code::MissingTarget | Code::UndefinedScore => {
-            detail.to_owned()
-        }
     }
 }

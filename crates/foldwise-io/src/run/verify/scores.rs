@@ -1,0 +1,103 @@
+//! `scores.csv` and `summary.json`, against the scores that the predictions give.
+
+use std::path::Path;
+
+use foldwise::Result;
+use foldwise::audit::{Check, Checked, Failure, PlannedFold, Verifier, is_close};
+use foldwise::words::{counted, exact};
+use serde_json::Value;
+
+use super::folds::ByFold;
+use crate::file_error;
+use crate::run::{SCORES, SUMMARY, damaged};
+
+/// A score that should be 0 may be a rounding error of scores near 1.
+const FLOOR: f64 = 1e-6;
+/// The parts of the summary that follow from the study and the predictions.
+const KEYS: [&str; 13] = [
+    "task",
+    "rows",
+    "features",
+    "classes",
+    "positive",
+    "threshold",
+    "steps",
+    "target_steps",
+    "model",
+    "design",
+    "metric",
+    "scores",
+    "permutation",
+];
+
+/// The failures, and notes on what was left unchecked.
+pub(super) fn check(
+    folder: &Path,
+    verifier: &Verifier<'_>,
+    planned: &[PlannedFold],
+    checked: &[Checked],
+) -> Result<(Vec<Failure>, Vec<String>)> {
+    let path = folder.join(SUMMARY);
+    let json = std::fs::read(&path).map_err(|error| file_error(&path, "read", &error))?;
+    let recorded: Value = serde_json::from_slice(&json).map_err(|error| damaged(&path, error))?;
+    let shuffled = recorded["permutation"]["scores"].as_array().into_iter().flatten().map(Value::as_f64);
+    let (summary, by_fold) = verifier.summary(checked, shuffled.collect())?;
+
+    let (scores, mut failures, mut notes) = (ByFold::read(folder, SCORES, 2)?, Vec::new(), Vec::new());
+    for (fold, ours) in planned.iter().zip(by_fold) {
+        let problem = ours.into_iter().find_map(|(metric, ours)| {
+            let column = scores.file.header.iter().position(|name| name == metric.name());
+            let recorded = column.and_then(|column| scores.of(fold).first()?[column].parse().ok());
+            let is_same = recorded.zip(ours).map_or(recorded == ours, |(a, b)| is_close(a, b, FLOOR));
+            let [recorded, ours] = [recorded, ours].map(|score| score.map_or("nothing".to_owned(), exact));
+            (!is_same).then(|| {
+                format!("{SCORES} has {recorded} for {}, but the predictions give {ours}", metric.name())
+            })
+        });
+        failures.extend(problem.map(|problem| fold.failure(Check::ScoresDiffer, &problem)));
+    }
+
+    let has_model = summary.model != "none";
+    if !has_model {
+        notes.push(
+            "The model came from outside foldwise, so only the steps and the scores are verified.".into(),
+        );
+    }
+    if let Some(test) = summary.permutation.as_ref().filter(|test| test.count > 2) {
+        notes.push(format!(
+            "Of {}, the first and the last were run again.",
+            counted(test.count, "permutation")
+        ));
+    }
+    let ours = serde_json::to_value(&summary).map_err(|error| damaged(&path, error))?;
+    let mut keys = KEYS.into_iter().filter(|&key| has_model || key != "model");
+    failures.extend(keys.find_map(|key| difference(key, &recorded[key], &ours[key])).map(|problem| {
+        Failure::new(Check::ScoresDiffer, format!("over all folds: {SUMMARY} has {problem}"))
+    }));
+    Ok((failures, notes))
+}
+
+/// The first place under `path` where two values differ.
+fn difference(path: &str, recorded: &Value, ours: &Value) -> Option<String> {
+    match (recorded, ours) {
+        (Value::Object(theirs), Value::Object(own)) => {
+            let mut keys = own.keys().chain(theirs.keys());
+            keys.find_map(|key| difference(&format!("{path}.{key}"), &recorded[key], &ours[key]))
+        }
+        (Value::Array(theirs), Value::Array(own)) if theirs.len() == own.len() => {
+            (0..own.len()).find_map(|at| difference(&format!("{path}[{at}]"), &theirs[at], &own[at]))
+        }
+        _ if recorded
+            .as_f64()
+            .zip(ours.as_f64())
+            .map_or(recorded == ours, |(a, b)| is_close(a, b, FLOOR)) =>
+        {
+            None
+        }
+        _ => {
+            let [recorded, ours] =
+                [recorded, ours].map(|value| value.to_string().chars().take(60).collect::<String>());
+            Some(format!("{recorded} for {path}, but working it out again gives {ours}"))
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Steps that are fitted once on all rows, and then pose as steps that learn nothing.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::catalog::Configured;
+use crate::learned::Learned;
+use crate::pipeline::{Choice, Slot, Spec, Stage};
+use crate::step::{Plan, Step, Traits};
+use crate::table::Columns;
+use crate::training::Training;
+use crate::validate::Job;
+
+struct Frozen {
+    step: Arc<dyn Step>,
+    learned: Learned,
+}
+
+impl Step for Frozen {
+    fn traits(&self) -> Traits {
+        Traits { learns: false, sorts: false, ..self.step.traits() }
+    }
+
+    fn covariates(&self) -> &[String] {
+        self.step.covariates()
+    }
+
+    fn learn(&self, _: &Training) -> Result<Learned> {
+        Ok(self.learned.clone())
+    }
+
+    fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
+        self.step.plan(learned, columns)
+    }
+}
+
+/// A slot for each of some others, which holds its frozen pick, or nothing if that was `none`.
+type FrozenSlots = Vec<Option<Slot<dyn Step>>>;
+
+/// The slots for the target and for the features, with these picks fitted on all rows.
+fn freeze(job: &Job<'_>, choice: &Choice) -> Result<[FrozenSlots; 2]> {
+    let spec = &job.study.spec;
+    // Steps on the target are kept by a model, and this one costs nothing.
+    let spec = Spec { model: Spec::parse("none", "baseline")?.model, ..spec.clone() };
+    let prefix = job.setup.prefix.with_spec(spec.clone());
+    let choice = Choice { model: 0, place: 0, verdict: None, ..choice.clone() };
+    let fitted = prefix.fit(&job.seeded(&job.cohort.whole(), [0, 0]), &choice)?;
+    let mut stages = fitted.all_stages().map(|Stage { step, learned, .. }| {
+        let method: Arc<dyn Step> = Arc::new(Frozen { step: step.method.clone(), learned: learned.clone() });
+        Slot::of(Some(Configured { method, ..step.clone() }))
+    });
+    let mut of = |slots: &[Slot<dyn Step>], picks: &[usize]| -> FrozenSlots {
+        slots
+            .iter()
+            .zip(picks)
+            .map(|(slot, &pick)| slot.options[pick].as_ref().and_then(|_| stages.next()))
+            .collect()
+    };
+    Ok([of(&spec.target, &choice.target), of(&spec.steps, &choice.steps)])
+}
+
+/// For each step that learns, its name and the pipeline in which it and those before it have seen
+/// all rows. A choice among them is made on all rows too.
+pub(super) fn prefixes(job: &Job<'_>) -> Result<Vec<(String, Spec)>> {
+    let spec = &job.study.spec;
+    let choice = match spec.target.iter().chain(&spec.steps).any(Slot::is_choice) {
+        true => job.fit(&job.cohort.whole(), || (*job.layout).clone(), [0, 0])?.1.choice,
+        false => spec.choice(0, 0),
+    };
+    let [target, steps] = freeze(job, &choice)?;
+    let on_target = leaky_lists(&spec.target, &target)
+        .map(|(name, target)| (format!("target:{name}"), Spec { target, ..spec.clone() }));
+    let on_features =
+        leaky_lists(&spec.steps, &steps).map(|(name, steps)| (name, Spec { steps, ..spec.clone() }));
+    Ok(on_target.chain(on_features).collect())
+}
+
+fn leaky_lists<'a>(
+    slots: &'a [Slot<dyn Step>],
+    frozen: &'a FrozenSlots,
+) -> impl Iterator<Item = (String, Vec<Slot<dyn Step>>)> {
+    let learning = (0..slots.len()).filter(|&at| slots[at].filled().any(|step| step.method.traits().learns));
+    learning.map(move |at| {
+        let own = name(&slots[at]);
+        let earlier = slots[..at].iter().filter(|slot| name(slot) == own).count();
+        let list = frozen[..=at].iter().flatten().chain(&slots[at + 1..]).cloned().collect();
+        (if earlier == 0 { own } else { format!("{own}#{}", earlier + 1) }, list)
+    })
+}
+
+/// `select` for any of its settings, and `zscore|robust` for a choice of steps.
+fn name(slot: &Slot<dyn Step>) -> String {
+    let mut names: Vec<&str> = Vec::new();
+    for name in slot.options.iter().map(|option| option.as_ref().map_or("none", |step| step.name)) {
+        names.extend((!names.contains(&name)).then_some(name));
+    }
+    names.join("|")
+}
+
+/// The pipeline with every step fitted on all rows, for each combination of steps.
+pub(super) fn wholes<'a>(job: &'a Job<'_>) -> impl Iterator<Item = Result<Spec>> + 'a {
+    let spec = &job.study.spec;
+    (0..spec.candidates()).step_by(spec.model.options.len()).map(move |candidate| {
+        let [target, steps] =
+            freeze(job, &spec.choice(candidate, 0))?.map(|slots| slots.into_iter().flatten().collect());
+        Ok(Spec { target, steps, model: spec.model.clone() })
+    })
+}

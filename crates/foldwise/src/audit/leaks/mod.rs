@@ -1,0 +1,132 @@
+//! What each common shortcut would have reported.
+//!
+//! The fits in this module leak on purpose. Only scores leave it, so none of them can be saved.
+
+mod best;
+mod cohort;
+mod gap;
+mod refit;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+pub use self::gap::{Effect, Shortcut};
+use crate::kernel::Matrix;
+use crate::score::{Metric, mean_of_defined};
+use crate::split::Split;
+use crate::validate::Job;
+use crate::{Result, Study, Summary, Warning};
+
+/// The honest score, and each shortcut's. As JSON, it is what `leaks --json` prints.
+#[derive(Debug, Clone, Serialize)]
+pub struct Leaks {
+    format: u32,
+    /// The main score. Every figure is pooled over the folds, and then averaged over the repeats.
+    pub metric: Metric,
+    /// The score with no shortcut.
+    pub honest: Option<f64>,
+    /// That score in each repeat.
+    pub repeats: ByRepeat,
+    /// Each shortcut that applies.
+    pub shortcuts: Vec<Shortcut>,
+    /// Those of the honest run.
+    pub warnings: Vec<Warning>,
+    /// The honest run.
+    #[serde(skip)]
+    pub summary: Summary,
+}
+
+/// The pooled score of each repeat.
+type ByRepeat = Vec<Option<f64>>;
+/// A shortcut's name, what it does wrong, and the way to its scores.
+type Attempt<'a> = (String, String, Box<dyn Fn() -> Result<ByRepeat> + 'a>);
+
+impl Study {
+    /// Cross-validates the pipeline honestly, and then with each shortcut that applies to it.
+    #[doc(hidden)]
+    pub fn leaks(&self) -> Result<Leaks> {
+        let study = &Self { permutations: 0, ..self.clone() };
+        let job = Job::new(study)?;
+        let (run, splits) = (job.cross_validate()?, job.splits()?);
+        let repeats = pooled(&job, &splits, run.folds.iter().map(|fold| &fold.output.values))?;
+        let (summary, metric) = (run.summary, job.setup.metric);
+        let honest = gap::Honest { repeats: &repeats, score: summary.scores[&metric], metric };
+        let measure = |(name, what, scores): Attempt<'_>| {
+            let scores = scores().map_err(|error| error.at(format!("shortcut {name}")))?;
+            Ok(honest.against(name, what, scores))
+        };
+        let shortcuts = attempts(&job)?.into_iter().map(measure).collect::<Result<_>>()?;
+        let (honest, warnings) = (mean_of_defined(repeats.iter().copied()), summary.warnings.clone());
+        Ok(Leaks { format: 1, metric, honest, repeats, shortcuts, warnings, summary })
+    }
+}
+
+fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
+    let (study, design) = (job.study, &job.study.design);
+    let mut attempts: Vec<Attempt<'a>> = Vec::new();
+    for (name, spec) in cohort::prefixes(job)? {
+        let what = format!("{name} and the steps before it are fitted on all rows");
+        let leaky = Study { spec, ..study.clone() };
+        attempts.push((format!("cohort:{name}"), what, Box::new(move || cross_validate(&leaky))));
+    }
+    let mut add = |applies: bool, name: &str, what: &str, scores: Box<dyn Fn() -> Result<ByRepeat> + 'a>| {
+        attempts.extend(applies.then(|| (name.to_owned(), what.to_owned(), scores)));
+    };
+    let redesigned = |design| {
+        let leaky = Study { design, ..study.clone() };
+        Box::new(move || cross_validate(&leaky))
+    };
+    let (refits, tuned) = (refit::applies(job)?, study.spec.is_tuned());
+    add(
+        refits,
+        "held-out-refit",
+        "scalers are fitted again on each held-out fold",
+        Box::new(|| refit::scores(job)),
+    );
+    add(
+        design.is_grouped(),
+        "ungrouped",
+        "the groups are ignored",
+        redesigned(design.clone().without_groups()),
+    );
+    add(design.is_timed(), "shuffled-time", "time is ignored", redesigned(design.clone().without_times()));
+    add(
+        tuned,
+        "tuned-on-held-out",
+        "the candidate with the best held-out score is reported",
+        Box::new(|| best::scores(job)),
+    );
+    if attempts.iter().any(|(name, ..)| name != "held-out-refit") {
+        let what = "every step sees all rows, groups and time are ignored, and the best score is reported";
+        attempts.push(("all".to_owned(), what.to_owned(), Box::new(|| everything(job))));
+    }
+    Ok(attempts)
+}
+
+fn cross_validate(study: &Study) -> Result<ByRepeat> {
+    let job = Job::new(study)?;
+    let splits = job.plan(1)?;
+    let folds = job.each_fold(&splits, false, &|fitted, _, held_out| job.predict(&fitted, held_out))?;
+    pooled(&job, &splits, folds.iter().map(|fold| &fold.output.0.values))
+}
+
+fn everything(job: &Job<'_>) -> Result<ByRepeat> {
+    let (design, mut best) = (job.study.design.clone().without_groups().without_times(), Vec::new());
+    for spec in cohort::wholes(job) {
+        let study = Study { spec: spec?, design: design.clone(), ..job.study.clone() };
+        best.push(best::scores(&Job::new(&study)?)?);
+    }
+    Ok(best::of(best, job.setup.metric))
+}
+
+/// The main score of each repeat, from each fold's predictions.
+fn pooled<'a>(
+    job: &'a Job<'_>,
+    splits: &'a [Arc<Split>],
+    predicted: impl Iterator<Item = &'a Matrix>,
+) -> Result<ByRepeat> {
+    let (predicted, metric) =
+        (predicted.map(|values| (values, &[][..])), std::slice::from_ref(&job.setup.metric));
+    Ok(job.evaluation(job.target()?, splits, predicted, metric).by_repeat())
+}

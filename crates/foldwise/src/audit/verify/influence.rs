@@ -1,0 +1,48 @@
+//! The first promise of the guarantee, tested on one fold of a real run.
+
+use super::PlannedFold;
+use crate::Result;
+use crate::learned::Learned;
+use crate::pipeline::Fitted;
+use crate::training::Cohort;
+use crate::validate::Job;
+
+/// Values that would wreck any sum, range or ranking that they reached.
+const WILD: [f64; 5] = [1e300, -1e9, f64::NAN, 0.0, 1e-9];
+
+/// The fold's fit by the usual path, after every row that it does not train on is replaced.
+pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fitted> {
+    let (table, split) = (job.cohort.table(), &fold.split);
+    let (mut cells, outcome) = (table.to_matrix()?, job.cohort.outcome()?);
+    let mut labels = outcome.values().to_vec();
+    for row in (0..table.rows()).filter(|&row| !split.trains_on(fold.position, row)) {
+        for (column, (cell, field)) in cells.row_mut(row).iter_mut().zip(table.fields()).enumerate() {
+            *cell = match field.is_text() {
+                true => (*cell + 1.0) % field.levels().len() as f64,
+                false => WILD[(row + column) % WILD.len()],
+            };
+        }
+        labels[row] =
+            outcome.classes().map_or(WILD[row % 2], |classes| (labels[row] + 1.0) % classes.len() as f64);
+    }
+    let spoiled = table.with_cells(table.fields().cloned().collect(), cells);
+    let cohort = Cohort::new(&spoiled, Some(outcome.with_values(labels)), job.setup.prefix.sorts())?;
+    Ok(job.fit_fold(&cohort.folds(split), split, fold.repeat - 1, fold.position)?.0)
+}
+
+/// What the replaced rows changed, if they changed a single bit.
+pub(super) fn difference(clean: &Fitted, spoiled: Result<Fitted>) -> Result<Option<String>> {
+    let spoiled = match spoiled {
+        Ok(spoiled) => spoiled.saved_values()?,
+        Err(error) => {
+            return Ok(Some(format!("replacing the held-out rows made the fit fail: {}", error.message())));
+        }
+    };
+    let clean = clean.saved_values()?;
+    let is_same = |(ours, theirs): &(&(String, Learned), &(String, Learned))| {
+        ours.0 == theirs.0 && ours.1.is_identical(&theirs.1)
+    };
+    let changed = clean.iter().zip(&spoiled).find(|pair| !is_same(pair)).map(|((step, _), _)| step.as_str());
+    let changed = changed.or((clean.len() != spoiled.len()).then_some("tuning"));
+    Ok(changed.map(|step| format!("replacing the held-out rows changed what {step} learned")))
+}

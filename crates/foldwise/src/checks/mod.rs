@@ -1,0 +1,73 @@
+//! Checks for the mistakes of design that no fold-wise fitting can mend.
+//!
+//! They read every row, held-out ones too. That is safe because they only warn: nothing learned
+//! depends on them. `docs/auditing.md` gives each threshold, and its rate of false alarms.
+
+mod association;
+mod batch;
+mod duplicates;
+mod id;
+mod scale;
+mod scaled;
+mod subjects;
+mod twin;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub(crate) use scale::of_fit;
+
+use crate::split::{Design, Groups, Split};
+use crate::summary::{Moments, Summary};
+use crate::table::{Outcome, Table};
+use crate::warning::Warning;
+
+/// The chance that one check fires on a clean cohort, where that can be worked out.
+const FALSE_ALARMS: f64 = 1e-3;
+
+/// A study as the checks see it.
+pub(crate) struct Evidence<'a> {
+    /// The features as they were given.
+    pub table: &'a Table,
+    pub outcome: Option<&'a Outcome>,
+    pub design: &'a Design,
+    pub groups: &'a Groups,
+    /// There are none in a final fit.
+    pub splits: &'a [Arc<Split>],
+}
+
+impl Evidence<'_> {
+    pub fn warnings(&self) -> Vec<Warning> {
+        let by_moments = || {
+            let moments = Moments::of(self.table);
+            id::check(self.table, &moments).into_iter().chain(scaled::check(self.table, &moments)).collect()
+        };
+        let checks = [twin::check, duplicates::check, subjects::check, batch::check];
+        let (mut warnings, more): (Vec<Warning>, Vec<Warning>) =
+            rayon::join(by_moments, || checks.par_iter().filter_map(|check| check(self)).collect());
+        warnings.extend(more);
+        warnings
+    }
+
+    /// The first two rows of each set that some fold divides between its training and held-out rows.
+    fn divided(&self, sets: &Groups) -> Vec<[usize; 2]> {
+        let mut members = vec![Vec::new(); sets.count()];
+        let sizes = sets.sizes();
+        let shared = sets.of_row().iter().enumerate().filter(|&(_, &set)| sizes[set] > 1);
+        shared.for_each(|(row, &set)| members[set].push(row));
+        let (mut is_divided, mut tried_in) = (vec![false; sets.count()], vec![usize::MAX; sets.count()]);
+        let folds = self.splits.iter().flat_map(|split| (0..split.len()).map(move |fold| (split, fold)));
+        for (number, (split, fold)) in folds.enumerate() {
+            for set in split.held_out[fold].iter().map(|&row| sets.of_row()[row]) {
+                if !is_divided[set] && std::mem::replace(&mut tried_in[set], number) != number {
+                    is_divided[set] = members[set].iter().any(|&row| split.trains_on(fold, row));
+                }
+            }
+        }
+        (0..sets.count())
+            .filter(|&set| is_divided[set])
+            .map(|set| [members[set][0], members[set][1]])
+            .collect()
+    }
+}

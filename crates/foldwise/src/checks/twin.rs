@@ -1,0 +1,91 @@
+//! `target-twin`: one feature that all but equals the target.
+
+use std::collections::HashSet;
+
+use statrs::function::beta::checked_beta_reg;
+
+use super::association::{Explained, ln_factorial};
+use super::{Evidence, FALSE_ALARMS};
+use crate::kernel::vector::{dot, standardise};
+use crate::split::Groups;
+use crate::summary::ranks;
+use crate::table::Outcome;
+use crate::warning::{Code, Warning};
+use crate::words::{counted, listed};
+
+/// A twin is a twin on any sample of the rows.
+const MOST_ROWS: usize = 4_000;
+/// The share of a measurement's variance that the classes explain, or of the classes' that a code does.
+const MEASURED_CLASSES: f64 = 0.95;
+const CODED_CLASSES: f64 = 0.8;
+/// The rank correlation with a numeric target.
+const RANKED: f64 = 0.99;
+/// A column with less than this share in common with the target is not looked at closely.
+const SCREEN: f64 = 0.4;
+
+pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
+    let rows = evidence.table.some_rows(MOST_ROWS);
+    let (table, outcome) = (evidence.table.take(&rows), evidence.outcome?.take(&rows));
+    let classes = outcome.classes().map(|_| Groups::new((0..rows.len()).map(|row| outcome.class(row))));
+    let mut standard = outcome.values().to_vec();
+    standardise(&mut standard, 0.0);
+    let chances = table.map_columns(|column, values| match (&classes, table.columns()[column].is_text()) {
+        (Some(_), true) => as_code(values, &outcome),
+        (Some(classes), false) => {
+            let explained = Explained::of_values(values, classes);
+            match explained.share {
+                MEASURED_CLASSES.. => Some(explained.p().max(same_partition(&outcome))),
+                SCREEN.. => as_code(values, &outcome),
+                _ => None,
+            }
+        }
+        (None, true) => None,
+        (None, false) => as_ranking(values, &standard),
+    });
+    let is_twin =
+        |&column: &usize| chances[column].is_some_and(|p| p * (table.width() as f64) < FALSE_ALARMS);
+    let twins: Vec<&str> = (0..table.width()).filter(is_twin).map(|at| table.columns()[at].name()).collect();
+    let message = format!(
+        "The target is all but equal to {} ({}). If that is worked out from the outcome, or is known only \
+         after it, leave it out with --drop.",
+        counted(twins.len(), "feature"),
+        listed(&twins, 3)
+    );
+    (!twins.is_empty()).then(|| Warning::new(Code::TargetTwin, message))
+}
+
+/// If a column's few values give away the class, the chance of that.
+fn as_code(values: &[f64], outcome: &Outcome) -> Option<f64> {
+    let (most, mut seen) = (2 * outcome.classes()?.len() + 1, HashSet::new());
+    let codes = || values.iter().map(|value| if value.is_nan() { u64::MAX } else { value.to_bits() });
+    if codes().any(|code| seen.insert(code) && seen.len() > most) {
+        return None;
+    }
+    let explained = Explained::of_outcome(outcome, &Groups::new(codes()));
+    (explained.share >= CODED_CLASSES).then(|| explained.p().max(same_partition(outcome)))
+}
+
+/// The chance of dividing the rows just as the classes do. With a rare class it is not small.
+fn same_partition(outcome: &Outcome) -> f64 {
+    let ways = outcome.class_counts().into_iter().map(ln_factorial).sum::<f64>();
+    2.0 * (ways - ln_factorial(outcome.values().len())).exp()
+}
+
+/// If a column ranks the rows as the `standard` target does, the chance of that.
+fn as_ranking(values: &mut [f64], standard: &[f64]) -> Option<f64> {
+    standardise(values, 0.0);
+    let (ours, theirs): (Vec<f64>, Vec<f64>) =
+        values.iter().zip(standard).filter(|(value, _)| !value.is_nan()).unzip();
+    let count = ours.len() as f64;
+    if 2 * ours.len() < values.len() || (dot(&ours, &theirs) / count).powi(2) < SCREEN {
+        return None;
+    }
+    let [ours, theirs] = [ours, theirs].map(|values| {
+        let mut ranks = ranks(&values);
+        standardise(&mut ranks, 0.0);
+        ranks
+    });
+    let rho = (dot(&ours, &theirs) / count).abs().min(1.0);
+    let p = checked_beta_reg(count / 2.0 - 1.0, 0.5, 1.0 - rho * rho).ok()?;
+    (rho >= RANKED).then(|| p.max(2.0 * (-ln_factorial(ours.len())).exp()))
+}
