@@ -1,27 +1,21 @@
-//! Results as text for a terminal. Nothing is computed here.
+//! Results as text for a terminal, and as pages with SVG figures. Nothing is computed here.
 //!
-//! Text carries colour codes, which the caller strips when it is not writing to a terminal. This
-//! crate serves the `foldwise` command, and its API is not promised to other callers.
+//! This crate serves the `foldwise` command, and its API is not promised to other callers.
 
-mod audit;
-mod choices;
-mod compare;
-mod explain;
-mod inspect;
-mod leaks;
-mod messages;
+pub mod page;
 mod reference;
-mod screen;
+mod svg;
+mod terminal;
 mod text;
 
-pub use audit::{probed, verified};
-pub use compare::{Comparison, Contender};
-pub use explain::{topic, topics};
-pub use inspect::inspected;
-pub use leaks::leaks;
-pub use messages::{error, notes, warnings};
 pub use reference::reference;
-pub use screen::{Input, fitted, prepared, scores};
+pub use terminal::audit::{probed, verified};
+pub use terminal::compare::{Comparison, Contender};
+pub use terminal::explain::{topic, topics};
+pub use terminal::inspect::{Reading, inspected};
+pub use terminal::leaks::leaks;
+pub use terminal::messages::{error, notes, warnings};
+pub use terminal::screen::{Input, fitted, prepared, scores};
 
 /// The height of the screen that a result and its messages must fit.
 pub const LINES: usize = 25;

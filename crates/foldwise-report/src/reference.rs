@@ -8,7 +8,10 @@ pub fn reference(topics: &[Topic]) -> String {
         "# Reference\n\n<!-- Written by `foldwise explain --markdown`. Edit the source, not this page. -->\n"
             .to_owned();
     for kind in topics.chunk_by(|a, b| a.kind == b.kind) {
-        page += &format!("\n## {}\n\n| Name | Summary |\n|---|---|\n", crate::explain::heading(kind[0].kind));
+        page += &format!(
+            "\n## {}\n\n| Name | Summary |\n|---|---|\n",
+            crate::terminal::explain::heading(kind[0].kind)
+        );
         page.extend(
             kind.iter().map(|topic| format!("| [`{0}`](#{0}) | {1} |\n", topic.name, cell(topic.summary))),
         );

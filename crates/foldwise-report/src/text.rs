@@ -79,3 +79,43 @@ pub fn signed(value: Option<f64>, metric: Metric) -> String {
 pub fn chance(p: Option<f64>) -> String {
     p.map_or("–".to_owned(), |p| if p < 9.5e-4 { format!("{p:.1e}") } else { format!("{p:.3}") })
 }
+
+/// Any number to about three digits, in at most seven columns.
+pub fn brief(value: f64) -> String {
+    let size = value.abs();
+    let text = match size {
+        _ if !value.is_finite() => return "–".to_owned(),
+        0.0 => return "0".to_owned(),
+        9.995e5.. | ..1e-3 => return format!("{value:.*e}", usize::from((1e-9..1e10).contains(&size))),
+        99.95.. => return format!("{value:.0}"),
+        _ => format!("{value:.*}", (2.0 - size.log10().floor()).min(4.0) as usize),
+    };
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+pub fn skew(skewness: f64) -> String {
+    match skewness.abs() {
+        _ if skewness.is_nan() => "–".to_owned(),
+        ..0.005 => "0.00".to_owned(),
+        99.0.. => format!("{skewness:.0}"),
+        _ => format!("{skewness:.2}"),
+    }
+}
+
+/// A score's name in a sentence.
+pub fn metric_name(metric: Metric) -> &'static str {
+    match metric {
+        Metric::Auc => "AUC",
+        Metric::BalancedAccuracy => "balanced accuracy",
+        Metric::AveragePrecision => "average precision",
+        Metric::F1 => "F1",
+        Metric::Mcc => "MCC",
+        Metric::LogLoss => "log loss",
+        Metric::Brier => "Brier score",
+        Metric::Rmse => "RMSE",
+        Metric::Mae => "MAE",
+        Metric::R2 => "R²",
+        Metric::Spearman => "Spearman correlation",
+        other => other.name(),
+    }
+}

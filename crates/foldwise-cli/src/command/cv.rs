@@ -21,7 +21,7 @@ use crate::options::{RunOptions, Status, StudyOptions};
 pub struct Cv {
     #[command(flatten)]
     pub study: StudyOptions,
-    /// Keep the predictions, folds and every fold's parameters in this folder
+    /// Keep report.html, the predictions, the folds and every fold's parameters in this folder
     #[arg(long, value_name = "RUN", help_heading = "Run")]
     out: Option<PathBuf>,
     /// Print every score and warning as one JSON object
@@ -42,7 +42,8 @@ impl Cv {
         drop(progress);
         super::add_warnings(&mut run.summary.warnings, &data);
         if let (Some(folder), Some(design)) = (folder, &run.summary.design) {
-            folder.save(&run, &data, &self.study.record(&data, design, Some(run.summary.metric))?)?;
+            let study = self.study.record(&data, design, Some(run.summary.metric))?;
+            folder.save(&run, &data, &study, || foldwise_report::page::run(&run, super::describe(&data)))?;
         }
         if self.json {
             console::emit(|out| write_json(out, &run.summary))?;

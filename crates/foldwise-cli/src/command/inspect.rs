@@ -1,22 +1,39 @@
 //! `foldwise inspect`.
 
+use std::path::PathBuf;
+
 use clap::Args;
-use foldwise::{Result, Table};
-use foldwise_io::read::{self, Data, Decimal};
-use serde_json::{Value, json};
+use foldwise::audit::Inspection;
+use foldwise::{Result, Spec};
+use foldwise_io::read::{self, Data, Decimal, Parsed};
+use foldwise_io::run::write_json;
+use foldwise_io::write::Destination;
+use foldwise_report::{Reading, page};
+use serde::Serialize;
 
 use crate::console;
-use crate::options::{RunOptions, Status, TableOptions};
+use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
 
-/// Show how a file is read: its shape, and each feature's type and missing cells
+/// Show each feature's shape, what each transform would do to it, and which steps to use
+///
+/// It also shows how the file was read. A column with a role, such as --target or --group, is no
+/// feature, and the advice never looks at it.
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
-  foldwise inspect patients.xlsx
-  foldwise inspect counts.txt.gz --samples samples.csv --target status
-  foldwise inspect export.csv --decimal comma --json")]
+  foldwise inspect patients.xlsx --target diagnosis --model knn
+  foldwise inspect counts.txt.gz --samples samples.csv --out features.html
+  foldwise inspect houses.tsv --features 'Lot Area'")]
 pub struct Inspect {
     #[command(flatten)]
     table: TableOptions,
+    #[command(flatten)]
+    design: DesignOptions,
+    /// The model to give advice for, or pca or kmeans
+    #[arg(long, value_name = "TEXT", default_value = Spec::DEFAULT_MODEL, help_heading = "Pipeline")]
+    model: String,
+    /// Also write a page that draws each feature before and after each transform
+    #[arg(long, value_name = "PAGE.html", help_heading = "Run")]
+    out: Option<PathBuf>,
     /// Print every feature as one JSON object
     #[arg(long, help_heading = "Run")]
     json: bool,
@@ -24,27 +41,52 @@ pub struct Inspect {
     pub run: RunOptions,
 }
 
-impl Inspect {
-    pub fn run(&self) -> Result<Status> {
-        let data = read::read(self.table.data()?, &self.table.reading(self.run.max_memory()), None)?;
-        self.run.note(&data.notes);
-        let missing = count_missing(&data.table);
-        if self.json {
-            console::emit(|out| writeln!(out, "{:#}", to_json(&data, &missing)))?;
-        } else {
-            let (input, fields) = (super::describe(&data), &data.fields);
-            console::show(&foldwise_report::inspected(input, &form(&data), fields, &missing))?;
-        }
-        Ok(self.run.warn(&data.warnings, usize::MAX))
-    }
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Report<'a> {
+    format: u32,
+    id: &'a Option<String>,
+    target: Option<&'a str>,
+    sample_fields: &'a [String],
+    parsed: &'a Parsed,
+    notes: &'a [String],
+    #[serde(flatten)]
+    inspection: &'a Inspection,
 }
 
-fn count_missing(table: &Table) -> Vec<usize> {
-    let mut counts = vec![0; table.width()];
-    for row in 0..table.rows() {
-        counts.iter_mut().zip(table.row(row)).for_each(|(count, cell)| *count += usize::from(cell.is_nan()));
+impl Inspect {
+    pub fn run(&self) -> Result<Status> {
+        let out = self
+            .out
+            .as_ref()
+            .map(|out| Destination::check(out, self.run.force, &self.table.inputs()))
+            .transpose()?;
+        let reading = self.design.reading(self.table.reading(self.run.max_memory()))?;
+        let data = read::read(self.table.data()?, &reading, None)?;
+        self.run.note(&data.notes);
+        let (mut inspection, input) = (Inspection::new(&data.table, &self.model)?, super::describe(&data));
+        super::add_warnings(&mut inspection.warnings, &data);
+        if let Some(out) = out {
+            out.write(|out| out.write_all(page::inspected(&inspection, input).as_bytes()))?;
+        }
+        if self.json {
+            let Data { id, fields, parsed, notes, .. } = &data;
+            let report = Report {
+                format: 1,
+                id,
+                target: input.target,
+                sample_fields: fields,
+                parsed,
+                notes,
+                inspection: &inspection,
+            };
+            console::emit(|out| write_json(out, &report))?;
+        } else {
+            let reading = Reading { form: &form(&data), fields: &data.fields };
+            console::show(&foldwise_report::inspected(&inspection, input, reading))?;
+        }
+        Ok(self.run.warn(&inspection.warnings, usize::MAX))
     }
-    counts
 }
 
 /// How the file was parsed, in a line.
@@ -59,16 +101,4 @@ fn form(data: &Data) -> String {
         Some(format!("samples in {}", data.parsed.samples_in)),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-}
-
-fn to_json(data: &Data, missing: &[usize]) -> Value {
-    let columns = data.table.fields().zip(missing).map(|(field, missing)| {
-        json!({"name": field.name(), "type": if field.is_text() { "text" } else { "number" }, "missing": missing})
-    });
-    json!({
-        "format": 1, "rows": data.table.rows(), "features": data.table.width(),
-        "id": data.id, "target": data.target.as_ref().map(|(name, _)| name), "sample_fields": data.fields,
-        "parsed": data.parsed, "notes": data.notes, "warnings": data.warnings,
-        "columns": columns.collect::<Vec<_>>(),
-    })
 }

@@ -6,6 +6,7 @@ mod explain;
 mod fit;
 mod inspect;
 mod leaks;
+mod manual;
 mod new_data;
 mod params;
 mod predict;
@@ -38,6 +39,8 @@ pub enum Command {
     Verify(verify::Verify),
     Probe(probe::Probe),
     Explain(explain::Explain),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 impl Command {
@@ -55,6 +58,8 @@ impl Command {
             Self::Verify(verify) => verify.run.on_threads(|| verify.run()),
             Self::Probe(probe) => probe.run.on_threads(|| probe.run()),
             Self::Explain(explain) => explain.run(),
+            Self::Completions(completions) => completions.run(),
+            Self::Man(man) => man.run(),
         }
     }
 }

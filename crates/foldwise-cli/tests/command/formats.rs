@@ -169,13 +169,13 @@ fn inspect_shows_how_a_file_was_read() {
     desk.write("t.csv", "Doses\n\nname;dose;si\x1bte;y\na;1,5;Oslo;1\nb;NA;;0\nc;;Rome;1\n");
     let report = desk.run("inspect t.csv --target y --json").json();
     assert_eq!([&report["rows"], &report["features"]], [3, 2]);
+    let columns = report["columns"].as_array().unwrap().iter();
     assert_eq!(
-        report["columns"],
-        json!([{"name": "dose", "type": "number", "missing": 2}, {"name": "si\x1bte", "type": "text", "missing": 1}])
+        columns.map(|column| json!([column["name"], column["type"], column["missing"]])).collect::<Vec<_>>(),
+        [json!(["dose", "number", 2]), json!(["si\x1bte", "text", 1])]
     );
     let screen = desk.run("inspect t.csv").stdout;
-    for part in
-        ["3 rows, 3 features", "semicolon-separated, decimal comma, header on line 3", "1.5, –, –", "si te"]
+    for part in ["3 rows, 3 features", "semicolon-separated, decimal comma, header on line 3", "1.5", "si te"]
     {
         assert!(screen.contains(part), "{screen}");
     }

@@ -21,7 +21,7 @@ fn explain_gives_a_steps_formula_and_what_to_expect_of_it() {
 
 #[test]
 fn the_commands_on_the_example_tables_run() {
-    for page in ["README.md", "docs/commands.md", "docs/auditing.md"] {
+    for page in ["README.md", "docs/commands.md", "docs/auditing.md", "docs/transforms.md"] {
         let (desk, text) = (Desk::new(), read_to_string(root().join(page)).unwrap().replace("\\\n", ""));
         let blocks = text.split("```").filter(|block| block.starts_with("sh") && block.contains("examples/"));
         let arguments = |line: &str| {
@@ -32,7 +32,7 @@ fn the_commands_on_the_example_tables_run() {
             )
         };
         let commands: Vec<String> = blocks.flat_map(str::lines).filter_map(arguments).collect();
-        assert!(commands.len() > 1, "{page}");
+        assert!(!commands.is_empty(), "{page}");
         commands.iter().for_each(|command| drop(desk.run(command)));
     }
 }

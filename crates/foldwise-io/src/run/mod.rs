@@ -25,6 +25,7 @@ use crate::write::{Folder, Staged, parquet};
 
 const SUMMARY: &str = "summary.json";
 const PREDICTIONS: &str = "predictions.csv";
+const REPORT: &str = "report.html";
 const SCORES: &str = "scores.csv";
 const SHIFT: &str = "shift.parquet";
 const FOLDS: &str = "folds.csv";
@@ -50,6 +51,11 @@ impl RunFolder {
         folder.replaceable().map(|_| folder)
     }
 
+    /// Whether a run is saved at `path`.
+    pub fn holds_a_run(path: &Path) -> bool {
+        Provenance::read(path).is_ok()
+    }
+
     /// The files there that an earlier run wrote.
     fn replaceable(&self) -> Result<Vec<String>> {
         let refuse = |problem: &str, cure: &str| {
@@ -71,8 +77,14 @@ impl RunFolder {
         }
     }
 
-    /// Saves the run. `study` is the text of `study.toml`.
-    pub fn save(&self, run: &Run, data: &Data, study: &str) -> Result<()> {
+    /// Saves the run. `study` is the text of `study.toml`, and `report` gives that of its page.
+    pub fn save(
+        &self,
+        run: &Run,
+        data: &Data,
+        study: &str,
+        report: impl FnOnce() -> String + Send,
+    ) -> Result<()> {
         let (table, folds) = (&run.table, &run.folds[..]);
         let common = Common {
             table,
@@ -82,10 +94,12 @@ impl RunFolder {
             data,
             study,
         };
-        let files = [SUMMARY, PREDICTIONS, SCORES].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
+        let files =
+            [SUMMARY, PREDICTIONS, SCORES, REPORT].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
         self.replace(common, files.map(str::to_owned).collect(), |folder| {
             folder.file(SUMMARY, |out| write_json(out, &run.summary))?;
             folder.sheet(PREDICTIONS, |sheet| folds::predictions(sheet, run))?;
+            folder.file(REPORT, |out| out.write_all(report().as_bytes()))?;
             folder.sheet(SCORES, |sheet| folds::scores(sheet, run))?;
             let Some(groups) = &run.groups else { return Ok(()) };
             folder.sheet(GROUPS, |sheet| {

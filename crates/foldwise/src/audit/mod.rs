@@ -1,14 +1,19 @@
-//! Proof instead of trust: verifying a run, measuring shortcuts, and probing other scripts.
+//! Proof instead of trust: verifying a run, measuring shortcuts, probing other scripts, and the
+//! figures behind the pictures of a table and a run.
 //!
 //! This module serves the `foldwise` command and the Python package. Its API is not promised to
 //! other callers.
 
+mod diagnostics;
 mod failure;
+mod inspect;
 mod leaks;
 mod probe;
 mod verify;
 
+pub use diagnostics::{Calibration, Confusion, Curve, Diagnostics, FoldMap, Role, Variation, Varying};
 pub use failure::{Audit, Check, Failure};
+pub use inspect::{Advice, After, Audience, DataKind, Inspected, Inspection, Shape, TRANSFORMS};
 pub use leaks::{Effect, Leaks, Shortcut};
 pub use probe::{Answer, Cell, Trial};
 pub use verify::{Checked, Claim, PlannedFold, Verifier, is_close};

@@ -47,10 +47,13 @@ fn is_id(table: &Table, moments: &Moments, column: usize) -> bool {
         span <= rows as f64 * 1.1 && is_unlikely(ln_factorial(rows) - rows as f64 * (rows as f64).ln());
     let allowed = (rows as f64 - least) as usize;
     let ascends = || values().zip(values().skip(1)).filter(|(a, b)| a >= b).nth(allowed).is_none();
+    // A table that is sorted by a measurement ascends too, but by uneven steps.
+    let is_even =
+        span <= 10.0 * rows as f64 || span - 1.0 == (cell(1, column) - cell(0, column)) * (rows - 1) as f64;
     let is_suspect = field.is_text()
         || is_numbering
         || names_an_id(field.name())
-        || (is_unlikely(-ln_factorial(rows - allowed)) && ascends());
+        || (is_even && is_unlikely(-ln_factorial(rows - allowed)) && ascends());
     let whole = || values().filter(|value| value.fract() == 0.0).map(f64::to_bits);
     is_suspect && whole().collect::<HashSet<_>>().len() as f64 >= least
 }

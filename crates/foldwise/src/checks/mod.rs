@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub(crate) use scale::of_fit;
+pub(crate) use scale::{crushed, crushed_columns, of_fit};
 
 use crate::split::{Design, Groups, Split};
 use crate::summary::{Moments, Summary};

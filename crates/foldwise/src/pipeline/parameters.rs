@@ -11,6 +11,8 @@ use crate::table::{Columns, Values};
 #[derive(Debug, Clone)]
 pub struct Parameters {
     parts: Vec<(String, Columns, Learned)>,
+    /// How many of the parts are steps, which come first.
+    steps: usize,
 }
 
 /// One learned value.
@@ -39,7 +41,7 @@ impl Fitted {
             .head
             .iter()
             .map(|head| (head.model.name.to_owned(), self.outputs.clone(), head.predictor.learned()));
-        Parameters { parts: steps.chain(tuning).chain(model).collect() }
+        Parameters { parts: steps.chain(tuning).chain(model).collect(), steps: self.all_stages().count() }
     }
 
     pub(crate) fn usage(&self) -> Option<Usage> {
@@ -71,6 +73,17 @@ impl Parameters {
     /// A value that belongs to the whole of the model, such as its penalty.
     pub(crate) fn of_model(&self, name: &str) -> Option<f64> {
         Some(self.parts.last()?.2.find(name, None, Scope::Whole).ok()?[0])
+    }
+
+    /// Each step, its columns, and by name, its parameters that have a value for each of them.
+    pub(crate) fn of_steps(&self) -> impl Iterator<Item = (&str, &Columns, Vec<(&str, &Values)>)> {
+        self.parts[..self.steps].iter().map(|(step, columns, learned)| {
+            let each = learned
+                .parameters
+                .iter()
+                .filter(|record| record.of == Scope::EachColumn && record.key.is_none());
+            (step.as_str(), columns, each.map(|record| (&*record.name, &record.values)).collect())
+        })
     }
 
     /// Each value, step by step, and within a step column by column.

@@ -45,7 +45,7 @@ pub(super) fn percentiles(mut scores: Vec<f64>) -> Option<Interval> {
 }
 
 /// Wilson's interval for a share of `count` trials.
-pub(super) fn wilson(share: f64, count: f64) -> Interval {
+pub(crate) fn wilson(share: f64, count: f64) -> Interval {
     score_interval(share, |p| p * (1.0 - p) / count)
 }
 

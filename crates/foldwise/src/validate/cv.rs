@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::job::Job;
 use super::{DesignSummary, Fold, FoldChoice, Stability, Summary, Tuning};
 use crate::kernel::Matrix;
-use crate::pipeline::{Fitted, Predictions};
+use crate::pipeline::{Fitted, Predictions, Spec};
 use crate::score::{Evaluation, Held, Metric, Scores};
 use crate::shift::ShiftSummary;
 use crate::split::Split;
@@ -25,6 +25,8 @@ pub struct Run {
     pub outcome: Outcome,
     /// Their groups, if they have any.
     pub groups: Option<Vec<String>>,
+    /// The pipeline.
+    pub spec: Spec,
     /// Each fold, repeat by repeat.
     pub folds: Vec<Fold<Predictions>>,
 }
@@ -64,7 +66,7 @@ impl Job<'_> {
         let mut folds: Vec<_> = folds.into_iter().map(|fold| fold.unzip(|pair| pair).0).collect();
         folds.iter_mut().zip(scores.by_fold).for_each(|(fold, scores)| fold.scores = scores);
         let (table, groups) = (self.setup.input.clone(), self.design.group_labels());
-        Ok(Run { summary, table, outcome: outcome.clone(), groups, folds })
+        Ok(Run { summary, table, outcome: outcome.clone(), groups, spec: spec.clone(), folds })
     }
 
     pub(crate) fn predict(&self, fitted: &Fitted, held_out: &Table) -> Result<(Predicted, Vec<Finding>)> {

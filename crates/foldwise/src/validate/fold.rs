@@ -51,6 +51,10 @@ impl<T> Fold<T> {
         self.split.training(self.position, self.rows)
     }
 
+    pub(crate) fn trains_on(&self, row: usize) -> bool {
+        self.split.trains_on(self.position, row)
+    }
+
     /// The rows that each inner fold held out. There are none without tuning.
     pub fn inner_folds(&self) -> Vec<Vec<usize>> {
         if self.inner.len() == 0 { Vec::new() } else { self.inner.among(&self.training()) }

@@ -2,7 +2,7 @@
 
 use foldwise::audit::{Effect, Leaks, Shortcut};
 
-use crate::screen::{Input, study};
+use super::screen::{Input, study};
 use crate::text::{BOLD, clipped, figure, padded, signed, wrapped};
 
 /// The study, then each shortcut's score and gap, and what they show.
@@ -14,7 +14,7 @@ pub fn leaks(leaks: &Leaks, input: Input<'_>) -> String {
             .trim_end()
             .to_owned()
     };
-    screen += &format!("\n{}\n", row("", [metric.name(), "gap", "over the repeats", ""]));
+    screen += &format!("\n{}\n", row("pooled over folds", [metric.name(), "gap", "over the repeats", ""]));
     let honest: Vec<f64> = leaks.repeats.iter().flatten().copied().collect();
     let range = |values: &[f64], write: fn(Option<f64>, _) -> String| match values.len() {
         ..2 => "–".to_owned(),

@@ -4,7 +4,7 @@ use anstyle::AnsiColor;
 use foldwise::audit::{Audit, Check};
 use foldwise::words::counted;
 
-use crate::screen::{Input, data};
+use super::screen::{Input, data};
 use crate::text::{BOLD, line, wrapped};
 
 /// One cause often fails every fold in the same way.

@@ -3,7 +3,7 @@
 use foldwise::words::{counted, rounded, thousands};
 use foldwise::{DesignSummary, Fitted, Headline, Metric, Prepared, Score, Summary, Table, Task};
 
-use crate::choices;
+use super::choices;
 use crate::text::{BOLD, chance, clipped, figure, line};
 
 /// The table that a result is about.
@@ -17,15 +17,23 @@ pub struct Input<'a> {
     pub target: Option<&'a str>,
 }
 
-pub(crate) fn data(input: Input<'_>, rows: usize) -> String {
+fn shape(input: Input<'_>, rows: usize) -> String {
     let text = input.table.fields().filter(|field| field.is_text()).count();
     let text = if text > 0 { format!(" ({} of text)", thousands(text)) } else { String::new() };
     let features = counted(input.table.width(), "feature");
-    line("Data", &format!("{}: {}, {features}{text}", clipped(input.name, 40), counted(rows, "row")))
+    format!("{}: {}, {features}{text}", clipped(input.name, 40), counted(rows, "row"))
 }
 
-/// What was read, the pipeline and the design.
+pub(crate) fn data(input: Input<'_>, rows: usize) -> String {
+    line("Data", &shape(input, rows))
+}
+
 pub(crate) fn study(summary: &Summary, input: Input<'_>) -> String {
+    facts(summary, input).iter().map(|(label, text)| line(label, text)).collect()
+}
+
+/// What was read, the pipeline and the design, each with its label.
+pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> [(&'static str, String); 5] {
     let class = |class: &foldwise::ClassCount| {
         let mark = if summary.positive.as_ref() == Some(&class.name) { ", positive" } else { "" };
         format!("{} ({}{mark})", clipped(&class.name, 24), thousands(class.rows))
@@ -44,11 +52,13 @@ pub(crate) fn study(summary: &Summary, input: Input<'_>) -> String {
         format!(", tuned by {} in {}", tuning.metric.name(), counted(folds, "inner fold"))
     });
 
-    let mut screen = data(input, summary.rows);
-    screen += &line("Target", &format!("{}: {target}", clipped(input.target.unwrap_or_default(), 30)));
-    screen += &line("Steps", &summary.steps);
-    screen += &line("Model", &format!("{}{tuning}", summary.model));
-    screen + &line("Design", &summary.design.as_ref().map_or("external test set".to_owned(), design))
+    [
+        ("Data", shape(input, summary.rows)),
+        ("Target", format!("{}: {target}", clipped(input.target.unwrap_or_default(), 30))),
+        ("Steps", summary.steps.clone()),
+        ("Model", format!("{}{tuning}", summary.model)),
+        ("Design", summary.design.as_ref().map_or("external test set".to_owned(), design)),
+    ]
 }
 
 /// The study, and its chief scores beside the baseline.

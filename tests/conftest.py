@@ -1,4 +1,4 @@
-"""Runs the command beside scikit-learn. scripts/test builds the binary first."""
+"""Runs the command. scripts/test builds the binary first."""
 
 import io
 import json
@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[1]
 BINARY = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "foldwise"
 
 

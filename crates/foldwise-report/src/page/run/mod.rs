@@ -1,0 +1,36 @@
+//! `report.html`: the page of a run.
+
+mod choices;
+mod design;
+mod methods;
+mod predictions;
+mod scores;
+mod stability;
+
+use foldwise::Run;
+use foldwise::audit::Diagnostics;
+use maud::html;
+
+use super::{name, page, section, study, warnings};
+use crate::Input;
+
+/// The score first, then its warnings, and then the evidence for both.
+pub fn run(run: &Run, input: Input<'_>) -> String {
+    let (summary, drawn) = (&run.summary, Diagnostics::new(run));
+    let body = html! {
+        (scores::headline(summary))
+        (study(summary, input))
+        (warnings(&summary.warnings))
+        (section("Scores", [Some(scores::table(summary)), scores::by_fold(run), scores::permutations(summary)]))
+        (section("Held-out predictions", predictions::figures(&drawn, summary)))
+        (section("What the folds chose", choices::figures(summary)))
+        (section("How far the learned parameters vary", stability::parameters(&drawn)))
+        (section("Design and shift", [design::folds(&drawn.folds, summary)].into_iter().chain(design::shift(summary))))
+        h2 { "Methods" }
+        p.methods { (methods::paragraph(summary, &drawn, input)) }
+    };
+    page(
+        &format!("Predicting {} from {}", name(input.target.unwrap_or("the target")), name(input.name)),
+        body,
+    )
+}
