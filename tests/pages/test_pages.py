@@ -7,8 +7,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, foldwise
 from playwright.sync_api import sync_playwright
+
+from conftest import ROOT, foldwise
 
 SCRIPT = "<script>alert(1)<"
 IMAGE = '"><img src=x onerror=alert(1)>'

@@ -9,12 +9,13 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import BINARY, ROOT, foldwise
 from sklearn.datasets import make_classification
 from sklearn.feature_selection import SelectKBest
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
+
+from conftest import BINARY, ROOT, foldwise
 
 
 def audit(*arguments):

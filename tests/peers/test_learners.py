@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT
 from numpy.testing import assert_allclose
 from sklearn import ensemble, neural_network, tree
 from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
@@ -15,6 +14,8 @@ from sklearn.metrics import r2_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from test_models import CLASSES, NUMBERS
+
+from conftest import ROOT
 
 DATA = Path(os.environ.get("FOLDWISE_DATA", ROOT.parent / "shared" / "data"))
 SEEDS = range(3)

@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import foldwise
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn import datasets
@@ -17,6 +16,8 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit, TimeSeriesSpl
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, PowerTransformer, StandardScaler
+
+from conftest import foldwise
 
 CANCER, DIAGNOSIS = (
     part[::3].reset_index(drop=True) for part in datasets.load_breast_cancer(return_X_y=True, as_frame=True)

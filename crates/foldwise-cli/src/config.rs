@@ -13,8 +13,9 @@ use toml::Value;
 
 /// A flag on the left sets aside the file's keys on the right, which would clash with it or which
 /// were worked out for another choice.
-const OVERRULES: [(&[&str], &[&str]); 3] = [
-    (&["folds", "fold-column", "holdout"], &["folds"]),
+const OVERRULES: [(&[&str], &[&str]); 4] = [
+    (&["folds", "fold-column", "holdout", "splits"], &["folds", "splits"]),
+    (&["model"], &["estimator"]),
     (&["target", "task"], &["positive", "metric"]),
     (&["target"], &["task"]),
 ];
@@ -34,13 +35,18 @@ pub fn apply(
     let merge = || {
         let extra = to_arguments(path, &command, subcommand, given)?;
         let merged = arguments[..2].iter().chain(&extra).chain(&arguments[2..]);
-        command.clone().try_get_matches_from(merged).map_err(|error| {
-            let reason = error.to_string().split("\n\n").next().unwrap_or_default().replace("error: ", "");
-            Error::new(reason.split_whitespace().collect::<Vec<_>>().join(" "))
-                .cure("correct that key in the file")
-        })
+        command
+            .clone()
+            .try_get_matches_from(merged)
+            .map_err(|error| reason(&error).cure("correct that key in the file"))
     };
     merge().map(Some).map_err(|error| error.at(path.display().to_string()))
+}
+
+/// What the parser objects to, without its usage.
+pub fn reason(error: &clap::Error) -> Error {
+    let reason = error.to_string().split("\n\n").next().unwrap_or_default().replace("error: ", "");
+    Error::new(reason.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 fn to_arguments(
@@ -101,7 +107,7 @@ fn to_arguments(
                     Some(format!("--drop={}", text.split('=').next().unwrap_or_default()).into())
                 }
                 "data" => Some(beside(path, &text).into()),
-                "out" | "samples" => Some(
+                "out" | "samples" | "splits" => Some(
                     [OsString::from(format!("--{key}=")), beside(path, &text).into()].into_iter().collect(),
                 ),
                 _ if is_switch && text == "false" => None,

@@ -3,6 +3,10 @@
 mod command;
 mod config;
 mod console;
+#[doc(hidden)]
+pub mod embed;
+// The parser would print a comment on these structs as help.
+#[allow(missing_docs)]
 mod options;
 
 use std::ffi::OsString;

@@ -8,6 +8,7 @@ pub mod parameters;
 pub mod probe;
 pub mod read;
 pub mod run;
+pub mod splits;
 pub mod write;
 
 use std::path::Path;

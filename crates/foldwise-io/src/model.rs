@@ -26,6 +26,9 @@ pub struct Origin {
     pub na: Vec<String>,
     /// The seed of the inner folds.
     pub seed: u64,
+    /// The type that the classes had in Python, such as `int`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub labels: Option<String>,
 }
 
 impl Origin {
@@ -39,27 +42,35 @@ impl Origin {
             target: data.target.as_ref().map(|(name, _)| name.clone()),
             na: na.to_vec(),
             seed,
+            labels: None,
         }
+    }
+
+    /// The pipeline, with this record to be saved in it.
+    pub fn attach(&self, fitted: Fitted) -> Result<Fitted> {
+        Ok(fitted.with_source(serde_json::to_value(self).map_err(|error| Error::new(error.to_string()))?))
     }
 }
 
 /// Saves a fitted pipeline.
-pub fn save(fitted: Fitted, origin: &Origin, destination: &Destination) -> Result<()> {
-    let origin = serde_json::to_value(origin).map_err(|error| Error::new(error.to_string()))?;
-    let json = fitted.with_source(origin).to_json()?;
+pub fn save(fitted: &Fitted, destination: &Destination) -> Result<()> {
+    let json = fitted.to_json()?;
     destination.write(|out| writeln!(out, "{json}"))
 }
 
 /// Opens a saved pipeline.
 pub fn open(path: &Path, max_memory: usize) -> Result<(Fitted, Origin)> {
     let content = load(path, max_memory)?;
-    let parse = || {
-        let fitted = Fitted::from_json(String::from_utf8_lossy(&content).trim_start_matches('\u{feff}'))?;
-        let origin = Option::<Origin>::deserialize(fitted.source()).map_err(|error| {
-            Error::new(format!("the model's record of its source is damaged: {error}"))
-                .cure("restore it from a copy, or make it again with `foldwise fit`")
-        })?;
-        Ok((fitted, origin.unwrap_or_default()))
-    };
-    parse().map_err(|error: Error| error.at(path.display().to_string()))
+    parse(String::from_utf8_lossy(&content).trim_start_matches('\u{feff}'))
+        .map_err(|error| error.at(path.display().to_string()))
+}
+
+/// Reads the text of a saved pipeline.
+pub fn parse(json: &str) -> Result<(Fitted, Origin)> {
+    let fitted = Fitted::from_json(json)?;
+    let origin = Option::<Origin>::deserialize(fitted.source()).map_err(|error| {
+        Error::new(format!("the model's record of its source is damaged: {error}"))
+            .cure("restore it from a copy, or make it again with `foldwise fit`")
+    })?;
+    Ok((fitted, origin.unwrap_or_default()))
 }

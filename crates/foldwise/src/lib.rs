@@ -67,6 +67,9 @@ pub mod audit;
 
 mod explain;
 
+#[doc(hidden)]
+pub mod bridge;
+
 #[cfg(test)]
 mod conformance;
 

@@ -41,10 +41,7 @@ impl Cv {
         let mut run = study.on_progress(progress.reporter()).cv()?;
         drop(progress);
         super::add_warnings(&mut run.summary.warnings, &data);
-        if let (Some(folder), Some(design)) = (folder, &run.summary.design) {
-            let study = self.study.record(&data, design, Some(run.summary.metric))?;
-            folder.save(&run, &data, &study, || foldwise_report::page::run(&run, super::describe(&data)))?;
-        }
+        folder.iter().try_for_each(|folder| self.study.save(folder, &run, &data))?;
         if self.json {
             console::emit(|out| write_json(out, &run.summary))?;
             return Ok(self.run.warn(&run.summary.warnings, usize::MAX));

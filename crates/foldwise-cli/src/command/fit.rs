@@ -51,7 +51,7 @@ impl Fit {
             "steps": spec.steps(), "target_steps": spec.target_steps(), "model": spec.model(), "warnings": fit.warnings,
         });
         let origin = Origin::new(&data, &self.study.table.layout.na, self.study.design.seed);
-        model::save(fit.output, &origin, &destination)?;
+        model::save(&origin.attach(fit.output)?, &destination)?;
         if self.json {
             console::emit(|out| writeln!(out, "{json:#}"))?
         } else {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foldwise::audit::Inspection;
 use foldwise::{Result, Spec};
-use foldwise_io::read::{self, Data, Decimal, Parsed};
+use foldwise_io::read::{Data, Decimal, Parsed};
 use foldwise_io::run::write_json;
 use foldwise_io::write::Destination;
 use foldwise_report::{Reading, page};
@@ -61,8 +61,9 @@ impl Inspect {
             .as_ref()
             .map(|out| Destination::check(out, self.run.force, &self.table.inputs()))
             .transpose()?;
-        let reading = self.design.reading(self.table.reading(self.run.max_memory()))?;
-        let data = read::read(self.table.data()?, &reading, None)?;
+        let data = self
+            .design
+            .read(self.table.reading(self.run.max_memory()), |options| self.table.read(options))?;
         self.run.note(&data.notes);
         let (mut inspection, input) = (Inspection::new(&data.table, &self.model)?, super::describe(&data));
         super::add_warnings(&mut inspection.warnings, &data);
@@ -90,7 +91,7 @@ impl Inspect {
 }
 
 /// How the file was parsed, in a line.
-fn form(data: &Data) -> String {
+pub fn form(data: &Data) -> String {
     let form = &data.parsed.form;
     let parts = [
         Some(data.parsed.format.clone()),

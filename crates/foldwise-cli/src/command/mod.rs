@@ -22,6 +22,7 @@ use foldwise_io::read::Data;
 use foldwise_io::run::write_json;
 use foldwise_report::Input;
 
+pub use self::inspect::form;
 use crate::console;
 use crate::options::Status;
 
@@ -65,7 +66,7 @@ impl Command {
 }
 
 /// Puts the warnings from reading `data` among a result's own, the most serious first.
-fn add_warnings(warnings: &mut Vec<Warning>, data: &Data) {
+pub fn add_warnings(warnings: &mut Vec<Warning>, data: &Data) {
     warnings.extend_from_slice(&data.warnings);
     warnings.sort_by_key(|warning| warning.code);
 }
@@ -80,7 +81,8 @@ fn conclude(audit: &Audit, json: bool, screen: impl FnOnce() -> String) -> Resul
     Ok(if audit.passed { Status::Done } else { Status::CheckFailed })
 }
 
-fn describe(data: &Data) -> Input<'_> {
+/// The table, as a screen or a page names it.
+pub fn describe(data: &Data) -> Input<'_> {
     Input {
         name: &data.source.name,
         table: &data.table,

@@ -5,7 +5,6 @@ use std::time::Duration;
 use clap::Args;
 use foldwise::{Design, Result, Spec, Study};
 use foldwise_io::probe::Script;
-use foldwise_io::read;
 
 use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
 
@@ -50,7 +49,7 @@ impl Probe {
     pub fn run(&self) -> Result<Status> {
         let limit = self.run.max_memory();
         let script = Script::new(&self.command, self.timeout, limit)?;
-        let data = read::read(self.table.data()?, &self.design.reading(self.table.reading(limit))?, None)?;
+        let data = self.design.read(self.table.reading(limit), |options| self.table.read(options))?;
         self.run.note(&data.notes);
         let study = Study::new(data.table.clone(), Spec::parse("none", "none")?);
         let study = data.target.iter().fold(study, |study, (_, outcome)| study.outcome(outcome.clone()));

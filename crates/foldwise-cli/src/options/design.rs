@@ -1,8 +1,11 @@
 //! The options that say how the rows are divided.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use foldwise::{Design, DesignSummary, Error, Result};
 use foldwise_io::read::{self, Data};
+use foldwise_io::{run, splits};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Args, Serialize)]
@@ -31,6 +34,10 @@ pub struct DesignOptions {
     /// Make one split, holding out the rows with this value
     #[arg(long, value_name = "COL=VALUE", help_heading = "Design")]
     holdout: Option<String>,
+    /// Use the splits in this CSV of split,row,side, where a side is held-out or unused
+    #[arg(long, value_name = "FILE", help_heading = "Design")]
+    #[arg(conflicts_with_all = ["folds", "fold_column", "holdout", "time"])]
+    splits: Option<PathBuf>,
     /// Train on the past and hold out the next span of this column of dates or numbers
     #[arg(long, value_name = "COL", conflicts_with = "fold_column", help_heading = "Design")]
     time: Option<String>,
@@ -62,7 +69,7 @@ fn parse_folds(text: &str) -> Result<Folds, &'static str> {
 
 impl DesignOptions {
     /// The reader's options, with the columns that these give roles to.
-    pub fn reading(&self, table: read::Options) -> Result<read::Options> {
+    fn reading(&self, table: read::Options) -> Result<read::Options> {
         if self.gap.is_some() && self.time.is_none() {
             return Err(Error::new("a --gap needs times").cure("name their column with --time"));
         }
@@ -70,9 +77,20 @@ impl DesignOptions {
         Ok(read::Options { group, group_pattern, fold_column, holdout, time, batch, ..table })
     }
 
+    /// Reads the table, and any file of splits.
+    pub fn read(
+        &self,
+        table: read::Options,
+        read: impl FnOnce(&read::Options) -> Result<Data>,
+    ) -> Result<Data> {
+        let splits = self.splits.as_ref().map(|path| splits::read(path, table.max_memory)).transpose()?;
+        Ok(Data { splits, ..read(&self.reading(table)?)? })
+    }
+
     /// The design for `data`. Unless these say how to split it, that is the `usual` one.
     pub fn design(&self, data: &Data, usual: Design) -> Design {
         let design = match (&data.folds, &data.holdout, self.folds) {
+            _ if let Some(splits) = &data.splits => Design::given(splits.clone()),
             (Some(labels), ..) => Design::by_labels(labels.clone()),
             (_, Some(marks), _) => Design::holdout(marks.clone()),
             (.., Some(Folds::Loo)) => Design::leave_one_out(),
@@ -91,11 +109,13 @@ impl DesignOptions {
 
     /// These options with every default written out.
     pub fn resolved(&self, design: &DesignSummary) -> Self {
-        let is_counted = self.fold_column.is_none() && self.holdout.is_none();
+        let is_given = design.kind == "given";
+        let is_counted = self.fold_column.is_none() && self.holdout.is_none() && !is_given;
         Self {
             folds: self.folds.or(is_counted.then_some(Folds::Count(design.folds))),
             repeats: Some(design.repeats),
             gap: design.gap,
+            splits: is_given.then(|| run::SPLITS.into()),
             ..self.clone()
         }
     }

@@ -37,11 +37,16 @@ pub struct RunOptions {
 impl RunOptions {
     /// Does `work` on as many threads as were asked for.
     pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from)).build();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).build();
         pool.map_err(|error| {
             Error::new(format!("cannot start threads: {error}")).cure("give fewer --threads")
         })?
         .install(work)
+    }
+
+    /// 0 for one a core.
+    pub fn threads(&self) -> usize {
+        self.threads.map_or(0, usize::from)
     }
 
     pub fn max_memory(&self) -> usize {

@@ -1,11 +1,14 @@
 //! The options that define a study: all that `study.toml` records.
 
 use clap::Args;
-use foldwise::{Design, DesignSummary, Error, Metric, Outcome, Result, Spec, Study};
+use foldwise::bridge::Given;
+use foldwise::{Design, DesignSummary, Error, Metric, Outcome, Result, Run, Spec, Study};
 use foldwise_io::read::{self, Data};
+use foldwise_io::run::RunFolder;
 use serde::Serialize;
 
 use super::{DesignOptions, TableOptions};
+use crate::command::describe;
 
 #[derive(Debug, Clone, Args, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -24,6 +27,9 @@ pub struct StudyOptions {
     /// The model, such as 'knn(k=3|9)' or 'lasso|forest' [default: ridge, with its penalty tuned]
     #[arg(long, value_name = "TEXT", help_heading = "Pipeline")]
     model: Option<String>,
+    /// What stood in place of the model in a run from Python
+    #[arg(long, value_name = "TEXT", hide = true, conflicts_with = "model")]
+    estimator: Option<String>,
     /// Steps for a numeric target, such as log; predictions are mapped back before they are scored
     #[arg(long, value_name = "TEXT", help_heading = "Pipeline")]
     pub target_steps: Option<String>,
@@ -53,14 +59,29 @@ impl StudyOptions {
     /// Reads the table and sets up the study. Mistakes in the pipeline are found first, as reading
     /// can be slow.
     pub fn load(&self, max_memory: usize) -> Result<(Study, Data)> {
-        let spec = Spec::parse(&self.steps, self.model())?;
+        self.load_with(max_memory, None, |options| self.table.read(options))
+    }
+
+    /// The same for a table that `read` gives, and any `splits` that no file holds.
+    pub fn load_with(
+        &self,
+        max_memory: usize,
+        splits: Option<Vec<Given>>,
+        read: impl FnOnce(&read::Options) -> Result<Data>,
+    ) -> Result<(Study, Data)> {
+        let spec = self
+            .estimator
+            .as_deref()
+            .into_iter()
+            .fold(Spec::parse(&self.steps, self.model())?, Spec::with_foreign_model);
         let spec = self.target_steps.as_deref().into_iter().try_fold(spec, Spec::with_target_steps)?;
         let (metric, tune_metric) =
             (parse_metric("--metric", &self.metric)?, parse_metric("--tune-metric", &self.tune_metric)?);
         let covariates = spec.covariates().map(str::to_owned).collect();
         let reading =
             read::Options { covariates, annotations: !self.no_checks, ..self.table.reading(max_memory) };
-        let data = read::read(self.table.data()?, &self.design.reading(reading)?, None)?;
+        let mut data = self.design.read(reading, read)?;
+        data.splits = splits.or(data.splits);
 
         let mut study =
             Study::new(data.table.clone(), spec).design(self.design.design(&data, Design::default()));
@@ -87,13 +108,20 @@ impl StudyOptions {
         })
     }
 
+    /// Saves a run of this study, with its page.
+    pub fn save(&self, folder: &RunFolder, run: &Run, data: &Data) -> Result<()> {
+        let Some(design) = &run.summary.design else { return Ok(()) };
+        let study = self.record(data, design, Some(run.summary.metric))?;
+        folder.save(run, data, &study, || foldwise_report::page::run(run, describe(data)))
+    }
+
     /// The text of `study.toml`: these options, with every default and guess written out.
     /// The tuning metric stays open unless it was given, since its default follows the model.
     pub fn record(&self, data: &Data, design: &DesignSummary, metric: Option<Metric>) -> Result<String> {
         let resolved = Self {
             table: self.table.resolved(data),
             design: self.design.resolved(design),
-            model: Some(self.model().to_owned()),
+            model: self.estimator.is_none().then(|| self.model().to_owned()),
             metric: metric.map(|metric| metric.name().to_owned()).or_else(|| self.metric.clone()),
             ..self.clone()
         };

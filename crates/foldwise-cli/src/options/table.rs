@@ -62,6 +62,11 @@ impl TableOptions {
         self.data.as_deref().ok_or_else(error)
     }
 
+    /// Reads the table.
+    pub fn read(&self, options: &read::Options) -> Result<Data> {
+        read::read(self.data()?, options, None)
+    }
+
     /// The files that the command reads.
     pub fn inputs(&self) -> Vec<&Path> {
         self.data.iter().chain(&self.config).chain(&self.layout.samples).map(PathBuf::as_path).collect()

@@ -97,3 +97,24 @@ fn a_perfect_score_still_has_an_interval() {
     // Wilson's lower end for 20 of 20.
     crate::harness::assert_close(&[accuracy["low"].as_f64().unwrap()], &[20.0 / (20.0 + 3.841_458_821)]);
 }
+
+#[test]
+fn a_file_of_splits_decides_who_trains_and_who_is_held_out() {
+    let desk = Desk::new();
+    desk.write("t.csv", "x,y\n1,2\n2,3\n4,7\n8,9\n16,21\n32,40\n");
+    let line = "cv t.csv --target y --steps zscore --model linear --splits s.csv --out run";
+    desk.write("s.csv", "split;row;side\r\n1;6;held-out\r\n1;5;held-out\r\n1;4;unused\r\n").run(line);
+    assert_eq!(texts(&desk.rows("run/predictions.csv"), "id"), ["5", "6"]);
+    assert!((desk.parameter("run", "mean") - 7.0 / 3.0).abs() < 1e-15);
+    desk.run("verify run");
+
+    for (entries, problem) in [
+        ("1,0,held-out", "entry 1 is"),
+        ("1,2,test", "entry 1 is"),
+        ("1,7,held-out", "split 1"),
+        ("1,2,held-out\n1,2,unused", "split 1"),
+    ] {
+        desk.write("s.csv", format!("split,row,side\n{entries}\n"));
+        desk.refuses(&format!("{line}2"), &[problem]);
+    }
+}

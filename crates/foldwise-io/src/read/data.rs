@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use foldwise::bridge::Given;
 use foldwise::words::{counted, quoted};
 use foldwise::{Column, Error, Outcome, Result, Table, Warning};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,8 @@ pub struct Data {
     pub holdout: Option<Vec<bool>>,
     /// Each row's time: a number as it is, or a date as days since 1970.
     pub times: Option<Vec<f64>>,
+    /// Splits that another tool drew. The reader leaves them to its caller.
+    pub splits: Option<Vec<Given>>,
     /// Each batch column's name and labels.
     pub batches: Vec<(String, Vec<String>)>,
     /// The same for the columns that are no features and might name subjects, if they were asked for.
@@ -158,6 +161,7 @@ impl Data {
             folds,
             holdout,
             times,
+            splits: None,
             batches,
             annotations,
             fields,

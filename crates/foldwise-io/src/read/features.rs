@@ -33,12 +33,20 @@ pub(super) fn read(
     budget: &mut Budget,
     notes: &mut Vec<String>,
 ) -> Result<Table> {
-    let (rows, width) = (all(grid.rows()), features.len());
+    let (columns, width): (Vec<usize>, _) =
+        (features.iter().map(|feature| feature.column).collect(), features.len());
+    if let Some(cells) =
+        grid.lend(&columns).filter(|_| features.iter().all(|feature| feature.kind != Kind::Text))
+    {
+        let fields = features.iter().map(|feature| Field::numeric(feature.name.clone())).collect();
+        return Ok(Table::from_rows(fields, grid.rows(), cells)?.with_memory_limit(budget.limit()));
+    }
+    let rows = all(grid.rows());
     budget.take_table(rows.len(), width)?;
     let count = rows.len() * width;
     let mut floats = Floats::new(count).map_err(|_| not_spared((count * size_of::<f64>()) as f64))?;
     let cells = floats.as_mut();
-    grid.fill(&rows, &features.iter().map(|feature| feature.column).collect::<Vec<_>>(), cells);
+    grid.fill(&rows, &columns, cells);
     let tallies = Tally::of_columns(cells, width);
 
     let mut text_slots = Vec::new();

@@ -13,6 +13,7 @@ mod join;
 mod labels;
 mod layout;
 mod limits;
+mod memory;
 mod names;
 mod omics;
 mod open;
@@ -30,8 +31,10 @@ use foldwise::{Classes, Error, Field, Result};
 
 use self::data::Opened;
 pub use self::data::{Data, Parsed, TableCopy};
+pub use self::grid::Lent;
 use self::join::Sheet;
 use self::limits::Budget;
+pub use self::memory::Memory;
 use self::open::{Content, File};
 pub use self::options::{Axis, DateOrder, Decimal, Delimiter, Form, Options};
 pub(crate) use self::source::load;

@@ -37,6 +37,9 @@ const PROVENANCE: &str = "provenance.json";
 /// The table itself, where it came from a stream that cannot be read again.
 pub const DATA: &str = "data.parquet";
 
+/// The splits, where another tool drew them.
+pub const SPLITS: &str = "splits.csv";
+
 /// A path at which a run may be saved.
 #[derive(Debug)]
 pub struct RunFolder {
@@ -130,8 +133,12 @@ impl RunFolder {
         let Common { table, folds, design, data, study, .. } = common;
         let is_tuned = design.is_some_and(|design| design.inner_folds.is_some());
         let is_watched = folds.iter().any(|fold| fold.shift.is_some());
-        let optional =
-            [is_tuned.then_some(INNER_FOLDS), is_watched.then_some(SHIFT), data.copy.as_ref().map(|_| DATA)];
+        let optional = [
+            is_tuned.then_some(INNER_FOLDS),
+            is_watched.then_some(SHIFT),
+            data.copy.as_ref().map(|_| DATA),
+            data.splits.as_ref().map(|_| SPLITS),
+        ];
         files.extend(
             [FOLDS, STUDY, PARAMETERS, PROVENANCE]
                 .into_iter()
@@ -146,6 +153,9 @@ impl RunFolder {
             }
             if is_watched {
                 folder.file(SHIFT, |out| shift::write(out, folds))?;
+            }
+            if let Some(splits) = &data.splits {
+                folder.sheet(SPLITS, |sheet| crate::splits::write(sheet, splits))?;
             }
             let mut copied = None;
             if let Some(copy) = &data.copy {

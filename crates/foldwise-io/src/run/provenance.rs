@@ -43,7 +43,11 @@ impl Provenance {
         Self {
             format: FORMAT,
             version: foldwise::VERSION.to_owned(),
-            input: data.source.clone(),
+            // A table in memory has no file of its own.
+            input: copy
+                .clone()
+                .filter(|_| data.source.blake3.is_empty())
+                .unwrap_or_else(|| data.source.clone()),
             samples: data.sheet.clone(),
             copy,
             files,

@@ -99,6 +99,11 @@ fn design(design: &DesignSummary) -> String {
             format!("{folds} × {repeats}{groups}, seed {}", design.seed)
         }
         "holdout" => format!("one split, {} held out{groups}", counted(design.held_out, "row")),
+        "given" => format!(
+            "{} × {}, as given{groups}",
+            counted(design.folds, "fold"),
+            counted(design.repeats, "repeat")
+        ),
         "fold-column" => format!("{} from a column{groups}", counted(design.folds, "fold")),
         kind => format!("{kind}, {}{groups}", counted(design.folds, "fold")),
     }

@@ -151,7 +151,7 @@ impl Kind {
 /// Checked values, with defaults filled in.
 ///
 /// Asking for a setting that was not declared with that kind and a default is a bug, and panics.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
     /// Each name and value, and whether the user gave it.
     values: Vec<(&'static str, Value, bool)>,

@@ -1,6 +1,7 @@
 //! Numerical building blocks that know nothing of tables or folds.
 
 pub mod elementary;
+pub mod interrupt;
 pub mod linalg;
 mod matrix;
 pub mod network;

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::interrupt::checkpoint;
+
 /// Cuts `range` into consecutive pieces of at most `size`.
 pub fn pieces(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     let (end, size) = (range.end, size.max(1));
@@ -16,7 +18,7 @@ pub fn map_pieces<T: Send>(
     size: usize,
     work: impl Fn(Range<usize>) -> T + Sync + Send,
 ) -> Vec<T> {
-    pieces(0..count, size).collect::<Vec<_>>().into_par_iter().map(work).collect()
+    pieces(0..count, size).collect::<Vec<_>>().into_par_iter().inspect(|_| checkpoint()).map(work).collect()
 }
 
 /// Halves `range` down to `grain`, and merges the results up a tree that depends on nothing else.
@@ -27,6 +29,7 @@ pub fn reduce<T: Send>(
     merge: &(impl Fn(T, T) -> T + Sync),
 ) -> T {
     if range.len() <= grain.max(1) {
+        checkpoint();
         return leaf(range);
     }
     let middle = range.start + range.len() / 2;
@@ -45,6 +48,7 @@ pub fn try_map<T: Send, E: Send>(
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
     let first_failure = AtomicUsize::new(usize::MAX);
     let attempt = |item: usize| {
+        checkpoint();
         (item < first_failure.load(Relaxed))
             .then(|| work(item).inspect_err(|_| _ = first_failure.fetch_min(item, Relaxed)))
     };

@@ -4,6 +4,7 @@ mod baseline;
 mod centroid;
 mod classes;
 mod coefficients;
+mod foreign;
 mod free;
 mod knn;
 mod lasso;
@@ -17,6 +18,8 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 pub(crate) use baseline::constant_prediction;
+pub(crate) use foreign::{Absent, FOREIGN, foreign};
+pub use foreign::{Estimator, Predict};
 
 use crate::catalog::{Catalogued, Registry};
 use crate::centred::overflow;
@@ -66,6 +69,11 @@ pub(crate) trait Model: Send + Sync {
     /// Whether its answers change when a column is multiplied by 1,000.
     fn needs_scaling(&self) -> bool {
         self.reads() == Reads::Numbers
+    }
+
+    /// Whether a fit goes on reading its training rows.
+    fn keeps_rows(&self) -> bool {
+        false
     }
 
     /// What it gives for classes.

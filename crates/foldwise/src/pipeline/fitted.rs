@@ -10,6 +10,7 @@ use super::slot::Slot;
 use super::stage::Stage;
 use super::{Predictions, Spec, on};
 use crate::fingerprint::Seen;
+use crate::model::Gives;
 use crate::shift::{Reference, Shift};
 use crate::table::{Classes, Columns, Field, Table};
 use crate::warning::{Finding, Warning, gather};
@@ -88,6 +89,16 @@ impl Fitted {
     /// The classes that it predicts; `None` for numbers, or with no model.
     pub fn classes(&self) -> Option<&Classes> {
         self.head.as_ref()?.classes.as_deref()
+    }
+
+    /// Whether it predicts classes, and gives their probabilities.
+    pub fn has_probabilities(&self) -> bool {
+        self.classes().is_some() && self.spec.gives() != Gives::Decisions
+    }
+
+    /// The features that it was fitted on, in their order.
+    pub fn inputs(&self) -> Vec<Field> {
+        self.chain.input.iter().map(Field::without_levels).collect()
     }
 
     /// The features that [`Self::predict`] needs: those that can affect a prediction.

@@ -1,10 +1,11 @@
 //! A pipeline as the user asked for it, before anything is learned.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::slot::{Budget, Slot};
 use crate::catalog::{Configured, parse};
-use crate::model::{Gives, MODELS, Model};
+use crate::model::{Absent, FOREIGN, Gives, MODELS, Model, foreign};
 use crate::step::{Inverse, STEPS, Step};
 use crate::words::{listed, quoted};
 use crate::{Error, Result};
@@ -47,6 +48,18 @@ impl Spec {
         };
         self.target = target.and_then(check).map_err(|error| error.at("--target-steps"))?;
         Ok(self)
+    }
+
+    /// Stands for a model from outside foldwise, which `text` describes. It cannot be fitted until the
+    /// study is given the estimator itself.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_foreign_model(self, text: &str) -> Self {
+        Self { model: Slot { options: vec![Some(foreign(Arc::new(Absent)))], text: text.to_owned() }, ..self }
+    }
+
+    pub(crate) fn is_foreign(&self) -> bool {
+        self.models().any(|model| model.name == FOREIGN)
     }
 
     /// The steps, in the grammar.

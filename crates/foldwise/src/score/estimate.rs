@@ -68,7 +68,7 @@ pub(crate) struct Held<'a> {
 pub(crate) struct Evaluation<'a> {
     pub outcome: &'a Outcome,
     pub groups: &'a Groups,
-    /// The folds of each repeat. All repeats hold out the same rows, in as many folds.
+    /// The folds of each repeat. All repeats have as many.
     pub repeats: Vec<Vec<Held<'a>>>,
     pub metrics: &'a [Metric],
     pub leave_one_out: bool,
@@ -111,7 +111,7 @@ impl Evaluation<'_> {
         let base_pooled =
             LazyCell::new(|| self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant)));
 
-        let folds = self.repeats[0].len();
+        let folds = self.repeats.iter().map(Vec::len).sum::<usize>();
         let is_pooled = |at: usize| self.headline(&column(&by_fold, at)) == Headline::Pooled;
         let resamples =
             (folds == 1 || (0..self.metrics.len()).any(is_pooled)).then(|| self.bootstrap(&pools));
@@ -173,7 +173,8 @@ impl Evaluation<'_> {
         let total = |size: fn(&Held<'_>) -> usize| self.repeats[0].iter().map(size).sum::<usize>() as f64;
         CorrectedT::new(
             scores,
-            self.repeats[0].len(),
+            // Random subsampling has one fold a repeat, and is the case that the method was made for.
+            if self.repeats[0].len() > 1 { self.repeats[0].len() } else { self.repeats.len() },
             total(|held| held.rows.len()) / total(|held| held.training),
         )
     }
@@ -211,7 +212,8 @@ impl Evaluation<'_> {
     fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
         let scorers: Vec<_> =
             pools.iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics)).collect();
-        let mut groups: Vec<usize> = pools[0].rows.iter().map(|&row| self.groups.of_row()[row]).collect();
+        let mut groups: Vec<usize> =
+            pools.iter().flat_map(|pool| &pool.rows).map(|&row| self.groups.of_row()[row]).collect();
         groups.sort_unstable();
         groups.dedup();
         // Many rows give a narrow interval, whose ends need fewer resamples to place.

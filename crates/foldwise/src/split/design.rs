@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Groups;
+use super::{Given, Groups};
 use crate::words::{counted, thousands};
 use crate::{Error, Result};
 
@@ -27,6 +27,7 @@ pub(super) enum Kind {
     LeaveOneOut,
     Labelled(Arc<Vec<String>>),
     Holdout(Arc<Vec<bool>>),
+    Given(Arc<Vec<Given>>),
 }
 
 /// A column that describes the samples. Only the checks look at it.
@@ -76,6 +77,12 @@ impl Design {
     /// One split, which holds out the rows marked true.
     pub fn holdout(held_out: Vec<bool>) -> Self {
         Self::new(Kind::Holdout(Arc::new(held_out)))
+    }
+
+    /// Splits that another tool drew.
+    #[doc(hidden)]
+    pub fn given(splits: Vec<Given>) -> Self {
+        Self::new(Kind::Given(Arc::new(splits)))
     }
 
     /// How often to shuffle: by default 5 times below 2,000 rows, else once. Other designs run once.
@@ -149,6 +156,7 @@ impl Design {
             Kind::LeaveOneOut => "leave-one-out",
             Kind::Labelled(_) => "fold-column",
             Kind::Holdout(_) => "holdout",
+            Kind::Given(_) => "given",
         }
     }
 
@@ -190,7 +198,7 @@ impl Design {
                 "change --repeats",
             );
         }
-        if self.is_timed() && matches!(self.kind, Kind::LeaveOneOut | Kind::Labelled(_)) {
+        if self.is_timed() && matches!(self.kind, Kind::LeaveOneOut | Kind::Labelled(_) | Kind::Given(_)) {
             return refuse(
                 "such folds would train on the future".into(),
                 "with --time, give a number of --folds, or a --holdout",
@@ -199,6 +207,15 @@ impl Design {
         let fold_labels = match &self.kind {
             Kind::Labelled(labels) => Some(labels.len()),
             Kind::Holdout(marks) => Some(marks.len()),
+            Kind::Given(splits) if splits.is_empty() => {
+                return refuse("no split is given".into(), "give one or more");
+            }
+            Kind::Given(splits) => {
+                let check = |(split, number): (&Given, usize)| {
+                    split.check(rows).map_err(|error| error.at(format!("split {number}")))
+                };
+                splits.iter().zip(1..).try_for_each(check).map(|()| None)?
+            }
             Kind::Stratified(_) | Kind::LeaveOneOut => None,
         };
         match fold_labels
@@ -224,6 +241,9 @@ impl Design {
         let kind = match &self.kind {
             Kind::Labelled(labels) => Kind::Labelled(pick(labels, rows)),
             Kind::Holdout(marks) => Kind::Holdout(pick(marks, rows)),
+            Kind::Given(splits) => {
+                Kind::Given(Arc::new(splits.iter().map(|split| split.take(rows)).collect()))
+            }
             other => other.clone(),
         };
         let (groups, times) = (self.groups.as_ref(), self.times.as_ref());

@@ -1,6 +1,7 @@
 //! Validation designs, as plain row indices.
 
 mod design;
+mod given;
 mod groups;
 mod layout;
 mod permute;
@@ -9,6 +10,7 @@ mod stratify;
 mod time;
 
 pub use design::Design;
+pub use given::Given;
 pub(crate) use groups::Groups;
 pub(crate) use layout::Layout;
 pub(crate) use permute::permuted;

@@ -2,7 +2,7 @@
 
 use super::design::Kind;
 use super::time::Times;
-use super::{Design, Groups, Layout, Split, permute, stratify};
+use super::{Design, Groups, Layout, Split, given, permute, stratify};
 use crate::kernel::random::{Purpose, Random};
 use crate::table::{Labels, Outcome, Table};
 use crate::words::{counted, quoted};
@@ -30,6 +30,16 @@ impl Design {
                 Labels::new(labels.iter().map(String::as_str)).codes.into_iter().flatten().collect()
             }
             Kind::Holdout(marks) => marks.iter().map(|&mark| usize::from(mark)).collect(),
+            Kind::Given(splits) => {
+                // The first split that holds a row out. Folds of one row would let no outcome move.
+                let mut strata = vec![usize::MAX; outcome.values().len()];
+                for (number, split) in
+                    splits.iter().enumerate().rev().filter(|(_, split)| split.held_out.len() > 1)
+                {
+                    split.held_out.iter().for_each(|&row| strata[row] = number);
+                }
+                strata
+            }
             Kind::Stratified(_) | Kind::LeaveOneOut => vec![0; outcome.values().len()],
         };
         permute::permuted(outcome, groups, &strata, random)
@@ -71,6 +81,7 @@ impl Design {
                     .map(|mut random| stratify::folds(outcome, groups, folds, &mut random))
                     .collect());
             }
+            Kind::Given(splits) => return given::repeats(splits, table, groups),
             Kind::LeaveOneOut => Split::from_assignment(groups.of_row().iter().copied(), groups.count()),
             Kind::Labelled(labels) => {
                 let (names, codes) = coded(labels, table, "fold")?;

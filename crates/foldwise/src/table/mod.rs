@@ -19,6 +19,7 @@ pub use outcome::{Classes, Outcome};
 pub(crate) use scan::Gaps;
 
 use crate::kernel::Matrix;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::parallel::pieces;
 use crate::kernel::random::{Purpose, Random};
 use crate::kernel::simd::vectorised;
@@ -144,6 +145,7 @@ impl Table {
     }
 
     fn read_into(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) {
+        checkpoint();
         let (cells, stride, width) = ((*self.cells).as_ref(), self.columns.stride(), columns.len().max(1));
         let is_short = (1..=SHORT_RUN).contains(&columns.len()) && self.columns.is_whole();
         vectorised(

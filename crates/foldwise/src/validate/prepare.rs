@@ -39,7 +39,7 @@ impl Job<'_> {
     pub(super) fn prepare(&self) -> Result<Prepared> {
         let splits = self.plan(1)?;
         let folds = self.each_fold(&splits, self.study.checks, &|fitted, _, held_out| {
-            let findings = fitted.transform_in_fold(held_out)?.1;
+            let findings = if self.study.checks { fitted.transform_in_fold(held_out)?.1 } else { Vec::new() };
             Ok((fitted, findings))
         })?;
         Ok(Prepared {

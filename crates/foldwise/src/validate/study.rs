@@ -6,6 +6,7 @@ use super::job::Job;
 use super::progress::Report;
 use super::{Prepared, Run};
 use crate::Result;
+use crate::model::{Estimator, foreign};
 use crate::pipeline::{Applied, Fitted, Parameters, Spec};
 use crate::score::Metric;
 use crate::split::Design;
@@ -84,6 +85,21 @@ impl Study {
     #[must_use]
     pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// Has this estimator be the model, under the name that the spec has for it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn estimator(mut self, estimator: Arc<dyn Estimator>) -> Self {
+        self.spec.model.options = vec![Some(foreign(estimator))];
+        self
+    }
+
+    /// The study with cells of its own, if a fit would go on reading cells that their lender may change.
+    #[doc(hidden)]
+    pub fn detached(self) -> Result<Self> {
+        let keeps_rows = self.spec.models().any(|model| model.method.keeps_rows());
+        Ok(if keeps_rows { Self { table: self.table.copied()?, ..self } } else { self })
     }
 
     /// Cross-validates the pipeline: fits it afresh in each fold, and scores the held-out rows.

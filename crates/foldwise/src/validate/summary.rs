@@ -86,7 +86,7 @@ pub struct ClassCount {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct DesignSummary {
-    /// `stratified`, `time`, `leave-one-out`, `fold-column` or `holdout`.
+    /// `stratified`, `time`, `leave-one-out`, `fold-column`, `holdout` or `given`.
     pub kind: &'static str,
     /// The folds in each repeat.
     pub folds: usize,

@@ -93,6 +93,11 @@ pub(super) struct Spelling {
 }
 
 impl Spelling {
+    /// Whether any number stands for a missing cell.
+    pub fn blanks_numbers(&self) -> bool {
+        !self.marker_values.is_empty()
+    }
+
     pub fn new(decimal: Option<Decimal>, markers: &[String]) -> Self {
         let unmarked = Self { decimal, ..Self::default() };
         let values = markers.iter().map(|marker| unmarked.cell(marker).pack());

@@ -7,12 +7,23 @@ mod stored;
 mod view;
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use foldwise::words::quoted;
 
-pub(super) use self::stored::{Block, Columns};
+pub(super) use self::stored::{Block, Columns, fill_with};
 pub(super) use self::view::{Beside, Part, Transposed};
 use super::cell::tidy;
+
+/// Cells that lie row after row, and belong to someone else.
+#[derive(Clone)]
+pub struct Lent(pub Arc<dyn AsRef<[f64]> + Send + Sync>);
+
+impl AsRef<[f64]> for Lent {
+    fn as_ref(&self) -> &[f64] {
+        (*self.0).as_ref()
+    }
+}
 
 pub(super) trait Grid: Send + Sync {
     /// The columns' names, which may be empty or repeated.
@@ -29,6 +40,11 @@ pub(super) trait Grid: Send + Sync {
     /// Whether the file itself says that a column holds text.
     fn is_text(&self, _column: usize) -> bool {
         false
+    }
+
+    /// The cells of these columns, if they are numbers that lie just as a table would hold them.
+    fn lend(&self, _columns: &[usize]) -> Option<Lent> {
+        None
     }
 
     /// Names a row for a message.

@@ -99,7 +99,7 @@ impl Grid for Block {
     }
 }
 
-fn fill_with(
+pub(in crate::read) fn fill_with(
     rows: &[usize],
     columns: &[usize],
     out: &mut [f64],

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldwise::words::quoted;
 use rayon::prelude::*;
 
-use super::Grid;
+use super::{Grid, Lent};
 
 /// Numbers are transposed this many at a time, so that no second table is needed.
 const BATCH_CELLS: usize = 1 << 20;
@@ -176,6 +176,10 @@ impl Grid for Beside {
     fn is_text(&self, column: usize) -> bool {
         let (side, column) = self.locate(column);
         self.sides[side].is_text(column)
+    }
+
+    fn lend(&self, columns: &[usize]) -> Option<Lent> {
+        self.sides[0].lend(columns)
     }
 
     fn line(&self, row: usize) -> String {

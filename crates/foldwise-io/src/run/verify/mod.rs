@@ -94,8 +94,10 @@ impl Claimed {
         for fold in &planned {
             let (predicted, has_decisions) = tables.predicted(table, outcome, fold)?;
             let mut found =
-                verifier.check(fold, Claim { parameters: parameters.of(fold), predicted, has_decisions })?;
-            failures.extend(tables.other_inner_folds(table, fold, &found.inner_folds));
+                verifier.check(fold, &Claim { parameters: parameters.of(fold), predicted, has_decisions })?;
+            failures.extend(
+                found.inner_folds.as_ref().and_then(|inner| tables.other_inner_folds(table, fold, inner)),
+            );
             if found.failures.iter().all(|failure| failure.code != Check::PredictionsDiffer) {
                 failures.extend(tables.other_labels(table, outcome, fold, found.predictions()));
             }
@@ -104,7 +106,13 @@ impl Claimed {
         }
         let (found, notes) = scores::check(&self.folder, &verifier, &planned, &checked)?;
         failures.extend(found);
-        Ok(Audit::new(Check::OF_VERIFY.to_vec(), failures, notes))
+        let mut tested = Check::OF_VERIFY.to_vec();
+        tested.retain(|&check| {
+            check != Check::PredictionsDiffer
+                || !verifier.is_foreign()
+                || failures.iter().any(|failure| failure.code == check)
+        });
+        Ok(Audit::new(tested, failures, notes))
     }
 
     /// The folds whose training rows do not have their recorded hash.

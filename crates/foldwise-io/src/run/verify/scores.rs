@@ -57,23 +57,20 @@ pub(super) fn check(
         failures.extend(problem.map(|problem| fold.failure(Check::ScoresDiffer, &problem)));
     }
 
-    let has_model = summary.model != "none";
-    if !has_model {
+    if verifier.is_foreign() {
         notes.push(
             "The model came from outside foldwise, so only the steps and the scores are verified.".into(),
         );
-    }
-    if let Some(test) = summary.permutation.as_ref().filter(|test| test.count > 2) {
+    } else if let Some(test) = summary.permutation.as_ref().filter(|test| test.count > 2) {
         notes.push(format!(
             "Of {}, the first and the last were run again.",
             counted(test.count, "permutation")
         ));
     }
     let ours = serde_json::to_value(&summary).map_err(|error| damaged(&path, error))?;
-    let mut keys = KEYS.into_iter().filter(|&key| has_model || key != "model");
-    failures.extend(keys.find_map(|key| difference(key, &recorded[key], &ours[key])).map(|problem| {
-        Failure::new(Check::ScoresDiffer, format!("over all folds: {SUMMARY} has {problem}"))
-    }));
+    failures.extend(KEYS.into_iter().find_map(|key| difference(key, &recorded[key], &ours[key])).map(
+        |problem| Failure::new(Check::ScoresDiffer, format!("over all folds: {SUMMARY} has {problem}")),
+    ));
     Ok((failures, notes))
 }
 

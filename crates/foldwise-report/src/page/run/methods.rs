@@ -48,6 +48,7 @@ fn opening(summary: &Summary, design: &DesignSummary, input: Input<'_>) -> Strin
         ),
         "time" => format!("{} in time, each trained only on earlier samples", counted(design.folds, "fold")),
         "holdout" => format!("one split, with {} held out", counted(design.held_out, "sample")),
+        "given" => counted(design.folds * design.repeats, "predefined split"),
         "fold-column" => format!("{}, each held out once", counted(design.folds, "predefined fold")),
         _ => format!("leave-one-{unit}-out cross-validation"),
     };
@@ -117,9 +118,9 @@ fn scoring(summary: &Summary, design: &DesignSummary) -> String {
     let (metric, score) = (summary.metric, summary.scores[&summary.metric]);
     let [value, low, high, baseline] =
         [score.value(), score.low, score.high, score.baseline].map(|x| figure(x, metric));
-    let is_resampled = score.headline == Headline::Pooled || design.folds == 1;
+    let is_resampled = score.headline == Headline::Pooled || design.folds * design.repeats == 1;
     let how = match score.headline {
-        _ if design.folds == 1 => "on the held-out samples",
+        _ if design.folds * design.repeats == 1 => "on the held-out samples",
         Headline::Pooled => "of the pooled held-out predictions",
         _ => "averaged over the held-out folds",
     };

@@ -1,5 +1,6 @@
 //! Working a run out again, fold by fold, and testing the guarantee on it.
 
+mod foreign;
 mod influence;
 mod parameters;
 
@@ -75,10 +76,17 @@ pub struct Claim<'a> {
 pub struct Checked {
     /// The tests that it failed.
     pub failures: Vec<Failure>,
-    /// The rows that each inner fold holds out.
-    pub inner_folds: Vec<Vec<usize>>,
+    /// The rows that each inner fold holds out, unless the tuning could not be repeated.
+    pub inner_folds: Option<Vec<Vec<usize>>>,
     /// The recorded predictions if they are right, so that a rounding error breaks no tie between them.
     predicted: Predicted,
+}
+
+struct Refit {
+    failures: Vec<Failure>,
+    /// The fit with the recorded parameters in place of its own.
+    recorded: Result<Fitted>,
+    inner_folds: Vec<Vec<usize>>,
 }
 
 impl Checked {
@@ -89,11 +97,15 @@ impl Checked {
 }
 
 impl<'a> Verifier<'a> {
-    /// Draws the study's folds. If it has no model, its predictions came from elsewhere, and only its
-    /// steps and scores can be checked.
+    /// Draws the study's folds.
     pub fn new(study: &'a Study) -> Result<Self> {
         let job = Job::new(study)?;
         Ok(Self { splits: job.plan(2)?, job })
+    }
+
+    /// Whether the model came from outside foldwise, so that only the steps and the scores can be checked.
+    pub fn is_foreign(&self) -> bool {
+        self.job.study.spec.is_foreign()
     }
 
     /// The rows that take part, and their outcomes.
@@ -115,7 +127,29 @@ impl<'a> Verifier<'a> {
     }
 
     /// Tests what was recorded of a fold, which must have a prediction for each held-out row.
-    pub fn check(&self, fold: &PlannedFold, claim: Claim<'_>) -> Result<Checked> {
+    pub fn check(&self, fold: &PlannedFold, claim: &Claim<'_>) -> Result<Checked> {
+        let (job, outcome) = (&self.job, self.job.cohort.outcome()?.take(&fold.training()));
+        let baseline = constant_prediction(&outcome);
+        let gives = if claim.has_decisions { Gives::Decisions } else { job.study.spec.gives() };
+        let values = Matrix::new(fold.held_out().len(), baseline.len(), claim.predicted.clone());
+        let mut predictions = Predictions::new(values, outcome.shared_classes(), gives);
+        if self.is_foreign() {
+            let failures = foreign::check_steps(self, fold, claim)?;
+            return Ok(Checked { failures, inner_folds: None, predicted: (predictions, baseline) });
+        }
+        let Refit { mut failures, recorded, inner_folds } =
+            self.refit(fold, &Recorded::new(&claim.parameters))?;
+        let held_out = job.cohort.table().take(fold.held_out());
+        let problem = match recorded.and_then(|recorded| job.predict(&recorded, &held_out)) {
+            Ok(((ours, _), _)) => differing(&ours, &predictions, &held_out).inspect(|_| predictions = ours),
+            Err(error) => Some(format!("the recorded parameters cannot be applied: {}", error.message())),
+        };
+        failures.extend(problem.map(|problem| fold.failure(Check::PredictionsDiffer, &problem)));
+        Ok(Checked { failures, inner_folds: Some(inner_folds), predicted: (predictions, baseline) })
+    }
+
+    /// Fits a fold plainly, as usual, and as usual with its held-out rows replaced.
+    fn refit(&self, fold: &PlannedFold, recorded: &Recorded<'_>) -> Result<Refit> {
         let (job, rows) = (&self.job, fold.training());
         let merged =
             || job.fit_fold(&job.cohort.folds(&fold.split), &fold.split, fold.repeat - 1, fold.position);
@@ -125,31 +159,18 @@ impl<'a> Verifier<'a> {
         );
         let place = |error: crate::Error| error.at(format!("repeat {}, fold {}", fold.repeat, fold.name));
         let ((merged, fit), plain) = (merged.map_err(place)?, plain.map_err(place)?);
-
-        let (recorded, mut failures) = (Recorded::new(&claim.parameters), Vec::new());
-        let mut report = |code, problem: Option<String>| {
-            failures.extend(problem.map(|problem| fold.failure(code, &problem)));
-        };
-        report(Check::ParametersDiffer, recorded.against(&plain.parameters(), &merged.parameters()));
-        report(Check::HeldOutInfluence, influence::difference(&merged, spoiled)?);
-
-        let outcome = job.cohort.outcome()?.take(&rows);
-        let baseline = constant_prediction(&outcome);
-        let gives = if claim.has_decisions { Gives::Decisions } else { job.study.spec.gives() };
-        let values = Matrix::new(fold.held_out().len(), baseline.len(), claim.predicted);
-        let mut predictions = Predictions::new(values, outcome.shared_classes(), gives);
-        if job.study.spec.has_model() {
-            let held_out = job.cohort.table().take(fold.held_out());
-            let rebuilt = merged.with_values(&|parameter| recorded.value(parameter));
-            let problem = match rebuilt.and_then(|rebuilt| job.predict(&rebuilt, &held_out)) {
-                Ok(((ours, _), _)) => {
-                    differing(&ours, &predictions, &held_out).inspect(|_| predictions = ours)
-                }
-                Err(error) => Some(format!("the recorded parameters cannot be applied: {}", error.message())),
-            };
-            report(Check::PredictionsDiffer, problem);
-        }
-        Ok(Checked { failures, inner_folds: fit.inner.among(&rows), predicted: (predictions, baseline) })
+        let problems = [
+            (Check::ParametersDiffer, recorded.against(&plain.parameters(), &merged.parameters())),
+            (Check::HeldOutInfluence, influence::difference(&merged, spoiled)?),
+        ];
+        Ok(Refit {
+            failures: problems
+                .into_iter()
+                .filter_map(|(code, problem)| Some(fold.failure(code, &problem?)))
+                .collect(),
+            recorded: merged.with_values(&|parameter| recorded.value(parameter)),
+            inner_folds: fit.inner.among(&rows),
+        })
     }
 
     /// A fit that shares no work, on a copy of the training rows that has never held the others.
@@ -181,7 +202,8 @@ impl<'a> Verifier<'a> {
         let (mut summary, scores) = job.summarise(outcome, &self.splits, predicted, Vec::new());
         let (real, count) = (summary.scores[&summary.metric], job.study.permutations);
         permutations.resize(count, None);
-        for number in (0..count).filter(|&number| number == 0 || number == count - 1) {
+        for number in (0..count).filter(|&number| !self.is_foreign() && (number == 0 || number == count - 1))
+        {
             permutations[number] = job.permuted_score(outcome, number, real.headline)?;
         }
         summary.permutation = (count > 0).then(|| Permutation::new(permutations, &real, summary.metric));

@@ -16,11 +16,17 @@ fn key<'a>(parameter: &'a Parameter<'_>) -> Key<'a> {
 pub(super) struct Recorded<'a> {
     lines: &'a [(Key<'a>, f64)],
     values: HashMap<Key<'a>, f64>,
+    /// Whether values that belong to no column are left out.
+    is_of_columns: bool,
 }
 
 impl<'a> Recorded<'a> {
     pub fn new(lines: &'a [(Key<'a>, f64)]) -> Self {
-        Self { lines, values: lines.iter().copied().collect() }
+        Self { lines, values: lines.iter().copied().collect(), is_of_columns: false }
+    }
+
+    pub fn of_columns(lines: &'a [(Key<'a>, f64)]) -> Self {
+        Self { is_of_columns: true, ..Self::new(lines) }
     }
 
     /// The recorded value, or if there is none, the parameter's own.
@@ -54,6 +60,7 @@ impl<'a> Recorded<'a> {
             )
         };
         let absent = plain.iter().map(key).filter(|key| !self.values.contains_key(key));
+        let absent = absent.filter(|[_, column, _]| !(self.is_of_columns && column.is_empty()));
         let absent = absent.map(|key| format!("{} is not recorded", name(key)));
         let mut problems = self.lines.iter().filter_map(wrong).chain(absent);
         Some(problems.next()? + &and_more(problems.count(), "more value"))

@@ -68,6 +68,10 @@ enum Distance {
 }
 
 impl Model for Knn {
+    fn keeps_rows(&self) -> bool {
+        true
+    }
+
     fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
         check_balance(self.balance, classes)
     }

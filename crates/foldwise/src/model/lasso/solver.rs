@@ -7,6 +7,7 @@ use super::loss::{Local, Loss};
 use super::step::{Preconditioner, Quadratic, Step};
 use super::working::{Column, Penalty, Term, Working};
 use crate::kernel::Matrix;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::vector::{add_scaled, dot};
 use crate::model::classes::RUNAWAY;
 
@@ -138,6 +139,7 @@ impl Solver {
     fn descend(&mut self, near: &[usize], penalty: Penalty) -> Option<bool> {
         let terms: Vec<Term> = near.iter().map(|&i| self.terms[i]).collect();
         for _ in 0..MOST_STEPS {
+            checkpoint();
             let pulls = self.working.project(&terms, &self.local.pull);
             let Survey { mut step, entrants, unrest } = self.survey(near, &pulls, penalty);
             let objective = self.local.value + self.cost(&step.terms, &step.start, penalty);

@@ -4,6 +4,7 @@ use super::Mlp;
 use super::network::Network;
 use crate::Result;
 use crate::kernel::Matrix;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::random::Random;
 use crate::kernel::simd::vectorised;
 use crate::kernel::vector::{all_finite, mean};
@@ -125,6 +126,7 @@ impl Mlp {
         let mut best = Trained { network: network.clone(), epoch: 0, converged: false };
         let (mut least, mut tile) = (f64::INFINITY, Matrix::zeros(0, 0));
         for epoch in 1..=self.epochs {
+            checkpoint();
             learned =
                 random.permutation(learned.len()).into_iter().map(|position| learned[position]).collect();
             let mut loss = 0.0;

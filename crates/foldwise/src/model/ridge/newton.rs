@@ -5,6 +5,7 @@
 //! from step to step and along the path, until they have cost more iterations than new ones would.
 
 use crate::kernel::Matrix;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::linalg::{Cholesky, add_square, product};
 use crate::kernel::parallel::pieces;
 use crate::kernel::vector::{add_scaled, dot, largest};
@@ -176,6 +177,7 @@ impl Problem<'_> {
         let mut size = dot(residual.cells(), direction.cells());
         let enough = size * (size / point.objective).clamp(1e-8, 1e-2);
         for iteration in 0..MOST_ITERATIONS {
+            checkpoint();
             let curved = self.curve(point, &direction);
             let length = size / dot(direction.cells(), curved.cells());
             if !(length > 0.0 && length.is_finite()) {

@@ -9,6 +9,7 @@
 
 use super::face;
 use super::kernel::Kernel;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::simd::{greater, vectorised};
 use crate::kernel::vector::{add_scaled, mean};
 
@@ -125,6 +126,7 @@ impl<'a> Dual<'a> {
     fn reach(&mut self, tolerance: f64, effort: &mut Effort) -> bool {
         let rows = self.weights.len();
         loop {
+            checkpoint();
             let [top, bottom] = self.extremes();
             effort.left -= 4.0 * rows as f64;
             if top - bottom <= tolerance || effort.left <= 0.0 || (top - bottom).is_nan() {

@@ -10,6 +10,7 @@ use super::{DEPTH, Limits, min_leaf};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::Matrix;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::vector::mean;
 use crate::learned::Learned;
 use crate::model::classes::{BALANCE, check_balance, row_weights, softmax};
@@ -148,6 +149,7 @@ impl Boost {
         let mut tallies = vec![vec![Tally::default(); fit.added.rows()]; fit.start.len()];
         let mut trees = Vec::new();
         for round in 0..self.rounds {
+            checkpoint();
             fit.differentiate(&mut tallies);
             for (score, tallies) in tallies.iter().enumerate() {
                 trees.push(grower.grow(tallies, |rows, step| {

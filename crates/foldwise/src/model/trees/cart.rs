@@ -6,6 +6,7 @@ use super::Limits;
 use super::cut::{COUNT, Cut, Rules, SUMS, WEIGHT, partition};
 use super::ensemble::Growth;
 use super::levels::Levels;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::random::Random;
 use crate::table::{Classes, Outcome};
 
@@ -73,6 +74,7 @@ impl<'a> Cart<'a> {
         let (mut growth, mut spare) = (Growth::new(), Vec::new());
         let mut pending: Vec<(usize, Range<usize>, usize)> = vec![(Growth::ROOT, 0..members.len(), 0)];
         while let Some((node, span, depth)) = pending.pop() {
+            checkpoint();
             let members = &mut members[span.clone()];
             let (mean, is_pure) = self.tally(members);
             let may_split = !is_pure && self.limits.allow_split(members.len(), depth);

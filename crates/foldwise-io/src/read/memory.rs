@@ -1,0 +1,117 @@
+//! A table that is in memory already. It gets its roles, and its text its tidying, as a file's would.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use foldwise::{Column, Error, Result};
+
+use super::cell::{Spelling, tidy};
+use super::data::Opened;
+use super::grid::{Columns, Grid, Lent, fill_with};
+use super::layout::Samples;
+use super::limits::Budget;
+use super::{Axis, Data, Expected, Form, Options, Parsed, Source};
+
+/// Samples in rows. Cloning copies no cell.
+#[derive(Clone)]
+pub struct Memory {
+    /// Each column's name.
+    pub names: Arc<Vec<String>>,
+    /// The number of rows.
+    pub rows: usize,
+    /// Row after row. If every column is a feature of numbers, the table uses these without a copy.
+    pub cells: Lent,
+    /// The levels of each column of text, whose cells are positions among them.
+    pub levels: Arc<HashMap<usize, Vec<String>>>,
+    /// The rows' ids, unless they are to be numbered.
+    pub ids: Option<Arc<Vec<String>>>,
+    /// Further columns, which act as a sample sheet.
+    pub fields: Arc<Vec<(String, Column)>>,
+}
+
+impl Memory {
+    /// Reads it as [`super::read`] does a file. With `copy`, the result can be saved in a run folder.
+    pub fn read(&self, options: &Options, expected: Option<Expected<'_>>, copy: bool) -> Result<Data> {
+        if self.rows == 0 || self.names.is_empty() {
+            return Err(Error::new("the table has no rows or no columns").cure("give at least one of each"));
+        }
+        let (spelling, tidied) = (Spelling::new(None, &options.na), |text: &String| tidy(text).into_owned());
+        let grid = Borrowed {
+            names: self.names.iter().map(tidied).collect(),
+            memory: self.clone(),
+            spelling: spelling.clone(),
+        };
+        let fields = self.fields.iter().map(|(name, column)| (tidied(name), column.clone())).collect();
+        let samples = Samples {
+            ids: self.ids.as_ref().map(|ids| ids.iter().map(tidied).collect()),
+            ..Samples::in_rows(Box::new(grid))
+        };
+        let opened = Opened {
+            samples: samples.with_fields(Box::new(Columns::typed(fields, spelling))),
+            source: Source { name: "a table in Python".to_owned(), bytes: 0, blake3: String::new() },
+            sheet: None,
+            parsed: Parsed { format: "memory".to_owned(), samples_in: Axis::Rows, form: Form::default() },
+            needs_copy: copy,
+            notes: Vec::new(),
+            warnings: Vec::new(),
+        };
+        Data::new(opened, options, expected, &mut Budget::new(options.max_memory))
+    }
+}
+
+struct Borrowed {
+    names: Vec<String>,
+    memory: Memory,
+    spelling: Spelling,
+}
+
+impl Grid for Borrowed {
+    fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    fn rows(&self) -> usize {
+        self.memory.rows
+    }
+
+    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+        let (cells, levels) =
+            (self.memory.cells.as_ref(), columns.iter().map(|column| self.memory.levels.get(column)));
+        let columns: Vec<_> = columns.iter().zip(levels).collect();
+        let text = |row: usize, &(column, levels): &(&usize, Option<&'_ Vec<String>>)| match (
+            cells[row * self.names.len() + column],
+            levels,
+        ) {
+            (cell, Some(_)) if !cell.is_nan() => self
+                .spelling
+                .text(self.memory.levels[column].get(cell as usize).map_or("", String::as_str).into()),
+            (cell, _) => self.spelling.text_of(cell),
+        };
+        rows.iter().flat_map(|&row| columns.iter().map(move |column| text(row, column))).collect()
+    }
+
+    fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
+        let (cells, mut as_numbers) = (self.memory.cells.as_ref(), vec![None; self.names.len()]);
+        for (&column, levels) in self.memory.levels.iter() {
+            as_numbers[column] =
+                Some(levels.iter().map(|level| self.spelling.cell(level).pack()).collect::<Vec<_>>());
+        }
+        fill_with(rows, columns, out, &self.spelling, |row, column| {
+            match (cells[row * self.names.len() + column], &as_numbers[column]) {
+                (cell, _) if cell.is_nan() => f64::NAN,
+                (cell, Some(levels)) => levels.get(cell as usize).copied().unwrap_or(f64::NAN),
+                (cell, None) => cell,
+            }
+        });
+    }
+
+    fn is_text(&self, column: usize) -> bool {
+        self.memory.levels.contains_key(&column)
+    }
+
+    fn lend(&self, columns: &[usize]) -> Option<Lent> {
+        let is_whole = columns.iter().copied().eq(0..self.names.len()) && self.memory.levels.is_empty();
+        (is_whole && !self.spelling.blanks_numbers()).then(|| self.memory.cells.clone())
+    }
+}

@@ -1,0 +1,32 @@
+//! The extension module `foldwise._native`. `python/foldwise` gives it a face, and `_native.pyi` its types.
+
+mod columns;
+mod estimator;
+mod frame;
+mod model;
+mod results;
+mod study;
+mod work;
+
+use std::ffi::OsString;
+
+use pyo3::prelude::*;
+
+/// Runs the command with these arguments, the program's name first, and returns its exit status.
+#[pyfunction]
+fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| foldwise_cli::run(arguments))
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", foldwise::VERSION)?;
+    module.add_function(wrap_pyfunction!(main, module)?)?;
+    module.add_function(wrap_pyfunction!(columns::moments, module)?)?;
+    module.add_function(wrap_pyfunction!(columns::quantiles, module)?)?;
+    module.add_class::<frame::Frame>()?;
+    module.add_class::<study::Study>()?;
+    module.add_class::<model::Model>()?;
+    module.add_class::<results::Run>()?;
+    module.add_class::<results::Prepared>()
+}

@@ -1,0 +1,135 @@
+//! Doing the engine's work on its own threads, while Python's runs, interrupts and serves it.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use foldwise::{Error, Result, bridge};
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// How often Python gets to see a Ctrl-C.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+struct Pool {
+    threads: ThreadPool,
+    wanted: usize,
+    process: u32,
+    is_interrupted: Arc<AtomicBool>,
+}
+
+/// Each call has a pool to itself, so that an interruption stops no other. This is locked only while
+/// attached to Python, and so never across a fork.
+static IDLE: Mutex<Vec<Pool>> = Mutex::new(Vec::new());
+
+impl Pool {
+    fn take(wanted: usize) -> Result<Self> {
+        let (mut idle, process) = (IDLE.lock().unwrap_or_else(PoisonError::into_inner), std::process::id());
+        // A forked child has its parent's pools and none of their threads, so it must not even drop them.
+        idle.extract_if(.., |pool| pool.process != process).for_each(std::mem::forget);
+        if let Some(at) = idle.iter().position(|pool| pool.wanted == wanted) {
+            return Ok(idle.swap_remove(at));
+        }
+        let is_interrupted = Arc::new(AtomicBool::new(false));
+        let flag = is_interrupted.clone();
+        // joblib sets this in its workers, so that they share the cores rather than each take them all.
+        let shared = || std::env::var("OMP_NUM_THREADS").ok()?.parse().ok();
+        let count = if wanted > 0 { wanted } else { shared().unwrap_or(0) };
+        let built = ThreadPoolBuilder::new()
+            .num_threads(count)
+            .start_handler(move |_| bridge::watch(flag.clone()))
+            .build();
+        let threads = built.map_err(|error| {
+            Error::new(format!("cannot start threads: {error}")).cure("give fewer threads")
+        })?;
+        Ok(Self { threads, wanted, process, is_interrupted })
+    }
+
+    fn put_back(self) {
+        self.is_interrupted.store(false, Relaxed);
+        IDLE.lock().unwrap_or_else(PoisonError::into_inner).push(self);
+    }
+}
+
+enum Message {
+    Call(Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>),
+    Done,
+}
+
+/// A way for the engine to run Python code on the thread that called it, where Ctrl-C, warning
+/// filters and scikit-learn's settings all hold.
+#[derive(Clone)]
+pub struct Caller(Sender<Message>);
+
+impl Caller {
+    /// If `code` raises, the work stops, and the exception is what the call to the engine raises.
+    pub fn run<T: Send + 'static>(
+        &self,
+        code: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = channel();
+        _ = self.0.send(Message::Call(Box::new(move |py| code(py).map(|value| _ = reply.send(value)))));
+        answer.recv().map_err(|_| Error::new("Python raised an exception"))
+    }
+}
+
+/// Does `job` on this many threads, or one a core for 0, with the interpreter released.
+pub fn work<T: Send>(
+    py: Python<'_>,
+    threads: usize,
+    job: impl FnOnce(Caller) -> Result<T> + Send,
+) -> PyResult<T> {
+    let pool = Pool::take(threads).map_err(|error| raise(py, &error))?;
+    let ((sender, messages), mut outcome) = (channel(), None);
+    let raised = pool.threads.in_place_scope(|scope| {
+        scope.spawn(|_| {
+            outcome = Some(catch_unwind(AssertUnwindSafe(|| job(Caller(sender.clone())))));
+            _ = sender.send(Message::Done);
+        });
+        serve(py, messages, &pool.is_interrupted)
+    });
+    pool.put_back();
+    match (raised, outcome) {
+        (Some(exception), _) => Err(exception),
+        (None, Some(Ok(result))) => result.map_err(|error| raise(py, &error)),
+        (None, panicked) => Err(raise(py, &defect(panicked.and_then(std::result::Result::err)))),
+    }
+}
+
+/// Waits for the work to end. Returns the first exception, after which nothing more is run.
+fn serve(py: Python<'_>, mut messages: Receiver<Message>, is_interrupted: &AtomicBool) -> Option<PyErr> {
+    let mut raised = None;
+    loop {
+        let message;
+        (message, messages) = py.detach(move || (messages.recv_timeout(PATIENCE), messages));
+        let result = match message {
+            Ok(Message::Done) | Err(RecvTimeoutError::Disconnected) => return raised,
+            _ if raised.is_some() => continue,
+            Ok(Message::Call(code)) => code(py),
+            Err(RecvTimeoutError::Timeout) => py.check_signals(),
+        };
+        raised = result.err().inspect(|_| is_interrupted.store(true, Relaxed));
+    }
+}
+
+fn defect(panic: Option<Box<dyn Any + Send>>) -> Error {
+    let text = panic.as_ref().and_then(|panic| {
+        panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str))
+    });
+    Error::new(format!("foldwise has a defect: {}", text.unwrap_or("it stopped"))).cure("please report it")
+}
+
+/// The exception for an error.
+pub fn raise(py: Python<'_>, error: &Error) -> PyErr {
+    let mistake = error.mistake().map(|(text, span)| {
+        let width = |part: &str| part.chars().count();
+        format!("{text}\n{}{}", " ".repeat(width(&text[..span.start])), "^".repeat(width(&text[span]).max(1)))
+    });
+    let made = py
+        .import("foldwise._errors")
+        .and_then(|errors| errors.call_method1("FoldwiseError", (error.message(), error.help(), mistake)));
+    made.map_or_else(|failure| failure, PyErr::from_value)
+}

@@ -1,0 +1,155 @@
+"""Looking at a table, measuring shortcuts, and probing a function for leaks."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from foldwise import _native
+from foldwise._columns import as_series, code, decode
+from foldwise._errors import FoldwiseError, warn
+from foldwise._options import Options, check_names
+from foldwise._results import framed
+from foldwise._study import Study
+from foldwise._tables import to_pandas
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class Report(dict[str, Any]):
+    """What `--json` prints, with its keys as attributes too. It shows as the screen or the page."""
+
+    def __init__(self, report: _native._Report) -> None:
+        super().__init__(json.loads(report[0]))
+        _, self._screen, self._page = report
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self:
+            return self[name]
+        raise AttributeError(name)
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Writes the page."""
+        if self._page is None:
+            raise FoldwiseError("a probe has no page", "write the report with json.dump")
+        if Path(path).exists() and not force:
+            raise FoldwiseError(f"{path}: it already exists", "give another name, or force=True")
+        Path(path).write_text(self._page, encoding="utf-8")
+
+    def __repr__(self) -> str:
+        return self._screen.rstrip()
+
+    def _repr_html_(self) -> str | None:
+        return self._page and framed(self._page)
+
+
+def inspect(X: Any, *, model: str = "ridge", **options: Unpack[Options]) -> Report:
+    """Each feature's shape, what each transform would do to it, and the `steps` to use before `model`.
+
+    >>> report = inspect([[1], [2], [4], [8], [16], [32], [64], [128]])
+    >>> round(report.columns[0]["skewness"], 2), report.steps
+    (1.45, 'log, zscore')
+    """
+    check_names(options)
+    study = Study(X, None, **options)
+    report = Report(study.native.inspect(model))
+    warn(report["warnings"], study.strict)
+    return report
+
+
+def leaks(
+    X: Any,
+    y: Any = None,
+    *,
+    steps: str | None = None,
+    model: Any = None,
+    groups: Any = None,
+    folds: Any = None,
+    **options: Unpack[Options],
+) -> Report:
+    """What each common shortcut would have reported. The arguments are those of `cv`.
+
+    >>> noise = np.random.default_rng(0).normal(size=(40, 2000))
+    >>> report = leaks(noise, [0, 1] * 20, steps="select(k=20)", model="knn")
+    >>> report.honest < 0.7, report.shortcuts[0]["name"], report.shortcuts[0]["score"] > 0.95
+    (True, 'cohort:select', True)
+    """
+    check_names(options)
+    study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
+    report = Report(study.native.leaks(study.foreign))
+    warn(report["warnings"], study.strict)
+    return report
+
+
+def probe(
+    function: Callable[[pd.DataFrame], Any],
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    folds: Any = None,
+    **options: Unpack[Options],
+) -> Report:
+    """Tests a function for leaks, by changing the held-out rows and seeing what moves.
+
+    It is given a DataFrame with `id`, `split` (`train` or `test`), the target if there is one, and the
+    features. It returns features or predictions for every row, or for the test rows: a DataFrame with
+    `id` or with the index that it was given, or an array in the order of the rows.
+
+    >>> def centre(table):
+    ...     return table["x1"] - table["x1"].mean()
+    >>> [finding["code"] for finding in probe(centre, np.arange(20.0)[:, None]).findings]
+    ['held-out-features', 'held-out-batch']
+    """
+    check_names(options)
+    study = Study(X, y, groups=groups, folds=folds, **options)
+
+    def run(
+        features: _native._Written, ids: list[str], outcomes: list[float] | None, held_out: list[bool]
+    ) -> Any:
+        roles: dict[str, Any] = {"id": ids, "split": np.where(held_out, "test", "train")}
+        if outcomes is not None:
+            roles[study.target] = study.labels(np.array(outcomes))
+        if clash := roles.keys() & features[1]:
+            raise FoldwiseError(
+                f"the column `{clash.pop()}` has the name of one that probe adds", "rename it"
+            )
+        table = pd.concat([pd.DataFrame(roles), to_pandas(features, None)], axis=1)
+        return _answer(function(table), np.array(ids), np.array(held_out))
+
+    return Report(study.native.probe(run, getattr(function, "__name__", repr(function))))
+
+
+def _answer(output: Any, ids: Any, held_out: Any) -> tuple[list[str], list[tuple[str, Any]]]:
+    """Each line's id, and each other column as numbers or text."""
+    has_index = isinstance(output, pd.DataFrame | pd.Series)
+    table = pd.DataFrame(output.toarray() if sparse.issparse(output) else output)
+    if "id" in table:
+        ids = table.pop("id")
+    elif table.index.name == "id":
+        ids = table.index
+    elif (
+        has_index
+        and not table.index.equals(pd.RangeIndex(len(table)))
+        and table.index.isin(range(len(ids))).all()
+    ):
+        ids = ids[table.index]
+    elif len(table) == held_out.sum():
+        ids = ids[held_out]
+    elif len(table) != len(ids):
+        problem = f"the function's output has {len(table)} rows and no ids"
+        raise FoldwiseError(problem, f"return all {len(ids)} rows or the {held_out.sum()} test rows")
+    coded = [(str(name), code(as_series(column), str(name))) for name, column in table.items()]
+    columns = [
+        (name, cells if levels is None else decode(cells, levels).astype(str).tolist())
+        for name, (cells, levels) in coded
+    ]
+    return [str(each) for each in ids], columns

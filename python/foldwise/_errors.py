@@ -1,0 +1,55 @@
+"""The one exception, and the one warning."""
+
+import json
+import sys
+import warnings
+from pathlib import Path
+from types import FrameType
+
+
+class FoldwiseError(ValueError):
+    """A problem with the input or the request, in the words of the command.
+
+    Its `message` names the place and the problem, and its `help` says what to do. An option such as
+    `--target-steps` is the keyword `target_steps`.
+    """
+
+    def __init__(self, message: str, help: str | None = None, mistake: str | None = None) -> None:
+        super().__init__(message, help, mistake)
+        self.message, self.help, self._mistake = message, help, mistake
+
+    def __str__(self) -> str:
+        text = f"{self.message}; {self.help}" if self.help else self.message
+        return f"{text}\n{self._mistake}" if self._mistake else text
+
+
+class FoldwiseWarning(UserWarning):
+    """Something to know before trusting a result. Its text starts with its `code`, so one kind can be hidden:
+
+    >>> import warnings
+    >>> warnings.filterwarnings("ignore", "outlier-crush", FoldwiseWarning)
+    """
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code, self.message = code, message
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message}"
+
+
+def warn(found: str | list[dict[str, str]], strict: bool = False) -> None:
+    """Issues the engine's warnings at the user's own line. With `strict`, the first is an error."""
+    for each in json.loads(found) if isinstance(found, str) else found:
+        warning = FoldwiseWarning(each["code"], each["message"])
+        if strict:
+            raise FoldwiseError(str(warning))
+        warnings.warn(warning, stacklevel=_depth())
+
+
+def _depth() -> int:
+    frame: FrameType | None = sys._getframe(1)
+    depth, home = 1, str(Path(__file__).parent)
+    while frame is not None and frame.f_code.co_filename.startswith(home):
+        frame, depth = frame.f_back, depth + 1
+    return depth

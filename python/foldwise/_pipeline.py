@@ -1,0 +1,274 @@
+"""Steps and a model, as a scikit-learn estimator."""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from os import PathLike
+from typing import Any, TypeVar, cast
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import DataConversionWarning
+from sklearn.metrics import accuracy_score, r2_score
+from sklearn.utils import ClassifierTags, RegressorTags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from foldwise import _native
+from foldwise._columns import Array, Floats, typed
+from foldwise._errors import FoldwiseError, warn
+from foldwise._results import parameter_table
+from foldwise._study import Study, implied_task
+from foldwise._tables import Table, take
+
+_Method = TypeVar("_Method")
+
+
+def _only_if(check: Callable[[Pipeline], bool]) -> Callable[[_Method], _Method]:
+    """scikit-learn tells what an estimator can do by the methods that it has."""
+    return cast(Callable[[_Method], _Method], available_if(check))
+
+
+class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Steps and a model, which are tuned and fitted as `foldwise fit` does.
+
+    Every parameter is the command's option of that name. The model is `ridge` if `fit` is given a target
+    and otherwise none; `model="none"` makes a transformer that may still use the target. It pickles
+    through its saved JSON, and so opens in any later version.
+
+    Attributes
+    ----------
+    classes_ : array
+        The classes in sorted order, if the target has classes.
+    parameters_ : DataFrame
+        `step, column, parameter, value`: everything that was learned.
+    steps_, model_ : str
+        The pipeline with every choice made.
+
+    Examples
+    --------
+    >>> dose = pd.DataFrame({"dose": [1.0, 2.5, 3.0, 7.0, 8.5, 9.0]})
+    >>> pipeline = Pipeline("zscore", "knn(k=1)").fit(dose, ["no"] * 3 + ["yes"] * 3)
+    >>> pipeline.predict(pd.DataFrame({"dose": [2.0, 8.0]})).tolist()
+    ['no', 'yes']
+    """
+
+    def __init__(
+        self,
+        steps: str = "impute, onehot, zscore",
+        model: str | None = None,
+        *,
+        target_steps: str | None = None,
+        task: str | None = None,
+        positive: Any = None,
+        threshold: float | None = None,
+        metric: str | None = None,
+        tune_metric: str | None = None,
+        inner_folds: int = 5,
+        seed: int = 0,
+        categorical: Sequence[str] | None = None,
+        checks: bool = True,
+        threads: int | None = None,
+    ) -> None:
+        self.steps = steps
+        self.model = model
+        self.target_steps = target_steps
+        self.task = task
+        self.positive = positive
+        self.threshold = threshold
+        self.metric = metric
+        self.tune_metric = tune_metric
+        self.inner_folds = inner_folds
+        self.seed = seed
+        self.categorical = categorical
+        self.checks = checks
+        self.threads = threads
+
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Pipeline:
+        """Tunes and fits on all rows. Inner folds keep the rows of each of `groups` together."""
+        if not isinstance(self.model, str | None):
+            raise FoldwiseError(
+                "an estimator cannot be saved in a foldwise.Pipeline",
+                'put Pipeline(steps, "none") before it in a scikit-learn pipeline',
+            )
+        if y is None and self.__sklearn_tags__().target_tags.required:
+            raise FoldwiseError("the model requires y to be passed, but the target y is None")
+        if y is not None and not isinstance(y, str):
+            y = self._checked(y)
+        study = Study(X, y, groups=groups, **self.get_params())
+        kind = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(
+            np.asarray(study.classes).dtype.kind, "str"
+        )
+        fitted, found = study.native.fit(None if study.classes is None else kind)
+        self._adopt(fitted, study.classes, has_names=study.table is None or study.table.names is not None)
+        warn(found)
+        return self
+
+    def _checked(self, y: Any) -> Any:
+        """Refuses what scikit-learn's estimators do, in the words that its tools expect."""
+        values = np.asarray(y)
+        if values.shape[1:] == (1,):
+            warnings.warn(
+                "A column-vector y was passed when a 1d array was expected", DataConversionWarning, 3
+            )
+        if self.model != "none" and len(values) == 1:
+            raise FoldwiseError("a model cannot be fitted on 1 sample", "give more rows")
+        wants_classes = (self.task or implied_task(self.model)) == "classification"
+        if (
+            wants_classes
+            and values.dtype.kind == "f"
+            and not np.array_equal(values, np.rint(values), equal_nan=True)
+        ):
+            raise FoldwiseError("Unknown label type: the target is continuous", "give whole numbers or text")
+        return None if self.model == "none" and len(values) == 1 else y
+
+    def _adopt(self, fitted: _native.Model, classes: Array | None, has_names: bool) -> None:
+        for name in ("classes_", "feature_names_in_"):
+            self.__dict__.pop(name, None)
+        inputs, self._fitted = fitted.inputs(), fitted
+        self.steps_, self.model_, _ = fitted.spec()
+        self.n_features_in_ = len(inputs)
+        if has_names:
+            self.feature_names_in_ = np.array(inputs, dtype=object)
+        if classes is not None and fitted.classes() is not None:
+            # The engine sorts "9" before "10", and scikit-learn expects NumPy's order.
+            self._order = np.argsort(classes)
+            self._classes, self.classes_ = classes, classes[self._order]
+
+    @property
+    def parameters_(self) -> pd.DataFrame:
+        check_is_fitted(self)
+        return parameter_table(self._fitted.parameters(), {})
+
+    def _new(self, X: Any, names: list[str]) -> tuple[Table, _native.Frame]:
+        """Columns are matched by name, or if either side has no names, by position."""
+        table = take(X)
+        if table.names is None or not (hasattr(self, "feature_names_in_") or set(names) & set(table.names)):
+            if (width := table.cells.shape[1]) != len(names):
+                raise FoldwiseError(
+                    f"X has {width} features, but Pipeline is expecting {len(names)} features as input",
+                    "give them all, or name the columns",
+                )
+            table.names = names
+        return table, table.frame({})
+
+    def _predict(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        values, found = self._fitted.predict(self._new(X, self._fitted.inputs())[1], self.threads or 0)
+        warn(found)
+        return values
+
+    def _has_model(self) -> bool:
+        return getattr(self, "model_", self.model) != "none"
+
+    def _may_classify(self) -> bool:
+        return (
+            hasattr(self, "classes_")
+            if hasattr(self, "model_")
+            else self._has_model() and self._task() != "regression"
+        )
+
+    def _gives_decisions(self) -> bool:
+        if hasattr(self, "model_"):
+            return self._may_classify() and not self._fitted.has_probabilities()
+        return self._may_classify() and "svm" in str(self.model)
+
+    @_only_if(_has_model)
+    def predict(self, X: Any) -> Array:
+        """Each row's predicted number or class."""
+        values = self._predict(X)
+        return (
+            self._classes[values[:, -1].astype(np.intp)] if hasattr(self, "classes_") else values[:, 0].copy()
+        )
+
+    @_only_if(lambda self: self._may_classify() and not self._gives_decisions())
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each of `classes_`."""
+        return self._predict(X)[:, self._order]
+
+    @_only_if(_gives_decisions)
+    def decision_function(self, X: Any) -> Floats:
+        """Each row's decision value for each of `classes_`, or of two, for the second."""
+        values = self._predict(X)[:, self._order]
+        return values[:, 1] if len(self._order) == 2 else values
+
+    @_only_if(_has_model)
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy for classes and R² for numbers, as scikit-learn's estimators give."""
+        predicted = self.predict(X)
+        return float(
+            (accuracy_score if hasattr(self, "classes_") else r2_score)(
+                y, predicted, sample_weight=sample_weight
+            )
+        )
+
+    def transform(self, X: Any) -> Any:
+        """The steps' output, as the kind of table that `X` is."""
+        check_is_fitted(self)
+        table, frame = self._new(X, self._fitted.inputs())
+        written, found = self._fitted.transform(frame, self.threads or 0)
+        warn(found)
+        return table.like(written)
+
+    def inverse_transform(self, X: Any) -> Any:
+        """The features that would give this output of `transform`."""
+        check_is_fitted(self)
+        table, frame = self._new(X, self._fitted.outputs())
+        return table.like(self._fitted.inverse(frame, self.threads or 0))
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of the columns that `transform` gives. Unnamed features are `x1`, `x2` and so on."""
+        check_is_fitted(self)
+        names = self._fitted.outputs()
+        if input_features is not None:
+            if not np.array_equal(getattr(self, "feature_names_in_", input_features), input_features):
+                raise FoldwiseError("input_features is not equal to feature_names_in_")
+            if len(input_features) != self.n_features_in_:
+                raise FoldwiseError(f"input_features should have length equal to {self.n_features_in_}")
+            given = dict(zip(self._fitted.inputs(), map(str, input_features), strict=True))
+            names = [
+                given.get(name) or re.sub(r"^x\d+", lambda stem: given.get(stem[0], stem[0]), name)
+                for name in names
+            ]
+        return np.array(names, dtype=object)
+
+    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
+        """Writes the JSON file that `load` and the command read."""
+        check_is_fitted(self)
+        self._fitted.save(path, force)
+
+    def _task(self) -> str | None:
+        if hasattr(self, "model_"):
+            return (
+                "classification" if hasattr(self, "classes_") else "regression" if self._has_model() else None
+            )
+        return self.task or implied_task(self.model) or ("regression" if self.target_steps else None)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.allow_nan = bool(
+            re.search("impute|none|tree|forest|boost", f"{self.steps} {self.model}")
+        )
+        tags.target_tags.required = self.model not in (None, "none")
+        if self._has_model() and self._task() == "classification":
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        elif self._has_model() and self._task() == "regression":
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
+
+
+def load(path: str | PathLike[str]) -> Pipeline:
+    """Opens a model that `Pipeline.save` or `foldwise fit` wrote. It runs no code from the file."""
+    fitted = _native.Model.load(path)
+    (steps, model, target_steps), classes = fitted.spec(), fitted.classes()
+    task = None if model == "none" else "regression" if classes is None else "classification"
+    pipeline = Pipeline(steps, model, target_steps=target_steps, task=task)
+    is_unnamed = all(name == f"x{at}" for at, name in enumerate(fitted.inputs(), 1))
+    pipeline._adopt(
+        fitted, None if classes is None else typed(classes[0], classes[2]), has_names=not is_unnamed
+    )
+    return pipeline

@@ -1,0 +1,148 @@
+"""Tables of any library on their way to the engine, and the engine's on their way back in the same kind."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import check_array
+
+from foldwise import _native
+from foldwise._columns import Array, Coded, Floats, as_series, code, decode
+from foldwise._errors import FoldwiseError
+
+
+@dataclass
+class Table:
+    """A user's table. Its `cells` are the user's own array where possible, and are never written to."""
+
+    given: Any
+    kind: str
+    cells: Floats
+    names: list[str] | None = None
+    levels: dict[int, list[str]] = field(default_factory=dict)
+    ids: pd.Index | None = None
+    sheet: pd.DataFrame | None = None
+
+    def frame(self, fields: dict[str, Coded], with_ids: bool = True) -> _native.Frame:
+        ids = self.ids.astype(str).tolist() if with_ids and self.ids is not None else None
+        return _native.Frame(
+            self.cells, self.names, self.levels, ids, [(name, *each) for name, each in fields.items()]
+        )
+
+    def like(self, written: _native._Written, rows: Any = slice(None)) -> Any:
+        """The engine's output for these of its rows, as the kind of table that was given."""
+        cells, names, levels = written
+        ids = None if self.ids is None else self.ids[rows]
+        if self.kind == "pandas":
+            return self._as_given(to_pandas(written, ids))
+        if self.kind in ("polars", "pyarrow"):
+            columns = {
+                name: decode(cells[:, at], levels[at]).tolist() if at in levels else cells[:, at]
+                for at, name in enumerate(names)
+            }
+            return (
+                type(self.given)(columns, nan_to_null=True)
+                if self.kind == "polars"
+                else _to_arrow(columns, self.given)
+            )
+        if self.kind == "anndata":
+            known = self.given.var[~self.given.var_names.duplicated()]
+            return type(self.given)(cells, obs=self.given.obs.iloc[rows].copy(), var=known.reindex(names))
+        if self.kind == "sparse":
+            return (sparse.csr_array if isinstance(self.given, sparse.sparray) else sparse.csr_matrix)(
+                cells
+            ).asformat(self.given.format)
+        return to_pandas(written, None).to_numpy() if levels else cells
+
+    def _as_given(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Columns that passed through get back their labels, and their categories."""
+        labels = {str(label).strip(): label for label in self.given.columns}
+        table.columns = pd.Index([labels.get(name, name) for name in table.columns])
+        for label in table.columns[table.dtypes == np.dtype(object)].intersection(self.given.columns):
+            if isinstance(dtype := self.given.dtypes.get(label), pd.CategoricalDtype):
+                table[label] = (
+                    table[label].map({str(level).strip(): level for level in dtype.categories}).astype(dtype)
+                )
+        return table
+
+
+def to_pandas(written: _native._Written, ids: pd.Index | None) -> pd.DataFrame:
+    cells, names, levels = written
+    table = pd.DataFrame(cells, index=ids, columns=names, copy=False)
+    for at, known in levels.items():
+        table.isetitem(at, pd.Series(decode(cells[:, at], known), index=table.index, dtype=object))
+    return table
+
+
+def _to_arrow(columns: dict[str, Any], given: Any) -> Any:
+    import pyarrow
+
+    return type(given).from_pydict(
+        {name: pyarrow.array(cells, from_pandas=True) for name, cells in columns.items()}
+    )
+
+
+def take(given: Any) -> Table:
+    """Any table that foldwise accepts. A library is recognised by name, so that none need be installed."""
+    libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
+    if isinstance(given, pd.DataFrame):
+        return _from_pandas(given)
+    if "anndata" in libraries:
+        if given.X is None:
+            raise FoldwiseError("the AnnData has no X", "put a layer in X")
+        names = [str(name) for name in given.var_names]
+        return Table(given, "anndata", _numbers(given.X[:]), names, ids=given.obs_names, sheet=given.obs)
+    if "polars" in libraries and hasattr(given, "get_columns"):
+        return _from_columns(given, "polars", given.columns, given.get_columns())
+    if "pyarrow" in libraries and hasattr(given, "column_names"):
+        return _from_columns(given, "pyarrow", given.column_names, given.columns)
+    if sparse.issparse(given):
+        return Table(given, "sparse", _numbers(given))
+    array = (
+        given
+        if isinstance(given, np.ndarray)
+        else np.asarray(given, dtype=object if isinstance(given, list) else None)
+    )
+    if array.ndim == 2 and array.size and array.dtype.kind in "OUS":
+        table = _from_columns(given, "numpy", [f"x{at + 1}" for at in range(array.shape[1])], list(array.T))
+        return Table(given, "numpy", table.cells, levels=table.levels)
+    return Table(given, "numpy", _numbers(array))
+
+
+def doubles(array: Any) -> Floats:
+    """An array of doubles in C order is passed as it is. Any other is copied once."""
+    dense: Array = array.toarray(order="C") if sparse.issparse(array) else np.asarray(array)
+    return np.require(dense, np.float64, ["C", "A"])
+
+
+def _numbers(array: Any) -> Floats:
+    if isinstance(array, np.ma.MaskedArray):
+        array = np.ma.filled(array.astype(np.float64), np.nan)
+    try:
+        array = check_array(
+            array, accept_sparse=["csr", "csc", "coo"], dtype=np.float64, order="C", ensure_all_finite=False
+        )
+    except ValueError as error:
+        raise FoldwiseError(str(error)) from None
+    return doubles(array)
+
+
+def _from_pandas(given: pd.DataFrame) -> Table:
+    names = [str(name) for name in given.columns]
+    ids = given.index.to_flat_index()
+    if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(given.dtypes)):
+        return Table(given, "pandas", _numbers(given.to_numpy()), names, ids=ids)
+    table = _from_columns(given, "pandas", names, [column for _, column in given.items()])
+    table.ids = ids
+    return table
+
+
+def _from_columns(given: Any, kind: str, names: list[str], columns: list[Any]) -> Table:
+    coded = [code(as_series(column), name) for name, column in zip(names, columns, strict=True)]
+    cells = _numbers(np.array([column.cells for column in coded]).T)
+    levels = {at: column.levels for at, column in enumerate(coded) if column.levels is not None}
+    return Table(given, kind, cells, list(names), levels)

@@ -1,0 +1,109 @@
+"""Reading a table, cross-validating a pipeline, and preparing folds for a model elsewhere."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from foldwise._errors import warn
+from foldwise._options import Options, Reading, check_names
+from foldwise._results import Prepared, Run
+from foldwise._study import Study
+from foldwise._tables import to_pandas
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def cv(
+    X: Any,
+    y: Any = None,
+    *,
+    steps: str | None = None,
+    model: Any = None,
+    groups: Any = None,
+    folds: Any = None,
+    **options: Unpack[Options],
+) -> Run:
+    """Cross-validates a pipeline, learning everything afresh inside each fold.
+
+    Parameters
+    ----------
+    X : array, sparse matrix, DataFrame, Arrow table, AnnData or path
+        Samples in rows.
+    y : one value a row, or the name of a column
+        Text, categories or two values mean classes. For numbered classes, give `task="classification"`.
+    steps : str, default "impute, onehot, zscore"
+        In the grammar of the command. `|` lets inner folds choose.
+    model : str or scikit-learn estimator, default "ridge"
+        An estimator is cloned for each fold.
+    groups : one value a row, or the name of a column
+        Rows with one value, such as a subject's, stay on one side of every split.
+    folds : int, "loo", one label a row, or a scikit-learn splitter, default 5
+    **options
+        The command's, such as `repeats`, `seed`, `metric`, `permutations`, `batch` and `checks`.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.svm import SVC
+    >>> X, y = load_wine(return_X_y=True)
+    >>> run = cv(X, y, steps="zscore|robust", model=SVC(), repeats=1)
+    >>> run.summary["scores"]["accuracy"]["mean"] > 0.95
+    True
+    """
+    check_names(options)
+    study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
+    run = Run(study.native.cv(study.foreign), study)
+    warn(run.summary["warnings"], study.strict)
+    return run
+
+
+def prepare(
+    X: Any,
+    y: Any = None,
+    *,
+    steps: str | None = None,
+    model: Any = None,
+    groups: Any = None,
+    folds: Any = None,
+    **options: Unpack[Options],
+) -> Prepared:
+    """Fits every fold's steps now, for a model that lives elsewhere. The arguments are those of `cv`.
+
+    The model serves only to choose between steps written with `|`.
+
+    >>> folds = prepare([[3], [5], [7], [9]], steps="zscore", holdout=[False, False, False, True])
+    >>> for training, held_out in folds:
+    ...     print(training.ravel(), held_out.ravel())
+    [-1.  0.  1.] [2.]
+    """
+    check_names(options)
+    study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
+    prepared = study.native.prepare(study.foreign)
+    warn(prepared.warnings(), study.strict)
+    return Prepared(prepared, study)
+
+
+def read(
+    path: str | PathLike[str], *, keep: str | Sequence[str] = (), **options: Unpack[Reading]
+) -> pd.DataFrame:
+    """Reads any file that the command does, with samples in rows and their ids as the index.
+
+    The columns of a sample sheet, or of a format that has its own, are left out unless `keep` names them.
+    Otherwise they would pass for features.
+
+    >>> read("examples/simulated_cohort.csv", features="status,gene00*").shape
+    (96, 10)
+    """
+    check_names(options, Reading)
+    named = options.get("features") or "*"
+    features = [name for names in (named, keep) for name in ([names] if isinstance(names, str) else names)]
+    study = Study(
+        path, None, **{**options, "features": features if keep else options.get("features"), "checks": False}
+    )
+    warn(study.native.remarks()[1])
+    return to_pandas(study.native.table(), study.ids)
