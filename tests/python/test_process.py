@@ -31,6 +31,8 @@ def auc(seed=0):
 def test_another_thread_runs_meanwhile_and_its_interrupt_stops_the_work(endless):
     expected, random = auc(), np.random.default_rng(0)
     X, y = random.normal(size=(3_000, 300)), random.normal(size=3_000)
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The work would take hours, so this ends only if the timer's thread gets the lock and the signal is seen.
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
