@@ -12,6 +12,10 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
+/// It keeps the pages that one fold frees for the next, where the system's would fault them in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 #[pyfunction]
 fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {

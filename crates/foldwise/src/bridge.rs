@@ -1,8 +1,9 @@
-//! What the Python package needs beyond the public API. None of it is promised to other callers.
+//! What the readers and the Python package need beyond the public API. None of it is promised to other callers.
 
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::model::{Estimator, Predict};
 pub use crate::split::Given;
+pub use crate::table::Labels;
 
 use crate::summary::{Moments, Summary, at_rank, sort};
 use crate::{Result, Table};

@@ -28,7 +28,7 @@ pub(crate) struct Centred {
 
 impl Centred {
     pub fn new(training: &Training) -> Self {
-        let moments = training.moments();
+        let moments = training.near_moments();
         let center = moments.means();
         let table = training.table().mapped(Map::new(Op::Subtract, center.clone()));
         Self { table, center, variance: moments.sds(1.0).iter().map(|sd| sd * sd).sum() }

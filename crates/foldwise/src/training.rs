@@ -89,6 +89,12 @@ impl Training {
         }
     }
 
+    /// The moments to within rounding, which after a scaler need no pass over the table.
+    pub fn near_moments(&self) -> Arc<Moments> {
+        let stored = self.stored.as_ref().filter(|_| self.table.is_mapped());
+        stored.and_then(|stored| stored.moments.as_read(&self.table)).map_or_else(|| self.moments(), Arc::new)
+    }
+
     /// For each share, every column's quantile.
     pub fn quantiles<const N: usize>(&self, shares: [f64; N]) -> [Vec<f64>; N] {
         let order = self.stored.as_ref().and_then(|stored| stored.order.as_ref());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use foldwise::bridge::Given;
+use foldwise::bridge::{Given, Labels};
 use foldwise::words::{counted, quoted};
 use foldwise::{Column, Error, Outcome, Result, Table, Warning};
 use serde::{Deserialize, Serialize};
@@ -25,7 +25,7 @@ pub struct Data {
     /// Each row's group.
     pub groups: Option<Vec<String>>,
     /// Each row's value in the fold column.
-    pub folds: Option<Vec<String>>,
+    pub folds: Option<Labels>,
     /// Whether each row has the holdout's value.
     pub holdout: Option<Vec<bool>>,
     /// Each row's time: a number as it is, or a date as days since 1970.
@@ -122,9 +122,11 @@ impl Data {
         let target = roles.target.map(|column| names[column].clone()).zip(target.transpose()?);
         let times =
             roles.time.map(|column| times::read(grid, column, options.date_order, &mut notes)).transpose()?;
+        let folds = roles
+            .fold
+            .map(|column| labels::coded(grid, column, roles.categorical.contains(&column), &mut notes));
         let mut labels =
             |column: usize| labels::read(grid, column, roles.categorical.contains(&column), &mut notes);
-        let folds = roles.fold.map(&mut labels);
         let holdout = roles
             .holdout
             .as_ref()

@@ -1,7 +1,9 @@
 //! Columns whose values are compared and not measured: classes, groups and folds.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
 
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use foldwise::bridge::Labels;
 use foldwise::words::{exact, listed, quoted};
 use foldwise::{Error, Result};
 use regex::Regex;
@@ -27,13 +29,11 @@ pub(super) fn folded(text: &str) -> String {
 /// A column of labels. In a column of numbers, each has one spelling, and `NA` is missing. In a
 /// column of text, each takes its commonest spelling; letter case counts only if it is `verbatim`.
 pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<String>) -> Vec<String> {
-    let (texts, cells) = (grid.texts(&all(grid.rows()), &[column]), grid.numbers(column));
+    let (rows, cells) = (all(grid.rows()), grid.numbers(column));
     if cells.iter().all(|&cell| Cell::unpack(cell) != Cell::Word) {
-        let label = |text: &str, cell| {
-            if cell == Cell::Missing { String::new() } else { canonical(text.trim(), cell) }
-        };
-        return texts.iter().zip(cells).map(|(text, cell)| label(text, Cell::unpack(cell))).collect();
+        return of_numbers(grid, column, &rows, &cells);
     }
+    let texts = grid.texts(&rows, &[column]);
     let mut counts: HashMap<&str, usize> = HashMap::new();
     texts.iter().for_each(|text| *counts.entry(text).or_default() += 1);
     // The commonest comes first. The order of the rows plays no part, and so changes no name.
@@ -57,6 +57,30 @@ pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut V
             .push(format!("in {name}, read {spelling} as {first}{others} (--categorical keeps letter case)"));
     }
     texts.iter().map(|text| labels[&**text].to_string()).collect()
+}
+
+fn of_numbers(grid: &dyn Grid, column: usize, rows: &[usize], cells: &[f64]) -> Vec<String> {
+    let label = |(text, &row): (&Cow<'_, str>, &usize)| match Cell::unpack(cells[row]) {
+        Cell::Missing => String::new(),
+        cell => canonical(text.trim(), cell),
+    };
+    grid.texts(rows, &[column]).iter().zip(rows).map(label).collect()
+}
+
+/// The same labels as [`read`] gives, as codes. A stored number is spelled once, however many rows have it.
+pub(super) fn coded(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<String>) -> Labels {
+    if !grid.is_numbers(column) {
+        return Labels::new(read(grid, column, verbatim, notes).iter().map(String::as_str));
+    }
+    let (cells, mut firsts, mut seen) = (grid.numbers(column), Vec::new(), HashMap::new());
+    let first = |(row, cell): (usize, &f64)| {
+        *seen.entry(cell.to_bits()).or_insert_with(|| {
+            firsts.push(row);
+            firsts.len() - 1
+        })
+    };
+    let among_firsts: Vec<usize> = cells.iter().enumerate().map(first).collect();
+    Labels::new(of_numbers(grid, column, &firsts, &cells).iter().map(String::as_str)).take(&among_firsts)
 }
 
 /// The one of `labels` that a user means by `typed`.

@@ -110,6 +110,10 @@ impl Grid for Borrowed {
         self.memory.levels.contains_key(&column)
     }
 
+    fn is_numbers(&self, column: usize) -> bool {
+        !self.is_text(column)
+    }
+
     fn lend(&self, columns: &[usize]) -> Option<Lent> {
         let is_whole = columns.iter().copied().eq(0..self.names.len()) && self.memory.levels.is_empty();
         (is_whole && !self.spelling.blanks_numbers()).then(|| self.memory.cells.clone())

@@ -1,8 +1,9 @@
 //! Finding columns by what a user types, and keeping repeated names apart.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use foldhash::HashMap;
 use foldwise::words::{matching, quoted, suggest};
 use foldwise::{Error, Result};
 
@@ -11,6 +12,9 @@ use super::grid::unnamed;
 /// A different name for each column: the second `TBCE` is `TBCE#2`, and a nameless fifth is `x5`.
 pub(super) fn distinct(names: &[String]) -> Vec<Cow<'_, str>> {
     let mut counts: HashMap<Cow<'_, str>, usize> = names.iter().map(|name| (name.into(), 0)).collect();
+    if counts.len() == names.len() && !counts.contains_key("") {
+        return names.iter().map(Cow::from).collect();
+    }
     let mut distinct = Vec::with_capacity(names.len());
     for (column, name) in names.iter().enumerate() {
         let stem = if name.is_empty() { Cow::Owned(unnamed(column)) } else { name.into() };

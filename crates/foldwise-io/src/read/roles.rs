@@ -203,7 +203,8 @@ pub(super) fn first_column_ids(grid: &dyn Grid) -> Option<Vec<String>> {
     if name.is_empty() || name.eq_ignore_ascii_case("id") {
         return Some(grid.column(0));
     }
-    let is_text = grid.is_text(0) || Tally::of(&grid.numbers(0)).is_text(grid.rows());
+    let is_text =
+        grid.is_text(0) || (!grid.is_numbers(0) && Tally::of(&grid.numbers(0)).is_text(grid.rows()));
     let are_distinct = |texts: &Vec<String>| texts.iter().collect::<HashSet<_>>().len() == texts.len();
     is_text.then(|| grid.column(0)).filter(are_distinct)
 }

@@ -139,7 +139,7 @@ impl Kind {
             Self::Number(f64::MIN, f64::MAX) => "a number".to_owned(),
             Self::Number(f64::MIN_POSITIVE, f64::MAX) => "a number above 0".to_owned(),
             Self::Number(low, f64::MAX) => format!("a number, {low} or more"),
-            Self::Number(low, high) => format!("a number from {low} to {high}"),
+            Self::Number(low, high) => format!("a number from {} to {}", exact(low), exact(high)),
             Self::Word(words) => format!("one of {}", listed(words, usize::MAX)),
             Self::Columns => "a list of column names or globs".to_owned(),
             Self::Counts(low, high) => format!("a list of whole numbers from {low} to {high}"),

@@ -36,6 +36,11 @@ impl Case {
         self.fit_and_new(&self.sample).is_err_and(|problem| problem.contains("`impute`"))
     }
 
+    /// The saved form of a fit.
+    pub fn saved(&self) -> Result<String, String> {
+        self.fit_and_new(&self.sample)?.0.to_json().map_err(text)
+    }
+
     fn study(&self, sample: &Sample, design: &Design) -> Study {
         Study::new(sample.table(), self.spec.clone()).outcome(sample.outcome()).design(design.clone())
     }

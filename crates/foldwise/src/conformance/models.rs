@@ -88,13 +88,14 @@ fn assert_conform(cases: &[Case]) {
     assert_eq!(failures, Vec::<String>::new());
 }
 
+pub(super) fn untuned_cases() -> Vec<Case> {
+    let untuned = |(model, steps, sample): (String, _, _)| case(steps, &with_own(&model, UNTUNED), sample);
+    brief_cases().into_iter().map(untuned).collect()
+}
+
 #[test]
 fn every_model_conforms() {
-    let cases: Vec<Case> = brief_cases()
-        .into_iter()
-        .map(|(model, steps, sample)| case(steps, &with_own(&model, UNTUNED), sample))
-        .collect();
-    assert_conform(&cases);
+    assert_conform(&untuned_cases());
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Numerical building blocks that know nothing of tables or folds.
 
+pub mod buckets;
 pub mod elementary;
 pub mod interrupt;
 pub mod linalg;

@@ -4,7 +4,30 @@ use std::sync::LazyLock;
 
 use pulp::Arch;
 
-static ARCH: LazyLock<Arch> = LazyLock::new(Arch::new);
+static ARCH: LazyLock<Arch> = LazyLock::new(|| {
+    #[cfg(test)]
+    if let Ok(name) = std::env::var(FORCED) {
+        return named(&name).expect("this processor lacks those instructions");
+    }
+    Arch::new()
+});
+
+/// In tests alone, this variable names the instructions to use.
+#[cfg(test)]
+pub const FORCED: &str = "FOLDWISE_TEST_INSTRUCTIONS";
+
+/// `None` if this processor lacks them.
+#[cfg(test)]
+pub fn named(name: &str) -> Option<Arch> {
+    match name {
+        "scalar" => Some(Arch::Scalar),
+        #[cfg(target_arch = "x86_64")]
+        "avx2" => pulp::x86::V3::try_new().map(Arch::V3),
+        #[cfg(target_arch = "x86_64")]
+        "avx512" => pulp::x86::V4::try_new().map(Arch::V4),
+        _ => None,
+    }
+}
 
 /// Runs `work` compiled for the widest instructions that this processor has.
 ///

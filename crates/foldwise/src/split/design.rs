@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Given, Groups};
+use crate::table::Labels;
 use crate::words::{counted, thousands};
 use crate::{Error, Result};
 
@@ -25,7 +26,7 @@ pub struct Design {
 pub(super) enum Kind {
     Stratified(usize),
     LeaveOneOut,
-    Labelled(Arc<Vec<String>>),
+    Labelled(Arc<Labels>),
     Holdout(Arc<Vec<bool>>),
     Given(Arc<Vec<Given>>),
 }
@@ -71,6 +72,12 @@ impl Design {
 
     /// Holds out the rows of each label once.
     pub fn by_labels(labels: Vec<String>) -> Self {
+        Self::by_coded(Labels::new(labels.iter().map(String::as_str)))
+    }
+
+    /// The same, for labels that are not spelled out row by row.
+    #[doc(hidden)]
+    pub fn by_coded(labels: Labels) -> Self {
         Self::new(Kind::Labelled(Arc::new(labels)))
     }
 
@@ -205,7 +212,7 @@ impl Design {
             );
         }
         let fold_labels = match &self.kind {
-            Kind::Labelled(labels) => Some(labels.len()),
+            Kind::Labelled(labels) => Some(labels.codes.len()),
             Kind::Holdout(marks) => Some(marks.len()),
             Kind::Given(splits) if splits.is_empty() => {
                 return refuse("no split is given".into(), "give one or more");
@@ -239,7 +246,7 @@ impl Design {
             Arc::new(rows.iter().map(|&row| all[row].clone()).collect())
         }
         let kind = match &self.kind {
-            Kind::Labelled(labels) => Kind::Labelled(pick(labels, rows)),
+            Kind::Labelled(labels) => Kind::Labelled(Arc::new(labels.take(rows))),
             Kind::Holdout(marks) => Kind::Holdout(pick(marks, rows)),
             Kind::Given(splits) => {
                 Kind::Given(Arc::new(splits.iter().map(|split| split.take(rows)).collect()))

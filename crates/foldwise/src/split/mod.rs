@@ -93,8 +93,16 @@ impl Split {
 
 /// The rows of `0..rows` that are not in `held_out`, which is ascending.
 pub(crate) fn training_rows(held_out: &[usize], rows: usize) -> Vec<usize> {
-    let mut held_out = held_out.iter().peekable();
-    (0..rows).filter(|row| held_out.next_if_eq(&row).is_none()).collect()
+    // A held-out row is overwritten by the next, which leaves no branch to mispredict.
+    let (mut training, mut passed) = (vec![0; rows - held_out.len() + 1], 0);
+    let mut trains = vec![true; rows];
+    held_out.iter().for_each(|&row| trains[row] = false);
+    for (row, trains) in trains.into_iter().enumerate() {
+        training[passed] = row;
+        passed += usize::from(trains);
+    }
+    training.truncate(passed);
+    training
 }
 
 #[cfg(test)]

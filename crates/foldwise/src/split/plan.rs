@@ -14,7 +14,9 @@ const FEW_ROWS: usize = 2_000;
 impl Design {
     pub(crate) fn layout(&self, table: &Table) -> Result<Layout> {
         let groups = match &self.groups {
-            Some(labels) => Groups::new(coded(labels, table, "group")?.1.into_iter()),
+            Some(labels) => Groups::new(
+                codes(&Labels::new(labels.iter().map(String::as_str)), table, "group")?.into_iter(),
+            ),
             None => Groups::singletons(table.rows()),
         };
         if let Some(row) = self.times.as_ref().and_then(|times| times.iter().position(|time| time.is_nan())) {
@@ -26,9 +28,7 @@ impl Design {
     /// The outcomes shuffled, so that they have nothing to do with the features.
     pub(crate) fn permuted(&self, outcome: &Outcome, groups: &Groups, random: &mut Random) -> Outcome {
         let strata: Vec<usize> = match &self.kind {
-            Kind::Labelled(labels) => {
-                Labels::new(labels.iter().map(String::as_str)).codes.into_iter().flatten().collect()
-            }
+            Kind::Labelled(labels) => labels.codes.iter().flatten().copied().collect(),
             Kind::Holdout(marks) => marks.iter().map(|&mark| usize::from(mark)).collect(),
             Kind::Given(splits) => {
                 // The first split that holds a row out. Folds of one row would let no outcome move.
@@ -84,7 +84,7 @@ impl Design {
             Kind::Given(splits) => return given::repeats(splits, table, groups),
             Kind::LeaveOneOut => Split::from_assignment(groups.of_row().iter().copied(), groups.count()),
             Kind::Labelled(labels) => {
-                let (names, codes) = coded(labels, table, "fold")?;
+                let (names, codes) = (labels.names.clone(), codes(labels, table, "fold")?);
                 if names.len() < 2 {
                     return Err(Error::new(format!("every row is in the fold {}", quoted(&names[0])))
                         .cure("choose a --fold-column with at least two values"));
@@ -132,11 +132,12 @@ impl Design {
     }
 }
 
-/// The distinct labels and each row's position among them, if no row's label is empty.
-fn coded(labels: &[String], table: &Table, role: &str) -> Result<(Vec<String>, Vec<usize>)> {
-    let Labels { names, codes } = Labels::new(labels.iter().map(String::as_str));
-    let present = |(row, code): (usize, Option<usize>)| code.ok_or_else(|| lacks(table, row, role));
-    Ok((names, codes.into_iter().enumerate().map(present).collect::<Result<_>>()?))
+/// Each row's position among the labels, if no row's label is empty.
+fn codes(labels: &Labels, table: &Table, role: &str) -> Result<Vec<usize>> {
+    match labels.codes.iter().position(Option::is_none) {
+        Some(row) => Err(lacks(table, row, role)),
+        None => Ok(labels.codes.iter().map(|code| code.unwrap_or(0)).collect()),
+    }
 }
 
 fn lacks(table: &Table, row: usize, role: &str) -> Error {

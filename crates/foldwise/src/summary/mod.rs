@@ -21,7 +21,8 @@ use crate::kernel::parallel::{map_pieces, pieces, reduce};
 use crate::table::Table;
 
 const TILE_ROWS: usize = 64;
-const TILE_COLUMNS: usize = 256;
+/// With a power of two, a column's cells would all compete for the same few places in the cache.
+const TILE_COLUMNS: usize = 248;
 
 /// A summary of each column. That of some rows can be merged with that of others, and there is no
 /// way to take rows back out: a subtraction would leave their rounding errors behind.

@@ -3,6 +3,10 @@
 use super::Summary;
 use crate::kernel::Matrix;
 use crate::kernel::simd::{greater, lesser, vectorised};
+use crate::table::Table;
+
+/// The sums of this many columns stay in registers while a tile's rows go by.
+const LANES: usize = 8;
 
 /// The first two moments and the extent of each column, ignoring missing values.
 ///
@@ -34,28 +38,43 @@ impl Moments {
     }
 
     /// NaN if every value is missing.
+    #[inline(always)]
     pub fn mean(&self, column: usize) -> f64 {
         let (unit, inverse) = unit(self.min[column], self.max[column]);
-        if self.count[column] == 0.0 {
-            f64::NAN
-        } else {
-            (self.min[column] * inverse + self.lift[column]) * unit
-        }
+        let mean = (self.min[column] * inverse + self.lift[column]) * unit;
+        if self.count[column] == 0.0 { f64::NAN } else { mean }
     }
 
     /// The standard deviation with `ddof` taken off the count; 0 if that leaves nothing.
+    #[inline(always)]
     pub fn sd(&self, column: usize, ddof: f64) -> f64 {
         let (unit, _) = unit(self.min[column], self.max[column]);
         let freedom = self.count[column] - ddof;
-        if freedom > 0.0 { (self.squares[column] / freedom).sqrt() * unit } else { 0.0 }
+        let sd = (self.squares[column] / freedom).sqrt() * unit;
+        if freedom > 0.0 { sd } else { 0.0 }
     }
 
     pub fn means(&self) -> Vec<f64> {
-        (0..self.width()).map(|column| self.mean(column)).collect()
+        self.each(
+            #[inline(always)]
+            |column| self.mean(column),
+        )
     }
 
     pub fn sds(&self, ddof: f64) -> Vec<f64> {
-        (0..self.width()).map(|column| self.sd(column, ddof)).collect()
+        self.each(
+            #[inline(always)]
+            |column| self.sd(column, ddof),
+        )
+    }
+
+    fn each(&self, figure: impl Fn(usize) -> f64) -> Vec<f64> {
+        let mut figures = vec![0.0; self.width()];
+        vectorised(
+            #[inline(always)]
+            || figures.iter_mut().enumerate().for_each(|(column, out)| *out = figure(column)),
+        );
+        figures
     }
 
     /// `values`, with NaN for each column that is all missing.
@@ -91,54 +110,85 @@ impl Moments {
             squares: pick(&self.squares),
         }
     }
+
+    /// Those of the same rows as `view` reads them, if its maps only move and stretch. These must be
+    /// of all its stored columns. The values' own rounding is not followed.
+    pub fn as_read(&self, view: &Table) -> Option<Self> {
+        let stretches = view.stretches()?;
+        let mut read = view.columns().picks().map_or_else(|| self.clone(), |picks| self.select(picks));
+        let (min, max) = (view.as_read(&self.min), view.as_read(&self.max));
+        let mut is_sound = true;
+        for (j, stretch) in stretches.into_iter().enumerate() {
+            let ratio = unit(read.min[j], read.max[j]).0 * stretch * unit(min[j], max[j]).1;
+            is_sound &= (1e-100..1e100).contains(&ratio) || read.min[j] == read.max[j];
+            if read.min[j] != read.max[j] {
+                (read.lift[j], read.squares[j]) = (read.lift[j] * ratio, read.squares[j] * ratio * ratio);
+            }
+        }
+        is_sound.then_some(Self { min, max, ..read })
+    }
+
+    /// Summarises `N` columns of a tile, by the corrected two-pass method of Chan, Golub and LeVeque.
+    #[inline(always)]
+    fn set<const N: usize>(&mut self, tile: &Matrix, start: usize) {
+        /// Keeps the first pass's sum finite. Being a power of two, it adds no rounding.
+        const DAMPING: f64 = 1.0 / 65_536.0;
+        let rows = tile.cells().chunks_exact(tile.columns());
+        let [mut count, mut center, mut inverse, mut lift, mut squares] = [[0.0; N]; 5];
+        let (mut min, mut max) = ([f64::INFINITY; N], [f64::NEG_INFINITY; N]);
+        for row in rows.clone() {
+            let row = &row[start..start + N];
+            for j in 0..N {
+                count[j] += if row[j].is_nan() { 0.0 } else { 1.0 };
+                center[j] += if row[j].is_nan() { 0.0 } else { row[j] * DAMPING };
+                min[j] = lesser(row[j], min[j]);
+                max[j] = greater(row[j], max[j]);
+            }
+        }
+        for j in 0..N {
+            inverse[j] = unit(min[j], max[j]).1;
+            center[j] = lesser(greater(center[j] / count[j] / DAMPING, min[j]), max[j]) * inverse[j];
+        }
+        for row in rows {
+            let row = &row[start..start + N];
+            for j in 0..N {
+                let deviation = if row[j].is_nan() { 0.0 } else { row[j] * inverse[j] - center[j] };
+                lift[j] += deviation;
+                squares[j] += deviation * deviation;
+            }
+        }
+        for j in 0..N {
+            let correction = lift[j] / count[j];
+            squares[j] = greater(squares[j] - lift[j] * correction, 0.0);
+            lift[j] = greater(center[j] - min[j] * inverse[j] + correction, 0.0);
+        }
+        let span = start..start + N;
+        self.count[span.clone()].copy_from_slice(&count);
+        self.min[span.clone()].copy_from_slice(&min);
+        self.max[span.clone()].copy_from_slice(&max);
+        self.lift[span.clone()].copy_from_slice(&lift);
+        self.squares[span].copy_from_slice(&squares);
+    }
 }
 
 impl Summary for Moments {
-    /// The corrected two-pass method of Chan, Golub and LeVeque.
     fn of_tile(tile: &Matrix, _: &[usize]) -> Self {
-        /// Keeps the first pass's sum finite. Being a power of two, it adds no rounding.
-        const DAMPING: f64 = 1.0 / 65_536.0;
         let width = tile.columns();
-        let [mut count, mut center, mut lift, mut squares] = std::array::from_fn(|_| vec![0.0; width]);
-        let (mut min, mut max) = (vec![f64::INFINITY; width], vec![f64::NEG_INFINITY; width]);
-        let mut inverse = vec![0.0; width];
+        let [count, min, max, lift, squares] = std::array::from_fn(|_| vec![0.0; width]);
+        let mut moments = Self { count, min, max, lift, squares };
         vectorised(
             #[inline(always)]
             || {
-                let (count, center, inverse) =
-                    (&mut count[..width], &mut center[..width], &mut inverse[..width]);
-                let (min, max) = (&mut min[..width], &mut max[..width]);
-                let (lift, squares) = (&mut lift[..width], &mut squares[..width]);
-                for row in 0..tile.rows() {
-                    let row = &tile.row(row)[..width];
-                    for j in 0..width {
-                        count[j] += if row[j].is_nan() { 0.0 } else { 1.0 };
-                        center[j] += if row[j].is_nan() { 0.0 } else { row[j] * DAMPING };
-                        min[j] = lesser(row[j], min[j]);
-                        max[j] = greater(row[j], max[j]);
-                    }
+                if width < LANES {
+                    return (0..width).for_each(|column| moments.set::<1>(tile, column));
                 }
-                for j in 0..width {
-                    inverse[j] = unit(min[j], max[j]).1;
-                    let mean = lesser(greater(center[j] / count[j] / DAMPING, min[j]), max[j]);
-                    center[j] = mean * inverse[j];
-                }
-                for row in 0..tile.rows() {
-                    let row = &tile.row(row)[..width];
-                    for j in 0..width {
-                        let deviation = if row[j].is_nan() { 0.0 } else { row[j] * inverse[j] - center[j] };
-                        lift[j] += deviation;
-                        squares[j] += deviation * deviation;
-                    }
-                }
-                for j in 0..width {
-                    let correction = lift[j] / count[j];
-                    squares[j] = greater(squares[j] - lift[j] * correction, 0.0);
-                    lift[j] = greater(center[j] - min[j] * inverse[j] + correction, 0.0);
+                // The last run overlaps the one before, and gives the shared columns the same values again.
+                for start in (0..width).step_by(LANES) {
+                    moments.set::<LANES>(tile, start.min(width - LANES));
                 }
             },
         );
-        Self { count, min, max, lift, squares }
+        moments
     }
 
     /// The pairwise update of Chan, Golub and LeVeque.

@@ -6,12 +6,16 @@ use rayon::prelude::*;
 
 use super::sorted::{between_ranks, sort_key};
 use crate::kernel::Matrix;
+use crate::kernel::buckets::bucket_sorted;
 use crate::kernel::network::{LISTS, sort_columns};
-use crate::kernel::parallel::map_pieces;
+use crate::kernel::parallel::{map_pieces, pieces};
 use crate::table::Table;
 
 /// Up to this many rows, a sorting network across columns beats sorting each.
 const MOST_FOR_NETWORK: usize = 1_024;
+
+/// Long columns are read this many at a time, since they share cache lines.
+const LONG_STRIP: usize = 8;
 
 /// Each column's rows in ascending order of value.
 pub(crate) struct Order {
@@ -73,17 +77,27 @@ impl Order {
             };
             out.chunks_mut(height).enumerate().map(unpack).collect::<Vec<_>>()
         };
-        let long = |(column, out): (usize, &mut [u32])| {
-            let cell = table.lookup();
-            let values: Vec<f64> = (0..height).map(|row| cell(row, column)).collect();
-            let mut keys: Vec<i64> =
-                values.iter().enumerate().map(|(row, &value)| packing.pack(value, row)).collect();
-            keys.sort_unstable();
-            packing.unpack(&keys, |row| values[row], out)
+        let long = |(strip, out): (usize, &mut [u32])| {
+            let (cell, columns) =
+                (table.lookup(), strip * LONG_STRIP..strip * LONG_STRIP + out.len() / height);
+            let (mut tile, mut keys) = (Matrix::zeros(0, 0), vec![0; out.len()]);
+            for rows in pieces(0..height, 256) {
+                table.read(rows.clone(), columns.clone(), &mut tile);
+                for (offset, keys) in keys.chunks_mut(height).enumerate() {
+                    let values = tile.cells()[offset..].iter().step_by(columns.len());
+                    for ((key, &value), row) in keys[rows.clone()].iter_mut().zip(values).zip(rows.clone()) {
+                        *key = packing.pack(value, row);
+                    }
+                }
+            }
+            let sort = |((keys, out), column): ((&[i64], &mut [u32]), usize)| {
+                packing.unpack(&bucket_sorted(keys), |row| cell(row, column), out)
+            };
+            keys.par_chunks(height).zip(out.par_chunks_mut(height)).zip(columns).map(sort).collect::<Vec<_>>()
         };
         let present = match height <= MOST_FOR_NETWORK {
             true => rows.par_chunks_mut(height * LISTS).enumerate().flat_map_iter(short).collect(),
-            false => rows.par_chunks_mut(height).enumerate().map(long).collect(),
+            false => rows.par_chunks_mut(height * LONG_STRIP).enumerate().flat_map_iter(long).collect(),
         };
         Self { table: table.clone(), rows, present }
     }

@@ -142,3 +142,21 @@ fn the_shared_order_tells_apart_values_that_differ_in_their_last_bits() {
         );
     }
 }
+
+#[test]
+fn moments_follow_a_scaler_without_reading_the_table() {
+    use crate::table::{Map, Op};
+    // Nine columns fill one run of lanes and overlap another.
+    let cells: Vec<f64> = [0.0, 4.0, 12.0].iter().flat_map(|rise| [1e15 + rise; 9]).collect();
+    let table =
+        Table::from_rows((0..9).map(|j| Field::numeric(format!("x{j}"))).collect(), 3, cells).unwrap();
+    let read = |maps: &[(Op, f64)]| {
+        let view = table.mapped(maps.iter().filter_map(|&(op, operand)| Map::new(op, vec![operand; 9])));
+        Moments::of(&table).as_read(&view.select(&[8]))
+    };
+    // The values read as 0, 1 and 3.
+    let moments = read(&[(Op::Subtract, 1e15), (Op::Divide, 4.0)]).unwrap();
+    assert!((moments.mean(0) - 4.0 / 3.0).abs() < 1e-14, "{moments:?}");
+    assert!((moments.sd(0, 1.0) - (7.0_f64 / 3.0).sqrt()).abs() < 1e-14);
+    assert_eq!(read(&[(Op::AtMost, 1e15)]), None);
+}

@@ -1,7 +1,8 @@
 //! Making a table from a caller's data, and checking it on the way in.
 
-use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::{HashSet, HashSetExt};
 
 use super::{Columns, Field, Labels, Table};
 use crate::kernel::Matrix;

@@ -1,13 +1,13 @@
 //! Text labels as codes: classes, groups, fold names and levels.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// The distinct labels in sorted order, and each row's position among them.
 #[derive(Debug, Clone)]
-pub(crate) struct Labels {
-    pub names: Vec<String>,
+pub struct Labels {
+    pub(crate) names: Vec<String>,
     /// `None` for an empty label.
-    pub codes: Vec<Option<usize>>,
+    pub(crate) codes: Vec<Option<usize>>,
 }
 
 impl Labels {
@@ -29,8 +29,18 @@ impl Labels {
         }
     }
 
+    /// The labels of these rows, which may repeat. A label that none of them has is gone.
+    #[must_use]
+    pub fn take(&self, rows: &[usize]) -> Self {
+        let mut is_used = vec![false; self.names.len()];
+        rows.iter().filter_map(|&row| self.codes[row]).for_each(|code| is_used[code] = true);
+        let used = self.names.iter().zip(is_used).map(|(name, is_used)| if is_used { name } else { "" });
+        let Self { names, codes } = Self::new(used);
+        Self { names, codes: rows.iter().map(|&row| codes[self.codes[row]?]).collect() }
+    }
+
     /// The codes as a table stores them.
-    pub fn cells(&self) -> Vec<f64> {
+    pub(crate) fn cells(&self) -> Vec<f64> {
         self.codes.iter().map(|code| code.map_or(f64::NAN, |code| code as f64)).collect()
     }
 }
@@ -45,5 +55,12 @@ mod tests {
         assert_eq!(labels.names, ["9", "10"]);
         assert_eq!(labels.codes, [Some(1), None, Some(0), Some(1)]);
         assert_eq!(Labels::new(["yes", "9", "10", "no"].into_iter()).names, ["10", "9", "no", "yes"]);
+    }
+
+    #[test]
+    fn taking_rows_forgets_the_labels_of_the_others() {
+        let taken = Labels::new(["yes", "10", "", "9"].into_iter()).take(&[1, 2, 3, 1]);
+        assert_eq!(taken.names, ["9", "10"]);
+        assert_eq!(taken.codes, [Some(1), None, Some(0), Some(1)]);
     }
 }

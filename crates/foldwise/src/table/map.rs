@@ -78,13 +78,12 @@ impl Map {
         self.op.apply(value, self.operands[column])
     }
 
-    /// What a difference between two of a column's values becomes, if the map is affine.
-    pub(super) fn stretch(&self, column: usize, difference: f64) -> Option<f64> {
-        match self.op {
-            Op::Subtract => Some(difference),
-            Op::Multiply | Op::Divide => Some(self.apply_to(column, difference)),
-            Op::Fill | Op::AtLeast | Op::AtMost => None,
-        }
+    /// The centres and the scales of some columns, if these maps begin as a scaler's do.
+    pub(super) fn scaling(maps: &[Self], columns: Range<usize>) -> Option<[&[f64]; 2]> {
+        let [first @ Self { op: Op::Subtract, .. }, second @ Self { op: Op::Divide, .. }, ..] = maps else {
+            return None;
+        };
+        Some([first, second].map(|map| &map.operands[columns.clone()]))
     }
 
     /// The value that gives `value`. A filled or clamped value stays as it is.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use build::Column;
 pub(crate) use columns::Columns;
 pub use columns::Field;
-pub(crate) use labels::Labels;
+pub use labels::Labels;
 pub(crate) use map::{Map, Op, Values};
 pub use outcome::{Classes, Outcome};
 pub(crate) use scan::Gaps;
@@ -148,6 +148,8 @@ impl Table {
         checkpoint();
         let (cells, stride, width) = ((*self.cells).as_ref(), self.columns.stride(), columns.len().max(1));
         let is_short = (1..=SHORT_RUN).contains(&columns.len()) && self.columns.is_whole();
+        // Dividing straight from the stored row lets the arithmetic overlap the wait for memory.
+        let scaling = Map::scaling(&self.maps, columns.clone()).filter(|_| self.columns.is_whole());
         vectorised(
             #[inline(always)]
             || {
@@ -158,8 +160,18 @@ impl Table {
                         warm(rows.iter().map(|row| &cells[row * stride..][columns.clone()]));
                     }
                     for (out, &row) in out.chunks_exact_mut(width).zip(rows) {
-                        self.columns.gather(&cells[row * stride..][..stride], columns.clone(), out);
-                        for map in &self.maps {
+                        let row = &cells[row * stride..][..stride];
+                        let mut maps = &self.maps[..];
+                        if let Some([centers, scales]) = scaling {
+                            let cells = row[columns.clone()].iter().zip(centers).zip(scales);
+                            for (out, ((cell, center), scale)) in out.iter_mut().zip(cells) {
+                                *out = (cell - center) / scale;
+                            }
+                            maps = &maps[2..];
+                        } else {
+                            self.columns.gather(row, columns.clone(), out);
+                        }
+                        for map in maps {
                             map.apply(columns.clone(), out);
                         }
                     }
@@ -172,14 +184,25 @@ impl Table {
     pub(crate) fn as_read(&self, stored: &[f64]) -> Vec<f64> {
         let mut values = vec![0.0; self.width()];
         self.columns.gather(stored, 0..self.width(), &mut values);
-        self.maps.iter().for_each(|map| map.apply(0..self.width(), &mut values));
+        vectorised(
+            #[inline(always)]
+            || {
+                for map in &self.maps {
+                    map.apply(0..self.width(), &mut values);
+                }
+            },
+        );
         values
     }
 
     /// The factor by which reading stretches each column, if every map is affine.
     pub(crate) fn stretches(&self) -> Option<Vec<f64>> {
-        let stretch = |column| self.maps.iter().try_fold(1.0, |factor, map| map.stretch(column, factor));
-        (0..self.width()).map(stretch).collect()
+        let mut factors = vec![1.0; self.width()];
+        for map in self.maps.iter().filter(|map| map.op() != Op::Subtract) {
+            matches!(map.op(), Op::Multiply | Op::Divide)
+                .then(|| map.apply(0..self.width(), &mut factors))?;
+        }
+        Some(factors)
     }
 
     /// A view of some rows.

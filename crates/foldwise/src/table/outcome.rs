@@ -98,7 +98,12 @@ impl Outcome {
 
     /// A target of classes. An empty label is missing. Of two classes, the later is the positive one.
     pub fn from_labels<S: AsRef<str>>(labels: &[S]) -> Result<Self> {
-        let labels = Labels::new(labels.iter().map(AsRef::as_ref));
+        Self::from_coded(Labels::new(labels.iter().map(AsRef::as_ref)))
+    }
+
+    /// The same, for labels that are not spelled out row by row.
+    #[doc(hidden)]
+    pub fn from_coded(labels: Labels) -> Result<Self> {
         if labels.names.len() < 2 {
             let found = labels.names.first().map_or("is empty in every row".to_owned(), |only| {
                 format!("has a single class, {}", quoted(only))

@@ -42,6 +42,11 @@ pub(super) trait Grid: Send + Sync {
         false
     }
 
+    /// Whether a column is stored as numbers, so that equal cells have the same text.
+    fn is_numbers(&self, _column: usize) -> bool {
+        false
+    }
+
     /// The cells of these columns, if they are numbers that lie just as a table would hold them.
     fn lend(&self, _columns: &[usize]) -> Option<Lent> {
         None

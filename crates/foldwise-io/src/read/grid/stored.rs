@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use super::Grid;
 use crate::read::cell::Spelling;
 
+const TASK_CELLS: usize = 16_384;
+
 /// Columns of one length.
 pub(in crate::read) struct Columns {
     names: Vec<String>,
@@ -63,6 +65,10 @@ impl Grid for Columns {
     fn is_text(&self, column: usize) -> bool {
         self.is_typed && matches!(self.columns[column], Column::Text(_))
     }
+
+    fn is_numbers(&self, column: usize) -> bool {
+        matches!(self.columns[column], Column::Numbers(_))
+    }
 }
 
 /// A block of numbers.
@@ -106,8 +112,12 @@ pub(in crate::read) fn fill_with(
     spelling: &Spelling,
     cell: impl Fn(usize, usize) -> f64 + Sync,
 ) {
-    out.par_chunks_mut(columns.len().max(1)).zip(rows).for_each(|(out, &row)| {
-        out.iter_mut().zip(columns).for_each(|(out, &column)| *out = cell(row, column));
+    let width = columns.len().max(1);
+    let height = TASK_CELLS.div_ceil(width);
+    out.par_chunks_mut(height * width).zip(rows.par_chunks(height)).for_each(|(out, rows)| {
+        for (out, &row) in out.chunks_mut(width).zip(rows) {
+            out.iter_mut().zip(columns).for_each(|(out, &column)| *out = cell(row, column));
+        }
         spelling.blank(out);
     });
 }

@@ -57,6 +57,10 @@ impl Grid for Part {
         self.whole.is_text(self.columns[column])
     }
 
+    fn is_numbers(&self, column: usize) -> bool {
+        self.whole.is_numbers(self.columns[column])
+    }
+
     fn line(&self, row: usize) -> String {
         format!("{}{}", self.label, self.whole.line(self.rows[row]))
     }
@@ -176,6 +180,11 @@ impl Grid for Beside {
     fn is_text(&self, column: usize) -> bool {
         let (side, column) = self.locate(column);
         self.sides[side].is_text(column)
+    }
+
+    fn is_numbers(&self, column: usize) -> bool {
+        let (side, column) = self.locate(column);
+        self.sides[side].is_numbers(column)
     }
 
     fn lend(&self, columns: &[usize]) -> Option<Lent> {
