@@ -21,7 +21,9 @@ pub fn read(path: &Path, max_memory: usize) -> Result<Vec<Given>> {
     let cure = "write split,row,side, with a line such as 1,17,held-out for each row that does not train";
     let refuse = |problem: String| Error::new(problem).cure(cure).at(shown(path));
     let table = read::read(path, &Options { max_memory, ..Options::default() }, None)?.table;
-    let column = |name: &str| Some(table.column(table.fields().position(|field| field.name() == name)?));
+    let column = |name: &str| {
+        Some(table.column(table.fields().position(|field| field.name().eq_ignore_ascii_case(name))?))
+    };
     let [Some(Column::Numbers(numbers)), Some(Column::Numbers(rows)), Some(Column::Text(sides))] =
         NAMES.map(column)
     else {
