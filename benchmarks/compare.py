@@ -1,4 +1,4 @@
-"""Times foldwise and its peers in turn on simulated tables, and prints the table in docs/performance.md.
+"""Times foldwise and its peers in turn, and prints the main table in docs/performance.md.
 
 Arguments, if any, choose the workloads whose titles contain them.
 """
@@ -12,13 +12,14 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from peers import PEERS, POWER_COLUMNS, Array, Data
+import ours
+import peers
+from tables import FOLDS, GOLUB, Array, Data, table
 
 HERE = Path(__file__).resolve().parent
-RUNNER = HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release" / "foldwise-benchmark"
+RELEASE = HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
 RSCRIPT = HERE.parent / ".venv" / "r" / "bin" / "Rscript"
-SHAPES = {"wide": (200, 20_000), "wide Gaussian": (200, 20_000), "tall": (500_000, 50)}
-FOLDS = 10
+ROUNDS = 3
 
 
 @dataclass
@@ -26,40 +27,50 @@ class Workload:
     title: str
     name: str
     shape: str
+    target: float
     tolerance: float
-    rounds: int = 5
-    # The share of the columns that the peers are timed on.
+    # The share of the work that the peers are timed on.
     share: float = 1
 
+    def __str__(self) -> str:
+        return f"{self.title}, {self.shape}"
+
+
+def each_folds(step: str, shape: str, target: float, tolerance: float = 1e-9) -> Workload:
+    share = peers.POWER_SHARES[shape] if step == "yeojohnson" else 1
+    return Workload(f"Every fold's `{step}` parameters", step, shape, target, tolerance, share)
+
+
+NESTED = "Nested 5 × 5: `zscore`, `select` at 3 sizes, `logistic` at 4 penalties"
+LASSO = "Logistic `lasso`, 100 penalties tuned by 10 folds and refitted"
+PERMUTED = f"{ours.PERMUTATIONS:,} permutations of the nested search"
 
 WORKLOADS = [
-    Workload("Every fold's `zscore` parameters", "zscore", "wide", 1e-9),
-    Workload("Every fold's `zscore` parameters", "zscore", "tall", 1e-9),
-    Workload("Every fold's `robust` parameters", "robust", "wide", 1e-9),
-    Workload("Every fold's `robust` parameters", "robust", "tall", 1e-9),
-    Workload(
-        "Every fold's `yeojohnson` parameters",
-        "yeojohnson",
-        "wide",
-        1e-5,
-        3,
-        POWER_COLUMNS / SHAPES["wide"][1],
-    ),
-    Workload("Every fold's `yeojohnson` parameters", "yeojohnson", "tall", 1e-5, 3),
+    each_folds("zscore", "wide", 3),
+    each_folds("zscore", "tall", 8),
+    each_folds("robust", "wide", 1.5),
+    each_folds("robust", "tall", 3),
+    each_folds("yeojohnson", "wide", 1_000, 1e-5),
+    each_folds("yeojohnson", "tall", 20, 1e-5),
     # scikit-learn stops early by default. The tests compare to 1e-6, with its tolerance tightened.
-    Workload("`zscore` and `logistic(penalty=1/180)`", "logistic", "wide", 0.1),
-    Workload("`zscore` and `knn(k=5)`, leave-one-out", "knn", "wide", 1e-12),
-    Workload("`zscore` and `ridge(penalty=0.01)`, numeric target", "ridge", "tall", 1e-8),
-    Workload(
-        "Nested 5 × 5: `zscore`, `select` at 3 sizes, `logistic` at 4 penalties", "nested", "wide", 1e-3, 3
-    ),
+    Workload("`zscore` and `logistic(penalty=1/180)`", "logistic", "wide", 3, 0.1),
+    Workload("`zscore` and `knn(k=5)`, leave-one-out", "knn", "wide", 15, 1e-12),
+    Workload("`zscore` and `ridge(penalty=0.01)`, numeric target", "ridge", "tall", 2, 1e-8),
+    Workload(NESTED, "nested", "wide", 20, 1e-3),
     # glmnet stops early too.
-    Workload(
-        "Logistic `lasso`, 100 penalties tuned by 10 folds and refitted", "lasso", "wide Gaussian", 0.01, 3
+    Workload(LASSO, "lasso", "wide Gaussian", 3, 0.01),
+    Workload("Reading the CSV", "read", "wide", 3, 0),
+    Workload("Reading the CSV", "read", "tall", 1, 0),
+    # The peer's penalty is exact only where an inner fold trains on four fifths of the rows.
+    Workload(PERMUTED, "permutations", "Golub", 20, 1e-3, peers.PERMUTATIONS / (ours.PERMUTATIONS + 1)),
+    # These draw their own random numbers, so it is their AUC that must agree.
+    *(
+        Workload(f"`{name}`, 5 folds", name, "medium Gaussian", 1, 0.005)
+        for name in ("svm", "mlp", "forest", "boost", "pca", "kmeans")
     ),
-    Workload("Reading the CSV", "read", "wide", 0),
-    Workload("Reading the CSV", "read", "tall", 0),
 ]
+
+Command = list[str | Path]
 
 
 @dataclass
@@ -69,78 +80,73 @@ class Timing:
     result: Array
 
 
-def simulate(folder: Path, shape: str) -> None:
-    """Log-normal columns of varied location and spread; two classes, 20 informative columns, ten folds."""
-    (rows, columns), random = SHAPES[shape], np.random.default_rng(0)
-    y, fold = np.empty(rows), np.empty(rows)
-    order = random.permutation(rows)
-    y[order], fold[order] = np.arange(rows) % 2, np.arange(rows) // 2 % FOLDS
-    z = random.normal(size=(rows, columns))
-    z[:, :20] += y[:, None]
-    x = np.exp(random.normal(3, 1, columns) + random.uniform(0.2, 1, columns) * z)
-    if "Gaussian" in shape:
-        x = z
-    folder.mkdir()
-    for name, values in {"x": x, "y": y, "fold": fold}.items():
-        values.astype("<f8").tofile(folder / name)
-
-
-def write_csv(folder: Path) -> None:
-    x = Data(folder).x
-    header = ",".join(f"x{column}" for column in range(x.shape[1]))
-    np.savetxt(folder / "table.csv", x, fmt="%.6g", delimiter=",", header=header, comments="")
-
-
-def measure(command: list[str | Path], folder: Path) -> Timing:
+def measure(command: Command, data: Data) -> Timing:
     # Overriding OpenBLAS's choice of kernel would slow the peers.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
     printed = subprocess.run(command, env=environment, check=True, stdout=subprocess.PIPE, text=True).stdout
     seconds, peak = map(float, printed.split())
-    return Timing(seconds, peak, np.fromfile(folder / "result", "<f8"))
+    return Timing(seconds, peak, data.load("result"))
 
 
-def peer_commands(name: str, folder: Path) -> dict[str, list[str | Path]]:
+def own_command(name: str, data: Data) -> Command:
+    if name == "read":
+        return [RELEASE / "read", data.csv(), data.folder / "result"]
+    return [sys.executable, HERE / "measure.py", name, data.folder, "foldwise"]
+
+
+def peer_commands(name: str, data: Data) -> dict[str, Command]:
     if name == "lasso":
-        cores = {"cv.glmnet": "1", "cv.glmnet, 2 jobs": "2"} if RSCRIPT.exists() else {}
-        return {peer: [RSCRIPT, HERE / "glmnet.R", folder, count] for peer, count in cores.items()}
-    return {peer: [sys.executable, HERE / "peers.py", name, folder, peer] for peer in PEERS[name]}
+        cores = {"cv.glmnet": "1", "cv.glmnet, 2 jobs": "2"}
+        return {peer: [RSCRIPT, HERE / "glmnet.R", data.folder, count] for peer, count in cores.items()}
+    return {
+        peer: [sys.executable, HERE / "measure.py", name, data.folder, peer] for peer in peers.PEERS[name]
+    }
 
 
-def compare(workload: Workload, folder: Path) -> str:
-    ours: list[Timing] = []
-    commands = peer_commands(workload.name, folder)
-    if not commands:
-        return f"| {workload.title}, {workload.shape} | | Skipped: installing R needs micromamba | | |"
-    theirs: dict[str, list[Timing]] = {peer: [] for peer in commands}
-    if workload.name == "read":
-        write_csv(folder)
-    for _ in range(workload.rounds):
-        ours.append(measure([RUNNER, workload.name, folder], folder))
-        for peer, timings in theirs.items():
-            timing = measure(commands[peer], folder)
-            result = ours[-1].result
-            if workload.share < 1:
-                result = result.reshape(FOLDS, -1)[:, : len(timing.result) // FOLDS].ravel()
-            np.testing.assert_allclose(result, timing.result, workload.tolerance, workload.tolerance)
-            timings.append(Timing(timing.seconds / workload.share, timing.peak, timing.result))
-    peer, timings = min(theirs.items(), key=lambda item: median(timing.seconds for timing in item[1]))
-    ratio = median(other.seconds / own.seconds for own, other in zip(ours, timings, strict=True))
-    own_time, peer_time = (f"{median(timing.seconds for timing in side):.3f} s" for side in (ours, timings))
-    peaks = " / ".join(f"{max(timing.peak for timing in side) / 1e6:.0f}" for side in (ours, timings))
-    return (
-        f"| {workload.title}, {workload.shape} | {own_time} | {peer}: {peer_time} | {ratio:.1f}× | {peaks} |"
-    )
+def check(workload: Workload, own: Array, theirs: Array) -> None:
+    if workload.name == "yeojohnson":
+        own = own.reshape(FOLDS, -1)[:, : len(theirs) // FOLDS].ravel()
+    np.testing.assert_allclose(own, theirs, workload.tolerance, workload.tolerance)
+
+
+def compare(workload: Workload, data: Data) -> list[str]:
+    """The first round finds the fastest peer, and the others time that one alone."""
+    commands, rounds = peer_commands(workload.name, data), []
+    for _ in range(ROUNDS):
+        own = measure(own_command(workload.name, data), data)
+        timings = {peer: measure(command, data) for peer, command in commands.items()}
+        for timing in timings.values():
+            check(workload, own.result, timing.result)
+        peer, fastest = min(timings.items(), key=lambda item: item[1].seconds)
+        commands = {peer: commands[peer]}
+        rounds.append([own.seconds, fastest.seconds / workload.share, own.peak / 1e6, fastest.peak / 1e6])
+    own_time, peer_time, own_peak, peer_peak = np.median(rounds, axis=0)
+    ratio = median(theirs / own for own, theirs, *_ in rounds)
+    return [
+        f"{own_time:.3f} s",
+        f"{peer}: {peer_time:,.3f} s",
+        f"{ratio:,.1f}×",
+        f"{workload.target:,g}×" + (", missed" if ratio < workload.target else ""),
+        f"{own_peak:.0f} / {peer_peak:.0f}",
+    ]
+
+
+def obstacle(workload: Workload) -> str | None:
+    if workload.name == "lasso" and not RSCRIPT.exists():
+        return "installing R needs micromamba"
+    return "it is not in FOLDWISE_DATA" if workload.shape == "Golub" and not GOLUB.exists() else None
 
 
 def main(wanted: list[str]) -> None:
-    print("| Workload | foldwise | Fastest peer | Ratio | Peak MB, ours / peer's |\n|---|---|---|---|---|")
+    print("| Workload | foldwise | Fastest peer | Ratio | Target | Peak MB, ours / peer's |")
+    print("|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as scratch:
-        for workload in WORKLOADS:
-            folder = Path(scratch) / workload.shape
-            if all(word in f"{workload.title}, {workload.shape}" for word in wanted):
-                if not folder.exists():
-                    simulate(folder, workload.shape)
-                print(compare(workload, folder), flush=True)
+        for workload in (each for each in WORKLOADS if all(word in str(each) for word in wanted)):
+            if reason := obstacle(workload):
+                cells = ["", f"Skipped: {reason}", "", "", ""]
+            else:
+                cells = compare(workload, table(Path(scratch), workload.shape))
+            print("|", " | ".join([str(workload), *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# Times cv.glmnet: `Rscript glmnet.R FOLDER CORES`. It reads and writes as benchmarks/runner does.
+# Times cv.glmnet: `Rscript glmnet.R FOLDER CORES`. It reads and writes as measure.py does.
 suppressPackageStartupMessages(library(glmnet))
 arguments <- commandArgs(trailingOnly = TRUE)
 floats <- function(name) {

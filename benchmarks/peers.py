@@ -1,49 +1,50 @@
-"""Times one workload in one peer: `peers.py WORKLOAD FOLDER PEER`.
+"""Each workload in its peers. One may return a function that gives its result, which is not timed."""
 
-It reads and writes as benchmarks/runner does, and prints the same two numbers.
-"""
-
-import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars
 from cvmatrix.cvmatrix import CVMatrix
 from joblib import Parallel, delayed
-from numpy.typing import NDArray
 from sklearn import set_config
+from sklearn.cluster import KMeans
+from sklearn.decomposition import PCA
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, LeaveOneOut, PredefinedSplit, cross_val_predict
+from sklearn.model_selection import (
+    GridSearchCV,
+    LeaveOneOut,
+    PredefinedSplit,
+    StratifiedKFold,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import PowerTransformer, StandardScaler
+from sklearn.svm import SVC
+from tables import Array, Data
 
-Array = NDArray[np.float64]
+set_config(assume_finite=True)
+
+# scikit-learn takes minutes over all the powers and permutations, so it is timed on a share of them.
+POWER_SHARES = {"wide": 1 / 200, "tall": 1 / 10}
+PERMUTATIONS = 10
 
 
-class Data:
-    """A simulated table, each part of which is loaded when it is first used."""
+def start_workers() -> None:
+    """Has both workers import this module, so that no timing includes that."""
+    Parallel(2)(delayed(rest)() for _ in range(4))
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
 
-    @cached_property
-    def x(self) -> Array:
-        return np.fromfile(self.folder / "x", "<f8").reshape(len(self.y), -1)
-
-    @cached_property
-    def y(self) -> Array:
-        return np.fromfile(self.folder / "y", "<f8")
-
-    @cached_property
-    def fold(self) -> Array:
-        return np.fromfile(self.folder / "fold", "<f8")
+def rest() -> None:
+    time.sleep(0.2)
 
 
 def each_fold(learn: Callable[[Array], Array], data: Data) -> Array:
@@ -79,9 +80,9 @@ def numpy_quartiles(data: Data) -> Array:
         return np.stack(list(pool.map(learn, np.unique(data.fold))))
 
 
-def powers(columns: int, data: Data) -> Array:
+def powers(data: Data) -> Array:
     """The powers of the first columns. SciPy's search holds the interpreter, so it gets two processes."""
-    x = data.x[:, :columns]
+    x = data.x[:, : round(data.x.shape[1] * POWER_SHARES[data.folder.name])]
     fits = (delayed(PowerTransformer().fit)(x[data.fold != fold]) for fold in np.unique(data.fold))
     return np.stack([fit.lambdas_ for fit in Parallel(2)(fits)])
 
@@ -115,38 +116,57 @@ def ridge(data: Data) -> Array:
     return predictions
 
 
+def tuned(x: Array, y: Array, training: Any, inner: Any) -> Array:
+    """One outer fold's probabilities, with 0 in its training rows."""
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-6)
+    pipeline = Pipeline([("scale", StandardScaler()), ("select", SelectKBest()), ("model", model)])
+    grid = {"select__k": [10, 50, 200], "model__C": [1, 10, 100, 1000]}
+    search = GridSearchCV(pipeline, grid, scoring="neg_log_loss", cv=inner, refit=False)
+    # Weights that sum to 1 in each fit make C the reciprocal of foldwise's penalty.
+    rows = training.sum()
+    search.fit(x[training], y[training], model__sample_weight=np.full(rows, 1.25 / rows))
+    pipeline.set_params(**search.best_params_)
+    pipeline.fit(x[training], y[training], model__sample_weight=np.full(rows, 1 / rows))
+    return np.asarray(np.where(training, 0, pipeline.predict_proba(x)[:, 1]))
+
+
 def nested(jobs: int, data: Data) -> Array:
-    x, y = data.x, data.y
-    inner_folds = np.fromfile(data.folder / "inner", "<f8").reshape(-1, len(y))
+    folds = [(~np.isnan(inner), inner) for inner in data.load("inner").reshape(-1, len(data.y))]
+    fits = (delayed(tuned)(data.x, data.y, rows, PredefinedSplit(inner[rows])) for rows, inner in folds)
+    return np.asarray(np.sum(Parallel(jobs)(fits), axis=0))
 
-    def predict(inner: Array) -> Array:
-        training = ~np.isnan(inner)
-        model = LogisticRegression(solver="newton-cholesky", tol=1e-6)
-        pipeline = Pipeline([("scale", StandardScaler()), ("select", SelectKBest()), ("model", model)])
-        grid = {"select__k": [10, 50, 200], "model__C": [1, 10, 100, 1000]}
-        search = GridSearchCV(
-            pipeline, grid, scoring="neg_log_loss", cv=PredefinedSplit(inner[training]), refit=False
-        )
-        # Weights that sum to 1 in each fit make C the reciprocal of foldwise's penalty.
-        rows = training.sum()
-        search.fit(x[training], y[training], model__sample_weight=np.full(rows, 1.25 / rows))
-        pipeline.set_params(**search.best_params_)
-        pipeline.fit(x[training], y[training], model__sample_weight=np.full(rows, 1 / rows))
-        return np.asarray(np.where(training, 0, pipeline.predict_proba(x)[:, 1]))
 
-    return np.asarray(np.sum(Parallel(jobs)(map(delayed(predict), inner_folds)), axis=0))
+def permutations(data: Data) -> Callable[[], Array]:
+    """Its shuffles are not foldwise's, so the two are compared on the real outcomes."""
+    random, rows = np.random.default_rng(0), np.arange(len(data.y))
+    Parallel(2)(
+        delayed(tuned)(data.x, y, np.isin(rows, training), 5)
+        for y in (random.permutation(data.y) for _ in range(PERMUTATIONS))
+        for training, _ in StratifiedKFold(5, shuffle=True, random_state=0).split(rows, y)
+    )
+    return partial(nested, 2, data)
+
+
+def auc(estimators: list[Any], jobs: int, data: Data) -> Array:
+    pipeline, folds = make_pipeline(*estimators), PredefinedSplit(data.fold % 5)
+    return np.array(
+        [cross_val_score(pipeline, data.x, data.y, cv=folds, scoring="roc_auc", n_jobs=jobs).mean()]
+    )
 
 
 def read(data: Data) -> Any:
-    return polars.read_csv(data.folder / "table.csv")
+    return polars.read_csv(data.csv())
 
 
 def on_one_job_or_two(work: Callable[[int, Data], Array]) -> dict[str, Callable[[Data], Any]]:
     return {"scikit-learn": partial(work, 1), "scikit-learn, 2 jobs": partial(work, 2)}
 
 
-# scikit-learn takes minutes to find every power of the wide table, so it is timed on this many columns.
-POWER_COLUMNS = 200
+def scored(*estimators: Any) -> dict[str, Callable[[Data], Any]]:
+    return on_one_job_or_two(partial(auc, list(estimators)))
+
+
+SCALER = StandardScaler(copy=False)
 
 PEERS: dict[str, dict[str, Callable[[Data], Any]]] = {
     "zscore": {
@@ -154,30 +174,21 @@ PEERS: dict[str, dict[str, Callable[[Data], Any]]] = {
         "scikit-learn": partial(each_fold, sklearn_moments),
     },
     "robust": {"NumPy sort": numpy_quartiles},
-    "yeojohnson": {"scikit-learn, 2 jobs": partial(powers, POWER_COLUMNS)},
+    "yeojohnson": {"scikit-learn, 2 jobs": powers},
     "logistic": on_one_job_or_two(logistic),
     "knn": on_one_job_or_two(knn),
     "ridge": {"cvmatrix": ridge},
     "nested": on_one_job_or_two(nested),
     "read": {"polars": read},
+    "permutations": {"scikit-learn, 2 jobs": permutations},
+    "svm": scored(SCALER, SVC(cache_size=1000)),
+    "mlp": scored(
+        SCALER, MLPClassifier((64,), learning_rate_init=0.003, early_stopping=True, random_state=0)
+    ),
+    "forest": scored(RandomForestClassifier(100, random_state=0)),
+    "boost": scored(HistGradientBoostingClassifier(early_stopping=False)),
+    "pca": scored(SCALER, PCA(10, random_state=0), LogisticRegression()),
+    "kmeans": scored(
+        SCALER, KMeans(20, random_state=0), LogisticRegression(C=np.inf, solver="newton-cholesky")
+    ),
 }
-
-
-def peak_bytes() -> float:
-    status = Path("/proc/self/status")
-    lines = status.read_text().splitlines() if status.exists() else []
-    return next((1024 * float(line.split()[1]) for line in lines if line.startswith("VmHWM:")), float("nan"))
-
-
-def main(workload: str, folder: Path, peer: str) -> None:
-    set_config(assume_finite=True)
-    work = partial(PEERS[workload][peer], Data(folder))
-    work()
-    start = time.perf_counter()
-    result = work()
-    print(time.perf_counter() - start, peak_bytes())
-    np.asarray(result, "<f8").tofile(folder / "result")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3])

@@ -1,0 +1,69 @@
+"""Prints what the checks cost, how time and memory grow, and how fast `predict` starts."""
+
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from compare import RELEASE, ROUNDS, measure, own_command
+from tables import Data, table
+
+# A quick pipeline, beside which the checks cost most.
+STUDY = ["--target", "y", "--steps", "zscore", "--model", "logistic(penalty=0.01)"]
+GROWTH = {
+    ("wide", "ten times as wide"): ["zscore", "robust", "yeojohnson", "logistic", "knn", "nested"],
+    ("a tenth as tall", "tall"): ["zscore", "robust", "yeojohnson", "ridge"],
+}
+
+
+def seconds(*arguments: str | Path, times: int = ROUNDS) -> float:
+    """Of the whole process."""
+
+    def once() -> float:
+        start = time.perf_counter()
+        subprocess.run([RELEASE / "foldwise", *arguments], check=True, capture_output=True)
+        return time.perf_counter() - start
+
+    return median(once() for _ in range(times))
+
+
+def checks(data: Data) -> str:
+    line: list[str | Path] = ["cv", data.csv(with_target=True), *STUDY, "--folds", "10", "--repeats", "1"]
+    saving: list[str | Path] = ["--out", data.folder / "run", "--force"]
+    options: list[list[str | Path]] = [["--no-checks"], [], ["--no-checks", *saving], saving]
+    return " | ".join(f"{seconds(*line, *each):.2f} s" for each in options)
+
+
+def growth(name: str, small: Data, large: Data) -> str:
+    before, after = (measure(own_command(name, data), data) for data in (small, large))
+    return f"{after.seconds / before.seconds:.1f}× | {after.peak / before.peak:.1f}×"
+
+
+def start_up(data: Data) -> str:
+    whole, model, row = data.csv(with_target=True), data.folder / "model.json", data.folder / "row.csv"
+    seconds("fit", whole, *STUDY, "--force", "--out", model, times=1)
+    with whole.open() as lines:
+        row.write_text(next(lines) + next(lines))
+    return f"{1000 * seconds('predict', model, row, times=21):.0f} ms"
+
+
+def main(scratch: Path) -> None:
+    shapes = ["wide", "a tenth as tall", "tall"]
+    print(
+        "| Table | `--no-checks` | Checks | `--no-checks --out` | Checks and `--out` | `predict`, one row |"
+    )
+    print("|---" * 6 + "|")
+    for shape in shapes:
+        data = table(scratch, shape)
+        print(f"| {shape} | {checks(data)} | {start_up(data)} |", flush=True)
+    print("\n| Workload | From | To | Time | Peak memory |\n" + "|---" * 5 + "|")
+    for (small, large), names in GROWTH.items():
+        for name in names:
+            ratios = growth(name, table(scratch, small), table(scratch, large))
+            print(f"| {name} | {small} | {large} | {ratios} |", flush=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
