@@ -10,7 +10,25 @@ from sklearn.base import clone
 
 from foldwise import _native
 from foldwise._columns import Array, Floats
+from foldwise._errors import FoldwiseError
 from foldwise._tables import to_pandas
+
+# The decision value of a class that training never saw. A constant depends on no other row.
+_ABSENT = -1e300
+
+
+def blank(estimator: Any, seed: int) -> Any:
+    """A clone that has learned nothing, and whose random numbers owe nothing to another fold's fit."""
+    fresh = clone(estimator)
+    settings = fresh.get_params()
+    for part in (fresh, *settings.values()):
+        if hasattr(part, "__sklearn_clone__") and not isinstance(part, type) and clone(part) is part:
+            raise FoldwiseError(
+                f"a {type(part).__name__} keeps its fit, which may have seen the held-out rows",
+                "give the estimator unfrozen, so that each fold fits it afresh",
+            )
+    unseeded = (name for name in settings if name.endswith("random_state") and settings[name] is None)
+    return fresh.set_params(**dict.fromkeys(unseeded, seed % 2**32))
 
 
 class Adapter:
@@ -37,7 +55,7 @@ class Adapter:
         elif hasattr(fitted, "decision_function"):
             values = np.asarray(fitted.decision_function(rows))
             values = np.column_stack([-values, values]) if values.ndim == 1 else values
-            absent = values.min() - 1
+            absent = _ABSENT
         else:
             return np.where(np.asarray(fitted.predict(rows))[:, None] == self.classes, 1.0, -1.0)
         # The estimator has its own order of classes, and knows only those that it was trained on.

@@ -15,7 +15,7 @@ from sklearn.base import is_classifier, is_regressor
 from foldwise import _native, _splits
 from foldwise._columns import Array, Coded, Floats, as_series, code, typed
 from foldwise._errors import FoldwiseError
-from foldwise._estimator import Adapter
+from foldwise._estimator import Adapter, blank
 from foldwise._options import flags
 from foldwise._tables import Table, take, to_pandas
 
@@ -81,6 +81,7 @@ class Study:
                 f"{model!r} is not a model", "give its name as text, or an instance of an estimator"
             )
         else:
+            self._estimator = blank(model, int(options.get("seed") or 0))
             options["estimator"] = " ".join(repr(model).split())
             # One thread fits the clones in a fixed order, which matters if they share NumPy's global seed.
             options["threads"] = options.get("threads") or 1
