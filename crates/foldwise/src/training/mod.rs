@@ -1,16 +1,17 @@
 //! The only thing that a step or model can learn from.
 
+mod cohort;
 mod far;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use self::cohort::{Cohort, Folds, PerFold};
 pub(crate) use self::far::{Ask, Far, Reply};
 use crate::kernel::random::{Branch, Seed};
 use crate::kernel::vector::{all_finite, mean};
-use crate::split::Split;
 use crate::summary::{
-    Blocks, Moments, Order, ProductBlocks, Products, Summary, Tally, class_moments, half_deviation,
-    quantiles_of, tallies,
+    Moments, Order, ProductBlocks, Products, Summary, Tally, class_moments, half_deviation, quantiles_of,
+    tallies,
 };
 use crate::table::{Gaps, Map, Op, Outcome, Table};
 use crate::{Error, Result};
@@ -242,109 +243,5 @@ fn no_target() -> Error {
     Error::new("there is no target to learn from").cure("name it with --target")
 }
 
-/// Rows that are to be divided into folds, once or many times.
-pub(crate) struct Cohort {
-    table: Table,
-    outcome: Option<Outcome>,
-    order: Option<Arc<Order>>,
-}
-
-impl Cohort {
-    /// With `sort`, each column is sorted once, for the quantiles of every fold and inner fold.
-    pub fn new(table: &Table, outcome: Option<Outcome>, sort: bool) -> Result<Self> {
-        let table = table.settled()?;
-        let order = (sort && u32::try_from(table.rows()).is_ok()).then(|| Arc::new(Order::new(&table)));
-        Ok(Self { table, outcome, order })
-    }
-
-    /// A fold's training rows, to be divided into inner folds. No step may have changed them yet.
-    pub fn within(training: &Training) -> Self {
-        debug_assert!(!training.table.is_mapped() && training.table.columns().picks().is_none());
-        let order = training.stored.as_ref().and_then(|stored| stored.order.clone());
-        Self { table: training.table.clone(), outcome: training.outcome.clone(), order }
-    }
-
-    pub fn table(&self) -> &Table {
-        &self.table
-    }
-
-    pub fn outcome(&self) -> Result<&Outcome> {
-        self.outcome.as_ref().ok_or_else(no_target)
-    }
-
-    /// The same rows with shuffled outcomes, which shares the sorting.
-    pub fn relabelled(&self, outcome: Outcome) -> Self {
-        Self { table: self.table.clone(), outcome: Some(outcome), order: self.order.clone() }
-    }
-
-    /// All the rows as training rows, for the final fit.
-    pub fn whole(&self) -> Training {
-        self.training(self.table.clone(), self.outcome.clone(), Arc::new(Moments::of(&self.table)))
-    }
-
-    pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
-        let outcome = self.outcome.as_ref().filter(|_| split.trains_on_the_rest());
-        let products = ProductBlocks::new(&self.table, outcome, &split.held_out).map(Arc::new);
-        Folds { cohort: self, split, moments: PerFold::new(&self.table, split), products }
-    }
-
-    fn training(&self, table: Table, outcome: Option<Outcome>, moments: Arc<Moments>) -> Training {
-        Training {
-            table,
-            outcome,
-            stored: Some(Stored { moments, order: self.order.clone(), products: None }),
-            moments: None,
-            far: None,
-            is_finite: OnceLock::new(),
-            seed: Seed::default(),
-        }
-    }
-}
-
-/// A summary of each fold's training rows.
-pub(crate) struct PerFold<'a, S> {
-    table: &'a Table,
-    split: &'a Split,
-    /// Unless folds train on less than all that they do not hold out, as they do in time.
-    blocks: Option<Blocks<'a, S>>,
-}
-
-impl<'a, S: Summary> PerFold<'a, S> {
-    pub fn new(table: &'a Table, split: &'a Split) -> Self {
-        Self { table, split, blocks: split.trains_on_the_rest().then(|| Blocks::new(table, &split.held_out)) }
-    }
-
-    pub fn training(&self, fold: usize) -> Arc<S> {
-        match &self.blocks {
-            Some(blocks) => blocks.training(fold),
-            None => Arc::new(S::of(&self.table.take(&self.split.training(fold, self.table.rows())))),
-        }
-    }
-}
-
-/// The folds of one split, with the work that they share.
-pub(crate) struct Folds<'a> {
-    cohort: &'a Cohort,
-    split: &'a Split,
-    moments: PerFold<'a, Moments>,
-    products: Option<Arc<ProductBlocks>>,
-}
-
-impl Folds<'_> {
-    pub fn training(&self, fold: usize) -> Training {
-        let Cohort { table, outcome, .. } = self.cohort;
-        let rows = self.split.training(fold, table.rows());
-        let outcome = outcome.as_ref().map(|outcome| outcome.take(&rows));
-        let products = self.products.clone().zip(outcome.clone());
-        let mut training = self.cohort.training(table.take_list(rows), outcome, self.moments.training(fold));
-        if let (Some(stored), Some((blocks, outcome))) = (&mut training.stored, products) {
-            stored.products = Some(FoldProducts { blocks, fold, outcome });
-        }
-        training
-    }
-
-    /// The held-out rows' features. Their outcomes are for the scorer alone.
-    pub fn held_out(&self, fold: usize) -> Table {
-        self.cohort.table.take(&self.split.held_out[fold])
-    }
-}
+#[cfg(test)]
+mod tests;

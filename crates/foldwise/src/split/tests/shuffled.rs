@@ -1,20 +1,9 @@
-use std::collections::HashSet;
+//! Stratified folds.
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::kernel::random::{Purpose, Random};
-use crate::{Column, Table};
-
-fn splits(design: &Design, outcome: &Outcome) -> crate::Result<Vec<Split>> {
-    let table = Table::from_columns([("x", Column::Numbers(outcome.values().to_vec()))])?;
-    design.splits(&table, Some(outcome), &design.layout(&table)?)
-}
-
-fn texts(labels: &[usize]) -> Vec<String> {
-    labels.iter().map(usize::to_string).collect()
-}
 
 fn assert_partition(split: &Split, rows: usize) {
     let mut all = split.held_out.concat();
@@ -103,45 +92,48 @@ fn inner_folds_shrink_to_the_smaller_class() {
     assert_eq!([1, 2, 3, 9].map(inner), [0, 2, 3, 5]);
 }
 
-proptest! {
-    #![proptest_config(Config { cases: 100, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
-
-    #[test]
-    fn outer_and_inner_folds_in_time_train_on_the_past_of_other_groups(
-        rows in prop::collection::vec((0_u32..30, 0_usize..200), 60..120), folds in 2_usize..5, gap in 0_usize..3,
-    ) {
-        let (times, labels): (Vec<f64>, Vec<usize>) = rows.iter().map(|&(time, group)| (f64::from(time), group)).unzip();
-        let design = Design::folds(folds).times(times.clone(), gap).groups(texts(&labels));
-        let outcome = Outcome::from_numbers(times.clone()).unwrap();
-        let layout = design.layout(&Table::from_columns([("x", Column::Numbers(times.clone()))]).unwrap()).unwrap();
-        let inner = layout.inner_folds(&outcome, 3, &mut Random::new(0, Purpose::InnerFolds, [0, 0]));
-        for split in splits(&design, &outcome).unwrap().iter().chain([&inner]) {
-            for (fold, held_out) in split.held_out.iter().enumerate() {
-                let training = split.training(fold, rows.len());
-                let last = training.iter().map(|&row| rows[row].0).max().unwrap();
-                let first = held_out.iter().map(|&row| rows[row].0).min().unwrap();
-                let between: HashSet<u32> = rows.iter().map(|row| row.0).filter(|&time| last < time && time < first).collect();
-                prop_assert!(last < first && between.len() >= gap);
-                prop_assert!(training.iter().all(|&row| held_out.iter().all(|&held| labels[held] != labels[row])));
-            }
-        }
+#[test]
+fn no_fold_of_a_numeric_target_always_gets_the_lowest_of_a_quantile() {
+    for fold in &splits(&Design::folds(5), &counting(100)).unwrap()[0].held_out {
+        assert!(fold.iter().map(|row| row % 5).collect::<HashSet<_>>().len() > 1);
     }
 }
 
 #[test]
-fn permutations_respect_groups_and_given_folds() {
-    let shuffle = |design: Design, value: fn(usize) -> usize| {
-        let outcome = Outcome::from_numbers((0..24).map(|row| value(row) as f64).collect()).unwrap();
-        let (groups, mut random) =
-            (Groups::new((0..24).map(|row| row / 2)), Random::new(0, Purpose::Permutation, [0, 0]));
-        let shuffled = design.permuted(&outcome, &groups, &mut random);
-        assert_ne!(shuffled.values(), outcome.values());
-        shuffled.values().iter().map(|&value| value as usize).collect::<Vec<_>>()
-    };
-    let within = shuffle(Design::default(), |row| row);
-    assert!((0..24).all(|row| within[row] / 2 == row / 2 && within[row] != within[row ^ 1]));
-    let between =
-        shuffle(Design::by_labels(texts(&(0..24).map(|row| row / 12).collect::<Vec<_>>())), |row| row / 2);
-    assert!((0..24).all(|row| between[row] == between[row ^ 1] && between[row] / 6 == row / 12));
-    assert_eq!(between.iter().collect::<HashSet<_>>().len(), 12);
+fn groups_are_shared_evenly_by_the_quartiles_of_a_numeric_target() {
+    let design = Design::folds(3).groups(texts(&(0..48).map(|row| row / 2).collect::<Vec<_>>()));
+    for fold in splits(&design, &counting(48)).unwrap().iter().flat_map(|split| &split.held_out) {
+        assert!(fold.iter().map(|row| row / 12).eq((0..16).map(|at| at / 4)), "{fold:?}");
+    }
+}
+
+#[test]
+fn a_rare_class_weighs_as_much_as_a_common_one_when_groups_are_placed() {
+    // The first group has 8 of the 20 common rows, and the second has 3 and half of the 2 rare ones.
+    // The third, of one row of each, adds 8/400 to the first's fold and 3/400 + 1/4 to the second's.
+    let of_groups = [(0, 0, 8), (1, 0, 3), (1, 1, 1), (2, 0, 1), (2, 1, 1)]
+        .into_iter()
+        .chain((3..11).map(|group| (group, 0, 1)));
+    let (labels, rows): (Vec<_>, Vec<_>) =
+        of_groups.flat_map(|(group, class, rows)| vec![(group, class); rows]).unzip();
+    let outcome = classes(&rows);
+    for split in splits(&Design::folds(2).groups(texts(&labels)), &outcome).unwrap() {
+        assert!(split.held_out.iter().all(|fold| outcome.take(fold).class_counts() == [10, 1]), "{split:?}");
+    }
+}
+
+#[test]
+fn a_group_that_costs_the_same_anywhere_goes_to_the_smallest_fold() {
+    // Each group is a class of its own.
+    let labels: Vec<usize> =
+        [8, 4, 2, 1, 1].iter().zip(0..).flat_map(|(&rows, group)| vec![group; rows]).collect();
+    let split = &splits(&Design::folds(2).groups(texts(&labels)), &classes(&labels)).unwrap()[0];
+    assert_eq!(split.held_out, [(0..8).collect::<Vec<_>>(), (8..16).collect()]);
+}
+
+#[test]
+fn an_inner_fold_that_would_train_on_one_class_is_left_out() {
+    let timed = Design::default().times((0..40).map(f64::from).collect(), 0);
+    let late = classes(&(0..40).map(|row| usize::from(row > 14) * (row % 2)).collect::<Vec<_>>());
+    assert_eq!(inner_folds(&timed, &late, 3).held_out, [(20..30).collect::<Vec<_>>(), (30..40).collect()]);
 }
