@@ -90,3 +90,6 @@ pub(crate) static STEPS: Registry<dyn Step> = Registry {
         "limits the step to these columns, as in on=[age, \"x_*\"]",
     )],
 };
+
+#[cfg(test)]
+mod tests;

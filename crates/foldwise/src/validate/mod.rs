@@ -27,3 +27,6 @@ pub use stability::{Coefficient, FeatureUse, Stability};
 pub use study::Study;
 pub use summary::{ClassCount, DesignSummary, Summary, Task};
 pub use tuning::{Chosen, FoldChoice, Tuning};
+
+#[cfg(test)]
+mod tests;
