@@ -150,7 +150,7 @@ impl ProductBlocks {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::{Column, Map, Op};
+    use crate::table::{Column, Field, Map, Op};
 
     const ROWS: usize = 1500;
 
@@ -185,6 +185,30 @@ mod tests {
                 assert!((products.sums[(i, j)] - expected).abs() < 1e-8, "{i}, {j}");
             }
         }
+    }
+
+    #[test]
+    fn products_of_some_columns_are_shared_only_where_that_pays() {
+        let products = |[rows, folds]: [usize; 2], columns: &[usize]| {
+            let fields = (0..5).map(|j| Field::numeric(j.to_string())).collect();
+            let table = Table::from_rows(
+                fields,
+                rows,
+                (0..5 * rows).map(|at| cell(at / 5, at % 5)).collect::<Vec<_>>(),
+            )
+            .unwrap();
+            let outcome = Outcome::from_numbers((0..rows).map(|row| row as f64).collect()).unwrap();
+            let held_out: Vec<Vec<usize>> =
+                (0..folds).map(|fold| (fold..rows).step_by(folds).collect()).collect();
+            let view = table.take(&held_out[1..].concat()).select(columns);
+            let blocks = ProductBlocks::new(&table, Some(&outcome), &held_out)?;
+            assert!(blocks.training(0, &view.take(&[0; 99])).is_none(), "these are other rows");
+            blocks.training(0, &view)
+        };
+        // Four folds and six columns need 24 training rows, and a quarter of the 36 products.
+        assert_eq!(products([32, 4], &[3, 1]).unwrap().means()[2], 16.0);
+        assert!(products([31, 4], &[3, 1]).is_none() && products([32, 4], &[3]).is_none());
+        assert!(products([1_000, 100], &[3]).is_some() && products([1_000, 101], &[3]).is_none());
     }
 
     #[test]

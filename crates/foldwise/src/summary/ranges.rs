@@ -110,6 +110,24 @@ mod tests {
     use crate::kernel::random::Seed;
 
     #[test]
+    fn a_pass_over_other_rows_is_noticed() {
+        for count in [3, 3_000] {
+            let values: Vec<f64> = (0..count).map(|value| value as f64).collect();
+            let range = KeyRange::new(0, [0.0, values[count - 1]], count);
+            assert!(Hunt::Within(range, 1).narrowed(&range.look(&values[1..])).is_none());
+        }
+    }
+
+    #[test]
+    fn an_end_of_zero_covers_both_its_signs() {
+        for ends in [[0.0; 2], [-0.0; 2]] {
+            assert!(
+                matches!(KeyRange::new(0, ends, 2).look(&[0.0, -0.0]), InRange::Keys(keys) if keys.len() == 2)
+            );
+        }
+    }
+
+    #[test]
     fn every_rank_is_found_to_the_bit() {
         let mut random = Seed::default().stream();
         let wild = [-f64::MAX, f64::MAX, 0.0, -0.0, 5e-324, 1.0, 1.0 + f64::EPSILON];

@@ -160,3 +160,140 @@ fn moments_follow_a_scaler_without_reading_the_table() {
     assert!((moments.sd(0, 1.0) - (7.0_f64 / 3.0).sqrt()).abs() < 1e-14);
     assert_eq!(read(&[(Op::AtMost, 1e15)]), None);
 }
+
+#[test]
+fn columns_are_found_constant_whatever_lies_beside_them() {
+    let constants = |columns: &[[f64; 2]]| {
+        let named =
+            columns.iter().enumerate().map(|(j, cells)| (j.to_string(), Column::Numbers(cells.to_vec())));
+        Moments::of(&Table::from_columns(named).unwrap()).constants()
+    };
+    let ulp = f64::from_bits(1);
+    for constant in [
+        [7.0; 2],
+        [-1e9, (-1e9_f64).next_up()],
+        [1e200, 1e200_f64.next_up()],
+        [-2.0 * ulp, 2.0 * ulp],
+        [f64::NAN; 2],
+    ] {
+        assert_eq!(constants(&[[1.0, 2.0], constant]), [1], "{constant:?}");
+    }
+    assert_eq!(constants(&[[-1.0, 1.0], [-2.0 * ulp, 3.0 * ulp], [1e-310, 2e-310]]), []);
+}
+
+#[test]
+fn a_column_with_too_few_values_has_no_mean_or_no_spread() {
+    let [none, one] = [f64::NAN, 3.0].map(|cell| Moments::of(&table_of(&[cell, f64::NAN])));
+    assert!(none.mean(0).is_nan() && none.present(&none.min)[0].is_nan());
+    assert_eq!([one.means(), one.sds(1.0), one.present(&one.min)], [[3.0], [0.0], [3.0]]);
+    assert_eq!(Moments::of(&table_of(&[-1.0, 5.0, 2.0])).sds(1.0), [3.0]);
+}
+
+#[test]
+fn two_values_are_told_from_three_by_the_moments_alone() {
+    for (offset, unit) in [(0.0, 1.0), (5.0, 1e200), (-70.0, 1e-200)] {
+        let is_two = |cells: &[f64]| {
+            Moments::of(&table_of(&cells.iter().map(|x| (x + offset) * unit).collect::<Vec<_>>()))
+                .is_two_valued(0)
+        };
+        assert!(is_two(&[3.0, 10.0, 3.0, 3.0, f64::NAN, 3.0]) && is_two(&[0.0, 1.0]));
+        assert!(!is_two(&[3.0, 10.0, 3.0, 3.0, 3.001]) && !is_two(&[0.0, 0.99, 1.0, 1.0]));
+    }
+}
+
+#[test]
+fn moments_are_exact_at_the_ends_of_the_range_of_numbers() {
+    for size in [1.6e308, -1.6e308, 1e-305] {
+        // The mean is 0.75, and the population variance 1/16.
+        let moments = Moments::of(&table_of(&[0.5 * size, size].repeat(20)));
+        assert!(
+            (moments.mean(0) / size - 0.75).abs() < 1e-15
+                && (moments.sd(0, 0.0) / size.abs() - 0.25).abs() < 1e-15
+        );
+    }
+    // The first pass's mean cannot fall between these, and the second corrects for that.
+    let moments = Moments::of(&table_of(&[1e15, 1e15 + 0.125, 1e15 + 0.125, 1e15 + 0.125]));
+    assert_eq!(moments.sd(0, 1.0), 0.0625);
+}
+
+#[test]
+fn moments_follow_a_stretch_that_changes_their_unit_unless_it_is_past_trusting() {
+    use crate::table::{Map, Op};
+    let read = |cells: &[f64], op: Op, operand: f64| {
+        let table = table_of(cells);
+        Moments::of(&table).as_read(&table.mapped(Map::new(op, vec![operand])))
+    };
+    let moments = read(&[1.0, 4.0, 7.0], Op::Multiply, 3.0).unwrap();
+    assert_eq!((moments.mean(0), moments.sd(0, 1.0)), (12.0, 9.0));
+    assert_eq!(read(&[1.0, 4.0, 7.0], Op::Subtract, -1e200), None);
+    let constant = read(&[1e200, 1e200], Op::Subtract, 1e200).unwrap();
+    assert_eq!((constant.mean(0), constant.sd(0, 1.0)), (0.0, 0.0));
+}
+
+#[test]
+fn rows_that_no_fold_holds_out_always_train() {
+    let (table, held_out) = (table_of(&[1.0, 2.0, 4.0, 9.0]), [vec![0], vec![2]]);
+    let blocks = Blocks::<Moments>::new(&table, &held_out);
+    assert_eq!([0, 1].map(|fold| blocks.training(fold).mean(0)), [5.0, 4.0]);
+    assert_eq!(Blocks::<Moments>::new(&table, &held_out[..1]).training(0).mean(0), 5.0);
+}
+
+#[test]
+fn the_first_row_to_hold_an_extreme_is_named() {
+    // They lie in one tile, and in two.
+    for rows in [5, 100] {
+        let mut cells = vec![0.0; rows];
+        (cells[1], cells[rows - 1]) = (9.0, 9.0);
+        assert_eq!(Tails::of(&table_of(&cells)).high.row, [1.0]);
+    }
+}
+
+#[test]
+fn the_shared_order_skips_a_column_that_is_all_missing_in_training() {
+    let columns = [("a", [f64::NAN, f64::NAN, 5.0]), ("b", [-1e300, 3e300, 0.0])];
+    let table =
+        Table::from_columns(columns.map(|(name, cells)| (name, Column::Numbers(cells.to_vec())))).unwrap();
+    let medians = Order::new(&table).quantiles(&table.take(&[0, 1]), &[0.5]).concat();
+    assert!(medians[0].is_nan() && medians[1] == 1e300, "{medians:?}");
+    assert!(quantiles_of(&mut vec![f64::NAN], &[0.5])[0].is_nan());
+}
+
+#[test]
+fn half_deviations_do_not_overflow() {
+    let table =
+        Table::from_rows(vec![Field::numeric("a"), Field::numeric("b")], 2, [1.0, 1.5e308, 9.0, -1.5e308])
+            .unwrap();
+    assert_eq!(
+        half_deviations(&table, &[3.0, -1.5e308]).unwrap().to_matrix().unwrap().cells(),
+        [1.0, 1.5e308, 3.0, 0.0]
+    );
+}
+
+#[test]
+fn levels_are_tallied_by_name_with_the_missing_ones_last() {
+    let of = |cells: [f64; 4]| {
+        let field = Field::text("x", ["z", "unused", "a"].map(String::from).into());
+        tallies(&Table::from_rows(vec![field], 4, cells).unwrap()).remove(0)
+    };
+    let expected = |counts: &[(&str, usize)]| {
+        counts.iter().map(|&(level, count)| (level.to_owned(), count)).collect::<Tally>()
+    };
+    let mut ours = of([0.0, f64::NAN, 0.0, 0.0]);
+    assert_eq!(ours, expected(&[("z", 3), ("", 1)]));
+    merge_tallies(&mut ours, of([2.0, 0.0, 0.0, 2.0]));
+    assert_eq!(ours, expected(&[("a", 2), ("z", 5), ("", 1)]));
+}
+
+#[test]
+fn lists_are_sorted_ranked_and_cut_into_even_parts() {
+    let values = [30.0, f64::NAN, -10.0, 30.0, 30.0, 0.0];
+    assert_eq!(format!("{:?}", ranks(&values)), "[4.0, NaN, 1.0, 4.0, 4.0, 2.0]");
+    assert_eq!(sort(&mut values.to_vec()), [-10.0, 0.0, 30.0, 30.0, 30.0]);
+    let sorted = [0.0, 10.0, 20.0, 30.0, 50.0, 90.0];
+    assert_eq!(
+        [even_quantiles(&sorted, 4), even_quantiles(&sorted, 0)],
+        [vec![0.0, 12.5, 25.0, 45.0, 90.0], vec![25.0]]
+    );
+    // The gap between these overflows.
+    assert_eq!(at_rank(&[-1.5e308, 1.5e308], 0.75), 0.75e308);
+}
