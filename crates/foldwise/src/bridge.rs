@@ -2,7 +2,7 @@
 
 pub use crate::chunks::{Chunks, Pass, Totals, merge, summarise};
 pub use crate::formula::{
-    Binary, Branch, Fold, Formula, Node, Order, Outputs, Pieces, Test, Tree, Unary, Value,
+    Across, Binary, Branch, Formula, Node, Order, Outputs, Pieces, Test, Tree, Unary, Value,
 };
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::model::{Estimator, Predict};

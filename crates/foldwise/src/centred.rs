@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::kernel::Matrix;
-use crate::kernel::linalg::{add_square, product, triangle};
+use crate::kernel::linalg::{add_square, condensed, condensed_together, product};
 use crate::kernel::parallel::{map_pieces, pieces, reduce};
 use crate::table::{Map, Op, Table};
 use crate::training::Training;
@@ -93,16 +93,12 @@ impl Centred {
     pub fn condensed(&self, y: &[f64]) -> Result<Matrix> {
         let width = self.table.width() + 1;
         self.table.afford(self.table.rows().min(4 * width), width)?;
-        let condense = |matrix: Matrix| if matrix.rows() > width { triangle(&matrix) } else { matrix };
         let leaf = |rows: Range<usize>| {
             let mut tile = Matrix::zeros(0, 0);
             self.read_beside(rows, y, &mut tile);
-            condense(tile)
+            condensed(tile)
         };
-        let stack = |top: Matrix, bottom: Matrix| {
-            condense(Matrix::new(top.rows() + bottom.rows(), width, [top.cells(), bottom.cells()].concat()))
-        };
-        Ok(reduce(0..self.table.rows(), (8 * DEPTH).max(4 * width), &leaf, &stack))
+        Ok(reduce(0..self.table.rows(), (8 * DEPTH).max(4 * width), &leaf, &condensed_together))
     }
 
     /// Reads some rows of [X extra] into `tile`.

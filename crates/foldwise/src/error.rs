@@ -23,6 +23,7 @@ struct Parts {
 
 impl Error {
     /// States a problem.
+    #[doc(hidden)]
     pub fn new(problem: impl Into<String>) -> Self {
         Self(Box::new(Parts {
             places: Vec::new(),
@@ -35,6 +36,7 @@ impl Error {
     }
 
     /// Says what to do about it.
+    #[doc(hidden)]
     #[must_use]
     pub fn cure(mut self, cure: impl Into<String>) -> Self {
         self.0.cure = Some(cure.into());
@@ -42,6 +44,7 @@ impl Error {
     }
 
     /// Names a place that encloses those named so far.
+    #[doc(hidden)]
     #[must_use]
     pub fn at(mut self, place: impl Into<String>) -> Self {
         self.0.places.insert(0, place.into());

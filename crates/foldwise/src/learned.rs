@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::kernel::vector::all_finite;
+use crate::kernel::vector::{all_finite, are_positions};
 use crate::table::{Columns, Values};
 use crate::warning::Finding;
 use crate::words::quoted;
@@ -208,8 +208,7 @@ impl Learned {
                 quoted(&record.name)
             )));
         }
-        if !self.dropped.is_sorted_by(|a, b| a < b) || self.dropped.last().is_some_and(|&last| last >= width)
-        {
+        if !are_positions(&self.dropped, width) {
             return Err(Error::new("the list of dropped columns does not fit the columns"));
         }
         Ok(())

@@ -31,6 +31,9 @@ mod error;
 #[doc(hidden)]
 pub mod words;
 
+#[doc(hidden)]
+pub mod names;
+
 mod wire;
 
 mod warning;
@@ -88,7 +91,7 @@ pub use explain::Topic;
 pub use pipeline::{Applied, Fitted, Parameter, Parameters, Predictions, Spec};
 pub use score::{Headline, Metric, Score};
 pub use shift::{FoldShift, Shift, ShiftExtreme, ShiftLine, ShiftSummary};
-pub use split::Design;
+pub use split::{Design, DesignKind};
 pub use table::{Classes, Column, Field, Outcome, Table};
 #[doc(hidden)]
 pub use validate::compare;

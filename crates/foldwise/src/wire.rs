@@ -20,15 +20,15 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 
 /// An error on its way.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Failure(String, Option<String>);
+pub(crate) struct PackedError(String, Option<String>);
 
-impl From<Error> for Failure {
+impl From<Error> for PackedError {
     fn from(error: Error) -> Self {
         Self(error.message(), error.help().map(str::to_owned))
     }
 }
 
-impl Failure {
+impl PackedError {
     pub fn into_error(self) -> Error {
         self.1.into_iter().fold(Error::new(self.0), Error::cure)
     }

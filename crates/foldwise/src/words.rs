@@ -1,9 +1,4 @@
-//! Wording shared by every message, and the matching of names that users type.
-
-use foldhash::HashSet;
-use wildmatch::WildMatch;
-
-use crate::{Error, Result};
+//! Wording shared by every message.
 
 /// A user's text in backticks, cut short if it would swamp the message.
 pub fn quoted(text: &str) -> String {
@@ -67,30 +62,6 @@ pub fn shell_word(text: &str) -> String {
     }
 }
 
-/// Whether a column's name says that it identifies a person or an animal, as `PatientID` does.
-pub fn names_a_subject(name: &str) -> bool {
-    const SUBJECTS: &str =
-        "subject subj patient individual donor participant person animal mouse user customer";
-    let letters = || name.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
-    SUBJECTS.split(' ').any(|word| {
-        let ending = || letters().skip(word.len());
-        letters().take(word.len()).eq(word.bytes())
-            && ["", "id", "no", "nr", "number", "code", "name"].iter().any(|known| ending().eq(known.bytes()))
-    })
-}
-
-/// Whether a column's name says that it is an id, as `row_id` and `PID` do.
-pub fn names_an_id(name: &str) -> bool {
-    let last = name.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-    last.eq_ignore_ascii_case("id")
-        || ["pid", "index", "row"].iter().any(|word| name.eq_ignore_ascii_case(word))
-        || name
-            .strip_suffix("ID")
-            .or(name.strip_suffix("Id"))
-            .is_some_and(|stem| stem.ends_with(char::is_lowercase))
-        || names_a_subject(name)
-}
-
 /// A number of bytes in the largest unit that it fills.
 pub fn bytes(count: f64) -> String {
     let units = [("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3)];
@@ -122,48 +93,6 @@ pub fn suggest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str> + 
     }
 }
 
-/// Refuses new data whose `present` columns lack a feature that is `needed`.
-pub fn require_names<'a>(
-    needed: impl Iterator<Item = &'a str> + Clone,
-    present: impl Iterator<Item = &'a str> + Clone,
-) -> Result<()> {
-    if are_among_in_order(needed.clone(), present.clone()) {
-        return Ok(());
-    }
-    let (is_needed, is_present): (HashSet<_>, HashSet<_>) =
-        (needed.clone().collect(), present.clone().collect());
-    let absent: Vec<&str> = needed.filter(|name| !is_present.contains(name)).collect();
-    let Some(first) = absent.first() else { return Ok(()) };
-    let cure = match nearest(first, present.filter(|name| !is_needed.contains(name))) {
-        Some(slip) => format!("add what it lacks; if {} is {}, rename it", quoted(slip), quoted(first)),
-        None => "add what it lacks, named as in training".to_owned(),
-    };
-    let lacks =
-        format!("{} that the pipeline needs: {}", counted(absent.len(), "feature"), listed(&absent, 5));
-    Err(Error::new(format!("the new data lacks {lacks}")).cure(cure))
-}
-
-/// New data usually has the training columns in their order, which takes no hashing to see.
-pub fn are_among_in_order<'a>(
-    mut some: impl Iterator<Item = &'a str>,
-    mut all: impl Iterator<Item = &'a str>,
-) -> bool {
-    some.all(|name| all.any(|other| other == name))
-}
-
-/// Positions of the names equal to `pattern`, or failing that, of those that it matches as a glob.
-pub fn matching<'a>(pattern: &str, names: impl Iterator<Item = &'a str> + Clone) -> Vec<usize> {
-    let positions = |test: &dyn Fn(&str) -> bool| -> Vec<usize> {
-        names.clone().enumerate().filter(|(_, name)| test(name)).map(|(position, _)| position).collect()
-    };
-    let equal = positions(&|name| name == pattern);
-    if !equal.is_empty() || !pattern.contains(['*', '?']) {
-        return equal;
-    }
-    let glob = WildMatch::new(pattern);
-    positions(&|name| glob.matches(name))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -174,12 +103,5 @@ mod tests {
         assert_eq!(counted(1_234_567, "class"), "1,234,567 classes");
         assert_eq!(listed(["a", "b", "c"], 2), "`a`, `b` and 1 more");
         assert_eq!([exact(0.1), exact(2.0), exact(1e300), rounded(1815.68)], ["0.1", "2", "1e300", "1816"]);
-    }
-
-    #[test]
-    fn an_exact_name_beats_a_glob() {
-        let names = ["a*", "ab", "b"];
-        assert_eq!(matching("a*", names.into_iter()), [0]);
-        assert_eq!(matching("*b", names.into_iter()), [1, 2]);
     }
 }

@@ -2,7 +2,7 @@
 
 use foldwise::words::thousands;
 
-use super::fitted;
+use super::cut_to;
 
 /// About how many marks an axis of numbers has.
 const MARKS: f64 = 5.0;
@@ -71,7 +71,7 @@ impl Axis {
         let marks: Vec<_> = names
             .into_iter()
             .zip(0..)
-            .map(|(name, at)| (f64::from(at), fitted(name.as_ref(), WIDEST_NAME)))
+            .map(|(name, at)| (f64::from(at), cut_to(name.as_ref(), WIDEST_NAME)))
             .collect();
         Self { title: title.to_owned(), ends: [-0.5, marks.len() as f64 - 0.5], marks, is_named: true }
     }

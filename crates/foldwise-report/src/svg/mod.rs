@@ -32,7 +32,7 @@ pub fn width_of(text: &str) -> f64 {
 }
 
 /// The text, cut if need be to fit this width.
-pub fn fitted(text: &str, width: f64) -> String {
+pub fn cut_to(text: &str, width: f64) -> String {
     let lengths = (2..=(width / 4.0) as usize).rev();
     lengths.map(|length| clipped(text, length)).find(|text| width_of(text) <= width).unwrap_or_default()
 }

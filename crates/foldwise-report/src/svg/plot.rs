@@ -1,6 +1,6 @@
 //! A frame with two axes, in which things are drawn at their values.
 
-use super::{Anchor, Axis, Canvas, FAINT, GREY, INK, PALE, Pen, Point, fitted, width_of};
+use super::{Anchor, Axis, Canvas, FAINT, GREY, INK, PALE, Pen, Point, cut_to, width_of};
 
 const WIDTH: f64 = 420.0;
 const HEIGHT: f64 = 230.0;
@@ -54,11 +54,11 @@ impl Plot {
             self.canvas.text([left - 6.0, y], Anchor::End, if self.y.is_named { INK } else { GREY }, label);
         }
         self.canvas.line([[left, bottom], [right, bottom]], Pen::solid(PALE, 1.0));
-        let title = fitted(&self.x.title, WIDTH - 20.0);
+        let title = cut_to(&self.x.title, WIDTH - 20.0);
         let middle = f64::min((left + right) / 2.0, WIDTH - width_of(&title) / 2.0);
         self.canvas.text([middle, self.canvas.size[1] - 10.0], Anchor::Middle, INK, &title);
         let mut side = Canvas::new([0.0; 2]);
-        side.text([0.0; 2], Anchor::Middle, INK, &fitted(&self.y.title, bottom - top + 16.0));
+        side.text([0.0; 2], Anchor::Middle, INK, &cut_to(&self.y.title, bottom - top + 16.0));
         self.canvas.place([8.0, (top + bottom) / 2.0], 90.0, &side);
     }
 
@@ -109,7 +109,7 @@ impl Plot {
 
     /// Adds an entry to the key under the plot. A wide pen stands for a filled area.
     pub fn key(&mut self, label: &str, pen: Pen) -> &mut Self {
-        let label = fitted(label, 200.0);
+        let label = cut_to(label, 200.0);
         let width = 38.0 + width_of(&label);
         if self.key[0] + width > WIDTH {
             self.key = [8.0, self.key[1] + LINE];

@@ -10,7 +10,7 @@ pub fn leaks(leaks: &Leaks, input: Input<'_>) -> String {
     let (metric, mut screen) = (leaks.metric, study(&leaks.summary, input));
     let row = |name: &str, cells: [&str; 4]| {
         let [score, gap, spread, verdict] = cells;
-        format!("{} {} {gap:10}{spread:24}{verdict}", padded(name, 24), padded(score, 17))
+        format!("{} {} {gap:9} {spread:23} {verdict}", padded(name, 24), padded(score, 17))
             .trim_end()
             .to_owned()
     };

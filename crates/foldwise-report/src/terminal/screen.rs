@@ -1,7 +1,7 @@
-//! The screens of `cv`, `fit` and `predict --target`.
+//! The screens of `cv`, `fit`, `prepare` and `predict --target`.
 
 use foldwise::words::{counted, rounded, thousands};
-use foldwise::{DesignSummary, Fitted, Headline, Metric, Prepared, Score, Summary, Table, Task};
+use foldwise::{DesignKind, DesignSummary, Fitted, Headline, Metric, Prepared, Score, Summary, Table, Task};
 
 use super::choices;
 use crate::text::{BOLD, chance, clipped, figure, line};
@@ -92,20 +92,22 @@ fn design(design: &DesignSummary) -> String {
             .filter(|&gap| gap > 0)
             .map_or(String::new(), |gap| format!(", a gap of {}", counted(gap, "time")));
     match design.kind {
-        "time" => format!("{} in time, each trained on its past{groups}", counted(design.folds, "fold")),
-        "stratified" => {
+        DesignKind::Time => {
+            format!("{} in time, each trained on its past{groups}", counted(design.folds, "fold"))
+        }
+        DesignKind::Stratified => {
             let (folds, repeats) =
                 (counted(design.folds, "stratified fold"), counted(design.repeats, "repeat"));
             format!("{folds} × {repeats}{groups}, seed {}", design.seed)
         }
-        "holdout" => format!("one split, {} held out{groups}", counted(design.held_out, "row")),
-        "given" => format!(
+        DesignKind::Holdout => format!("one split, {} held out{groups}", counted(design.held_out, "row")),
+        DesignKind::FoldColumn => format!("{} from a column{groups}", counted(design.folds, "fold")),
+        DesignKind::LeaveOneOut => format!("leave-one-out, {}{groups}", counted(design.folds, "fold")),
+        _ => format!(
             "{} × {}, as given{groups}",
             counted(design.folds, "fold"),
             counted(design.repeats, "repeat")
         ),
-        "fold-column" => format!("{} from a column{groups}", counted(design.folds, "fold")),
-        kind => format!("{kind}, {}{groups}", counted(design.folds, "fold")),
     }
 }
 

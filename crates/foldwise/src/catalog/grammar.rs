@@ -15,7 +15,6 @@ use std::ops::Range;
 use crate::words::quoted;
 use crate::{Error, Result};
 
-const LONGEST: usize = 64 << 10;
 const PUNCTUATION: [char; 9] = ['(', ')', '[', ']', ',', '=', '|', '"', '\''];
 
 /// A step or model as it was written.
@@ -84,10 +83,6 @@ impl fmt::Display for Call {
 
 /// Parses a comma-separated list of alternatives.
 pub(crate) fn parse(text: &str) -> Result<Vec<Alternatives>> {
-    if text.len() > LONGEST {
-        return Err(Error::new("the pipeline text is past the limit of 64 KiB")
-            .cure("name columns by a glob, as in on=[\"count_*\"]"));
-    }
     let mut parser = Parser { text, at: 0 };
     let mut calls = vec![parser.alternatives(Parser::call)?];
     while parser.eat(',') && parser.peek().is_some() {

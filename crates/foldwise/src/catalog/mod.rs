@@ -65,6 +65,12 @@ impl<T: ?Sized + Catalogued> Registry<T> {
         entry.settings.iter().chain(self.common)
     }
 
+    /// `given`, to be written without its defaults.
+    pub fn brief(&self, given: &Configured<T>) -> Configured<T> {
+        let declared = self.find(given.name).into_iter().flat_map(|entry| self.settings_of(entry));
+        Configured { settings: given.settings.brief(declared), ..given.clone() }
+    }
+
     /// A step or model like `given`, but for one setting.
     pub fn changed(&self, given: &Configured<T>, setting: &str, value: &str) -> Result<Configured<T>> {
         let others = given.without(setting);

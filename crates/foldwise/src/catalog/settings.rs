@@ -236,6 +236,22 @@ impl Settings {
         self.values.iter().filter_map(|(name, ..)| Some((*name, self.optional_number(name)?)))
     }
 
+    /// The same values, with only those that differ from their defaults taken as given.
+    pub(super) fn brief(&self, declared: impl Iterator<Item = &'static Setting> + Clone) -> Self {
+        let is_default = |name, value| {
+            declared
+                .clone()
+                .any(|setting| setting.name == name && setting.default_value().as_ref() == Some(value))
+        };
+        Self {
+            values: self
+                .values
+                .iter()
+                .map(|(name, value, _)| (*name, value.clone(), !is_default(*name, value)))
+                .collect(),
+        }
+    }
+
     pub(super) fn without(&self, setting: &str) -> Self {
         Self { values: self.values.iter().filter(|(name, ..)| *name != setting).cloned().collect() }
     }

@@ -18,7 +18,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let [first, second] = divided.first()?.map(|row| quoted(&table.id(row)));
     let message = format!(
         "The splits divide {} of rows with the same features, such as {first} and {second}, so the model is \
-         tested on rows that it has seen. Remove the repeats, or keep them together with --group.",
+         scored on rows that it has seen. Remove the repeats, or keep them together with --group.",
         counted(divided.len(), "set")
     );
     Some(Warning::new(Code::DuplicateRows, message))

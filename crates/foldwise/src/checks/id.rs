@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use super::FALSE_ALARMS;
 use super::association::ln_factorial;
+use crate::names::names_an_id;
 use crate::summary::Moments;
 use crate::table::Table;
 use crate::warning::{Code, Warning};
-use crate::words::{counted, listed, names_an_id};
+use crate::words::{counted, listed};
 
 const LEAST_ROWS: usize = 10;
 /// The share of an id's values that differ. A few rows may be repeated.

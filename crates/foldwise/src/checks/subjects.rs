@@ -4,11 +4,12 @@ use rayon::prelude::*;
 
 use super::association::Explained;
 use super::{Evidence, FALSE_ALARMS};
+use crate::names::names_a_subject;
 use crate::split::Groups;
 use crate::summary::ranks;
 use crate::table::Table;
 use crate::warning::{Code, Warning};
-use crate::words::{counted, names_a_subject, quoted, shell_word};
+use crate::words::{counted, quoted, shell_word};
 
 const LEAST_SUBJECTS: usize = 5;
 /// How far past chance the sets must explain the target, or else the typical feature.

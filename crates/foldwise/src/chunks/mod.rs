@@ -5,11 +5,13 @@
 //! chunks are merged in a fixed order, so the guarantee holds to the bit.
 
 mod lane;
+mod marks;
 mod pass;
 mod rounds;
 mod want;
 
-pub(crate) use lane::{Lane, Marks};
+pub(crate) use lane::Lane;
+pub(crate) use marks::Marks;
 pub use pass::{Pass, Totals, merge, summarise};
 pub(crate) use rounds::Rounds;
 

@@ -11,7 +11,7 @@ use super::want::{Total, Want};
 use crate::kernel::interrupt::checkpoint;
 use crate::pipeline::{Chain, SavedStep, Target, apply};
 use crate::table::{Classes, Columns, Outcome, Table};
-use crate::wire::{Failure, decode, encode};
+use crate::wire::{PackedError, decode, encode};
 use crate::{Error, Result};
 
 /// A summary of some rows after some steps.
@@ -56,7 +56,7 @@ pub struct Pass {
 
 /// The answer to each question over some chunks. There is none until one has some of its rows.
 #[derive(Serialize, Deserialize)]
-pub struct Totals(pub(super) Vec<Option<Result<Total, Failure>>>);
+pub struct Totals(pub(super) Vec<Option<Result<Total, PackedError>>>);
 
 impl Pass {
     /// Answers it here, from each chunk in turn.
@@ -165,14 +165,14 @@ impl Questions {
                     question.columns.as_ref().map_or_else(|| table.clone(), |some| table.select(some));
                 question.want.of(&table, question.about.as_deref(), outcome.transpose()?.as_ref(), findings)
             };
-            question.merge(total, answer().map_err(Failure::from));
+            question.merge(total, answer().map_err(PackedError::from));
         });
         Ok(())
     }
 }
 
 impl Question {
-    fn merge(&self, total: &mut Option<Result<Total, Failure>>, more: Result<Total, Failure>) {
+    fn merge(&self, total: &mut Option<Result<Total, PackedError>>, more: Result<Total, PackedError>) {
         *total = Some(match total.take() {
             Some(earlier) => earlier.and_then(|earlier| Ok(self.want.merged(earlier, more?))),
             None => more,

@@ -11,7 +11,7 @@ use super::pass::{Pass, Question, Questions, changed};
 use super::want::Total;
 use super::{Chunks, Marks};
 use crate::table::{Outcome, Table};
-use crate::wire::{Failure, encode};
+use crate::wire::{PackedError, encode};
 use crate::words::bytes;
 use crate::{Error, Result};
 
@@ -125,7 +125,7 @@ impl<'a> Rounds<'a> {
         let pass = Pass { questions, marks, rows: self.rows.clone(), outcome: self.outcome.cloned() };
         let mut totals = self.chunks.answer(&pass)?.0.into_iter();
         for askers in askers {
-            let total = totals.next().flatten().ok_or_else(changed)?.map_err(Failure::into_error);
+            let total = totals.next().flatten().ok_or_else(changed)?.map_err(PackedError::into_error);
             askers
                 .iter()
                 .zip(std::iter::repeat_n(total, askers.len()))

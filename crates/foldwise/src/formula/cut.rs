@@ -5,6 +5,8 @@
 //! engine's own arithmetic, until it is a limit on the feature itself. A step that mixes columns
 //! ends that. Its output must then be exact, or have leeway, or else the export is refused.
 
+use crate::kernel::vector::ordinal;
+
 use super::{Draft, Node, Order, Pieces, Term, Test, Value};
 
 /// The share of a mixed value's size within which it counts as equal to a limit.
@@ -16,9 +18,9 @@ const SAMPLES: i128 = 128;
 /// Values that differ by less than this share, and whose results differ only by rounding, count as one.
 const NARROW: f64 = 1e-9;
 
-/// A whole number for each float, in the same order. Both zeros get 0.
+/// Wide enough for the distance between any two.
 fn key(number: f64) -> i128 {
-    i128::from(number.abs().to_bits()) * if number < 0.0 { -1 } else { 1 }
+    ordinal(number).into()
 }
 
 fn number(key: i128) -> f64 {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Binary, Branch, Fold, Formula, Node, Order, Outputs, Term, Tree, Unary, Value, place};
+use super::{Across, Binary, Branch, Formula, Node, Order, Outputs, Term, Tree, Unary, Value, place};
 use crate::table::Field;
 use crate::{Error, Result};
 
@@ -103,13 +103,13 @@ impl Draft {
         let operands: Vec<Facts> = node.operands().into_iter().map(|value| self.facts(value)).collect();
         let is_complete = match &node {
             Node::Input(_) => false,
-            Node::Level(..) | Node::Unary(Unary::IsMissing, _) | Node::Trees(_) | Node::Fold(..) => true,
+            Node::Level(..) | Node::Unary(Unary::IsMissing, _) | Node::Trees(_) | Node::Across(..) => true,
             Node::Binary(Binary::Below | Binary::AtMost | Binary::Equal, _) | Node::Order(..) => true,
             Node::Binary(Binary::Fill, _) => operands[1].is_complete,
             _ => operands.iter().all(|facts| facts.is_complete),
         };
         let is_exact = match &node {
-            Node::Unary(Unary::Ln | Unary::Exp, _) | Node::Fold(Fold::Sum, _) | Node::Dot(..) => false,
+            Node::Unary(Unary::Ln | Unary::Exp, _) | Node::Across(Across::Sum, _) | Node::Dot(..) => false,
             Node::Order(Order::SumToRank, _) | Node::Trees(_) => false,
             Node::Unary(Unary::IsMissing, _) => true,
             Node::Pieces(..) => operands[1].is_exact,
@@ -133,11 +133,11 @@ impl Draft {
         self.push(Node::Row(values))
     }
 
-    fn fold<'a>(&'a self, fold: Fold, terms: impl IntoIterator<Item = Term<'a>>) -> Term<'a> {
-        let (neutral, join): (f64, fn(f64, f64) -> f64) = match fold {
-            Fold::Sum | Fold::SumInOrder => (0.0, |a, b| a + b),
-            Fold::Greatest => (f64::NEG_INFINITY, f64::max),
-            Fold::Any => (0.0, f64::max),
+    fn across<'a>(&'a self, kind: Across, terms: impl IntoIterator<Item = Term<'a>>) -> Term<'a> {
+        let (neutral, join): (f64, fn(f64, f64) -> f64) = match kind {
+            Across::Sum | Across::SumInOrder => (0.0, |a, b| a + b),
+            Across::Greatest => (f64::NEG_INFINITY, f64::max),
+            Across::Any => (0.0, f64::max),
         };
         let (mut known, mut rest) = (neutral, Vec::new());
         for term in terms {
@@ -146,19 +146,19 @@ impl Draft {
                 Value::Node(_) => rest.push(term),
             }
         }
-        if rest.is_empty() || (fold == Fold::Any && known != neutral) {
+        if rest.is_empty() || (kind == Across::Any && known != neutral) {
             return self.constant(known);
         }
         rest.extend((known != neutral).then(|| self.constant(known)));
         match rest[..] {
             [only] => only,
-            _ => self.push(Node::Fold(fold, self.row(rest).value)),
+            _ => self.push(Node::Across(kind, self.row(rest).value)),
         }
     }
 
     /// The sum of terms that are not missing. [`Term::fill`] makes them so.
     pub fn sum<'a>(&'a self, terms: impl IntoIterator<Item = Term<'a>>) -> Term<'a> {
-        self.fold(Fold::Sum, terms)
+        self.across(Across::Sum, terms)
     }
 
     /// The same from left to right, which gives every runtime the same bits.
@@ -168,7 +168,7 @@ impl Draft {
         let terms: Vec<_> = terms.into_iter().collect();
         terms.chunks(RUN).fold(self.constant(0.0), |sum, run| match run {
             [_, _, ..] if run.iter().any(|term| term.value.node().is_some()) => {
-                self.push(Node::Fold(Fold::SumInOrder, self.row([&[sum], run].concat()).value))
+                self.push(Node::Across(Across::SumInOrder, self.row([&[sum], run].concat()).value))
             }
             _ => run.iter().fold(sum, |sum, &term| sum + term),
         })
@@ -176,11 +176,11 @@ impl Draft {
 
     /// The greatest of terms that are not missing.
     pub fn greatest<'a>(&'a self, terms: impl IntoIterator<Item = Term<'a>>) -> Term<'a> {
-        self.fold(Fold::Greatest, terms)
+        self.across(Across::Greatest, terms)
     }
 
     pub fn any<'a>(&'a self, conditions: impl IntoIterator<Item = Term<'a>>) -> Term<'a> {
-        self.fold(Fold::Any, conditions)
+        self.across(Across::Any, conditions)
     }
 
     /// The inner product of `terms` with each list of weights. A term that has no weight is not read.

@@ -78,7 +78,7 @@ pub enum Node {
     /// Values that later nodes take together.
     Row(Vec<Value>),
     /// One value from a row in which none is missing.
-    Fold(Fold, Value),
+    Across(Across, Value),
     /// The sum of a row's values, each times its weight.
     Dot(Value, Vec<f64>),
     /// A question about the order of a row, and its argument. Missing values come last.
@@ -129,7 +129,7 @@ pub enum Binary {
 
 /// One value from many.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fold {
+pub enum Across {
     /// Their sum, in any order.
     Sum,
     /// Their sum from left to right. There are few enough for one SQL expression.
@@ -199,7 +199,7 @@ impl Node {
             |branch: &Branch| if let Branch::Split(test, _) = branch { Some(test.value) } else { None };
         match self {
             Self::Input(_) => Vec::new(),
-            Self::Level(value, _) | Self::Unary(_, value) | Self::Fold(_, value) | Self::Dot(value, _) => {
+            Self::Level(value, _) | Self::Unary(_, value) | Self::Across(_, value) | Self::Dot(value, _) => {
                 vec![*value]
             }
             Self::Binary(_, values) | Self::Order(_, values) | Self::Pieces(values, _) => values.to_vec(),

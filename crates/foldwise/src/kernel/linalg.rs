@@ -127,8 +127,16 @@ pub fn null_curvature(lower: &Matrix) -> Option<Matrix> {
     Some(curvature)
 }
 
-/// The triangle R of a QR factorisation: few rows, with the same cross-products as the many given.
-pub fn triangle(matrix: &Matrix) -> Matrix {
+/// The rows of both, as [`condensed`] gives them.
+pub fn condensed_together(top: Matrix, bottom: Matrix) -> Matrix {
+    condensed(Matrix::new(top.rows() + bottom.rows(), top.columns(), [top.cells(), bottom.cells()].concat()))
+}
+
+/// No more rows than columns, with the same cross-products: the triangle R of a QR factorisation.
+pub fn condensed(matrix: Matrix) -> Matrix {
+    if matrix.rows() <= matrix.columns() {
+        return matrix;
+    }
     let factored = matrix.view().qr();
     let r = factored.thin_R();
     Matrix::from_fn(r.nrows(), r.ncols(), |row, column| if column < row { 0.0 } else { r[(row, column)] })

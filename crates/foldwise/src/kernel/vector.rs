@@ -105,3 +105,24 @@ pub fn distance(left: &[f64], right: &[f64]) -> f64 {
     let unit = unit_of(left).max(unit_of(right));
     sum_pairs(left, right, |a, b| (a / unit - b / unit).powi(2)).sqrt() * unit
 }
+
+/// The largest distance from `center`, and never 0: a unit in which no square overflows.
+pub fn reach(values: &[f64], center: f64) -> f64 {
+    values.iter().fold(f64::MIN_POSITIVE, |most, value| (value - center).abs().max(most))
+}
+
+/// The root mean square distance from `center`, even where the squares would overflow.
+pub fn spread(values: &[f64], center: f64) -> f64 {
+    values.iter().fold(0.0, |length: f64, value| length.hypot(value - center)) / (values.len() as f64).sqrt()
+}
+
+/// The number of floats from zero to this one, with its sign. Both zeros give 0.
+pub fn ordinal(value: f64) -> i64 {
+    let size = value.abs().to_bits() as i64;
+    if value < 0.0 { -size } else { size }
+}
+
+/// Whether they ascend, with none twice, and lie under `count`.
+pub fn are_positions(positions: &[usize], count: usize) -> bool {
+    positions.is_sorted_by(|a, b| a < b) && positions.last().is_none_or(|&last| last < count)
+}

@@ -10,7 +10,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot, largest};
 use crate::learned::{Learned, Scope};
-use crate::summary::{Moments, Summary, quantiles_of};
+use crate::summary::quantiles_of;
 use crate::table::{Classes, Map, Op, Table, Values};
 use crate::training::Training;
 use crate::{Error, Result};
@@ -59,9 +59,9 @@ impl<'a> Means<'a> {
         let classes = require_classes(outcome.classes())?;
         let (present, mut each, mut spreads) = (present(outcome), Vec::new(), vec![0.0_f64; table.width()]);
         let (rows, freedom) = (table.rows() as f64, (table.rows() - present.len()).max(1) as f64);
+        let (by_class, counts) = (training.class_moments()?, outcome.class_counts());
         for class in present {
-            let members: Vec<usize> = (0..table.rows()).filter(|&row| outcome.class(row) == class).collect();
-            let (moments, count) = (Moments::of(&table.take(&members)), members.len() as f64);
+            let (moments, count) = (&by_class[class], counts[class] as f64);
             let pooled = spreads.iter_mut().zip(moments.sds(0.0));
             pooled.for_each(|(spread, sd)| *spread = spread.hypot(sd * (count / freedom).sqrt()));
             each.push((class, moments.means(), (1.0 / count - 1.0 / rows).sqrt()));

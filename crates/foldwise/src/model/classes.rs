@@ -16,6 +16,9 @@ pub(super) const BALANCE: Setting = Setting::new(
 /// this far is chasing an optimum at infinity: unpenalised columns separate some of the rows.
 pub(super) const RUNAWAY: f64 = 0.1;
 
+/// A step that promises under this share of the objective cannot be checked against it, and needs no check.
+pub(super) const TRUSTED: f64 = 1e-10;
+
 /// Refuses `balance=true` for a numeric target.
 pub(super) fn check_balance(balance: bool, classes: Option<&Classes>) -> Result<()> {
     if balance && classes.is_none() {
@@ -40,19 +43,26 @@ pub(super) fn row_weights(outcome: &Outcome, balance: bool) -> Vec<f64> {
         return vec![1.0; rows];
     }
     let counts = outcome.class_counts();
-    let present = counts.iter().filter(|&&count| count > 0).count();
+    let present = present_in(&counts).len();
     (0..rows).map(|row| rows as f64 / (present * counts[outcome.class(row)]) as f64).collect()
 }
 
 /// The classes that have training rows.
 pub(super) fn present(outcome: &Outcome) -> Vec<usize> {
-    let counts = outcome.class_counts();
+    present_in(&outcome.class_counts())
+}
+
+pub(super) fn present_in(counts: &[usize]) -> Vec<usize> {
     (0..counts.len()).filter(|&class| counts[class] > 0).collect()
 }
 
 /// The classes to which a linear model gives a score: the positive of two, or else all that occur.
 pub(super) fn scored(outcome: &Outcome) -> Vec<usize> {
-    outcome.classes().and_then(Classes::positive).map_or_else(|| present(outcome), |positive| vec![positive])
+    scored_among(outcome.classes(), &outcome.class_counts())
+}
+
+pub(super) fn scored_among(classes: Option<&Classes>, counts: &[usize]) -> Vec<usize> {
+    classes.and_then(Classes::positive).map_or_else(|| present_in(counts), |positive| vec![positive])
 }
 
 /// The position of each row's class among `scored`.

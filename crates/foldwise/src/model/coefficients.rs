@@ -102,7 +102,7 @@ fn key(classes: Option<&Classes>, class: Option<usize>) -> Option<&str> {
 
 impl Predictor for Coefficients {
     fn predict(&self, rows: &Table) -> Result<Matrix> {
-        let outputs = self.classes.as_ref().map_or(1, Classes::len);
+        let outputs = Classes::outputs(self.classes.as_ref());
         let tiles = rows.map_rows(|_, tile| {
             let mut out = vec![0.0; tile.rows() * outputs];
             out.chunks_mut(outputs).enumerate().for_each(|(row, out)| self.predict_row(tile.row(row), out));
@@ -125,7 +125,7 @@ impl Predictor for Coefficients {
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         let unscored = draft.constant(if self.scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY });
-        let mut out = vec![unscored; self.classes.as_ref().map_or(1, Classes::len)];
+        let mut out = vec![unscored; Classes::outputs(self.classes.as_ref())];
         let slopes: Vec<&[f64]> = self.scores.iter().map(|score| &score.slopes[..]).collect();
         for (score, sum) in self.scores.iter().zip(draft.dots(cells, &slopes)) {
             out[score.class.unwrap_or(0)] = sum + score.intercept;

@@ -58,8 +58,8 @@ impl Model for Foreign {
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let outcome = training.outcome()?;
         let (predict, outputs) =
-            (self.0.fit(training.table(), outcome)?, outcome.classes().map_or(1, Classes::len));
-        Ok(vec![Box::new(Fitted { predict, outputs })])
+            (self.0.fit(training.table(), outcome)?, Classes::outputs(outcome.classes()));
+        Ok(vec![Box::new(Outside { predict, outputs })])
     }
 
     fn load(&self, _: &Learned, _: &Table, _: Option<&Classes>) -> Result<Box<dyn Predictor>> {
@@ -72,12 +72,12 @@ fn unsaved() -> Error {
         .cure("save the steps alone, with model none")
 }
 
-struct Fitted {
+struct Outside {
     predict: Predict,
     outputs: usize,
 }
 
-impl Predictor for Fitted {
+impl Predictor for Outside {
     fn predict(&self, rows: &Table) -> Result<Matrix> {
         let values = (self.predict)(rows)?;
         if values.len() != rows.rows() * self.outputs {

@@ -1,14 +1,16 @@
 //! The columns that `free=` leaves unpenalised.
 
 use super::coefficients::Score;
-use super::overflow;
+use super::ridge::newton;
+use super::{classes, overflow};
 use crate::Result;
 use crate::catalog::{Kind, Setting, Settings};
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::vector::{add_scaled, dot};
-use crate::table::Columns;
-use crate::words::matching;
+use crate::names::covering;
+use crate::table::Outcome;
+use crate::warning::Finding;
 
 pub(super) const FREE: Setting = Setting::optional(
     "free",
@@ -18,6 +20,9 @@ pub(super) const FREE: Setting = Setting::optional(
 
 /// A direction with under this share of the largest singular value is rounding error.
 const RANK_TOLERANCE: f64 = 1e-10;
+
+/// Holds log odds that would run away at about 12, and shrinks the others by a few parts in a million.
+const RESTRAINT: f64 = 1e-6;
 
 pub(super) fn patterns(settings: &Settings) -> Vec<String> {
     settings.columns("free").unwrap_or_default().to_vec()
@@ -36,18 +41,21 @@ pub(super) struct Free {
     /// For each direction, the slopes on `columns` that give it.
     slopes: Matrix,
     center: Vec<f64>,
+    /// A slight squared penalty on the directions, if they separate some rows' classes, as a site with
+    /// only controls does. There is then no optimum without it, whatever the penalty on other columns.
+    pub restraint: f64,
 }
 
 impl Free {
-    pub fn new(patterns: &[String], features: &Centred) -> Result<Self> {
-        let columns = named(patterns, features.table.columns());
+    pub fn new(patterns: &[String], features: &Centred, outcome: &Outcome) -> Result<Self> {
+        let columns = covering(patterns, features.table.columns().names());
         let center = columns.iter().map(|&column| features.center[column]).collect();
         let mut cells = features.table.select(&columns).to_matrix()?;
         let (rows, width) = (cells.rows(), cells.columns());
         let lengths: Vec<f64> = (0..width).map(|column| cells.view().col(column).norm_l2()).collect();
         if lengths.iter().all(|&length| length == 0.0) {
             let (directions, slopes) = (Matrix::zeros(0, rows), Matrix::zeros(0, width));
-            return Ok(Self { columns, directions, slopes, center });
+            return Ok(Self { columns, directions, slopes, center, restraint: 0.0 });
         }
         let per_length = |value: f64, j: usize| if lengths[j] == 0.0 { 0.0 } else { value / lengths[j] };
         cells = Matrix::from_fn(rows, width, |row, j| per_length(cells[(row, j)], j));
@@ -56,7 +64,20 @@ impl Free {
         let rank = singular.iter().take_while(|&&value| value > singular[0] * RANK_TOLERANCE).count();
         let directions = Matrix::from_fn(rank, rows, |k, row| svd.U()[(row, k)]);
         let slopes = Matrix::from_fn(rank, width, |k, j| per_length(svd.V()[(j, k)] / singular[k], j));
-        Ok(Self { columns, directions, slopes, center })
+        let restraint = if separates(&directions, outcome) { RESTRAINT / rows as f64 } else { 0.0 };
+        Ok(Self { columns, directions, slopes, center, restraint })
+    }
+
+    /// That `solver` stopped short, or else a finding about nothing.
+    pub fn finding(restraint: f64, converged: bool, solver: &str) -> Finding {
+        match restraint > 0.0 {
+            true => Finding::unless_converged(
+                false,
+                solver,
+                "take out of free= a column in which some level has a single class",
+            ),
+            false => Finding::unless_converged(converged, solver, "raise the penalty"),
+        }
     }
 
     /// Appends to a score the slopes on the free columns that these weights on the directions mean.
@@ -77,20 +98,14 @@ impl Free {
     }
 }
 
-/// The columns that the patterns name, themselves or as `name=level`. A pattern may name none,
-/// since an earlier step can drop a column in one fold.
-fn named(patterns: &[String], columns: &Columns) -> Vec<usize> {
-    if patterns.is_empty() {
-        return Vec::new();
+/// Whether a logistic model of these directions alone has no optimum.
+fn separates(directions: &Matrix, outcome: &Outcome) -> bool {
+    if outcome.classes().is_none() {
+        return false;
     }
-    let mut names: Vec<(usize, &str)> = Vec::new();
-    for (column, name) in columns.names().enumerate() {
-        names.push((column, name));
-        names.extend(name.match_indices('=').map(|(end, _)| (column, &name[..end])));
-    }
-    let matches = patterns.iter().flat_map(|pattern| matching(pattern, names.iter().map(|&(_, name)| name)));
-    let mut chosen: Vec<usize> = matches.map(|position| names[position].0).collect();
-    chosen.sort_unstable();
-    chosen.dedup();
-    chosen
+    let (rank, rows, scored) = (directions.rows(), directions.columns(), classes::scored(outcome));
+    let design = Matrix::from_fn(rows, rank + 1, |row, k| if k < rank { directions[(k, row)] } else { 1.0 });
+    let (truth, shares) = (&classes::truth(outcome, &scored), &vec![1.0 / rows as f64; rows]);
+    let data = newton::Data { design: &design, penalised: 0, restraint: 0.0, truth, shares };
+    newton::path(data, scored.len(), &[1.0]).is_none_or(|solutions| !solutions[0].converged)
 }

@@ -3,8 +3,9 @@
 use foldhash::HashMap;
 
 use crate::kernel::Matrix;
+use crate::names::require_names;
 use crate::table::{Columns, Field, Table};
-use crate::words::{quoted, require_names};
+use crate::words::quoted;
 use crate::{Error, Result};
 
 /// `table` with the `wanted` columns in their order. Those not `needed` are all missing.

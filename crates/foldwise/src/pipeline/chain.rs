@@ -57,7 +57,9 @@ impl Chain {
         rival: Option<&Stage>,
     ) -> Result<Stage> {
         let (label, training) = (self.label(step.name), training.branch(Branch::Step(self.len())));
-        let on = on::resolve(step, training.table().columns(), &self.input, &self.reserved);
+        let columns = training.table().columns();
+        let on = on::refuse_reduced("on", &step.settings, columns, self)
+            .and_then(|()| on::resolve(step, columns, &self.input, &self.reserved));
         on.and_then(|on| Stage::fit(step, label.clone(), on, &training, rival)).map_err(Stage::blame(&label))
     }
 

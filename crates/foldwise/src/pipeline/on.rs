@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::chain::Chain;
 use super::stage::Stage;
 use crate::catalog::{Configured, Settings};
-use crate::step::{Step, Takes};
+use crate::names::{covering, matching};
+use crate::step::{Scale, Step, Takes};
 use crate::table::{Columns, Field};
 use crate::warning::{Code, Finding};
-use crate::words::{matching, nearest, quoted, suggest};
+use crate::words::{nearest, quoted, suggest};
 use crate::{Error, Result};
 
 /// The positions in `columns` that a step takes: those that `on=` names, or all of its kind, and
@@ -57,8 +59,33 @@ pub(super) fn resolve(
 }
 
 /// Refuses a name in a model's `free=` that no fold could have.
-pub(super) fn check_free(settings: &Settings, columns: &Columns, features: &Columns) -> Result<()> {
-    named("free", settings.columns("free").unwrap_or_default(), Takes::Both, columns, features).map(drop)
+pub(super) fn check_free(settings: &Settings, columns: &Columns, chain: &Chain) -> Result<()> {
+    refuse_reduced("free", settings, columns, chain)?;
+    named("free", settings.columns("free").unwrap_or_default(), Takes::Both, columns, &chain.input).map(drop)
+}
+
+/// Refuses a name in this `setting` that went into a step such as `pca`, and so is in no fold.
+pub(super) fn refuse_reduced(
+    setting: &str,
+    settings: &Settings,
+    columns: &Columns,
+    chain: &Chain,
+) -> Result<()> {
+    for pattern in settings.columns(setting).unwrap_or_default().chunks(1) {
+        let is_among = |columns: &Columns| !covering(pattern, columns.names()).is_empty();
+        let took_it = |stage: &&Arc<Stage>| {
+            stage.step.method.traits().scale == Scale::Needed && is_among(&stage.columns)
+        };
+        if let Some(stage) = chain.iter().find(took_it).filter(|_| !is_among(columns)) {
+            return Err(Error::new(format!(
+                "{setting}= names {}, which {} has replaced",
+                quoted(&pattern[0]),
+                stage.label
+            ))
+            .cure(format!("give {} an on= that leaves it out", stage.label)));
+        }
+    }
+    Ok(())
 }
 
 /// The columns in a model's `free=` that a step chose to leave out.
@@ -66,13 +93,7 @@ pub(super) fn free_dropped(settings: &Settings, stages: &[Arc<Stage>]) -> Option
     let (patterns, mut names) = (settings.columns("free")?, Vec::new());
     for stage in stages.iter().filter(|stage| stage.step.method.traits().selects) {
         let dropped = stage.columns.select(&stage.learned.dropped);
-        let sources = dropped.names().map(|name| name.split_once('=').map_or(name, |(source, _)| source));
-        names.extend(
-            patterns
-                .iter()
-                .flat_map(|pattern| matching(pattern, sources.clone()))
-                .map(|at| dropped[at].shared_name()),
-        );
+        names.extend(covering(patterns, dropped.names()).into_iter().map(|at| dropped[at].shared_name()));
     }
     (!names.is_empty()).then(|| Finding::about(Code::FreeDropped, names))
 }

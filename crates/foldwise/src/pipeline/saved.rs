@@ -13,12 +13,15 @@ use super::slot::{Budget, Slot};
 use super::spec::{check_for_target, parse_model, parse_steps};
 use super::stage::Stage;
 use super::target::Target;
-use crate::catalog::Configured;
+use crate::catalog::{Catalogued, Configured, Registry};
 use crate::fingerprint::Seen;
+use crate::kernel::vector::are_positions;
 use crate::learned::Learned;
+use crate::model::MODELS;
+use crate::names::matching;
 use crate::shift::Reference;
+use crate::step::STEPS;
 use crate::table::{Classes, Columns, Field, Table};
-use crate::words::matching;
 use crate::{Error, Result};
 
 const FORMAT: u64 = 1;
@@ -194,14 +197,10 @@ fn ensure(holds: bool, problem: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::new(problem)) }
 }
 
-fn are_positions(positions: &[usize], width: usize) -> bool {
-    positions.is_sorted_by(|a, b| a < b) && positions.last().is_none_or(|&last| last < width)
-}
-
 /// The one step or model that some slots hold.
-fn only<T: ?Sized>(slots: &[Slot<T>]) -> Result<Configured<T>> {
+fn only<T: ?Sized + Catalogued>(registry: &Registry<T>, slots: &[Slot<T>]) -> Result<Configured<T>> {
     match slots {
-        [Slot { options, .. }] if let [Some(only)] = &options[..] => Ok(only.clone()),
+        [Slot { options, .. }] if let [Some(only)] = &options[..] => Ok(registry.brief(only)),
         _ => Err(Error::new("a step or the model is not a single one")),
     }
 }
@@ -210,7 +209,7 @@ fn only<T: ?Sized>(slots: &[Slot<T>]) -> Result<Configured<T>> {
 fn rebuild(steps: Vec<SavedStep>, chain: &mut Chain) -> Result<Table> {
     let mut table = Table::from_rows(chain.input.iter().cloned().collect(), 0, Vec::new())?;
     for saved in steps {
-        let step = only(&parse_steps(&saved.step, &mut Budget::new(1))?)?;
+        let step = only(&STEPS, &parse_steps(&saved.step, &mut Budget::new(1))?)?;
         ensure(
             saved.on.as_ref().is_none_or(|on| are_positions(on, table.width())),
             "a step's columns do not fit",
@@ -257,15 +256,12 @@ impl Document {
 impl SavedModel {
     pub fn rebuild(self, columns: &Table) -> Result<Head> {
         let (model, classes) =
-            (only(&[parse_model(&self.model, &mut Budget::new(1))?])?, self.classes.as_ref());
+            (only(&MODELS, &[parse_model(&self.model, &mut Budget::new(1))?])?, self.classes.as_ref());
         ensure(
             classes.is_none_or(|classes| classes.is_sound() && self.target.is_none()),
             "its classes are not sound",
         )?;
-        ensure(
-            self.baseline.len() == classes.map_or(1, Classes::len),
-            "its baseline does not fit its classes",
-        )?;
+        ensure(self.baseline.len() == Classes::outputs(classes), "its baseline does not fit its classes")?;
         let load = || {
             model.method.check_target(classes)?;
             classes.map_or(Ok(()), |classes| model.method.gives().check_threshold(classes))?;

@@ -7,6 +7,20 @@ use crate::{Error, Result};
 /// The most pipelines that one search may try. A penalty path counts as one.
 const MOST_CANDIDATES: usize = 10_000;
 
+/// Names that users will try, what they stand for, and the nearest thing to do.
+const UNSUPPORTED: [(&[&str], &str, &str); 2] = [
+    (
+        &["smote", "adasyn", "oversample", "undersample", "upsample", "downsample"],
+        "resampling is",
+        "for uneven classes, give the model balance=true",
+    ),
+    (
+        &["cox", "coxph", "coxnet"],
+        "survival outcomes are",
+        "`prepare` gives each fold's tables for a model elsewhere",
+    ),
+];
+
 /// The options for one step, or for the model, in the order in which they were written.
 pub(crate) struct Slot<T: ?Sized + 'static> {
     /// `None` is `none`.
@@ -58,6 +72,12 @@ impl<T: ?Sized + Catalogued> Slot<T> {
         let configure = |call: Call| {
             if call.name == "none" && call.arguments.is_empty() {
                 return Ok(None);
+            } else if let Some((_, what, cure)) =
+                UNSUPPORTED.iter().find(|(names, ..)| names.contains(&&*call.name))
+            {
+                return Err(Error::new(format!("{what} not supported"))
+                    .cure(*cure)
+                    .underline(text, call.span));
             } else if other.find(&call.name).is_none() {
                 return registry.configure(&call, text).map(Some);
             }

@@ -32,8 +32,12 @@ impl Spec {
         let budget = &mut Budget::new(1);
         Ok(Self {
             target: Vec::new(),
-            steps: parse_steps(steps, budget).map_err(|error| error.at("--steps"))?,
-            model: parse_model(model, budget).map_err(|error| error.at("--model"))?,
+            steps: within_limit(steps)
+                .and_then(|steps| parse_steps(steps, budget))
+                .map_err(|error| error.at("--steps"))?,
+            model: within_limit(model)
+                .and_then(|model| parse_model(model, budget))
+                .map_err(|error| error.at("--model"))?,
         })
     }
 
@@ -41,7 +45,8 @@ impl Spec {
     /// predictions are mapped back before they are scored.
     pub fn with_target_steps(mut self, steps: &str) -> Result<Self> {
         self.target.clear();
-        let target = parse_steps(steps, &mut Budget::new(self.candidates()));
+        let target =
+            within_limit(steps).and_then(|steps| parse_steps(steps, &mut Budget::new(self.candidates())));
         let check = |slots: Vec<Slot<dyn Step>>| {
             slots.iter().flat_map(Slot::filled).try_for_each(check_for_target)?;
             Ok(slots)
@@ -122,6 +127,15 @@ impl fmt::Debug for Spec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Spec({:?}, {:?})", self.steps(), self.model())
     }
+}
+
+/// The limit is on what is typed. A saved step may be longer, since it has every default written out.
+fn within_limit(text: &str) -> Result<&str> {
+    if text.len() > 64 << 10 {
+        return Err(Error::new("the pipeline text is past the limit of 64 KiB")
+            .cure("name columns by a glob, as in on=[\"count_*\"]"));
+    }
+    Ok(text)
 }
 
 fn write(slots: &[Slot<dyn Step>]) -> String {

@@ -6,14 +6,13 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::interval::{CorrectedT, Interval, newcombe, percentiles, wilson};
+use super::interval::{CorrectedT, Interval, percentiles};
 use super::{Metric, Scorer, mean_of_defined};
 use crate::kernel::Matrix;
 use crate::kernel::random::{Purpose, Random};
 use crate::split::Groups;
 use crate::table::Outcome;
-use crate::warning::{Code, Warning};
-use crate::words::listed;
+use crate::warning::Warning;
 
 /// With fewer held-out rows than this in most folds, a fold's own score means little.
 const LEAST_ROWS: usize = 3;
@@ -34,6 +33,10 @@ pub struct Score {
     pub baseline: Option<f64>,
     /// Which of `mean` and `pooled` to report.
     pub headline: Headline,
+    /// Whether the interval is a bootstrap's, and whether it was widened to one from counts of rows.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub method: (bool, bool),
 }
 
 /// Which estimate of a score to report.
@@ -76,13 +79,13 @@ pub(crate) struct Evaluation<'a> {
 }
 
 /// Each metric's value, in the order in which they were asked for.
-type Values = Vec<Option<f64>>;
+pub(super) type Values = Vec<Option<f64>>;
 
 /// A repeat's predictions together.
-struct Pool {
-    rows: Vec<usize>,
-    truth: Outcome,
-    predicted: Matrix,
+pub(super) struct Pool {
+    pub rows: Vec<usize>,
+    pub truth: Outcome,
+    pub predicted: Matrix,
 }
 
 fn predicted(held: &Held<'_>) -> Vec<f64> {
@@ -104,7 +107,12 @@ pub(crate) struct Scores {
 
 impl Evaluation<'_> {
     pub fn scores(&self, main: Metric) -> Scores {
-        let constant = |held: &Held<'_>| held.baseline.repeat(held.rows.len());
+        // Leaving a row out makes its class the rarer one, so a fold's own shares could be wrong for every row.
+        let rows = self.outcome.values().len() as f64;
+        let shares: Vec<f64> = self.outcome.class_counts().iter().map(|&count| count as f64 / rows).collect();
+        let is_shared = self.leave_one_out && !shares.is_empty();
+        let constant =
+            |held: &Held<'_>| if is_shared { &shares } else { held.baseline }.repeat(held.rows.len());
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
         let (pooled, (by_fold, base_by_fold)) =
             rayon::join(|| self.score(&pools), || (self.by_fold(predicted), self.by_fold(constant)));
@@ -124,16 +132,19 @@ impl Evaluation<'_> {
                 true => (Headline::Pooled, mean(&pooled), mean(&base_pooled)),
                 false => (Headline::Mean, mean(&by_fold), mean(&base_by_fold)),
             };
-            let sampled = match &resamples {
-                Some(resamples) if folds == 1 || is_pooled(at) => percentiles(defined(resamples)),
-                _ => self.corrected_t(&defined(&by_fold)).map(|t| t.interval()),
+            let resamples = resamples.as_ref().filter(|_| folds == 1 || is_pooled(at));
+            let sampled = match resamples {
+                Some(resamples) => percentiles(defined(resamples)),
+                None => self.corrected_t(&defined(&by_fold)).map(|t| t.interval()),
             };
-            let interval = value.and_then(|value| self.widened(metric, value, sampled, &pools[0]));
+            let counted = value.and_then(|value| self.score_interval(metric, value, &pools[0]));
+            let interval = value.and_then(|value| widened(metric, value, [sampled, counted]));
+            let method = (resamples.is_some(), counted.is_some());
             let (low, high) = (interval.map(|(low, _)| low), interval.map(|(_, high)| high));
             let baseline = chance(metric, &pools[0].truth).or(baseline);
             scores.insert(
                 metric,
-                Score { mean: mean(&by_fold), pooled: mean(&pooled), low, high, baseline, headline },
+                Score { mean: mean(&by_fold), pooled: mean(&pooled), low, high, baseline, headline, method },
             );
         }
         let warnings = self.warnings(&scores, &by_fold, main);
@@ -231,101 +242,14 @@ impl Evaluation<'_> {
         };
         (0..if groups.len() > 1 { count } else { 0 }).into_par_iter().map(resample).collect()
     }
+}
 
-    /// `sampled`, widened to hold the estimate and its score interval, and cut to the score's range.
-    /// Alone it would have no width when every fold is perfect.
-    fn widened(
-        &self,
-        metric: Metric,
-        value: f64,
-        sampled: Option<Interval>,
-        pool: &Pool,
-    ) -> Option<Interval> {
-        let both = sampled.into_iter().chain(self.score_interval(metric, value, pool));
-        let (low, high) = both.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
-        let (least, most) = metric.range();
-        Some((low.min(value).max(least), high.max(value).min(most)))
-            .filter(|(low, high)| (high - low).is_finite())
-    }
-
-    /// Newcombe's or Wilson's interval, counting each group once.
-    fn score_interval(&self, metric: Metric, value: f64, pool: &Pool) -> Option<Interval> {
-        let classes = self.outcome.classes()?;
-        let units = |test: &dyn Fn(usize) -> bool| {
-            let rows: Vec<usize> =
-                (0..pool.rows.len()).filter(|&at| test(at)).map(|at| pool.rows[at]).collect();
-            self.groups.take(&rows).count() as f64
-        };
-        let positives: Vec<usize> =
-            classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
-        let having = |&class: &usize| units(&|at| pool.truth.class(at) == class);
-        let lacking = |&class: &usize| units(&|at| pool.truth.class(at) != class);
-        let called = |&class: &usize| units(&|at| classes.decide(pool.predicted.row(at)) == class);
-        let counts: Vec<f64> = match metric {
-            Metric::Auc => {
-                let sizes = positives.iter().map(|class| (having(class), lacking(class)));
-                return Some(newcombe(value, &sizes.filter(|(a, b)| a * b > 0.0).collect::<Vec<_>>()));
-            }
-            // F1 follows from the share of hits among the rows that are positive or are called so.
-            Metric::F1 if let [positive] = positives[..] => {
-                let is_either = |at: usize| {
-                    pool.truth.class(at) == positive || classes.decide(pool.predicted.row(at)) == positive
-                };
-                let (low, high) = Some(units(&is_either))
-                    .filter(|&count| count > 0.0)
-                    .map(|count| wilson(value / (2.0 - value), count))?;
-                return Some((2.0 * low / (1.0 + low), 2.0 * high / (1.0 + high)));
-            }
-            Metric::Accuracy => vec![units(&|_| true)],
-            Metric::BalancedAccuracy => (0..classes.len()).map(|class| having(&class)).collect(),
-            Metric::Sensitivity => positives.iter().map(having).collect(),
-            Metric::Specificity => positives.iter().map(lacking).collect(),
-            Metric::Precision => positives.iter().map(called).collect(),
-            _ => return None,
-        };
-        // A mean of shares varies as one share of this many trials would.
-        let counts: Vec<f64> = counts.into_iter().filter(|&count| count > 0.0).collect();
-        let effective = (counts.len() as f64).powi(2) / counts.iter().map(|count| 1.0 / count).sum::<f64>();
-        (!counts.is_empty()).then(|| wilson(value, effective.min(units(&|_| true))))
-    }
-
-    fn warnings(&self, scores: &BTreeMap<Metric, Score>, by_fold: &[Values], main: Metric) -> Vec<Warning> {
-        let mut warnings = Vec::new();
-        if scores
-            .get(&Metric::Auc)
-            .is_some_and(|auc| auc.headline == Headline::Pooled && auc.pooled.is_some())
-        {
-            let message = "The AUC is pooled over folds too small or one-sided to score, which biases it downward. \
-                If the design allows, prefer stratified folds with repeats, such as --folds 5.";
-            warnings.push(Warning::new(Code::PooledAuc, message));
-        }
-        // A fold with no positive prediction has no precision, which is common and no fault of the data.
-        let is_lacking = |&(at, metric): &(usize, &Metric)| {
-            let matters = *metric != Metric::Precision || main == Metric::Precision;
-            (matters && by_fold.iter().any(|values| values[at].is_none()))
-                || scores[metric].mean.is_none()
-                || scores[metric].low.is_none()
-                || scores[metric].pooled.is_none()
-        };
-        let lacking: Vec<_> =
-            self.metrics.iter().enumerate().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
-        if !lacking.is_empty() {
-            let folds = by_fold.iter().filter(|values| values.contains(&None)).count();
-            let place = if by_fold.len() > 1 && folds > 0 {
-                format!(" in {folds} of {} folds", by_fold.len())
-            } else {
-                String::new()
-            };
-            let cure = if by_fold.len() > 1 { " Larger folds help." } else { "" };
-            let why = match self.outcome.classes() {
-                Some(_) => "a class was absent or never predicted, or there were too few rows",
-                None => "values did not vary or overflowed, or there were too few rows",
-            };
-            let message = format!("No value or interval for {}{place}: {why}.{cure}", listed(lacking, 3));
-            warnings.push(Warning::new(Code::UndefinedScore, message));
-        }
-        warnings
-    }
+/// The least interval that holds these and the estimate, cut to the score's range.
+fn widened(metric: Metric, value: f64, intervals: [Option<Interval>; 2]) -> Option<Interval> {
+    let (low, high) = intervals.into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))?;
+    let (least, most) = metric.range();
+    Some((low.min(value).max(least), high.max(value).min(most)))
+        .filter(|(low, high)| (high - low).is_finite())
 }
 
 /// What a ranking score is worth when the ranking is random.

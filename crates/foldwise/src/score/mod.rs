@@ -1,11 +1,13 @@
 //! Scores and their intervals, from predictions and true outcomes.
 
 mod classes;
+mod counted;
 mod difference;
 mod estimate;
 mod interval;
 mod metric;
 mod numbers;
+mod undefined;
 
 use std::borrow::Cow;
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Given, Groups};
 use crate::table::Labels;
 use crate::words::{counted, thousands};
@@ -29,6 +31,25 @@ pub(super) enum Kind {
     Labelled(Arc<Labels>),
     Holdout(Arc<Vec<bool>>),
     Given(Arc<Vec<Given>>),
+}
+
+/// How a design divides the rows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DesignKind {
+    /// Shuffled, stratified folds.
+    Stratified,
+    /// Folds that each train on their past.
+    Time,
+    /// Each row or group once.
+    LeaveOneOut,
+    /// The rows of each label once.
+    FoldColumn,
+    /// One split.
+    Holdout,
+    /// Splits that another tool drew.
+    Given,
 }
 
 /// A column that describes the samples. Only the checks look at it.
@@ -155,15 +176,14 @@ impl Design {
         Self { times: None, gap: 0, ..self }
     }
 
-    /// The name of this kind of design in a summary.
-    pub(crate) fn kind(&self) -> &'static str {
+    pub(crate) fn kind(&self) -> DesignKind {
         match self.kind {
-            Kind::Stratified(_) if self.is_timed() => "time",
-            Kind::Stratified(_) => "stratified",
-            Kind::LeaveOneOut => "leave-one-out",
-            Kind::Labelled(_) => "fold-column",
-            Kind::Holdout(_) => "holdout",
-            Kind::Given(_) => "given",
+            Kind::Stratified(_) if self.is_timed() => DesignKind::Time,
+            Kind::Stratified(_) => DesignKind::Stratified,
+            Kind::LeaveOneOut => DesignKind::LeaveOneOut,
+            Kind::Labelled(_) => DesignKind::FoldColumn,
+            Kind::Holdout(_) => DesignKind::Holdout,
+            Kind::Given(_) => DesignKind::Given,
         }
     }
 

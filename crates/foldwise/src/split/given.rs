@@ -1,6 +1,7 @@
 //! Splits that another tool drew, such as a scikit-learn splitter.
 
 use super::{Groups, Split};
+use crate::kernel::vector::are_positions;
 use crate::table::Table;
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
@@ -22,10 +23,8 @@ impl Given {
     }
 
     pub(super) fn check(&self, rows: usize) -> Result<()> {
-        let is_sound =
-            |list: &[usize]| list.is_sorted_by(|a, b| a < b) && list.last().is_none_or(|&last| last < rows);
-        if is_sound(&self.held_out)
-            && is_sound(&self.unused)
+        if are_positions(&self.held_out, rows)
+            && are_positions(&self.unused, rows)
             && !self.unused.iter().any(|row| self.held_out.binary_search(row).is_ok())
         {
             return Ok(());

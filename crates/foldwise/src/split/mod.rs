@@ -9,7 +9,7 @@ mod plan;
 mod stratify;
 mod time;
 
-pub use design::Design;
+pub use design::{Design, DesignKind};
 pub use given::Given;
 pub(crate) use groups::Groups;
 pub(crate) use layout::Layout;

@@ -20,7 +20,7 @@ pub(crate) trait Step: Send + Sync {
         &[]
     }
 
-    /// What it learns. A row-local step learns nothing, and is never asked.
+    /// What it learns. A row-local step learns nothing, and is asked with no rows.
     fn learn(&self, _training: &Training) -> Result<Learned> {
         Ok(Learned::default())
     }

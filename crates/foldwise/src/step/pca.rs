@@ -112,15 +112,12 @@ impl Step for Pca {
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
         let (means, (names, loadings)) =
             (learned.per_column("mean")?.clone(), reduction::vectors(learned, "loading")?);
-        let scale = |name: &String| {
-            Ok(if self.whiten { learned.find("sd", Some(name), Scope::Whole)?[0] } else { 1.0 })
-        };
-        let scales = names.iter().map(scale).collect::<Result<Vec<f64>>>()?;
+        let sd = |name: &String| Ok(learned.find("sd", Some(name), Scope::Whole)?[0]);
+        let sds = names.iter().map(sd).collect::<Result<Vec<f64>>>()?;
+        let scales = if self.whiten { sds.clone() } else { vec![1.0; sds.len()] };
         if !(all_finite(&means) && scales.iter().all(|&scale| scale > 0.0)) {
             return Err(Error::new("a mean or a standard deviation is missing"));
         }
-        let sd = |name: &String| Ok(learned.find("sd", Some(name), Scope::Whole)?[0]);
-        let sds = names.iter().map(sd).collect::<Result<Vec<f64>>>()?;
         Ok(reduction::plan(names, Projection { means, loadings, scales, sds }, columns))
     }
 }

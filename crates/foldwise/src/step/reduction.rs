@@ -42,10 +42,8 @@ pub(super) fn vectors(learned: &Learned, name: &str) -> Result<(Vec<String>, Vec
 pub(super) trait Reduce: Send + Sync + 'static {
     fn write(&self, row: &[f64], out: &mut [f64]);
 
-    /// The same as a formula for export. `None` if a formula cannot do it.
-    fn express<'a>(&self, _draft: &'a Draft, _cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
-        None
-    }
+    /// The same as a formula for export.
+    fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>>;
 }
 
 /// Replaces all the step's columns by those that `reduce` makes.

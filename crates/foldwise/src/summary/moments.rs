@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Summary, chained};
 use crate::kernel::Matrix;
 use crate::kernel::simd::{greater, lesser, vectorised};
+use crate::kernel::vector::ordinal;
 use crate::table::Table;
 
 /// The sums of this many columns stay in registers while a tile's rows go by.
@@ -111,8 +112,7 @@ impl Moments {
 
     /// Whether the values span at most 4 units in the last place, or are all missing.
     pub fn is_constant(&self, column: usize) -> bool {
-        let rank = |value: f64| (value.abs().to_bits() as i64) * if value < 0.0 { -1 } else { 1 };
-        self.count[column] == 0.0 || rank(self.max[column]).abs_diff(rank(self.min[column])) <= 4
+        self.count[column] == 0.0 || ordinal(self.max[column]).abs_diff(ordinal(self.min[column])) <= 4
     }
 
     /// Whether a column that varies has just two values: only then is its variance as large as its

@@ -178,7 +178,7 @@ fn columns_are_found_constant_whatever_lies_beside_them() {
     ] {
         assert_eq!(constants(&[[1.0, 2.0], constant]), [1], "{constant:?}");
     }
-    assert_eq!(constants(&[[-1.0, 1.0], [-2.0 * ulp, 3.0 * ulp], [1e-310, 2e-310]]), []);
+    assert!(constants(&[[-1.0, 1.0], [-2.0 * ulp, 3.0 * ulp], [1e-310, 2e-310]]).is_empty());
 }
 
 #[test]

@@ -37,6 +37,11 @@ impl Classes {
         self.names.len()
     }
 
+    /// The number of values in a prediction: one for each class, or the one number.
+    pub(crate) fn outputs(classes: Option<&Self>) -> usize {
+        classes.map_or(1, Self::len)
+    }
+
     /// The probability of the positive class at which two classes are split.
     pub fn threshold(&self) -> f64 {
         self.threshold

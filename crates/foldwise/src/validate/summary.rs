@@ -8,6 +8,7 @@ use super::{Permutation, Stability, Tuning};
 use crate::pipeline::Spec;
 use crate::score::{Metric, Score, Scores};
 use crate::shift::ShiftSummary;
+use crate::split::DesignKind;
 use crate::table::Outcome;
 use crate::warning::Warning;
 
@@ -86,8 +87,8 @@ pub struct ClassCount {
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct DesignSummary {
-    /// `stratified`, `time`, `leave-one-out`, `fold-column`, `holdout` or `given`.
-    pub kind: &'static str,
+    /// Its kind.
+    pub kind: DesignKind,
     /// The folds in each repeat.
     pub folds: usize,
     /// The number of repeats.

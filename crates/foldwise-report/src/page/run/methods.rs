@@ -2,7 +2,7 @@
 
 use foldwise::audit::Diagnostics;
 use foldwise::words::{counted, thousands};
-use foldwise::{DesignSummary, Headline, Summary, Task};
+use foldwise::{DesignKind, DesignSummary, Headline, Metric, Summary, Task};
 
 use crate::Input;
 use crate::page::{LONGEST, name};
@@ -35,7 +35,7 @@ fn opening(summary: &Summary, design: &DesignSummary, input: Input<'_>) -> Strin
     };
     let unit = if design.groups.is_some() { "group" } else { "sample" };
     let scheme = match design.kind {
-        "stratified" => format!(
+        DesignKind::Stratified => format!(
             "{}-fold cross-validation, stratified by {}{} (seed {})",
             design.folds,
             if summary.task == Task::Classification { "class" } else { "quantile of the outcome" },
@@ -46,11 +46,14 @@ fn opening(summary: &Summary, design: &DesignSummary, input: Input<'_>) -> Strin
             },
             design.seed
         ),
-        "time" => format!("{} in time, each trained only on earlier samples", counted(design.folds, "fold")),
-        "holdout" => format!("one split, with {} held out", counted(design.held_out, "sample")),
-        "given" => counted(design.folds * design.repeats, "predefined split"),
-        "fold-column" => format!("{}, each held out once", counted(design.folds, "predefined fold")),
-        _ => format!("leave-one-{unit}-out cross-validation"),
+        DesignKind::Time => {
+            format!("{} in time, each trained only on earlier samples", counted(design.folds, "fold"))
+        }
+        DesignKind::Holdout => format!("one split, with {} held out", counted(design.held_out, "sample")),
+
+        DesignKind::FoldColumn => format!("{}, each held out once", counted(design.folds, "predefined fold")),
+        DesignKind::LeaveOneOut => format!("leave-one-{unit}-out cross-validation"),
+        _ => counted(design.folds * design.repeats, "predefined split"),
     };
     let gap = design.gap.filter(|&gap| gap > 0).map(|gap| {
         format!("The {} before each held-out span were left out. ", counted(gap, "distinct time"))
@@ -118,19 +121,17 @@ fn scoring(summary: &Summary, design: &DesignSummary) -> String {
     let (metric, score) = (summary.metric, summary.scores[&summary.metric]);
     let [value, low, high, baseline] =
         [score.value(), score.low, score.high, score.baseline].map(|x| figure(x, metric));
-    let is_resampled = score.headline == Headline::Pooled || design.folds * design.repeats == 1;
+    let (is_resampled, is_widened) = score.method;
     let how = match score.headline {
         _ if design.folds * design.repeats == 1 => "on the held-out samples",
         Headline::Pooled => "of the pooled held-out predictions",
         _ => "averaged over the held-out folds",
     };
     let method = if is_resampled { "a bootstrap" } else { "Nadeau and Bengio's corrected t" };
-    let widened = match metric.name() {
-        "auc" => ", widened to contain Newcombe's interval",
-        "accuracy" | "balanced_accuracy" | "sensitivity" | "specificity" | "precision" => {
-            ", widened to contain Wilson's interval"
-        }
-        _ => "",
+    let widened = match (is_widened, metric) {
+        (false, _) => "",
+        (true, Metric::Auc) => ", widened to contain Newcombe's interval",
+        (true, _) => ", widened to contain Wilson's interval",
     };
     let interval =
         score.low.map_or(String::new(), |_| format!(" (95% interval {low} to {high}, by {method}{widened})"));

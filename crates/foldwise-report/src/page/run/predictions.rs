@@ -6,7 +6,7 @@ use foldwise::words::{counted, thousands};
 use maud::Markup;
 
 use crate::page::{figure, name};
-use crate::svg::{Axis, BLUE, INK, Pen, Plot, fitted, width_of};
+use crate::svg::{Axis, BLUE, INK, Pen, Plot, cut_to, width_of};
 use crate::text::clipped;
 
 const SIDE: f64 = 270.0;
@@ -78,7 +78,7 @@ fn confusion(Confusion { classes, counts }: &Confusion) -> Markup {
     let y = Axis::named(
         "True class",
         numbered().map(|(class, number)| {
-            if is_numbered { format!("{} {number}", fitted(class, 120.0)) } else { class.clone() }
+            if is_numbered { format!("{} {number}", cut_to(class, 120.0)) } else { class.clone() }
         }),
     );
     let mut plot = Plot::of_height(x, y, (56.0 * classes.len() as f64).clamp(130.0, SIDE));

@@ -6,7 +6,7 @@ use foldwise::words::{percent, thousands};
 use maud::{Markup, html};
 
 use crate::page::{figure, table};
-use crate::svg::{Axis, BLUE, Pen, Plot, fitted, width_of};
+use crate::svg::{Axis, BLUE, Pen, Plot, cut_to, width_of};
 use crate::text::{brief, clipped};
 
 const MOST_COEFFICIENTS: usize = 15;
@@ -15,7 +15,7 @@ pub fn coefficients(stability: &Stability) -> Option<Markup> {
     let largest = |feature: &'_ foldwise::FeatureUse| {
         let coefficient = feature.coefficients.iter().max_by(|a, b| a.mean.abs().total_cmp(&b.mean.abs()))?;
         let name = match &coefficient.class {
-            Some(class) => format!("{} · {}", fitted(&feature.name, 95.0), fitted(class, 50.0)),
+            Some(class) => format!("{} · {}", cut_to(&feature.name, 95.0), cut_to(class, 50.0)),
             None => feature.name.clone(),
         };
         Some((name, [coefficient.min, coefficient.mean, coefficient.max]))
@@ -46,7 +46,7 @@ fn worst(all: &[Variation]) -> Markup {
         lines.iter().flat_map(|(_, column)| &column.deviations).map(|x| 100.0 * x),
     );
     let label = |(of, column): &(&Variation, &foldwise::audit::Varying)| {
-        format!("{} {}", fitted(&column.column, 155.0 - width_of(&of.name)), of.name)
+        format!("{} {}", cut_to(&column.column, 155.0 - width_of(&of.name)), of.name)
     };
     let mut plot = Plot::new(x, Axis::named("", lines.iter().map(label)));
     plot.vertical(0.0, Pen::CHANCE);

@@ -45,14 +45,14 @@ pub struct Varying {
 }
 
 /// A step's values of one parameter in one fold, and those of its other parameters.
-struct Learned<'a> {
+struct InFold<'a> {
     columns: &'a Columns,
     values: &'a Values,
     others: Vec<(&'a str, &'a Values)>,
 }
 
 pub(super) fn across<'a>(folds: &'a [Fold<Predictions>]) -> Vec<Variation> {
-    let mut parameters: Vec<([&str; 2], Vec<Learned<'_>>)> = Vec::new();
+    let mut parameters: Vec<([&str; 2], Vec<InFold<'_>>)> = Vec::new();
     // A step that follows different choices learns in different units, so only like folds are compared.
     let steps = |fold: &'a Fold<Predictions>| fold.parameters.of_steps().map(|(step, ..)| step);
     let some: Vec<_> = folds.iter().step_by(folds.len().div_ceil(MOST_FOLDS)).collect();
@@ -67,7 +67,7 @@ pub(super) fn across<'a>(folds: &'a [Fold<Predictions>]) -> Vec<Variation> {
                 let at =
                     parameters.iter().position(|(key, _)| *key == [step, name]).unwrap_or(parameters.len());
                 parameters.extend((at == parameters.len()).then(|| ([step, name], Vec::new())));
-                parameters[at].1.push(Learned { columns, values, others });
+                parameters[at].1.push(InFold { columns, values, others });
             }
         }
     }
@@ -75,9 +75,9 @@ pub(super) fn across<'a>(folds: &'a [Fold<Predictions>]) -> Vec<Variation> {
     varied.take(MOST_PARAMETERS).collect()
 }
 
-fn variation([step, name]: [&str; 2], folds: &[Learned<'_>]) -> Option<Variation> {
+fn variation([step, name]: [&str; 2], folds: &[InFold<'_>]) -> Option<Variation> {
     let mut columns: HashMap<&str, (Vec<f64>, f64)> = HashMap::new();
-    for Learned { columns: names, values, others } in folds {
+    for InFold { columns: names, values, others } in folds {
         for (at, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
             let (values, size) = columns.entry(names[at].name()).or_default();
             values.push(value);

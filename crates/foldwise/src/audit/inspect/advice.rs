@@ -35,10 +35,9 @@ impl Audience {
             return Ok(Self { model: name.to_owned(), needs_scaling: true, minds_shape: true });
         }
         let spec = Spec::parse("none", model)?;
-        if !spec.has_model() {
-            return Err(
-                Error::new("the advice needs a model to be for").cure("leave out --model, or name one")
-            );
+        if spec.models().all(|model| model.name == "baseline") {
+            return Err(Error::new("the advice needs a model that reads the features")
+                .cure("leave out --model, or name one"));
         }
         Ok(Self {
             model: spec.model(),

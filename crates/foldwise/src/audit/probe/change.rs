@@ -102,12 +102,12 @@ impl<'a> Changer<'a> {
             }
             (Change::Above | Change::Below, false) => {
                 // Columns are pushed by different amounts, so that their order by variance changes.
-                let reach = (high - low).clamp(f64::MIN_POSITIVE.max(high.abs() * 1e-3), 1e290)
+                let reach = (high - low).max(high.abs() * 1e-3).clamp(f64::MIN_POSITIVE, 1e290)
                     * (0.5 + 4.0 * random.uniform());
                 let is_whole = sorted.iter().all(|value| value.fract() == 0.0);
                 // Counts stay whole and positive values positive, for the sake of a logarithm.
                 Some(Box::new(move || match (change, reach * (0.5 + random.uniform())) {
-                    (Change::Above, push) if is_whole => high + push.ceil(),
+                    (Change::Above, push) if is_whole => (high + push.ceil()).min(f64::MAX),
                     (Change::Above, push) => (high + push).min(f64::MAX),
                     (_, push) if low < 0.0 => (low - if is_whole { push.ceil() } else { push }).max(f64::MIN),
                     _ if is_whole => (low / 2.0).ceil(),

@@ -3,7 +3,7 @@
 use super::parameters::Recorded;
 use super::{Claim, PlannedFold, Verifier};
 use crate::audit::{Check, Failure};
-use crate::pipeline::{Slot, Spec};
+use crate::pipeline::{Slot, Spec, chosen};
 use crate::validate::Job;
 use crate::{Result, Study};
 
@@ -15,18 +15,15 @@ pub(super) fn check_steps(
 ) -> Result<Vec<Failure>> {
     let spec = &verifier.job.study.spec;
     let lines = claim.parameters.iter().filter(|([step, ..], _)| *step == "tuning");
-    let chosen: Vec<&str> = lines.filter_map(|([.., name], _)| name.strip_prefix("chosen:")).collect();
+    let recorded: Vec<&str> = lines.filter_map(|([.., name], _)| name.strip_prefix("chosen:")).collect();
     let mut choices = (0..spec.candidates()).map(|number| spec.choice(number, 0));
-    let Some(choice) = choices.find(|choice| spec.decisions(choice) == chosen) else {
+    let Some(choice) = choices.find(|choice| spec.decisions(choice) == recorded) else {
         return Ok(vec![fold.failure(
             Check::ParametersDiffer,
             "its recorded choice of steps is not one that the study offers",
         )]);
     };
-    let picked = |slots: &[Slot<_>], picks: &[usize]| {
-        let options = slots.iter().zip(picks).filter_map(|(slot, &pick)| slot.options[pick].clone());
-        options.map(|step| Slot::of(Some(step))).collect()
-    };
+    let picked = |slots, picks| chosen(slots, picks).map(|step| Slot::of(Some(step.clone()))).collect();
     // Steps on the target are kept by a model, so one stands in.
     let stand_in = Spec::parse("none", "baseline")?.model;
     let spec = Spec {

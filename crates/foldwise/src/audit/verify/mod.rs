@@ -16,7 +16,7 @@ use crate::table::{Outcome, Table};
 use crate::training::Training;
 use crate::validate::{Job, Permutation, Predicted};
 use crate::words::{counted, exact, quoted};
-use crate::{Metric, Result, Study, Summary};
+use crate::{Code, Metric, Result, Study, Summary};
 
 const TOLERANCE: f64 = 1e-9;
 
@@ -159,8 +159,13 @@ impl<'a> Verifier<'a> {
         );
         let place = |error: crate::Error| error.at(format!("repeat {}, fold {}", fold.repeat, fold.name));
         let ((merged, fit), plain) = (merged.map_err(place)?, plain.map_err(place)?);
+        let (mut expected, usual) = (plain.parameters(), merged.parameters());
+        // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
+        if merged.findings().iter().any(|finding| finding.code == Code::NotConverged) {
+            expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
+        }
         let problems = [
-            (Check::ParametersDiffer, recorded.against(&plain.parameters(), &merged.parameters())),
+            (Check::ParametersDiffer, recorded.against(&expected, &usual)),
             (Check::HeldOutInfluence, influence::difference(&merged, spoiled)?),
         ];
         Ok(Refit {

@@ -6,13 +6,12 @@ use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, null_curvature};
 use crate::kernel::vector::{add_scaled, dot};
-use crate::model::classes::RUNAWAY;
+use crate::model::classes::{RUNAWAY, TRUSTED, present_in, scored_among};
 use crate::model::coefficients::Score;
 use crate::model::overflow;
 use crate::model::ridge::Fit;
-use crate::model::ridge::newton::{SEPARATED, TOLERANCE, TRUSTED};
+use crate::model::ridge::newton::{SEPARATED, TOLERANCE};
 use crate::summary::Moments;
-use crate::table::Classes;
 
 /// For one penalty, counting steps that were tried and shortened.
 const MOST_PASSES: usize = 200;
@@ -68,10 +67,9 @@ pub(super) async fn path(
 }
 
 fn origin(features: &Moments, Outcomes { rows, classes, counts, .. }: &Outcomes, balance: bool) -> Point {
-    let present: Vec<usize> = (0..counts.len()).filter(|&class| counts[class] > 0).collect();
-    let share = |&count: &usize| 1.0 / if balance { present.len() * count.max(1) } else { *rows } as f64;
+    let (present, scored) = (present_in(counts).len(), scored_among(classes.as_ref(), counts));
+    let share = |&count: &usize| 1.0 / if balance { present * count.max(1) } else { *rows } as f64;
     let shares = counts.iter().map(share).collect();
-    let scored = classes.as_ref().and_then(Classes::positive).map_or(present, |positive| vec![positive]);
     Point {
         center: features.means(),
         weights: Matrix::zeros(scored.len(), features.width() + 1),

@@ -10,7 +10,7 @@ use super::coefficients::{Coefficients, Score};
 use super::{Predictor, linear, overflow, ridge};
 use crate::Result;
 use crate::kernel::Matrix;
-use crate::kernel::vector::{all_finite, mean};
+use crate::kernel::vector::{all_finite, mean, reach};
 use crate::learned::Learned;
 use crate::summary::Moments;
 use crate::table::{Classes, Outcome};
@@ -36,7 +36,7 @@ pub(crate) struct Outcomes {
 impl Outcomes {
     pub fn new(outcome: &Outcome) -> Self {
         let (values, mean) = (outcome.values(), mean(outcome.values()));
-        let unit = values.iter().fold(f64::MIN_POSITIVE, |most, value| (value - mean).abs().max(most));
+        let unit = reach(values, mean);
         Self {
             rows: values.len(),
             classes: outcome.classes().cloned(),
@@ -103,6 +103,6 @@ impl Objective {
                 (0..ridges.len()).map(fit).collect()
             }
         };
-        ridge::predictors(fits, &penalties, outcomes.classes.as_ref())
+        ridge::predictors(fits, &penalties, 0.0, outcomes.classes.as_ref())
     }
 }

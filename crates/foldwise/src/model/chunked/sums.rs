@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::centred::Centred;
 use crate::kernel::Matrix;
-use crate::kernel::linalg::{add_square, product, triangle};
+use crate::kernel::linalg::{add_square, condensed_together, product};
 use crate::kernel::parallel::{pieces, reduce};
 use crate::kernel::vector::add_scaled;
 use crate::model::classes::log_loss;
@@ -52,13 +52,7 @@ impl Sum {
 
     /// The sum over the rows of both.
     pub fn merged(&self, first: Matrix, second: Matrix) -> Matrix {
-        let Self::Condensed { .. } = self else { return first.plus(second) };
-        let both = Matrix::new(
-            first.rows() + second.rows(),
-            first.columns(),
-            [first.cells(), second.cells()].concat(),
-        );
-        if both.rows() > both.columns() { triangle(&both) } else { both }
+        if let Self::Condensed { .. } = self { condensed_together(first, second) } else { first.plus(second) }
     }
 }
 

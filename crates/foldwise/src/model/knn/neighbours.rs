@@ -111,7 +111,7 @@ impl Neighbours {
     }
 
     fn outputs(&self) -> usize {
-        self.outcome.classes().map_or(1, Classes::len)
+        Classes::outputs(self.outcome.classes())
     }
 
     fn vote(&self, nearest: &[(f64, usize)]) -> Vec<f64> {

@@ -4,7 +4,7 @@ mod loss;
 mod path;
 mod reading;
 mod solver;
-mod step;
+mod stride;
 mod working;
 
 use std::ops::Range;
@@ -25,7 +25,6 @@ use crate::kernel::vector::mean;
 use crate::learned::Learned;
 use crate::table::{Classes, Outcome, Table};
 use crate::training::Training;
-use crate::warning::Finding;
 
 const PATH: Setting =
     Setting::new("path", "100", Kind::Count(2, 1000), "the number of penalties that tuning chooses among");
@@ -112,7 +111,7 @@ impl Lasso {
     fn fit_at(&self, training: &Training, choose: impl FnOnce(f64) -> Vec<f64>) -> Result<Fits> {
         let outcome = training.outcome()?;
         let (features, loss) = self.problem(Centred::new(training), outcome)?;
-        let free = Free::new(&self.free, &features)?;
+        let free = Free::new(&self.free, &features, outcome)?;
         let mut path = Path::new(&features, &free, loss, self.l1)?;
         let penalties = choose(path.top);
         let solutions = path.follow(&penalties)?;
@@ -122,8 +121,7 @@ impl Lasso {
             let scores = reading.scores(solution);
             let is_used = |&j: &usize| scores.iter().any(|score| score.slopes[j] != 0.0);
             let selected = (0..scores[0].slopes.len()).filter(is_used).count() as f64;
-            let finding =
-                Finding::unless_converged(solution.converged, "The lasso solver", "raise the penalty");
+            let finding = Free::finding(free.restraint, solution.converged, "The lasso solver");
             (scores, Learned::default().one("penalty", penalty).one("selected", selected).noting(finding))
         };
         let each = solutions.iter().zip(penalties).map(fit).collect();

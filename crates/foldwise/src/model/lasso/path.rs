@@ -48,7 +48,7 @@ impl<'a> Path<'a> {
         if matches!(loss, Loss::Log { .. }) {
             unpenalised.push(vec![1.0; features.table.rows()]);
         }
-        let mut solver = Solver::new(loss, unpenalised);
+        let mut solver = Solver::new(loss, unpenalised, free.restraint);
         solver.solve(Penalty { absolute: 0.0, squared: 0.0 }, 0.0).ok_or_else(overflow)?;
         let outside =
             (0..features.table.width()).filter(|column| free.columns.binary_search(column).is_err());

@@ -4,19 +4,17 @@
 //! coefficient just as hard as the penalty does, and on each zero one no harder than it could.
 
 use super::loss::{Local, Loss};
-use super::step::{Preconditioner, Quadratic, Step};
+use super::stride::{Preconditioner, Quadratic, Stride};
 use super::working::{Column, Penalty, Term, Working};
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::vector::{add_scaled, dot};
-use crate::model::classes::RUNAWAY;
+use crate::model::classes::{RUNAWAY, TRUSTED};
 
 const MOST_SCANS: usize = 50;
 const MOST_STEPS: usize = 200;
 /// A step that promises under this share of the objective leaves an error near rounding.
 const TOLERANCE: f64 = 1e-15;
-/// A smaller promise cannot be checked against the objective, and needs no check.
-const TRUSTED: f64 = 1e-10;
 /// Pulls that differ by under this share are equal.
 pub(super) const TIE: f64 = 1e-10;
 
@@ -33,7 +31,7 @@ pub(super) struct Solver {
 }
 
 impl Solver {
-    pub fn new(loss: Loss, unpenalised: Vec<Vec<f64>>) -> Self {
+    pub fn new(loss: Loss, unpenalised: Vec<Vec<f64>>, restraint: f64) -> Self {
         let (scores, rows) = loss.shape();
         // Adding one column to every score changes nothing, so the last score does without these.
         let own = |slot| (0..(scores - 1).max(1)).map(move |score| Term { slot, score });
@@ -41,7 +39,7 @@ impl Solver {
         let local = loss.about(&Matrix::zeros(scores, rows));
         let columns = unpenalised.into_iter().map(|values| Column::new(None, values)).collect();
         Self {
-            working: Working { loss, columns },
+            working: Working { loss, columns, restraint },
             weights: vec![0.0; terms.len()],
             pulls: vec![0.0; terms.len()],
             terms,
@@ -114,7 +112,7 @@ impl Solver {
     }
 
     fn survey(&self, near: &[usize], pulls: &[f64], penalty: Penalty) -> Survey {
-        let (mut step, mut idle) = (Step::default(), Vec::new());
+        let (mut step, mut idle) = (Stride::default(), Vec::new());
         for (&i, &pull) in near.iter().zip(pulls) {
             let term = self.terms[i];
             if self.is_active(i) {
@@ -184,7 +182,7 @@ impl Solver {
         terms.iter().zip(weights).map(cost).sum()
     }
 
-    fn runs_away(&self, step: &Step) -> bool {
+    fn runs_away(&self, step: &Stride) -> bool {
         matches!(self.working.loss, Loss::Log { .. })
             && self
                 .working
@@ -198,7 +196,7 @@ impl Solver {
 /// Where a step starts from.
 struct Survey {
     /// The active coefficients, not yet moved.
-    step: Step,
+    step: Stride,
     /// Zero coefficients that should move, with their pulls: strongest first, and then by position.
     entrants: Vec<(Term, f64)>,
     /// The largest gradient left on an active coefficient, per unit length of its column.

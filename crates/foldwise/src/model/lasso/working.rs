@@ -40,6 +40,8 @@ pub(super) struct Working {
     pub loss: Loss,
     /// The unpenalised ones come first.
     pub columns: Vec<Column>,
+    /// The squared penalty that those have even so, where they separate the classes.
+    pub restraint: f64,
 }
 
 impl Working {
@@ -80,6 +82,10 @@ impl Working {
 
     /// The penalty on one term.
     pub fn penalty(&self, term: Term, penalty: Penalty) -> Penalty {
-        if self.columns[term.slot].is_penalised() { penalty } else { Penalty { absolute: 0.0, squared: 0.0 } }
+        if self.columns[term.slot].is_penalised() {
+            penalty
+        } else {
+            Penalty { absolute: 0.0, squared: self.restraint }
+        }
     }
 }

@@ -90,7 +90,7 @@ struct Mlp {
 
 impl Mlp {
     fn sizes(&self, width: usize, classes: Option<&Classes>) -> Vec<usize> {
-        [&[width], &self.hidden[..], &[classes.map_or(1, Classes::len)]].concat()
+        [&[width], &self.hidden[..], &[Classes::outputs(classes)]].concat()
     }
 
     fn afford(&self, table: &Table, rows: usize, sizes: &[usize]) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::random::Random;
 use crate::kernel::simd::vectorised;
-use crate::kernel::vector::{all_finite, mean};
+use crate::kernel::vector::{all_finite, mean, spread};
 use crate::model::classes::{log_loss, row_weights};
 use crate::model::overflow;
 use crate::table::{Outcome, Table};
@@ -34,7 +34,7 @@ struct Examples<'a> {
 impl<'a> Examples<'a> {
     fn new(table: &'a Table, outcome: &'a Outcome, balance: bool) -> Self {
         let (y, level) = (outcome.values(), mean(outcome.values()));
-        let unit = y.iter().fold(0.0, |length: f64, y| length.hypot(y - level)) / (y.len() as f64).sqrt();
+        let unit = spread(y, level);
         Self { table, outcome, weights: row_weights(outcome, balance), level, unit }
     }
 

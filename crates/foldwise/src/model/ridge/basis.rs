@@ -34,7 +34,7 @@ pub(super) enum Coordinates {
 impl Basis {
     pub fn new(training: &Training, free: &[String]) -> Result<Self> {
         let features = Centred::new(training);
-        let free = Free::new(free, &features)?;
+        let free = Free::new(free, &features, training.outcome()?)?;
         let mut order: Vec<usize> = (0..features.table.width())
             .filter(|column| free.columns.binary_search(column).is_err())
             .collect();

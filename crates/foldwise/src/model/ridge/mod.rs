@@ -10,7 +10,7 @@ use std::sync::Arc;
 use self::basis::Basis;
 use super::classes::{self, BALANCE, check_balance, require_classes, row_weights};
 use super::coefficients::{Coefficients, PENALTY, Score};
-use super::free::{self, FREE};
+use super::free::{self, FREE, Free};
 use super::{Model, Objective, Predictor, Sweep, in_order, linear, overflow, predict_each};
 use crate::Result;
 use crate::catalog::{Entry, Settings};
@@ -18,7 +18,6 @@ use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::table::{Classes, Outcome, Table};
 use crate::training::Training;
-use crate::warning::Finding;
 
 pub(super) const RIDGE: Entry<dyn Model> = Entry {
     name: "ridge",
@@ -78,13 +77,14 @@ impl Ridge {
             |variance: f64| (10.0 * variance).is_finite().then(|| choose(variance)).ok_or_else(overflow);
         let exact = |scores: Vec<Score>| scores.into_iter().map(|score| (vec![score], true)).collect();
         let (penalties, mut fits): (Vec<f64>, Vec<Fit>);
+        let mut restraint = 0.0;
         if let Some(products) = self.free.is_empty().then(|| training.shared_products()).flatten() {
             let squares: f64 = (0..training.table().width()).map(|j| products.sums[(j, j)]).sum();
             penalties = choose(squares / (products.rows - 1.0))?;
             fits = exact(squares::path_from(&products, &penalties)?);
         } else {
             let basis = Basis::new(training, &self.free)?;
-            penalties = choose(basis.penalised.variance)?;
+            (penalties, restraint) = (choose(basis.penalised.variance)?, basis.free.restraint);
             fits = match outcome.classes() {
                 Some(_) => self.for_classes(&basis, outcome, &penalties)?,
                 None => exact(squares::path(&basis, outcome.values(), &penalties)?),
@@ -95,14 +95,20 @@ impl Ridge {
                 fit.0 = vec![linear::solve(training, true)?];
             }
         }
-        predictors(fits, &penalties, outcome.classes())
+        predictors(fits, &penalties, restraint, outcome.classes())
     }
 
     fn for_classes(&self, basis: &Basis, outcome: &Outcome, penalties: &[f64]) -> Result<Vec<Fit>> {
         let (rows, scored) = (outcome.values().len(), classes::scored(outcome));
         let shares: Vec<f64> = row_weights(outcome, self.balance).iter().map(|w| w / rows as f64).collect();
         let (design, truth) = (basis.design(&vec![1.0; rows])?, classes::truth(outcome, &scored));
-        let data = newton::Data { design: &design, penalised: basis.rank(), truth: &truth, shares: &shares };
+        let data = newton::Data {
+            design: &design,
+            penalised: basis.rank(),
+            restraint: basis.free.restraint,
+            truth: &truth,
+            shares: &shares,
+        };
         let solutions = newton::path(data, scored.len(), penalties).ok_or_else(overflow)?;
 
         let weights = solutions.iter().flat_map(|solution| solution.weights.cells()).copied().collect();
@@ -127,10 +133,11 @@ pub(super) fn penalties(given: Option<f64>, variance: f64, places: Range<usize>)
 pub(super) fn predictors(
     fits: Vec<Fit>,
     penalties: &[f64],
+    restraint: f64,
     classes: Option<&Classes>,
 ) -> Result<Vec<Box<dyn Predictor>>> {
     let finish = |((scores, converged), &penalty): (Fit, &f64)| {
-        let finding = Finding::unless_converged(converged, "The logistic solver", "raise the penalty");
+        let finding = Free::finding(restraint, converged, "The logistic solver");
         Coefficients::fitted(scores, classes, Learned::default().one("penalty", penalty).noting(finding))
     };
     fits.into_iter().zip(penalties).map(finish).collect()

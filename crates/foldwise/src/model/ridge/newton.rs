@@ -4,25 +4,25 @@
 //! class's own block of the Hessian. For two classes that is the whole Hessian. Factors are kept
 //! from step to step and along the path, until they have cost more iterations than new ones would.
 
+use std::ops::Range;
+
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::linalg::{Cholesky, add_square, null_curvature, product};
 use crate::kernel::parallel::pieces;
 use crate::kernel::vector::{add_scaled, dot, largest};
-use crate::model::classes::{RUNAWAY, log_loss};
+use crate::model::classes::{RUNAWAY, TRUSTED, log_loss};
 
 const MOST_STEPS: usize = 200;
 const MOST_ITERATIONS: usize = 200;
 /// Newton's method converges faster than linearly, so once a step promises under this share of the
 /// objective, taking it leaves an error near rounding.
 pub(in crate::model) const TOLERANCE: f64 = 1e-14;
-/// A smaller promise cannot be checked against the objective, and needs no check.
-pub(in crate::model) const TRUSTED: f64 = 1e-10;
 /// An objective this small, with free columns, means that they separate the classes. There is then
 /// no optimum, and further steps would only underflow.
 pub(in crate::model) const SEPARATED: f64 = 1e-10;
 
-pub(super) struct Solution {
+pub(in crate::model) struct Solution {
     /// A row for each score; the last column is the intercept.
     pub weights: Matrix,
     pub converged: bool,
@@ -30,11 +30,13 @@ pub(super) struct Solution {
 
 /// What is fitted.
 #[derive(Clone, Copy)]
-pub(super) struct Data<'a> {
+pub(in crate::model) struct Data<'a> {
     /// It ends in a column of ones.
     pub design: &'a Matrix,
     /// How many of the design's leading columns the penalty falls on.
     pub penalised: usize,
+    /// The penalty on the other columns, but for the last.
+    pub restraint: f64,
     /// Each row's score. With a single score, `None` is the other class, whose score is 0.
     pub truth: &'a [Option<usize>],
     /// Each row's part in the mean loss.
@@ -42,7 +44,7 @@ pub(super) struct Data<'a> {
 }
 
 /// Solves for `scores` scores at each penalty in turn, starting from the last solution. `None` on overflow.
-pub(super) fn path(data: Data<'_>, scores: usize, penalties: &[f64]) -> Option<Vec<Solution>> {
+pub(in crate::model) fn path(data: Data<'_>, scores: usize, penalties: &[f64]) -> Option<Vec<Solution>> {
     let mut weights = Matrix::zeros(scores, data.design.columns());
     let mut preconditioner = Preconditioner { factors: Vec::new(), wasted: usize::MAX };
     let mut solutions = Vec::new();
@@ -126,15 +128,23 @@ impl Problem<'_> {
         Some(Solution { weights: point.weights, converged: false })
     }
 
+    /// The penalised columns and the free ones, each with its penalty.
+    fn penalties(&self) -> [(Range<usize>, f64); 2] {
+        let Data { design, penalised, restraint, .. } = self.data;
+        [(0..penalised, self.penalty), (penalised..design.columns() - 1, restraint)]
+    }
+
     fn evaluate(&self, weights: Matrix) -> Point {
         let mut chance = product(self.data.design.view(), weights.transposed());
         let mut rest = Matrix::zeros(chance.rows(), chance.columns());
-        let Data { truth, shares, penalised, .. } = self.data;
+        let Data { truth, shares, .. } = self.data;
         let loss = |row: usize| shares[row] * log_loss(chance.row_mut(row), rest.row_mut(row), truth[row]);
         let loss: f64 = (0..truth.len()).map(loss).sum();
-        let slopes = (0..weights.rows()).map(|score| &weights.row(score)[..penalised]);
-        let size: f64 = slopes.map(|slopes| dot(slopes, slopes)).sum();
-        Point { objective: loss + self.penalty * size / 2.0, weights, chance, rest }
+        let cost = |(columns, penalty): (Range<usize>, f64)| {
+            let slopes = (0..weights.rows()).map(|score| &weights.row(score)[columns.clone()]);
+            penalty * slopes.map(|slopes| dot(slopes, slopes)).sum::<f64>() / 2.0
+        };
+        Point { objective: loss + self.penalties().map(cost).iter().sum::<f64>(), weights, chance, rest }
     }
 
     /// The mean of the rows weighted by each column of `by_row`, plus the penalty's pull on `weights`.
@@ -142,9 +152,15 @@ impl Problem<'_> {
         for (row, share) in self.data.shares.iter().enumerate() {
             by_row.row_mut(row).iter_mut().for_each(|cell| *cell *= sign * share);
         }
-        let (mut sum, slopes) = (product(by_row.transposed(), self.data.design.view()), self.data.penalised);
-        for score in 0..weights.rows() {
-            add_scaled(&mut sum.row_mut(score)[..slopes], sign * self.penalty, &weights.row(score)[..slopes]);
+        let mut sum = product(by_row.transposed(), self.data.design.view());
+        for (columns, penalty) in self.penalties() {
+            for score in 0..weights.rows() {
+                add_scaled(
+                    &mut sum.row_mut(score)[columns.clone()],
+                    sign * penalty,
+                    &weights.row(score)[columns.clone()],
+                );
+            }
         }
         sum
     }
@@ -212,7 +228,9 @@ impl Problem<'_> {
         let mut tile = Matrix::zeros(0, 0);
         let factor = |score: usize| {
             let mut block = self.flat.clone().unwrap_or_else(|| Matrix::zeros(width, width));
-            (0..self.data.penalised).for_each(|i| block[(i, i)] += self.penalty);
+            for (columns, penalty) in self.penalties() {
+                columns.for_each(|i| block[(i, i)] += penalty);
+            }
             for span in pieces(0..rows, 256) {
                 tile.reshape(span.len(), width);
                 for (offset, row) in span.enumerate() {

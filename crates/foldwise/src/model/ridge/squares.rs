@@ -4,7 +4,7 @@ use super::basis::{Basis, Coordinates};
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, add_square};
-use crate::kernel::vector::mean;
+use crate::kernel::vector::{mean, reach};
 use crate::model::coefficients::Score;
 use crate::model::overflow;
 use crate::summary::Products;
@@ -13,7 +13,7 @@ use crate::summary::Products;
 pub(super) fn path(basis: &Basis, y: &[f64], penalties: &[f64]) -> Result<Vec<Score>> {
     let level = mean(y);
     // The problem is linear in y, so it is solved in units in which y's squares cannot overflow.
-    let unit = y.iter().fold(f64::MIN_POSITIVE, |most, y| (y - level).abs().max(most));
+    let unit = reach(y, level);
     let y: Vec<f64> = y.iter().map(|y| (y - level) / unit).collect();
     let ridges: Vec<f64> = penalties.iter().map(|penalty| penalty * y.len() as f64).collect();
 

@@ -2,7 +2,7 @@
 
 use super::dual::Dual;
 use super::kernel::Kernel;
-use crate::kernel::vector::mean;
+use crate::kernel::vector::{mean, spread};
 use crate::table::Outcome;
 
 pub(super) struct Contest {
@@ -38,7 +38,7 @@ impl Contest {
 
     pub fn regression(y: &[f64], epsilon: f64) -> Self {
         let level = mean(y);
-        let sd = y.iter().fold(0.0, |length: f64, y| length.hypot(y - level)) / (y.len() as f64).sqrt();
+        let sd = spread(y, level);
         let unit = if sd > 0.0 { sd } else { 1.0 };
         Self {
             rows: (0..y.len()).collect(),

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
-use crate::kernel::vector::mean;
+use crate::kernel::vector::{mean, reach};
 use crate::learned::Learned;
 use crate::model::classes::{BALANCE, check_balance, row_weights, softmax};
 use crate::model::{Model, Predictor, Reads, afford};
@@ -23,7 +23,7 @@ pub(in crate::model) const BOOST: Entry<dyn Model> = Entry {
     summary: "Gradient-boosted trees, for numbers or classes",
     explanation: "Adds up small trees, each fitted to what the earlier ones got wrong, under the squared error \
         or the log loss. With many classes, each round grows a tree for each. Features are first cut into \
-        `bins` at quantiles of the training rows. It lists `trees`, `leaves` and each feature's \
+        `bins` at quantiles of the training rows. It lists `trees`, `total_leaves` and each feature's \
         `importance`.\n\n\
         The method and the defaults are those of scikit-learn's histogram gradient boosting, but for three \
         things. It never stops early, so tune `rounds` instead. Its bins come from all the training rows, \
@@ -96,7 +96,7 @@ impl<'a> Fit<'a> {
         let (start, unit) = match outcome.classes() {
             None => {
                 let level = mean(y);
-                (vec![level], y.iter().fold(f64::MIN_POSITIVE, |most, y| (y - level).abs().max(most)))
+                (vec![level], reach(y, level))
             }
             Some(classes) => {
                 let mut shares = vec![0.0; classes.len()];
@@ -178,7 +178,7 @@ impl Model for Boost {
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let outputs = outcome.classes().map_or(1, Classes::len);
+        let outputs = Classes::outputs(outcome.classes());
         self.afford(table, table.rows(), Combine::scores(outputs))?;
         let binned = Binned::new(table, self.bins);
         let trees = self.grow(&binned, Fit::new(outcome, row_weights(outcome, self.balance)));

@@ -52,7 +52,7 @@ impl<'a> Cart<'a> {
             outcome,
             limits,
             shrink: if outcome.classes().is_some() { 1.0 } else { 1.0 / size },
-            total: vec![0.0; SUMS + outcome.classes().map_or(1, Classes::len)],
+            total: vec![0.0; SUMS + Classes::outputs(outcome.classes())],
             deck: (0..columns.len()).collect(),
             tallies: Vec::new(),
             keys: Vec::new(),

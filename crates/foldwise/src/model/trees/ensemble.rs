@@ -101,6 +101,7 @@ impl Tree {
                 .collect::<Option<_>>()?,
             values: values.split_off(..leaves * outputs)?.to_vec(),
         })
+        .filter(|tree| !tree.shares_a_node())
     }
 }
 
@@ -148,7 +149,9 @@ impl Ensemble {
             return Err(overflow());
         }
         let leaves: usize = trees.iter().map(|tree| tree.nodes.len().div_ceil(2)).sum();
-        let listed = Learned::default().one("trees", trees.len() as f64).one("leaves", leaves as f64);
+        // `boost` has a setting named `leaves`, which is listed too if it was tuned.
+        let name = if combine == Combine::Sum { "total_leaves" } else { "leaves" };
+        let listed = Learned::default().one("trees", trees.len() as f64).one(name, leaves as f64);
         Ok(Self::boxed(trees, combine, outputs, width, listed.each("importance", importance)))
     }
 
@@ -159,7 +162,7 @@ impl Ensemble {
         combine: Combine,
     ) -> Result<Box<dyn Predictor>> {
         let bulk = |name| saved.find(name, None, Scope::Bulk).map(|values| values.as_slice());
-        let (outputs, mut rest) = (classes.map_or(1, Classes::len), [bulk("nodes")?, bulk("values")?]);
+        let (outputs, mut rest) = (Classes::outputs(classes), [bulk("nodes")?, bulk("values")?]);
         let is_share = |value: &f64| (0.0..=1.0).contains(value);
         let holds_shares = classes.is_some() && combine == Combine::Mean;
         let is_sound =
@@ -240,9 +243,6 @@ impl Predictor for Ensemble {
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         let (mut sums, scores) = (vec![Vec::new(); self.outputs], Combine::scores(self.outputs));
         for (number, tree) in self.trees.iter().enumerate() {
-            if tree.shares_a_node() {
-                return None;
-            }
             let (first, count) = match self.combine {
                 Combine::Mean => (0, self.outputs),
                 Combine::Sum => (self.outputs - scores + number % scores, 1),

@@ -112,7 +112,7 @@ impl Model for Forest {
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
         let (rows, width, outputs) =
-            (table.rows(), table.width() as f64, outcome.classes().map_or(1, Classes::len));
+            (table.rows(), table.width() as f64, Classes::outputs(outcome.classes()));
         self.afford(table, rows, outputs)?;
         let weights = row_weights(outcome, self.balance);
         let columns = table.map_columns(|_, values| Levels::new(values, rows));

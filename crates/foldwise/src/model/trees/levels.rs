@@ -1,5 +1,7 @@
 //! Columns as ranks. Trees are grown from these alone, so no increasing transform can change one.
 
+use crate::kernel::vector::ordinal;
+
 /// A column's training values, as positions among its distinct ones.
 pub(super) struct Levels {
     /// Each row's level. A missing value has the one after the last.
@@ -15,7 +17,7 @@ impl Levels {
     /// the rows that are left, and equal values stay together.
     pub fn new(values: &[f64], most: usize) -> Self {
         let present = values.iter().zip(0..).filter(|(value, _)| !value.is_nan());
-        let mut sorted: Vec<(i64, u32)> = present.map(|(&value, row)| (sort_key(value), row)).collect();
+        let mut sorted: Vec<(i64, u32)> = present.map(|(&value, row)| (ordinal(value), row)).collect();
         sorted.sort_unstable_by_key(|&(key, _)| key);
         let runs = || sorted.chunk_by(|a, b| a.0 == b.0);
         let (mut of_row, mut tops) = (vec![u32::MAX; values.len()], Vec::new());
@@ -40,12 +42,6 @@ impl Levels {
     pub fn missing(&self) -> usize {
         self.tops.len()
     }
-}
-
-/// An integer that sorts as the value does, with one key for both zeros.
-fn sort_key(value: f64) -> i64 {
-    let size = value.abs().to_bits() as i64;
-    if value < 0.0 { -size } else { size }
 }
 
 #[cfg(test)]

@@ -56,7 +56,14 @@ fn a_design_says_what_it_is() {
     ];
     assert_eq!(
         all.each_ref().map(Design::kind),
-        ["stratified", "time", "leave-one-out", "fold-column", "holdout", "given"]
+        [
+            DesignKind::Stratified,
+            DesignKind::Time,
+            DesignKind::LeaveOneOut,
+            DesignKind::FoldColumn,
+            DesignKind::Holdout,
+            DesignKind::Given
+        ]
     );
     assert_eq!(all.each_ref().map(Design::is_shuffled), [true, false, false, false, false, false]);
     assert_eq!(all.each_ref().map(Design::is_leave_one_out), [false, false, true, false, false, false]);
@@ -64,8 +71,14 @@ fn a_design_says_what_it_is() {
     let both = timed.seed(7).groups(texts(&[4])).inner_folds(3);
     assert_eq!((both.group_labels(), both.gap), (Some(texts(&[4])), 3));
     let (timed, grouped) = (both.clone().without_groups(), both.without_times());
-    assert_eq!((timed.group_labels(), timed.kind(), timed.seed, timed.inner_folds), (None, "time", 7, 3));
-    assert_eq!((grouped.is_grouped(), grouped.kind(), grouped.gap, grouped.seed), (true, "stratified", 0, 7));
+    assert_eq!(
+        (timed.group_labels(), timed.kind(), timed.seed, timed.inner_folds),
+        (None, DesignKind::Time, 7, 3)
+    );
+    assert_eq!(
+        (grouped.is_grouped(), grouped.kind(), grouped.gap, grouped.seed),
+        (true, DesignKind::Stratified, 0, 7)
+    );
 }
 
 #[test]

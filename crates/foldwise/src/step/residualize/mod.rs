@@ -12,10 +12,10 @@ use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
 use crate::kernel::vector::{add_scaled, all_finite};
 use crate::learned::{Learned, Scope};
+use crate::names::matching;
 use crate::table::{Columns, Table};
 use crate::training::Training;
 use crate::warning::{Code, Finding};
-use crate::words::matching;
 use crate::{Error, Result};
 
 pub(super) const RESIDUALIZE: Entry<dyn Step> = Entry {

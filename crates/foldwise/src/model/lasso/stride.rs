@@ -19,7 +19,7 @@ const DAMPING: f64 = 1e-9;
 
 /// The coefficients that move, in parallel vectors.
 #[derive(Default)]
-pub(super) struct Step {
+pub(super) struct Stride {
     pub terms: Vec<Term>,
     pub start: Vec<f64>,
     pub change: Vec<f64>,
@@ -45,7 +45,7 @@ pub(super) struct Preconditioner {
     iterations: usize,
 }
 
-impl Step {
+impl Stride {
     /// Adds a coefficient on which the loss has this `pull`.
     pub fn push(&mut self, term: Term, weight: f64, pull: f64, penalty: Penalty) {
         let side = if weight == 0.0 { pull } else { weight };
@@ -68,7 +68,7 @@ impl Step {
 impl Quadratic<'_> {
     /// One sweep of coordinate descent over `entrants`, each with its pull, which adds to `step`
     /// those that leave zero. A column's twin finds nothing left to explain, and stays out.
-    pub fn admit(&self, step: &mut Step, entrants: &[(Term, f64)], excess: impl Fn(Term, f64) -> f64) {
+    pub fn admit(&self, step: &mut Stride, entrants: &[(Term, f64)], excess: impl Fn(Term, f64) -> f64) {
         let (scores, rows) = self.working.loss.shape();
         let mut explained = Matrix::zeros(scores, rows);
         for &(term, pull) in entrants {
@@ -90,7 +90,7 @@ impl Quadratic<'_> {
     }
 
     /// Moves every coefficient towards the minimum, more exactly as `objective` nears its own.
-    pub fn refine(&self, step: &mut Step, objective: f64, preconditioner: &mut Preconditioner) {
+    pub fn refine(&self, step: &mut Stride, objective: f64, preconditioner: &mut Preconditioner) {
         let mut residual = step.descent.clone();
         if step.change.iter().any(|&change| change != 0.0) {
             add_scaled(&mut residual, -1.0, &self.curve(&step.terms, &step.change));

@@ -1,0 +1,48 @@
+//! Intervals that follow from counts of rows, and so have a width even when every fold is perfect.
+
+use super::estimate::Pool;
+use super::interval::{Interval, newcombe, wilson};
+use super::{Evaluation, Metric};
+
+impl Evaluation<'_> {
+    /// Newcombe's or Wilson's interval, counting each group once.
+    pub(super) fn score_interval(&self, metric: Metric, value: f64, pool: &Pool) -> Option<Interval> {
+        let classes = self.outcome.classes()?;
+        let units = |test: &dyn Fn(usize) -> bool| {
+            let rows: Vec<usize> =
+                (0..pool.rows.len()).filter(|&at| test(at)).map(|at| pool.rows[at]).collect();
+            self.groups.take(&rows).count() as f64
+        };
+        let positives: Vec<usize> =
+            classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
+        let having = |&class: &usize| units(&|at| pool.truth.class(at) == class);
+        let lacking = |&class: &usize| units(&|at| pool.truth.class(at) != class);
+        let called = |&class: &usize| units(&|at| classes.decide(pool.predicted.row(at)) == class);
+        let counts: Vec<f64> = match metric {
+            Metric::Auc => {
+                let sizes = positives.iter().map(|class| (having(class), lacking(class)));
+                return Some(newcombe(value, &sizes.filter(|(a, b)| a * b > 0.0).collect::<Vec<_>>()));
+            }
+            // F1 follows from the share of hits among the rows that are positive or are called so.
+            Metric::F1 if let [positive] = positives[..] => {
+                let is_either = |at: usize| {
+                    pool.truth.class(at) == positive || classes.decide(pool.predicted.row(at)) == positive
+                };
+                let (low, high) = Some(units(&is_either))
+                    .filter(|&count| count > 0.0)
+                    .map(|count| wilson(value / (2.0 - value), count))?;
+                return Some((2.0 * low / (1.0 + low), 2.0 * high / (1.0 + high)));
+            }
+            Metric::Accuracy => vec![units(&|_| true)],
+            Metric::BalancedAccuracy => (0..classes.len()).map(|class| having(&class)).collect(),
+            Metric::Sensitivity => positives.iter().map(having).collect(),
+            Metric::Specificity => positives.iter().map(lacking).collect(),
+            Metric::Precision => positives.iter().map(called).collect(),
+            _ => return None,
+        };
+        // A mean of shares varies as one share of this many trials would.
+        let counts: Vec<f64> = counts.into_iter().filter(|&count| count > 0.0).collect();
+        let effective = (counts.len() as f64).powi(2) / counts.iter().map(|count| 1.0 / count).sum::<f64>();
+        (!counts.is_empty()).then(|| wilson(value, effective.min(units(&|_| true))))
+    }
+}
