@@ -1,9 +1,10 @@
 """Saves a model for every step and model, and a run folder: `make_formats.py FOLDWISE FOLDER`.
 
-Run it once for each new format, into a new folder under tests/formats. Files that are there already are
-kept as they are, since they stand for what users have saved. The table is simulated.
+Each format has a folder under tests/formats. Files that are there already are kept as they are,
+since they stand for what users have saved. The table is simulated.
 """
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,23 +12,24 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-STEPS = [
-    *("zscore", "minmax", "robust", "maxabs", "log", "log2", "log10", "log1p", "sqrt", "asinh", "boxcox"),
-    *(
-        "yeojohnson",
-        "quantile",
-        "bin",
-        "winsorize",
-        "clip(low=10, high=90)",
-        "impute(indicator=true)",
-        "onehot",
-    ),
-    *("dropmissing(max=0)", "expressed", "topvar(k=2)", "cpm", "clr", "normalize", "rowzscore", "rowrank"),
-    *("sizefactors", "tmm", "quantilenorm", "residualize(by=site)", "select(k=2)", "pca(k=2)", "kmeans(k=2)"),
-]
+# Every step that `foldwise explain` lists is saved, with its defaults unless it is here.
+STEPS = {
+    "clip": "clip(low=10, high=90)",
+    "impute": "impute(indicator=true)",
+    "dropmissing": "dropmissing(max=0)",
+    "residualize": "residualize(by=site)",
+    **{name: f"{name}(k=2)" for name in ("topvar", "select", "pca", "kmeans")},
+    # Settings that change what is saved, or how it is read.
+    "bin-onehot": "bin(encode=onehot)",
+    "quantile-normal": "quantile(output=normal, knots=9)",
+    "pca-whiten": "pca(k=2, whiten=true)",
+    "yeojohnson-raw": "yeojohnson(standardize=false)",
+    "robust-unit": "clip(low=0, high=1, on=[a]), robust(constant=unit)",
+    "minmax-zero": "clip(low=0, high=1, on=[a]), minmax(constant=zero)",
+}
 FOR_CLASSES = ["logistic", "centroid", "svm", "boost(rounds=3, min_leaf=3)", "mlp(hidden=[3])", "knn(k=3)"]
 FOR_NUMBERS = ["linear", "lasso", "svm(kernel=rbf)", "tree"]
-FOR_THREE = ["ridge", "elasticnet", "forest(trees=3)", "baseline"]
+FOR_THREE = ["ridge", "elasticnet", "forest(trees=3)", "baseline", "svm", "boost(rounds=2, min_leaf=3)"]
 WITH_GAPS = ("impute", "onehot", "dropmissing", "zscore")
 
 
@@ -47,7 +49,7 @@ def simulate() -> pd.DataFrame:
 
 def main(binary: Path, folder: Path) -> None:
     def foldwise(*arguments: str, given: str = "") -> str:
-        line = [str(binary.resolve()), *arguments, "--quiet"]
+        line = [str(binary.resolve()), *arguments, *["--quiet"] * (arguments != ("explain",))]
         return subprocess.run(
             line, input=given, cwd=folder, check=True, stdout=subprocess.PIPE, text=True
         ).stdout
@@ -62,14 +64,16 @@ def main(binary: Path, folder: Path) -> None:
     if not (folder / "table.csv").exists():
         simulate().to_csv(folder / "table.csv", index_label="id")
     text = (folder / "table.csv").read_text()
-    for step in STEPS:
-        name = step.partition("(")[0]
+    listed = re.findall(r"^  (\w+)  ", foldwise("explain").partition("Models")[0], re.MULTILINE)
+    for name, step in ({name: name for name in listed} | STEPS).items():
         features = "a,b,c,d,e" + ",gaps,site" * (name in WITH_GAPS)
         save(name, "transform", "--target", "two", "--features", features, "--steps", step, "--model", "none")
     for target, models in {"two": FOR_CLASSES, "number": FOR_NUMBERS, "three": FOR_THREE}.items():
         for model in models:
             options = ["--target", target, "--features", "a,b,gaps,site", "--model", model]
-            on_target = ["--target-steps", "log, zscore"] * (target == "number")
+            on_target = ["--target-steps", "boxcox" if model == "lasso" else "log, zscore"] * (
+                target == "number"
+            )
             save(f"{model.partition('(')[0]}-{target}", "predict", *options, *on_target)
     if not (folder / "run").exists():
         study = ["--target", "two", "--group", "subject", "--features", "a,b,gaps,site", "--folds", "3"]

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,9 +39,11 @@ class Report(dict[str, Any]):
         """Writes the page."""
         if self._page is None:
             raise FoldwiseError("a probe has no page", "write the report with json.dump")
-        if Path(path).exists() and not force:
-            raise FoldwiseError(f"{path}: it already exists", "give another name, or force=True")
-        Path(path).write_text(self._page, encoding="utf-8")
+        _native.save_page(self._page, path, force)
+
+    def __bool__(self) -> bool:
+        """False for a probe that found a leak, so that it can be asserted."""
+        return bool(self.get("passed", True))
 
     def __repr__(self) -> str:
         return self._screen.rstrip()
@@ -51,7 +52,9 @@ class Report(dict[str, Any]):
         return self._page and framed(self._page)
 
 
-def inspect(X: Any, *, model: str = "ridge", **options: Unpack[Options]) -> Report:
+def inspect(
+    X: Any, y: Any = None, *, model: str = "ridge", groups: Any = None, **options: Unpack[Options]
+) -> Report:
     """Each feature's shape, what each transform would do to it, and the `steps` to use before `model`.
 
     >>> report = inspect([[1], [2], [4], [8], [16], [32], [64], [128]])
@@ -59,7 +62,7 @@ def inspect(X: Any, *, model: str = "ridge", **options: Unpack[Options]) -> Repo
     (1.45, 'log, zscore')
     """
     check_names(options)
-    study = Study(X, None, **options)
+    study = Study(X, y, groups=groups, **options)
     report = Report(study.native.inspect(model))
     warn(report["warnings"], study.strict)
     return report
@@ -101,7 +104,7 @@ def probe(
     """Tests a function for leaks, by changing the held-out rows and seeing what moves.
 
     It is given a DataFrame with `id`, `split` (`train` or `test`), the target if there is one, and the
-    features. It returns features or predictions for every row, or for the test rows: a DataFrame with
+    features. It returns features or predictions for every row, or for the held-out rows: a DataFrame with
     `id` or with the index that it was given, or an array in the order of the rows.
 
     >>> def centre(table):
@@ -125,6 +128,7 @@ def probe(
         table = pd.concat([pd.DataFrame(roles), to_pandas(features, None)], axis=1)
         return _answer(function(table), np.array(ids), np.array(held_out))
 
+    warn(study.native.remarks()[1], study.strict)
     return Report(study.native.probe(run, getattr(function, "__name__", repr(function))))
 
 
@@ -146,7 +150,7 @@ def _answer(output: Any, ids: Any, held_out: Any) -> tuple[list[str], list[tuple
         ids = ids[held_out]
     elif len(table) != len(ids):
         problem = f"the function's output has {len(table)} rows and no ids"
-        raise FoldwiseError(problem, f"return all {len(ids)} rows or the {held_out.sum()} test rows")
+        raise FoldwiseError(problem, f"return all {len(ids)} rows or the {held_out.sum()} held-out rows")
     coded = [(str(name), code(as_series(column), str(name))) for name, column in table.items()]
     columns = [
         (name, cells if levels is None else decode(cells, levels).astype(str).tolist())

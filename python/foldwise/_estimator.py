@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.pipeline import Pipeline
 
 from foldwise import _native
 from foldwise._columns import Array, Floats
@@ -28,7 +30,17 @@ def blank(estimator: Any, seed: int) -> Any:
                 "give the estimator unfrozen, so that each fold fits it afresh",
             )
     unseeded = (name for name in settings if name.endswith("random_state") and settings[name] is None)
-    return fresh.set_params(**dict.fromkeys(unseeded, seed % 2**32))
+    # Values for pairs of classes would be taken for those of classes. The shape changes no prediction.
+    paired = (name for name in settings if name.endswith("decision_function_shape"))
+    return fresh.set_params(**dict.fromkeys(unseeded, seed % 2**32), **dict.fromkeys(paired, "ovr"))
+
+
+def _has_own_threshold(estimator: Any) -> bool:
+    if isinstance(estimator, Pipeline):
+        return _has_own_threshold(estimator[-1])
+    if hasattr(estimator, "refit") and hasattr(estimator, "return_train_score"):  # A search.
+        return _has_own_threshold(estimator.estimator)
+    return isinstance(estimator, FixedThresholdClassifier | TunedThresholdClassifierCV)
 
 
 class Adapter:
@@ -36,7 +48,8 @@ class Adapter:
 
     def __init__(self, estimator: Any, classes: Array | None, with_names: bool) -> None:
         self.estimator, self.classes, self.with_names = estimator, classes, with_names
-        self.has_probabilities = hasattr(estimator, "predict_proba")
+        self.has_threshold = _has_own_threshold(estimator)
+        self.has_probabilities = hasattr(estimator, "predict_proba") and not self.has_threshold
 
     def fit(self, features: _native._Written, outcomes: Floats) -> Callable[[_native._Written], Floats]:
         labels = outcomes if self.classes is None else self.classes[outcomes.astype(np.intp)]
@@ -50,15 +63,25 @@ class Adapter:
     def _values(self, fitted: Any, rows: Any) -> Any:
         if self.classes is None:
             return fitted.predict(rows)
-        if self.has_probabilities:
-            values, absent = fitted.predict_proba(rows), 0.0
+        if hasattr(fitted, "predict_proba"):
+            values = self._by_class(fitted, fitted.predict_proba(rows), 0.0)
         elif hasattr(fitted, "decision_function"):
             values = np.asarray(fitted.decision_function(rows))
-            values = np.column_stack([-values, values]) if values.ndim == 1 else values
-            absent = _ABSENT
+            values = self._by_class(
+                fitted, np.column_stack([-values, values]) if values.ndim == 1 else values, _ABSENT
+            )
         else:
-            return np.where(np.asarray(fitted.predict(rows))[:, None] == self.classes, 1.0, -1.0)
-        # The estimator has its own order of classes, and knows only those that it was trained on.
-        known = list(fitted.classes_)
+            return self._votes(fitted, rows)
+        if self.has_threshold:
+            # Its own classes decide the sign, and within each the rows keep their order.
+            return self._votes(fitted, rows) + np.arctan(values - values[:, ::-1]) / np.pi
+        return values
+
+    def _votes(self, fitted: Any, rows: Any) -> Any:
+        return np.where(np.asarray(fitted.predict(rows))[:, None] == self.classes, 1.0, -1.0)
+
+    def _by_class(self, fitted: Any, values: Any, absent: float) -> Any:
+        """The estimator has its own order of classes, and knows only those that it was trained on."""
+        known, wanted = list(fitted.classes_), () if self.classes is None else self.classes
         padded = np.column_stack([values, np.full(len(values), absent)])
-        return padded[:, [known.index(label) if label in known else -1 for label in self.classes]]
+        return padded[:, [known.index(label) if label in known else -1 for label in wanted]]

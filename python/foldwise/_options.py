@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any, Literal, TypedDict
 
+from foldwise._errors import FoldwiseError
+
 
 class Reading(TypedDict, total=False):
     """How a table is read, and which columns are features. Each is the command's option of that name."""
@@ -22,6 +24,9 @@ class Reading(TypedDict, total=False):
     decimal: Literal["point", "comma"] | None
     encoding: str | None
     header_row: int | None
+    samples_sheet: str | None
+    samples_delimiter: str | None
+    samples_header_row: int | None
     date_order: Literal["dmy", "mdy", "ymd"] | None
     threads: int | None
     max_memory: int | str | None
@@ -39,6 +44,7 @@ class Options(Reading, total=False):
     group_pattern: str | None
     fold_column: Any
     holdout: Any
+    splits: str | PathLike[str] | None
     time: Any
     gap: int | None
     batch: Any
@@ -67,12 +73,14 @@ def flags(options: Mapping[str, Any]) -> list[str]:
         if value is None or name in ("checks", "strict"):
             continue
         is_single = isinstance(value, str | PathLike) or not hasattr(value, "__len__")
+        if name == "features" and not is_single and len(value) == 0:
+            raise FoldwiseError("features is empty", "name some, or leave it out to use them all")
         items = [
             fspath(item) if isinstance(item, PathLike) else str(item)
             for item in ([value] if is_single else value)
         ]
         arguments += [
             f"--{name.replace('_', '-')}={item}"
-            for item in ([", ".join(items)] if name.endswith("steps") else items)
+            for item in ([", ".join(items) or "none"] if name.endswith("steps") else items)
         ]
     return arguments

@@ -36,13 +36,15 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Steps and a model, which are tuned and fitted as `foldwise fit` does.
 
     Every parameter is the command's option of that name. The model is `ridge` if `fit` is given a target
-    and otherwise none; `model="none"` makes a transformer that may still use the target. It pickles
-    through its saved JSON, and so opens in any later version.
+    and otherwise none; `model="none"` makes a transformer that may still use the target. It pickles,
+    but only what `save` writes is promised to open in later versions.
 
     Attributes
     ----------
     classes_ : array
         The classes in sorted order, if the target has classes.
+    notes_ : list of str
+        Each guess that was made about the table.
     parameters_ : DataFrame
         `step, column, parameter, value`: everything that was learned.
     steps_, model_ : str
@@ -58,7 +60,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        steps: str = "impute, onehot, zscore",
+        steps: str = _native.DEFAULT_STEPS,
         model: str | None = None,
         *,
         target_steps: str | None = None,
@@ -68,7 +70,9 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         metric: str | None = None,
         tune_metric: str | None = None,
         inner_folds: int = 5,
+        gap: int | None = None,
         seed: int = 0,
+        na: Sequence[str] | None = None,
         categorical: Sequence[str] | None = None,
         checks: bool = True,
         threads: int | None = None,
@@ -82,13 +86,15 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.metric = metric
         self.tune_metric = tune_metric
         self.inner_folds = inner_folds
+        self.gap = gap
         self.seed = seed
+        self.na = na
         self.categorical = categorical
         self.checks = checks
         self.threads = threads
 
-    def fit(self, X: Any, y: Any = None, *, groups: Any = None) -> Pipeline:
-        """Tunes and fits on all rows. Inner folds keep the rows of each of `groups` together."""
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None) -> Pipeline:
+        """Tunes and fits on all rows. Inner folds keep each of `groups` whole, and follow `time`."""
         if not isinstance(self.model, str | None):
             raise FoldwiseError(
                 "an estimator cannot be saved in a foldwise.Pipeline",
@@ -98,12 +104,13 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise FoldwiseError("the model requires y to be passed, but the target y is None")
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
-        study = Study(X, y, groups=groups, streams=True, **self.get_params())
+        study = Study(X, y, groups=groups, time=time, streams=True, **self.get_params())
         kind = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(
             np.asarray(study.classes).dtype.kind, "str"
         )
         fitted, found = study.native.fit(None if study.classes is None else kind)
         self._adopt(fitted, study.classes, has_names=study.has_names)
+        self.notes_ = study.notes
         warn(found)
         return self
 
@@ -145,7 +152,13 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _new(self, X: Any, names: list[str]) -> tuple[Table, _native.Frame]:
         """Columns are matched by name, or if either side has no names, by position."""
-        table = take(X)
+        try:
+            table = take(X, self._fitted.settings()[1] if names == self._fitted.inputs() else None)
+        except (FoldwiseError, TypeError):
+            # A column that cannot be read is no fault if it is not needed.
+            if not isinstance(X, pd.DataFrame) or not (is_needed := X.columns.astype(str).isin(names)).any():
+                raise
+            table = take(X.loc[:, is_needed])
         if table.names is None or not (hasattr(self, "feature_names_in_") or set(names) & set(table.names)):
             if (width := table.cells.shape[1]) != len(names):
                 raise FoldwiseError(
@@ -299,9 +312,13 @@ def load(path: str | PathLike[str]) -> Pipeline:
     fitted = _native.Model.load(path)
     (steps, model, target_steps), classes = fitted.spec(), fitted.classes()
     task = None if model == "none" else "regression" if classes is None else "classification"
-    pipeline = Pipeline(steps, model, target_steps=target_steps, task=task)
+    seed, _, threshold = fitted.settings()
+    labels = None if classes is None else typed(classes[0], classes[2])
+    pipeline = Pipeline(steps, model, target_steps=target_steps, task=task, seed=seed)
+    if classes is not None and labels is not None and classes[1] is not None:
+        pipeline.positive = labels.tolist()[classes[1]]
+        pipeline.threshold = None if threshold == 0.5 else threshold
     is_unnamed = all(name == f"x{at}" for at, name in enumerate(fitted.inputs(), 1))
-    pipeline._adopt(
-        fitted, None if classes is None else typed(classes[0], classes[2]), has_names=not is_unnamed
-    )
+    pipeline._adopt(fitted, labels, has_names=not is_unnamed)
+
     return pipeline

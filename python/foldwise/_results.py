@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import pandas as pd
@@ -126,6 +126,8 @@ class Prepared:
 
     def __init__(self, native: _native.Prepared, study: Study) -> None:
         self._native, self._study = native, study
+        #: Each guess that was made about the table.
+        self.notes: list[str] = study.notes
 
     @cached_property
     def _folds(self) -> list[tuple[int, str, Any]]:
@@ -139,7 +141,13 @@ class Prepared:
     def __len__(self) -> int:
         return self._native.count()
 
-    def __getitem__(self, position: int) -> Fold:
+    @overload
+    def __getitem__(self, position: int) -> Fold: ...
+    @overload
+    def __getitem__(self, position: slice) -> list[Fold]: ...
+    def __getitem__(self, position: int | slice) -> Fold | list[Fold]:
+        if isinstance(position, slice):
+            return [self[at] for at in range(len(self))[position]]
         position, study = range(len(self))[position], self._study
         (repeat, name, held_out), (training, *tables) = self._folds[position], self._native.tables(position)
         rows = [np.asarray(side, dtype=np.intp) for side in (training, held_out)]

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from io import IOBase
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -95,20 +97,24 @@ def _to_arrow(columns: dict[str, Any], given: Any) -> Any:
     )
 
 
-def take(given: Any) -> Table:
+def take(given: Any, layer: str | None = None) -> Table:
     """Any table that foldwise accepts. A library is recognised by name, so that none need be installed."""
     libraries = {kind.__module__.partition(".")[0] for kind in type(given).__mro__}
     if isinstance(given, pd.DataFrame):
         return _from_pandas(given)
+    if isinstance(given, dict) and not sparse.issparse(given):
+        return _from_pandas(pd.DataFrame(given))
+    if isinstance(given, str | PathLike | IOBase) or type(given).__name__ == "LazyFrame":
+        raise FoldwiseError(
+            f"a {type(given).__name__} is not a table in memory",
+            "give what `foldwise.read(path)` returns, or a lazy table's .collect()",
+        )
     if hasattr(given, "__dask_graph__"):
         raise FoldwiseError(
             "only `cv` and `Pipeline.fit` take a Dask table", "give its .compute(), or use its map_partitions"
         )
     if "anndata" in libraries:
-        if given.X is None:
-            raise FoldwiseError("the AnnData has no X", "put a layer in X")
-        names = [str(name) for name in given.var_names]
-        return Table(given, "anndata", _numbers(given.X[:]), names, ids=given.obs_names, sheet=given.obs)
+        return _from_anndata(given, layer or "X")
     if "polars" in libraries and hasattr(given, "get_columns"):
         return _from_columns(given, "polars", given.columns, given.get_columns())
     if "pyarrow" in libraries and hasattr(given, "column_names"):
@@ -144,11 +150,24 @@ def _numbers(array: Any) -> Floats:
     return doubles(array)
 
 
+def _from_anndata(given: Any, layer: str) -> Table:
+    """`layer` is as for `--layer`."""
+    holder = given.raw if layer == "raw" else given
+    cells = getattr(holder, "X", None) if layer in ("X", "raw") else given.layers.get(layer)
+    if cells is None:
+        raise FoldwiseError(f"the AnnData has no {layer}", f"put the values that the model needs in {layer}")
+    names = [str(name) for name in holder.var_names]
+    return Table(given, "anndata", _numbers(cells[:]), names, ids=given.obs_names, sheet=given.obs)
+
+
 def _from_pandas(given: pd.DataFrame) -> Table:
     names = [str(name) for name in given.columns]
     ids = given.index.to_flat_index()
     if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(given.dtypes)):
-        return Table(given, "pandas", _numbers(given.to_numpy()), names, ids=ids)
+        cells = _numbers(given.to_numpy())
+        has_integers = any(dtype.kind in "iu" for dtype in set(given.dtypes))
+        if not has_integers or max(np.nanmax(cells), -np.nanmin(cells)) < 2**53:
+            return Table(given, "pandas", cells, names, ids=ids)
     table = _from_columns(given, "pandas", names, [column for _, column in given.items()])
     table.ids = ids
     return table

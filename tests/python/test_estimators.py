@@ -2,8 +2,12 @@
 
 import numpy as np
 import pytest
+from sklearn.base import clone
+from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
@@ -34,3 +38,26 @@ def test_the_value_of_a_class_that_training_lacks_depends_on_no_other_row():
     runs = [foldwise.cv(table, y, model=SVC(kernel="linear"), holdout=held_out) for table in (X, moved)]
     assert runs[0].predictions[:-1].equals(runs[1].predictions[:-1])
     assert "c" not in runs[0].predictions.prediction.tolist()
+
+
+def test_values_for_pairs_of_classes_are_not_taken_for_those_of_classes():
+    wine, kinds = load_wine(return_X_y=True)
+    runs = [
+        foldwise.cv(wine, kinds, model=SVC(decision_function_shape=shape), repeats=1)
+        for shape in ("ovo", "ovr")
+    ]
+    assert runs[0].predictions.equals(runs[1].predictions)
+
+
+@pytest.mark.parametrize(("inner", "threshold"), [(LogisticRegression(), 0.8), (SVC(), 0.3)])
+def test_an_estimator_with_a_threshold_of_its_own_decides_the_classes(inner, threshold):
+    model, held_out = make_pipeline(FixedThresholdClassifier(inner, threshold=threshold)), np.arange(30) >= 16
+    run = foldwise.cv(X, Y, steps="none", model=model, holdout=held_out)
+    expected = clone(model).fit(X[:16], Y[:16]).predict(X[16:]).tolist()
+    assert (
+        run.predictions.prediction.tolist()
+        == expected
+        != clone(inner).fit(X[:16], Y[:16]).predict(X[16:]).tolist()
+    )
+    bare = foldwise.cv(X, Y, steps="none", model=inner, holdout=held_out)
+    assert run.summary["scores"]["auc"]["mean"] == bare.summary["scores"]["auc"]["mean"]

@@ -4,8 +4,9 @@
 use clap::Parser;
 use foldwise::Result;
 
-pub use crate::command::{add_warnings, describe, form};
-pub use crate::options::{RunOptions, StudyOptions, default_memory};
+pub use crate::describe::{Inspected, add_warnings, describe};
+pub use crate::memory::default_memory;
+pub use crate::options::{RunOptions, StudyOptions};
 
 /// The options of `cv`, without its outputs.
 #[derive(Debug, Parser)]

@@ -3,8 +3,11 @@
 mod command;
 mod config;
 mod console;
+mod describe;
+mod destinations;
 #[doc(hidden)]
 pub mod embed;
+mod memory;
 // The parser would print a comment on these structs as help.
 #[allow(missing_docs)]
 mod options;

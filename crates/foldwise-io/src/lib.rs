@@ -3,7 +3,7 @@
 //! This crate serves the `foldwise` command, and its API is not promised to other callers.
 
 pub mod export;
-mod formula;
+mod guard;
 pub mod model;
 pub mod parameters;
 pub mod probe;

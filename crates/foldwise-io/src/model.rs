@@ -28,7 +28,7 @@ pub struct Origin {
     pub seed: u64,
     /// The type that the classes had in Python, such as `int`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub labels: Option<String>,
+    pub label_type: Option<String>,
 }
 
 impl Origin {
@@ -42,7 +42,7 @@ impl Origin {
             target: data.target.as_ref().map(|(name, _)| name.clone()),
             na: na.to_vec(),
             seed,
-            labels: None,
+            label_type: None,
         }
     }
 

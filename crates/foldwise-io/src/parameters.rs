@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use foldwise::words::{matching, quoted, suggest};
+use foldwise::names::matching;
+use foldwise::words::{quoted, suggest};
 use foldwise::{Error, Result};
 
 /// One learned value.

@@ -11,7 +11,7 @@ use foldwise::words::quoted;
 use foldwise::{Column, Error, Result};
 
 use crate::read::{self, Options, shown};
-use crate::write::Sheet;
+use crate::write::CsvWriter;
 
 const NAMES: [&str; 3] = ["split", "row", "side"];
 const SIDES: [&str; 2] = ["held-out", "unused"];
@@ -45,14 +45,14 @@ pub fn read(path: &Path, max_memory: usize) -> Result<Vec<Given>> {
     Ok(splits.into_values().map(given).collect())
 }
 
-pub(crate) fn write(mut sheet: Sheet<'_>, splits: &[Given]) -> io::Result<()> {
-    sheet.texts(NAMES)?.end_row()?;
+pub(crate) fn write(mut csv: CsvWriter<'_>, splits: &[Given]) -> io::Result<()> {
+    csv.texts(NAMES)?.end_row()?;
     for (split, number) in splits.iter().zip(1_u32..) {
         for (rows, side) in [&split.held_out, &split.unused].into_iter().zip(SIDES) {
             rows.iter().try_for_each(|&row| {
-                sheet.numbers([number.into(), row as f64 + 1.0])?.texts([side])?.end_row()
+                csv.numbers([number.into(), row as f64 + 1.0])?.texts([side])?.end_row()
             })?;
         }
     }
-    sheet.finish()
+    csv.finish()
 }

@@ -26,11 +26,13 @@ fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("VERSION", foldwise::VERSION)?;
+    module.add("DEFAULT_STEPS", foldwise::Spec::DEFAULT_STEPS)?;
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(columns::moments, module)?)?;
     module.add_function(wrap_pyfunction!(columns::quantiles, module)?)?;
     module.add_function(wrap_pyfunction!(partitions::summarise, module)?)?;
     module.add_function(wrap_pyfunction!(partitions::merge, module)?)?;
+    module.add_function(wrap_pyfunction!(results::save_page, module)?)?;
     module.add_class::<frame::Frame>()?;
     module.add_class::<study::Study>()?;
     module.add_class::<model::Model>()?;

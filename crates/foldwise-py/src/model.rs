@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use foldwise::{Field, Fitted, Result, Table};
+use foldwise::{Classes, Field, Fitted, Result, Table};
 use foldwise_cli::embed::default_memory;
 use foldwise_io::export::{self, Query};
 use foldwise_io::model::{self, Origin};
@@ -96,7 +96,13 @@ impl Model {
     fn classes(&self) -> Option<(Vec<String>, Option<usize>, Option<String>)> {
         self.fitted
             .classes()
-            .map(|classes| (classes.names().to_vec(), classes.positive(), self.origin.labels.clone()))
+            .map(|classes| (classes.names().to_vec(), classes.positive(), self.origin.label_type.clone()))
+    }
+
+    /// The seed, the layer of an AnnData that it was fitted on, and the threshold between two classes.
+    fn settings(&self) -> (u64, Option<String>, Option<f64>) {
+        let layer = self.origin.parsed.as_ref().and_then(|parsed| parsed.form.layer.clone());
+        (self.origin.seed, layer, self.fitted.classes().map(Classes::threshold))
     }
 
     fn has_probabilities(&self) -> bool {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldwise::{Error, Fold, Parameters, Predictions, Result};
 use foldwise_cli::embed::plain;
 use foldwise_io::run::RunFolder;
+use foldwise_io::write::Destination;
 use foldwise_report::page;
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -17,6 +18,12 @@ use crate::work::work;
 
 /// An audit's JSON, its screen, and its page if it has one.
 pub type Report = (String, String, Option<String>);
+
+/// Writes a page as the command would.
+#[pyfunction]
+pub fn save_page(py: Python<'_>, page: &str, path: PathBuf, force: bool) -> PyResult<()> {
+    work(py, 0, |_| Destination::check(&path, force, &[])?.write(|out| out.write_all(page.as_bytes())))
+}
 
 pub fn to_json(value: &impl serde::Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| Error::new(error.to_string()))

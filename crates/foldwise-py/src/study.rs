@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use foldwise::audit::Inspection;
 use foldwise::bridge::Given;
-use foldwise::{Design, Error, Result, Spec, Table};
-use foldwise_cli::embed::{Options, add_warnings, describe, form, plain};
+use foldwise::{Error, Result, Table};
+use foldwise_cli::embed::{Inspected, Options, add_warnings, describe, plain};
 use foldwise_io::model::Origin;
 use foldwise_io::read::{Data, Memory};
-use foldwise_report::{Input, Reading, page};
+use foldwise_report::{Input, page};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -173,14 +172,14 @@ impl Study {
         self.work(py, |caller| self.with(foreign, caller).gather(&shares).map(|run| self.finished(run)))
     }
 
-    /// The model, and its warnings as JSON. `labels` is the Python type of its classes.
-    fn fit(&self, py: Python<'_>, labels: Option<String>) -> PyResult<(Model, String)> {
+    /// The model, and its warnings as JSON. `label_type` is the Python type of its classes.
+    fn fit(&self, py: Python<'_>, label_type: Option<String>) -> PyResult<(Model, String)> {
         self.work(py, |caller| {
             let Loaded { options, data, memory, .. } = &*self.0;
             let mut fit = self.with(None, caller).detached()?.fit()?;
             add_warnings(&mut fit.warnings, data);
             let origin = Origin {
-                labels,
+                label_type,
                 ..Origin::new(data, &options.study.table.layout.na, options.study.design.seed)
             };
             let origin =
@@ -212,25 +211,15 @@ impl Study {
 
     fn inspect(&self, py: Python<'_>, model: &str) -> PyResult<Report> {
         self.work(py, |_| {
-            let (data, input) = (&self.0.data, describe(&self.0.data));
-            let mut inspection = Inspection::new(&data.table, model)?;
-            add_warnings(&mut inspection.warnings, data);
-            let screen = foldwise_report::inspected(
-                &inspection,
-                input,
-                Reading { form: &form(data), fields: &data.fields },
-            );
-            Ok((to_json(&inspection)?, plain(&screen), Some(page::inspected(&inspection, input))))
+            let inspected = Inspected::new(&self.0.data, model)?;
+            Ok((to_json(&inspected)?, plain(&inspected.screen()), Some(inspected.page())))
         })
     }
 
     fn probe(&self, py: Python<'_>, function: Py<PyAny>, name: &str) -> PyResult<Report> {
         self.work(py, |caller| {
             let (Loaded { options, data, .. }, function) = (&*self.0, Arc::new(function));
-            let study = foldwise::Study::new(data.table.clone(), Spec::parse("none", "none")?);
-            let study = data.target.iter().fold(study, |study, (_, outcome)| study.outcome(outcome.clone()));
-            let (input, study) =
-                (describe(data), study.design(options.study.design.design(data, Design::folds(4))));
+            let (input, study) = (describe(data), options.study.design.for_probe(data)?);
             let audit = study.probe(input.target, &mut |trial| answer(&function, trial, &caller))?;
             Ok((to_json(&audit)?, plain(&foldwise_report::probed(&audit, input, name)), None))
         })

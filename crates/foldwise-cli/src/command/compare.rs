@@ -26,6 +26,8 @@ pub struct Compare {
     /// Print the differences as one JSON object
     #[arg(long)]
     json: bool,
+    #[arg(long, short, hide = true)]
+    quiet: bool,
 }
 
 impl Compare {

@@ -8,6 +8,7 @@ use foldwise_io::run::{RunFolder, write_json};
 use foldwise_report::LINES;
 
 use crate::console;
+use crate::describe::{add_warnings, describe};
 use crate::options::{RunOptions, Status, StudyOptions};
 
 /// Cross-validate a pipeline, learning everything afresh inside each fold
@@ -36,13 +37,13 @@ impl Cv {
         self.study.require_target()?;
         let folder = self.out.as_ref().map(|out| RunFolder::check(out, self.run.force)).transpose()?;
         let (mut run, data, noted) = self.study.carry_out(&self.run, Study::cv)?;
-        super::add_warnings(&mut run.summary.warnings, &data);
+        add_warnings(&mut run.summary.warnings, &data);
         folder.iter().try_for_each(|folder| self.study.save(folder, &run, &data))?;
         if self.json {
             console::emit(|out| write_json(out, &run.summary))?;
             return Ok(self.run.warn(&run.summary.warnings, usize::MAX));
         }
-        let screen = foldwise_report::scores(&run.summary, super::describe(&data));
+        let screen = foldwise_report::scores(&run.summary, describe(&data));
         console::show(&screen)?;
         Ok(self.run.warn(&run.summary.warnings, LINES.saturating_sub(noted + screen.lines().count())))
     }

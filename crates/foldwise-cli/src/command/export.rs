@@ -10,7 +10,8 @@ use foldwise_io::model;
 use foldwise_io::write::Destination;
 
 use crate::console;
-use crate::options::{Status, default_memory};
+use crate::memory::default_memory;
+use crate::options::Status;
 
 /// Write a saved pipeline as an ONNX model or a SQL query
 #[derive(Debug, Args)]

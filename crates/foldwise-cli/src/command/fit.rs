@@ -8,6 +8,7 @@ use foldwise_io::model::{self, Origin};
 use foldwise_io::write::Destination;
 
 use crate::console;
+use crate::describe::{add_warnings, describe};
 use crate::options::{RunOptions, Status, StudyOptions};
 
 /// Fit a pipeline on all rows and save it
@@ -38,9 +39,12 @@ impl Fit {
         let out = self.out.as_ref().ok_or_else(no_out)?;
         let destination = Destination::check(out, self.run.force, &self.study.table.inputs())?;
         let (mut fit, data, _) = self.study.carry_out(&self.run, Study::fit)?;
-        super::add_warnings(&mut fit.warnings, &data);
+        if data.holdout.is_some() {
+            self.run.note(&["fitted on every row, those that --holdout marks too".to_owned()]);
+        }
+        add_warnings(&mut fit.warnings, &data);
 
-        let (input, spec) = (super::describe(&data), fit.output.spec());
+        let (input, spec) = (describe(&data), fit.output.spec());
         let screen = foldwise_report::fitted(&fit.output, input, &out.display().to_string());
         let json = serde_json::json!({
             "format": 1, "rows": fit.output.training_rows(), "features": data.columns().width(),

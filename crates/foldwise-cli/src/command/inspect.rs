@@ -3,15 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::audit::Inspection;
 use foldwise::{Result, Spec};
-use foldwise_io::read::{Data, Decimal, Parsed};
 use foldwise_io::run::write_json;
 use foldwise_io::write::Destination;
-use foldwise_report::{Reading, page};
-use serde::Serialize;
 
 use crate::console;
+use crate::describe::Inspected;
 use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
 
 /// Show each feature's shape, what each transform would do to it, and which steps to use
@@ -41,19 +38,6 @@ pub struct Inspect {
     pub run: RunOptions,
 }
 
-/// What `--json` prints.
-#[derive(Serialize)]
-struct Report<'a> {
-    format: u32,
-    id: &'a Option<String>,
-    target: Option<&'a str>,
-    sample_fields: &'a [String],
-    parsed: &'a Parsed,
-    notes: &'a [String],
-    #[serde(flatten)]
-    inspection: &'a Inspection,
-}
-
 impl Inspect {
     pub fn run(&self) -> Result<Status> {
         let out = self
@@ -65,41 +49,14 @@ impl Inspect {
             .design
             .read(self.table.reading(self.run.max_memory()), |options| self.table.read(options))?;
         self.run.note(&data.notes);
-        let (mut inspection, input) = (Inspection::new(&data.table, &self.model)?, super::describe(&data));
-        super::add_warnings(&mut inspection.warnings, &data);
+        let inspected = Inspected::new(&data, &self.model)?;
         if let Some(out) = out {
-            out.write(|out| out.write_all(page::inspected(&inspection, input).as_bytes()))?;
+            out.write(|out| out.write_all(inspected.page().as_bytes()))?;
         }
-        if self.json {
-            let Data { id, fields, parsed, notes, .. } = &data;
-            let report = Report {
-                format: 1,
-                id,
-                target: input.target,
-                sample_fields: fields,
-                parsed,
-                notes,
-                inspection: &inspection,
-            };
-            console::emit(|out| write_json(out, &report))?;
-        } else {
-            let reading = Reading { form: &form(&data), fields: &data.fields };
-            console::show(&foldwise_report::inspected(&inspection, input, reading))?;
+        match self.json {
+            true => console::emit(|out| write_json(out, &inspected))?,
+            false => console::show(&inspected.screen())?,
         }
-        Ok(self.run.warn(&inspection.warnings, usize::MAX))
+        Ok(self.run.warn(&inspected.inspection.warnings, usize::MAX))
     }
-}
-
-/// How the file was parsed, in a line.
-pub fn form(data: &Data) -> String {
-    let form = &data.parsed.form;
-    let parts = [
-        Some(data.parsed.format.clone()),
-        form.encoding.clone(),
-        form.delimiter.map(|delimiter| format!("{delimiter}-separated")),
-        form.decimal.filter(|&decimal| decimal == Decimal::Comma).map(|_| "decimal comma".to_owned()),
-        form.header_row.filter(|&line| line > 0).map(|line| format!("header on line {line}")),
-        Some(format!("samples in {}", data.parsed.samples_in)),
-    ];
-    parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

@@ -8,6 +8,7 @@ use foldwise_io::run::{RunFolder, write_json};
 use foldwise_io::write::Destination;
 
 use crate::console::{self, Progress};
+use crate::describe::{add_warnings, describe};
 use crate::options::{RunOptions, Status, StudyOptions};
 
 /// Show what each common shortcut would have reported on these data
@@ -21,7 +22,7 @@ use crate::options::{RunOptions, Status, StudyOptions};
 pub struct Leaks {
     #[command(flatten)]
     study: StudyOptions,
-    /// Also write a page with the gaps. A name that does not end in .html is a folder for report.html
+    /// Also write a page with the gaps. A name with no ending is a folder for report.html
     #[arg(long, value_name = "PAGE.html", help_heading = "Run")]
     out: Option<PathBuf>,
     /// Print the scores and gaps as one JSON object
@@ -40,15 +41,13 @@ impl Leaks {
         let progress = Progress::new(self.run.quiet);
         let mut leaks = study.on_progress(progress.reporter()).leaks()?;
         drop(progress);
-        super::add_warnings(&mut leaks.warnings, &data);
+        add_warnings(&mut leaks.warnings, &data);
         if let Some(out) = out {
-            out.write(|out| {
-                out.write_all(foldwise_report::page::leaks(&leaks, super::describe(&data)).as_bytes())
-            })?;
+            out.write(|out| out.write_all(foldwise_report::page::leaks(&leaks, describe(&data)).as_bytes()))?;
         }
         match self.json {
             true => console::emit(|out| write_json(out, &leaks))?,
-            false => console::show(&foldwise_report::leaks(&leaks, super::describe(&data)))?,
+            false => console::show(&foldwise_report::leaks(&leaks, describe(&data)))?,
         }
         Ok(self.run.warn(&leaks.warnings, usize::MAX))
     }
@@ -57,7 +56,12 @@ impl Leaks {
         let Some(out) = &self.out else { return Ok(None) };
         let is_page =
             out.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("html") || ending == "htm");
-        if !is_page && RunFolder::holds_a_run(out) {
+        if !is_page && out.extension().is_some() && !out.is_dir() {
+            let error = Error::new("leaks writes a page, and no other kind of file");
+            return Err(error
+                .cure("end the name in .html; --json prints the gaps")
+                .at(out.display().to_string()));
+        } else if !is_page && RunFolder::holds_a_run(out) {
             let error = Error::new("a run is saved there, with a report of its own");
             return Err(error.cure("name a page, such as leaks.html").at(out.display().to_string()));
         }

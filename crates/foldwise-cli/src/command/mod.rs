@@ -8,7 +8,6 @@ mod fit;
 mod inspect;
 mod leaks;
 mod manual;
-mod new_data;
 mod params;
 mod predict;
 mod prepare;
@@ -17,13 +16,10 @@ mod transform;
 mod verify;
 
 use clap::Subcommand;
+use foldwise::Result;
 use foldwise::audit::Audit;
-use foldwise::{Result, Warning};
-use foldwise_io::read::Data;
 use foldwise_io::run::write_json;
-use foldwise_report::Input;
 
-pub use self::inspect::form;
 use crate::console;
 use crate::options::Status;
 
@@ -68,12 +64,6 @@ impl Command {
     }
 }
 
-/// Puts the warnings from reading `data` among a result's own, the most serious first.
-pub fn add_warnings(warnings: &mut Vec<Warning>, data: &Data) {
-    warnings.extend_from_slice(&data.warnings);
-    warnings.sort_by_key(|warning| warning.code);
-}
-
 /// Prints an audit, and gives the exit status that it calls for.
 fn conclude(audit: &Audit, json: bool, screen: impl FnOnce() -> String) -> Result<Status> {
     if json {
@@ -82,13 +72,4 @@ fn conclude(audit: &Audit, json: bool, screen: impl FnOnce() -> String) -> Resul
         console::show(&screen())?
     }
     Ok(if audit.passed { Status::Done } else { Status::CheckFailed })
-}
-
-/// The table, as a screen or a page names it.
-pub fn describe(data: &Data) -> Input<'_> {
-    Input {
-        name: &data.source.name,
-        table: data.columns(),
-        target: data.target.as_ref().map(|(name, _)| name.as_str()),
-    }
 }

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use clap::Args;
 use foldwise::Result;
 use foldwise_io::parameters::{Filter, Parameters};
-use foldwise_io::write::Sheet;
+use foldwise_io::write::CsvWriter;
 
 use crate::console;
-use crate::options::{Status, default_memory};
+use crate::memory::default_memory;
+use crate::options::Status;
 
 /// Print what a run's folds, or a saved model, learned, as CSV
 #[derive(Debug, Args)]
@@ -44,15 +45,15 @@ impl Params {
         )?;
         let mut read = Ok(());
         console::emit(|out| {
-            let (mut sheet, mut written) = (Sheet::new(out, b','), io::Result::Ok(()));
-            sheet.texts(Parameters::NAMES)?.end_row()?;
+            let (mut csv, mut written) = (CsvWriter::new(out, b','), io::Result::Ok(()));
+            csv.texts(Parameters::NAMES)?.end_row()?;
             read = parameters.visit(|row| {
                 if filter.keeps(&row) {
-                    written = sheet.texts(row.texts).and_then(|sheet| sheet.number(row.value)?.end_row());
+                    written = csv.texts(row.texts).and_then(|csv| csv.number(row.value)?.end_row());
                 }
                 written.is_ok()
             });
-            written.and_then(|()| sheet.finish())
+            written.and_then(|()| csv.finish())
         })?;
         read.map(|()| Status::Done)
     }

@@ -6,9 +6,9 @@ use foldwise_io::read;
 use foldwise_io::run::write_json;
 use foldwise_io::write::Output;
 
-use super::new_data::NewData;
 use crate::console;
-use crate::options::{Status, parse_metric};
+use crate::describe::{add_warnings, describe};
+use crate::options::{NewData, Status, parse_metric};
 
 /// Predict new rows with a saved model, as CSV
 #[derive(Debug, Args)]
@@ -67,7 +67,7 @@ impl Predict {
         let roles = read::Options { target, group, group_pattern, ..new.reading() };
         let data = new.read(&saved, &fields, roles)?;
         let mut predicted = fitted.predict(&data.table).map_err(|error| new.in_data(error))?;
-        super::add_warnings(&mut predicted.warnings, &data);
+        add_warnings(&mut predicted.warnings, &data);
 
         let design = data.groups.clone().into_iter().fold(Design::default().seed(self.seed), Design::groups);
         let (_, truth) = data.target.as_ref().ok_or_else(|| Error::new("the target was not read"))?;
@@ -78,7 +78,7 @@ impl Predict {
         if to.table.is_some() || !self.json {
             to.write(Output::Predictions(&data.table, &predicted.output))?;
         }
-        let screen = foldwise_report::scores(&summary, super::describe(&data));
+        let screen = foldwise_report::scores(&summary, describe(&data));
         match (self.json, to.table) {
             (true, _) => console::emit(|out| write_json(out, &summary))?,
             (false, Some(_)) => console::show(&screen)?,

@@ -7,6 +7,7 @@ use foldwise::{Error, Result};
 use foldwise_io::run::RunFolder;
 
 use crate::console::{self, Progress};
+use crate::describe::{add_warnings, describe};
 use crate::options::{RunOptions, Status, StudyOptions};
 
 /// Write each fold's transformed training and held-out tables, for a model in R or elsewhere
@@ -46,7 +47,7 @@ impl Prepare {
         let progress = Progress::new(self.run.quiet);
         let mut prepared = study.on_progress(progress.reporter()).prepare()?;
         drop(progress);
-        super::add_warnings(&mut prepared.warnings, &data);
+        add_warnings(&mut prepared.warnings, &data);
         folder.save_prepared(&prepared, &data, &self.study.record(&data, &prepared.design, None)?)?;
 
         if self.json {
@@ -58,7 +59,7 @@ impl Prepare {
         } else {
             console::show(&foldwise_report::prepared(
                 &prepared,
-                super::describe(&data),
+                describe(&data),
                 &out.display().to_string(),
             ))?;
         }

@@ -3,18 +3,19 @@
 use std::time::Duration;
 
 use clap::Args;
-use foldwise::{Design, Result, Spec, Study};
+use foldwise::Result;
 use foldwise_io::probe::Script;
 
+use crate::describe::describe;
 use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
 
 /// Test a script in any language for leaks, from outside
 ///
 /// The script reads {in}: a CSV with id, split (train or test), the target if there is one, and the
 /// features. It writes {out}: a CSV with id and its features or predictions, for every row or for the
-/// test rows alone. It is run several times with the test rows changed, to see what moves.
+/// held-out (test) rows alone. It is run several times with those rows changed, to see what moves.
 ///
-/// A quarter of the rows are test rows, unless a design is given: then its last fold is. The exit
+/// A quarter of the rows are held out, unless a design is given: then its last fold is. The exit
 /// status is 1 if a leak is found.
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
@@ -51,13 +52,13 @@ impl Probe {
         let script = Script::new(&self.command, self.timeout, limit)?;
         let data = self.design.read(self.table.reading(limit), |options| self.table.read(options))?;
         self.run.note(&data.notes);
-        let study = Study::new(data.table.clone(), Spec::parse("none", "none")?);
-        let study = data.target.iter().fold(study, |study, (_, outcome)| study.outcome(outcome.clone()));
-        let target = data.target.as_ref().map(|(name, _)| name.as_str());
-        let study = study.design(self.design.design(&data, Design::folds(4)));
-        let audit = study.probe(target, &mut |trial| script.run(trial, target))?;
-        super::conclude(&audit, self.json, || {
-            foldwise_report::probed(&audit, super::describe(&data), &self.command)
-        })
+        let (warned, input) = (self.run.warn(&data.warnings, usize::MAX), describe(&data));
+        let audit = self
+            .design
+            .for_probe(&data)?
+            .probe(input.target, &mut |trial| script.run(trial, input.target))?;
+        let status =
+            super::conclude(&audit, self.json, || foldwise_report::probed(&audit, input, &self.command))?;
+        Ok(status.max(warned))
     }
 }

@@ -1,11 +1,10 @@
 //! `foldwise transform`.
 
 use clap::Args;
-use foldwise::{Result, Table};
-use foldwise_io::write::Output;
+use foldwise::{Field, Result, Table};
+use foldwise_io::write::{Output, check_beside_ids};
 
-use super::new_data::NewData;
-use crate::options::Status;
+use crate::options::{NewData, Status};
 
 /// Apply a saved pipeline's steps to new rows, as CSV
 #[derive(Debug, Args)]
@@ -29,6 +28,10 @@ impl Transform {
             saved.1 = Default::default();
         }
         let fields = if self.inverse { saved.0.outputs() } else { saved.0.transform_needs() };
+        check_beside_ids(
+            if self.inverse { saved.0.inputs() } else { saved.0.outputs() }.iter().map(Field::name),
+        )
+        .map_err(|error| new.in_model(error))?;
         let apply = |table: &Table| match self.inverse {
             true => saved.0.inverse(table).map(|table| (table, Vec::new(), None)),
             false => {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::{Design, DesignSummary, Error, Result};
+use foldwise::{Design, DesignKind, DesignSummary, Error, Result, Spec, Study};
 use foldwise_io::read::{self, Data};
 use foldwise_io::{run, splits};
 use serde::Serialize;
@@ -107,6 +107,13 @@ impl DesignOptions {
         design.seed(self.seed).inner_folds(self.inner_folds)
     }
 
+    /// The study whose last fold `probe` holds out. It has no pipeline, which is the script's part.
+    pub fn for_probe(&self, data: &Data) -> Result<Study> {
+        let study = Study::new(data.table.clone(), Spec::parse("none", "none")?)
+            .design(self.design(data, Design::folds(4)));
+        Ok(data.target.iter().fold(study, |study, (_, outcome)| study.outcome(outcome.clone())))
+    }
+
     /// About how many bytes the rows' outcomes, folds and predictions take at their peak, as measured.
     pub fn memory_for_scores(&self, data: &Data) -> f64 {
         let classes = data.target.as_ref().and_then(|(_, outcome)| outcome.classes());
@@ -117,11 +124,12 @@ impl DesignOptions {
 
     /// These options with every default written out.
     pub fn resolved(&self, design: &DesignSummary) -> Self {
-        let is_given = design.kind == "given";
+        let is_given = design.kind == DesignKind::Given;
         let is_counted = self.fold_column.is_none() && self.holdout.is_none() && !is_given;
         Self {
             folds: self.folds.or(is_counted.then_some(Folds::Count(design.folds))),
-            repeats: Some(design.repeats),
+            // A design that runs once must not hand that on to folds that replace it.
+            repeats: (design.kind == DesignKind::Stratified).then_some(design.repeats),
             gap: design.gap,
             splits: is_given.then(|| run::SPLITS.into()),
             ..self.clone()

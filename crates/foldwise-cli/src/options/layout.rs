@@ -89,6 +89,11 @@ impl LayoutOptions {
         }
     }
 
+    /// Those that outlast a copy of the table: a model that is fitted from it needs the markers for new data.
+    pub fn for_copy(&self) -> Self {
+        Self { na: self.na.clone(), ..Self::default() }
+    }
+
     /// These options as they hold in any directory.
     pub fn resolved(&self) -> Self {
         Self { samples: self.samples.as_deref().map(absolute), ..self.clone() }

@@ -2,12 +2,13 @@
 
 mod design;
 mod layout;
+mod new_data;
 mod run;
 mod study;
 mod table;
 
 pub use design::DesignOptions;
-pub use layout::LayoutOptions;
-pub use run::{RunOptions, Status, default_memory};
+pub use new_data::NewData;
+pub use run::{RunOptions, Status};
 pub use study::{StudyOptions, parse_metric};
 pub use table::TableOptions;

@@ -4,11 +4,12 @@ use clap::Args;
 use foldwise::{Error, Result, Warning};
 
 use crate::console;
+use crate::memory::default_memory;
 
 const MOST_THREADS: i64 = 1_024;
 
 /// How a command that ran to its end exits.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Done = 0,
     CheckFailed = 1,
@@ -67,25 +68,6 @@ impl RunOptions {
         }
         if self.strict && !warnings.is_empty() { Status::CheckFailed } else { Status::Done }
     }
-}
-
-/// 80% of what the machine, or the container if it has less, has free.
-pub fn default_memory() -> usize {
-    let mut system = sysinfo::System::new();
-    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
-    // A container's file cache counts as used but gives way, so only resident memory is taken off.
-    let container = system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    let limits = container.into_iter().chain(address_space()).chain([system.available_memory()]);
-    let free = limits.filter(|&free| free > 0).min();
-    free.map_or(usize::MAX, |free| usize::try_from(free / 5 * 4).unwrap_or(usize::MAX))
-}
-
-/// The limit that `ulimit -v` sets, as job schedulers often do.
-fn address_space() -> Option<u64> {
-    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
-    limits
-        .lines()
-        .find_map(|line| line.strip_prefix("Max address space")?.split_whitespace().next()?.parse().ok())
 }
 
 /// `500M`, `4GB` or `2GiB`. Only the last kind counts in powers of 1,024.

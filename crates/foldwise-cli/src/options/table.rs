@@ -112,7 +112,7 @@ impl TableOptions {
             drop: Vec::new(),
             features: Vec::new(),
             categorical: copy.categorical.clone(),
-            layout: LayoutOptions::default(),
+            layout: self.layout.for_copy(),
             ..resolved
         }
     }

@@ -115,3 +115,46 @@ fn one_hot_expansion_past_the_memory_limit_is_refused() {
         &["step onehot", "memory limit of 10.0 MB", "--max-memory"],
     );
 }
+
+#[test]
+fn what_is_not_supported_is_refused_by_name() {
+    let desk = Desk::new();
+    desk.write("t.csv", "time,event,x\n1,0,1\n2,1,2\n");
+    for (options, part) in [
+        ("--target time,event", "several targets"),
+        ("--target Surv(time,event)", "survival outcomes"),
+        ("--target time --model cox", "survival outcomes"),
+        ("--target event --steps smote", "resampling"),
+        ("--target event --weights x", "row weights"),
+    ] {
+        desk.refuses(&format!("cv t.csv {options}"), &[part, "not supported"]);
+    }
+    desk.write("e.cls", "#numeric\n#a\n").refuses("inspect e.cls --samples-in columns", &["no values"]);
+}
+
+#[test]
+fn an_output_that_would_mislead_is_refused() {
+    let desk = Desk::new();
+    desk.write("t.csv", "x,id\n10,5\n20,7\n40,9\n").run("fit t.csv --steps zscore --out m.json");
+    desk.refuses("transform m.json t.csv", &["the column `id`", "--id"]);
+    desk.refuses("prepare t.csv --folds 3 --out folds", &["the column `id`"]);
+    desk.run("fit t.csv --target x --model linear --out y.json");
+    desk.refuses("predict y.json t.csv --out p.json", &[".json", ".csv"]);
+    desk.refuses("predict y.json t.csv --out p.csv --shift ./p.csv", &["name one file"]);
+    desk.refuses("fit t.csv --out -", &["standard output"]);
+    desk.refuses("leaks t.csv --target x --out gaps.json", &[".html"]);
+}
+
+#[test]
+fn a_name_that_went_into_a_reduction_is_refused() {
+    let (desk, study) =
+        (Desk::new(), "cv simulated_cohort.csv --target status --features 'gene00*' --repeats 1");
+    desk.refuses(
+        &format!("{study} --steps pca(k=2) --model lasso(free=[gene001])"),
+        &["free= names `gene001`, which pca has replaced"],
+    );
+    desk.refuses(&format!("{study} --steps pca(k=2),zscore(on=[gene001])"), &["on= names `gene001`"]);
+    desk.run(&format!(
+        "{study} --steps pca(k=2,on=[gene002,gene003]),zscore --model ridge(penalty=1,free=[gene001])"
+    ));
+}

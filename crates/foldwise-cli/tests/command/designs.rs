@@ -118,3 +118,11 @@ fn a_file_of_splits_decides_who_trains_and_who_is_held_out() {
         desk.refuses(&format!("{line}2"), &[problem]);
     }
 }
+
+#[test]
+fn the_baseline_under_leave_one_out_is_that_of_one_constant_prediction() {
+    let desk = Desk::new();
+    desk.write("t.csv", format!("x,y\n{}", "1,a\n2,b\n".repeat(6)));
+    let scores = &desk.run("cv t.csv --target y --folds loo --model centroid --json").json()["scores"];
+    assert_eq!([&scores["accuracy"]["baseline"], &scores["balanced_accuracy"]["baseline"]], [0.5, 0.5]);
+}

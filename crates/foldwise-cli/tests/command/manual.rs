@@ -8,7 +8,7 @@ use crate::harness::{Desk, root};
 fn the_reference_page_is_current() {
     let is_current = read_to_string(root().join("docs/reference.md")).unwrap()
         == Desk::new().run("explain --markdown").stdout;
-    assert!(is_current, "run `cargo run -- explain --markdown > docs/reference.md`");
+    assert!(is_current, "run scripts/regenerate");
 }
 
 #[test]

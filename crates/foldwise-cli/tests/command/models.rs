@@ -166,3 +166,28 @@ fn of_identical_columns_the_earlier_is_used() {
         assert!(desk.run("predict m.json new.csv").numbers("prediction")[0] > 1_000.0, "{model}");
     }
 }
+
+#[test]
+fn a_free_column_whose_level_has_one_class_gives_a_finite_fit_and_says_so() {
+    let desk = Desk::new();
+    let row = |row: usize| {
+        let site = if row < 8 && row.is_multiple_of(2) { "small" } else { ["a", "b", ""][row % 3] };
+        format!("{},{},{site},{}\n", row * 7 % 11 + 3 * (row % 2), row * row % 13, row % 2)
+    };
+    desk.write("t.csv", format!("u,v,site,y\n{}", (0..60).map(row).collect::<String>()));
+    for model in ["ridge(free=[site])", "lasso(free=[site],path=10)"] {
+        let run = desk.run(&format!("cv t.csv --target y --model {model} --repeats 1 --out run --force"));
+        assert!(run.warns("not-converged") && run.stderr.contains("free="), "{}", run.stderr);
+        desk.run("verify run");
+    }
+    // Under a penalty that zeroes all else, each site gets its own share of positives.
+    desk.run("fit t.csv --target y --model lasso(penalty=9,free=[site]) --out m.json");
+    let chances =
+        desk.write("new.csv", "site,z\nsmall,0\na,0\n,0\n").run("predict m.json new.csv").numbers("p_1");
+    assert!(
+        chances[0] < 1e-4
+            && (chances[1] - 10.0 / 18.0).abs() < 1e-4
+            && (chances[2] - 10.0 / 19.0).abs() < 1e-4,
+        "{chances:?}"
+    );
+}

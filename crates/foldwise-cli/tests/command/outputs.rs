@@ -147,3 +147,55 @@ fn explain_lists_every_topic_and_each_fits_the_screen() {
         assert!(page.lines().chain(list.lines()).all(|line| line.chars().count() <= 100));
     }
 }
+
+#[test]
+fn a_run_fills_an_empty_working_directory_and_never_swaps_it_away() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("run")).unwrap();
+    // A shell holds its directory open, and would not see one that took its name.
+    let held = fs::File::open(desk.path("run")).unwrap();
+    let inside = || {
+        let mut command = desk.command(
+            "cv ../breast_cancer.csv --target diagnosis --repeats 1 --model centroid --out . --force",
+        );
+        command.current_dir(desk.path("run")).output().unwrap()
+    };
+    assert!(inside().status.success());
+    assert_eq!(
+        held.metadata().unwrap().modified().unwrap(),
+        desk.path("run").metadata().unwrap().modified().unwrap()
+    );
+    assert!(String::from_utf8(inside().stderr).unwrap().contains("the working directory"));
+    desk.run("verify run");
+}
+
+#[test]
+fn a_run_from_standard_input_keeps_its_markers_and_its_copy() {
+    let desk = Desk::new();
+    let rows: String =
+        (1..=12).map(|row| format!("{},{}\n", if row == 3 { 9 } else { 20 + row }, 2 * row)).collect();
+    desk.write("t.csv", format!("x,y\n{rows}")).write("new.csv", "x\n9\nNA\n");
+    let piped = || {
+        let mut command = desk.command("cv - --target y --na 9 --folds 2 --model linear --out run --force");
+        assert!(
+            command.stdin(fs::File::open(desk.path("t.csv")).unwrap()).output().unwrap().status.success()
+        );
+    };
+    piped();
+    desk.run("verify run");
+    desk.run("fit --config run/study.toml --out m.json");
+    let [marked, missing] = desk.run("predict m.json new.csv").numbers("prediction")[..] else { panic!() };
+    assert_eq!(marked, missing);
+    desk.run("cv --config run/study.toml --out run --force");
+    piped();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_replaced_keeps_its_permissions() {
+    use std::os::unix::fs::PermissionsExt;
+    let desk = Desk::new();
+    fs::set_permissions(desk.write("m.json", "").path("m.json"), fs::Permissions::from_mode(0o600)).unwrap();
+    desk.run("fit spend.csv --out m.json --force");
+    assert_eq!(desk.path("m.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}

@@ -79,3 +79,69 @@ fn genes_in_rows_with_no_sheet_are_pointed_out() {
     assert!(!desk.run("inspect counts.csv --samples-in rows").stderr.contains("named as genes"));
     desk.refuses("cv counts.csv --target status", &["no column `status`", "--samples SHEET"]);
 }
+
+#[test]
+fn true_and_false_are_numbers_however_they_are_spelled() {
+    let desk = Desk::new();
+    let clean = "id,smoker\na,1\nb,\nc,0\n";
+    for content in ["id,smoker\na,TRUE\nb,NA\nc,FALSE\n", "id,smoker\na,True\nb,\nc, false\n"] {
+        assert_eq!(echo(&desk, "t.csv", content, ""), clean);
+        assert_eq!(desk.write("new.csv", clean).run("transform m.json new.csv").stdout, clean);
+    }
+    desk.write("new.csv", "id,smoker\na,true\nb,maybe\n")
+        .refuses("transform m.json new.csv", &["not a number"]);
+    let three = "id,smoker\na,true\nb,maybe\nc,false\n";
+    assert_eq!(echo(&desk, "t.csv", three, ""), three);
+    let two = "id,smoker\na,true\nc,false\n";
+    assert_eq!(echo(&desk, "t.csv", two, "--categorical smoker"), two);
+
+    desk.write("t.csv", "x,y\n1,False\n2,False\n8,True\n9,True\n")
+        .run("fit t.csv --target y --model centroid --out y.json");
+    let scored =
+        desk.write("new.csv", "x,y\n0,0\n7,1\n").run("predict y.json new.csv --target y --json").json();
+    assert_eq!(scored["scores"]["accuracy"]["mean"], 1.0);
+}
+
+#[test]
+fn a_marker_blanks_cells_but_no_id() {
+    for options in ["--na 99", "--na 99 --chunk-rows 1"] {
+        assert_eq!(echo(&Desk::new(), "t.csv", "id,x\n98,99\n99,5\n", options), "id,x\n98,\n99,5\n");
+    }
+}
+
+#[test]
+fn labels_that_are_equal_only_as_numbers_are_merged_aloud_or_kept_apart() {
+    let desk = Desk::new();
+    desk.write("t.csv", format!("x,code\n{}", "1,250.1\n2,250.10\n3,07\n".repeat(4)));
+    let classes = |options: &str| {
+        let output = desk.run(&format!("cv t.csv --target code --folds 2 --model centroid --json {options}"));
+        let names = output.json()["classes"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|class| class["name"].to_string())
+            .collect::<String>();
+        (names, output.stderr.contains("read `250.10` as `250.1`"))
+    };
+    assert_eq!(classes("--task classification"), (r#""7""250.1""#.to_owned(), true));
+    assert_eq!(classes("--categorical code"), (r#""07""250.1""250.10""#.to_owned(), false));
+}
+
+#[test]
+fn a_row_of_empty_cells_and_a_group_of_unknowns_are_remarked_on() {
+    let desk = Desk::new();
+    let notes = |content: &str, options: &str| {
+        desk.write("t.csv", content).run(&format!("inspect t.csv {options}")).stderr
+    };
+    assert!(notes("a,b\n1,2\n,\n3,4\n", "").contains("left out 1 empty row, from line 3 on"));
+    assert!(!notes("a,b\n1,2\n\n3,4\n,\n", "").contains("empty row"));
+    assert!(notes("a,g\n1,p\n2,NA\n3,NA\n", "--group g").contains("took `NA` as one group"));
+}
+
+#[test]
+fn a_level_named_total_does_not_end_a_long_file_early() {
+    let desk = Desk::new();
+    let rows: String = (0..20_000).map(|row| format!("{row},{}\n", ["part", "total"][row % 2])).collect();
+    desk.write("t.csv", format!("x,kind\n{rows}")).run("fit t.csv --steps onehot --out m.json");
+    assert_eq!(desk.run("transform m.json t.csv --max-memory 600k").rows().len(), 20_000);
+}

@@ -77,3 +77,12 @@ fn a_damaged_or_newer_model_is_refused() {
         refuses(&model.to_string(), &["damaged"]);
     }
 }
+
+#[test]
+fn a_pipeline_just_under_the_limit_opens_again() {
+    let desk = Desk::new();
+    let names = (0..4_000).map(|gene| format!("ENSG{gene:011}")).collect::<Vec<_>>().join(",");
+    desk.write("t.csv", format!("{names}\n{}\n{}\n", ["1"; 4_000].join(","), ["3"; 4_000].join(",")));
+    desk.run(&format!("fit t.csv --steps maxabs(on=[{names}]) --out m.json"));
+    assert_eq!(desk.run("transform m.json t.csv").numbers("ENSG00000000007"), [1.0 / 3.0, 1.0]);
+}

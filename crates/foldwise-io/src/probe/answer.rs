@@ -6,7 +6,7 @@ use foldwise::audit::{Answer, Cell};
 use foldwise::words::listed;
 use foldwise::{Error, Result};
 
-use crate::formula::unguarded;
+use crate::guard::unguarded;
 
 fn refuse(problem: impl std::fmt::Display) -> Error {
     Error::new(format!("the script's output {problem}"))

@@ -14,7 +14,7 @@ use foldwise::words::quoted;
 use foldwise::{Error, Result};
 
 use crate::file_error;
-use crate::write::{Deferral, Sheet};
+use crate::write::{CsvWriter, Deferral};
 
 const INPUT: &str = "{in}";
 const OUTPUT: &str = "{out}";
@@ -77,20 +77,16 @@ impl Script {
 
 fn write_input(path: &Path, trial: &Trial, target: Option<&str>) -> io::Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
-    let (mut sheet, table) = (Sheet::new(&mut file, b','), &trial.table);
-    sheet
-        .texts(["id", "split"])?
-        .texts(target)?
-        .texts(table.fields().map(|field| field.name()))?
-        .end_row()?;
+    let (mut csv, table) = (CsvWriter::new(&mut file, b','), &trial.table);
+    csv.texts(["id", "split"])?.texts(target)?.texts(table.fields().map(|field| field.name()))?.end_row()?;
     for (row, &is_held_out) in trial.held_out.iter().enumerate() {
-        sheet.texts([table.id(row).as_str(), if is_held_out { "test" } else { "train" }])?;
+        csv.texts([table.id(row).as_str(), if is_held_out { "test" } else { "train" }])?;
         if let Some(outcome) = &trial.outcome {
-            sheet.outcome(outcome, row)?;
+            csv.outcome(outcome, row)?;
         }
-        sheet.cells(table, row)?.end_row()?;
+        csv.cells(table, row)?.end_row()?;
     }
-    sheet.finish()
+    csv.finish()
 }
 
 /// The end of what the script wrote to standard error.

@@ -8,6 +8,7 @@ use foldwise::words::{counted, quoted};
 use foldwise::{Column, Outcome, Result, Table, Warning};
 use serde::{Deserialize, Serialize};
 
+use super::cell::Cell;
 use super::grid::Grid;
 use super::layout::Samples;
 use super::limits::Budget;
@@ -146,6 +147,8 @@ impl Data {
             .as_ref()
             .map(|(column, value)| labels::mark(&labels(*column), value, &names[*column]));
         let mut groups = roles.group.map(&mut labels);
+        let is_marker = |group: &&String| !group.is_empty() && Cell::plain(group) == Cell::Missing;
+        let marker = groups.iter().flatten().find(is_marker).cloned();
         if let Some(pattern) = &options.group_pattern {
             let texts = groups.unwrap_or_else(|| (0..table.rows()).map(|row| table.id(row)).collect());
             groups =
@@ -159,6 +162,9 @@ impl Data {
         let annotation =
             |column: usize| (names[column].clone(), labels::read(grid, column, true, &mut Vec::new()));
         let annotations = annotations.into_iter().map(annotation).collect();
+        notes.extend(marker.map(|marker| {
+            format!("took {} as one group; if it marks an unknown one, fill those in", quoted(&marker))
+        }));
         if repeats > 0 && groups.is_none() {
             let place = roles.id.map_or(String::new(), |column| format!(" in {}", quoted(&names[column])));
             let count = counted(repeats, "row");

@@ -8,7 +8,7 @@ use foldwise::words::{exact, listed, quoted};
 use foldwise::{Error, Result};
 use regex::Regex;
 
-use super::cell::{Cell, tidy};
+use super::cell::{Cell, tidy, truth};
 use super::grid::{Grid, all};
 
 /// A number's one spelling, so that `1` and `1.0` are one label. Any other text is left alone, and
@@ -27,11 +27,11 @@ pub(super) fn folded(text: &str) -> String {
 }
 
 /// A column of labels. In a column of numbers, each has one spelling, and `NA` is missing. In a
-/// column of text, each takes its commonest spelling; letter case counts only if it is `verbatim`.
+/// column of text, each takes its commonest spelling. If it is `verbatim`, all spellings stay apart.
 pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<String>) -> Vec<String> {
     let (rows, cells) = (all(grid.rows()), grid.numbers(column));
     if cells.iter().all(|&cell| Cell::unpack(cell) != Cell::Word) {
-        return of_numbers(grid, column, &rows, &cells);
+        return of_numbers(grid, column, (&rows, &cells), verbatim, notes);
     }
     let texts = grid.texts(&rows, &[column]);
     let mut counts: HashMap<&str, usize> = HashMap::new();
@@ -49,22 +49,47 @@ pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut V
         labels.insert(spelling, tidy(first));
         merged.extend((first != spelling && !spelling.trim().is_empty()).then_some((spelling, first)));
     }
-    if let Some((spelling, first)) = merged.first() {
-        let others =
-            if merged.len() > 1 { format!(", and {} more alike", merged.len() - 1) } else { String::new() };
-        let (name, spelling, first) = (quoted(&grid.names()[column]), quoted(spelling), quoted(&tidy(first)));
-        notes
-            .push(format!("in {name}, read {spelling} as {first}{others} (--categorical keeps letter case)"));
-    }
+    note_merged(&grid.names()[column], &merged, notes);
     texts.iter().map(|text| labels[&**text].to_string()).collect()
 }
 
-fn of_numbers(grid: &dyn Grid, column: usize, rows: &[usize], cells: &[f64]) -> Vec<String> {
+/// `merged` has each spelling that was read as another, and that other.
+fn note_merged(name: &str, merged: &[(&str, &str)], notes: &mut Vec<String>) {
+    let Some((spelling, first)) = merged.first() else { return };
+    let others =
+        if merged.len() > 1 { format!(", and {} more alike", merged.len() - 1) } else { String::new() };
+    let (name, spelling, first) = (quoted(name), quoted(spelling), quoted(&tidy(first)));
+    notes.push(format!("in {name}, read {spelling} as {first}{others} (--categorical keeps them apart)"));
+}
+
+/// The labels of some `rows`, in a column whose `cells` hold no word. Codes such as `250.1` and `250.10`
+/// differ, so text that is known to be text keeps its spelling.
+fn of_numbers(
+    grid: &dyn Grid,
+    column: usize,
+    (rows, cells): (&[usize], &[f64]),
+    verbatim: bool,
+    notes: &mut Vec<String>,
+) -> Vec<String> {
+    let is_text = grid.is_text(column) || (verbatim && !grid.is_numbers(column));
     let label = |(text, &row): (&Cow<'_, str>, &usize)| match Cell::unpack(cells[row]) {
         Cell::Missing => String::new(),
+        _ if is_text => text.trim().to_owned(),
         cell => canonical(text.trim(), cell),
     };
-    grid.texts(rows, &[column]).iter().zip(rows).map(label).collect()
+    let texts = grid.texts(rows, &[column]);
+    let labels: Vec<String> = texts.iter().zip(rows).map(label).collect();
+    let (mut firsts, mut seen) = (HashMap::new(), HashSet::new());
+    let spellings = texts
+        .iter()
+        .map(|text| text.trim())
+        .zip(&labels)
+        .filter(|(text, label)| !label.is_empty() && seen.insert(*text));
+    let mut merged: Vec<_> =
+        spellings.map(|(text, label)| (text, *firsts.entry(label).or_insert(text))).collect();
+    merged.retain(|(text, first)| text != first && !grid.is_numbers(column));
+    note_merged(&grid.names()[column], &merged, notes);
+    labels
 }
 
 /// The same labels as [`read`] gives, as codes. A stored number is spelled once, however many rows have it.
@@ -80,18 +105,22 @@ pub(super) fn coded(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut 
         })
     };
     let among_firsts: Vec<usize> = cells.iter().enumerate().map(first).collect();
-    Labels::new(of_numbers(grid, column, &firsts, &cells).iter().map(String::as_str)).take(&among_firsts)
+    let labels = of_numbers(grid, column, (&firsts, &cells), verbatim, notes);
+    Labels::new(labels.iter().map(String::as_str)).take(&among_firsts)
 }
 
-/// The one of `labels` that a user means by `typed`.
+/// The one of `labels` that a user means by `typed`. Formats differ in whether they spell `true` as 1.
 pub(super) fn meant<'a>(typed: &str, cell: Cell, labels: &'a [String]) -> Option<&'a String> {
-    let (number, loose) = (canonical(typed, cell), folded(typed));
-    let exactly =
-        labels.iter().find(|label| *label == typed).or_else(|| labels.iter().find(|label| **label == number));
-    exactly.or_else(|| {
-        let mut alike = labels.iter().filter(|label| folded(label) == loose);
+    let only = |is_alike: &dyn Fn(&str) -> bool| {
+        let mut alike = labels.iter().filter(|label| is_alike(label));
         alike.next().filter(|first| alike.all(|other| other == *first))
-    })
+    };
+    let (number, loose) = (canonical(typed, cell), folded(typed));
+    let as_number = |text: &str| truth(text).map_or_else(|| text.to_owned(), exact);
+    (labels.iter().find(|label| *label == typed))
+        .or_else(|| labels.iter().find(|label| **label == number))
+        .or_else(|| only(&|label| folded(label) == loose))
+        .or_else(|| only(&|label| as_number(label) == as_number(&number)))
 }
 
 /// Whether each label is `value`.

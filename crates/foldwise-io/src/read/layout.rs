@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use foldwise::words::{are_among_in_order, listed, quoted};
+use foldwise::names::are_among_in_order;
+use foldwise::words::{listed, quoted};
 use foldwise::{Error, Result};
 
 use super::cell::Tally;
@@ -83,7 +84,7 @@ impl Samples {
 
 /// The samples in a table whose `leading` columns describe the features, and whose others are all samples.
 pub(super) fn after_annotations(table: Box<dyn Grid>, leading: usize) -> Result<Samples> {
-    let (samples, names) = ((leading..table.width()).collect(), table.column(0));
+    let (samples, names) = ((leading..table.width()).collect(), table.ids(0));
     Samples::in_columns(table, samples, names)
 }
 
@@ -94,9 +95,9 @@ pub(super) fn among_annotations(
     leading: usize,
     notes: &mut Vec<String>,
 ) -> Result<Samples> {
-    let mut names = table.column(0);
+    let mut names = table.ids(0);
     if leading > 1 && names.contains(&String::new()) {
-        let nameless = names.iter_mut().zip(table.column(1)).filter(|(name, _)| name.is_empty());
+        let nameless = names.iter_mut().zip(table.ids(1)).filter(|(name, _)| name.is_empty());
         nameless.for_each(|(name, other)| *name = other);
     }
     let is_text = text_columns(&*table);
@@ -181,7 +182,7 @@ fn axis_by_names(table: &dyn Grid, wanted: &[&str]) -> Axis {
         wanted.iter().filter(|name| names.contains(&name.to_lowercase())).count()
     };
     let in_header = count(table.names());
-    if in_header < wanted.len() && count(&table.column(0)) > in_header { Axis::Columns } else { Axis::Rows }
+    if in_header < wanted.len() && count(&table.ids(0)) > in_header { Axis::Columns } else { Axis::Rows }
 }
 
 /// The samples in a plain table's columns. Those that are `named` by a sheet are samples for sure.
@@ -199,8 +200,8 @@ fn turn(
     };
     let (names, naming) = match named.contains(&0) {
         true => ((0..table.rows()).map(unnamed).collect(), "x1, x2…".to_owned()),
-        false if table.names()[0].is_empty() => (table.column(0), "by the first column".to_owned()),
-        false => (table.column(0), format!("by the column {}", quoted(&table.names()[0]))),
+        false if table.names()[0].is_empty() => (table.ids(0), "by the first column".to_owned()),
+        false => (table.ids(0), format!("by the column {}", quoted(&table.names()[0]))),
     };
     notes.push(match is_guess {
         true => format!("took the columns as samples, and named the features {naming} (--samples-in)"),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldwise::{Column, Error, Result};
 
-use super::cell::{Spelling, tidy};
+use super::cell::{Markers, Spelling, tidy};
 use super::data::Opened;
 use super::grid::{Columns, Grid, Lent, fill_with};
 use super::layout::Samples;
@@ -42,13 +42,12 @@ impl Memory {
             memory: self.clone(),
             spelling: spelling.clone(),
         };
-        let fields = self.fields.iter().map(|(name, column)| (tidied(name), column.clone())).collect();
         let samples = Samples {
             ids: self.ids.as_ref().map(|ids| ids.iter().map(tidied).collect()),
             ..Samples::in_rows(Box::new(grid))
         };
         let opened = Opened {
-            samples: samples.with_fields(Box::new(Columns::typed(fields, spelling))),
+            samples: samples.with_fields(Box::new(Columns::typed(self.fields.to_vec(), spelling))),
             source: Source { name: "a table in Python".to_owned(), bytes: 0, blake3: String::new() },
             sheet: None,
             parsed: Parsed { format: "memory".to_owned(), samples_in: Axis::Rows, form: Form::default() },
@@ -75,7 +74,7 @@ impl Grid for Borrowed {
         self.memory.rows
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
         let (cells, levels) =
             (self.memory.cells.as_ref(), columns.iter().map(|column| self.memory.levels.get(column)));
         let columns: Vec<_> = columns.iter().zip(levels).collect();
@@ -83,10 +82,11 @@ impl Grid for Borrowed {
             cells[row * self.names.len() + column],
             levels,
         ) {
-            (cell, Some(_)) if !cell.is_nan() => self
-                .spelling
-                .text(self.memory.levels[column].get(cell as usize).map_or("", String::as_str).into()),
-            (cell, _) => self.spelling.text_of(cell),
+            (cell, Some(_)) if !cell.is_nan() => self.spelling.text(
+                markers,
+                self.memory.levels[column].get(cell as usize).map_or("", String::as_str).into(),
+            ),
+            (cell, _) => self.spelling.text_of(markers, cell),
         };
         rows.iter().flat_map(|&row| columns.iter().map(move |column| text(row, column))).collect()
     }

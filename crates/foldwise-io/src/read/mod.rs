@@ -18,6 +18,7 @@ mod names;
 mod omics;
 mod open;
 mod options;
+mod packing;
 mod pages;
 mod parts;
 mod roles;

@@ -5,9 +5,11 @@ use std::collections::HashSet;
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
-use foldwise::words::{matching, quoted, suggest};
+use foldwise::names::matching;
+use foldwise::words::{quoted, suggest};
 use foldwise::{Error, Result};
 
+use super::cell::tidy;
 use super::grid::unnamed;
 
 /// A different name for each column: the second `TBCE` is `TBCE#2`, and a nameless fifth is `x5`.
@@ -39,6 +41,7 @@ pub(super) fn distinct(names: &[String]) -> Vec<Cow<'_, str>> {
 
 /// The positions of the columns that a name or glob stands for. Letter case matters only if it must.
 pub(super) fn positions(names: &[String], pattern: &str) -> Vec<usize> {
+    let pattern = &*tidy(pattern);
     let exact = matching(pattern, names.iter().map(String::as_str));
     if !exact.is_empty() {
         return exact;

@@ -7,12 +7,12 @@ use foldwise::words::quoted;
 use foldwise::{Error, Result};
 
 use super::binary::{self, Decoded, Matrix, Request};
-use super::cell::{Spelling, tidy};
+use super::cell::Spelling;
 use super::grid::{Block, Columns, Grid, unnamed};
 use super::layout::Samples;
 use super::limits::Budget;
 use super::source::{self, Source};
-use super::{Axis, Delimiter, Form, Options, omics, text};
+use super::{Axis, Delimiter, Form, Options, omics, packing, text};
 
 /// What a file holds.
 pub(super) enum Content {
@@ -58,9 +58,7 @@ impl<'a> File<'a> {
 
     /// The name's ending, in lower case, before that of any compression.
     pub fn extension(&self) -> String {
-        let name = self.path.to_string_lossy().to_lowercase();
-        let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
-        Path::new(name).extension().unwrap_or_default().to_string_lossy().into_owned()
+        packing::extension(&self.path.to_string_lossy())
     }
 
     /// For cells that lie outside the file's delimited table.
@@ -111,8 +109,7 @@ impl<'a> File<'a> {
                 omics::by_header(Box::new(table), self)
             }
             Some(Decoded::Columns(columns)) => {
-                let columns = columns.into_iter().map(|(name, column)| (tidy(&name).into_owned(), column));
-                let table = Columns::typed(columns.collect(), self.spelling());
+                let table = Columns::typed(columns, self.spelling());
                 self.hold(table.rows(), table.width())?;
                 omics::by_header(Box::new(table), self)
             }

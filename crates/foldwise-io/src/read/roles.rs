@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use foldhash::HashMap;
-use foldwise::words::{
-    are_among_in_order, counted, listed, matching, names_a_subject, quoted, require_names,
-};
+use foldwise::names::{are_among_in_order, matching, names_a_subject, require_names};
+use foldwise::words::{counted, listed, quoted};
 use foldwise::{Error, Field, Result};
 
 use super::cell::Tally;
@@ -52,7 +51,8 @@ impl Roles {
         let trained_id = expected.and_then(|expected| expected.id).filter(|_| samples.ids.is_none());
         let trained_id = trained_id.and_then(|id| names.iter().position(|name| name == id));
         let mut roles = Self {
-            target: one("--target", &options.target)?,
+            target: one("--target", &options.target)
+                .map_err(|error| unsupported_target(names, options).unwrap_or(error))?,
             id: if samples.is_keyed { None } else { one("--id", &options.id)?.or(trained_id) },
             group: one("--group", &options.group)?,
             fold: one("--fold-column", &options.fold_column)?,
@@ -76,7 +76,7 @@ impl Roles {
             None => roles.chosen_features(samples, options)?,
         };
         if let Some(column) = roles.id {
-            roles.ids = Some(grid.column(column));
+            roles.ids = Some(grid.ids(column));
         } else if roles.ids.is_none() {
             roles.guess_id(grid, options, expected.is_some(), notes);
         }
@@ -217,16 +217,28 @@ impl Roles {
     }
 }
 
+/// The refusal of a `--target` that names no column, but a survival outcome or several columns.
+fn unsupported_target(names: &[String], options: &Options) -> Option<Error> {
+    let target = options.target.as_deref()?;
+    let are_columns = target.contains(',')
+        && target.split(',').all(|name| !names::positions(names, name.trim()).is_empty());
+    (are_columns || target.starts_with("Surv(")).then(|| {
+        Error::new("survival outcomes and several targets are not supported")
+            .cure("name one column of classes or numbers; `prepare` gives each fold's tables for a model elsewhere")
+            .at("--target")
+    })
+}
+
 /// The first column, if it has no name, is called `id`, or is text with no repeats.
 pub(super) fn first_column_ids(grid: &dyn Grid) -> Option<Vec<String>> {
     let name = grid.names().first()?;
     if name.is_empty() || name.eq_ignore_ascii_case("id") {
-        return Some(grid.column(0));
+        return Some(grid.ids(0));
     }
     let is_text =
         grid.is_text(0) || (!grid.is_numbers(0) && Tally::of(&grid.numbers(0)).is_text(grid.rows()));
     let are_distinct = |texts: &Vec<String>| texts.iter().collect::<HashSet<_>>().len() == texts.len();
-    is_text.then(|| grid.column(0)).filter(are_distinct)
+    is_text.then(|| grid.ids(0)).filter(are_distinct)
 }
 
 fn note_renamed(names: &[String], features: &[Feature], notes: &mut Vec<String>) {

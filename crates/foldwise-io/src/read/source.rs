@@ -5,12 +5,12 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use flate2::bufread::MultiGzDecoder;
 use foldwise::words;
 use foldwise::{Error, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::packing::Packing;
 use super::pages;
 use crate::file_error;
 
@@ -153,14 +153,8 @@ fn too_large(limit: usize) -> Error {
 
 fn decompress(stored: Bytes, limit: usize) -> Result<Bytes> {
     let archive = &stored[..];
-    let (kind, content) = match archive {
-        [0x1f, 0x8b, ..] => ("gzip", unpack(|| Ok(MultiGzDecoder::new(archive)), archive.len(), limit)),
-        // The second signature is a frame to skip, which pzstd puts first.
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            ("zstd", unpack(|| zstd::Decoder::with_buffer(archive), archive.len(), limit))
-        }
-        _ => return Ok(stored),
-    };
+    let Some(packing) = Packing::of(archive) else { return Ok(stored) };
+    let (kind, content) = (packing.name(), unpack(|| packing.unpacked(archive), archive.len(), limit));
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::OutOfMemory => Error::new("its content is past the memory that the system can spare")
             .cure("free some memory, or use a smaller table"),

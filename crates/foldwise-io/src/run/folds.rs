@@ -4,59 +4,51 @@ use std::io;
 
 use foldwise::{Fold, Run, Table};
 
-use crate::write::Sheet;
+use crate::write::CsvWriter;
 
 /// Writes a line for each held-out row: `repeat,fold,id`, and then whatever `more` adds under `names`.
 /// It is given the fold, the row's position there, and the row.
 pub(super) fn held_out<T>(
-    mut sheet: Sheet<'_>,
+    mut csv: CsvWriter<'_>,
     (table, folds): (&Table, &[Fold<T>]),
     names: impl IntoIterator<Item = String>,
-    more: impl Fn(&mut Sheet<'_>, &Fold<T>, usize, usize) -> io::Result<()>,
+    more: impl Fn(&mut CsvWriter<'_>, &Fold<T>, usize, usize) -> io::Result<()>,
 ) -> io::Result<()> {
-    sheet.texts(["repeat", "fold", "id"])?.texts(names)?.end_row()?;
+    csv.texts(["repeat", "fold", "id"])?.texts(names)?.end_row()?;
     for fold in folds {
         for (position, &row) in fold.held_out().iter().enumerate() {
-            more(
-                sheet.number(fold.repeat as f64)?.texts([&fold.name, &table.id(row)])?,
-                fold,
-                position,
-                row,
-            )?;
-            sheet.end_row()?;
+            more(csv.number(fold.repeat as f64)?.texts([&fold.name, &table.id(row)])?, fold, position, row)?;
+            csv.end_row()?;
         }
     }
-    sheet.finish()
+    csv.finish()
 }
 
-pub(super) fn predictions(sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
+pub(super) fn predictions(csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
     let names = ["truth".to_owned()].into_iter().chain(crate::write::prediction_names(&run.folds[0].output));
-    held_out(sheet, (&run.table, &run.folds), names, |sheet, fold, position, row| {
-        sheet.outcome(&run.outcome, row)?.prediction(&fold.output, position).map(drop)
+    held_out(csv, (&run.table, &run.folds), names, |csv, fold, position, row| {
+        csv.outcome(&run.outcome, row)?.prediction(&fold.output, position).map(drop)
     })
 }
 
-pub(super) fn inner<T>(mut sheet: Sheet<'_>, table: &Table, folds: &[Fold<T>]) -> io::Result<()> {
-    sheet.texts(["repeat", "fold", "inner", "id"])?.end_row()?;
+pub(super) fn inner<T>(mut csv: CsvWriter<'_>, table: &Table, folds: &[Fold<T>]) -> io::Result<()> {
+    csv.texts(["repeat", "fold", "inner", "id"])?.end_row()?;
     for fold in folds {
         for (rows, inner) in fold.inner_folds().into_iter().zip(1_u32..) {
             for row in rows {
-                sheet.number(fold.repeat as f64)?.texts([&fold.name])?;
-                sheet.number(inner.into())?.texts([table.id(row)])?.end_row()?;
+                csv.number(fold.repeat as f64)?.texts([&fold.name])?;
+                csv.number(inner.into())?.texts([table.id(row)])?.end_row()?;
             }
         }
     }
-    sheet.finish()
+    csv.finish()
 }
 
-pub(super) fn scores(mut sheet: Sheet<'_>, run: &Run) -> io::Result<()> {
-    sheet
-        .texts(["repeat", "fold"])?
-        .texts(run.summary.scores.keys().map(|metric| metric.name()))?
-        .end_row()?;
+pub(super) fn scores(mut csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
+    csv.texts(["repeat", "fold"])?.texts(run.summary.scores.keys().map(|metric| metric.name()))?.end_row()?;
     for fold in &run.folds {
         let scores = fold.scores.values().map(|score| score.unwrap_or(f64::NAN));
-        sheet.number(fold.repeat as f64)?.texts([&fold.name])?.numbers(scores)?.end_row()?;
+        csv.number(fold.repeat as f64)?.texts([&fold.name])?.numbers(scores)?.end_row()?;
     }
-    sheet.finish()
+    csv.finish()
 }

@@ -7,7 +7,7 @@ use foldwise::{Classes, Result};
 
 use super::damaged;
 use crate::file_error;
-use crate::formula::unguarded;
+use crate::guard::unguarded;
 
 /// Where `id` is in each file, and the further columns of `predictions.csv` and `groups.csv`.
 pub(super) const ID: usize = 2;

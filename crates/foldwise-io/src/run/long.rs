@@ -8,6 +8,7 @@ use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
+use parquet::errors::ParquetError;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
 
 pub(super) const BATCH: usize = 65_536;
@@ -58,14 +59,21 @@ impl<'a, const TEXTS: usize, const NUMBERS: usize> Long<'a, TEXTS, NUMBERS> {
         let mut arrays: Vec<ArrayRef> = vec![Arc::new(self.repeats.finish())];
         arrays.extend(self.texts.iter_mut().map(|column| Arc::new(column.finish()) as ArrayRef));
         arrays.extend(self.numbers.iter_mut().map(|column| Arc::new(column.finish()) as ArrayRef));
-        Ok(self
-            .writer
-            .write(&RecordBatch::try_new(self.schema.clone(), arrays).map_err(io::Error::other)?)?)
+        self.writer
+            .write(&RecordBatch::try_new(self.schema.clone(), arrays).map_err(io::Error::other)?)
+            .map_err(plain)
     }
 
     pub fn finish(mut self) -> io::Result<()> {
         self.flush()?;
-        self.writer.close()?;
-        Ok(())
+        self.writer.close().map(drop).map_err(plain)
+    }
+}
+
+/// Keeps the kind of an I/O error, so that a full disk is called one.
+fn plain(error: ParquetError) -> io::Error {
+    match error {
+        ParquetError::External(error) => error.downcast().map_or_else(io::Error::other, |error| *error),
+        other => other.into(),
     }
 }

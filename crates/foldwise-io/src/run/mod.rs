@@ -13,7 +13,7 @@ mod verify;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use foldwise::{DesignSummary, Error, Fold, Outcome, Prepared, Result, Run, Table};
+use foldwise::{DesignSummary, Error, Field, Fold, Outcome, Prepared, Result, Run, Table};
 
 pub(crate) use self::parameters::read_parameters;
 use self::provenance::Provenance;
@@ -21,7 +21,7 @@ pub use self::record::SavedRun;
 pub use self::verify::Claimed;
 use crate::file_error;
 use crate::read::{Data, Source};
-use crate::write::{Folder, Staged, parquet};
+use crate::write::{Folder, Staged, check_beside_ids, parquet};
 
 const SUMMARY: &str = "summary.json";
 const PREDICTIONS: &str = "predictions.csv";
@@ -68,6 +68,10 @@ impl RunFolder {
             return Ok(Vec::new());
         }
         match Provenance::read(&self.path) {
+            Ok(_) if Folder::is_pinned(&self.path) => refuse(
+                "the run there cannot be replaced, since that is the working directory or a mount point",
+                "give --out another name, or replace it from outside",
+            ),
             Ok(provenance) if self.force => Ok(provenance.files),
             Ok(_) => refuse(
                 "a run is already saved there",
@@ -101,13 +105,13 @@ impl RunFolder {
             [SUMMARY, PREDICTIONS, SCORES, REPORT].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
         self.replace(common, files.map(str::to_owned).collect(), |folder| {
             folder.file(SUMMARY, |out| write_json(out, &run.summary))?;
-            folder.sheet(PREDICTIONS, |sheet| folds::predictions(sheet, run))?;
+            folder.csv(PREDICTIONS, |csv| folds::predictions(csv, run))?;
             folder.file(REPORT, |out| out.write_all(report().as_bytes()))?;
-            folder.sheet(SCORES, |sheet| folds::scores(sheet, run))?;
+            folder.csv(SCORES, |csv| folds::scores(csv, run))?;
             let Some(groups) = &run.groups else { return Ok(()) };
-            folder.sheet(GROUPS, |sheet| {
-                folds::held_out(sheet, (table, folds), ["group".to_owned()], |sheet, _, _, row| {
-                    sheet.texts([&groups[row]]).map(drop)
+            folder.csv(GROUPS, |csv| {
+                folds::held_out(csv, (table, folds), ["group".to_owned()], |csv, _, _, row| {
+                    csv.texts([&groups[row]]).map(drop)
                 })
             })
         })
@@ -118,6 +122,8 @@ impl RunFolder {
         let Prepared { table, outcome, folds, design, .. } = prepared;
         let common = Common { table, outcome: outcome.as_ref(), folds, design: Some(design), data, study };
         let target = data.target.as_ref().map(|(name, _)| name.as_str());
+        let outputs = folds.first().map(|fold| fold.output.outputs()).unwrap_or_default();
+        check_beside_ids(outputs.iter().map(Field::name).chain(target))?;
         self.replace(common, folds.iter().flat_map(prepared::files).collect(), |folder| {
             prepared::write(folder, prepared, target)
         })
@@ -145,17 +151,22 @@ impl RunFolder {
                 .chain(optional.into_iter().flatten())
                 .map(str::to_owned),
         );
+        // A run that is repeated in place reads the earlier copy of the table, and still needs it.
+        let mut ours = self.replaceable()?;
+        files.extend(
+            ours.extract_if(.., |name| name == DATA && data.copy.is_none() && data.source.name == DATA),
+        );
         let others = |folder: &Staged| {
             more(folder)?;
-            folder.sheet(FOLDS, |sheet| folds::held_out(sheet, (table, folds), [], |_, _, _, _| Ok(())))?;
+            folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
             if is_tuned {
-                folder.sheet(INNER_FOLDS, |sheet| folds::inner(sheet, table, folds))?;
+                folder.csv(INNER_FOLDS, |csv| folds::inner(csv, table, folds))?;
             }
             if is_watched {
                 folder.file(SHIFT, |out| shift::write(out, folds))?;
             }
             if let Some(splits) = &data.splits {
-                folder.sheet(SPLITS, |sheet| crate::splits::write(sheet, splits))?;
+                folder.csv(SPLITS, |csv| crate::splits::write(csv, splits))?;
             }
             let mut copied = None;
             if let Some(copy) = &data.copy {
@@ -175,9 +186,6 @@ impl RunFolder {
             );
             written.0.and(written.1)
         };
-        let mut ours = self.replaceable()?;
-        // A run that is repeated in place reads the earlier copy of the table, and still needs it.
-        ours.retain(|name| name != DATA || data.copy.is_some() || data.source.name != DATA);
         let folder = Folder { path: &self.path, ours: &ours };
         folder.replace(fill).map_err(|error| file_error(&self.path, "write", &error))
     }

@@ -6,7 +6,7 @@ use foldwise::{Fitted, Fold, Outcome, Prepared, Table};
 use rayon::prelude::*;
 
 use crate::parameters::Parameters;
-use crate::write::{Sheet, Staged};
+use crate::write::{CsvWriter, Staged};
 
 /// A fold's three files. Its label is the user's text, and must stay one plain part of the path.
 pub(super) fn files(fold: &Fold<Fitted>) -> [String; 3] {
@@ -24,39 +24,37 @@ pub(super) fn write(folder: &Staged, prepared: &Prepared, target: Option<&str>) 
     prepared.folds.par_iter().try_for_each(|fold| {
         let [training, held_out] = prepared.tables(fold).map_err(io::Error::other)?;
         let names = files(fold);
-        folder.sheet(&names[0], |sheet| write_table(sheet, &training, &fold.training(), target))?;
-        folder.sheet(&names[1], |sheet| write_table(sheet, &held_out, fold.held_out(), target))?;
-        folder.sheet(&names[2], |mut sheet| {
-            sheet.texts(&Parameters::NAMES[2..])?.end_row()?;
+        folder.csv(&names[0], |csv| write_table(csv, &training, &fold.training(), target))?;
+        folder.csv(&names[1], |csv| write_table(csv, &held_out, fold.held_out(), target))?;
+        folder.csv(&names[2], |mut csv| {
+            csv.texts(&Parameters::NAMES[2..])?.end_row()?;
             for row in fold.parameters.iter() {
-                sheet
-                    .texts([row.step, row.column.unwrap_or_default(), &row.name])?
+                csv.texts([row.step, row.column.unwrap_or_default(), &row.name])?
                     .number(row.value)?
                     .end_row()?;
             }
-            sheet.finish()
+            csv.finish()
         })
     })
 }
 
 /// `rows` are the table's rows among the outcomes.
 fn write_table(
-    mut sheet: Sheet<'_>,
+    mut csv: CsvWriter<'_>,
     table: &Table,
     rows: &[usize],
     target: Option<(&str, &Outcome)>,
 ) -> io::Result<()> {
-    sheet
-        .texts(["id"])?
+    csv.texts(["id"])?
         .texts(target.map(|(name, _)| name))?
         .texts(table.fields().map(|field| field.name()))?
         .end_row()?;
     for (position, &row) in rows.iter().enumerate() {
-        sheet.texts([table.id(position)])?;
+        csv.texts([table.id(position)])?;
         if let Some((_, outcome)) = target {
-            sheet.outcome(outcome, row)?;
+            csv.outcome(outcome, row)?;
         }
-        sheet.cells(table, position)?.end_row()?;
+        csv.cells(table, position)?.end_row()?;
     }
-    sheet.finish()
+    csv.finish()
 }

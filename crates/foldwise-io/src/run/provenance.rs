@@ -59,6 +59,18 @@ impl Provenance {
         })
     }
 
+    /// That of a cross-validation, as opposed to prepared tables.
+    pub fn of_scored(folder: &Path) -> Result<Self> {
+        let unscored = || {
+            Error::new("it holds prepared tables, and no scores")
+                .cure("name a folder that `foldwise cv --out` wrote")
+        };
+        let has_scores = |provenance: &Self| provenance.files.iter().any(|file| file == super::SUMMARY);
+        let provenance = Self::read(folder)
+            .and_then(|provenance| Some(provenance).filter(has_scores).ok_or_else(unscored));
+        provenance.map_err(|error| error.at(folder.display().to_string()))
+    }
+
     /// Reads the provenance of the run in `folder`.
     pub fn read(folder: &Path) -> Result<Self> {
         let json = std::fs::read(folder.join(PROVENANCE)).ok();

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use foldwise::compare::{Record, RecordedFold};
-use foldwise::{Error, Metric, Outcome, Result};
+use foldwise::{DesignKind, Error, Metric, Outcome, Result};
 use serde::Deserialize;
 
 use super::lines::{GROUP, ID, Lines, PREDICTION, TRUTH};
@@ -42,14 +42,14 @@ struct Class {
 
 #[derive(Deserialize)]
 struct Design {
-    kind: String,
+    kind: DesignKind,
     groups: Option<usize>,
 }
 
 impl SavedRun {
     /// Opens a folder that `cv --out` wrote.
     pub fn open(folder: &Path) -> Result<Self> {
-        let provenance = Provenance::read(folder).map_err(|error| error.at(folder.display().to_string()))?;
+        let provenance = Provenance::of_scored(folder)?;
         let path = folder.join(SUMMARY);
         let json = std::fs::read(&path).map_err(|error| file_error(&path, "read", &error))?;
         let summary: Summary = serde_json::from_slice(&json).map_err(|error| damaged(&path, error))?;
@@ -112,7 +112,7 @@ impl Summary {
             truth,
             values,
             has_decisions: file.has_decisions(),
-            leave_one_out: self.design.kind == "leave-one-out",
+            leave_one_out: self.design.kind == DesignKind::LeaveOneOut,
         })
     }
 }

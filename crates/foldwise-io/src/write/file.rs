@@ -23,6 +23,9 @@ impl Destination {
     pub fn check(path: &Path, force: bool, inputs: &[&Path]) -> Result<Self> {
         let refuse =
             |problem: &str, cure: &str| Err(Error::new(problem).cure(cure).at(path.display().to_string()));
+        if path.as_os_str() == "-" {
+            return refuse("this result cannot go to standard output", "name a file, or /dev/stdout");
+        }
         let Ok(existing) = path.canonicalize() else {
             return Ok(Self { path: path.to_owned(), force });
         };
@@ -35,6 +38,17 @@ impl Destination {
         } else {
             Ok(Self { path: path.to_owned(), force })
         }
+    }
+
+    /// Whether both name one file, however they spell its folder.
+    pub fn is_same(&self, other: &Self) -> bool {
+        let resolved = |path: &Path| {
+            let beside = || {
+                Ok::<_, io::Error>(parent(path).canonicalize()?.join(path.file_name().unwrap_or_default()))
+            };
+            path.canonicalize().or_else(|_| beside()).or_else(|_| std::path::absolute(path)).ok()
+        };
+        resolved(&self.path) == resolved(&other.path)
     }
 
     /// The name's ending, in lower case, before any `.gz`.
@@ -64,6 +78,9 @@ impl Destination {
         let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
         let _deferral = Deferral::new();
         let staged = staging().make_in(make_parent(&target)?, |path| File::create_new(path))?;
+        if let Ok(old) = target.metadata() {
+            staged.as_file().set_permissions(old.permissions())?;
+        }
         fill(staged.as_file(), |out| content(out))?;
         staged.as_file().sync_all()?;
         if self.force {
@@ -81,11 +98,13 @@ pub(super) fn staging() -> tempfile::Builder<'static, 'static> {
     builder
 }
 
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 /// The folder that `path` lies in, made if need be.
 pub(super) fn make_parent(path: &Path) -> io::Result<&Path> {
-    let parent = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(parent)?;
-    Ok(parent)
+    fs::create_dir_all(parent(path)).map(|()| parent(path))
 }
 
 pub(super) fn fill(

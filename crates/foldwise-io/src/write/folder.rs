@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use super::Sheet;
+use super::CsvWriter;
 use super::file::{fill, make_parent, staging};
 use super::interrupt::Deferral;
 
@@ -35,21 +35,41 @@ impl Staged {
         file.sync_all()
     }
 
-    pub fn sheet(&self, name: &str, content: impl FnOnce(Sheet<'_>) -> io::Result<()>) -> io::Result<()> {
-        self.file(name, |out| content(Sheet::new(out, b',')))
+    pub fn csv(&self, name: &str, content: impl FnOnce(CsvWriter<'_>) -> io::Result<()>) -> io::Result<()> {
+        self.file(name, |out| content(CsvWriter::new(out, b',')))
     }
 }
 
 impl Folder<'_> {
+    /// Whether it cannot be swapped for another: a mount point, or a folder that the user's shell is in.
+    pub fn is_pinned(path: &Path) -> bool {
+        let Ok(path) = path.canonicalize() else { return false };
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            let device = |path: &Path| path.metadata().map(|folder| folder.dev()).ok();
+            if path.parent().is_none_or(|parent| device(parent) != device(&path)) {
+                return true;
+            }
+        }
+        std::env::current_dir().and_then(fs::canonicalize).is_ok_and(|here| here.starts_with(&path))
+    }
+
+    /// Puts the new content in place. A folder that [`Self::is_pinned`] must be empty.
     pub fn replace(&self, content: impl FnOnce(&Staged) -> io::Result<()>) -> io::Result<()> {
         let target = self.path.canonicalize().unwrap_or_else(|_| self.path.to_owned());
         let _deferral = Deferral::new();
         // Dropping this removes whichever folder is left inside it: the unfinished one, or the old.
-        let scratch = staging().tempdir_in(make_parent(&target)?)?;
+        let is_pinned = Self::is_pinned(&target);
+        let scratch = staging().tempdir_in(if is_pinned { &target } else { make_parent(&target)? })?;
         let staged = Staged { path: scratch.path().join("new") };
         fs::create_dir(&staged.path)?;
         content(&staged)?;
-        if !target.exists() {
+        if is_pinned {
+            return fs::read_dir(&staged.path)?.try_for_each(|entry| {
+                entry.and_then(|entry| fs::rename(entry.path(), target.join(entry.file_name())))
+            });
+        } else if !target.exists() {
             return fs::rename(&staged.path, &target);
         }
         fs::set_permissions(&staged.path, target.metadata()?.permissions())?;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use foldwise::{Column, Error, Predictions, Result, Shift, ShiftLine, Table};
 
 use super::Destination;
+use super::csv::{self, CsvWriter, prediction_names};
 use super::parquet::Parquet;
-use super::sheet::{self, Sheet, prediction_names};
 
 /// A table to write.
 #[derive(Debug, Clone, Copy)]
@@ -39,11 +39,20 @@ fn shift_columns(shift: &Shift) -> Vec<(String, Column)> {
     SHIFT_NAMES.map(str::to_owned).into_iter().zip(texts.chain(numbers)).collect()
 }
 
+/// Refuses columns that could not be told from the rows' ids, which are written before them.
+pub fn check_beside_ids<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<()> {
+    if names.any(|name| name == "id") {
+        return Err(Error::new("the column `id` has the name of the one that is written for the rows' ids")
+            .cure("when fitting, give it to --id or --drop, or rename it"));
+    }
+    Ok(())
+}
+
 impl Output<'_> {
     /// Refuses a name that promises a format which is not written.
     pub fn check(destination: &Destination) -> Result<()> {
-        const UNWRITTEN: [&str; 10] =
-            ["xlsx", "xls", "arrow", "feather", "h5ad", "npy", "zst", "zip", "bz2", "xz"];
+        const UNWRITTEN: [&str; 12] =
+            ["json", "jsonl", "xlsx", "xls", "arrow", "feather", "h5ad", "npy", "zst", "zip", "bz2", "xz"];
         let extension = destination.extension();
         if UNWRITTEN.contains(&extension.as_str()) {
             return Err(Error::new(format!("foldwise does not write .{extension} files"))
@@ -70,15 +79,16 @@ impl Output<'_> {
         }
     }
 
-    fn rows(self, sheet: &mut Sheet<'_>) -> io::Result<()> {
+    fn rows(self, csv: &mut CsvWriter<'_>) -> io::Result<()> {
         match self {
-            Self::Table(table) => (0..table.rows())
-                .try_for_each(|row| sheet.texts([table.id(row)])?.cells(table, row)?.end_row()),
+            Self::Table(table) => {
+                (0..table.rows()).try_for_each(|row| csv.texts([table.id(row)])?.cells(table, row)?.end_row())
+            }
             Self::Predictions(table, predictions) => (0..table.rows())
-                .try_for_each(|row| sheet.texts([table.id(row)])?.prediction(predictions, row)?.end_row()),
+                .try_for_each(|row| csv.texts([table.id(row)])?.prediction(predictions, row)?.end_row()),
             Self::Shift(shift) => {
                 let mut lines = shift.lines().map(|line| shift_cells(&line));
-                lines.try_for_each(|(texts, numbers)| sheet.texts(texts)?.numbers(numbers)?.end_row())
+                lines.try_for_each(|(texts, numbers)| csv.texts(texts)?.numbers(numbers)?.end_row())
             }
         }
     }
@@ -99,7 +109,7 @@ impl Output<'_> {
         let classes: Option<Vec<String>> =
             rows().map(|row| predictions.class(row).map(str::to_owned)).collect();
         let values =
-            sheet::written(predictions).map(|at| rows().map(|row| predictions.values(row)[at]).collect());
+            csv::written(predictions).map(|at| rows().map(|row| predictions.values(row)[at]).collect());
         let cells = classes.map(Column::Text).into_iter().chain(values.map(Column::Numbers));
         columns.extend(prediction_names(predictions).zip(cells));
         columns
@@ -133,12 +143,12 @@ impl<'a> OutputWriter<'a> {
             let parquet = self.parquet.take().map_or_else(|| Parquet::new(&columns), Ok)?;
             return self.parquet.insert(parquet).add(self.out, &columns);
         };
-        let mut sheet = Sheet::new(self.out, delimiter);
+        let mut csv = CsvWriter::new(self.out, delimiter);
         if !std::mem::replace(&mut self.has_header, true) {
-            sheet.texts(output.header())?.end_row()?;
+            csv.texts(output.header())?.end_row()?;
         }
-        output.rows(&mut sheet)?;
-        sheet.finish()
+        output.rows(&mut csv)?;
+        csv.finish()
     }
 
     /// Ends the table.

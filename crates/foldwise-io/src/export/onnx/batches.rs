@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use foldwise::bridge::{Binary, Fold, Formula, Node, Order, Unary, Value};
+use foldwise::bridge::{Across, Binary, Formula, Node, Order, Unary, Value};
 
 use super::graph::{Graph, INPUT};
 use super::proto::{DOUBLE, Tensor};
@@ -20,7 +20,7 @@ enum Kind {
     Binary(Binary, [bool; 2]),
     Choose([bool; 3]),
     /// These three are of one row, at this node.
-    Fold(Fold, usize),
+    Across(Across, usize),
     Dot(usize),
     Order(Order, usize),
     Trees,
@@ -36,7 +36,7 @@ impl Kind {
             Node::Unary(op, _) => Self::Unary(*op),
             Node::Binary(op, operands) => Self::Binary(*op, operands.map(is_constant)),
             Node::Choose(operands) => Self::Choose(operands.map(is_constant)),
-            Node::Fold(fold, row) => Self::Fold(*fold, row.node()?),
+            Node::Across(across, row) => Self::Across(*across, row.node()?),
             Node::Dot(row, _) => Self::Dot(row.node()?),
             Node::Order(question, [row, _]) => Self::Order(*question, row.node()?),
             Node::Trees(_) => Self::Trees,
@@ -146,13 +146,13 @@ impl<'a> Batches<'a> {
             Kind::Unary(op) => graph.op(unary(op), &[&operand(0)]),
             Kind::Binary(op, _) => binary(graph, op, &operand(0), &operand(1)),
             Kind::Choose(_) => graph.op("Where", &[&operand(0), &operand(1), &operand(2)]),
-            Kind::Fold(fold, of) => {
+            Kind::Across(across, of) => {
                 let (cells, width) = (self.matrix(row(of)), row(of).len());
-                match fold {
-                    Fold::Sum => graph.op("ReduceSum", &[&cells, &graph.counts(&[1])]),
-                    Fold::SumInOrder => graph.columns(&graph.running_sums(&cells), width, &[width - 1]),
-                    Fold::Greatest => graph.op("ReduceMax", &[&cells, &graph.counts(&[1])]),
-                    Fold::Any => {
+                match across {
+                    Across::Sum => graph.op("ReduceSum", &[&cells, &graph.counts(&[1])]),
+                    Across::SumInOrder => graph.columns(&graph.running_sums(&cells), width, &[width - 1]),
+                    Across::Greatest => graph.op("ReduceMax", &[&cells, &graph.counts(&[1])]),
+                    Across::Any => {
                         let count = graph.op(
                             "ReduceSum",
                             &[&graph.op_with("Cast", &[&cells], "to", DOUBLE), &graph.counts(&[1])],

@@ -1,6 +1,6 @@
 //! One node as an expression.
 
-use foldwise::bridge::{Binary, Fold, Formula, Node, Pieces, Unary, Value};
+use foldwise::bridge::{Across, Binary, Formula, Node, Pieces, Unary, Value};
 use foldwise::words::exact;
 use foldwise::{Error, Result};
 
@@ -57,14 +57,14 @@ impl Writer<'_> {
                 let [condition, then, otherwise] = operands.map(|value| self.value(value));
                 format!("CASE WHEN {} THEN {} ELSE {} END", condition?, then?, otherwise?)
             }
-            Node::Fold(fold, row) => {
+            Node::Across(across, row) => {
                 let items: Vec<String> =
                     self.formula.row(*row).iter().map(|&value| self.value(value)).collect::<Result<_>>()?;
-                match fold {
-                    Fold::Sum => nested(items, "", " + "),
-                    Fold::SumInOrder => format!("({})", items.join(" + ")),
-                    Fold::Greatest => nested(items, self.dialect.greatest(), ", "),
-                    Fold::Any => nested(items, "", "\n      OR "),
+                match across {
+                    Across::Sum => nested(items, "", " + "),
+                    Across::SumInOrder => format!("({})", items.join(" + ")),
+                    Across::Greatest => nested(items, self.dialect.greatest(), ", "),
+                    Across::Any => nested(items, "", "\n      OR "),
                 }
             }
             Node::Dot(row, weights) => {

@@ -61,6 +61,7 @@ impl<'a> Inputs<'a> {
                 let number = marked.map_or(cast.clone(), |marked| format!("CASE {marked}ELSE {cast} END"));
                 format!(
                     "CASE WHEN {cell} = CAST({cell} AS NUMERIC) THEN {number} \
+                     WHEN lower(trim({cell})) IN ('true', 'false') THEN lower(trim({cell})) = 'true' \
                      WHEN lower(trim({cell})) NOT IN ({usual}){own} THEN 9e999 END"
                 )
             }

@@ -59,7 +59,7 @@ impl Layers {
             let depth = 1 + operands(&nodes[node]).map(|operand| depths[operand]).max().unwrap_or(0);
             let is_column = match nodes[node] {
                 Node::Row(_) => false,
-                Node::Input(_) | Node::Fold(..) | Node::Dot(..) | Node::Trees(_) | Node::Pieces(..) => true,
+                Node::Input(_) | Node::Across(..) | Node::Dot(..) | Node::Trees(_) | Node::Pieces(..) => true,
                 _ => reads[node] > 1 || depth >= MOST_NESTED,
             };
             (ready[node], depths[node]) = if is_column { (layer + 1, 0) } else { (layer, depth) };

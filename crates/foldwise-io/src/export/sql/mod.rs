@@ -62,7 +62,8 @@ pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<String>
         for &node in &new {
             items.push(format!("{} AS {}", writer.definition(node)?, column(node)));
         }
-        let place = new.iter().rfind(|&&node| !matches!(formula.nodes[node], Node::Fold(..))).or(new.last());
+        let place =
+            new.iter().rfind(|&&node| !matches!(formula.nodes[node], Node::Across(..))).or(new.last());
         check_width(items.len(), dialect)
             .map_err(|error| error.at(formula.place(place.map_or(0, |&node| node))))?;
         let lines: Vec<String> = items[..passed]

@@ -151,10 +151,8 @@ fn recognise_zip(content: &[u8]) -> Result<Format> {
 
 /// Content with no signature is text, unless its name explains it better.
 fn check_name(content: &[u8], name: &str) -> Result<()> {
-    let name = name.to_lowercase();
-    let name = name.strip_suffix(".gz").or_else(|| name.strip_suffix(".zst")).unwrap_or(&name);
-    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    match extension {
+    let extension = crate::read::packing::extension(name);
+    match extension.as_str() {
         // R also compresses with bzip2 and xz, which hide its signature.
         "rds" => Err(RDS.refusal()),
         "rdata" | "rda" => Err(RDATA.refusal()),

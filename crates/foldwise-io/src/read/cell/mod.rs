@@ -81,6 +81,13 @@ impl Cell {
     }
 }
 
+/// What becomes of the text of `--na`. Where 99 marks a missing value, sample 99 must keep its id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Markers {
+    Blanked,
+    Kept,
+}
+
 /// How a file writes numbers and missing cells.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Spelling {
@@ -117,14 +124,15 @@ impl Spelling {
         self.markers.iter().any(|marker| marker == text.trim())
     }
 
-    /// A cell's text, which is empty if it is one of the user's markers.
-    pub fn text<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
-        if self.is_marker(&text) { "".into() } else { text }
+    /// The text for a cell that a file stores as text.
+    pub fn text<'a>(&self, markers: Markers, text: Cow<'a, str>) -> Cow<'a, str> {
+        if markers == Markers::Blanked && self.is_marker(&text) { "".into() } else { text }
     }
 
     /// The text for a number that a file stores as one.
-    pub fn text_of(&self, value: f64) -> Cow<'static, str> {
-        if value.is_nan() || self.marker_values.contains(&value) { "".into() } else { exact(value).into() }
+    pub fn text_of(&self, markers: Markers, value: f64) -> Cow<'static, str> {
+        let is_blank = markers == Markers::Blanked && self.marker_values.contains(&value);
+        if value.is_nan() || is_blank { "".into() } else { exact(value).into() }
     }
 
     pub fn cell(&self, text: &str) -> Cell {
@@ -154,6 +162,11 @@ impl Spelling {
 /// The numbers among the user's markers of a missing cell.
 pub(crate) fn marked_numbers(markers: &[String], decimal: Option<Decimal>) -> Vec<f64> {
     Spelling::new(decimal, markers).marker_values
+}
+
+/// 1 for `true` and 0 for `false`, in any letter case.
+pub(super) fn truth(text: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(text)).map(|at| at as f64)
 }
 
 /// Text without its padding, and with each accent in its one composed form.

@@ -13,7 +13,7 @@ use foldwise::words::quoted;
 
 pub(super) use self::stored::{Block, Columns, fill_with};
 pub(super) use self::view::{Beside, Part, Transposed};
-use super::cell::tidy;
+use super::cell::{Markers, tidy};
 
 /// Cells that lie row after row, and belong to someone else.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ pub(super) trait Grid: Send + Sync {
     fn rows(&self) -> usize;
 
     /// The text of these cells, row after row, with any padding. No row or column is asked for twice.
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>>;
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>>;
 
     /// Writes these cells to `out` as packed [`super::cell::Cell`]s, row after row.
     fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]);
@@ -64,6 +64,19 @@ pub(super) trait Grid: Send + Sync {
 
     fn width(&self) -> usize {
         self.names().len()
+    }
+
+    /// The text of these cells, which is empty where the user's markers stand.
+    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+        self.written(rows, columns, Markers::Blanked)
+    }
+
+    /// A column of ids or of names.
+    fn ids(&self, column: usize) -> Vec<String> {
+        self.written(&all(self.rows()), &[column], Markers::Kept)
+            .iter()
+            .map(|text| tidy(text).into_owned())
+            .collect()
     }
 
     /// One cell's text.

@@ -6,7 +6,7 @@ use foldwise::Column;
 use rayon::prelude::*;
 
 use super::Grid;
-use crate::read::cell::Spelling;
+use crate::read::cell::{Markers, Spelling, tidy};
 
 const TASK_CELLS: usize = 16_384;
 
@@ -23,7 +23,8 @@ pub(in crate::read) struct Columns {
 impl Columns {
     /// From a format that stores each column's type, so that its text stays text.
     pub fn typed(columns: Vec<(String, Column)>, spelling: Spelling) -> Self {
-        let (names, columns) = columns.into_iter().unzip();
+        let (names, columns) =
+            columns.into_iter().map(|(name, column)| (tidy(&name).into_owned(), column)).unzip();
         Self { names, columns, spelling, is_typed: true, before: 0 }
     }
 
@@ -51,10 +52,10 @@ impl Grid for Columns {
         }
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
         let text = |row: usize, column: usize| match &self.columns[column] {
-            Column::Numbers(values) => self.spelling.text_of(values[row]),
-            Column::Text(texts) => self.spelling.text(texts[row].as_str().into()),
+            Column::Numbers(values) => self.spelling.text_of(markers, values[row]),
+            Column::Text(texts) => self.spelling.text(markers, texts[row].as_str().into()),
             _ => "".into(),
         };
         rows.iter().flat_map(|&row| columns.iter().map(move |&column| text(row, column))).collect()
@@ -105,8 +106,8 @@ impl Grid for Block {
         self.rows
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
-        let text = |row: usize, column: usize| self.spelling.text_of(self.value(row, column));
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
+        let text = |row: usize, column: usize| self.spelling.text_of(markers, self.value(row, column));
         rows.iter().flat_map(|&row| columns.iter().map(move |&column| text(row, column))).collect()
     }
 

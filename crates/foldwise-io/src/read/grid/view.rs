@@ -6,6 +6,7 @@ use foldwise::words::quoted;
 use rayon::prelude::*;
 
 use super::{Grid, Lent};
+use crate::read::cell::Markers;
 
 /// Numbers are transposed this many at a time, so that no second table is needed.
 const BATCH_CELLS: usize = 1 << 20;
@@ -45,8 +46,8 @@ impl Grid for Part {
         self.rows.len()
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
-        self.whole.texts(&pick(&self.rows, rows), &pick(&self.columns, columns))
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
+        self.whole.written(&pick(&self.rows, rows), &pick(&self.columns, columns), markers)
     }
 
     fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
@@ -86,8 +87,8 @@ impl Grid for Transposed {
         self.stored.width()
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
-        let mut stored = self.stored.texts(columns, rows);
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
+        let mut stored = self.stored.written(columns, rows, markers);
         let turned = |at: usize| at % columns.len() * rows.len() + at / columns.len();
         (0..stored.len()).map(|at| std::mem::take(&mut stored[turned(at)])).collect()
     }
@@ -155,9 +156,10 @@ impl Grid for Beside {
         self.sides[0].rows()
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
         let shares = self.share(columns);
-        self.merge(columns, [0, 1].map(|side| self.sides[side].texts(rows, &shares[side]))).collect()
+        self.merge(columns, [0, 1].map(|side| self.sides[side].written(rows, &shares[side], markers)))
+            .collect()
     }
 
     fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {

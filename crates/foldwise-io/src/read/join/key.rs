@@ -29,7 +29,7 @@ fn best(candidates: Vec<(Option<usize>, Vec<String>)>, sheet: &dyn Grid, id: Opt
     let indexes: Vec<Index<'_>> = candidates.iter().map(|(_, ids)| Index::new(ids)).collect();
     let mut best: Option<Key> = None;
     for sheet_column in named_or(sheet, id, 0..sheet.width()) {
-        let texts = sheet.column(sheet_column);
+        let texts = sheet.ids(sheet_column);
         let (theirs, are_words) =
             (Index::new(&texts), texts.iter().any(|text| Cell::plain(text) == Cell::Word));
         for ((column, ids), ours) in candidates.iter().zip(&indexes) {
@@ -68,10 +68,7 @@ pub(super) fn for_rows(
     let columns = named_or(grid, id, (0..grid.width()).filter(is_likely).take(MOST));
     let known = ids.map(|ids| (None, ids.to_vec()));
     best(
-        known
-            .into_iter()
-            .chain(columns.into_iter().map(|column| (Some(column), grid.column(column))))
-            .collect(),
+        known.into_iter().chain(columns.into_iter().map(|column| (Some(column), grid.ids(column)))).collect(),
         sheet,
         id,
     )

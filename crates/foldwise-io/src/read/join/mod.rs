@@ -61,7 +61,7 @@ pub(super) fn by_id(
     }
     let key = key::for_rows(&*samples.grid, samples.ids.as_deref(), &*sheet.grid, id);
     let key = key.ok_or_else(|| no_match(&samples, &sheet))?;
-    let sheet_ids = sheet.grid.column(key.sheet_column);
+    let sheet_ids = sheet.grid.ids(key.sheet_column);
     let sheet_column = match sheet.grid.names()[key.sheet_column].as_str() {
         "" => "first column".to_owned(),
         name => format!("column {}", quoted(name)),
@@ -129,12 +129,11 @@ fn no_match(samples: &Samples, sheet: &Sheet) -> Error {
     let ours = match &samples.ids {
         Some(ids) => format!("the samples are {}", listed(ids, 2)),
         None => {
-            let [header, first] =
-                [samples.grid.names(), &samples.grid.column(0)].map(|names| listed(names, 3));
+            let [header, first] = [samples.grid.names(), &samples.grid.ids(0)].map(|names| listed(names, 3));
             format!("the header has {header}, and the first column {first}")
         }
     };
-    let theirs = listed(sheet.grid.column(0), 2);
+    let theirs = listed(sheet.grid.ids(0), 2);
     Error::new(format!(
         "no column of {} holds its sample ids: {ours}; the sheet starts with {theirs}",
         sheet.name

@@ -95,7 +95,9 @@ fn numeric(lines: &[&str], file: &File<'_>) -> Result<Columns> {
             (name, _) => traits.push((name.unwrap_or_default().trim().to_owned(), Vec::new())),
         }
     }
-    if traits.iter().any(|(_, values)| values.len() != traits[0].1.len()) {
+    if traits.iter().any(|(_, values)| values.is_empty()) {
+        return Err(Error::new("a trait has no values").cure("check that the file is whole"));
+    } else if traits.iter().any(|(_, values)| values.len() != traits[0].1.len()) {
         return Err(Error::new("its traits differ in their numbers of values")
             .cure("give each a value for every sample"));
     }

@@ -5,15 +5,14 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use flate2::bufread::MultiGzDecoder;
 use foldwise::{Error, Result};
 
 use crate::file_error;
 use crate::read::binary::ParquetBatches;
-use crate::read::cell::tidy;
 use crate::read::grid::{Columns, Grid};
 use crate::read::limits::Budget;
 use crate::read::open::{Content, File};
+use crate::read::packing::Packing;
 use crate::read::text::{TextBatches, ends_in_totals};
 use crate::read::{Axis, Form, Options, Parsed, omics, shown};
 
@@ -163,19 +162,13 @@ impl Format {
 }
 
 fn typed(columns: Vec<(String, foldwise::Column)>, before: usize, file: &File<'_>) -> Box<dyn Grid> {
-    let columns = columns.into_iter().map(|(name, column)| (tidy(&name).into_owned(), column));
-    Box::new(Columns::typed(columns.collect(), file.spelling()).after_rows(before))
-}
-
-pub(super) fn is_packed(start: &[u8]) -> bool {
-    matches!(start, [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..])
+    Box::new(Columns::typed(columns, file.spelling()).after_rows(before))
 }
 
 fn unpacked(mut stored: impl BufRead + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {
-    Ok(match stored.fill_buf()? {
-        [0x1f, 0x8b, ..] => Box::new(BufReader::new(MultiGzDecoder::new(stored))),
-        start if is_packed(start) => Box::new(BufReader::new(zstd::Decoder::with_buffer(stored)?)),
-        _ => Box::new(stored),
+    Ok(match Packing::of(stored.fill_buf()?) {
+        Some(packing) => Box::new(BufReader::new(packing.unpacked(stored)?)),
+        None => Box::new(stored),
     })
 }
 

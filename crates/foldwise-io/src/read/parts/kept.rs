@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use crate::read::cell::Markers;
 use crate::read::grid::{Grid, all};
 
 /// A grid with every column's name, and the cells of only some.
@@ -30,9 +31,10 @@ impl Kept {
         Self { names: first.names().to_vec(), rows: 0, columns: columns.map(empty).collect() }
     }
 
-    pub fn add(&mut self, batch: &dyn Grid) {
+    pub fn add(&mut self, batch: &dyn Grid, id: Option<usize>) {
         for (&column, cells) in &mut self.columns {
-            for text in batch.texts(&all(batch.rows()), &[column]) {
+            let markers = if id == Some(column) { Markers::Kept } else { Markers::Blanked };
+            for text in batch.written(&all(batch.rows()), &[column], markers) {
                 cells.text.push_str(&text);
                 cells.ends.push(cells.text.len());
             }
@@ -51,7 +53,7 @@ impl Grid for Kept {
         self.rows
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+    fn written(&self, rows: &[usize], columns: &[usize], _: Markers) -> Vec<Cow<'_, str>> {
         let text = |row: usize, column: &usize| {
             let Cells { text, ends, .. } = &self.columns[column];
             text[row.checked_sub(1).map_or(0, |before| ends[before])..ends[row]].into()

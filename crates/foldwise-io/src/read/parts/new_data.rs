@@ -4,14 +4,15 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use bytes::Bytes;
-use foldwise::words::require_names;
+use foldwise::names::require_names;
 use foldwise::{Field, Result};
 
-use super::batches::{Batches, batch_size, is_packed};
+use super::batches::{Batches, batch_size};
 use crate::file_error;
 use crate::read::data::Opened;
 use crate::read::layout::Samples;
 use crate::read::limits::Budget;
+use crate::read::packing::Packing;
 use crate::read::source::{is_standard_input, is_stream, rest_of};
 use crate::read::{Data, Expected, Options, Source, read_from, shown};
 
@@ -53,7 +54,11 @@ impl<'a> Parts<'a> {
         } else {
             let (start, rest) = start_of(path, most).map_err(|error| file_error(path, "read", &error))?;
             // A stream cannot be read again, so its start is tried by itself first.
-            let size = if start.len() < most && !is_packed(&start) { start.len() as u64 } else { u64::MAX };
+            let size = if start.len() < most && Packing::of(&start).is_none() {
+                start.len() as u64
+            } else {
+                u64::MAX
+            };
             let of = |stream: Box<dyn Read + Send>| {
                 Batches::of_stream(path, options, usual.clone(), (stream, size))
             };

@@ -109,7 +109,7 @@ fn attempt(
     let (mut kept, mut spool) = (Kept::new(&*first.grid, roles.with_roles()), Writer::new(&table)?);
     let mut batch = Some((first.grid, table));
     while let Some((grid, table)) = batch.take() {
-        kept.add(&*grid);
+        kept.add(&*grid, roles.id);
         spool.add(&table)?;
         afford(kept.rows(), spool.level_bytes, limit).map_err(in_file)?;
         drop((grid, table));
@@ -119,7 +119,7 @@ fn attempt(
         }
     }
 
-    roles.ids = roles.id.map(|column| kept.column(column));
+    roles.ids = roles.id.map(|column| kept.ids(column));
     if options.id.is_none() && roles.id.is_some() && first_column_ids(&kept).is_none() {
         let problem =
             format!("the first column, {}, starts as ids do, but repeats later", quoted(&kept.names()[0]));

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::cells::Cells;
 use super::header::Header;
 use super::records::{Records, after, line_at};
-use crate::formula::unguarded;
+use crate::guard::unguarded;
 use crate::read::cell::tidy;
 use crate::read::limits::{LONGEST_CELL, MOST_COLUMNS};
 use crate::read::open::File;
@@ -87,11 +87,18 @@ impl Body<'_> {
                 Error::new("there is a header but no rows").cure("give a table with rows below its header")
             );
         };
-        if let Some(at) = verdicts.iter().position(|&verdict| verdict == Verdict::Comment) {
-            let count = verdicts.iter().filter(|&&verdict| verdict == Verdict::Comment).count();
-            let line = self.line(records[at].start);
-            file.notes.push(format!("left out {}, from line {line} on", counted(count, "comment line")));
-        }
+        let mut note = |what: &str, is_one: &dyn Fn(usize) -> bool| {
+            if let Some(first) = (0..records.len()).find(|&at| is_one(at)) {
+                let count = counted((first..records.len()).filter(|&at| is_one(at)).count(), what);
+                file.notes
+                    .push(format!("left out {count}, from line {} on", self.line(records[first].start)));
+            }
+        };
+        note("comment line", &|at| verdicts[at] == Verdict::Comment);
+        // A spreadsheet's spacer looks just like a sample whose every value is missing.
+        note("empty row", &|at| {
+            at < last && verdicts[at] == Verdict::Empty && self.cells(&records[at]).count() > 1
+        });
         // With a single column, an empty line is that column's missing cell.
         let is_kept =
             |verdict: Verdict| verdict == Verdict::Row || (verdict == Verdict::Empty && names.len() == 1);

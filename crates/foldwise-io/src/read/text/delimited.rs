@@ -12,9 +12,9 @@ use super::cells::Cells;
 use super::decimal;
 use super::header::Header;
 use super::records::line_at;
-use crate::formula::unguarded;
+use crate::guard::unguarded;
 use crate::read::Decimal;
-use crate::read::cell::Spelling;
+use crate::read::cell::{Markers, Spelling};
 use crate::read::grid::{Grid, unnamed};
 use crate::read::open::File;
 
@@ -146,13 +146,13 @@ impl Grid for Delimited {
         self.records.len()
     }
 
-    fn texts(&self, rows: &[usize], columns: &[usize]) -> Vec<Cow<'_, str>> {
+    fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
         let (route, mut texts) = (self.route(columns), vec![Cow::Borrowed(""); rows.len() * columns.len()]);
         texts.par_chunks_mut(columns.len().max(1)).zip(rows).for_each(|(out, &row)| {
             let mut cells = self.cells(row);
             for &(gap, slot) in &route {
                 cells.pass(gap);
-                let text = self.spelling.text(cells.next().unwrap_or_default());
+                let text = self.spelling.text(markers, cells.next().unwrap_or_default());
                 out[slot] = if text.starts_with('\'') { unguarded(&text).to_owned().into() } else { text };
             }
         });

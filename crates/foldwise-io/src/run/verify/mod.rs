@@ -12,8 +12,8 @@ use foldwise::{Error, Result, Study};
 
 use self::folds::Tables;
 use self::parameters::Recorded;
+use super::STUDY;
 use super::provenance::{Provenance, training_hashes};
-use super::{STUDY, SUMMARY};
 use crate::read::{Data, Source};
 
 /// A run folder that is to be verified.
@@ -26,13 +26,7 @@ pub struct Claimed {
 impl Claimed {
     /// Opens a folder that `cv --out` wrote.
     pub fn open(folder: &Path) -> Result<Self> {
-        let at = |error: Error| error.at(folder.display().to_string());
-        let provenance = Provenance::read(folder).map_err(at)?;
-        if !provenance.files.iter().any(|file| file == SUMMARY) {
-            let error = Error::new("it holds prepared tables, and no scores to verify");
-            return Err(at(error.cure("name a folder that `foldwise cv --out` wrote")));
-        }
-        Ok(Self { folder: folder.to_owned(), provenance })
+        Ok(Self { folder: folder.to_owned(), provenance: Provenance::of_scored(folder)? })
     }
 
     /// The path of its `study.toml`.

@@ -1,6 +1,5 @@
 //! What `predict` and `transform` share: a saved model, new rows, and a table to write.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -8,10 +7,12 @@ use foldwise::words::thousands;
 use foldwise::{Error, Field, Fitted, Result, Shift, Table, Warning};
 use foldwise_io::model::{self, Origin};
 use foldwise_io::read::{self, Data, Expected, Parts};
-use foldwise_io::write::{Destination, Output, OutputWriter};
+use foldwise_io::write::Output;
 
-use crate::console;
-use crate::options::{LayoutOptions, RunOptions};
+use super::RunOptions;
+use super::layout::LayoutOptions;
+use crate::describe::add_warnings;
+use crate::destinations::Destinations;
 
 #[derive(Debug, Args)]
 pub struct NewData {
@@ -96,7 +97,7 @@ impl NewData {
             self.run.note(if rows == 0 { &data.notes } else { &[] });
             let (result, mut found, shift) = apply(&data.table).map_err(|error| self.in_data(error))?;
             to.write_shift(shift.as_ref())?;
-            super::add_warnings(&mut found, &data);
+            add_warnings(&mut found, &data);
             let place =
                 format!("First in rows {} to {}: ", thousands(rows + 1), thousands(rows + data.table.rows()));
             found.retain(|new| warnings.iter().all(|old| old.code != new.code));
@@ -122,17 +123,7 @@ impl NewData {
     pub fn destinations(&self) -> Result<Destinations> {
         let inputs = [&self.model, &self.data].into_iter().chain(&self.layout.samples);
         let inputs: Vec<_> = inputs.map(PathBuf::as_path).collect();
-        let check = |path: Option<&PathBuf>, option: &str| {
-            let destination =
-                path.map(|path| Destination::check(path, self.run.force, &inputs)).transpose()?;
-            destination.iter().try_for_each(Output::check).map_err(|error| error.at(option))?;
-            Ok::<_, Error>(destination)
-        };
-        if self.shift.is_some() && self.shift == self.out {
-            return Err(Error::new("--shift and --out name one file").cure("give each its own"));
-        }
-        let out = self.out.as_ref().filter(|out| out.as_os_str() != "-");
-        Ok(Destinations { table: check(out, "--out")?, shift: check(self.shift.as_ref(), "--shift")? })
+        Destinations::check(self.out.as_deref(), self.shift.as_deref(), self.run.force, &inputs)
     }
 }
 
@@ -142,49 +133,4 @@ pub type Made<T> = (T, Vec<Warning>, Option<Shift>);
 fn expected<'a>((fitted, origin): &'a (Fitted, Origin), fields: &'a [Field]) -> Expected<'a> {
     let form = origin.parsed.as_ref().map(|parsed| &parsed.form);
     Expected { fields, id: origin.id.as_deref(), classes: fitted.classes(), form }
-}
-
-pub struct Destinations {
-    /// `None` for standard output.
-    pub table: Option<Destination>,
-    shift: Option<Destination>,
-}
-
-impl Destinations {
-    pub fn write(&self, output: Output<'_>) -> Result<()> {
-        self.write_each([Ok(output)].into_iter(), |writer, &output| writer.add(output))
-    }
-
-    /// Writes each part in turn. If one fails, a file is left as it was.
-    fn write_each<T>(
-        &self,
-        parts: impl Iterator<Item = Result<T>>,
-        add: impl Fn(&mut OutputWriter<'_>, &T) -> io::Result<()>,
-    ) -> Result<()> {
-        let (mut parts, mut failure) = (parts.peekable(), None);
-        if let Some(Err(error)) = parts.peek() {
-            return Err(error.clone());
-        }
-        let content = |out: &mut dyn Write| {
-            let mut writer = OutputWriter::new(out, self.table.as_ref());
-            for part in parts {
-                add(&mut writer, &part.map_err(|error| io::Error::other(failure.insert(error).clone()))?)?;
-            }
-            writer.finish()
-        };
-        let written = match &self.table {
-            Some(file) => file.write(content),
-            None => console::emit(content),
-        };
-        failure.map_or(written, Err)
-    }
-
-    pub fn write_shift(&self, shift: Option<&Shift>) -> Result<()> {
-        let Some(file) = &self.shift else { return Ok(()) };
-        let error = || {
-            Error::new("there are no training ranges to compare with")
-                .cure("fit without --no-checks, and leave out --inverse")
-        };
-        Output::Shift(shift.ok_or_else(error)?).save(file)
-    }
 }

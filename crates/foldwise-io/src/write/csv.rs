@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use foldwise::{Classes, Outcome, Predictions, Table};
 
-use crate::formula::guarded;
+use crate::guard::guarded;
 
 /// A writer of delimited rows.
-pub struct Sheet<'a> {
+pub struct CsvWriter<'a> {
     writer: csv::Writer<&'a mut dyn Write>,
     digits: zmij::Buffer,
 }
@@ -21,8 +21,8 @@ fn plain(error: csv::Error) -> io::Error {
     }
 }
 
-impl<'a> Sheet<'a> {
-    /// A sheet with this delimiter.
+impl<'a> CsvWriter<'a> {
+    /// A writer with this delimiter.
     pub fn new(out: &'a mut dyn Write, delimiter: u8) -> Self {
         Self {
             writer: csv::WriterBuilder::new().delimiter(delimiter).from_writer(out),

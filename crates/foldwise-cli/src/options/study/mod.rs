@@ -1,16 +1,15 @@
 //! The options that define a study: all that `study.toml` records.
 
+mod chunks;
+mod record;
+
 use clap::Args;
 use foldwise::bridge::Given;
-use foldwise::words::{bytes, quoted};
-use foldwise::{Design, DesignSummary, Error, Metric, Outcome, Result, Run, Spec, Study};
+use foldwise::{Design, Error, Metric, Outcome, Result, Spec, Study};
 use foldwise_io::read::{self, Data};
-use foldwise_io::run::RunFolder;
 use serde::Serialize;
 
-use super::{DesignOptions, RunOptions, TableOptions};
-use crate::command::describe;
-use crate::console::Progress;
+use super::{DesignOptions, TableOptions};
 
 #[derive(Debug, Clone, Args, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -47,6 +46,9 @@ pub struct StudyOptions {
     /// Test the main score against this many reruns with shuffled outcomes
     #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Pipeline")]
     permutations: usize,
+    #[arg(long, value_name = "COL", hide = true, value_parser = refuse_weights)]
+    #[serde(skip)]
+    weights: Option<String>,
     /// Have cv or fit work in passes over chunks of this many rows [default: if the table is past --max-memory]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Run")]
     chunk_rows: Option<u32>,
@@ -55,27 +57,13 @@ pub struct StudyOptions {
     no_checks: bool,
 }
 
+fn refuse_weights(_: &str) -> Result<String, &'static str> {
+    Err("row weights are not supported; for uneven classes, give the model balance=true")
+}
+
 /// The score that was given to an option, if any.
 pub fn parse_metric(option: &str, name: &Option<String>) -> Result<Option<Metric>> {
     name.as_deref().map(str::parse).transpose().map_err(|error: Error| error.at(option))
-}
-
-/// The refusal of a step or model that needs a whole table, which is `too_large` or was to be in chunks.
-fn cannot_stream(name: &str, needed: Option<f64>, limit: usize, too_large: Option<Error>) -> Error {
-    let instead =
-        "keep to row-local steps, scalers, impute, onehot and select, with ridge, linear or logistic";
-    match (too_large, needed) {
-        (None, _) => Error::new(format!("{} cannot learn from a table in chunks", quoted(name)))
-            .cure(format!("leave out --chunk-rows, or {instead}")),
-        (Some(error), None) => error,
-        (Some(_), Some(needed)) => Error::new(format!(
-            "{} needs the whole table in memory, which takes about {}, past the memory limit of {}",
-            quoted(name),
-            bytes(needed),
-            bytes(limit as f64)
-        ))
-        .cure(format!("raise --max-memory, or {instead}, which work in chunks")),
-    }
 }
 
 impl StudyOptions {
@@ -83,64 +71,6 @@ impl StudyOptions {
     /// can be slow.
     pub fn load(&self, max_memory: usize) -> Result<(Study, Data)> {
         self.load_with(max_memory, None, |options| self.table.read(options))
-    }
-
-    /// The same for `cv` and `fit`, which can work in chunks if the table is past the limit.
-    pub fn load_any(&self, max_memory: usize) -> Result<(Study, Data)> {
-        self.load_after(None, max_memory)
-    }
-
-    /// Does the `work` of `cv` or `fit`, in chunks if that proves to be needed. Also gives the number of
-    /// lines that notes took.
-    pub fn carry_out<T>(
-        &self,
-        run: &RunOptions,
-        work: impl Fn(&Study) -> Result<T>,
-    ) -> Result<(T, Data, usize)> {
-        let (limit, mut noted) = (run.max_memory(), Vec::new());
-        let mut attempt = |failure: Option<Error>| {
-            let (study, mut data) = self.load_after(failure, limit)?;
-            data.notes.retain(|note| !noted.contains(note));
-            noted.extend(data.notes.clone());
-            let (lines, progress) = (run.note(&data.notes), Progress::new(run.quiet));
-            Ok::<_, Error>((work(&study.on_progress(progress.reporter())), data, lines))
-        };
-        let (result, data, lines) = match attempt(None)? {
-            // The table fits, but not what a step makes of it.
-            (Err(error), data, _)
-                if error.lacks_memory() && data.spool.is_none() && self.spec()?.needs_memory().is_none() =>
-            {
-                drop(data);
-                attempt(Some(error))?
-            }
-            done => done,
-        };
-        Ok((result?, data, lines))
-    }
-
-    /// `failure` is that of an attempt with the whole table, if there has been one.
-    fn load_after(&self, failure: Option<Error>, max_memory: usize) -> Result<(Study, Data)> {
-        let (path, obstacle) = (self.table.data()?, self.spec()?.needs_memory());
-        self.load_with(max_memory, None, |options| {
-            let too_large = match failure.map(Err).or_else(|| self.chunk_rows.is_none().then(|| self.table.read(options))) {
-                Some(Err(error)) if error.lacks_memory() => Some(error),
-                Some(whole) => return whole,
-                None => None,
-            };
-            if let Some(name) = obstacle {
-                return Err(cannot_stream(&name, read::memory_needed(path, options), max_memory, too_large));
-            }
-            let unsuited = || {
-                Error::new("only a file of delimited text or Parquet can be read in chunks, with samples in rows and no sheet")
-                    .cure("save it so, or leave out --chunk-rows")
-                    .at(read::shown(path))
-            };
-            let data = read::read_tall(path, options, self.chunk_rows.map(|rows| rows as usize))?;
-            let mut data = data.ok_or_else(|| too_large.unwrap_or_else(unsuited))?;
-            let needed = self.design.memory_for_scores(&data);
-            data.notes.extend((needed > max_memory as f64).then(|| format!("scoring so many rows may take {}, which is past --max-memory", bytes(needed))));
-            Ok(data)
-        })
     }
 
     fn spec(&self) -> Result<Spec> {
@@ -200,29 +130,6 @@ impl StudyOptions {
             Spec::DEFAULT_MODEL
         } else {
             "none"
-        })
-    }
-
-    /// Saves a run of this study, with its page.
-    pub fn save(&self, folder: &RunFolder, run: &Run, data: &Data) -> Result<()> {
-        let Some(design) = &run.summary.design else { return Ok(()) };
-        let study = self.record(data, design, Some(run.summary.metric))?;
-        folder.save(run, data, &study, || foldwise_report::page::run(run, describe(data)))
-    }
-
-    /// The text of `study.toml`: these options, with every default and guess written out.
-    /// The tuning metric stays open unless it was given, since its default follows the model.
-    pub fn record(&self, data: &Data, design: &DesignSummary, metric: Option<Metric>) -> Result<String> {
-        let resolved = Self {
-            table: self.table.resolved(data),
-            design: self.design.resolved(design),
-            model: self.estimator.is_none().then(|| self.model().to_owned()),
-            metric: metric.map(|metric| metric.name().to_owned()).or_else(|| self.metric.clone()),
-            chunk_rows: data.spool.as_ref().map(|spool| spool.chunk_rows as u32),
-            ..self.clone()
-        };
-        toml::to_string(&resolved).map_err(|error| {
-            Error::new(format!("cannot record the study: {error}")).cure("give the table a UTF-8 path")
         })
     }
 }
