@@ -215,6 +215,6 @@ mod tests {
     fn what_products_cannot_follow_is_left_to_the_plain_path() {
         assert!(first_fold(|_, cell| cell, &[(Op::AtMost, 50.0)]).is_none());
         assert!(first_fold(|_, cell| cell * 1e200, &[(Op::Divide, 1e200)]).is_none());
-        assert!(first_fold(|_, cell| cell * 1e-200, &[(Op::Divide, 1e-200)]).is_none());
+        assert!(first_fold(|_, cell| cell * 1e-160, &[(Op::Divide, 1e-160)]).is_none());
     }
 }

@@ -177,6 +177,7 @@ fn columns_are_found_constant_whatever_lies_beside_them() {
         [f64::NAN; 2],
     ] {
         assert_eq!(constants(&[[1.0, 2.0], constant]), [1], "{constant:?}");
+        assert_eq!(constants(&[constant]), [0]);
     }
     assert!(constants(&[[-1.0, 1.0], [-2.0 * ulp, 3.0 * ulp], [1e-310, 2e-310]]).is_empty());
 }
@@ -294,6 +295,7 @@ fn lists_are_sorted_ranked_and_cut_into_even_parts() {
         [even_quantiles(&sorted, 4), even_quantiles(&sorted, 0)],
         [vec![0.0, 12.5, 25.0, 45.0, 90.0], vec![25.0]]
     );
+    assert!((1..100).all(|part| at_rank(&[0.1, 0.1], f64::from(part) / 100.0) == 0.1));
     // The gap between these overflows.
     assert_eq!(at_rank(&[-1.5e308, 1.5e308], 0.75), 0.75e308);
 }

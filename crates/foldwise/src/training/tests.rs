@@ -69,11 +69,11 @@ fn summaries_follow_the_columns_as_steps_change_them() {
 #[test]
 fn gaps_are_found_in_the_columns_as_they_read() {
     for training in every_way() {
-        assert_eq!(training.gaps().missing, Some((1, 1)));
-        assert_eq!(training.select(&[1]).gaps().missing, Some((1, 0)));
         let first = training.select(&[0]);
         assert_eq!((first.gaps().missing, first.gaps().infinite), (None, None));
         assert_eq!(first.mapped(&[map(Op::Multiply, &[2e307])]).gaps().infinite, Some((3, 0)));
+        assert_eq!(training.select(&[1]).gaps().missing, Some((1, 0)));
+        assert_eq!(training.gaps().missing, Some((1, 1)));
     }
 }
 

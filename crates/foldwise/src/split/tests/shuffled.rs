@@ -123,6 +123,16 @@ fn a_rare_class_weighs_as_much_as_a_common_one_when_groups_are_placed() {
 }
 
 #[test]
+fn a_group_goes_where_there_is_least_of_what_it_mostly_brings() {
+    // The third brings 4/20 of one class and 1/9 of the other. The folds have 16/20 and 8/9 of them.
+    let parts = [(0, 0, 16), (1, 1, 8), (2, 0, 4), (2, 1, 1)];
+    let (labels, rows): (Vec<_>, Vec<_>) =
+        parts.into_iter().flat_map(|(group, class, rows)| vec![(group, class); rows]).unzip();
+    let split = &splits(&Design::folds(2).groups(texts(&labels)), &classes(&rows)).unwrap()[0];
+    assert_eq!(split.held_out[1], (16..29).collect::<Vec<_>>());
+}
+
+#[test]
 fn a_group_that_costs_the_same_anywhere_goes_to_the_smallest_fold() {
     // Each group is a class of its own.
     let labels: Vec<usize> =
