@@ -42,7 +42,7 @@ def code(column: pd.Series, name: str, as_text: bool = False) -> Coded:
         raise FoldwiseError(f"column `{name}`: Complex data not supported", "give its real part")
     if not as_text and not isinstance(column.dtype, pd.CategoricalDtype):
         kind = "floating" if column.dtype.kind in "biuf" else pd.api.types.infer_dtype(column, skipna=True)
-        if kind in _NUMBERS and not _would_round(column):
+        if kind in _NUMBERS:
             return Coded(column.to_numpy(dtype=np.float64, na_value=np.nan), None)
         if kind.startswith("mixed"):
             _refuse_mixed(column, name)
@@ -50,7 +50,7 @@ def code(column: pd.Series, name: str, as_text: bool = False) -> Coded:
     return Coded(np.where(positions < 0, np.nan, positions), [str(level) for level in levels])
 
 
-def _would_round(column: pd.Series) -> bool:
+def would_round(column: pd.Series) -> bool:
     """An integer that a float would round is an id, and rounding could merge two of them."""
     large = column[(column.abs() > 2**53).fillna(False)] if column.dtype.kind in "iu" else ()
     return any(int(float(value)) != int(value) for value in large)
@@ -71,8 +71,8 @@ def decode(cells: Floats, levels: list[str]) -> Array:
 
 def typed(names: list[str], kind: str | None = None) -> Array:
     """Labels that the engine holds as text, as the type that they had, or else as pandas would read them."""
-    if kind == "bool":
-        return np.array([name in ("True", "1") for name in names])
+    if kind == "bool" or (kind is None and {name.lower() for name in names} == {"false", "true"}):
+        return np.array([name.lower() in ("true", "1") for name in names])
     if kind in ("int", "float") or (kind is None and all(_is_whole(name) for name in names)):
         return np.array([float(name) if kind == "float" else int(name) for name in names])
     return np.array(names, dtype=object)

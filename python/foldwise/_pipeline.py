@@ -312,9 +312,10 @@ def load(path: str | PathLike[str]) -> Pipeline:
     fitted = _native.Model.load(path)
     (steps, model, target_steps), classes = fitted.spec(), fitted.classes()
     task = None if model == "none" else "regression" if classes is None else "classification"
-    seed, _, threshold = fitted.settings()
+    seed, _, threshold, na = fitted.settings()
     labels = None if classes is None else typed(classes[0], classes[2])
-    pipeline = Pipeline(steps, model, target_steps=target_steps, task=task, seed=seed)
+    pipeline = Pipeline(steps, model, target_steps=target_steps, task=task, seed=seed, na=na or None)
+    pipeline.notes_ = []
     if classes is not None and labels is not None and classes[1] is not None:
         pipeline.positive = labels.tolist()[classes[1]]
         pipeline.threshold = None if threshold == 0.5 else threshold

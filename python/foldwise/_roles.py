@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from foldwise._columns import Coded, as_series, code
+from foldwise._columns import Coded, as_series, code, would_round
 from foldwise._errors import FoldwiseError
 from foldwise._tables import Table
 
@@ -30,6 +30,11 @@ class Roles:
                     self._add_field(str(name), column)
         for role in ("target", "group", "fold_column", "time", "id"):
             options[role] = self._role(options.get(role), role.partition("_")[0])
+        first = (
+            self.table.names[0] if self.table and self.table.names and self.has_id_column(options) else None
+        )
+        for name in (first, options["id"], options["group"], options["fold_column"]):
+            self._keep_exact(name)
         batch = options.get("batch")
         if isinstance(batch, pd.DataFrame | dict):
             options["batch"] = [self._role(batch[name], str(name)) for name in batch]
@@ -79,6 +84,18 @@ class Roles:
             name += "_"
         self._add_field(name, column)
         return name
+
+    def _keep_exact(self, name: str | None) -> None:
+        """Makes a column that names rows text, if a double would round its numbers."""
+        if self.table is None or (column := self.column(name)) is None or not would_round(column):
+            return
+        coded = code(column, str(name), as_text=True)
+        if name in self.fields:
+            self.fields[name] = coded
+        else:
+            # Whole numbers were copied to make these cells, so they are not the user's own.
+            at = (self.table.names or []).index(str(name))
+            self.table.cells[:, at], self.table.levels[at] = coded.cells, coded.levels or []
 
     def _add_field(self, name: str, column: pd.Series) -> None:
         self.fields[name] = code(column, name, as_text=column.dtype.kind == "b")

@@ -164,10 +164,7 @@ def _from_pandas(given: pd.DataFrame) -> Table:
     names = [str(name) for name in given.columns]
     ids = given.index.to_flat_index()
     if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(given.dtypes)):
-        cells = _numbers(given.to_numpy())
-        has_integers = any(dtype.kind in "iu" for dtype in set(given.dtypes))
-        if not has_integers or max(np.nanmax(cells), -np.nanmin(cells)) < 2**53:
-            return Table(given, "pandas", cells, names, ids=ids)
+        return Table(given, "pandas", _numbers(given.to_numpy()), names, ids=ids)
     table = _from_columns(given, "pandas", names, [column for _, column in given.items()])
     table.ids = ids
     return table

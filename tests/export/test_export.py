@@ -340,7 +340,7 @@ def test_nan_is_missing_and_sqlite_reads_text_as_a_file_is_read(databases):
     for database in databases:
         cells, wanted = ["'NaN'", "'2.5'", "NULL"], [-1, 2.5, -1]
         if database.dialect == "sqlite":
-            cells, wanted = [*cells, "''", "'na'", "'2 mg'"], [*wanted, -1, -1, np.nan]
+            cells, wanted = [*cells, "''", "'na'", "'2 mg'", "'TRUE'"], [*wanted, -1, -1, np.nan, 1]
         kind = "TEXT" if database.dialect == "sqlite" else "DOUBLE PRECISION"
         database.connection.execute(f"CREATE TABLE odd (dose {kind})")
         database.connection.execute(f"INSERT INTO odd VALUES ({'), ('.join(cells)})")

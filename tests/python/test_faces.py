@@ -37,7 +37,21 @@ def test_booleans_pass_between_the_faces(table):
     for name in ("command.json", "python.json"):
         assert_allclose(foldwise.load(name).predict_proba(table)[:, 1], expected)
         assert_allclose(predicted(name, "t.csv", "--target", "flag").iloc[:, -1], expected)
-    assert foldwise.load("python.json").predict(table).tolist() == (expected > 0.5).tolist()
+        assert foldwise.load(name).predict(table).tolist() == (expected > 0.5).tolist()
+
+
+def test_words_for_booleans_are_numbers_unless_categorical_and_either_run_verifies(table):
+    words = table.assign(smoker=table.smoker.astype(str))
+    for options, column in [({}, "smoker"), ({"categorical": "smoker"}, "smoker=True")]:
+        run = foldwise.cv(words, "flag", repeats=1, **options)
+        assert column in set(run.parameters.column)
+        run.save("run", force=True)
+        command("verify", "run")
+
+
+def test_a_label_stored_as_text_is_found_by_its_number(table):
+    run = foldwise.cv(table[["a"]], np.where(table.flag, "1.0", "2.0"), positive=1, repeats=1)
+    assert run.summary["positive"] == "1.0"
 
 
 def test_a_loaded_pipeline_has_the_labels_and_settings_that_it_was_saved_with(table):
@@ -72,6 +86,10 @@ def test_long_whole_numbers_are_not_rounded_into_one_group(table):
     groups = 2**60 + table.id // 2
     for X, given in [(table, groups), (table.assign(subject=groups), "subject")]:
         assert foldwise.cv(X, "flag", groups=given, repeats=1).summary["design"]["groups"] == 20
+    assert Pipeline().fit_transform(table[["a"]].assign(nanoseconds=groups * 3 + 1000 * table.id)).shape == (
+        40,
+        2,
+    )
 
 
 def test_inspect_gives_the_keys_that_the_command_prints(table):

@@ -99,10 +99,10 @@ impl Model {
             .map(|classes| (classes.names().to_vec(), classes.positive(), self.origin.label_type.clone()))
     }
 
-    /// The seed, the layer of an AnnData that it was fitted on, and the threshold between two classes.
-    fn settings(&self) -> (u64, Option<String>, Option<f64>) {
+    /// The seed, the layer of an AnnData that it was fitted on, the threshold, and the markers of a gap.
+    fn settings(&self) -> (u64, Option<String>, Option<f64>, Vec<String>) {
         let layer = self.origin.parsed.as_ref().and_then(|parsed| parsed.form.layer.clone());
-        (self.origin.seed, layer, self.fitted.classes().map(Classes::threshold))
+        (self.origin.seed, layer, self.fitted.classes().map(Classes::threshold), self.origin.na.clone())
     }
 
     fn has_probabilities(&self) -> bool {

@@ -89,7 +89,11 @@ fn true_and_false_are_numbers_however_they_are_spelled() {
         assert_eq!(desk.write("new.csv", clean).run("transform m.json new.csv").stdout, clean);
     }
     desk.write("new.csv", "id,smoker\na,true\nb,maybe\n")
-        .refuses("transform m.json new.csv", &["not a number"]);
+        .refuses("transform m.json new.csv", &["line 3", "`maybe` is not a number"]);
+    assert_eq!(
+        echo(&desk, "t.csv", "id,smoker\na,true\nb,false\nc,0\n", "--na 0"),
+        "id,smoker\na,1\nb,\nc,\n"
+    );
     let three = "id,smoker\na,true\nb,maybe\nc,false\n";
     assert_eq!(echo(&desk, "t.csv", three, ""), three);
     let two = "id,smoker\na,true\nc,false\n";
@@ -144,4 +148,12 @@ fn a_level_named_total_does_not_end_a_long_file_early() {
     let rows: String = (0..20_000).map(|row| format!("{row},{}\n", ["part", "total"][row % 2])).collect();
     desk.write("t.csv", format!("x,kind\n{rows}")).run("fit t.csv --steps onehot --out m.json");
     assert_eq!(desk.run("transform m.json t.csv --max-memory 600k").rows().len(), 20_000);
+}
+
+#[test]
+fn a_late_third_word_makes_true_and_false_text_in_chunks_too() {
+    let desk = Desk::new();
+    desk.write("t.csv", format!("a,b\n{}maybe,true\n", "true,false\nfalse,true\n".repeat(2_000)));
+    desk.run("fit t.csv --steps onehot --chunk-rows 500 --max-memory 500k --out m.json");
+    assert!(desk.run("transform m.json t.csv").stdout.starts_with("id,a=false,a=maybe,a=true,b\n"));
 }

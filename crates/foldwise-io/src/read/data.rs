@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use foldwise::bridge::{Given, Labels};
 use foldwise::words::{counted, quoted};
-use foldwise::{Column, Outcome, Result, Table, Warning};
+use foldwise::{Column, Field, Outcome, Result, Table, Warning};
 use serde::{Deserialize, Serialize};
 
-use super::cell::Cell;
+use super::cell::{Cell, truth};
 use super::grid::Grid;
 use super::layout::Samples;
 use super::limits::Budget;
@@ -73,7 +73,7 @@ pub struct Parsed {
 pub struct TableCopy {
     /// The name of the id column.
     pub id: String,
-    /// The columns with roles that were read as categorical.
+    /// The columns that must be named as categorical.
     pub categorical: Vec<String>,
     roles: Vec<(String, Column)>,
 }
@@ -112,7 +112,8 @@ impl Data {
         budget: &mut Budget,
     ) -> Result<Self> {
         let roles = Roles::resolve(&opened.samples, options, expected, &mut opened.notes)?;
-        let table = features::read(&*opened.samples.grid, &roles.features, budget, &mut opened.notes)?;
+        let table =
+            features::read(&*opened.samples.grid, &roles.features, &options.na, budget, &mut opened.notes)?;
         Self::with_roles(opened, roles, table, options, expected)
     }
 
@@ -147,6 +148,14 @@ impl Data {
             .as_ref()
             .map(|(column, value)| labels::mark(&labels(*column), value, &names[*column]));
         let mut groups = roles.group.map(&mut labels);
+        for (row, group) in groups
+            .iter_mut()
+            .flatten()
+            .enumerate()
+            .filter(|(_, group)| group.is_empty() && roles.group == roles.id)
+        {
+            *group = table.id(row);
+        }
         let is_marker = |group: &&String| !group.is_empty() && Cell::plain(group) == Cell::Missing;
         let marker = groups.iter().flatten().find(is_marker).cloned();
         if let Some(pattern) = &options.group_pattern {
@@ -215,7 +224,12 @@ impl Data {
         kept.sort_unstable();
         kept.dedup();
         let categorical = kept.iter().filter(|at| roles.categorical.contains(at));
-        let categorical = categorical.map(|&at| grid.names()[at].clone()).collect();
+        // Any other feature of text stays text by its type alone.
+        let spells_truths = |field: &&Field| {
+            (0..).map_while(|code| field.level(f64::from(code))).any(|level| truth(level).is_some())
+        };
+        let features = self.table.fields().filter(spells_truths).map(|field| field.name().to_owned());
+        let categorical = categorical.map(|&at| grid.names()[at].clone()).chain(features).collect();
         let roles: Vec<_> = kept.into_iter().map(|at| (grid.names()[at].clone(), column(at))).collect();
         let others =
             roles.iter().map(|(name, _)| name.as_str()).chain(self.table.fields().map(|field| field.name()));

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use foldwise::words::{listed, quoted};
 use foldwise::{Field, Result, Table};
 
-use super::cell::{Cell, Tally, number, tidy, truth};
+use super::cell::{Cell, Tally, number, tidy};
 use super::grid::{Grid, all};
 use super::limits::{Budget, not_spared};
 use super::pages::Floats;
+use super::truths::{self, Candidate};
 use super::{Decimal, labels};
 
 /// What a column is known to hold before it is read.
@@ -32,6 +33,7 @@ pub(super) struct Feature {
 pub(super) fn read(
     grid: &dyn Grid,
     features: &[Feature],
+    na: &[String],
     budget: &mut Budget,
     notes: &mut Vec<String>,
 ) -> Result<Table> {
@@ -49,35 +51,30 @@ pub(super) fn read(
     let mut floats = Floats::new(count).map_err(|_| not_spared((count * size_of::<f64>()) as f64))?;
     let cells = floats.as_mut();
     grid.fill(&rows, &columns, cells);
-    let tallies = Tally::of_columns(cells, width);
+    let mut tallies = Tally::of_columns(cells, width);
+    let candidates = features.iter().enumerate().filter(|(_, feature)| feature.kind != Kind::Text);
+    let candidates = candidates.map(|(slot, &Feature { column, kind, .. })| Candidate {
+        slot,
+        column,
+        holds_numbers: kind != Kind::Unknown,
+    });
+    let truths = truths::read(grid, candidates.collect(), (cells, &mut tallies), na);
 
-    let is_text = |slot: usize| {
-        let Feature { column, kind, .. } = features[slot];
-        kind == Kind::Text
-            || (kind == Kind::Unknown && (grid.is_text(column) || tallies[slot].is_text(rows.len())))
-    };
-    let may_be_truths = |slot: usize| {
-        let (Feature { column, kind, .. }, tally) = (&features[slot], tallies[slot]);
-        let is_declared_text = *kind == Kind::Text || (*kind == Kind::Unknown && grid.is_text(*column));
-        tally.words > 0 && tally.numbers(rows.len()) == 0 && !is_declared_text
-    };
-    let require_numbers = |slot: usize, cells: &[f64]| {
-        let (Some(row), Feature { column, kind, name }) = (tallies[slot].first_fault, &features[slot]) else {
-            return Ok(());
-        };
-        let otherwise = match kind {
-            Kind::Numbers => "; the column held numbers in training".to_owned(),
-            _ => format!(", or read the column as text with --categorical {}", quoted(name)),
-        };
-        let cell = Cell::unpack(cells[row * width + slot]);
-        Err(cell.fault(&grid.cell(row, *column), &otherwise).at(grid.place(row, *column)))
-    };
     let mut text_slots = Vec::new();
-    for slot in 0..width {
-        if is_text(slot) || may_be_truths(slot) {
-            text_slots.push(slot)
-        } else {
-            require_numbers(slot, cells)?
+    for (slot, (&Feature { column, kind, ref name }, tally)) in features.iter().zip(&tallies).enumerate() {
+        let is_stored_as_text = || grid.is_text(column) && truths.binary_search(&slot).is_err();
+        if kind == Kind::Text || (kind == Kind::Unknown && (is_stored_as_text() || tally.is_text(rows.len())))
+        {
+            text_slots.push(slot);
+        } else if let Some(row) = tally.first_fault {
+            let otherwise = match kind {
+                Kind::Unknown | Kind::NumbersSoFar => {
+                    format!(", or read the column as text with --categorical {}", quoted(name))
+                }
+                _ => "; the column held numbers in training".to_owned(),
+            };
+            let cell = Cell::unpack(cells[row * width + slot]);
+            return Err(cell.fault(&grid.cell(row, column), &otherwise).at(grid.place(row, column)));
         }
     }
 
@@ -89,12 +86,6 @@ pub(super) fn read(
     let mut doubts = Doubts::default();
     for (position, &slot) in text_slots.iter().enumerate() {
         let column = texts.iter().skip(position).step_by(text_slots.len());
-        if let Some(truths) = may_be_truths(slot).then(|| truths(column.clone())).flatten() {
-            cells.iter_mut().skip(slot).step_by(width).zip(truths).for_each(|(cell, truth)| *cell = truth);
-            continue;
-        } else if !is_text(slot) {
-            require_numbers(slot, cells)?;
-        }
         let levels = encode(column, cells.iter_mut().skip(slot).step_by(width));
         if features[slot].kind == Kind::Unknown {
             doubts.add(
@@ -107,14 +98,6 @@ pub(super) fn read(
     }
     doubts.note(notes);
     Ok(Table::from_rows(fields, rows.len(), floats)?.with_memory_limit(budget.limit()))
-}
-
-/// A column of nothing but `true`, `false` and missing cells, as numbers. Typed formats store it so, and
-/// a model must read it alike in any format.
-fn truths<'a>(texts: impl Iterator<Item = &'a Cow<'a, str>>) -> Option<Vec<f64>> {
-    let number =
-        |text: &str| truth(text).or_else(|| (Cell::plain(text) == Cell::Missing).then_some(f64::NAN));
-    texts.map(|text| number(text.trim())).collect()
 }
 
 /// Writes each text's position among the levels, and returns the levels.

@@ -116,7 +116,7 @@ pub(super) fn meant<'a>(typed: &str, cell: Cell, labels: &'a [String]) -> Option
         alike.next().filter(|first| alike.all(|other| other == *first))
     };
     let (number, loose) = (canonical(typed, cell), folded(typed));
-    let as_number = |text: &str| truth(text).map_or_else(|| text.to_owned(), exact);
+    let as_number = |text: &str| truth(text).map_or_else(|| canonical(text, Cell::plain(text)), exact);
     (labels.iter().find(|label| *label == typed))
         .or_else(|| labels.iter().find(|label| **label == number))
         .or_else(|| only(&|label| folded(label) == loose))

@@ -26,6 +26,7 @@ mod source;
 mod target;
 mod text;
 mod times;
+mod truths;
 
 use std::path::Path;
 

@@ -71,11 +71,7 @@ impl Free {
     /// That `solver` stopped short, or else a finding about nothing.
     pub fn finding(restraint: f64, converged: bool, solver: &str) -> Finding {
         match restraint > 0.0 {
-            true => Finding::unless_converged(
-                false,
-                solver,
-                "take out of free= a column in which some level has a single class",
-            ),
+            true => Finding::separated(),
             false => Finding::unless_converged(converged, solver, "raise the penalty"),
         }
     }

@@ -150,7 +150,8 @@ impl Code {
                 "A solver stopped short",
                 "The model's solver reached its limit of iterations, so its coefficients are approximate. \
                  The usual causes are features on wildly different scales, and classes that separate \
-                 perfectly under a penalty near zero or by `free=` columns.\n\nAdd a scaler, or raise the penalty. For \
+                 perfectly under a penalty near zero. If `free=` columns separate any rows there is no optimum, so \
+                 they are given a slight penalty, which holds those rows' log odds near 12.\n\nAdd a scaler, or raise the penalty. For \
                  `svm`, lower `c`; for `mlp`, allow more `epochs`.",
             ),
             Self::HeldOutShift => (

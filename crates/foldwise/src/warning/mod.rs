@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use self::code::Code;
 use crate::words::{counted, listed};
 
+const SEPARATED: &str = "The free= columns separate some rows' classes";
+
 /// Something that a user should know before trusting a result.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -46,6 +48,11 @@ impl Finding {
 
     pub fn saying(code: Code, detail: impl Into<String>) -> Self {
         Self { code, subjects: Vec::new(), detail: detail.into() }
+    }
+
+    /// That `free=` columns left a solver no optimum to reach.
+    pub fn separated() -> Self {
+        Self::about(Code::NotConverged, [SEPARATED.into()])
     }
 
     /// That a solver stopped short, and what helps besides a scaler; or else a finding about nothing.
@@ -95,6 +102,10 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
         ),
         Code::HeldOutShift => format!(
             "Rows differ from the training rows{place}: {detail}. Check for wrong units, outliers or a batch."
+        ),
+        Code::NotConverged if subjects.contains(&SEPARATED) => format!(
+            "{SEPARATED}{place}, as a level with one class does, so they were given a slight penalty. \
+             Merge that level, or take its column out of free=."
         ),
         Code::NotConverged => {
             format!(

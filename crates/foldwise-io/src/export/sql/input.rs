@@ -58,10 +58,17 @@ impl<'a> Inputs<'a> {
                     [] => String::new(),
                     _ => format!(" AND trim({cell}) NOT IN ({})", self.list(self.markers.iter().copied())?),
                 };
+                let unmarked =
+                    |truth: String, marker| format!("NULLIF({truth}, {})", self.dialect.number(marker));
+                let truth = self
+                    .missing_numbers
+                    .iter()
+                    .copied()
+                    .fold(format!("(lower(trim({cell})) = 'true')"), unmarked);
                 let number = marked.map_or(cast.clone(), |marked| format!("CASE {marked}ELSE {cast} END"));
                 format!(
                     "CASE WHEN {cell} = CAST({cell} AS NUMERIC) THEN {number} \
-                     WHEN lower(trim({cell})) IN ('true', 'false') THEN lower(trim({cell})) = 'true' \
+                     WHEN lower(trim({cell})) IN ('true', 'false') THEN {truth} \
                      WHEN lower(trim({cell})) NOT IN ({usual}){own} THEN 9e999 END"
                 )
             }

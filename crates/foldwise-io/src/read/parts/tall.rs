@@ -17,6 +17,7 @@ use crate::read::layout::Samples;
 use crate::read::limits::Budget;
 use crate::read::roles::{Roles, first_column_ids};
 use crate::read::source::is_stream;
+use crate::read::truths::{self, Candidate};
 use crate::read::{Data, Form, Options, Source, shown};
 
 /// A study keeps at least this much for each row: its outcome, its folds and its prediction.
@@ -67,7 +68,14 @@ fn text_columns(path: &Path, options: &Options) -> Result<Vec<bool>> {
         let mut cells = vec![0.0; grid.rows() * grid.width()];
         grid.fill(&all(grid.rows()), &all(grid.width()), &mut cells);
         totals.resize(grid.width(), Tally::default());
-        for (total, tally) in totals.iter_mut().zip(Tally::of_columns(&cells, grid.width())) {
+        let mut tallies = Tally::of_columns(&cells, grid.width());
+        let candidates =
+            (0..grid.width()).map(|column| Candidate { slot: column, column, holds_numbers: false });
+        for column in truths::read(&*grid, candidates.collect(), (&mut cells, &mut tallies), &[]) {
+            // Beside a word elsewhere these would be words too, so for now they count as neither.
+            tallies[column].missing = grid.rows();
+        }
+        for (total, tally) in totals.iter_mut().zip(tallies) {
             (total.missing, total.words) = (total.missing + tally.missing, total.words + tally.words);
         }
         rows += grid.rows();
@@ -95,8 +103,9 @@ fn attempt(
         .iter_mut()
         .filter(|feature| is_text.get(feature.column) == Some(&true))
         .for_each(|feature| feature.kind = Kind::Text);
-    let table = features::read(&*first.grid, &roles.features, &mut Budget::new(limit), &mut notes)
-        .map_err(in_file)?;
+    let table =
+        features::read(&*first.grid, &roles.features, &options.na, &mut Budget::new(limit), &mut notes)
+            .map_err(in_file)?;
     for (feature, field) in roles.features.iter_mut().zip(table.fields()) {
         feature.kind = if field.is_text() { Kind::Text } else { Kind::NumbersSoFar };
     }
@@ -114,7 +123,13 @@ fn attempt(
         afford(kept.rows(), spool.level_bytes, limit).map_err(in_file)?;
         drop((grid, table));
         if let Some(grid) = batches.next()? {
-            let table = features::read(&*grid, &roles.features, &mut Budget::new(limit), &mut Vec::new());
+            let table = features::read(
+                &*grid,
+                &roles.features,
+                &options.na,
+                &mut Budget::new(limit),
+                &mut Vec::new(),
+            );
             batch = Some((grid, table.map_err(in_file)?));
         }
     }
