@@ -37,6 +37,7 @@ fn every_repeat_has_every_fold_and_any_share_has_just_its_own() {
     let places: Vec<_> = whole.folds.iter().map(|fold| format!("{}{}", fold.repeat, fold.name)).collect();
     assert_eq!(places.join(" "), "11 12 13 21 22 23 31 32 33 41 42 43");
     assert_eq!(whole.summary.permutation.as_ref().unwrap().count, 2);
+    assert_eq!(study.prepare().unwrap().folds.len(), 12);
     let shares: Vec<_> = (0..5).map(|number| study.share(number, 5).unwrap()).collect();
     let gathered = study.gather(&shares.iter().map(Vec::as_slice).collect::<Vec<_>>()).unwrap();
     assert_eq!(serde_json::to_value(gathered.summary).unwrap(), serde_json::to_value(whole.summary).unwrap());
