@@ -299,3 +299,21 @@ fn lists_are_sorted_ranked_and_cut_into_even_parts() {
     // The gap between these overflows.
     assert_eq!(at_rank(&[-1.5e308, 1.5e308], 0.75), 0.75e308);
 }
+
+#[test]
+fn an_outlier_costs_the_spread_no_digits() {
+    // Squares about either end of the range would cancel sixty-fold. One among n has the sd gap / √n.
+    for [usual, outlier] in [
+        [0.7, 0.1],
+        [0.1, 0.7],
+        [-0.3, -1.9],
+        [-1.9, -0.3],
+        [1.3, -0.9],
+        [-0.9, 1.3],
+        [1.1e307, 7.7e307],
+        [-1.1e307, -7.7e307],
+    ] {
+        let sd = Moments::of(&table_of(&[&[usual; 63][..], &[outlier]].concat())).sd(0, 1.0);
+        assert!((sd / f64::abs(usual - outlier) * 8.0 - 1.0).abs() < 1e-15, "{usual} and {outlier}");
+    }
+}
