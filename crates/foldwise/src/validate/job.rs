@@ -9,7 +9,7 @@ use super::tune::Tuner;
 use crate::checks::{self, Evidence};
 use crate::kernel::random::{Purpose, Random, Seed};
 use crate::model::Gives;
-use crate::pipeline::{Applied, Choice, Fitted, Parameters, Prefix, Spec, blame_model};
+use crate::pipeline::{Applied, Choice, Fitted, Prefix, Spec, blame_model};
 use crate::score::Metric;
 use crate::shift::Reference;
 use crate::split::{Design, Layout, Split};
@@ -226,11 +226,6 @@ impl<'a> Job<'a> {
     /// The training rows, with the random streams of a repeat and a fold.
     pub fn seeded(&self, training: &Training, place: [usize; 2]) -> Training {
         training.seeded(Seed::new(self.design.seed, Purpose::Fit, place))
-    }
-
-    pub(super) fn fold_parameters(&self) -> Result<Vec<Parameters>> {
-        let folds = self.each_fold(&self.plan(1)?, false, &|_, _, _| Ok(((), Vec::new())))?;
-        Ok(folds.into_iter().map(|fold| fold.parameters).collect())
     }
 
     pub(super) fn fit_whole(&self) -> Result<Applied<Fitted>> {

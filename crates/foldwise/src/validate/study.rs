@@ -8,7 +8,7 @@ use super::{Prepared, Run};
 use crate::Result;
 use crate::chunks::Chunks;
 use crate::model::{Estimator, foreign};
-use crate::pipeline::{Applied, Fitted, Parameters, Spec};
+use crate::pipeline::{Applied, Fitted, Spec};
 use crate::score::Metric;
 use crate::split::Design;
 use crate::table::{Outcome, Table};
@@ -119,8 +119,11 @@ impl Study {
     }
 
     /// What each fold learns, repeat by repeat, with nothing predicted or scored.
-    pub fn fold_parameters(&self) -> Result<Vec<Parameters>> {
-        Job::new(self)?.fold_parameters()
+    #[cfg(test)]
+    pub(crate) fn fold_parameters(&self) -> Result<Vec<crate::Parameters>> {
+        let job = Job::new(self)?;
+        let folds = job.each_fold(&job.plan(1)?, false, &|_, _, _| Ok(((), Vec::new())))?;
+        Ok(folds.into_iter().map(|fold| fold.parameters).collect())
     }
 
     /// Fits each fold's steps, for a model that lives elsewhere. The model here serves only to choose

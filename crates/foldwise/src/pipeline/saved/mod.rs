@@ -1,5 +1,7 @@
 //! The saved form of a fitted pipeline: one JSON document, with no code.
 
+mod values;
+
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +10,6 @@ use super::chain::Chain;
 use super::choice::Tuned;
 use super::fitted::Fitted;
 use super::head::{Head, blame_model, require_readable};
-use super::parameters::{Parameter, overwrite};
 use super::slot::{Budget, Slot};
 use super::spec::{check_for_target, parse_model, parse_steps};
 use super::stage::Stage;
@@ -118,34 +119,6 @@ impl Fitted {
     /// The pipeline as JSON. Every number reads back to the same bits.
     pub fn to_json(&self) -> Result<String> {
         serde_json::to_string(&self.document()?).map_err(|error| Error::new(error.to_string()))
-    }
-
-    /// Every value that would be saved, by the name of its step or model.
-    pub(crate) fn saved_values(&self) -> Result<Vec<(String, Learned)>> {
-        let mut all: Vec<_> =
-            self.all_stages().map(|stage| (stage.label.clone(), stage.learned.clone())).collect();
-        all.extend(self.tuning.iter().map(|tuned| (tuned.step.clone(), tuned.learned.clone())));
-        if let Some(head) = &self.head {
-            all.push((head.model.name.to_owned(), head.predictor.saved()?));
-        }
-        Ok(all)
-    }
-
-    /// The pipeline rebuilt as from a file, with each value that it lists replaced by what `recorded` gives.
-    pub(crate) fn with_values(&self, recorded: &dyn Fn(&Parameter<'_>) -> f64) -> Result<Self> {
-        let mut document = self.document()?;
-        let (model, target) = match &mut document.model {
-            Some(SavedModel { learned, target, .. }) => (Some(learned), target.as_mut()),
-            None => (None, None),
-        };
-        let steps = target.into_iter().flat_map(|target| &mut target.steps).chain(&mut document.steps);
-        for (saved, stage) in steps.zip(self.all_stages()) {
-            overwrite(&stage.label, &stage.columns, &mut saved.learned, recorded);
-        }
-        if let Some((learned, head)) = model.zip(self.head.as_ref()) {
-            overwrite(head.model.name, &self.outputs, learned, recorded);
-        }
-        document.rebuild()
     }
 
     fn document(&self) -> Result<Document> {
