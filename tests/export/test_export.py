@@ -347,6 +347,15 @@ def test_nan_is_missing_and_sqlite_reads_text_as_a_file_is_read(databases):
         np.testing.assert_array_equal(database.fetch(pipeline.to_sql(database.dialect, "odd")).dose, wanted)
 
 
+def test_in_sqlite_a_marker_of_zero_covers_false():
+    pipeline = Pipeline("impute(strategy=constant, value=-1)", na=["0"]).fit(
+        pd.DataFrame({"b": [True, False]})
+    )
+    with connect("sqlite") as database:
+        database.executescript("CREATE TABLE data (b TEXT); INSERT INTO data VALUES ('TRUE'), ('false')")
+        assert database.execute(pipeline.to_sql("sqlite")).fetchall() == [(1,), (-1,)]
+
+
 def test_wide_tables_and_long_pipelines(everywhere, tmp_path):
     wide = pd.DataFrame(np.random.default_rng(4).normal(size=(200, 2100))).add_prefix("g")
     pipeline = fitted("zscore", "linear", "signed", wide)

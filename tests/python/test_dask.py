@@ -142,3 +142,12 @@ def test_a_worker_that_is_killed_midway_changes_no_bit(client, tmp_path):
     ours = foldwise.cv(**study, client=client)
     assert marker.exists()
     assert_same_bits(ours, foldwise.cv(**study))
+
+
+def test_booleans_with_gaps_are_numbers_though_dask_makes_them_text(client):
+    table = simulated(60)[["a", "y"]].assign(flag=[True, False, None] * 20)
+    runs = [
+        foldwise.cv(X, "y", model="ridge(penalty=1)", repeats=1, client=client)
+        for X in (table, dd.from_pandas(table, 3))
+    ]
+    pd.testing.assert_frame_equal(runs[0].parameters, runs[1].parameters, rtol=1e-9, atol=1e-12)

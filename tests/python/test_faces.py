@@ -56,7 +56,9 @@ def test_a_label_stored_as_text_is_found_by_its_number(table):
 
 def test_a_loaded_pipeline_has_the_labels_and_settings_that_it_was_saved_with(table):
     labels = np.where(table.flag, "01", "1")
-    fitted = Pipeline("zscore", "ridge", positive="01", threshold=0.3, seed=4).fit(table[["a"]], labels)
+    fitted = Pipeline("zscore", "ridge", positive="01", threshold=0.3, seed=4, na=["-9"]).fit(
+        table[["a"]], labels
+    )
     fitted.save("m.json")
     loaded = foldwise.load("m.json")
     assert loaded.predict(table.assign(unread=[1, "a"] * 20)).tolist() == fitted.predict(table).tolist()

@@ -52,3 +52,23 @@ fn one_thread_and_two_write_the_same_run() {
         assert!(written(1) == written(2), "{study}");
     }
 }
+
+#[test]
+fn a_held_out_number_does_not_change_how_true_and_false_are_read() {
+    let desk = Desk::new();
+    let learned = |last: &str| {
+        desk.write(
+            "t.csv",
+            format!("x,flag,y,set\n{}4,{last},3,test\n", "1,true,2,train\n2,false,5,train\n".repeat(3)),
+        );
+        desk.run("cv t.csv --target y --holdout set=test --model ridge(penalty=1) --out run --force");
+        desk.run("params run").stdout
+    };
+    let clean = learned("true");
+    assert!(
+        clean.contains("zscore,flag,mean,0.5")
+            && ["1e100", "5", ""].iter().all(|cell| learned(cell) == clean)
+    );
+    desk.write("t.csv", format!("id,x\n{}r,true\n", "r,2.5\n".repeat(20)))
+        .refuses("inspect t.csv", &["`true` is not a number"]);
+}

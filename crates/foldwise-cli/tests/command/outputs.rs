@@ -199,3 +199,14 @@ fn a_file_that_is_replaced_keeps_its_permissions() {
     desk.run("fit spend.csv --out m.json --force");
     assert_eq!(desk.path("m.json").metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }
+
+#[test]
+fn the_methods_paragraph_says_how_the_interval_was_made() {
+    let desk = Desk::new();
+    for (metric, method) in
+        [("f1", "corrected t, widened to contain Wilson's interval)"), ("brier", "corrected t)")]
+    {
+        desk.run(&format!("{CANCER} --model ridge(penalty=1) --metric {metric} --out run --force"));
+        assert!(desk.read("run/report.html").contains(method), "{metric}");
+    }
+}

@@ -111,6 +111,9 @@ fn a_marker_blanks_cells_but_no_id() {
     for options in ["--na 99", "--na 99 --chunk-rows 1"] {
         assert_eq!(echo(&Desk::new(), "t.csv", "id,x\n98,99\n99,5\n", options), "id,x\n98,\n99,5\n");
     }
+    Desk::new()
+        .write("t.csv", "id,x\n98,1\n99,5\n")
+        .run("prepare t.csv --id id --group id --na 99 --folds 2 --out folds");
 }
 
 #[test]

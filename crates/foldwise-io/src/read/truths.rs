@@ -1,7 +1,7 @@
 //! `true` and `false`, which are 1 and 0. Typed formats store them so, and a model must read a column
 //! alike in any format.
 
-use super::cell::{Cell, Tally, marked_numbers, truth};
+use super::cell::{Tally, marked_numbers, truth};
 use super::grid::{Grid, all};
 
 /// A column whose words may be such.
@@ -43,9 +43,10 @@ pub(super) fn read(
             number => number.unwrap_or(cells[row * width + slot]),
         };
         let numbers: Vec<f64> = (0..grid.rows()).map(number).collect();
-        let is_truth = |&cell: &f64| matches!(Cell::unpack(cell), Cell::Missing | Cell::Number(0.0 | 1.0));
-        if holds_numbers || numbers.iter().all(is_truth) {
-            tallies[slot] = Tally::of(&numbers);
+        // A held-out number must not turn the column to text. A stray `true` among numbers stays a slip.
+        let tally = Tally::of(&numbers);
+        if holds_numbers || (tally.words == 0 && tallies[slot].is_text(grid.rows())) {
+            tallies[slot] = tally;
             cells.iter_mut().skip(slot).step_by(width).zip(numbers).for_each(|(cell, number)| *cell = number);
             changed.push(slot);
         }

@@ -1,4 +1,4 @@
-//! Sums over slices, in an order that is the same on every processor.
+//! Small functions of slices. Their sums keep an order that is the same on every processor.
 
 use super::simd::{greater, vectorised};
 
