@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 use clap::parser::ValueSource;
-use foldwise::words::{quoted, suggest};
+use foldwise::internal::words::{quoted, suggest};
 use foldwise::{Error, Result};
 use toml::Value;
 

@@ -1,7 +1,7 @@
 //! What results say of the table that was read.
 
 use foldwise::Warning;
-use foldwise::audit::Inspection;
+use foldwise::internal::audit::Inspection;
 use foldwise_io::read::{Data, Decimal, Parsed};
 use foldwise_report::{Input, Reading};
 use serde::Serialize;
@@ -18,6 +18,7 @@ pub fn describe(data: &Data) -> Input<'_> {
 /// Puts the warnings from reading `data` among a result's own, the most serious first.
 pub fn add_warnings(warnings: &mut Vec<Warning>, data: &Data) {
     warnings.extend_from_slice(&data.warnings);
+    foldwise::internal::Worded::spell(warnings, crate::spelling::as_flag);
     warnings.sort_by_key(|warning| warning.code);
 }
 

@@ -11,6 +11,7 @@ mod memory;
 // The parser would print a comment on these structs as help.
 #[allow(missing_docs)]
 mod options;
+mod spelling;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -59,7 +60,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
             error.exit_code() as u8
         }
         Err(Stop::Failed(error)) => {
-            console::say(&foldwise_report::error(&error));
+            console::say(&foldwise_report::error(&foldwise::internal::Worded::spelled(
+                error,
+                spelling::as_flag,
+            )));
             2
         }
     }

@@ -48,7 +48,10 @@ impl Origin {
 
     /// The pipeline, with this record to be saved in it.
     pub fn attach(&self, fitted: Fitted) -> Result<Fitted> {
-        Ok(fitted.with_source(serde_json::to_value(self).map_err(|error| Error::new(error.to_string()))?))
+        Ok(foldwise::internal::with_source(
+            fitted,
+            serde_json::to_value(self).map_err(|error| Error::new(error.to_string()))?,
+        ))
     }
 }
 
@@ -69,7 +72,7 @@ pub fn open(path: &Path, max_memory: usize) -> Result<(Fitted, Origin)> {
 /// Reads the text of a saved pipeline.
 pub fn parse(json: &str) -> Result<(Fitted, Origin)> {
     let fitted = Fitted::from_json(json)?;
-    let origin = Option::<Origin>::deserialize(fitted.source()).map_err(|error| {
+    let origin = Option::<Origin>::deserialize(foldwise::internal::source(&fitted)).map_err(|error| {
         Error::new(format!("the model's record of its source is damaged: {error}"))
             .cure("restore it from a copy, or make it again with `foldwise fit`")
     })?;

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use foldwise::names::matching;
-use foldwise::words::{quoted, suggest};
+use foldwise::internal::names::matching;
+use foldwise::internal::words::{quoted, suggest};
 use foldwise::{Error, Result};
 
 /// One learned value.

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 
-use foldwise::bridge::Given;
-use foldwise::words::quoted;
+use foldwise::Given;
+use foldwise::internal::words::quoted;
 use foldwise::{Column, Error, Result};
 
 use crate::read::{self, Options, shown};
@@ -37,11 +37,7 @@ pub fn read(path: &Path, max_memory: usize) -> Result<Vec<Given>> {
         let (split, row, side) = parse().ok_or_else(wrong)?;
         splits.entry(split).or_default()[side].push(row);
     }
-    let given = |mut sides: [Vec<usize>; 2]| {
-        sides.iter_mut().for_each(|rows| rows.sort_unstable());
-        let [held_out, unused] = sides;
-        Given { held_out, unused }
-    };
+    let given = |[held_out, unused]: [Vec<usize>; 2]| Given::holding_out(held_out).without(unused);
     Ok(splits.into_values().map(given).collect())
 }
 

@@ -1,6 +1,6 @@
 //! The engine's summaries of an array's columns, for `foldwise.preprocessing`.
 
-use foldwise::{Field, Result, Table, bridge};
+use foldwise::{Field, Result, Table, internal};
 use numpy::{PyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -19,13 +19,13 @@ fn summarise(
 /// Five rows: each column's count, least value, greatest, mean and population standard deviation.
 #[pyfunction]
 pub fn moments(array: &Bound<'_, PyArray2<f64>>) -> PyResult<Block> {
-    summarise(array, |table| Block(bridge::moments(table).concat(), [5, table.width()]))
+    summarise(array, |table| Block(internal::moments(table).concat(), [5, table.width()]))
 }
 
 /// A row for each column, with its quantile at each of `parts` out of `whole`.
 #[pyfunction]
 pub fn quantiles(array: &Bound<'_, PyArray2<f64>>, parts: Vec<f64>, whole: f64) -> PyResult<Block> {
     summarise(array, |table| {
-        Block(bridge::quantiles(table, &parts, whole).concat(), [table.width(), parts.len()])
+        Block(internal::quantiles(table, &parts, whole).concat(), [table.width(), parts.len()])
     })
 }

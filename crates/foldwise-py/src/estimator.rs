@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use foldwise::audit::{Answer, Cell, Trial};
-use foldwise::bridge::{self, Predict};
+use foldwise::internal::audit::{Answer, Cell, Trial};
+use foldwise::internal::{self, Predict};
 use foldwise::{Outcome, Result, Table};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
@@ -18,7 +18,7 @@ pub struct Estimator {
     pub caller: Caller,
 }
 
-impl bridge::Estimator for Estimator {
+impl internal::Estimator for Estimator {
     fn has_probabilities(&self) -> bool {
         self.has_probabilities
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use foldwise::{Column, Field, Result, Table, bridge};
+use foldwise::{Column, Field, Result, Table, internal};
 use foldwise_io::read::{Lent, Memory};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
@@ -112,7 +112,7 @@ impl Written {
             |field: &Field| (0..).map_while(|code| field.level(f64::from(code)).map(str::to_owned)).collect();
         let text = table.fields().enumerate().filter(|(_, field)| field.is_text());
         Ok(Self(
-            Block(bridge::cells(table)?, [table.rows(), table.width()]),
+            Block(internal::cells(table)?, [table.rows(), table.width()]),
             table.fields().map(|field| field.name().to_owned()).collect(),
             text.map(|(column, field)| (column, levels(field))).collect(),
         ))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldwise::bridge::{self, Chunks, Pass, Totals};
+use foldwise::internal::{self, Chunks, Pass, Totals};
 use foldwise::{Field, Result};
 use foldwise_io::read::{Expected, Options};
 use pyo3::prelude::*;
@@ -71,12 +71,12 @@ pub fn summarise(
     work(py, 1, |_| {
         let options = Options { na, max_memory: usize::MAX, ..Options::default() };
         let expected = Expected { fields: &fields(kinds), id: None, classes: None, form: None };
-        bridge::summarise(questions, rows, &frame.0.read(&options, Some(expected), false)?.table)
+        internal::summarise(questions, rows, &frame.0.read(&options, Some(expected), false)?.table)
     })
 }
 
 /// The answers over consecutive partitions.
 #[pyfunction]
 pub fn merge(py: Python<'_>, questions: &[u8], parts: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
-    work(py, 1, |_| bridge::merge(questions, &parts.iter().map(|part| &part[..]).collect::<Vec<_>>()))
+    work(py, 1, |_| internal::merge(questions, &parts.iter().map(|part| &part[..]).collect::<Vec<_>>()))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldwise::bridge::Given;
+use foldwise::Given;
 use foldwise::{Error, Result, Table};
 use foldwise_cli::embed::{Inspected, Options, add_warnings, describe, plain};
 use foldwise_io::model::Origin;
@@ -63,11 +63,14 @@ impl Study {
 
     fn with(&self, foreign: Foreign, caller: Caller) -> foldwise::Study {
         let reach = |study: foldwise::Study, (partitions, _): &(Partitions, _)| {
-            study.in_chunks(Arc::new(Reached(partitions.clone(), caller.clone())))
+            foldwise::internal::in_chunks(study, Arc::new(Reached(partitions.clone(), caller.clone())))
         };
         let study = self.0.partitions.iter().fold(self.0.study.clone(), reach);
         let Some((adapter, has_probabilities)) = foreign else { return study };
-        study.estimator(Arc::new(Estimator { adapter: adapter.into(), has_probabilities, caller }))
+        foldwise::internal::with_estimator(
+            study,
+            Arc::new(Estimator { adapter: adapter.into(), has_probabilities, caller }),
+        )
     }
 }
 
@@ -85,9 +88,8 @@ impl Study {
         streams: bool,
         partitions: Option<Described>,
     ) -> PyResult<Self> {
-        let given = |(held_out, unused): (Rows<'_>, Rows<'_>)| Given {
-            held_out: held_out.as_array().to_vec(),
-            unused: unused.as_array().to_vec(),
+        let given = |(held_out, unused): (Rows<'_>, Rows<'_>)| {
+            Given::holding_out(held_out.as_array().to_vec()).without(unused.as_array().to_vec())
         };
         let (memory, splits) =
             (frame.map(|frame| frame.0.clone()), splits.map(|all| all.into_iter().map(given).collect()));
@@ -145,7 +147,7 @@ impl Study {
     fn outline(&self, py: Python<'_>, foreign: Foreign) -> PyResult<(usize, String)> {
         self.work(py, |caller| {
             self.0.options.study.require_target()?;
-            Ok((self.with(foreign, caller).most_shares()?, self.0.digest()))
+            Ok((foldwise::internal::most_shares(&self.with(foreign, caller))?, self.0.digest()))
         })
     }
 
@@ -163,20 +165,22 @@ impl Study {
                 return Err(Error::new("a worker finds another file at that path")
                     .cure("give the table itself, from `foldwise.read`"));
             }
-            self.with(foreign, caller).share(number, shares)
+            foldwise::internal::share(&self.with(foreign, caller), number, shares)
         })
     }
 
     fn gather(&self, py: Python<'_>, foreign: Foreign, shares: Vec<PyBackedBytes>) -> PyResult<Run> {
         let shares: Vec<&[u8]> = shares.iter().map(|share| &share[..]).collect();
-        self.work(py, |caller| self.with(foreign, caller).gather(&shares).map(|run| self.finished(run)))
+        self.work(py, |caller| {
+            foldwise::internal::gather(&self.with(foreign, caller), &shares).map(|run| self.finished(run))
+        })
     }
 
     /// The model, and its warnings as JSON. `label_type` is the Python type of its classes.
     fn fit(&self, py: Python<'_>, label_type: Option<String>) -> PyResult<(Model, String)> {
         self.work(py, |caller| {
             let Loaded { options, data, memory, .. } = &*self.0;
-            let mut fit = self.with(None, caller).detached()?.fit()?;
+            let mut fit = foldwise::internal::detached(self.with(None, caller))?.fit()?;
             add_warnings(&mut fit.warnings, data);
             let origin = Origin {
                 label_type,
@@ -199,7 +203,8 @@ impl Study {
     fn leaks(&self, py: Python<'_>, foreign: Foreign) -> PyResult<Report> {
         self.work(py, |caller| {
             self.0.options.study.require_target()?;
-            let (mut leaks, input) = (self.with(foreign, caller).leaks()?, describe(&self.0.data));
+            let (mut leaks, input) =
+                (foldwise::internal::leaks(&self.with(foreign, caller))?, describe(&self.0.data));
             add_warnings(&mut leaks.warnings, &self.0.data);
             Ok((
                 to_json(&leaks)?,
@@ -220,7 +225,9 @@ impl Study {
         self.work(py, |caller| {
             let (Loaded { options, data, .. }, function) = (&*self.0, Arc::new(function));
             let (input, study) = (describe(data), options.study.design.for_probe(data)?);
-            let audit = study.probe(input.target, &mut |trial| answer(&function, trial, &caller))?;
+            let audit = foldwise::internal::probe(&study, input.target, &mut |trial| {
+                answer(&function, trial, &caller)
+            })?;
             Ok((to_json(&audit)?, plain(&foldwise_report::probed(&audit, input, name)), None))
         })
     }

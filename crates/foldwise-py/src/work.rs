@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use foldwise::{Error, Result, bridge};
+use foldwise::{Error, Result, internal};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -40,7 +40,7 @@ impl Pool {
         let count = if wanted > 0 { wanted } else { shared().unwrap_or(0) };
         let built = ThreadPoolBuilder::new()
             .num_threads(count)
-            .start_handler(move |_| bridge::watch(flag.clone()))
+            .start_handler(move |_| internal::watch(flag.clone()))
             .build();
         let threads = built.map_err(|error| {
             Error::new(format!("cannot start threads: {error}")).cure("give fewer threads")
@@ -124,6 +124,7 @@ fn defect(panic: Option<Box<dyn Any + Send>>) -> Error {
 
 /// The exception for an error.
 pub fn raise(py: Python<'_>, error: &Error) -> PyErr {
+    let error = foldwise::internal::Worded::spelled(error.clone(), foldwise_cli::embed::as_flag);
     let mistake = error.mistake().map(|(text, span)| {
         let width = |part: &str| part.chars().count();
         format!("{text}\n{}{}", " ".repeat(width(&text[..span.start])), "^".repeat(width(&text[span]).max(1)))

@@ -1,6 +1,6 @@
 //! The reference page, written from the registries.
 
-use foldwise::Topic;
+use foldwise::internal::Topic;
 
 /// Every step, model and warning, as Markdown.
 pub fn reference(topics: &[Topic]) -> String {

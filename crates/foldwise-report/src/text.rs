@@ -2,7 +2,7 @@
 
 use anstyle::Style;
 use foldwise::Metric;
-use foldwise::words::{rounded, thousands};
+use foldwise::internal::words::{rounded, thousands};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 

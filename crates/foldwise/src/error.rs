@@ -3,109 +3,144 @@
 use std::fmt;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
+use crate::message::{Message, Worded, joined};
+
 /// The result of anything that can meet bad input.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A problem with the input or the request, with its place and its cure.
 #[derive(Debug, Clone)]
-pub struct Error(Box<Parts>);
+pub struct Error(Box<PackedError>);
 
-#[derive(Debug, Clone)]
-struct Parts {
-    /// Outermost first: a file, a fold, a step.
-    places: Vec<String>,
-    problem: String,
-    cure: Option<String>,
+/// What a program may want to treat apart.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The data or the options are at fault.
+    Invalid,
+    /// The work would pass the memory limit.
+    OutOfMemory,
+    /// The system could not read or write a file.
+    Io,
+    /// foldwise itself is at fault.
+    Defect,
+}
+
+/// An error's content, which can pass between processes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct PackedError {
+    kind: ErrorKind,
+    /// The places, outermost first, and then the problem.
+    message: Message,
+    cure: Option<Message>,
     mistake: Option<(String, Range<usize>)>,
     quote: Vec<String>,
-    lacks_memory: bool,
 }
 
 impl Error {
-    /// States a problem.
-    #[doc(hidden)]
-    pub fn new(problem: impl Into<String>) -> Self {
-        Self(Box::new(Parts {
-            places: Vec::new(),
-            problem: problem.into(),
+    /// States a problem, of the kind [`ErrorKind::Invalid`].
+    pub fn new(problem: impl Into<Message>) -> Self {
+        Self(Box::new(PackedError {
+            kind: ErrorKind::Invalid,
+            message: problem.into(),
             cure: None,
             mistake: None,
             quote: Vec::new(),
-            lacks_memory: false,
         }))
     }
 
-    /// Says what to do about it.
-    #[doc(hidden)]
+    /// Gives it another kind.
     #[must_use]
-    pub fn cure(mut self, cure: impl Into<String>) -> Self {
+    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
+        self.0.kind = kind;
+        self
+    }
+
+    /// Says what to do about it.
+    #[must_use]
+    pub fn cure(mut self, cure: impl Into<Message>) -> Self {
         self.0.cure = Some(cure.into());
         self
     }
 
-    /// Names a place that encloses those named so far.
-    #[doc(hidden)]
+    /// Names a place, such as a file or a fold, that encloses those named so far.
     #[must_use]
-    pub fn at(mut self, place: impl Into<String>) -> Self {
-        self.0.places.insert(0, place.into());
-        self
-    }
-
-    /// Points at the bytes of `text` that are at fault.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn underline(mut self, text: &str, span: Range<usize>) -> Self {
-        self.0.mistake = Some((text.to_owned(), span));
+    pub fn at(mut self, place: impl Into<Message>) -> Self {
+        self.0.message = joined([place.into(), self.0.message], ": ");
         self
     }
 
     /// Attaches lines that another program printed.
-    #[doc(hidden)]
     #[must_use]
     pub fn quoting(mut self, lines: Vec<String>) -> Self {
         self.0.quote = lines;
         self
     }
 
-    /// Marks it as one that more memory would cure.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn for_lack_of_memory(mut self) -> Self {
-        self.0.lacks_memory = true;
+    /// Points at the bytes of `text` that are at fault.
+    pub(crate) fn underline(mut self, text: &str, span: Range<usize>) -> Self {
+        self.0.mistake = Some((text.to_owned(), span));
         self
     }
 
-    /// Whether it is such a one.
-    #[doc(hidden)]
-    pub fn lacks_memory(&self) -> bool {
-        self.0.lacks_memory
-    }
-
-    /// Those lines.
-    #[doc(hidden)]
-    pub fn quote(&self) -> &[String] {
-        &self.0.quote
+    /// Its kind.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
     }
 
     /// The place and the problem, without the cure.
     pub fn message(&self) -> String {
-        self.0.places.iter().chain([&self.0.problem]).map(String::as_str).collect::<Vec<_>>().join(": ")
+        self.0.message.to_string()
     }
 
     /// What to do about it.
     pub fn help(&self) -> Option<&str> {
-        self.0.cure.as_deref()
+        self.0.cure.as_ref().map(Message::as_str)
     }
 
     /// The text at fault and the bytes of it to underline.
     pub fn mistake(&self) -> Option<(&str, Range<usize>)> {
         self.0.mistake.as_ref().map(|(text, span)| (text.as_str(), span.clone()))
     }
+
+    /// The lines that another program printed, if it failed.
+    pub fn quote(&self) -> &[String] {
+        &self.0.quote
+    }
+}
+
+/// The place and the problem, for a message that passes an error on.
+impl From<Error> for Message {
+    fn from(error: Error) -> Self {
+        error.0.message
+    }
+}
+
+impl From<Error> for PackedError {
+    fn from(error: Error) -> Self {
+        *error.0
+    }
+}
+
+impl PackedError {
+    pub fn into_error(self) -> Error {
+        Error(Box::new(self))
+    }
+}
+
+impl Worded for Error {
+    fn reword(&mut self, change: &dyn Fn(&mut Message)) {
+        change(&mut self.0.message);
+        self.0.cure.iter_mut().for_each(change);
+    }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message())?;
+        f.write_str(self.0.message.as_str())?;
         self.help().map_or(Ok(()), |cure| write!(f, "; {cure}"))
     }
 }

@@ -2,9 +2,10 @@
 
 use crate::audit::Check;
 use crate::catalog::{Catalogued, Registry};
+use crate::message::{Message, Worded};
 use crate::model::MODELS;
 use crate::step::{About, STEPS};
-use crate::warning::Code;
+use crate::warning::{self, Code};
 use crate::words::{nearest, quoted};
 use crate::{Error, Result};
 
@@ -19,7 +20,7 @@ pub struct Topic {
     /// One line.
     pub summary: &'static str,
     /// Paragraphs, separated by blank lines. For a step, its formula.
-    pub explanation: &'static str,
+    pub explanation: Message,
     /// For a step: what it learns, what it does to shape and to outliers, and when to choose it.
     pub facts: Vec<(&'static str, &'static str)>,
     /// Each setting as it is written, with its default if it has one, and what it does.
@@ -29,11 +30,11 @@ pub struct Topic {
 impl Topic {
     /// Every step, then every model, warning and finding.
     pub fn all() -> Vec<Self> {
-        let plain = |kind, (name, summary, explanation)| Self {
+        let plain = |kind, warning::About { name, summary, explanation }| Self {
             kind,
             name,
             summary,
-            explanation,
+            explanation: explanation(),
             facts: Vec::new(),
             settings: Vec::new(),
         };
@@ -65,6 +66,12 @@ impl Topic {
     }
 }
 
+impl Worded for Topic {
+    fn reword(&mut self, change: &dyn Fn(&mut Message)) {
+        change(&mut self.explanation);
+    }
+}
+
 type Facts = Vec<(&'static str, &'static str)>;
 
 fn entries<T: ?Sized + Catalogued>(
@@ -80,6 +87,13 @@ fn entries<T: ?Sized + Catalogued>(
             (written, format!("{needed}{}; {}", setting.help, setting.kind.describe()))
         });
         let (name, summary, (explanation, facts)) = (entry.name, entry.summary, unfold(&entry.explanation));
-        Topic { kind: registry.noun, name, summary, explanation, facts, settings: settings.collect() }
+        Topic {
+            kind: registry.noun,
+            name,
+            summary,
+            explanation: explanation.into(),
+            facts,
+            settings: settings.collect(),
+        }
     })
 }

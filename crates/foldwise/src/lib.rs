@@ -22,17 +22,17 @@
 //! # Ok::<(), foldwise::Error>(())
 //! ```
 //!
-//! What these pages show is promised to keep working. Items that are hidden from them serve the command
-//! and the Python package, and may change in any release.
+//! What these pages show is promised to keep working. To read files and save runs, see `foldwise-study`.
 
 // A module imports only those above it. `tests/layers.rs` holds the code to that.
+#[macro_use]
+mod message;
+
 mod error;
 
-#[doc(hidden)]
-pub mod words;
+mod words;
 
-#[doc(hidden)]
-pub mod names;
+mod names;
 
 mod wire;
 
@@ -74,27 +74,23 @@ mod score;
 
 mod validate;
 
-#[doc(hidden)]
-pub mod audit;
+mod audit;
 
 mod explain;
 
 #[doc(hidden)]
-pub mod bridge;
+pub mod internal;
 
 #[cfg(test)]
 mod conformance;
 
-pub use error::{Error, Result};
-#[doc(hidden)]
-pub use explain::Topic;
+pub use error::{Error, ErrorKind, Result};
+pub use message::Message;
 pub use pipeline::{Applied, Fitted, Parameter, Parameters, Predictions, Spec};
 pub use score::{Headline, Metric, Score};
 pub use shift::{FoldShift, Shift, ShiftExtreme, ShiftLine, ShiftSummary};
-pub use split::{Design, DesignKind};
+pub use split::{Design, DesignKind, Given};
 pub use table::{Classes, Column, Field, Outcome, Table};
-#[doc(hidden)]
-pub use validate::compare;
 pub use validate::{
     Chosen, ClassCount, Coefficient, DesignSummary, FeatureUse, Fold, FoldChoice, Permutation, Prepared, Run,
     Stability, Study, Summary, Task, Tuning,

@@ -1,7 +1,7 @@
 //! The form in which work and results pass between processes of one version. It keeps every bit.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result, VERSION};
 
@@ -16,20 +16,4 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     body.and_then(|body| rmp_serde::from_slice(body).ok()).ok_or_else(|| {
         Error::new("a worker has another version of foldwise").cure("install the same one everywhere")
     })
-}
-
-/// An error on its way.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct PackedError(String, Option<String>);
-
-impl From<Error> for PackedError {
-    fn from(error: Error) -> Self {
-        Self(error.message(), error.help().map(str::to_owned))
-    }
-}
-
-impl PackedError {
-    pub fn into_error(self) -> Error {
-        self.1.into_iter().fold(Error::new(self.0), Error::cure)
-    }
 }

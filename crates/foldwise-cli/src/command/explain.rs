@@ -1,10 +1,12 @@
 //! `foldwise explain`.
 
 use clap::Args;
-use foldwise::{Result, Topic};
+use foldwise::Result;
+use foldwise::internal::{Topic, Worded};
 
 use crate::console;
 use crate::options::Status;
+use crate::spelling::as_flag;
 
 /// Say what a step, model, warning or finding is, in plain words
 #[derive(Debug, Args)]
@@ -23,8 +25,8 @@ pub struct Explain {
 impl Explain {
     pub fn run(&self) -> Result<Status> {
         console::show(&match &self.name {
-            Some(name) => foldwise_report::topic(&Topic::find(name)?),
-            None if self.markdown => foldwise_report::reference(&Topic::all()),
+            Some(name) => foldwise_report::topic(&Topic::find(name)?.spelled(as_flag)),
+            None if self.markdown => foldwise_report::reference(&Topic::all().spelled(as_flag)),
             None => foldwise_report::topics(&Topic::all()),
         })?;
         Ok(Status::Done)

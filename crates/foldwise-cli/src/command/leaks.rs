@@ -39,7 +39,7 @@ impl Leaks {
         let (study, data) = self.study.load(self.run.max_memory())?;
         self.run.note(&data.notes);
         let progress = Progress::new(self.run.quiet);
-        let mut leaks = study.on_progress(progress.reporter()).leaks()?;
+        let mut leaks = foldwise::internal::leaks(&study.on_progress(progress.reporter()))?;
         drop(progress);
         add_warnings(&mut leaks.warnings, &data);
         if let Some(out) = out {

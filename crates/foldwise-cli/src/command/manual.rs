@@ -2,7 +2,7 @@
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
-use foldwise::words::{quoted, suggest};
+use foldwise::internal::words::{quoted, suggest};
 use foldwise::{Error, Result};
 
 use crate::options::Status;

@@ -17,7 +17,7 @@ mod verify;
 
 use clap::Subcommand;
 use foldwise::Result;
-use foldwise::audit::Audit;
+use foldwise::internal::audit::Audit;
 use foldwise_io::run::write_json;
 
 use crate::console;

@@ -53,10 +53,9 @@ impl Probe {
         let data = self.design.read(self.table.reading(limit), |options| self.table.read(options))?;
         self.run.note(&data.notes);
         let (warned, input) = (self.run.warn(&data.warnings, usize::MAX), describe(&data));
-        let audit = self
-            .design
-            .for_probe(&data)?
-            .probe(input.target, &mut |trial| script.run(trial, input.target))?;
+        let audit = foldwise::internal::probe(&self.design.for_probe(&data)?, input.target, &mut |trial| {
+            script.run(trial, input.target)
+        })?;
         let status =
             super::conclude(&audit, self.json, || foldwise_report::probed(&audit, input, &self.command))?;
         Ok(status.max(warned))

@@ -91,7 +91,7 @@ impl DesignOptions {
     pub fn design(&self, data: &Data, usual: Design) -> Design {
         let design = match (&data.folds, &data.holdout, self.folds) {
             _ if let Some(splits) = &data.splits => Design::given(splits.clone()),
-            (Some(labels), ..) => Design::by_coded(labels.clone()),
+            (Some(labels), ..) => foldwise::internal::coded_design(labels.clone()),
             (_, Some(marks), _) => Design::holdout(marks.clone()),
             (.., Some(Folds::Loo)) => Design::leave_one_out(),
             (.., Some(Folds::Count(count))) => Design::folds(count),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::words::thousands;
+use foldwise::internal::words::thousands;
 use foldwise::{Error, Field, Fitted, Result, Shift, Table, Warning};
 use foldwise_io::model::{self, Origin};
 use foldwise_io::read::{self, Data, Expected, Parts};

@@ -64,7 +64,10 @@ impl RunOptions {
     /// Prints the warnings in at most `lines` lines, and gives the exit status that they call for.
     pub fn warn(&self, warnings: &[Warning], lines: usize) -> Status {
         if !self.quiet {
-            console::say(&foldwise_report::warnings(warnings, lines));
+            console::say(&foldwise_report::warnings(
+                &foldwise::internal::Worded::spelled(warnings.to_vec(), crate::spelling::as_flag),
+                lines,
+            ));
         }
         if self.strict && !warnings.is_empty() { Status::CheckFailed } else { Status::Done }
     }

@@ -141,7 +141,7 @@ fn a_closed_pipe_ends_quietly() {
 fn explain_lists_every_topic_and_each_fits_the_screen() {
     let desk = Desk::new();
     let list = desk.run("explain").stdout;
-    for topic in foldwise::Topic::all() {
+    for topic in foldwise::internal::Topic::all() {
         let page = desk.run(&format!("explain {}", topic.name)).stdout;
         assert!(list.contains(topic.name) && page.starts_with(topic.name));
         assert!(page.lines().chain(list.lines()).all(|line| line.chars().count() <= 100));

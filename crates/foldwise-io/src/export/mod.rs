@@ -6,7 +6,7 @@ mod sql;
 pub use onnx::onnx;
 pub use sql::{Dialect, Query, sql};
 
-use foldwise::bridge::{self, Formula, Outputs};
+use foldwise::internal::{self, Formula, Outputs};
 use foldwise::{Error, Fitted, Result};
 
 use crate::model::Origin;
@@ -16,7 +16,7 @@ use crate::read::marked_numbers;
 const USE_FOLDWISE: &str = "apply the model with foldwise";
 
 fn formula(fitted: &Fitted) -> Result<Formula> {
-    let formula = bridge::formula(fitted)?;
+    let formula = internal::formula(fitted)?;
     if matches!(&formula.outputs, Outputs::Transformed(columns) if columns.is_empty()) {
         return Err(Error::new("the steps leave no column to export").cure("fit on features that vary"));
     }

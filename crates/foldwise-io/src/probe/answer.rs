@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use foldwise::audit::{Answer, Cell};
-use foldwise::words::listed;
+use foldwise::internal::audit::{Answer, Cell};
+use foldwise::internal::words::listed;
 use foldwise::{Error, Result};
 
 use crate::guard::unguarded;

@@ -9,8 +9,8 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Duration;
 
-use foldwise::audit::{Answer, Trial};
-use foldwise::words::quoted;
+use foldwise::internal::audit::{Answer, Trial};
+use foldwise::internal::words::quoted;
 use foldwise::{Error, Result};
 
 use crate::file_error;

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use foldwise::words::{bytes, quoted};
+use foldwise::internal::words::{bytes, quoted};
 use foldwise::{Error, Result};
 
 use crate::file_error;

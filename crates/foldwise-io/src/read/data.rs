@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use foldwise::bridge::{Given, Labels};
-use foldwise::words::{counted, quoted};
-use foldwise::{Column, Field, Outcome, Result, Table, Warning};
+use foldwise::internal::Labels;
+use foldwise::internal::words::{counted, quoted};
+use foldwise::{Column, Field, Given, Outcome, Result, Table, Warning};
 use serde::{Deserialize, Serialize};
 
 use super::cell::{Cell, truth};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use foldwise::words::{listed, quoted};
+use foldwise::internal::words::{listed, quoted};
 use foldwise::{Field, Result, Table};
 
 use super::cell::{Cell, Tally, number, tidy};

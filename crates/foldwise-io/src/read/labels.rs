@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use foldwise::bridge::Labels;
-use foldwise::words::{exact, listed, quoted};
+use foldwise::internal::Labels;
+use foldwise::internal::words::{exact, listed, quoted};
 use foldwise::{Error, Result};
 use regex::Regex;
 

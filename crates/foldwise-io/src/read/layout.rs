@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use foldwise::names::are_among_in_order;
-use foldwise::words::{listed, quoted};
+use foldwise::internal::names::are_among_in_order;
+use foldwise::internal::words::{listed, quoted};
 use foldwise::{Error, Result};
 
 use super::cell::Tally;

@@ -1,6 +1,6 @@
 //! The limits on a table, checked before its memory is taken.
 
-use foldwise::words::{bytes, counted, thousands};
+use foldwise::internal::words::{bytes, counted, thousands};
 use foldwise::{Error, Result};
 
 pub(super) const MOST_COLUMNS: usize = 5_000_000;
@@ -32,7 +32,7 @@ impl Budget {
         let (needed, limit) = (bytes(self.taken + size), bytes(self.limit as f64));
         Err(Error::new(format!("reading {} needs {needed}, past the memory limit of {limit}", what()))
             .cure("raise --max-memory, or use a smaller table")
-            .for_lack_of_memory())
+            .with_kind(foldwise::ErrorKind::OutOfMemory))
     }
 
     /// Sets memory aside for something that is kept.

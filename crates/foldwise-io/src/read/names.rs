@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
-use foldwise::names::matching;
-use foldwise::words::{quoted, suggest};
+use foldwise::internal::names::matching;
+use foldwise::internal::words::{quoted, suggest};
 use foldwise::{Error, Result};
 
 use super::cell::tidy;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bytes::Bytes;
-use foldwise::words::quoted;
+use foldwise::internal::words::quoted;
 use foldwise::{Error, Result};
 
 use super::binary::{self, Decoded, Matrix, Request};

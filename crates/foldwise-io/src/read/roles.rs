@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use foldhash::HashMap;
-use foldwise::names::{are_among_in_order, matching, names_a_subject, require_names};
-use foldwise::words::{counted, listed, quoted};
+use foldwise::internal::names::{are_among_in_order, matching, names_a_subject, require_names};
+use foldwise::internal::words::{counted, listed, quoted};
 use foldwise::{Error, Field, Result};
 
 use super::cell::Tally;

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use foldwise::words;
+use foldwise::internal::words;
 use foldwise::{Error, Result};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -148,7 +148,7 @@ fn read_within(reader: impl Read, size: u64, limit: usize) -> io::Result<Option<
 fn too_large(limit: usize) -> Error {
     Error::new(format!("its content is past the memory limit of {}", words::bytes(limit as f64)))
         .cure("raise --max-memory, or use a smaller table")
-        .for_lack_of_memory()
+        .with_kind(foldwise::ErrorKind::OutOfMemory)
 }
 
 fn decompress(stored: Bytes, limit: usize) -> Result<Bytes> {

@@ -1,7 +1,7 @@
 //! The target column, as classes or as numbers.
 
 use foldhash::{HashSet, HashSetExt};
-use foldwise::words::{counted, quoted};
+use foldwise::internal::words::{counted, quoted};
 use foldwise::{Classes, Error, Outcome, Result, Task};
 
 use super::cell::{Cell, Tally};
@@ -43,7 +43,8 @@ pub(super) fn read(
     };
     let mut outcome = match values {
         Some(values) => Outcome::from_numbers(values)?,
-        None => Outcome::from_coded(labels::coded(grid, column, is_categorical, notes)).map_err(in_column)?,
+        None => foldwise::internal::coded_outcome(labels::coded(grid, column, is_categorical, notes))
+            .map_err(in_column)?,
     };
     let names = outcome.classes().map_or(&[][..], Classes::names).to_vec();
     if names.len() > 20.max(grid.rows() / 2) {

@@ -1,6 +1,6 @@
 //! The time column: numbers as they are, and dates as days since 1970.
 
-use foldwise::words::quoted;
+use foldwise::internal::words::quoted;
 use foldwise::{Error, Result};
 
 use super::DateOrder;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use foldwise::compare::{Record, RecordedFold};
+use foldwise::internal::compare::{Record, RecordedFold};
 use foldwise::{DesignKind, Error, Metric, Outcome, Result};
 use serde::Deserialize;
 

@@ -1,7 +1,7 @@
 //! The page of `inspect`: each column before and after each transform.
 
-use foldwise::audit::{Inspected, Inspection, Shape, TRANSFORMS};
-use foldwise::words::{counted, shell_word, thousands};
+use foldwise::internal::audit::{Inspected, Inspection, Shape, TRANSFORMS};
+use foldwise::internal::words::{counted, shell_word, thousands};
 use maud::{Markup, PreEscaped, html};
 
 use super::{figure, name, page, prose, save_link, section, table, warnings};

@@ -1,6 +1,6 @@
 //! The page of `leaks`.
 
-use foldwise::audit::Leaks;
+use foldwise::internal::audit::Leaks;
 use maud::{Markup, html};
 
 use super::{figure, name, page, prose, section, study, table, warnings};

@@ -5,7 +5,8 @@ mod leaks;
 mod run;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use foldwise::{Summary, Topic, Warning};
+use foldwise::internal::Topic;
+use foldwise::{Summary, Warning};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 pub use self::inspect::inspected;
@@ -105,7 +106,7 @@ fn warnings(warnings: &[Warning]) -> Markup {
                 @if let Ok(topic) = Topic::find(warning.code.name()) {
                     details {
                         summary { "Why it matters, and what to do" }
-                        @for paragraph in topic.explanation.split("\n\n") { p { (prose(paragraph)) } }
+                        @for paragraph in topic.explanation.as_str().split("\n\n") { p { (prose(paragraph)) } }
                     }
                 }
             }

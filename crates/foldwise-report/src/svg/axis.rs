@@ -1,6 +1,6 @@
 //! Axes: their range, and round numbers to mark on them.
 
-use foldwise::words::thousands;
+use foldwise::internal::words::thousands;
 
 use super::cut_to;
 

@@ -1,8 +1,8 @@
 //! The screens of `verify` and `probe`.
 
 use anstyle::AnsiColor;
-use foldwise::audit::{Audit, Check};
-use foldwise::words::counted;
+use foldwise::internal::audit::{Audit, Check};
+use foldwise::internal::words::counted;
 
 use super::screen::{Input, data};
 use crate::text::{BOLD, line, wrapped};

@@ -1,6 +1,6 @@
 //! What the folds chose, in a line or two.
 
-use foldwise::words::{counted, rounded, thousands};
+use foldwise::internal::words::{counted, rounded, thousands};
 use foldwise::{FoldChoice, Stability, Tuning};
 
 use crate::text::line;

@@ -1,7 +1,7 @@
 //! The screen of `compare`.
 
 use foldwise::Metric;
-use foldwise::compare::{Difference, Verdict};
+use foldwise::internal::compare::{Difference, Verdict};
 use serde::Serialize;
 
 use crate::text::{BOLD, chance, clipped, figure, line, signed, wrapped};

@@ -1,6 +1,6 @@
 //! The screens of `explain`.
 
-use foldwise::Topic;
+use foldwise::internal::Topic;
 
 use crate::text::{BOLD, wrapped};
 
@@ -23,8 +23,9 @@ pub fn topics(topics: &[Topic]) -> String {
 /// One topic in full.
 pub fn topic(topic: &Topic) -> String {
     let mut screen = wrapped(&format!("{BOLD}{}{BOLD:#} ({}): ", topic.name, topic.kind), topic.summary, 2);
-    screen
-        .extend(topic.explanation.split("\n\n").map(|paragraph| format!("\n{}", wrapped("", paragraph, 0))));
+    screen.extend(
+        topic.explanation.as_str().split("\n\n").map(|paragraph| format!("\n{}", wrapped("", paragraph, 0))),
+    );
     if !topic.facts.is_empty() {
         screen.push('\n');
         screen.extend(

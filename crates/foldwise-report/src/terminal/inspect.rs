@@ -1,7 +1,7 @@
 //! The screen of `inspect`.
 
-use foldwise::audit::{Inspected, Inspection, Shape, TRANSFORMS};
-use foldwise::words::{counted, listed, percent, shell_word, thousands};
+use foldwise::internal::audit::{Inspected, Inspection, Shape, TRANSFORMS};
+use foldwise::internal::words::{counted, listed, percent, shell_word, thousands};
 
 use super::screen::{Input, data};
 use crate::text::{BOLD, WIDTH, brief, clipped, harmless, line, padded, skew, wrapped};

@@ -1,6 +1,6 @@
 //! The screen of `leaks`.
 
-use foldwise::audit::{Effect, Leaks, Shortcut};
+use foldwise::internal::audit::{Effect, Leaks, Shortcut};
 
 use super::screen::{Input, study};
 use crate::text::{BOLD, clipped, figure, padded, signed, wrapped};

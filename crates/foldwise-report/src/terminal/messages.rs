@@ -2,7 +2,7 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anstyle::AnsiColor;
-use foldwise::words::counted;
+use foldwise::internal::words::counted;
 use foldwise::{Error, Warning};
 
 use crate::text::{BOLD, WIDTH, clipped, harmless, wrapped};

@@ -1,6 +1,6 @@
 //! The screens of `cv`, `fit`, `prepare` and `predict --target`.
 
-use foldwise::words::{counted, rounded, thousands};
+use foldwise::internal::words::{counted, rounded, thousands};
 use foldwise::{DesignKind, DesignSummary, Fitted, Headline, Metric, Prepared, Score, Summary, Table, Task};
 
 use super::choices;

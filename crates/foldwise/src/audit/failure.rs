@@ -2,6 +2,9 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::message::Key;
+use crate::warning::About;
+
 /// The result of an audit. As JSON, it is what `--json` prints.
 #[derive(Debug, Clone, Serialize)]
 pub struct Audit {
@@ -82,7 +85,7 @@ impl Check {
 
     /// The code as it is printed, such as `scores-differ`.
     pub fn name(self) -> &'static str {
-        self.about().0
+        self.about().name
     }
 
     /// What holds if the test passes.
@@ -101,71 +104,95 @@ impl Check {
         }
     }
 
-    /// The name, a one-line summary and the explanation.
-    pub(crate) fn about(self) -> (&'static str, &'static str, &'static str) {
+    pub(crate) fn about(self) -> About {
         match self {
-            InputChanged => (
-                "input-changed",
-                "The input is not the file that the run read",
-                "Its hash differs from that in provenance.json. `verify` says whether the values differ \
-                 too, and in which folds' training rows.\n\nGive the original file to --data.",
-            ),
-            FoldsChanged => (
-                "folds-changed",
-                "The recorded folds are not those that the study gives",
-                "The design and seed in study.toml hold out other rows than folds.csv, inner-folds.csv or \
-                 predictions.csv record, or train on other rows than provenance.json has hashed.",
-            ),
-            ParametersDiffer => (
-                "parameters-differ",
-                "A recorded parameter is not what the training rows give",
-                "The fold was fitted again by the plain path, from a table that holds only its training \
-                 rows, and some value differs from parameters.parquet by more than 1e-9 of its size.",
-            ),
-            PredictionsDiffer => (
-                "predictions-differ",
-                "A recorded prediction does not follow from the recorded parameters",
-                "The parameters in parameters.parquet were applied to the fold's held-out rows, and the \
-                 result differs from predictions.csv by more than 1e-9 of its size.",
-            ),
-            ScoresDiffer => (
-                "scores-differ",
-                "A recorded score does not follow from the predictions",
-                "A fold's score in scores.csv, or a score, interval, p value or description of the study in \
-                 summary.json, differs when it is worked out again.",
-            ),
-            HeldOutInfluence => (
-                "held-out-influence",
-                "Held-out rows changed what a fold learned",
-                "The fold was fitted twice, once with its held-out values and labels replaced, and the two \
-                 fits differ. That breaks the guarantee, and is a defect in foldwise: please report it.",
-            ),
-            NotDeterministic => (
-                "not-deterministic",
-                "A script gave two outputs for one input",
-                "`probe` looks for output that moves when it should not, so it can test nothing else until \
-                 the script repeats itself.\n\nFix every seed, and leave times and dates out of the output.",
-            ),
-            HeldOutFeatures => (
-                "held-out-features",
-                "A script learns from the held-out rows' features",
-                "Changing those features moved the training rows' output. A scaler, an imputer, a PCA or a \
-                 selection is being fitted on all rows.\n\nFit it on the rows whose split is `train`.",
-            ),
-            HeldOutLabels => (
-                "held-out-labels",
-                "A script learns from the held-out rows' labels",
-                "Changing those labels moved the output. Features are being selected, or a model fitted or \
+            InputChanged => About {
+                name: "input-changed",
+                summary: "The input is not the file that the run read",
+                explanation: || {
+                    message!(
+                        "Its hash differs from that in provenance.json. `verify` says whether the values differ \
+                 too, and in which folds' training rows.\n\nGive the original file to {}.",
+                        Key::Data
+                    )
+                },
+            },
+            FoldsChanged => About {
+                name: "folds-changed",
+                summary: "The recorded folds are not those that the study gives",
+                explanation: || {
+                    "The design and seed in study.toml hold out other rows than folds.csv, inner-folds.csv or \
+                 predictions.csv record, or train on other rows than provenance.json has hashed.".into()
+                },
+            },
+            ParametersDiffer => About {
+                name: "parameters-differ",
+                summary: "A recorded parameter is not what the training rows give",
+                explanation: || {
+                    "The fold was fitted again by the plain path, from a table that holds only its training \
+                 rows, and some value differs from parameters.parquet by more than 1e-9 of its size."
+                        .into()
+                },
+            },
+            PredictionsDiffer => About {
+                name: "predictions-differ",
+                summary: "A recorded prediction does not follow from the recorded parameters",
+                explanation: || {
+                    "The parameters in parameters.parquet were applied to the fold's held-out rows, and the \
+                 result differs from predictions.csv by more than 1e-9 of its size."
+                        .into()
+                },
+            },
+            ScoresDiffer => About {
+                name: "scores-differ",
+                summary: "A recorded score does not follow from the predictions",
+                explanation: || {
+                    "A fold's score in scores.csv, or a score, interval, p value or description of the study in \
+                 summary.json, differs when it is worked out again.".into()
+                },
+            },
+            HeldOutInfluence => About {
+                name: "held-out-influence",
+                summary: "Held-out rows changed what a fold learned",
+                explanation: || {
+                    "The fold was fitted twice, once with its held-out values and labels replaced, and the two \
+                 fits differ. That breaks the guarantee, and is a defect in foldwise: please report it.".into()
+                },
+            },
+            NotDeterministic => About {
+                name: "not-deterministic",
+                summary: "A script gave two outputs for one input",
+                explanation: || {
+                    "`probe` looks for output that moves when it should not, so it can test nothing else until \
+                 the script repeats itself.\n\nFix every seed, and leave times and dates out of the output.".into()
+                },
+            },
+            HeldOutFeatures => About {
+                name: "held-out-features",
+                summary: "A script learns from the held-out rows' features",
+                explanation: || {
+                    "Changing those features moved the training rows' output. A scaler, an imputer, a PCA or a \
+                 selection is being fitted on all rows.\n\nFit it on the rows whose split is `train`.".into()
+                },
+            },
+            HeldOutLabels => About {
+                name: "held-out-labels",
+                summary: "A script learns from the held-out rows' labels",
+                explanation: || {
+                    "Changing those labels moved the output. Features are being selected, or a model fitted or \
                  tuned, on all rows. This is the leak that flatters a score most.\n\nUse only the labels of \
-                 the rows whose split is `train`.",
-            ),
-            HeldOutBatch => (
-                "held-out-batch",
-                "A script's output for one held-out row depends on the others",
-                "The held-out rows are being scaled by their own statistics, or something is fitted on all \
+                 the rows whose split is `train`.".into()
+                },
+            },
+            HeldOutBatch => About {
+                name: "held-out-batch",
+                summary: "A script's output for one held-out row depends on the others",
+                explanation: || {
+                    "The held-out rows are being scaled by their own statistics, or something is fitted on all \
                  rows. A single new sample could not be treated in the same way.\n\nApply to them what was \
-                 learned from the training rows.",
-            ),
+                 learned from the training rows.".into()
+                },
+            },
         }
     }
 }

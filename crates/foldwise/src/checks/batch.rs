@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::Evidence;
 use super::association::Explained;
 use crate::kernel::random::{Purpose, Random};
+use crate::message::Key;
 use crate::split::{Groups, permuted};
 use crate::table::Outcome;
 use crate::warning::{Code, Warning};
@@ -28,14 +29,18 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let others = listed(found[1..].iter().map(|(batch, _)| &batch.name), 3);
     let others = if others.is_empty() { others } else { format!(" The same goes for {others}.") };
     let advice = match evidence.splits.is_empty() || !evidence.divided(&worst.sets).is_empty() {
-        true => "The model may be learning the batch: hold batches out with --fold-column.",
+        true => message!("The model may be learning the batch: hold batches out with {}.", Key::FoldColumn),
         false => {
-            "Its batches are held out whole, so each fold trains on the wrong mix of outcomes, and can score below chance."
+            "Its batches are held out whole, so each fold trains on the wrong mix of outcomes, and can score below chance.".into()
         }
     };
-    let message = format!(
-        "The batch {} explains {share} of the target by itself, against {chance} by chance.{others} {advice}",
-        quoted(&worst.name)
+    let message = message!(
+        "The batch {} explains {} of the target by itself, against {} by chance.{} {}",
+        quoted(&worst.name),
+        share,
+        chance,
+        others,
+        advice
     );
     Some(Warning::new(Code::BatchConfounded, message))
 }

@@ -2,6 +2,7 @@
 
 use super::Evidence;
 use crate::fingerprint::{coincidence, is_past_coincidence, of_rows};
+use crate::message::Key;
 use crate::split::Groups;
 use crate::warning::{Code, Warning};
 use crate::words::{counted, quoted};
@@ -16,10 +17,13 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     }
     let divided = evidence.divided(&sets);
     let [first, second] = divided.first()?.map(|row| quoted(&table.id(row)));
-    let message = format!(
-        "The splits divide {} of rows with the same features, such as {first} and {second}, so the model is \
-         scored on rows that it has seen. Remove the repeats, or keep them together with --group.",
-        counted(divided.len(), "set")
+    let message = message!(
+        "The splits divide {} of rows with the same features, such as {} and {}, so the model is \
+         scored on rows that it has seen. Remove the repeats, or keep them together with {}.",
+        counted(divided.len(), "set"),
+        first,
+        second,
+        Key::Group
     );
     Some(Warning::new(Code::DuplicateRows, message))
 }

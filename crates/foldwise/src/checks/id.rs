@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::FALSE_ALARMS;
 use super::association::ln_factorial;
+use crate::message::Key;
 use crate::names::names_an_id;
 use crate::summary::Moments;
 use crate::table::Table;
@@ -25,11 +26,13 @@ pub(super) fn check(table: &Table, moments: &Moments) -> Option<Warning> {
     if ids.is_empty() || (ids.len() > 3 && 2 * ids.len() > table.width()) {
         return None;
     }
-    let message = format!(
+    let message = message!(
         "An id or a row number may be among the features: {} ({}). If rows were entered in order of the \
-         outcome, the model learns that order. Give it to --id or --drop.",
+         outcome, the model learns that order. Give it to {} or {}.",
         counted(ids.len(), "column"),
-        listed(ids.iter().map(|&column| table.columns()[column].name()), 3)
+        listed(ids.iter().map(|&column| table.columns()[column].name()), 3),
+        Key::Id,
+        Key::Drop
     );
     Some(Warning::new(Code::IdFeature, message))
 }

@@ -1,5 +1,6 @@
 //! `already-scaled`: a table that was scaled or normalised over the whole cohort.
 
+use crate::message::Key;
 use crate::summary::{Moments, Summary, Tails, even_quantiles, quantiles_of, sort};
 use crate::table::Table;
 use crate::warning::{Code, Warning};
@@ -31,9 +32,12 @@ pub(super) fn check(table: &Table, moments: &Moments) -> Option<Warning> {
     } else {
         return None;
     };
-    let message = format!(
-        "{sign} over the whole cohort. Held-out rows have already shaped the training rows: start from the \
-         raw values, with {step} in --steps."
+    let message = message!(
+        "{} over the whole cohort. Held-out rows have already shaped the training rows: start from the \
+         raw values, with {} in {}.",
+        sign,
+        step,
+        Key::Steps
     );
     Some(Warning::new(Code::AlreadyScaled, message))
 }

@@ -4,12 +4,13 @@ use rayon::prelude::*;
 
 use super::association::Explained;
 use super::{Evidence, FALSE_ALARMS};
+use crate::message::{Key, Mention};
 use crate::names::names_a_subject;
 use crate::split::Groups;
 use crate::summary::ranks;
 use crate::table::Table;
 use crate::warning::{Code, Warning};
-use crate::words::{counted, quoted, shell_word};
+use crate::words::{counted, quoted};
 
 const LEAST_SUBJECTS: usize = 5;
 /// How far past chance the sets must explain the target, or else the typical feature.
@@ -26,7 +27,7 @@ struct Suspect {
     sets: Groups,
     place: String,
     /// The option that would make these sets the groups.
-    option: String,
+    option: Mention,
     /// Whether it says that it is the subject, so that its rows need not look alike.
     is_named: bool,
 }
@@ -41,11 +42,14 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let (_, suspect) = judged.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
     let Suspect { sets, place, option, .. } = suspect;
     let divided = Some(evidence.divided(sets).len()).filter(|&count| count > 0)?;
-    let message = format!(
-        "By {place}, the {} come from {}, and the splits divide {divided} of them. The model may only be \
-         recognising subjects: give {option}.",
+    let message = message!(
+        "By {}, the {} come from {}, and the splits divide {} of them. The model may only be recognising \
+         subjects: give {}.",
+        place,
         counted(sets.of_row().len(), "row"),
         counted(sets.count(), "subject"),
+        divided,
+        option.clone(),
     );
     Some(Warning::new(Code::UngroupedSubjects, message))
 }
@@ -56,7 +60,7 @@ fn columns(evidence: &Evidence<'_>) -> Vec<Suspect> {
     let suspect = |name: &str, sets: Groups| Suspect {
         sets,
         place: format!("the column {}", quoted(name)),
-        option: format!("--group {}", shell_word(name)),
+        option: Key::Group.set(name),
         is_named: names_a_subject(name),
     };
     let features = table
@@ -125,7 +129,7 @@ fn ids(table: &Table) -> Vec<Suspect> {
         Some(Suspect {
             place: format!("their ids ({} in {})", quoted(texts[0]), quoted(ids[0])),
             sets: Groups::of_known(texts.into_iter().map(|text| Some(text).filter(|text| !text.is_empty()))),
-            option: format!("--group-pattern {}", shell_word(&part.pattern())),
+            option: Key::GroupPattern.set(part.pattern()),
             is_named: matches!(part, Part::Whole),
         })
     };

@@ -7,6 +7,7 @@ use statrs::function::beta::checked_beta_reg;
 use super::association::{Explained, ln_factorial};
 use super::{Evidence, FALSE_ALARMS};
 use crate::kernel::vector::{dot, standardise};
+use crate::message::Key;
 use crate::split::Groups;
 use crate::summary::ranks;
 use crate::table::Outcome;
@@ -45,11 +46,12 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let is_twin =
         |&column: &usize| chances[column].is_some_and(|p| p * (table.width() as f64) < FALSE_ALARMS);
     let twins: Vec<&str> = (0..table.width()).filter(is_twin).map(|at| table.columns()[at].name()).collect();
-    let message = format!(
+    let message = message!(
         "The target is all but equal to {} ({}). If that is worked out from the outcome, or is known only \
-         after it, leave it out with --drop.",
+         after it, leave it out with {}.",
         counted(twins.len(), "feature"),
-        listed(&twins, 3)
+        listed(&twins, 3),
+        Key::Drop
     );
     (!twins.is_empty()).then(|| Warning::new(Code::TargetTwin, message))
 }

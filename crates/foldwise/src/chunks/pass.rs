@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Marks;
 use super::want::{Total, Want};
+use crate::error::PackedError;
 use crate::kernel::interrupt::checkpoint;
 use crate::pipeline::{Chain, SavedStep, Target, apply};
 use crate::table::{Classes, Columns, Outcome, Table};
-use crate::wire::{PackedError, decode, encode};
+use crate::wire::{decode, encode};
 use crate::{Error, Result};
 
 /// A summary of some rows after some steps.

@@ -10,10 +10,12 @@ use std::task::{Context, Poll, Waker};
 use super::pass::{Pass, Question, Questions, changed};
 use super::want::Total;
 use super::{Chunks, Marks};
+use crate::error::PackedError;
+use crate::message::Key;
 use crate::table::{Outcome, Table};
-use crate::wire::{PackedError, encode};
+use crate::wire::encode;
 use crate::words::bytes;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// The share of the memory limit that the fits' sums and predictions may take at one time.
 const ROOM: usize = 4;
@@ -94,7 +96,8 @@ impl<'a> Rounds<'a> {
         if size > self.rows.memory_limit() {
             let [needed, limit] = [size, self.rows.memory_limit()].map(|size| bytes(size as f64));
             return Err(Error::new(format!("{what} would need {needed}, past the memory limit of {limit}"))
-                .cure("use fewer features, such as with `select`, or raise --max-memory"));
+                .cure(message!("use fewer features, such as with `select`, or raise {}", Key::MaxMemory))
+                .with_kind(ErrorKind::OutOfMemory));
         }
         let has_room = || self.reserved.get() == 0 || self.reserved.get().saturating_add(size) <= self.room();
         poll_fn(|_| if has_room() { Poll::Ready(()) } else { Poll::Pending }).await;

@@ -2,6 +2,7 @@
 
 use crate::catalog::{Kind, Setting};
 use crate::kernel::vector::largest;
+use crate::message::Key;
 use crate::table::{Classes, Outcome};
 use crate::{Error, Result};
 
@@ -22,8 +23,10 @@ pub(super) const TRUSTED: f64 = 1e-10;
 /// Refuses `balance=true` for a numeric target.
 pub(super) fn check_balance(balance: bool, classes: Option<&Classes>) -> Result<()> {
     if balance && classes.is_none() {
-        return Err(Error::new("balance=true weights classes, but the target is numeric")
-            .cure("leave it out, or give --task classification if the numbers are classes"));
+        return Err(Error::new("balance=true weights classes, but the target is numeric").cure(message!(
+            "leave it out, or give {} if the numbers are classes",
+            Key::Task.set("classification")
+        )));
     }
     Ok(())
 }
@@ -31,8 +34,11 @@ pub(super) fn check_balance(balance: bool, classes: Option<&Classes>) -> Result<
 /// Refuses a numeric target.
 pub(super) fn require_classes(classes: Option<&Classes>) -> Result<&Classes> {
     classes.ok_or_else(|| {
-        Error::new("it predicts classes, but the target is numeric")
-            .cure("use --model ridge, or --task classification if the numbers are classes")
+        Error::new("it predicts classes, but the target is numeric").cure(message!(
+            "use {}, or {} if the numbers are classes",
+            Key::Model.set("ridge"),
+            Key::Task.set("classification")
+        ))
     })
 }
 

@@ -7,6 +7,7 @@ use super::{Gives, Model, Predictor, Reads};
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::learned::Learned;
+use crate::message::Key;
 use crate::table::{Classes, Outcome, Table};
 use crate::training::Training;
 use crate::{Error, Result};
@@ -39,7 +40,7 @@ impl Estimator for Absent {
 
     fn fit(&self, _: &Table, _: &Outcome) -> Result<Predict> {
         Err(Error::new("it came from Python, and is not here")
-            .cure("give --model, or run the study from Python"))
+            .cure(message!("give {}, or run the study from Python", Key::Model)))
     }
 }
 

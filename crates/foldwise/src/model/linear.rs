@@ -11,6 +11,7 @@ use crate::kernel::Matrix;
 use crate::kernel::linalg::least_squares;
 use crate::kernel::vector::{all_finite, mean};
 use crate::learned::Learned;
+use crate::message::Key;
 use crate::table::{Classes, Table};
 use crate::training::Training;
 use crate::{Error, Result};
@@ -36,8 +37,10 @@ impl Model for Linear {
     }
 
     fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        let error =
-            || Error::new("it predicts numbers, but the target has classes").cure("use --model logistic");
+        let error = || {
+            Error::new("it predicts numbers, but the target has classes")
+                .cure(message!("use {}", Key::Model.set("logistic")))
+        };
         classes.map_or(Ok(()), |_| Err(error()))
     }
 

@@ -30,10 +30,11 @@ use crate::centred::overflow;
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::learned::{Learned, Scope};
+use crate::message::Key;
 use crate::table::{Classes, Table};
 use crate::training::Training;
 use crate::words::bytes;
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 pub(crate) static MODELS: Registry<dyn Model> = Registry {
     noun: "model",
@@ -144,7 +145,8 @@ impl Gives {
     pub fn check_threshold(self, classes: &Classes) -> Result<()> {
         if self == Self::Decisions && !classes.is_split_evenly() {
             let error = crate::Error::new("the model gives no probabilities to split");
-            return Err(error.cure("leave out --threshold; balance=true shifts the decision instead"));
+            return Err(error
+                .cure(message!("leave out {}; balance=true shifts the decision instead", Key::Threshold)));
         }
         Ok(())
     }
@@ -192,7 +194,8 @@ fn afford(table: &Table, what: &str, numbers: f64, cure: &str) -> Result<()> {
         return Ok(());
     }
     Err(Error::new(format!("{what} would need {}, past the memory limit of {}", bytes(needed), bytes(limit)))
-        .cure(format!("{cure}, or raise --max-memory")))
+        .cure(message!("{}, or raise {}", cure, Key::MaxMemory))
+        .with_kind(ErrorKind::OutOfMemory))
 }
 
 /// The part of a saved model that `params` lists.

@@ -10,6 +10,7 @@ use super::slot::Slot;
 use super::stage::Stage;
 use super::{Predictions, Spec, on};
 use crate::fingerprint::Seen;
+use crate::message::Key;
 use crate::model::Gives;
 use crate::shift::{Reference, Shift};
 use crate::table::{Classes, Columns, Field, Table};
@@ -117,15 +118,13 @@ impl Fitted {
     }
 
     /// Whatever the caller attached with [`Self::with_source`]; null otherwise.
-    #[doc(hidden)]
-    pub fn source(&self) -> &serde_json::Value {
+    pub(crate) fn source(&self) -> &serde_json::Value {
         &self.source
     }
 
     /// Attaches a record of where the training table came from and how it was read, to be saved too.
-    #[doc(hidden)]
     #[must_use]
-    pub fn with_source(self, source: serde_json::Value) -> Self {
+    pub(crate) fn with_source(self, source: serde_json::Value) -> Self {
         Self { source, ..self }
     }
 
@@ -221,7 +220,7 @@ impl Fitted {
     pub(crate) fn head(&self) -> Result<&Head> {
         self.head.as_ref().ok_or_else(|| {
             Error::new("this pipeline has steps but no model")
-                .cure("use `transform`, or fit again with a --target")
+                .cure(message!("use `transform`, or fit again with a {}", Key::Target))
         })
     }
 

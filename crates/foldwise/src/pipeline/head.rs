@@ -6,6 +6,7 @@ use super::Predictions;
 use super::target::Target;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
+use crate::message::Key;
 use crate::model::{Model, Predictor, Reads};
 use crate::table::{Classes, Gaps, Map, Op, Table};
 use crate::training::Training;
@@ -60,12 +61,15 @@ pub(crate) fn blame_model(name: &str) -> impl Fn(Error) -> Error {
 /// Refuses text, and missing values unless the model takes them.
 pub(crate) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() -> Gaps) -> Result<()> {
     if let Some(field) = table.columns().first_text().filter(|_| reads != Reads::Nothing) {
-        return Err(Error::new(format!("column {} holds text", quoted(field.name())))
-            .cure("add `onehot` to --steps, or leave the column out with --drop"));
+        return Err(Error::new(format!("column {} holds text", quoted(field.name()))).cure(message!(
+            "add `onehot` to {}, or leave the column out with {}",
+            Key::Steps,
+            Key::Drop
+        )));
     }
     match (reads == Reads::Numbers).then(gaps).and_then(|gaps| gaps.missing) {
         Some((row, column)) => Err(Error::new("the value is missing")
-            .cure("add `impute` to --steps")
+            .cure(message!("add `impute` to {}", Key::Steps))
             .at(table.place(row, column))),
         None => Ok(()),
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::chain::Chain;
 use super::stage::Stage;
 use crate::catalog::{Configured, Settings};
+use crate::message::Key;
 use crate::names::{covering, matching};
 use crate::step::{Scale, Step, Takes};
 use crate::table::{Columns, Field};
@@ -117,9 +118,12 @@ fn named(
                 quoted(pattern)
             ))
             .cure(match nearest(pattern, columns.names()) {
-                Some(_) => suggest(pattern, columns.names()),
+                Some(_) => suggest(pattern, columns.names()).into(),
                 None => {
-                    "check its name, and that it is not dropped and has no role such as --group".to_owned()
+                    message!(
+                        "check its name, and that it is not dropped and has no role such as {}",
+                        Key::Group
+                    )
                 }
             }));
         }
@@ -134,7 +138,7 @@ fn wrong_kind(field: &Field) -> Error {
         Error::new(format!("on= names {name}, which holds text")).cure("leave it out, or put `onehot` first")
     } else {
         Error::new(format!("on= names {name}, which holds numbers"))
-            .cure("read it as text with --categorical")
+            .cure(message!("read it as text with {}", Key::Categorical))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One place in a pipeline, and the alternatives that may fill it.
 
 use crate::catalog::{Alternatives, Call, Catalogued, Configured, Registry};
+use crate::message::Key;
 use crate::words::{quoted, thousands};
 use crate::{Error, Result};
 
@@ -81,9 +82,9 @@ impl<T: ?Sized + Catalogued> Slot<T> {
             } else if other.find(&call.name).is_none() {
                 return registry.configure(&call, text).map(Some);
             }
-            let option = if other.noun == "step" { "--steps" } else { "--model" };
+            let option = if other.noun == "step" { Key::Steps } else { Key::Model };
             Err(Error::new(format!("{} is a {}, not a {}", quoted(&call.name), other.noun, registry.noun))
-                .cure(format!("give it in {option}"))
+                .cure(message!("give it in {}", option))
                 .underline(text, call.span))
         };
         let options = calls.iter().flat_map(Call::expand).map(configure).collect::<Result<Vec<_>>>()?;

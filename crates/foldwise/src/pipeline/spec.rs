@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::slot::{Budget, Slot};
 use crate::catalog::{Configured, parse};
+use crate::message::Key;
 use crate::model::{Absent, FOREIGN, Gives, MODELS, Model, foreign};
 use crate::step::{Inverse, STEPS, Step};
 use crate::words::{listed, quoted};
@@ -34,10 +35,10 @@ impl Spec {
             target: Vec::new(),
             steps: within_limit(steps)
                 .and_then(|steps| parse_steps(steps, budget))
-                .map_err(|error| error.at("--steps"))?,
+                .map_err(|error| error.at(Key::Steps))?,
             model: within_limit(model)
                 .and_then(|model| parse_model(model, budget))
-                .map_err(|error| error.at("--model"))?,
+                .map_err(|error| error.at(Key::Model))?,
         })
     }
 
@@ -51,15 +52,14 @@ impl Spec {
             slots.iter().flat_map(Slot::filled).try_for_each(check_for_target)?;
             Ok(slots)
         };
-        self.target = target.and_then(check).map_err(|error| error.at("--target-steps"))?;
+        self.target = target.and_then(check).map_err(|error| error.at(Key::TargetSteps))?;
         Ok(self)
     }
 
     /// Stands for a model from outside foldwise, which `text` describes. It cannot be fitted until the
     /// study is given the estimator itself.
-    #[doc(hidden)]
     #[must_use]
-    pub fn with_foreign_model(self, text: &str) -> Self {
+    pub(crate) fn with_foreign_model(self, text: &str) -> Self {
         Self { model: Slot { options: vec![Some(foreign(Arc::new(Absent)))], text: text.to_owned() }, ..self }
     }
 
@@ -89,8 +89,7 @@ impl Spec {
 
     /// The names or globs of the columns that steps take as covariates, as `residualize` does its `by`.
     /// No candidate has them as features.
-    #[doc(hidden)]
-    pub fn covariates(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn covariates(&self) -> impl Iterator<Item = &str> {
         self.steps.iter().flat_map(Slot::filled).flat_map(|step| step.method.covariates()).map(String::as_str)
     }
 
@@ -186,7 +185,7 @@ pub(super) fn parse_model(text: &str, budget: &mut Budget) -> Result<Slot<dyn Mo
     let slots = parse(text)?;
     if let Some(second) = slots.get(1) {
         return Err(Error::new("a pipeline has one model")
-            .cure("put `|` between models to choose from, and any steps in --steps")
+            .cure(message!("put `|` between models to choose from, and any steps in {}", Key::Steps))
             .underline(text, second[0].span.clone()));
     }
     let slot = Slot::new(&slots[0], text, (&MODELS, &STEPS), budget)?;

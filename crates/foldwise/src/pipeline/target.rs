@@ -4,6 +4,7 @@ use super::chain::{Chain, apply};
 use super::inverse::undo;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
+use crate::message::Key;
 use crate::step::Step;
 use crate::table::{Column, Columns, Field, Outcome, Table};
 use crate::training::Training;
@@ -42,8 +43,11 @@ impl Target {
         for step in steps {
             column = chain.extend(step, &column)?;
             if column.table().width() == 0 {
-                return Err(Error::new("the target is constant in training")
-                    .cure("check --target, or leave out --target-steps"));
+                return Err(Error::new("the target is constant in training").cure(message!(
+                    "check {}, or leave out {}",
+                    Key::Target,
+                    Key::TargetSteps
+                )));
             }
         }
         let outcome = Outcome::from_numbers(column.table().to_matrix()?.into_cells())?;

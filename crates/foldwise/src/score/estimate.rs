@@ -33,10 +33,17 @@ pub struct Score {
     pub baseline: Option<f64>,
     /// Which of `mean` and `pooled` to report.
     pub headline: Headline,
-    /// Whether the interval is a bootstrap's, and whether it was widened to one from counts of rows.
-    #[doc(hidden)]
     #[serde(skip)]
-    pub method: (bool, bool),
+    pub(crate) method: IntervalMethod,
+}
+
+/// How a score's interval was worked out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct IntervalMethod {
+    /// Whether it comes from a bootstrap, rather than from the folds' scores.
+    pub is_bootstrap: bool,
+    /// Whether it was widened to an interval from counts of rows.
+    pub is_widened: bool,
 }
 
 /// Which estimate of a score to report.
@@ -139,7 +146,7 @@ impl Evaluation<'_> {
             };
             let counted = value.and_then(|value| self.score_interval(metric, value, &pools[0]));
             let interval = value.and_then(|value| widened(metric, value, [sampled, counted]));
-            let method = (resamples.is_some(), counted.is_some());
+            let method = IntervalMethod { is_bootstrap: resamples.is_some(), is_widened: counted.is_some() };
             let (low, high) = (interval.map(|(low, _)| low), interval.map(|(_, high)| high));
             let baseline = chance(metric, &pools[0].truth).or(baseline);
             scores.insert(

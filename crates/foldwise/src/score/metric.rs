@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::message::Key;
 use crate::model::Gives;
 use crate::table::Classes;
 use crate::words::{listed, quoted, suggest};
@@ -103,7 +104,7 @@ impl Metric {
     }
 
     /// Refuses a score, given in `option`, that does not suit the target or the model.
-    pub(crate) fn checked(self, option: &str, classes: Option<&Classes>, gives: Gives) -> Result<Self> {
+    pub(crate) fn checked(self, option: Key, classes: Option<&Classes>, gives: Gives) -> Result<Self> {
         let all = Self::all(classes, gives);
         let subject = match classes {
             _ if all.contains(&self) => return Ok(self),
@@ -111,8 +112,11 @@ impl Metric {
             Some(_) => "classes",
             None => "numbers",
         };
-        Err(Error::new(format!("{} is not a score for {subject}", quoted(self.name())))
-            .cure(format!("give {option} one of {}", listed(all.iter().map(|metric| metric.name()), 20))))
+        Err(Error::new(format!("{} is not a score for {subject}", quoted(self.name()))).cure(message!(
+            "give {} one of {}",
+            option,
+            listed(all.iter().map(|metric| metric.name()), 20)
+        )))
     }
 
     /// The value with the sign that makes lower better.

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 
 pub use difference::{Difference, Verdict};
 pub(crate) use estimate::{Evaluation, Held, Scores};
-pub use estimate::{Headline, Score};
+pub use estimate::{Headline, IntervalMethod, Score};
 pub(crate) use interval::wilson;
 pub use metric::Metric;
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::estimate::Values;
 use super::{Evaluation, Headline, Metric, Score};
+use crate::message::Key;
 use crate::warning::{Code, Warning};
 use crate::words::listed;
 
@@ -19,8 +20,11 @@ impl Evaluation<'_> {
             .get(&Metric::Auc)
             .is_some_and(|auc| auc.headline == Headline::Pooled && auc.pooled.is_some())
         {
-            let message = "The AUC is pooled over folds too small or one-sided to score, which biases it downward. \
-                If the design allows, prefer stratified folds with repeats, such as --folds 5.";
+            let message = message!(
+                "The AUC is pooled over folds too small or one-sided to score, which biases it downward. \
+                If the design allows, prefer stratified folds with repeats, such as {}.",
+                Key::Folds.set(5)
+            );
             warnings.push(Warning::new(Code::PooledAuc, message));
         }
         // A fold with no positive prediction has no precision, which is common and no fault of the data.

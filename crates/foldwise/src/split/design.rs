@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Given, Groups};
+use crate::message::{Key, Message};
 use crate::table::Labels;
 use crate::words::{counted, thousands};
 use crate::{Error, Result};
@@ -97,8 +98,7 @@ impl Design {
     }
 
     /// The same, for labels that are not spelled out row by row.
-    #[doc(hidden)]
-    pub fn by_coded(labels: Labels) -> Self {
+    pub(crate) fn by_coded(labels: Labels) -> Self {
         Self::new(Kind::Labelled(Arc::new(labels)))
     }
 
@@ -107,8 +107,8 @@ impl Design {
         Self::new(Kind::Holdout(Arc::new(held_out)))
     }
 
-    /// Splits that another tool drew.
-    #[doc(hidden)]
+    /// Splits that were drawn elsewhere. Consecutive splits belong to one repeat, and a new repeat starts
+    /// when a row is held out for the second time.
     pub fn given(splits: Vec<Given>) -> Self {
         Self::new(Kind::Given(Arc::new(splits)))
     }
@@ -209,33 +209,36 @@ impl Design {
 
     /// Checks the settings, and that every list has an entry for each of `rows` rows.
     pub(crate) fn check(&self, rows: usize) -> Result<()> {
-        let refuse = |problem: String, cure: &str| Err(Error::new(problem).cure(cure));
+        let refuse = |problem: String, cure: Message| Err(Error::new(problem).cure(cure));
         if let Kind::Stratified(folds @ 0..2) = self.kind {
             return refuse(
                 format!("{} cannot be cross-validated", counted(folds, "fold")),
-                "give --folds 2 or more",
+                message!("give {} or more", Key::Folds.set(2)),
             );
         }
         if self.inner_folds < 2 {
-            return refuse("tuning needs at least 2 inner folds".into(), "give --inner-folds 2 or more");
+            return refuse(
+                "tuning needs at least 2 inner folds".into(),
+                message!("give {} or more", Key::InnerFolds.set(2)),
+            );
         }
         if self.repeats.is_some_and(|repeats| !(1..=MOST_REPEATS).contains(&repeats)) {
             return refuse(
                 format!("repeats must be from 1 to {}", thousands(MOST_REPEATS)),
-                "change --repeats",
+                message!("change {}", Key::Repeats),
             );
         }
         if self.is_timed() && matches!(self.kind, Kind::LeaveOneOut | Kind::Labelled(_) | Kind::Given(_)) {
             return refuse(
                 "such folds would train on the future".into(),
-                "with --time, give a number of --folds, or a --holdout",
+                message!("with {}, give a number of {}, or a {}", Key::Time, Key::Folds, Key::Holdout),
             );
         }
         let fold_labels = match &self.kind {
             Kind::Labelled(labels) => Some(labels.codes.len()),
             Kind::Holdout(marks) => Some(marks.len()),
             Kind::Given(splits) if splits.is_empty() => {
-                return refuse("no split is given".into(), "give one or more");
+                return refuse("no split is given".into(), "give one or more".into());
             }
             Kind::Given(splits) => {
                 let check = |(split, number): (&Given, usize)| {
@@ -254,7 +257,7 @@ impl Design {
         {
             Some(given) => refuse(
                 format!("the design has {} for {rows} rows", counted(given, "label")),
-                "give one a row",
+                "give one a row".into(),
             ),
             None => Ok(()),
         }

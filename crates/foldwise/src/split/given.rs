@@ -6,8 +6,9 @@ use crate::table::Table;
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
 
-/// One split, as row numbers from 0. Every other row trains.
+/// One split that was drawn elsewhere, as row numbers from 0. Every row that it does not list trains.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Given {
     /// The rows that it holds out, ascending.
     pub held_out: Vec<usize>,
@@ -16,6 +17,17 @@ pub struct Given {
 }
 
 impl Given {
+    /// The split that holds out these rows, in any order, and trains on the rest.
+    pub fn holding_out(rows: impl IntoIterator<Item = usize>) -> Self {
+        Self { held_out: ascending(rows), unused: Vec::new() }
+    }
+
+    /// Keeps these rows out of its training rows too.
+    #[must_use]
+    pub fn without(self, rows: impl IntoIterator<Item = usize>) -> Self {
+        Self { unused: ascending(rows), ..self }
+    }
+
     fn training(&self, rows: usize) -> Vec<usize> {
         let mut others = [&self.held_out[..], &self.unused].concat();
         others.sort_unstable();
@@ -40,8 +52,14 @@ impl Given {
     }
 }
 
-/// Splits in a row make one repeat until a row is held out again. If that gives unlike repeats, as
-/// random subsampling does, each split is a repeat of its own.
+fn ascending(rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    let mut rows: Vec<usize> = rows.into_iter().collect();
+    rows.sort_unstable();
+    rows
+}
+
+/// Consecutive splits belong to one repeat, and a new one starts when a row is held out again. If the
+/// repeats would then differ in size, as under random subsampling, each split is a repeat of its own.
 pub(super) fn repeats(given: &[Given], table: &Table, groups: &Groups) -> Result<Vec<Split>> {
     let (rows, mut starts) = (table.rows(), vec![0]);
     let mut last_held_in = vec![None; rows];

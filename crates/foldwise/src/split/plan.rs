@@ -4,6 +4,7 @@ use super::design::Kind;
 use super::time::Times;
 use super::{Design, Groups, Layout, Split, given, permute, stratify};
 use crate::kernel::random::{Purpose, Random};
+use crate::message::Key;
 use crate::table::{Labels, Outcome, Table};
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
@@ -66,13 +67,21 @@ impl Design {
                         "{folds}, a gap of {} and a past to train on need more than the {times}",
                         self.gap
                     ))
-                    .cure("give fewer --folds, or a shorter --gap"));
+                    .cure(message!(
+                        "give fewer {}, or a shorter {}",
+                        Key::Folds,
+                        Key::Gap
+                    )));
                 }
                 times.folds(folds, groups)
             }
             &Kind::Stratified(folds) if folds > groups.count() => {
                 return Err(Error::new(format!("{} are more than the {units}", counted(folds, "fold")))
-                    .cure(format!("give --folds {} or fewer, or --folds loo", groups.count())));
+                    .cure(message!(
+                        "give {} or fewer, or {}",
+                        Key::Folds.set(groups.count()),
+                        Key::Folds.set("loo")
+                    )));
             }
             &Kind::Stratified(folds) => {
                 let repeats = self.repeats.unwrap_or(if table.rows() < FEW_ROWS { 5 } else { 1 });
@@ -87,7 +96,7 @@ impl Design {
                 let (names, codes) = (labels.names.clone(), codes(labels, table, "fold")?);
                 if names.len() < 2 {
                     return Err(Error::new(format!("every row is in the fold {}", quoted(&names[0])))
-                        .cure("choose a --fold-column with at least two values"));
+                        .cure(message!("choose a {} with at least two values", Key::FoldColumn)));
                 }
                 self.check_groups_are_whole(&codes, groups)?;
                 let unnamed = Split::from_assignment(codes, names.len());
@@ -97,9 +106,10 @@ impl Design {
                 let held_out: Vec<usize> = (0..marks.len()).filter(|&row| marks[row]).collect();
                 if held_out.is_empty() || held_out.len() == marks.len() {
                     let which = if held_out.is_empty() { "no row" } else { "every row" };
-                    return Err(Error::new(format!("the holdout takes {which}")).cure(
-                        "give --holdout a value that some rows with a target have, and others do not",
-                    ));
+                    return Err(Error::new(format!("the holdout takes {which}")).cure(message!(
+                        "give {} a value that some rows with a target have, and others do not",
+                        Key::Holdout
+                    )));
                 }
                 self.check_groups_are_whole(marks, groups)?;
                 match times {
@@ -111,7 +121,13 @@ impl Design {
         if let Some(fold) = (0..split.len()).find(|&fold| split.training_size(fold, table.rows()) == 0) {
             let whose = if self.is_grouped() { " of another group" } else { "" };
             return Err(Error::new(format!("no row{whose} comes early enough to train on"))
-                .cure("check --time and --gap; if every group spans the whole period, give --time or --group, not both")
+                .cure(message!(
+                    "check {} and {}; if every group spans the whole period, give {} or {}, not both",
+                    Key::Time,
+                    Key::Gap,
+                    Key::Time,
+                    Key::Group
+                ))
                 .at(format!("fold {}", fold + 1)));
         }
         Ok(vec![split])
@@ -125,7 +141,7 @@ impl Design {
         match (0..sides.len()).find(straddles) {
             Some(row) => {
                 Err(Error::new(format!("the group {} lies on both sides of a split", quoted(&labels[row])))
-                    .cure("put each group in one fold, or let --folds make the folds"))
+                    .cure(message!("put each group in one fold, or let {} make the folds", Key::Folds)))
             }
             None => Ok(()),
         }

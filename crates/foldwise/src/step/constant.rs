@@ -2,6 +2,7 @@
 
 use crate::catalog::{Kind, Setting, Settings};
 use crate::learned::Learned;
+use crate::message::Key;
 use crate::table::{Map, Op};
 use crate::training::Training;
 use crate::warning::{Code, Finding};
@@ -41,7 +42,7 @@ impl Constant {
             (_, None) => Ok(learned),
             (Self::Error, Some(&column)) => {
                 Err(Error::new(format!("column {} is constant in training", quoted(columns[column].name())))
-                    .cure("leave it out with --drop, or give constant=drop, zero or unit"))
+                    .cure(message!("leave it out with {}, or give constant=drop, zero or unit", Key::Drop)))
             }
             (Self::Drop, _) => {
                 let names = constants.iter().map(|&column| columns[column].shared_name());

@@ -25,8 +25,9 @@ use crate::kernel::interrupt::checkpoint;
 use crate::kernel::parallel::pieces;
 use crate::kernel::random::{Purpose, Random};
 use crate::kernel::simd::{prefetch, vectorised};
+use crate::message::Key;
 use crate::words::{bytes, counted, quoted};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A run of this many cells ends before the processor has learned to fetch ahead along it.
 const SHORT_RUN: usize = 512;
@@ -300,8 +301,12 @@ impl Table {
             bytes(needed),
             bytes(limit)
         ))
-        .cure("leave out text columns with many levels (--drop), use fewer features, or raise --max-memory")
-        .for_lack_of_memory())
+        .cure(message!(
+            "leave out text columns with many levels ({}), use fewer features, or raise {}",
+            Key::Drop,
+            Key::MaxMemory
+        ))
+        .with_kind(ErrorKind::OutOfMemory))
     }
 
     /// Every stored row, held-out ones included: the back door that the conformance suite must catch.

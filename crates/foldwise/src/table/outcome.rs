@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Labels;
 use crate::kernel::vector::largest;
+use crate::message::Key;
 use crate::words::{counted, listed, quoted, suggest};
 use crate::{Error, Result};
 
@@ -55,12 +56,10 @@ impl Classes {
     pub(crate) fn split_at(classes: Option<&Self>, threshold: f64) -> Result<Self> {
         match classes.filter(|classes| classes.len() == 2) {
             Some(classes) if threshold > 0.0 && threshold < 1.0 => Ok(Self { threshold, ..classes.clone() }),
-            Some(_) => {
-                Err(Error::new("a threshold is a probability").cure("give --threshold between 0 and 1"))
-            }
-            None => {
-                Err(Error::new("a threshold needs a target of two classes").cure("leave out --threshold"))
-            }
+            Some(_) => Err(Error::new("a threshold is a probability")
+                .cure(message!("give {} between 0 and 1", Key::Threshold))),
+            None => Err(Error::new("a threshold needs a target of two classes")
+                .cure(message!("leave out {}", Key::Threshold))),
         }
     }
 
@@ -107,14 +106,15 @@ impl Outcome {
     }
 
     /// The same, for labels that are not spelled out row by row.
-    #[doc(hidden)]
-    pub fn from_coded(labels: Labels) -> Result<Self> {
+    pub(crate) fn from_coded(labels: Labels) -> Result<Self> {
         if labels.names.len() < 2 {
             let found = labels.names.first().map_or("is empty in every row".to_owned(), |only| {
                 format!("has a single class, {}", quoted(only))
             });
-            return Err(Error::new(format!("the target {found}"))
-                .cure("choose a --target with at least two classes, or add rows of another class"));
+            return Err(Error::new(format!("the target {found}")).cure(message!(
+                "choose a {} with at least two classes, or add rows of another class",
+                Key::Target
+            )));
         }
         let values = Arc::new(labels.cells());
         let classes = Classes {
@@ -145,7 +145,7 @@ impl Outcome {
         let Some(classes) = self.classes.as_ref().filter(|classes| classes.len() == 2) else {
             let has = self.classes().map_or("numbers".to_owned(), |classes| counted(classes.len(), "class"));
             return Err(Error::new(format!("a positive class needs two classes, but the target has {has}"))
-                .cure("leave out --positive"));
+                .cure(message!("leave out {}", Key::Positive)));
         };
         let Some(positive) = classes.names.iter().position(|class| class == name) else {
             return Err(Error::new(format!("the target has no class {}", quoted(name)))

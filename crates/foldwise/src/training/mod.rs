@@ -9,6 +9,7 @@ pub(crate) use self::cohort::{Cohort, Folds, PerFold};
 pub(crate) use self::far::{Ask, Far, Reply};
 use crate::kernel::random::{Branch, Seed};
 use crate::kernel::vector::{all_finite, mean};
+use crate::message::Key;
 use crate::summary::{
     Moments, Order, ProductBlocks, Products, Summary, Tally, class_moments, half_deviation, quantiles_of,
     tallies,
@@ -240,7 +241,7 @@ impl Training {
 }
 
 fn no_target() -> Error {
-    Error::new("there is no target to learn from").cure("name it with --target")
+    Error::new("there is no target to learn from").cure(message!("name it with {}", Key::Target))
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 pub use crate::score::{Difference, Verdict};
 
 use crate::kernel::Matrix;
+use crate::message::Key;
 use crate::model::Gives;
 use crate::score::{Evaluation, Held, Metric};
 use crate::split::Groups;
@@ -48,16 +49,15 @@ impl Record {
     /// This run's score less that of `reference`, which must have the same rows and folds.
     pub fn less(&self, reference: &Self, metric: Metric) -> Result<Difference> {
         self.check_against(reference).map_err(|problem| {
-            Error::new(format!("the runs' rows or folds differ: {problem}")).cure(
-                "run both with `--config` and one study.toml, changing only the pipeline or the features",
-            )
+            Error::new(format!("the runs' rows or folds differ: {problem}"))
+                .cure("run both on one table and design, changing only the pipeline or the features")
         })?;
         let gives = if self.has_decisions || reference.has_decisions {
             Gives::Decisions
         } else {
             Gives::Probabilities
         };
-        let metrics = [metric.checked("--metric", self.truth.classes(), gives)?];
+        let metrics = [metric.checked(Key::Metric, self.truth.classes(), gives)?];
         // Both are scored on the reference's lines, so that their resamples are the same.
         let groups = Labels::new(reference.groups.iter().map(String::as_str)).codes;
         let groups = Groups::new(groups.into_iter().map(|code| code.map_or(0, |code| code + 1)));

@@ -8,6 +8,7 @@ use super::permutation::{Estimates, Permutation};
 use super::tuning::Winner;
 use super::{DesignSummary, Fold, Stability, Summary, Tuning};
 use crate::kernel::Matrix;
+use crate::message::Key;
 use crate::pipeline::{Fitted, Predictions, Spec, Usage};
 use crate::score::{Evaluation, Held, Metric, Scores};
 use crate::shift::ShiftSummary;
@@ -47,8 +48,13 @@ pub(super) struct Judged {
 impl Job<'_> {
     /// The outcomes, if there is a model to predict them.
     pub(crate) fn target(&self) -> Result<&Outcome> {
-        let error =
-            || Error::new("cross-validation needs a model").cure("give --model, such as --model ridge");
+        let error = || {
+            Error::new("cross-validation needs a model").cure(message!(
+                "give {}, such as {}",
+                Key::Model,
+                Key::Model.set("ridge")
+            ))
+        };
         self.outcome.as_ref().filter(|_| self.study.spec.has_model()).ok_or_else(error)
     }
 

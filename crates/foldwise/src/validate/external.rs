@@ -2,6 +2,7 @@
 
 use super::Summary;
 use super::job::rows_with_outcome;
+use crate::message::Key;
 use crate::pipeline::{Applied, Fitted, Predictions};
 use crate::score::{Evaluation, Held, Metric};
 use crate::shift::ShiftSummary;
@@ -27,7 +28,7 @@ impl Fitted {
         }
         design.check(table.rows())?;
         let (classes, gives) = (self.classes(), predicted.output.gives);
-        let metric = metric.unwrap_or(Metric::usual(classes)).checked("--metric", classes, gives)?;
+        let metric = metric.unwrap_or(Metric::usual(classes)).checked(Key::Metric, classes, gives)?;
         let (rows, missing) = rows_with_outcome(table, truth)?;
         let values = &predicted.output.values;
         let values = crate::kernel::Matrix::from_fn(rows.len(), values.columns(), |row, output| {

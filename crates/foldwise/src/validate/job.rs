@@ -8,6 +8,7 @@ use super::progress::Progress;
 use super::tune::Tuner;
 use crate::checks::{self, Evidence};
 use crate::kernel::random::{Purpose, Random, Seed};
+use crate::message::Key;
 use crate::model::Gives;
 use crate::pipeline::{Applied, Choice, Fitted, Prefix, Spec, blame_model};
 use crate::score::Metric;
@@ -59,7 +60,7 @@ pub(super) fn rows_with_outcome(table: &Table, outcome: &Outcome) -> Result<(Vec
     let (kept, missing): (Vec<usize>, Vec<usize>) =
         (0..table.rows()).partition(|&row| !outcome.values()[row].is_nan());
     if kept.is_empty() {
-        return Err(Error::new("no row has a value for the target").cure("check --target"));
+        return Err(Error::new("no row has a value for the target").cure(message!("check {}", Key::Target)));
     }
     let warning = (!missing.is_empty()).then(|| {
         let (count, ids) =
@@ -270,17 +271,30 @@ impl<'a> Job<'a> {
 fn check(spec: &Spec, outcome: Option<&Outcome>) -> Result<()> {
     if !spec.has_model() {
         let needs = match spec.target_steps() {
-            Some(_) => "--target-steps need a model",
-            None if spec.is_tuned() => "choosing between steps needs a model to judge them by",
+            Some(_) => message!("{} need a model", Key::TargetSteps),
+            None if spec.is_tuned() => "choosing between steps needs a model to judge them by".into(),
             None => return Ok(()),
         };
-        return Err(Error::new(needs).cure("give --target, and a --model other than none"));
+        return Err(Error::new(needs).cure(message!(
+            "give {}, and a {} other than none",
+            Key::Target,
+            Key::Model
+        )));
     }
-    let no_target = || Error::new("a model needs a target").cure("give --target, or --model none");
+    let no_target = || {
+        Error::new("a model needs a target").cure(message!(
+            "give {}, or {}",
+            Key::Target,
+            Key::Model.set("none")
+        ))
+    };
     let classes = outcome.ok_or_else(no_target)?.classes();
     if classes.is_some() && spec.target_steps().is_some() {
-        return Err(Error::new("--target-steps need a numeric target, but this one has classes")
-            .cure("leave them out, or give --task regression"));
+        return Err(Error::new(message!(
+            "{} need a numeric target, but this one has classes",
+            Key::TargetSteps
+        ))
+        .cure(message!("leave them out, or give {}", Key::Task.set("regression"))));
     }
     spec.models().try_for_each(|model| {
         let check_threshold = |classes| model.method.gives().check_threshold(classes);
@@ -296,12 +310,12 @@ fn check(spec: &Spec, outcome: Option<&Outcome>) -> Result<()> {
 /// because AUC saturates, and tuning by it picks a nearly constant model.
 fn metrics(study: &Study, classes: Option<&Classes>) -> Result<(Metric, Metric)> {
     let gives = study.spec.gives();
-    let main = study.metric.unwrap_or(Metric::usual(classes)).checked("--metric", classes, gives)?;
+    let main = study.metric.unwrap_or(Metric::usual(classes)).checked(Key::Metric, classes, gives)?;
     let usual = match (classes, gives) {
         (None, _) => Metric::Rmse,
         (_, Gives::Probabilities) => Metric::LogLoss,
         (_, Gives::Shares) => Metric::Brier,
         (_, Gives::Decisions) => main,
     };
-    Ok((main, study.tune_metric.unwrap_or(usual).checked("--tune-metric", classes, gives)?))
+    Ok((main, study.tune_metric.unwrap_or(usual).checked(Key::TuneMetric, classes, gives)?))
 }

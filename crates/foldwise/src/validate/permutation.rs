@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::job::Job;
 use crate::kernel::parallel::{pieces, try_map};
 use crate::kernel::random::{Purpose, Random};
+use crate::message::Key;
 use crate::score::{Headline, Metric, Score, mean_of_defined};
 use crate::words::thousands;
 use crate::{Error, Result};
@@ -61,7 +62,7 @@ impl Job<'_> {
                 "the test is past the limit of {} permutations",
                 thousands(MOST_PERMUTATIONS)
             ))
-            .cure("give fewer --permutations; 999 can show p = 0.001"));
+            .cure(message!("give fewer {}; 999 can show p = 0.001", Key::Permutations)));
         }
         Ok(())
     }

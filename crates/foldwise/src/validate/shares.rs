@@ -37,15 +37,13 @@ type PackedUsage = (PackedColumns, Vec<bool>, Vec<(Option<String>, Values)>, boo
 
 impl Study {
     /// The most shares that it is worth cutting into.
-    #[doc(hidden)]
-    pub fn most_shares(&self) -> Result<usize> {
+    pub(crate) fn most_shares(&self) -> Result<usize> {
         let splits = Job::new(self)?.plan_cv()?;
         Ok((splits.len() * splits[0].len()).max(self.permutations))
     }
 
     /// Works out the share of this `number` among `shares`: some of the folds, and of the permutations.
-    #[doc(hidden)]
-    pub fn share(&self, number: usize, shares: usize) -> Result<Vec<u8>> {
+    pub(crate) fn share(&self, number: usize, shares: usize) -> Result<Vec<u8>> {
         let job = Job::new(self)?;
         let (splits, usual) = (job.plan_cv()?, job.cohort.table().columns());
         let own = |count: usize| count * number / shares..count * (number + 1) / shares;
@@ -69,8 +67,7 @@ impl Study {
     }
 
     /// What [`Self::cv`] gives, to the bit, from every share in order.
-    #[doc(hidden)]
-    pub fn gather(&self, shares: &[&[u8]]) -> Result<Run> {
+    pub(crate) fn gather(&self, shares: &[&[u8]]) -> Result<Run> {
         let job = Job::new(self)?;
         let (splits, table) = (job.plan_cv()?, job.cohort.table());
         let shares =

@@ -9,6 +9,7 @@ use super::tune::Losses;
 use super::tuning::Winner;
 use crate::checks::{self, Evidence};
 use crate::chunks::{Chunks, Lane, Marks, Rounds};
+use crate::message::Key;
 use crate::model::Gives;
 use crate::pipeline::{Choice, Fitted, Predictions, Slot, Spec, chosen};
 use crate::shift::Reference;
@@ -28,8 +29,7 @@ const SAMPLE_CELLS: usize = 500_000;
 
 impl Spec {
     /// The first step or model that must have all its rows in memory, in the grammar.
-    #[doc(hidden)]
-    pub fn needs_memory(&self) -> Option<String> {
+    pub(crate) fn needs_memory(&self) -> Option<String> {
         let mut steps = self.steps.iter().flat_map(Slot::filled);
         let step = steps.find(|step| step.method.traits().learns && !step.method.traits().streams);
         let model = self.models().find(|model| model.method.objective().is_none());
@@ -74,7 +74,10 @@ impl Job<'_> {
                 "a table in chunks is past the limit of {} folds",
                 thousands(MOST_FOLDS)
             ))
-            .cure("give --folds 5 or 10: with so many rows, more would change nothing"));
+            .cure(message!(
+                "give {} or 10: with so many rows, more would change nothing",
+                Key::Folds.set(5)
+            )));
         }
         self.stream(chunks, async |streamed| {
             let (sample, mut all) = (streamed.sample(checks).await?, Vec::new());

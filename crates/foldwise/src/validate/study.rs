@@ -92,23 +92,20 @@ impl Study {
     }
 
     /// Has this estimator be the model, under the name that the spec has for it.
-    #[doc(hidden)]
     #[must_use]
-    pub fn estimator(mut self, estimator: Arc<dyn Estimator>) -> Self {
+    pub(crate) fn estimator(mut self, estimator: Arc<dyn Estimator>) -> Self {
         self.spec.model.options = vec![Some(foreign(estimator))];
         self
     }
 
     /// Has [`Self::cv`] and [`Self::fit`] take the features from `chunks`, and only the rows from the table.
-    #[doc(hidden)]
     #[must_use]
-    pub fn in_chunks(self, chunks: Arc<dyn Chunks>) -> Self {
+    pub(crate) fn in_chunks(self, chunks: Arc<dyn Chunks>) -> Self {
         Self { table: self.table.select(&[]), chunks: Some(chunks), ..self }
     }
 
     /// The study with cells of its own, if a fit would go on reading cells that their lender may change.
-    #[doc(hidden)]
-    pub fn detached(self) -> Result<Self> {
+    pub(crate) fn detached(self) -> Result<Self> {
         let keeps_rows = self.spec.models().any(|model| model.method.keeps_rows());
         Ok(if keeps_rows { Self { table: self.table.copied()?, ..self } } else { self })
     }

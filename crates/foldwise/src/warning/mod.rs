@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::code::About;
 pub use self::code::Code;
+use crate::message::{Key, Message, Worded};
 use crate::words::{counted, listed};
 
 const SEPARATED: &str = "The free= columns separate some rows' classes";
@@ -20,13 +22,23 @@ pub struct Warning {
     pub code: Code,
     /// What was seen, and what to do.
     pub message: String,
+    /// The same, with its options as values.
+    #[serde(skip)]
+    source: Message,
 }
 
 impl Warning {
     /// A warning of this kind.
-    #[doc(hidden)]
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+    pub fn new(code: Code, message: impl Into<Message>) -> Self {
+        let source = message.into();
+        Self { code, message: source.to_string(), source }
+    }
+}
+
+impl Worded for Warning {
+    fn reword(&mut self, change: &dyn Fn(&mut Message)) {
+        change(&mut self.source);
+        self.message = self.source.to_string();
     }
 }
 
@@ -85,9 +97,9 @@ pub(crate) fn gather<'a>(folds: impl ExactSizeIterator<Item = &'a [Finding]>) ->
     by_code.into_iter().map(word).collect()
 }
 
-fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
+fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> Message {
     let some = |noun| format!("{} ({})", counted(subjects.len(), noun), listed(subjects, 3));
-    match code {
+    let text = match code {
         Code::ConstantInTraining => format!(
             "Dropped {}{place}: constant or all missing in training. A scaler's constant=zero keeps them.",
             some("feature")
@@ -117,9 +129,15 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
             "{} in free= never reached the model{place}. Give the step that selects an on= without them.",
             some("column")
         ),
-        Code::NoInverse => format!(
-            "{detail} had no inverse under --target-steps{place}, and became the nearest training outcome. Consider log."
-        ),
+        Code::NoInverse => {
+            return message!(
+                "{} had no inverse under {}{}, and became the nearest training outcome. \
+                 Consider log.",
+                detail,
+                Key::TargetSteps,
+                place
+            );
+        }
         Code::SmallClass => format!("{detail}{place}. Use fewer folds, merge rare classes or add rows."),
         Code::OutlierCrush => format!(
             "In {}, 90% of the values fill under 5% of the range, so a scaler squeezes them together. \
@@ -132,5 +150,6 @@ fn message(code: Code, subjects: &[&str], place: &str, detail: &str) -> String {
             some("new row")
         ),
         _ => detail.to_owned(),
-    }
+    };
+    text.into()
 }

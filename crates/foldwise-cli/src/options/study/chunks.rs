@@ -1,6 +1,6 @@
 //! Turning to chunks when a table, or what a step makes of it, is past the memory limit.
 
-use foldwise::words::{bytes, quoted};
+use foldwise::internal::words::{bytes, quoted};
 use foldwise::{Error, Result, Study};
 use foldwise_io::read::{self, Data};
 
@@ -32,7 +32,9 @@ impl StudyOptions {
         let (result, data, lines) = match attempt(None)? {
             // The table fits, but not what a step makes of it.
             (Err(error), data, _)
-                if error.lacks_memory() && data.spool.is_none() && self.spec()?.needs_memory().is_none() =>
+                if error.kind() == foldwise::ErrorKind::OutOfMemory
+                    && data.spool.is_none()
+                    && foldwise::internal::needs_memory(&self.spec()?).is_none() =>
             {
                 drop(data);
                 attempt(Some(error))?
@@ -44,10 +46,10 @@ impl StudyOptions {
 
     /// `failure` is that of an attempt with the whole table, if there has been one.
     fn load_after(&self, failure: Option<Error>, max_memory: usize) -> Result<(Study, Data)> {
-        let (path, obstacle) = (self.table.data()?, self.spec()?.needs_memory());
+        let (path, obstacle) = (self.table.data()?, foldwise::internal::needs_memory(&self.spec()?));
         self.load_with(max_memory, None, |options| {
             let too_large = match failure.map(Err).or_else(|| self.chunk_rows.is_none().then(|| self.table.read(options))) {
-                Some(Err(error)) if error.lacks_memory() => Some(error),
+                Some(Err(error)) if error.kind() == foldwise::ErrorKind::OutOfMemory => Some(error),
                 Some(whole) => return whole,
                 None => None,
             };

@@ -4,7 +4,7 @@ mod chunks;
 mod record;
 
 use clap::Args;
-use foldwise::bridge::Given;
+use foldwise::Given;
 use foldwise::{Design, Error, Metric, Outcome, Result, Spec, Study};
 use foldwise_io::read::{self, Data};
 use serde::Serialize;
@@ -75,7 +75,7 @@ impl StudyOptions {
 
     fn spec(&self) -> Result<Spec> {
         let spec = Spec::parse(&self.steps, self.model())?;
-        let spec = self.estimator.as_deref().into_iter().fold(spec, Spec::with_foreign_model);
+        let spec = self.estimator.as_deref().into_iter().fold(spec, foldwise::internal::with_foreign_model);
         self.target_steps.as_deref().into_iter().try_fold(spec, Spec::with_target_steps)
     }
 
@@ -89,7 +89,7 @@ impl StudyOptions {
         let spec = self.spec()?;
         let (metric, tune_metric) =
             (parse_metric("--metric", &self.metric)?, parse_metric("--tune-metric", &self.tune_metric)?);
-        let covariates = spec.covariates().map(str::to_owned).collect();
+        let covariates = foldwise::internal::covariates(&spec);
         let reading =
             read::Options { covariates, annotations: !self.no_checks, ..self.table.reading(max_memory) };
         let mut data = self.design.read(reading, read)?;
@@ -98,7 +98,7 @@ impl StudyOptions {
         let mut study =
             Study::new(data.table.clone(), spec).design(self.design.design(&data, Design::default()));
         if let Some(spool) = &data.spool {
-            study = study.in_chunks(spool.clone());
+            study = foldwise::internal::in_chunks(study, spool.clone());
         }
         if let Some((_, outcome)) = &data.target {
             study =

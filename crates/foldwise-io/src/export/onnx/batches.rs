@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use foldwise::bridge::{Across, Binary, Formula, Node, Order, Unary, Value};
+use foldwise::internal::{Across, Binary, Formula, Node, Order, Unary, Value};
 
 use super::graph::{Graph, INPUT};
 use super::proto::{DOUBLE, Tensor};

@@ -6,8 +6,8 @@ mod proto;
 mod search;
 mod trees;
 
-use foldwise::bridge::{Formula, Node, Outputs, Value};
-use foldwise::words::{bytes, quoted};
+use foldwise::internal::words::{bytes, quoted};
+use foldwise::internal::{Formula, Node, Outputs, Value};
 use foldwise::{Error, Field, Fitted, Result};
 use prost::Message;
 use serde_json::json;

@@ -1,6 +1,6 @@
 //! Binary searches, for every cell at once: among a function's cuts, or along the cell's own row.
 
-use foldwise::bridge::{Order, Pieces};
+use foldwise::internal::{Order, Pieces};
 
 use super::graph::Graph;
 use super::proto::{Attribute, DOUBLE, INT64};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use foldwise::bridge::{Branch, Tree, Value};
+use foldwise::internal::{Branch, Tree, Value};
 
 use super::graph::Graph;
 use super::proto::{Attribute, Tensor};

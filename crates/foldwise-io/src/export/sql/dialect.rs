@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use foldwise::words::{exact, quoted};
+use foldwise::internal::words::{exact, quoted};
 use foldwise::{Error, Result};
 
 /// A database.

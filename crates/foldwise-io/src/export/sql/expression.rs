@@ -1,7 +1,7 @@
 //! One node as an expression.
 
-use foldwise::bridge::{Across, Binary, Formula, Node, Pieces, Unary, Value};
-use foldwise::words::exact;
+use foldwise::internal::words::exact;
+use foldwise::internal::{Across, Binary, Formula, Node, Pieces, Unary, Value};
 use foldwise::{Error, Result};
 
 use super::Dialect;

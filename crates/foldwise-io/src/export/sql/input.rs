@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use foldwise::Result;
-use foldwise::bridge::{Formula, Node, Value};
-use foldwise::words::exact;
+use foldwise::internal::words::exact;
+use foldwise::internal::{Formula, Node, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Dialect;

@@ -3,7 +3,7 @@
 //! A node that is read twice is a column, so the query grows as the formula does. Any other is
 //! written where it is read, until that would nest too deeply.
 
-use foldwise::bridge::{Formula, Node, Unary, Value};
+use foldwise::internal::{Formula, Node, Unary, Value};
 use foldwise::{Error, Result};
 
 use crate::export::USE_FOLDWISE;

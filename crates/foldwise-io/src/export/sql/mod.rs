@@ -7,8 +7,8 @@ mod layers;
 mod names;
 mod trees;
 
-use foldwise::bridge::{Formula, Node, Outputs, Value};
-use foldwise::words::thousands;
+use foldwise::internal::words::thousands;
+use foldwise::internal::{Formula, Node, Outputs, Value};
 use foldwise::{Error, Fitted, Result};
 
 pub use self::dialect::Dialect;

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use foldwise::bridge::{Formula, Node};
-use foldwise::words::quoted;
+use foldwise::internal::words::quoted;
+use foldwise::internal::{Formula, Node};
 use foldwise::{Error, Result};
 
 use super::layers::Layers;

@@ -4,7 +4,7 @@
 //! goes with the logarithm of the number of leaves, however deep the tree.
 
 use foldwise::Result;
-use foldwise::bridge::{Branch, Test, Tree};
+use foldwise::internal::{Branch, Test, Tree};
 
 use super::expression::Writer;
 

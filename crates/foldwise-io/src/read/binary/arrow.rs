@@ -7,7 +7,7 @@ use arrow_array::temporal_conversions::{as_date, as_datetime, as_time};
 use arrow_array::types::*;
 use arrow_array::{Array, RecordBatch};
 use arrow_schema::{ArrowError, DataType, Schema, TimeUnit};
-use foldwise::words::quoted;
+use foldwise::internal::words::quoted;
 use foldwise::{Column, Error, Result};
 use serde_json::Value;
 

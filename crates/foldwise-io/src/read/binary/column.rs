@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldwise::words::{exact, listed};
+use foldwise::internal::words::{exact, listed};
 use foldwise::{Column, Result};
 
 use crate::read::limits::{Budget, room};

@@ -1,7 +1,7 @@
 //! HDF5 datasets, read within the memory limit and checked against their shapes.
 
 use bytes::Bytes;
-use foldwise::words::counted;
+use foldwise::internal::words::counted;
 use foldwise::{Error, Result};
 use hdf5_pure::{Dataset, Datatype, DatatypeByteOrder, File, FormatError, Group, Source};
 

@@ -1,6 +1,6 @@
 //! Matrix Market: a banner, a line of sizes, then one entry a line.
 
-use foldwise::words::{quoted, thousands};
+use foldwise::internal::words::{quoted, thousands};
 use foldwise::{Error, Result};
 
 use super::Matrix;

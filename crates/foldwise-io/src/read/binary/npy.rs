@@ -1,6 +1,6 @@
 //! NumPy's `.npy`: a Python dictionary that describes an array, then the array's bytes.
 
-use foldwise::words::{quoted, thousands};
+use foldwise::internal::words::{quoted, thousands};
 use foldwise::{Error, Result};
 
 use super::Matrix;

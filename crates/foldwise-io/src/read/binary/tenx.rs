@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use foldwise::words::{counted, listed, quoted, thousands};
+use foldwise::internal::words::{counted, listed, quoted, thousands};
 use foldwise::{Error, Result};
 
 use super::Matrix;

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
 use calamine::{DataRef, ExcelDateTime, Reader, Sheet, SheetType, SheetVisible, Xlsx};
-use foldwise::words::{counted, exact, listed, quoted, suggest};
+use foldwise::internal::words::{counted, exact, listed, quoted, suggest};
 use foldwise::{Error, Result};
 use zip::ZipArchive;
 

@@ -8,7 +8,7 @@ mod tally;
 use std::borrow::Cow;
 
 use foldwise::Error;
-use foldwise::words::{exact, quoted};
+use foldwise::internal::words::{exact, quoted};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub(super) use self::tally::Tally;

@@ -9,7 +9,7 @@ mod view;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use foldwise::words::quoted;
+use foldwise::internal::words::quoted;
 
 pub(super) use self::stored::{Block, Columns, fill_with};
 pub(super) use self::view::{Beside, Part, Transposed};

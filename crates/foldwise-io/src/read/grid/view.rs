@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldwise::words::quoted;
+use foldwise::internal::words::quoted;
 use rayon::prelude::*;
 
 use super::{Grid, Lent};

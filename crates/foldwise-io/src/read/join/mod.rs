@@ -5,7 +5,7 @@ mod key;
 
 use std::collections::HashSet;
 
-use foldwise::words::{counted, listed, quoted};
+use foldwise::internal::words::{counted, listed, quoted};
 use foldwise::{Code, Error, Result, Warning};
 
 use self::ids::Likeness;

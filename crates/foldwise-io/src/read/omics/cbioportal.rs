@@ -2,7 +2,7 @@
 //!
 //! Its clinical files are plain tables below four comment lines, with markers of their own for a gap.
 
-use foldwise::words::listed;
+use foldwise::internal::words::listed;
 
 use crate::read::open::File;
 use crate::read::text;

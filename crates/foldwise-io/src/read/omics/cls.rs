@@ -3,7 +3,7 @@
 //! It has a line of counts, a `#` line of class names and a line of labels. The numeric kind has
 //! `#numeric`, then a `#` line and a line of values for each trait.
 
-use foldwise::words::{counted, listed, thousands};
+use foldwise::internal::words::{counted, listed, thousands};
 use foldwise::{Column, Error, Result};
 
 use crate::read::grid::Columns;

@@ -4,7 +4,7 @@
 //! that describe the samples.
 
 use bytestring::ByteString;
-use foldwise::words::{counted, quoted, thousands};
+use foldwise::internal::words::{counted, quoted, thousands};
 use foldwise::{Error, Result};
 
 use crate::read::grid::{Columns, Grid, Part, all};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bytestring::ByteString;
-use foldwise::words::{counted, quoted, thousands};
+use foldwise::internal::words::{counted, quoted, thousands};
 use foldwise::{Error, Result};
 
 use crate::read::grid::{Columns, Grid};

@@ -1,6 +1,6 @@
 //! PLINK's `.raw`: six columns about the sample, then one for each variant.
 
-use foldwise::words::counted;
+use foldwise::internal::words::counted;
 
 use crate::read::grid::{Columns, Grid, Part, all};
 use crate::read::layout::Samples;

@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use bytes::Bytes;
-use foldwise::names::require_names;
+use foldwise::internal::names::require_names;
 use foldwise::{Field, Result};
 
 use super::batches::{Batches, batch_size};

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
-use foldwise::bridge::{self, Chunks, Pass, Totals};
+use foldwise::internal::{self, Chunks, Pass, Totals};
 use foldwise::{Error, Field, Result, Table};
 
 /// The features, row after row. The file has no name, so the system removes it however the process ends.
@@ -42,7 +42,7 @@ impl Writer {
     }
 
     pub fn add(&mut self, batch: &Table) -> Result<()> {
-        let mut cells = bridge::cells(batch)?;
+        let mut cells = internal::cells(batch)?;
         for (at, (field, (_, codes))) in
             batch.fields().zip(&mut self.fields).enumerate().filter(|(_, (field, _))| field.is_text())
         {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use foldwise::words::{bytes, counted, quoted, thousands};
+use foldwise::internal::words::{bytes, counted, quoted, thousands};
 use foldwise::{Error, Result, Table};
 
 use super::batches::{Batches, batch_size};
@@ -53,7 +53,7 @@ pub fn memory_needed(path: &Path, options: &Options) -> Option<f64> {
 pub fn read_tall(path: &Path, options: &Options, chunk_rows: Option<usize>) -> Result<Option<Data>> {
     // A column that starts with numbers or gaps may turn out to be text. Only the whole file can tell.
     attempt(path, options, chunk_rows, &[]).or_else(|error| match text_columns(path, options) {
-        Ok(text) if text.contains(&true) && !error.lacks_memory() => {
+        Ok(text) if text.contains(&true) && error.kind() != foldwise::ErrorKind::OutOfMemory => {
             attempt(path, options, chunk_rows, &text)
         }
         _ => Err(error),
@@ -174,5 +174,5 @@ fn afford(rows: usize, level_bytes: usize, limit: usize) -> Result<()> {
         thousands(rows),
         bytes(limit as f64)
     );
-    Err(Error::new(problem).cure(cure).for_lack_of_memory())
+    Err(Error::new(problem).cure(cure).with_kind(foldwise::ErrorKind::OutOfMemory))
 }

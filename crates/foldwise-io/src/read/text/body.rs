@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use foldwise::words::{counted, thousands};
+use foldwise::internal::words::{counted, thousands};
 use foldwise::{Error, Result};
 use rayon::prelude::*;
 

@@ -4,7 +4,7 @@ use bytes::{Buf, Bytes};
 use bytestring::ByteString;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
-use foldwise::words::quoted;
+use foldwise::internal::words::quoted;
 use foldwise::{Error, Result};
 
 use crate::read::open::File;

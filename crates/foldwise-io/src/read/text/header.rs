@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use foldwise::words::counted;
+use foldwise::internal::words::counted;
 use foldwise::{Error, Result};
 
 use super::cells::Cells;

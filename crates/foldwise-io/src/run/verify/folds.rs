@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use csv::StringRecord;
-use foldwise::audit::{Check, Failure, PlannedFold};
-use foldwise::words::{exact, quoted};
+use foldwise::internal::audit::{Check, Failure, PlannedFold};
+use foldwise::internal::words::{exact, quoted};
 use foldwise::{Outcome, Predictions, Result, Table};
 
 use crate::run::lines::{ID, Lines, PREDICTION, TRUTH, text};

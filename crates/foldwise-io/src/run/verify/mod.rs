@@ -6,8 +6,8 @@ mod scores;
 
 use std::path::{Path, PathBuf};
 
-use foldwise::audit::{Audit, Check, Claim, Failure, PlannedFold, Verifier};
-use foldwise::words::{counted, quoted};
+use foldwise::internal::audit::{Audit, Check, Claim, Failure, PlannedFold, Verifier};
+use foldwise::internal::words::{counted, quoted};
 use foldwise::{Error, Result, Study};
 
 use self::folds::Tables;

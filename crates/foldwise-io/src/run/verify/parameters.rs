@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use foldwise::Result;
-use foldwise::audit::{Check, Failure, PlannedFold};
+use foldwise::internal::audit::{Check, Failure, PlannedFold};
 
 use crate::run::{PARAMETERS, read_parameters};
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use foldwise::Result;
-use foldwise::audit::{Check, Checked, Failure, PlannedFold, Verifier, is_close};
-use foldwise::words::{counted, exact};
+use foldwise::internal::audit::{Check, Checked, Failure, PlannedFold, Verifier, is_close};
+use foldwise::internal::words::{counted, exact};
 use serde_json::Value;
 
 use super::folds::ByFold;

@@ -1,6 +1,6 @@
 //! The options and penalties that the inner folds chose, and the features that the models used.
 
-use foldwise::words::{counted, thousands};
+use foldwise::internal::words::{counted, thousands};
 use foldwise::{Chosen, FoldChoice, Stability, Summary, Tuning};
 use maud::Markup;
 

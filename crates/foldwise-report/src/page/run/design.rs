@@ -1,7 +1,7 @@
 //! What each fold did with each row, and how its held-out rows compare with its training rows.
 
-use foldwise::audit::{FoldMap, Role};
-use foldwise::words::counted;
+use foldwise::internal::audit::{FoldMap, Role};
+use foldwise::internal::words::counted;
 use foldwise::{FoldShift, ShiftExtreme, Summary};
 use maud::{Markup, html};
 

@@ -1,7 +1,8 @@
 //! A paragraph for a paper, which says what was fitted where.
 
-use foldwise::audit::Diagnostics;
-use foldwise::words::{counted, thousands};
+use foldwise::internal::audit::Diagnostics;
+use foldwise::internal::words::{counted, thousands};
+use foldwise::internal::{IntervalMethod, interval_method};
 use foldwise::{DesignKind, DesignSummary, Headline, Metric, Summary, Task};
 
 use crate::Input;
@@ -121,7 +122,7 @@ fn scoring(summary: &Summary, design: &DesignSummary) -> String {
     let (metric, score) = (summary.metric, summary.scores[&summary.metric]);
     let [value, low, high, baseline] =
         [score.value(), score.low, score.high, score.baseline].map(|x| figure(x, metric));
-    let (is_resampled, is_widened) = score.method;
+    let IntervalMethod { is_bootstrap: is_resampled, is_widened } = interval_method(&score);
     let how = match score.headline {
         _ if design.folds * design.repeats == 1 => "on the held-out samples",
         Headline::Pooled => "of the pooled held-out predictions",

@@ -8,7 +8,7 @@ mod scores;
 mod stability;
 
 use foldwise::Run;
-use foldwise::audit::Diagnostics;
+use foldwise::internal::audit::Diagnostics;
 use maud::html;
 
 use super::{name, page, section, study, warnings};

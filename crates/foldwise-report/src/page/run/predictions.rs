@@ -1,8 +1,8 @@
 //! ROC, calibration and confusion for classes; predicted against true and residuals for numbers.
 
 use foldwise::Summary;
-use foldwise::audit::{Calibration, Confusion, Curve, Diagnostics};
-use foldwise::words::{counted, thousands};
+use foldwise::internal::audit::{Calibration, Confusion, Curve, Diagnostics};
+use foldwise::internal::words::{counted, thousands};
 use maud::Markup;
 
 use crate::page::{figure, name};

@@ -1,6 +1,6 @@
 //! The main score and its interval, every other score, the folds' scores and the permutations'.
 
-use foldwise::words::counted;
+use foldwise::internal::words::counted;
 use foldwise::{Headline, Run, Summary};
 use maud::{Markup, PreEscaped, html};
 

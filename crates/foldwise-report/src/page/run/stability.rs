@@ -1,8 +1,8 @@
 //! How far what the folds learned differs between them.
 
 use foldwise::Stability;
-use foldwise::audit::{Diagnostics, Variation};
-use foldwise::words::{percent, thousands};
+use foldwise::internal::audit::{Diagnostics, Variation};
+use foldwise::internal::words::{percent, thousands};
 use maud::{Markup, html};
 
 use crate::page::{figure, table};
@@ -45,7 +45,7 @@ fn worst(all: &[Variation]) -> Markup {
         "Difference from the folds' mean, %",
         lines.iter().flat_map(|(_, column)| &column.deviations).map(|x| 100.0 * x),
     );
-    let label = |(of, column): &(&Variation, &foldwise::audit::Varying)| {
+    let label = |(of, column): &(&Variation, &foldwise::internal::audit::Varying)| {
         format!("{} {}", cut_to(&column.column, 155.0 - width_of(&of.name)), of.name)
     };
     let mut plot = Plot::new(x, Axis::named("", lines.iter().map(label)));

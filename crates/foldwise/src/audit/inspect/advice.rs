@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Inspected;
+use crate::message::Key;
 use crate::model::Reads;
 use crate::step::{STEPS, Scale};
 use crate::{Error, Result, Spec};
@@ -37,7 +38,7 @@ impl Audience {
         let spec = Spec::parse("none", model)?;
         if spec.models().all(|model| model.name == "baseline") {
             return Err(Error::new("the advice needs a model that reads the features")
-                .cure("leave out --model, or name one"));
+                .cure(message!("leave out {}, or name one", Key::Model)));
         }
         Ok(Self {
             model: spec.model(),

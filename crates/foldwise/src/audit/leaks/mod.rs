@@ -44,8 +44,7 @@ type Attempt<'a> = (String, String, Box<dyn Fn() -> Result<ByRepeat> + 'a>);
 
 impl Study {
     /// Cross-validates the pipeline honestly, and then with each shortcut that applies to it.
-    #[doc(hidden)]
-    pub fn leaks(&self) -> Result<Leaks> {
+    pub(crate) fn leaks(&self) -> Result<Leaks> {
         let study = &Self { permutations: 0, ..self.clone() };
         let job = Job::new(study)?;
         let (run, splits) = (job.cross_validate()?, job.splits()?);

@@ -29,8 +29,7 @@ type Script<'a> = &'a mut dyn FnMut(&Trial) -> Result<Answer>;
 impl Study {
     /// Tests `script` on the last fold of the design. `target` is the name of the target's column,
     /// which the script may copy to its output.
-    #[doc(hidden)]
-    pub fn probe(&self, target: Option<&str>, script: Script<'_>) -> Result<Audit> {
+    pub(crate) fn probe(&self, target: Option<&str>, script: Script<'_>) -> Result<Audit> {
         let trial = Trial::new(&Job::new(self)?)?;
         let first = Output::new(script(&trial)?, &trial, target)?;
         let mut probe = Probe { trial: &trial, target, script, first, notes: Vec::new() };

@@ -10,6 +10,7 @@ use super::want::{Total, Want};
 use super::{Marks, Rounds};
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
+use crate::message::Key;
 use crate::model::{Model, Outcomes, constant_prediction};
 use crate::pipeline::{Chain, Head, Prefix, Target, blame_model, require_readable};
 use crate::step::Step;
@@ -96,7 +97,7 @@ impl<'a> Lane<'a> {
                     "column {} has missing values",
                     quoted(self.output.columns()[column].name())
                 ))
-                .cure("add `impute` to --steps"));
+                .cure(message!("add `impute` to {}", Key::Steps)));
             }
             // Besides the total, there are the last one, a factor, and a few that are being added up.
             let side = objective.side(self.output.width(), &taught.outcomes);

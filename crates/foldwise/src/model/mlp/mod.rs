@@ -26,7 +26,7 @@ pub(super) const MLP: Entry<dyn Model> = Entry {
     explanation: "Trains layers of rectified linear units by Adam, on the squared error or the log loss. It sets \
         a `validation` share of its own training rows aside, stops when their loss has not fallen for \
         `patience` epochs, and keeps the weights that did best. With no rows aside, it watches the training \
-        loss. Those rows are drawn without regard to `--group`, so with repeated subjects it may stop late. \
+        loss. Those rows are drawn without regard to groups, so with repeated subjects it may stop late. \
         It learns the weights, and lists their number as `weights` and the `epoch` that it kept.\n\n\
         Unlike scikit-learn's, it stops early by default and by the loss rather than the accuracy, decays \
         weights apart from the gradient (AdamW), and learns a numeric target in standard units, so the \

@@ -30,7 +30,7 @@ pub(super) const RESIDUALIZE: Entry<dyn Step> = Entry {
         outliers: "They pull on the fit, so take logs first.",
         choose: "To remove batch, age or ancestry. It also removes whatever signal goes with them. A `by` column \
             may be on the sample sheet. Earlier steps pass it by, except `impute` and any that name it in \
-            `on=`. Read a batch that is numbered as text, with --categorical.",
+            `on=`. A batch that is numbered must be read as categorical.",
     },
     settings: &[
         Setting::required("by", "[batch, age]", Kind::Columns, "the columns whose effect is taken out"),

@@ -4,7 +4,7 @@
 //! In 0.7 it became a group, with levels in `__categories/NAME`. Since 0.8 a categorical or
 //! nullable column is a group of its own.
 
-use foldwise::words::{quoted, thousands};
+use foldwise::internal::words::{quoted, thousands};
 use foldwise::{Column, Error, Result};
 use hdf5_pure::{AttrValue, Group};
 

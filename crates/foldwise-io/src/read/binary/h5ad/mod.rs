@@ -4,7 +4,7 @@ mod frame;
 mod matrix;
 
 use bytes::Bytes;
-use foldwise::words::{listed, quoted, suggest};
+use foldwise::internal::words::{listed, quoted, suggest};
 use foldwise::{Error, Result};
 use hdf5_pure::Group;
 

@@ -1,0 +1,147 @@
+//! What foldwise's other crates need beyond the public API. None of it is promised to other callers, so
+//! those crates depend on this one's exact version.
+
+use std::sync::Arc;
+
+pub use crate::chunks::{Chunks, Pass, Totals, merge, summarise};
+pub use crate::explain::Topic;
+pub use crate::formula::{
+    Across, Binary, Branch, Formula, Node, Order, Outputs, Pieces, Test, Tree, Unary, Value,
+};
+pub use crate::kernel::interrupt::{Interrupted, watch};
+pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
+pub use crate::model::{Estimator, Predict};
+pub use crate::score::IntervalMethod;
+pub use crate::table::Labels;
+pub use crate::validate::compare;
+
+use crate::summary::{Moments, Summary, at_rank, sort};
+use crate::{Design, Fitted, Outcome, Result, Run, Score, Spec, Study, Table};
+
+/// Verifying a run, measuring shortcuts, probing scripts, and the figures that reports draw.
+pub mod audit {
+    pub use crate::audit::*;
+}
+
+/// Matching the names that users type.
+pub mod names {
+    pub use crate::names::*;
+}
+
+/// Wording that messages share.
+pub mod words {
+    pub use crate::words::*;
+}
+
+/// A target of classes, from labels that are not spelled out row by row.
+pub fn coded_outcome(labels: Labels) -> Result<Outcome> {
+    Outcome::from_coded(labels)
+}
+
+/// The design that holds out the rows of each of such labels once.
+pub fn coded_design(labels: Labels) -> Design {
+    Design::by_coded(labels)
+}
+
+/// The spec with a model from outside foldwise, which `text` describes. See [`with_estimator`].
+pub fn with_foreign_model(spec: Spec, text: &str) -> Spec {
+    spec.with_foreign_model(text)
+}
+
+/// The names or globs of the columns that steps take as covariates, and not as features.
+pub fn covariates(spec: &Spec) -> Vec<String> {
+    spec.covariates().map(str::to_owned).collect()
+}
+
+/// The first step or model that must have all its rows in memory, in the grammar.
+pub fn needs_memory(spec: &Spec) -> Option<String> {
+    spec.needs_memory()
+}
+
+/// The study with this estimator as its model.
+pub fn with_estimator(study: Study, estimator: Arc<dyn Estimator>) -> Study {
+    study.estimator(estimator)
+}
+
+/// The study with its features in `chunks`, which serve `cv` and `fit`.
+pub fn in_chunks(study: Study, chunks: Arc<dyn Chunks>) -> Study {
+    study.in_chunks(chunks)
+}
+
+/// The study with cells of its own, if a fit would go on reading cells that their lender may change.
+pub fn detached(study: Study) -> Result<Study> {
+    study.detached()
+}
+
+/// The most shares that a cross-validation is worth cutting into, for other processes to work out.
+pub fn most_shares(study: &Study) -> Result<usize> {
+    study.most_shares()
+}
+
+/// Works out the share of this `number` among `shares`.
+pub fn share(study: &Study, number: usize, shares: usize) -> Result<Vec<u8>> {
+    study.share(number, shares)
+}
+
+/// What [`Study::cv`] gives, to the bit, from every share in order.
+pub fn gather(study: &Study, shares: &[&[u8]]) -> Result<Run> {
+    study.gather(shares)
+}
+
+/// Cross-validates the pipeline honestly, and then with each shortcut that applies to it.
+pub fn leaks(study: &Study) -> Result<audit::Leaks> {
+    study.leaks()
+}
+
+/// Tests `script` on the last fold of the design. `target` is the name of the target's column.
+pub fn probe(
+    study: &Study,
+    target: Option<&str>,
+    script: &mut dyn FnMut(&audit::Trial) -> Result<audit::Answer>,
+) -> Result<audit::Audit> {
+    study.probe(target, script)
+}
+
+/// How a score's interval was worked out.
+pub fn interval_method(score: &Score) -> IntervalMethod {
+    score.method
+}
+
+/// The record of where a pipeline's training table came from; null if it has none.
+pub fn source(fitted: &Fitted) -> &serde_json::Value {
+    fitted.source()
+}
+
+/// Attaches such a record, to be saved with the pipeline.
+pub fn with_source(fitted: Fitted, source: serde_json::Value) -> Fitted {
+    fitted.with_source(source)
+}
+
+/// What a pipeline predicts for a row, or with no model, what its steps give, as plain arithmetic.
+pub fn formula(fitted: &Fitted) -> Result<Formula> {
+    fitted.formula()
+}
+
+/// Every cell, row after row.
+pub fn cells(table: &Table) -> Result<Vec<f64>> {
+    Ok(table.to_matrix()?.into_cells())
+}
+
+/// Each column's count, least value, greatest, mean and population standard deviation.
+pub fn moments(table: &Table) -> [Vec<f64>; 5] {
+    let all = Moments::of(table);
+    let [min, max, sd] = [&all.min, &all.max, &all.sds(0.0)].map(|values| all.present(values));
+    [all.count.clone(), min, max, all.means(), sd]
+}
+
+/// For each column, its quantile at each of `parts` out of `whole`. Whole numbers keep a quantile
+/// that falls on a value exactly that value.
+pub fn quantiles(table: &Table, parts: &[f64], whole: f64) -> Vec<Vec<f64>> {
+    table.map_columns(|_, values| match sort(values) {
+        [] => vec![f64::NAN; parts.len()],
+        sorted => {
+            let last = (sorted.len() - 1) as f64;
+            parts.iter().map(|part| at_rank(sorted, (part * last / whole).clamp(0.0, last))).collect()
+        }
+    })
+}
