@@ -30,7 +30,7 @@ pub struct Inspected<'a> {
     target: Option<&'a str>,
     sample_fields: &'a [String],
     parsed: &'a Parsed,
-    notes: &'a [String],
+    notes: Vec<String>,
     /// Each feature, and the advice.
     #[serde(flatten)]
     pub inspection: Inspection,
@@ -50,7 +50,7 @@ impl<'a> Inspected<'a> {
             target: describe(data).target,
             sample_fields: fields,
             parsed,
-            notes,
+            notes: crate::spelling::note_texts(notes),
             inspection,
             data,
         })

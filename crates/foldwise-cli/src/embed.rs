@@ -7,7 +7,7 @@ use foldwise::Result;
 pub use crate::describe::{Inspected, add_warnings, describe};
 pub use crate::memory::default_memory;
 pub use crate::options::{RunOptions, StudyOptions};
-pub use crate::spelling::as_flag;
+pub use crate::spelling::{as_flag, note_texts};
 
 /// The options of `cv`, without its outputs.
 #[derive(Debug, Parser)]

@@ -14,7 +14,7 @@ pub mod write;
 
 use std::path::Path;
 
-use foldwise::Error;
+use foldwise::{Error, ErrorKind};
 
 /// An error from the operating system, with the file that it is about and a likely cure.
 fn file_error(path: &Path, doing: &str, error: &std::io::Error) -> Error {
@@ -30,5 +30,8 @@ fn file_error(path: &Path, doing: &str, error: &std::io::Error) -> Error {
         StorageFull => ("the disk is full".to_owned(), "free some space; any earlier result is untouched"),
         _ => (error.to_string(), "check the path and the disk"),
     };
-    Error::new(format!("cannot {doing} it: {problem}")).cure(cure).at(path.display().to_string())
+    Error::new(format!("cannot {doing} it: {problem}"))
+        .with_kind(ErrorKind::Io)
+        .cure(cure)
+        .at(path.display().to_string())
 }

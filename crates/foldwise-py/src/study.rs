@@ -113,7 +113,9 @@ impl Study {
 
     /// The guesses that were made, and the warnings from reading, as JSON.
     fn remarks(&self, py: Python<'_>) -> PyResult<(Vec<String>, String)> {
-        self.work(py, |_| Ok((self.0.data.notes.clone(), to_json(&self.0.data.warnings)?)))
+        self.work(py, |_| {
+            Ok((foldwise_cli::embed::note_texts(&self.0.data.notes), to_json(&self.0.data.warnings)?))
+        })
     }
 
     /// The features.

@@ -86,6 +86,15 @@ impl Error {
         self
     }
 
+    /// Adds a sentence after the cure, if there is one.
+    pub(crate) fn with_hint(mut self, hint: Message) -> Self {
+        if let Some(cure) = self.0.cure.take() {
+            let separator = if cure.as_str().ends_with('?') { " " } else { ". " };
+            self.0.cure = Some(joined([cure, hint], separator));
+        }
+        self
+    }
+
     /// Its kind.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -16,7 +16,7 @@ pub use crate::table::Labels;
 pub use crate::validate::compare;
 
 use crate::summary::{Moments, Summary, at_rank, sort};
-use crate::{Design, Fitted, Outcome, Result, Run, Score, Spec, Study, Table};
+use crate::{Design, Error, Fitted, Message, Outcome, Result, Run, Score, Spec, Study, Table};
 
 /// Verifying a run, measuring shortcuts, probing scripts, and the figures that reports draw.
 pub mod audit {
@@ -31,6 +31,11 @@ pub mod names {
 /// Wording that messages share.
 pub mod words {
     pub use crate::words::*;
+}
+
+/// The error with a further sentence after its cure, if it has one.
+pub fn with_hint(error: Error, hint: Message) -> Error {
+    error.with_hint(hint)
 }
 
 /// A target of classes, from labels that are not spelled out row by row.

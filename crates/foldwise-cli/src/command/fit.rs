@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foldwise::{Error, Result, Study};
 use foldwise_io::model::{self, Origin};
+use foldwise_io::read::{Note, NoteKind};
 use foldwise_io::write::Destination;
 
 use crate::console;
@@ -40,7 +41,11 @@ impl Fit {
         let destination = Destination::check(out, self.run.force, &self.study.table.inputs())?;
         let (mut fit, data, _) = self.study.carry_out(&self.run, Study::fit)?;
         if data.holdout.is_some() {
-            self.run.note(&["fitted on every row, those that --holdout marks too".to_owned()]);
+            let remark = foldwise::message!(
+                "fitted on every row, those that {} marks too",
+                foldwise::internal::Key::Holdout
+            );
+            self.run.note(&[Note::new(NoteKind::Remark, remark)]);
         }
         add_warnings(&mut fit.warnings, &data);
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foldwise::{Error, Result};
+use foldwise_io::read::{Note, NoteKind};
 use foldwise_io::run::RunFolder;
 
 use crate::console::{self, Progress};
@@ -37,12 +38,11 @@ impl Prepare {
         let out = self.out.as_ref().ok_or_else(no_out)?;
         let folder = RunFolder::check(out, self.run.force)?;
         let (study, mut data) = self.study.load(self.run.max_memory())?;
-        data.notes.extend(
-            self.study
-                .target_steps
-                .as_ref()
-                .map(|_| "wrote the target without its --target-steps".to_owned()),
-        );
+        if self.study.target_steps.is_some() {
+            let remark =
+                foldwise::message!("wrote the target without its {}", foldwise::internal::Key::TargetSteps);
+            data.notes.push(Note::new(NoteKind::Remark, remark));
+        }
         self.run.note(&data.notes);
         let progress = Progress::new(self.run.quiet);
         let mut prepared = study.on_progress(progress.reporter()).prepare()?;

@@ -55,8 +55,12 @@ impl RunOptions {
     }
 
     /// Prints the guesses that were made, and returns how many lines they took.
-    pub fn note(&self, notes: &[String]) -> usize {
-        let text = if self.quiet { String::new() } else { foldwise_report::notes(notes) };
+    pub fn note(&self, notes: &[foldwise_io::read::Note]) -> usize {
+        let text = if self.quiet {
+            String::new()
+        } else {
+            foldwise_report::notes(&crate::spelling::note_texts(notes))
+        };
         console::say(&text);
         text.lines().count()
     }

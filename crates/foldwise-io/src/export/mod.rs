@@ -23,7 +23,7 @@ fn formula(fitted: &Fitted) -> Result<Formula> {
     Ok(formula)
 }
 
-/// The numbers that `--na` made missing in training, as `predict` goes on doing.
+/// The numbers that marked a missing cell in training, as `predict` goes on doing.
 fn missing_numbers(origin: &Origin) -> Vec<f64> {
     marked_numbers(&origin.na, origin.parsed.as_ref().and_then(|parsed| parsed.form.decimal))
 }

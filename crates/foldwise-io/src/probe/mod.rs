@@ -9,9 +9,10 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom};
 use std::path::Path;
 use std::time::Duration;
 
+use foldwise::internal::Key;
 use foldwise::internal::audit::{Answer, Trial};
 use foldwise::internal::words::quoted;
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use crate::file_error;
 use crate::write::{CsvWriter, Deferral};
@@ -32,7 +33,9 @@ impl Script {
     /// Splits `command` into words as a shell would. No shell runs it.
     pub fn new(command: &str, timeout: Duration, limit: usize) -> Result<Self> {
         let refuse = |problem: String| {
-            Error::new(problem).cure("write it as in --run 'python script.py {in} {out}'").at("--run")
+            Error::new(problem)
+                .cure(message!("write it as in {}", Key::Run.set(process::EXAMPLE)))
+                .at(Key::Run)
         };
         let words = shlex::split(command).ok_or_else(|| refuse("a quote is never closed".to_owned()))?;
         if let Some(word) = words.iter().find(|word| ["|", ">", "<", "&&", ";"].contains(&word.as_str())) {
@@ -53,9 +56,11 @@ impl Script {
                 "the column {} has the name of one that probe adds",
                 quoted(name)
             ))
-            .cure(
-                "rename it, or leave it out with --drop; if it marks the test rows, give it to --holdout",
-            ));
+            .cure(message!(
+                "rename it, or leave it out with {}; if it marks the test rows, give it to {}",
+                Key::Drop,
+                Key::Holdout
+            )));
         }
         // An interruption waits for the script to be stopped, and for its files to be removed.
         let _deferral = Deferral::new();

@@ -6,12 +6,15 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use foldwise::internal::Key;
 use foldwise::internal::words::{bytes, quoted};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use crate::file_error;
 use crate::write::is_interrupted;
 
+/// A command, as messages show one.
+pub(super) const EXAMPLE: &str = "python script.py {in} {out}";
 const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 /// Dropping it stops the process, and on Unix all that it started in its process group.
@@ -44,7 +47,7 @@ pub(super) fn run(
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let mut running = Running(command.spawn().map_err(|error| {
         Error::new(format!("cannot start {}: {error}", quoted(&words[0].to_string_lossy())))
-            .cure("check its path, and put the interpreter first, as in --run 'python script.py {in} {out}'")
+            .cure(message!("check its path, and put the interpreter first, as in {}", Key::Run.set(EXAMPLE)))
     })?);
 
     let start = Instant::now();
@@ -55,17 +58,17 @@ pub(super) fn run(
         let (problem, cure) = match status {
             _ if written > limit as u64 => (
                 format!("wrote more than the limit of {}", bytes(limit as f64)),
-                "look for an endless loop, or raise --max-memory",
+                message!("look for an endless loop, or raise {}", Key::MaxMemory),
             ),
             Some(status) if status.success() => return Ok(()),
             Some(status) => (
                 format!("failed ({status})"),
-                "have it read the CSV at {in}, write one at {out}, and exit with 0",
+                "have it read the CSV at {in}, write one at {out}, and exit with 0".into(),
             ),
-            None if is_interrupted() => ("was interrupted".to_owned(), "run the probe again"),
+            None if is_interrupted() => ("was interrupted".to_owned(), "run the probe again".into()),
             None if start.elapsed() > timeout => (
                 format!("timed out after {} s, and was stopped", timeout.as_secs_f64()),
-                "raise --timeout, or probe a smaller table",
+                message!("raise {}, or probe a smaller table", Key::Timeout),
             ),
             None => {
                 std::thread::sleep((start.elapsed() / 8).min(LONGEST_PAUSE));

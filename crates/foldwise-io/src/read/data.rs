@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use foldwise::internal::Labels;
 use foldwise::internal::words::{counted, quoted};
-use foldwise::{Column, Field, Given, Outcome, Result, Table, Warning};
+use foldwise::internal::{Key, Labels};
+use foldwise::{Column, Field, Given, Outcome, Result, Table, Warning, message};
 use serde::{Deserialize, Serialize};
 
 use super::cell::{Cell, truth};
 use super::grid::Grid;
 use super::layout::Samples;
 use super::limits::Budget;
+use super::note::{Note, NoteKind};
 use super::roles::Roles;
 use super::{Axis, Expected, Form, Options, Source, Spool, features, labels, names, target, times};
 
@@ -51,7 +52,7 @@ pub struct Data {
     /// What a copy of the table needs besides its features, if an input cannot be read a second time.
     pub copy: Option<TableCopy>,
     /// Each guess that was made, with the option that overrides it.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// What was left out in a join.
     pub warnings: Vec<Warning>,
 }
@@ -95,7 +96,7 @@ pub(super) struct Opened {
     pub sheet: Option<Source>,
     pub parsed: Parsed,
     pub needs_copy: bool,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     pub warnings: Vec<Warning>,
 }
 
@@ -161,7 +162,7 @@ impl Data {
         if let Some(pattern) = &options.group_pattern {
             let texts = groups.unwrap_or_else(|| (0..table.rows()).map(|row| table.id(row)).collect());
             groups =
-                Some(labels::capture(pattern, &texts, grid).map_err(|error| error.at("--group-pattern"))?);
+                Some(labels::capture(pattern, &texts, grid).map_err(|error| error.at(Key::GroupPattern))?);
         }
         let batches = roles.batches.iter().map(|&column| (names[column].clone(), labels(column))).collect();
         let annotations = match options.annotations && groups.is_none() {
@@ -172,13 +173,22 @@ impl Data {
             |column: usize| (names[column].clone(), labels::read(grid, column, true, &mut Vec::new()));
         let annotations = annotations.into_iter().map(annotation).collect();
         notes.extend(marker.map(|marker| {
-            format!("took {} as one group; if it marks an unknown one, fill those in", quoted(&marker))
+            Note::new(
+                NoteKind::MissingMarker,
+                format!("took {} as one group; if it marks an unknown one, fill those in", quoted(&marker)),
+            )
         }));
         if repeats > 0 && groups.is_none() {
             let place = roles.id.map_or(String::new(), |column| format!(" in {}", quoted(&names[column])));
             let count = counted(repeats, "row");
-            notes.push(format!(
-                "{count} repeat an earlier id{place}; if those are one subject's, give --group"
+            notes.push(Note::new(
+                NoteKind::Id,
+                message!(
+                    "{} repeat an earlier id{}; if those are one subject's, give {}",
+                    count,
+                    place,
+                    Key::Group
+                ),
             ));
         }
 

@@ -4,12 +4,14 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use foldwise::internal::Key;
 use foldwise::internal::words::{listed, quoted};
-use foldwise::{Field, Result, Table};
+use foldwise::{Field, Result, Table, message};
 
 use super::cell::{Cell, Tally, number, tidy};
 use super::grid::{Grid, all};
 use super::limits::{Budget, not_spared};
+use super::note::{Note, NoteKind};
 use super::pages::Floats;
 use super::truths::{self, Candidate};
 use super::{Decimal, labels};
@@ -35,7 +37,7 @@ pub(super) fn read(
     features: &[Feature],
     na: &[String],
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Table> {
     let (columns, width): (Vec<usize>, _) =
         (features.iter().map(|feature| feature.column).collect(), features.len());
@@ -69,12 +71,12 @@ pub(super) fn read(
         } else if let Some(row) = tally.first_fault {
             let otherwise = match kind {
                 Kind::Unknown | Kind::NumbersSoFar => {
-                    format!(", or read the column as text with --categorical {}", quoted(name))
+                    message!(", or read the column as text with {}", Key::Categorical.set(&**name))
                 }
-                _ => "; the column held numbers in training".to_owned(),
+                _ => "; the column held numbers in training".into(),
             };
             let cell = Cell::unpack(cells[row * width + slot]);
-            return Err(cell.fault(&grid.cell(row, column), &otherwise).at(grid.place(row, column)));
+            return Err(cell.fault(&grid.cell(row, column), otherwise).at(grid.place(row, column)));
         }
     }
 
@@ -138,23 +140,41 @@ impl<'a> Doubts<'a> {
         self.twins.extend(twins.map(|twins| (name, twins.map(String::clone))));
     }
 
-    fn note(&self, notes: &mut Vec<String>) {
+    fn note(&self, notes: &mut Vec<Note>) {
         if !self.mostly_numbers.is_empty() {
             let names = listed(&self.mostly_numbers, 3);
-            notes.push(format!("read {names} as text, though most cells are numbers (--na, --categorical)"));
+            notes.push(Note::new(
+                NoteKind::TextFeature,
+                message!(
+                    "read {} as text, though most cells are numbers ({}, {})",
+                    names,
+                    Key::Na,
+                    Key::Categorical
+                ),
+            ));
         }
         if let Some((_, example)) = self.like_numbers.first() {
             let (names, example) =
                 (listed(self.like_numbers.iter().map(|(name, _)| name), 3), quoted(example));
-            notes.push(format!(
-                "read {names} as text: cells such as {example} have a unit or another decimal mark (--decimal, --categorical)"
+            notes.push(Note::new(
+                NoteKind::TextFeature,
+                message!(
+                    "read {} as text: cells such as {} have a unit or another decimal mark ({}, {})",
+                    names,
+                    example,
+                    Key::Decimal,
+                    Key::Categorical
+                ),
             ));
         }
         if let Some((_, twins)) = self.twins.first() {
             let names = listed(self.twins.iter().map(|(name, _)| name), 3);
-            notes.push(format!(
-                "kept apart levels that differ only in case or spacing in {names}: {}",
-                listed(twins, 2)
+            notes.push(Note::new(
+                NoteKind::Spelling,
+                format!(
+                    "kept apart levels that differ only in case or spacing in {names}: {}",
+                    listed(twins, 2)
+                ),
             ));
         }
     }

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
-use foldwise::internal::Labels;
 use foldwise::internal::words::{exact, listed, quoted};
-use foldwise::{Error, Result};
+use foldwise::internal::{Key, Labels};
+use foldwise::{Error, Result, message};
 use regex::Regex;
 
 use super::cell::{Cell, tidy, truth};
 use super::grid::{Grid, all};
+use super::note::{Note, NoteKind};
 
 /// A number's one spelling, so that `1` and `1.0` are one label. Any other text is left alone, and
 /// so is a number with a unit, or one too long for a float to tell from its neighbours.
@@ -28,7 +29,7 @@ pub(super) fn folded(text: &str) -> String {
 
 /// A column of labels. In a column of numbers, each has one spelling, and `NA` is missing. In a
 /// column of text, each takes its commonest spelling. If it is `verbatim`, all spellings stay apart.
-pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<String>) -> Vec<String> {
+pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<Note>) -> Vec<String> {
     let (rows, cells) = (all(grid.rows()), grid.numbers(column));
     if cells.iter().all(|&cell| Cell::unpack(cell) != Cell::Word) {
         return of_numbers(grid, column, (&rows, &cells), verbatim, notes);
@@ -54,12 +55,22 @@ pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut V
 }
 
 /// `merged` has each spelling that was read as another, and that other.
-fn note_merged(name: &str, merged: &[(&str, &str)], notes: &mut Vec<String>) {
+fn note_merged(name: &str, merged: &[(&str, &str)], notes: &mut Vec<Note>) {
     let Some((spelling, first)) = merged.first() else { return };
     let others =
         if merged.len() > 1 { format!(", and {} more alike", merged.len() - 1) } else { String::new() };
     let (name, spelling, first) = (quoted(name), quoted(spelling), quoted(&tidy(first)));
-    notes.push(format!("in {name}, read {spelling} as {first}{others} (--categorical keeps them apart)"));
+    notes.push(Note::new(
+        NoteKind::Spelling,
+        message!(
+            "in {}, read {} as {}{} ({} keeps them apart)",
+            name,
+            spelling,
+            first,
+            others,
+            Key::Categorical
+        ),
+    ));
 }
 
 /// The labels of some `rows`, in a column whose `cells` hold no word. Codes such as `250.1` and `250.10`
@@ -69,7 +80,7 @@ fn of_numbers(
     column: usize,
     (rows, cells): (&[usize], &[f64]),
     verbatim: bool,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Vec<String> {
     let is_text = grid.is_text(column) || (verbatim && !grid.is_numbers(column));
     let label = |(text, &row): (&Cow<'_, str>, &usize)| match Cell::unpack(cells[row]) {
@@ -93,7 +104,7 @@ fn of_numbers(
 }
 
 /// The same labels as [`read`] gives, as codes. A stored number is spelled once, however many rows have it.
-pub(super) fn coded(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<String>) -> Labels {
+pub(super) fn coded(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<Note>) -> Labels {
     if !grid.is_numbers(column) {
         return Labels::new(read(grid, column, verbatim, notes).iter().map(String::as_str));
     }
@@ -131,7 +142,7 @@ pub(super) fn mark(labels: &[String], value: &str, column: &str) -> Result<Vec<b
     let mut seen = HashSet::new();
     Err(Error::new(format!("no row has {} in column {}", quoted(value), quoted(column)))
         .cure(format!("its values are {}", listed(labels.iter().filter(|label| seen.insert(*label)), 8)))
-        .at("--holdout"))
+        .at(Key::Holdout))
 }
 
 /// The first capture of `pattern` in each text, or the whole match if it has no brackets.

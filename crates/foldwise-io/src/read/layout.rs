@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
+use foldwise::internal::Key;
 use foldwise::internal::names::are_among_in_order;
 use foldwise::internal::words::{listed, quoted};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use super::cell::Tally;
 use super::grid::{Beside, Grid, Part, Transposed, all, unnamed};
 use super::join::{self, Sheet};
+use super::note::{Note, NoteKind};
 use super::open::Content;
 use super::{Axis, Options};
 
@@ -57,9 +59,11 @@ impl Samples {
     /// The samples in these columns of a table, with a feature of each of `names` in its rows.
     fn in_columns(table: Box<dyn Grid>, columns: Vec<usize>, names: Vec<String>) -> Result<Self> {
         if columns.is_empty() {
-            return Err(
-                Error::new("no column is left to be a sample").cure("check --samples-in and --delimiter")
-            );
+            return Err(Error::new("no column is left to be a sample").cure(message!(
+                "check {} and {}",
+                Key::SamplesIn,
+                Key::Delimiter
+            )));
         }
         let stored = Box::new(Part::new(table, all(names.len()), columns));
         let ids = stored.names().to_vec();
@@ -93,7 +97,7 @@ pub(super) fn after_annotations(table: Box<dyn Grid>, leading: usize) -> Result<
 pub(super) fn among_annotations(
     table: Box<dyn Grid>,
     leading: usize,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Samples> {
     let mut names = table.ids(0);
     if leading > 1 && names.contains(&String::new()) {
@@ -111,7 +115,7 @@ pub(super) fn orient(
     sheet: Option<&Sheet>,
     wanted: &[&str],
     options: &Options,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Samples> {
     let by_count = |grid: &dyn Grid| sheet.map(|sheet| sheet.axis_by_count(grid));
     match content {
@@ -120,16 +124,15 @@ pub(super) fn orient(
         }
         Content::Samples(samples) => {
             Err(Error::new(format!("this format has its samples in {}", samples.axis))
-                .cure("leave out --samples-in"))
+                .cure(message!("leave out {}", Key::SamplesIn)))
         }
         Content::Unnamed(grid) => {
             let fits = |count: usize| wanted.last().is_some_and(|&last| last == unnamed(count - 1));
             let by_names = (fits(grid.rows()) && !fits(grid.width())).then_some(Axis::Columns);
             let axis = options.samples_in.or_else(|| by_count(&*grid)).or(by_names).unwrap_or(Axis::Rows);
             if options.samples_in.is_none() {
-                notes.push(format!(
-                    "took the {axis} as samples, and named the features x1, x2… (--samples-in)"
-                ));
+                let guess = format!("took the {axis} as samples, and named the features x1, x2…");
+                notes.push(Note::guess(NoteKind::Orientation, guess, Key::SamplesIn));
             }
             if axis == Axis::Rows {
                 return Ok(Samples::in_rows(grid));
@@ -155,7 +158,7 @@ pub(super) fn orient(
 }
 
 /// A note, if a table that nothing will turn seems to have a row for each gene.
-pub(super) fn doubt(content: &Content, target: Option<&str>) -> Option<String> {
+pub(super) fn doubt(content: &Content, target: Option<&str>) -> Option<Note> {
     let Content::Table(table) = content else { return None };
     let is_gene = |id: &Cow<'_, str>| {
         let is_ensembl = id.starts_with("ENS") && id.contains("0000");
@@ -167,8 +170,14 @@ pub(super) fn doubt(content: &Content, target: Option<&str>) -> Option<String> {
         && 2 * first.iter().filter(|id| is_gene(id)).count() > first.len()
         && !is_turned())
     .then(|| {
-        "took the rows as samples, though they are named as genes are (--samples SHEET, --samples-in columns)"
-            .to_owned()
+        Note::new(
+            NoteKind::GenesInRows,
+            message!(
+                "took the rows as samples, though they are named as genes are ({}, {})",
+                Key::Samples.set("SHEET"),
+                Key::SamplesIn.set("columns")
+            ),
+        )
     })
 }
 
@@ -190,7 +199,7 @@ fn turn(
     table: Box<dyn Grid>,
     named: &HashSet<usize>,
     is_guess: bool,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Samples> {
     let is_text = text_columns(&*table);
     let is_annotation = |column: usize| {
@@ -204,8 +213,12 @@ fn turn(
         false => (table.ids(0), format!("by the column {}", quoted(&table.names()[0]))),
     };
     notes.push(match is_guess {
-        true => format!("took the columns as samples, and named the features {naming} (--samples-in)"),
-        false => format!("named the features {naming}"),
+        true => Note::guess(
+            NoteKind::Orientation,
+            format!("took the columns as samples, and named the features {naming}"),
+            Key::SamplesIn,
+        ),
+        false => Note::new(NoteKind::FeatureNames, format!("named the features {naming}")),
     });
     let samples = without(&*table, is_annotation, notes);
     Samples::in_columns(table, samples, names)
@@ -222,13 +235,13 @@ fn text_columns(table: &dyn Grid) -> Vec<bool> {
 }
 
 /// The columns that are not annotation. The others are listed, but for the one that names the features.
-fn without(table: &dyn Grid, is_annotation: impl Fn(usize) -> bool, notes: &mut Vec<String>) -> Vec<usize> {
+fn without(table: &dyn Grid, is_annotation: impl Fn(usize) -> bool, notes: &mut Vec<Note>) -> Vec<usize> {
     let (mut annotations, samples): (Vec<usize>, Vec<usize>) =
         (0..table.width()).partition(|&column| is_annotation(column));
     annotations.retain(|&column| column > 0);
     if !annotations.is_empty() {
         let names = listed(annotations.iter().map(|&column| &table.names()[column]), 5);
-        notes.push(format!("left out {names} as annotation, not samples"));
+        notes.push(Note::new(NoteKind::LeftOut, format!("left out {names} as annotation, not samples")));
     }
     samples
 }

@@ -1,7 +1,8 @@
 //! The limits on a table, checked before its memory is taken.
 
+use foldwise::internal::Key;
 use foldwise::internal::words::{bytes, counted, thousands};
-use foldwise::{Error, Result};
+use foldwise::{Error, ErrorKind, Result, message};
 
 pub(super) const MOST_COLUMNS: usize = 5_000_000;
 pub(super) const LONGEST_CELL: usize = 1 << 20;
@@ -31,8 +32,8 @@ impl Budget {
         }
         let (needed, limit) = (bytes(self.taken + size), bytes(self.limit as f64));
         Err(Error::new(format!("reading {} needs {needed}, past the memory limit of {limit}", what()))
-            .cure("raise --max-memory, or use a smaller table")
-            .with_kind(foldwise::ErrorKind::OutOfMemory))
+            .cure(message!("raise {}, or use a smaller table", Key::MaxMemory))
+            .with_kind(ErrorKind::OutOfMemory))
     }
 
     /// Sets memory aside for something that is kept.

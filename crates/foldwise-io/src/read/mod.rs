@@ -15,6 +15,7 @@ mod layout;
 mod limits;
 mod memory;
 mod names;
+mod note;
 mod omics;
 mod open;
 mod options;
@@ -31,7 +32,8 @@ mod truths;
 use std::path::Path;
 
 use bytes::Bytes;
-use foldwise::{Classes, Error, Field, Result};
+use foldwise::internal::{Key, Worded, with_hint};
+use foldwise::{Classes, Error, Field, Result, message};
 
 pub(crate) use self::cell::{MISSING_NUMBERS, marked_numbers};
 use self::data::Opened;
@@ -40,6 +42,7 @@ pub use self::grid::Lent;
 use self::join::Sheet;
 use self::limits::Budget;
 pub use self::memory::Memory;
+pub use self::note::{Note, NoteKind};
 use self::open::{Content, File};
 pub use self::options::{Axis, DateOrder, Decimal, Delimiter, Form, Options};
 pub use self::parts::{Parts, Spool, memory_needed, read_tall};
@@ -111,43 +114,50 @@ fn read_from(
 }
 
 /// A failed read prints no notes, though a wrong guess may be what caused it.
-fn with_guesses(error: Error, guesses: &[String]) -> Error {
-    let can_mislead = |guess: &&String| {
-        ["(--sheet", "(--header-row", "(--samples SHEET"].iter().any(|option| guess.contains(option))
-    };
-    let Some((cure, guess)) = error.help().zip(guesses.iter().find(can_mislead)) else { return error };
-    let cure = format!("{cure}{} Note that foldwise {guess}", if cure.ends_with('?') { "" } else { "." });
-    error.cure(cure)
+fn with_guesses(error: Error, guesses: &[Note]) -> Error {
+    let can_mislead =
+        |guess: &&Note| matches!(guess.kind, NoteKind::Worksheet | NoteKind::Header | NoteKind::GenesInRows);
+    match guesses.iter().find(can_mislead) {
+        Some(guess) => with_hint(error, message!("Note that foldwise {}", guess.message.clone())),
+        None => error,
+    }
+}
+
+/// The option that says of the sample sheet what `key` says of the data.
+fn for_sheet(key: Key) -> Key {
+    match key {
+        Key::Sheet => Key::SamplesSheet,
+        Key::Delimiter => Key::SamplesDelimiter,
+        Key::HeaderRow => Key::SamplesHeaderRow,
+        other => other,
+    }
 }
 
 fn open_sheet(
     path: &Path,
     options: &Options,
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<(Source, Sheet)> {
-    // The sheet has options of its own for these.
-    let reword = |text: &str| {
-        let own = |text: String, name| text.replace(&format!("--{name}"), &format!("--samples-{name}"));
-        ["sheet", "delimiter", "header-row"].into_iter().fold(text.to_owned(), own)
-    };
     let (given, usual) = (options.samples_form.clone(), Form { layer: None, ..options.form.clone() });
     let mut file = File { given, usual, is_sheet: true, ..File::new(path, options, budget) };
-    let (source, content) = file.open(None).map_err(|error| {
+    let (source, content) = file.open(None).map_err(|mut error| {
+        error.rename(&for_sheet);
         error
-            .help()
-            .into_iter()
-            .fold(Error::new(reword(&error.message())), |new, cure| new.cure(reword(cure)))
     })?;
-    notes.extend(file.notes.iter().map(|note| format!("in the sheet, {}", reword(note))));
+    file.notes.rename(&for_sheet);
+    for note in file.notes {
+        notes.push(Note::new(NoteKind::SampleSheet, message!("in the sheet, {}", note.message)));
+    }
     let (grid, is_positional) = match content {
         Content::Table(grid) if grid.width() > 0 => (grid, false),
         Content::Unnamed(grid) => (grid, true),
         _ => {
             return Err(Error::new(format!("this {} file is no sample sheet", file.format))
-                .cure(
-                    "give the measurements as the data, and to --samples a table with a row for each sample",
-                )
+                .cure(message!(
+                    "give the measurements as the data, and to {} a table with a row for each sample",
+                    Key::Samples
+                ))
                 .at(shown(path)));
         }
     };

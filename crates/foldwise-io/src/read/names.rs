@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use foldwise::internal::Key;
 use foldwise::internal::names::matching;
 use foldwise::internal::words::{quoted, suggest};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use super::cell::tidy;
 use super::grid::unnamed;
@@ -56,16 +57,16 @@ pub(super) fn positions(names: &[String], pattern: &str) -> Vec<usize> {
     }
 }
 
-fn unknown(names: &[String], name: &str, option: &str) -> Error {
+fn unknown(names: &[String], name: &str, option: Key) -> Error {
     let cure = match names {
-        [only] => format!("the header reads as the one column {}: check --delimiter", quoted(only)),
-        _ => suggest(name, names.iter().map(String::as_str).filter(|name| !name.is_empty())),
+        [only] => message!("the header reads as the one column {}: check {}", quoted(only), Key::Delimiter),
+        _ => suggest(name, names.iter().map(String::as_str).filter(|name| !name.is_empty())).into(),
     };
     Error::new(format!("there is no column {}", quoted(name))).cure(cure).at(option)
 }
 
 /// The one column that `option` names.
-pub(super) fn find(names: &[String], name: &str, option: &str) -> Result<usize> {
+pub(super) fn find(names: &[String], name: &str, option: Key) -> Result<usize> {
     match positions(names, name)[..] {
         [column] => Ok(column),
         [] => Err(unknown(names, name, option)),
@@ -81,7 +82,7 @@ pub(super) fn find_all(
     names: &[String],
     preferred: usize,
     lists: &[String],
-    option: &str,
+    option: Key,
 ) -> Result<HashSet<usize>> {
     let mut columns = HashSet::new();
     for list in lists {

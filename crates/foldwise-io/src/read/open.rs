@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use bytes::Bytes;
+use foldwise::internal::Key;
 use foldwise::internal::words::quoted;
 use foldwise::{Error, Result};
 
@@ -11,6 +12,7 @@ use super::cell::Spelling;
 use super::grid::{Block, Columns, Grid, unnamed};
 use super::layout::Samples;
 use super::limits::Budget;
+use super::note::{Note, NoteKind};
 use super::source::{self, Source};
 use super::{Axis, Delimiter, Form, Options, omics, packing, text};
 
@@ -37,7 +39,7 @@ pub(super) struct File<'a> {
     pub budget: &'a mut Budget,
     pub format: &'static str,
     pub found: Form,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl<'a> File<'a> {
@@ -92,7 +94,11 @@ impl<'a> File<'a> {
         if let (Some(binary::Format::Hdf5), None, Some(layer)) =
             (format, &self.given.layer, &self.usual.layer)
         {
-            notes.push(format!("read the layer {}, as in training (--layer)", quoted(layer)));
+            notes.push(Note::guess(
+                NoteKind::Layer,
+                format!("read the layer {}, as in training", quoted(layer)),
+                Key::Layer,
+            ));
             self.given.layer = Some(layer.clone());
         }
         let decoded = binary::decode(&content, &name, &self.request(), &mut notes)?;

@@ -3,15 +3,17 @@
 use std::collections::HashSet;
 
 use foldhash::HashMap;
+use foldwise::internal::Key;
 use foldwise::internal::names::{are_among_in_order, matching, names_a_subject, require_names};
 use foldwise::internal::words::{counted, listed, quoted};
-use foldwise::{Error, Field, Result};
+use foldwise::{Error, Field, Result, message};
 
 use super::cell::Tally;
 use super::features::{Feature, Kind};
 use super::grid::Grid;
 use super::layout::Samples;
 use super::names::{self, find, find_all};
+use super::note::{Note, NoteKind};
 use super::{Expected, Options};
 
 /// Positions among a grid's columns.
@@ -36,40 +38,43 @@ impl Roles {
         samples: &Samples,
         options: &Options,
         expected: Option<Expected<'_>>,
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<Self> {
         let (grid, names) = (&*samples.grid, samples.grid.names());
-        let one = |option: &str, name: &Option<String>| {
+        let one = |option: Key, name: &Option<String>| {
             name.as_ref().map(|name| find(names, name, option)).transpose()
         };
         let holdout = options.holdout.as_ref().map(|holdout| match holdout.split_once('=') {
-            Some((name, value)) => Ok((find(names, name.trim(), "--holdout")?, value.trim().to_owned())),
+            Some((name, value)) => Ok((find(names, name.trim(), Key::Holdout)?, value.trim().to_owned())),
             None => Err(Error::new(format!("{} is not of the form COLUMN=VALUE", quoted(holdout)))
-                .cure("write it as in --holdout set=test")
-                .at("--holdout")),
+                .cure(message!("write it as in {}", Key::Holdout.set("set=test")))
+                .at(Key::Holdout)),
         });
         let trained_id = expected.and_then(|expected| expected.id).filter(|_| samples.ids.is_none());
         let trained_id = trained_id.and_then(|id| names.iter().position(|name| name == id));
         let mut roles = Self {
-            target: one("--target", &options.target)
+            target: one(Key::Target, &options.target)
                 .map_err(|error| unsupported_target(names, options).unwrap_or(error))?,
-            id: if samples.is_keyed { None } else { one("--id", &options.id)?.or(trained_id) },
-            group: one("--group", &options.group)?,
-            fold: one("--fold-column", &options.fold_column)?,
-            time: one("--time", &options.time)?,
+            id: if samples.is_keyed { None } else { one(Key::Id, &options.id)?.or(trained_id) },
+            group: one(Key::Group, &options.group)?,
+            fold: one(Key::FoldColumn, &options.fold_column)?,
+            time: one(Key::Time, &options.time)?,
             holdout: holdout.transpose()?,
-            batches: find_all(names, names.len(), &options.batch, "--batch")?.into_iter().collect(),
-            categorical: find_all(names, names.len(), &options.categorical, "--categorical")?,
+            batches: find_all(names, names.len(), &options.batch, Key::Batch)?.into_iter().collect(),
+            categorical: find_all(names, names.len(), &options.categorical, Key::Categorical)?,
             features: Vec::new(),
             ids: samples.ids.clone(),
         };
         roles.batches.sort_unstable();
         if roles.target.is_some_and(|target| roles.batches.contains(&target)) {
-            return Err(Error::new("one column cannot be both the target and a batch").cure("change --batch"));
+            return Err(Error::new("one column cannot be both the target and a batch")
+                .cure(message!("change {}", Key::Batch)));
         } else if roles.target.is_some() && roles.target == roles.id {
-            return Err(
-                Error::new("one column cannot be both the target and the id").cure("change --id or --target")
-            );
+            return Err(Error::new("one column cannot be both the target and the id").cure(message!(
+                "change {} or {}",
+                Key::Id,
+                Key::Target
+            )));
         }
         roles.features = match expected {
             Some(expected) => roles.expected_features(samples, options, expected.fields)?,
@@ -81,9 +86,12 @@ impl Roles {
             roles.guess_id(grid, options, expected.is_some(), notes);
         }
         if roles.features.is_empty() && expected.is_none() {
-            return Err(
-                Error::new("no column is left to be a feature").cure("check --features, --drop and --id")
-            );
+            return Err(Error::new("no column is left to be a feature").cure(message!(
+                "check {}, {} and {}",
+                Key::Features,
+                Key::Drop,
+                Key::Id
+            )));
         }
         note_renamed(names, &roles.features, notes);
         Ok(roles)
@@ -105,7 +113,7 @@ impl Roles {
     pub fn annotations(&self, samples: &Samples, options: &Options) -> Result<Vec<usize>> {
         const MOST_CELLS: usize = 1_000_000;
         let names = samples.grid.names();
-        let dropped = find_all(names, names.len(), &options.drop, "--drop")?;
+        let dropped = find_all(names, names.len(), &options.drop, Key::Drop)?;
         let mut is_taken = vec![false; names.len()];
         self.with_roles()
             .chain(self.features.iter().map(|feature| feature.column))
@@ -120,8 +128,8 @@ impl Roles {
     /// Those that `--features` names, or else the data's own, but none that is dropped or has a role.
     fn chosen_features(&self, samples: &Samples, options: &Options) -> Result<Vec<Feature>> {
         let names = samples.grid.names();
-        let named = find_all(names, samples.own, &options.features, "--features")?;
-        let mut excluded = find_all(names, names.len(), &options.drop, "--drop")?;
+        let named = find_all(names, samples.own, &options.features, Key::Features)?;
+        let mut excluded = find_all(names, names.len(), &options.drop, Key::Drop)?;
         let covariates: HashSet<usize> = options
             .covariates
             .iter()
@@ -151,7 +159,7 @@ impl Roles {
     ) -> Result<Vec<Feature>> {
         let names = names::distinct(samples.grid.names());
         require_names(fields.iter().map(Field::name), names.iter().map(|name| &**name))?;
-        let named = find_all(samples.grid.names(), samples.own, &options.features, "--features")?;
+        let named = find_all(samples.grid.names(), samples.own, &options.features, Key::Features)?;
         let kind = |field: &Field| if field.is_text() { Kind::Text } else { Kind::Numbers };
         let needed: Vec<(usize, &str, Kind)> =
             if are_among_in_order(fields.iter().map(Field::name), names.iter().map(|name| &**name)) {
@@ -171,14 +179,14 @@ impl Roles {
                     .collect()
             };
         let feature = |(column, name, kind): (usize, &str, Kind)| {
-            let refuse = |option: &str, need: &str| {
+            let refuse = |option: Key, need: &str| {
                 Err(Error::new(format!("the pipeline needs {} {need}", quoted(name)))
-                    .cure(format!("leave out {option}"))
+                    .cure(message!("leave out {}", option))
                     .at(option))
             };
             match kind {
-                _ if !named.is_empty() && !named.contains(&column) => refuse("--features", "too"),
-                Kind::Numbers if self.categorical.contains(&column) => refuse("--categorical", "as numbers"),
+                _ if !named.is_empty() && !named.contains(&column) => refuse(Key::Features, "too"),
+                Kind::Numbers if self.categorical.contains(&column) => refuse(Key::Categorical, "as numbers"),
                 _ => Ok(Feature { column, name: name.into(), kind }),
             }
         };
@@ -186,7 +194,7 @@ impl Roles {
     }
 
     /// Takes the first column as the id if it looks like one, and nothing that was said rules it out.
-    fn guess_id(&mut self, grid: &dyn Grid, options: &Options, is_new: bool, notes: &mut Vec<String>) {
+    fn guess_id(&mut self, grid: &dyn Grid, options: &Options, is_new: bool, notes: &mut Vec<Note>) {
         let name = &grid.names()[0];
         let is_named = || {
             options
@@ -203,16 +211,18 @@ impl Roles {
         if self.ids.is_some() {
             self.id = Some(0);
             self.features.retain(|feature| feature.column != 0);
+            let is_plain = name.is_empty() || name.eq_ignore_ascii_case("id");
+            let kind = if is_plain { NoteKind::Id } else { NoteKind::UnlikelyId };
             let name = if name.is_empty() { String::new() } else { format!(", {},", quoted(name)) };
-            notes.push(format!("took the first column{name} as the id (--id)"));
+            notes.push(Note::guess(kind, format!("took the first column{name} as the id"), Key::Id));
         } else if !is_new {
-            notes.push(match self.features.iter().find(|feature| feature.name.eq_ignore_ascii_case("id")) {
-                Some(feature) => format!(
-                    "took {} as a feature, since it is not the first column (--id)",
-                    quoted(&feature.name)
-                ),
-                None => "found no id column, so rows are numbered from 1 (--id)".to_owned(),
-            });
+            let guess = match self.features.iter().find(|feature| feature.name.eq_ignore_ascii_case("id")) {
+                Some(feature) => {
+                    format!("took {} as a feature, since it is not the first column", quoted(&feature.name))
+                }
+                None => "found no id column, so rows are numbered from 1".to_owned(),
+            };
+            notes.push(Note::guess(NoteKind::Id, guess, Key::Id));
         }
     }
 }
@@ -225,7 +235,7 @@ fn unsupported_target(names: &[String], options: &Options) -> Option<Error> {
     (are_columns || target.starts_with("Surv(")).then(|| {
         Error::new("survival outcomes and several targets are not supported")
             .cure("name one column of classes or numbers; `prepare` gives each fold's tables for a model elsewhere")
-            .at("--target")
+            .at(Key::Target)
     })
 }
 
@@ -241,14 +251,17 @@ pub(super) fn first_column_ids(grid: &dyn Grid) -> Option<Vec<String>> {
     is_text.then(|| grid.ids(0)).filter(are_distinct)
 }
 
-fn note_renamed(names: &[String], features: &[Feature], notes: &mut Vec<String>) {
+fn note_renamed(names: &[String], features: &[Feature], notes: &mut Vec<Note>) {
     let renamed = features.iter().filter(|feature| *feature.name != names[feature.column]);
     let (nameless, repeated): (Vec<_>, Vec<_>) =
         renamed.partition(|feature| names[feature.column].is_empty());
     for (features, fault) in [(repeated, "a repeated name"), (nameless, "no name")] {
         if !features.is_empty() {
             let new_names = listed(features.iter().map(|feature| &feature.name), 3);
-            notes.push(format!("kept {} with {fault}, as {new_names}", counted(features.len(), "feature")));
+            notes.push(Note::new(
+                NoteKind::FeatureNames,
+                format!("kept {} with {fault}, as {new_names}", counted(features.len(), "feature")),
+            ));
         }
     }
 }

@@ -5,8 +5,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
+use foldwise::internal::Key;
 use foldwise::internal::words;
-use foldwise::{Error, Result};
+use foldwise::{Error, ErrorKind, Result, message};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -147,8 +148,8 @@ fn read_within(reader: impl Read, size: u64, limit: usize) -> io::Result<Option<
 
 fn too_large(limit: usize) -> Error {
     Error::new(format!("its content is past the memory limit of {}", words::bytes(limit as f64)))
-        .cure("raise --max-memory, or use a smaller table")
-        .with_kind(foldwise::ErrorKind::OutOfMemory)
+        .cure(message!("raise {}, or use a smaller table", Key::MaxMemory))
+        .with_kind(ErrorKind::OutOfMemory)
 }
 
 fn decompress(stored: Bytes, limit: usize) -> Result<Bytes> {

@@ -2,14 +2,21 @@
 
 use foldhash::{HashSet, HashSetExt};
 use foldwise::internal::words::{counted, quoted};
-use foldwise::{Classes, Error, Outcome, Result, Task};
+use foldwise::internal::{Key, joined};
+use foldwise::{Classes, Error, Message, Outcome, Result, Task, message};
 
 use super::cell::{Cell, Tally};
 use super::grid::Grid;
+use super::note::{Note, NoteKind};
 use super::{Options, labels};
 
 /// The column as numbers, if it is not text.
-fn numbers(grid: &dyn Grid, column: usize, may_be_text: bool, otherwise: &str) -> Result<Option<Vec<f64>>> {
+fn numbers(
+    grid: &dyn Grid,
+    column: usize,
+    may_be_text: bool,
+    otherwise: Message,
+) -> Result<Option<Vec<f64>>> {
     let cells = grid.numbers(column);
     let tally = Tally::of(&cells);
     if may_be_text && (grid.is_text(column) || tally.is_text(cells.len())) {
@@ -29,14 +36,18 @@ pub(super) fn read(
     column: usize,
     options: &Options,
     is_categorical: bool,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Outcome> {
     let name = quoted(&grid.names()[column]);
     let in_column = |error: Error| error.at(format!("column {name}"));
     let values = match options.task {
-        Some(Task::Regression) => numbers(grid, column, false, "")?,
+        Some(Task::Regression) => numbers(grid, column, false, Message::default())?,
         None if !is_categorical => {
-            let otherwise = ", or read the target as classes with --task classification or --categorical";
+            let otherwise = message!(
+                ", or read the target as classes with {} or {}",
+                Key::Task.set("classification"),
+                Key::Categorical
+            );
             numbers(grid, column, true, otherwise)?.filter(|values| has_three_values(values))
         }
         _ => None,
@@ -50,27 +61,33 @@ pub(super) fn read(
     if names.len() > 20.max(grid.rows() / 2) {
         let problem =
             format!("the target has {} in {}", counted(names.len(), "class"), counted(grid.rows(), "row"));
-        return Err(in_column(
-            Error::new(problem).cure("check --target; if it holds numbers, give --task regression"),
-        ));
+        return Err(in_column(Error::new(problem).cure(message!(
+            "check {}; if it holds numbers, give {}",
+            Key::Target,
+            Key::Task.set("regression")
+        ))));
     }
     if let Some(positive) = &options.positive {
         let positive = labels::meant(positive, Cell::plain(positive), &names).unwrap_or(positive);
-        outcome = outcome.with_positive(positive).map_err(|error| error.at("--positive"))?;
+        outcome = outcome.with_positive(positive).map_err(|error| error.at(Key::Positive))?;
     }
 
     let mut guesses = Vec::new();
     if options.task.is_none() {
-        guesses.push(format!("{name} as {} (--task)", if names.is_empty() { "numbers" } else { "classes" }));
+        let kind = if names.is_empty() { "numbers" } else { "classes" };
+        guesses.push(message!("{} as {} ({})", &name, kind, Key::Task));
     }
     if let (None, [_, later]) = (&options.positive, names.as_slice()) {
-        guesses.push(format!("{} as the positive class (--positive)", quoted(later)));
+        guesses.push(message!("{} as the positive class ({})", quoted(later), Key::Positive));
     }
     if !guesses.is_empty() {
-        notes.push(format!("took {}", guesses.join(", and ")));
+        notes.push(Note::new(NoteKind::Target, message!("took {}", joined(guesses, ", and "))));
     }
     if let Some(marker) = names.iter().find(|class| Cell::plain(class) == Cell::Missing) {
-        notes.push(format!("took {} as a class; if it marks a missing target, give --na", quoted(marker)));
+        notes.push(Note::new(
+            NoteKind::MissingMarker,
+            message!("took {} as a class; if it marks a missing target, give {}", quoted(marker), Key::Na),
+        ));
     }
     Ok(outcome)
 }
@@ -88,10 +105,10 @@ pub(super) fn read_known(
     grid: &dyn Grid,
     column: usize,
     classes: Option<&Classes>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Outcome> {
     let Some(classes) = classes else {
-        return Outcome::from_numbers(numbers(grid, column, false, "")?.unwrap_or_default());
+        return Outcome::from_numbers(numbers(grid, column, false, Message::default())?.unwrap_or_default());
     };
     let (texts, cells) = (grid.column(column), grid.numbers(column));
     let known = |(text, cell): (&String, Cell)| match labels::meant(text, cell, classes.names()) {
@@ -104,7 +121,10 @@ pub(super) fn read_known(
     if let Some(row) =
         (0..labels.len()).find(|&row| labels[row] != texts[row] && Cell::unpack(cells[row]) == Cell::Word)
     {
-        notes.push(format!("read {} as the model's class {}", quoted(&texts[row]), quoted(&labels[row])));
+        notes.push(Note::new(
+            NoteKind::Spelling,
+            format!("read {} as the model's class {}", quoted(&texts[row]), quoted(&labels[row])),
+        ));
     }
     Outcome::among(classes, &labels).map_err(|error| {
         let row = labels.iter().position(|label| !label.is_empty() && !classes.names().contains(label));

@@ -1,17 +1,19 @@
 //! The time column: numbers as they are, and dates as days since 1970.
 
+use foldwise::internal::Key;
 use foldwise::internal::words::quoted;
-use foldwise::{Error, Result};
+use foldwise::{Error, Message, Result, message};
 
 use super::DateOrder;
 use super::cell::{Cell, Tally, date};
 use super::grid::Grid;
+use super::note::{Note, NoteKind};
 
 pub(super) fn read(
     grid: &dyn Grid,
     column: usize,
     order: Option<DateOrder>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Vec<f64>> {
     let (cells, texts) = (grid.numbers(column), grid.column(column));
     let at = |row: usize, error: Error| error.at(grid.place(row, column));
@@ -20,18 +22,18 @@ pub(super) fn read(
     }
     let tally = Tally::of(&cells);
     if !tally.is_text(cells.len()) {
-        let fault = |row: usize| at(row, Cell::unpack(cells[row]).fault(&texts[row], ""));
+        let fault = |row: usize| at(row, Cell::unpack(cells[row]).fault(&texts[row], Message::default()));
         return tally.first_fault.map(fault).map_or_else(|| Ok(cells.clone()), Err);
     }
 
     // Each order's dates, as far as it can read them.
     let under = |order| texts.iter().map_while(|text| date::parse(text, order)).collect::<Vec<_>>();
     let is_whole = |days: &[f64]| days.len() == texts.len();
-    let not_a_date = |row: usize, cure: &str| {
+    let not_a_date = |row: usize, cure: Message| {
         at(row, Error::new(format!("{} is not a date that fits this column", quoted(&texts[row]))).cure(cure))
     };
     if let Some(days) = order.map(under) {
-        let cure = "check --date-order, or write it as 2020-12-31";
+        let cure = message!("check {}, or write it as 2020-12-31", Key::DateOrder);
         return if is_whole(&days) { Ok(days) } else { Err(not_a_date(days.len(), cure)) };
     }
     let (day_first, month_first) = (under(DateOrder::Dmy), under(DateOrder::Mdy));
@@ -42,8 +44,10 @@ pub(super) fn read(
                 let row = row.unwrap_or(0);
                 let problem =
                     format!("{} is ambiguous, and no other date shows the order", quoted(&texts[row]));
-                let cure =
-                    "give --date-order dmy if the day comes first, mdy if the month, or ymd if the year";
+                let cure = message!(
+                    "give {} if the day comes first, mdy if the month, or ymd if the year",
+                    Key::DateOrder.set("dmy")
+                );
                 return Err(at(row, Error::new(problem).cure(cure)));
             }
         },
@@ -51,13 +55,16 @@ pub(super) fn read(
         (false, true) => (month_first, "month"),
         (false, false) => match under(DateOrder::Ymd) {
             days if is_whole(&days) => (days, "year"),
-            _ => return Err(not_a_date(day_first.len().max(month_first.len()), "write it as 2020-12-31")),
+            _ => {
+                return Err(not_a_date(
+                    day_first.len().max(month_first.len()),
+                    "write it as 2020-12-31".into(),
+                ));
+            }
         },
     };
-    notes.push(format!(
-        "read the dates in {} with the {first} first (--date-order)",
-        quoted(&grid.names()[column])
-    ));
+    let guess = format!("read the dates in {} with the {first} first", quoted(&grid.names()[column]));
+    notes.push(Note::guess(NoteKind::DateOrder, guess, Key::DateOrder));
     Ok(days)
 }
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use foldwise::{Error, Result};
+use foldwise::internal::Key;
+use foldwise::{Error, Message, Result, message};
 
 use super::interrupt::{Deferral, Interruptible};
 use crate::file_error;
@@ -22,19 +23,22 @@ impl Destination {
     /// Checks, before any work is done, that writing `path` would lose nothing.
     pub fn check(path: &Path, force: bool, inputs: &[&Path]) -> Result<Self> {
         let refuse =
-            |problem: &str, cure: &str| Err(Error::new(problem).cure(cure).at(path.display().to_string()));
+            |problem: &str, cure: Message| Err(Error::new(problem).cure(cure).at(path.display().to_string()));
         if path.as_os_str() == "-" {
-            return refuse("this result cannot go to standard output", "name a file, or /dev/stdout");
+            return refuse("this result cannot go to standard output", "name a file, or /dev/stdout".into());
         }
         let Ok(existing) = path.canonicalize() else {
             return Ok(Self { path: path.to_owned(), force });
         };
         if existing.is_dir() {
-            refuse("it is a folder", "give --out the name of a file")
+            refuse("it is a folder", message!("give {} the name of a file", Key::Out))
         } else if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-            refuse("it is an input of this command", "give --out another name")
+            refuse("it is an input of this command", message!("give {} another name", Key::Out))
         } else if existing.is_file() && !force {
-            refuse("it already exists", "give --out another name, or replace it with --force")
+            refuse(
+                "it already exists",
+                message!("give {} another name, or replace it with {}", Key::Out, Key::Force),
+            )
         } else {
             Ok(Self { path: path.to_owned(), force })
         }

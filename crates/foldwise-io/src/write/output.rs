@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use foldwise::{Column, Error, Predictions, Result, Shift, ShiftLine, Table};
+use foldwise::internal::Key;
+use foldwise::{Column, Error, Predictions, Result, Shift, ShiftLine, Table, message};
 
 use super::Destination;
 use super::csv::{self, CsvWriter, prediction_names};
@@ -43,7 +44,7 @@ fn shift_columns(shift: &Shift) -> Vec<(String, Column)> {
 pub fn check_beside_ids<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<()> {
     if names.any(|name| name == "id") {
         return Err(Error::new("the column `id` has the name of the one that is written for the rows' ids")
-            .cure("when fitting, give it to --id or --drop, or rename it"));
+            .cure(message!("when fitting, give it to {} or {}, or rename it", Key::Id, Key::Drop)));
     }
     Ok(())
 }

@@ -18,7 +18,7 @@ fn delimiters() {
     for (delimiter, name) in
         [(",", "comma"), ("\t", "tab"), (";", "semicolon"), ("|", "bar"), (" , ", "comma")]
     {
-        assert_clean(CLEAN.replace(',', delimiter), &format!("{name} (--delimiter)"));
+        assert_clean(CLEAN.replace(',', delimiter), &format!("{name} (`delimiter`)"));
     }
     assert_clean(
         "  id   dose site\n  a     1.5 Zürich \n  b      NA \"New York\"\n  c   -1200 Zürich\n",
@@ -40,15 +40,15 @@ fn encodings() {
     let marked = format!("\u{feff}{CLEAN}");
     assert_clean(utf16(&marked, u16::to_le_bytes), "as the id");
     assert_clean(utf16(&marked, u16::to_be_bytes), "as the id");
-    assert_clean(utf16(CLEAN, u16::to_le_bytes), "UTF-16LE (--encoding)");
+    assert_clean(utf16(CLEAN, u16::to_le_bytes), "UTF-16LE (`encoding`)");
     let western: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
-    assert_clean(&western, "windows-1252 (--encoding)");
+    assert_clean(&western, "windows-1252 (`encoding`)");
     assert_clean(CLEAN.replacen('ü', "u\u{308}", 1), "as the id");
 
     let given = |name| in_form(Form { encoding: some(name), ..Form::default() });
     assert_eq!(csv(&attempt(&western, &given("latin-1")).unwrap()), CLEAN);
-    assert_refused(attempt(&western, &given("utf-8")), &["line 2", "not UTF-8", "--encoding"]);
-    assert_refused(attempt(CLEAN, &given("klingon")), &["--encoding", "`klingon`"]);
+    assert_refused(attempt(&western, &given("utf-8")), &["line 2", "not UTF-8", "`encoding`"]);
+    assert_refused(attempt(CLEAN, &given("klingon")), &["`encoding`", "`klingon`"]);
     let russian = "id,city\na,Москва и область\nb,Нижний Новгород\n";
     assert_eq!(csv(&attempt(encoding_rs::WINDOWS_1251.encode(russian).0, &plain()).unwrap()), russian);
 }
@@ -91,7 +91,7 @@ fn the_header_row_can_be_given() {
         attempt(format!("unit\n\n{CLEAN}"), &options),
         &["no column `unit`", "took line 3 as the header"],
     );
-    assert_refused(attempt(CLEAN, &at(9)), &["--header-row", "only 4 lines"]);
+    assert_refused(attempt(CLEAN, &at(9)), &["`header-row`", "only 4 lines"]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ fn a_first_line_of_numbers_is_data_unless_it_reads_as_names() {
     assert_notes(&headless, "took line 1 as data");
     let years = attempt("id,2019,2020\nChad,1,2\nPeru,3,4\n", &plain()).unwrap();
     assert_eq!(csv(&years), "id,2019,2020\nChad,1,2\nPeru,3,4\n");
-    assert_notes(&years, "--header-row 0");
+    assert_notes(&years, "`header-row = 0`");
 }
 
 #[test]

@@ -55,7 +55,11 @@ pub fn classes(data: &Data) -> Vec<&str> {
 
 #[track_caller]
 pub fn assert_notes(data: &Data, part: &str) {
-    assert!(data.notes.iter().any(|note| note.contains(part)), "{part:?} is not in {:#?}", data.notes);
+    assert!(
+        data.notes.iter().any(|note| note.to_string().contains(part)),
+        "{part:?} is not in {:#?}",
+        data.notes
+    );
 }
 
 #[track_caller]

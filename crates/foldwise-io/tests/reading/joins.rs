@@ -70,7 +70,7 @@ fn row_numbers_in_the_sheet_do_not_match_numbered_genes() {
 #[test]
 fn id_chooses_between_columns_that_both_match() {
     let (content, sheet) = ("gene,a,b\nG,1,2\n", "twin,sample,class\nb,a,y\na,b,n\n");
-    assert_notes(&attempt_joined(content, sheet, by_class()).unwrap(), "column `twin` (--id)");
+    assert_notes(&attempt_joined(content, sheet, by_class()).unwrap(), "column `twin` (`id`)");
     assert_eq!(
         classes(&attempt_joined(content, sheet, Options { id: some("sample"), ..by_class() }).unwrap()),
         ["y", "n"]
@@ -84,7 +84,7 @@ fn id_chooses_between_columns_that_both_match() {
 #[test]
 fn a_sheet_of_other_samples_is_refused_with_both_spellings() {
     let result = attempt_joined("gene,a,b\nG,1,2\n", "id,class\np1,y\np2,n\n", by_class());
-    assert_refused(result, &["holds its sample ids", "`a`", "`p1`", "--id"]);
+    assert_refused(result, &["holds its sample ids", "`a`", "`p1`", "`id`"]);
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn the_sheet_has_a_dialect_of_its_own() {
     let data = attempt_joined(content, sheet, Options { features: vec!["G,dose".to_owned()], ..by_class() })
         .unwrap();
     assert_eq!(csv(&data), "id,G,dose\na,1.5,1.25\nb,2,0.5\n");
-    assert_notes(&data, "in the sheet, split the cells at each semicolon (--samples-delimiter)");
+    assert_notes(&data, "in the sheet, split the cells at each semicolon (`samples-delimiter`)");
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn declared_sizes_are_checked_before_the_cells_are_read() {
     for content in
         ["#1.2\n1000000\t1000000\n", "%%MatrixMarket matrix coordinate real general\n1000000 1000000 0\n"]
     {
-        assert_refused(attempt(content, &plain()), &["8.0 TB", "memory limit", "--max-memory"]);
+        assert_refused(attempt(content, &plain()), &["8.0 TB", "memory limit", "`max-memory`"]);
     }
 }
 

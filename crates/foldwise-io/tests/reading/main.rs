@@ -6,6 +6,7 @@ mod fuzzed;
 mod harness;
 mod joins;
 mod limits;
+mod notes;
 mod numbers;
 mod omics;
 mod random_dialects;

@@ -19,7 +19,7 @@ fn one_telling_cell_settles_the_whole_file() {
         ("a;b\n12,5 %;1 200,50 €\n\u{2212}3 %;(7,00)\n", "0.125,1200.5 -0.03,-7"),
     ] {
         assert_eq!(values(content, &plain()), expected, "{content:?}");
-        assert_notes(&attempt(content, &plain()).unwrap(), "(--decimal)");
+        assert_notes(&attempt(content, &plain()).unwrap(), "(`decimal`)");
     }
 }
 
@@ -29,13 +29,13 @@ fn commas_that_could_be_either_mark_need_the_option() {
     for content in ["a;b\n1,234;1\n5,678;2\n", "a,b\n\"1,234\",1\n\"5,678\",2\n"] {
         assert_refused(
             attempt(content, &plain()),
-            &["line 2, column `a`", "`1,234` is ambiguous", "--decimal"],
+            &["line 2, column `a`", "`1,234` is ambiguous", "`decimal`"],
         );
         assert_eq!(values(content, &marked(Decimal::Point)), "1234,1 5678,2");
         assert_eq!(values(content, &marked(Decimal::Comma)), "1.234,1 5.678,2");
         assert_eq!(values(content, &Options { drop: vec!["a".to_owned()], ..plain() }), "1 2");
     }
-    assert_notes(&attempt("a;b\n1.234;1\n5.678;2\n", &plain()).unwrap(), "1.234 is not 1234 (--decimal)");
+    assert_notes(&attempt("a;b\n1.234;1\n5.678;2\n", &plain()).unwrap(), "1.234 is not 1234 (`decimal`)");
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn text_has_no_vote() {
 #[test]
 fn a_number_with_the_other_mark_is_never_silent() {
     let slip = format!("a;b\n{}2.5;1\n", "1,5;1\n".repeat(10));
-    assert_refused(attempt(slip, &plain()), &["line 12, column `a`", "`2.5`", "--decimal"]);
+    assert_refused(attempt(slip, &plain()), &["line 12, column `a`", "`2.5`", "`decimal`"]);
     for odd in ["1.5;2.5", "12 kg;15 kg"] {
         let (first, second) = odd.split_once(';').unwrap();
         let content = format!("a;b;c\n1,5;2,5;{first}\n3,5;4,5;{second}\n");

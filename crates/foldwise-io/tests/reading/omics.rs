@@ -108,7 +108,7 @@ fn a_file_that_is_cut_short_or_empty_is_refused() {
     let without_last_line = |name: &str| content(name).trim_end().rsplit_once('\n').unwrap().0.to_owned();
     assert_refused(attempt(without_last_line("v13.gct"), &plain()), &["declares 2 features", "are 1 and 3"]);
     assert_refused(attempt(without_last_line("series_matrix.txt"), &plain()), &["cut short"]);
-    assert_refused(attempt(content("empty_series_matrix.txt"), &plain()), &["empty table", "--samples"]);
+    assert_refused(attempt(content("empty_series_matrix.txt"), &plain()), &["empty table", "`samples`"]);
 }
 
 #[test]
@@ -116,5 +116,5 @@ fn a_cell_of_a_matrix_is_named_by_its_place_in_the_file() {
     let header: String = (1..=10).map(|sample| format!("\ts{sample}")).collect();
     let content = format!("gene{header}\nA{0}\t1\nB{0}\t<0.1\n", "\t1".repeat(9));
     let options = Options { samples_in: Some(Axis::Columns), ..plain() };
-    assert_refused(attempt(content, &options), &["line 3, column `s10`", "`<0.1`", "--categorical `B`"]);
+    assert_refused(attempt(content, &options), &["line 3, column `s10`", "`<0.1`", "`categorical = \"B\"`"]);
 }

@@ -72,6 +72,7 @@ keys! {
     Threshold,
     Time,
     Timeout,
+    To,
     TuneMetric,
 }
 

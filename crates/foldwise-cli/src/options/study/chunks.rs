@@ -64,7 +64,8 @@ impl StudyOptions {
             let data = read::read_tall(path, options, self.chunk_rows.map(|rows| rows as usize))?;
             let mut data = data.ok_or_else(|| too_large.unwrap_or_else(unsuited))?;
             let needed = self.design.memory_for_scores(&data);
-            data.notes.extend((needed > max_memory as f64).then(|| format!("scoring so many rows may take {}, which is past --max-memory", bytes(needed))));
+            let remark = foldwise::message!("scoring so many rows may take {}, which is past {}", bytes(needed), foldwise::internal::Key::MaxMemory);
+            data.notes.extend((needed > max_memory as f64).then(|| read::Note::new(read::NoteKind::Remark, remark)));
             Ok(data)
         })
     }

@@ -7,8 +7,8 @@ mod search;
 mod trees;
 
 use foldwise::internal::words::{bytes, quoted};
-use foldwise::internal::{Formula, Node, Outputs, Value};
-use foldwise::{Error, Field, Fitted, Result};
+use foldwise::internal::{Formula, Key, Node, Outputs, Value};
+use foldwise::{Error, Field, Fitted, Result, message};
 use prost::Message;
 use serde_json::json;
 
@@ -62,7 +62,7 @@ fn refuse_text(formula: &Formula, live: &[usize]) -> Result<()> {
         "column {} holds text, and the ONNX input takes only numbers",
         quoted(field.name())
     ))
-    .cure("use --to sql, or fit again without the column");
+    .cure(message!("use {}, or fit again without the column", Key::To.set("sql")));
     let reader = live
         .iter()
         .find(|&&node| matches!(formula.nodes[node], Node::Level(of, _) if of == Value::Node(input)));

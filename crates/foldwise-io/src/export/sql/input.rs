@@ -17,7 +17,7 @@ const TRUTHS: [&str; 6] = ["true", "false", "yes", "no", "t", "f"];
 
 pub(super) struct Inputs<'a> {
     dialect: Dialect,
-    /// The texts of `--na`, and the numbers among them.
+    /// The markers of a missing cell, and the numbers among them.
     markers: Vec<&'a str>,
     missing_numbers: Vec<f64>,
     /// The training levels of each feature of text, by its node.

@@ -3,8 +3,8 @@
 //! A node that is read twice is a column, so the query grows as the formula does. Any other is
 //! written where it is read, until that would nest too deeply.
 
-use foldwise::internal::{Formula, Node, Unary, Value};
-use foldwise::{Error, Result};
+use foldwise::internal::{Formula, Key, Node, Unary, Value};
+use foldwise::{Error, Result, message};
 
 use crate::export::USE_FOLDWISE;
 
@@ -31,7 +31,7 @@ impl Layers {
         let (nodes, live) = (&formula.nodes, formula.live());
         if let Some(&node) = live.iter().find(|&&node| matches!(nodes[node], Node::Order(..))) {
             return Err(Error::new("it sorts the values of each row, which the SQL export cannot do")
-                .cure(format!("use --to onnx, or {USE_FOLDWISE}"))
+                .cure(message!("use {}, or {}", Key::To.set("onnx"), USE_FOLDWISE))
                 .at(formula.place(node)));
         }
         // Every result reads the refusal.

@@ -8,8 +8,8 @@ mod names;
 mod trees;
 
 use foldwise::internal::words::thousands;
-use foldwise::internal::{Formula, Node, Outputs, Value};
-use foldwise::{Error, Fitted, Result};
+use foldwise::internal::{Formula, Key, Node, Outputs, Value};
+use foldwise::{Error, Fitted, Result, message};
 
 pub use self::dialect::Dialect;
 use self::expression::{Writer, column};
@@ -115,5 +115,8 @@ fn check_width(width: usize, dialect: Dialect) -> Result<()> {
     }
     let [width, most] = [width, dialect.most_columns()].map(thousands);
     Err(Error::new(format!("the query would need {width} columns at once, and {dialect} allows {most}"))
-        .cure("keep fewer with `select` or onehot's `min_count`, or use --dialect duckdb"))
+        .cure(message!(
+            "keep fewer with `select` or onehot's `min_count`, or use {}",
+            Key::Dialect.set("duckdb")
+        )))
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use foldwise::internal::words::quoted;
-use foldwise::internal::{Formula, Node};
-use foldwise::{Error, Result};
+use foldwise::internal::{Formula, Key, Node};
+use foldwise::{Error, Result, message};
 
 use super::layers::Layers;
 use super::{Dialect, Query};
@@ -69,8 +69,8 @@ pub(super) fn check(formula: &Formula, layers: &Layers, query: Query<'_>, result
         }
         if let Some((earlier, twin)) = seen.insert(identity(name, dialect), (at, name)) {
             let cure = match earlier < query.keep.len() {
-                true => "leave it out of --keep",
-                false => "rename one of the columns, levels or classes, and fit again",
+                true => message!("leave it out of {}", Key::Keep),
+                false => "rename one of the columns, levels or classes, and fit again".into(),
             };
             return Err(confused([twin, name], dialect).cure(cure));
         }

@@ -14,12 +14,13 @@ use serde_json::Value;
 use super::column::{Builder, Cell, note_left_out};
 use super::damage::damaged;
 use crate::read::limits::Budget;
+use crate::read::note::Note;
 
 /// Gives the cell in a row.
 type Cells<'a> = Box<dyn Fn(usize) -> Cell<'a> + 'a>;
 
 /// The positions of the fields that can be read. The others are named in a note.
-pub(super) fn readable(schema: &Schema, notes: &mut Vec<String>) -> Result<Vec<usize>> {
+pub(super) fn readable(schema: &Schema, notes: &mut Vec<Note>) -> Result<Vec<usize>> {
     let (kept, left_out): (Vec<_>, Vec<_>) =
         (0..schema.fields().len()).partition(|&at| is_text(schema.field(at).data_type()).is_some());
     if kept.is_empty() {

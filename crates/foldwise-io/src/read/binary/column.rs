@@ -6,6 +6,7 @@ use foldwise::internal::words::{exact, listed};
 use foldwise::{Column, Result};
 
 use crate::read::limits::{Budget, room};
+use crate::read::note::{Note, NoteKind};
 
 /// A value as a typed format stores it.
 #[derive(Debug, Clone)]
@@ -93,8 +94,11 @@ impl Builder {
     }
 }
 
-pub(super) fn note_left_out(names: &[impl AsRef<str>], notes: &mut Vec<String>) {
+pub(super) fn note_left_out(names: &[impl AsRef<str>], notes: &mut Vec<Note>) {
     if !names.is_empty() {
-        notes.push(format!("left out {}: neither plain numbers nor text", listed(names, 3)));
+        notes.push(Note::new(
+            NoteKind::LeftOut,
+            format!("left out {}: neither plain numbers nor text", listed(names, 3)),
+        ));
     }
 }

@@ -12,16 +12,17 @@ use foldwise::{Column, Result};
 use super::arrow;
 use super::damage::damaged;
 use crate::read::limits::Budget;
+use crate::read::note::Note;
 
 type Columns = Vec<(String, Column)>;
 
-pub(super) fn decode_file(content: &[u8], budget: &mut Budget, notes: &mut Vec<String>) -> Result<Columns> {
+pub(super) fn decode_file(content: &[u8], budget: &mut Budget, notes: &mut Vec<Note>) -> Result<Columns> {
     let extent = Extent::of_file(content).ok_or_else(|| damaged("its footer is missing or wrong"))?;
     extent.check(budget)?;
     read(FileReader::try_new(Cursor::new(content), None).map_err(damaged)?, extent.rows, budget, notes)
 }
 
-pub(super) fn decode_stream(content: &[u8], budget: &mut Budget, notes: &mut Vec<String>) -> Result<Columns> {
+pub(super) fn decode_stream(content: &[u8], budget: &mut Budget, notes: &mut Vec<Note>) -> Result<Columns> {
     let extent = Extent::of_stream(content).ok_or_else(|| damaged("the stream does not close at its end"))?;
     extent.check(budget)?;
     read(StreamReader::try_new(content, None).map_err(damaged)?, extent.rows, budget, notes)
@@ -31,7 +32,7 @@ fn read(
     reader: impl RecordBatchReader,
     rows: usize,
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Columns> {
     let schema = reader.schema();
     let kept = arrow::readable(&schema, notes)?;

@@ -6,6 +6,7 @@ use foldwise::{Error, Result};
 use super::Matrix;
 use super::damage::damaged;
 use crate::read::limits::{Budget, zeros};
+use crate::read::note::{Note, NoteKind};
 
 const BANNER: &[u8] = b"%%MatrixMarket";
 
@@ -44,7 +45,7 @@ pub(super) fn decode(
     content: &[u8],
     layout: Layout,
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Matrix> {
     let mut lines = unmarked(content).split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).zip(1_usize..);
     let banner = Banner::parse(lines.next().map_or(&[], |(line, _)| line))?;
@@ -81,7 +82,10 @@ pub(super) fn decode(
     }
     // A cut inside the last number leaves the count of entries right.
     if !content.ends_with(b"\n") {
-        notes.push("the matrix's last line has no line break; check that the file is whole".to_owned());
+        notes.push(Note::new(
+            NoteKind::Remark,
+            "the matrix's last line has no line break; check that the file is whole",
+        ));
     }
     Ok(Matrix::bare(shape.0, shape.1, values))
 }

@@ -19,12 +19,14 @@ mod xlsx;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use foldwise::{Column, Error, Result};
+use foldwise::internal::Key;
+use foldwise::{Column, Error, Result, message};
 
 use self::damage::contained;
 pub(super) use self::format::{Format, recognise};
 pub(super) use self::parquet::ParquetBatches;
 use super::limits::Budget;
+use crate::read::note::Note;
 
 /// What a file holds.
 #[derive(Debug)]
@@ -74,12 +76,22 @@ impl Request<'_> {
     /// An option that was silently ignored would let the user believe that other data had been read.
     fn check_applies_to(&self, format: Option<Format>) -> Result<()> {
         if self.sheet.is_some() && format != Some(Format::Xlsx) {
-            return Err(Error::new("--sheet names a sheet of an .xlsx workbook, and this is not one")
-                .cure("leave out --sheet; a sample sheet is given with --samples"));
+            return Err(Error::new(message!(
+                "{} names a sheet of an .xlsx workbook, and this is not one",
+                Key::Sheet
+            ))
+            .cure(message!(
+                "leave out {}; a sample sheet is given with {}",
+                Key::Sheet,
+                Key::Samples
+            )));
         }
         if self.layer.is_some() && format != Some(Format::Hdf5) {
-            return Err(Error::new("--layer names a layer of an .h5ad file, and this is not one")
-                .cure("leave out --layer"));
+            return Err(Error::new(message!(
+                "{} names a layer of an .h5ad file, and this is not one",
+                Key::Layer
+            ))
+            .cure(message!("leave out {}", Key::Layer)));
         }
         Ok(())
     }
@@ -92,7 +104,7 @@ pub(super) fn decode(
     content: &Bytes,
     name: &str,
     request: &Request<'_>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Option<Decoded>> {
     let format = recognise(content, name)?;
     request.check_applies_to(format)?;
@@ -113,7 +125,7 @@ pub(super) fn decode(
 pub(super) fn decode_folder(
     path: &Path,
     request: &Request<'_>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<(Matrix, Vec<PathBuf>)> {
     request.check_applies_to(Some(Format::Market))?;
     tenx::decode(path, &mut Budget::new(request.max_memory), notes)

@@ -16,6 +16,7 @@ use parquet::file::metadata::RowGroupMetaData;
 use super::arrow;
 use super::damage::{contained, damaged};
 use crate::read::limits::Budget;
+use crate::read::note::Note;
 
 /// About how many cells are decoded at once.
 const BATCH_CELLS: usize = 1 << 22;
@@ -23,7 +24,7 @@ const BATCH_CELLS: usize = 1 << 22;
 pub(super) fn decode(
     content: &Bytes,
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Vec<(String, Column)>> {
     let file = ArrowReaderMetadata::load(content, ArrowReaderOptions::new()).map_err(damaged)?;
     let schema = file.schema().clone();
@@ -53,7 +54,7 @@ pub(in crate::read) struct ParquetBatches {
 
 impl ParquetBatches {
     /// A batch has about `size` bytes of numbers.
-    pub fn open(file: File, size: usize, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn open(file: File, size: usize, notes: &mut Vec<Note>) -> Result<Self> {
         contained(|| {
             let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(damaged)?;
             let (schema, groups) = (metadata.schema().clone(), metadata.metadata().row_groups());

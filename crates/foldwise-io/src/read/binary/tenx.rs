@@ -3,19 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use foldwise::internal::Key;
 use foldwise::internal::words::{counted, listed, quoted, thousands};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use super::Matrix;
 use super::market::{self, Layout};
 use crate::file_error;
 use crate::read::limits::Budget;
 use crate::read::load;
+use crate::read::note::{Note, NoteKind};
 
 pub(super) fn decode(
     folder: &Path,
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<(Matrix, Vec<PathBuf>)> {
     let [counts, barcodes, features] = find(folder)?;
     let mut matrix = market::decode(&load(&counts, budget.limit())?, Layout::Transposed, budget, notes)
@@ -30,14 +32,17 @@ pub(super) fn decode(
     let name = |line: &String| field(line, 1).or(field(line, 0)).unwrap_or("").to_owned();
     matrix.column_names = Some(feature_list.iter().map(name).collect());
     if feature_list.iter().any(|line| field(line, 1).is_some()) {
-        notes.push(format!(
-            "named the features by gene symbol, the second column of {}",
-            file_name(&features)
+        notes.push(Note::new(
+            NoteKind::FeatureNames,
+            format!("named the features by gene symbol, the second column of {}", file_name(&features)),
         ));
     }
     let types: BTreeSet<&str> = feature_list.iter().filter_map(|line| field(line, 2)).collect();
     if types.len() > 1 {
-        notes.push(format!("kept features of every type: {} (--features, --drop)", listed(types, 4)));
+        notes.push(Note::new(
+            NoteKind::Remark,
+            message!("kept features of every type: {} ({}, {})", listed(types, 4), Key::Features, Key::Drop),
+        ));
     }
     matrix.is_oriented = true;
     Ok((matrix, vec![counts, barcodes, features]))

@@ -21,7 +21,8 @@ fn file(name: impl AsRef<Path>) -> Vec<u8> {
 /// Decodes without a name, so that the content alone must be recognised.
 fn attempt(content: &[u8], request: Request<'_>) -> Result<(Option<Decoded>, Vec<String>)> {
     let mut notes = Vec::new();
-    Ok((decode(&Bytes::copy_from_slice(content), "-", &request, &mut notes)?, notes))
+    let decoded = decode(&Bytes::copy_from_slice(content), "-", &request, &mut notes)?;
+    Ok((decoded, notes.iter().map(Note::to_string).collect()))
 }
 
 fn columns(content: &[u8]) -> (Vec<(String, Column)>, Vec<String>) {
@@ -152,7 +153,7 @@ fn a_sheet_keeps_its_row_numbers_and_values() {
         r#"s3,1.234567890123456e-7,#DIV/0!,"two lines""#,
     ];
     assert_eq!(text.lines().collect::<Vec<_>>(), expected);
-    assert_eq!(notes, ["read sheet `Data`, not `Cover`, `Other` (--sheet)"]);
+    assert_eq!(notes, ["read sheet `Data`, not `Cover`, `Other` (`sheet`)"]);
 }
 
 #[test]
@@ -214,7 +215,7 @@ fn a_tenx_folder_has_samples_in_rows() {
     assert_eq!((matrix.values, matrix.is_oriented), (COUNTS.into(), true));
     assert_eq!(matrix.row_names.unwrap(), ["s1", "s2", "s3"]);
     assert_eq!(matrix.column_names.unwrap(), ["TP53", "EGFR"]);
-    assert!(notes[0].contains("gene symbol"));
+    assert!(notes[0].to_string().contains("gene symbol"));
 
     let folder = tempfile::tempdir().unwrap();
     let refusal = || decode_folder(folder.path(), &PLAIN, &mut Vec::new()).unwrap_err().to_string();
@@ -252,7 +253,7 @@ fn h5ad_gives_names_and_a_sheet_in_both_layouts() {
 #[test]
 fn h5ad_layers_are_chosen_by_name() {
     let content = file("current.h5ad.gz");
-    assert_eq!(matrix(&content, None).1, ["read `X`, not `raw`, `csc`, `csr`, `half` (--layer)"]);
+    assert_eq!(matrix(&content, None).1, ["read `X`, not `raw`, `csc`, `csr`, `half` (`layer`)"]);
     for (layer, factor) in [("csr", 2.0), ("csc", 3.0), ("half", 0.5)] {
         assert_eq!(matrix(&content, Some(layer)).0.values, COUNTS.map(|count| count * factor));
     }
@@ -307,8 +308,8 @@ fn foreign_formats_are_refused_with_a_conversion() {
 fn an_option_for_another_format_is_an_error() {
     let (sheet, layer) = (Request { sheet: Some("1"), ..PLAIN }, Request { layer: Some("raw"), ..PLAIN });
     for content in [b"a,b\n1,2\n".to_vec(), file("snappy.parquet")] {
-        assert_refused(&content, sheet, "--sheet");
-        assert_refused(&content, layer, "--layer");
+        assert_refused(&content, sheet, "`sheet`");
+        assert_refused(&content, layer, "`layer`");
     }
     assert!(decode_folder(&files().join("tenx"), &layer, &mut Vec::new()).is_err());
 }
@@ -323,14 +324,14 @@ fn limits_are_checked_before_memory_is_taken() {
     assert_refused(
         &npy("4294967296, 4294967296"),
         Request { max_memory: usize::MAX, ..PLAIN },
-        "--max-memory",
+        "`max-memory`",
     );
-    assert_refused(&mtx("coordinate real general\n1000000 1000000 0\n"), PLAIN, "--max-memory");
+    assert_refused(&mtx("coordinate real general\n1000000 1000000 0\n"), PLAIN, "`max-memory`");
     assert_refused(&mtx("coordinate real general\n1 5000001 0\n"), PLAIN, "limit of 5,000,000");
     assert_refused(&file("stray.xlsx"), PLAIN, "XFD1048576");
     assert_refused(&file("book.xlsx"), Request { max_memory: 8000, ..PLAIN }, "unpacked workbook");
     for name in ["snappy.parquet", "lz4.feather", "stream.arrows", "current.h5ad.gz", "legacy.h5ad.gz"] {
-        assert_refused(&file(name), Request { max_memory: 40, ..PLAIN }, "--max-memory");
+        assert_refused(&file(name), Request { max_memory: 40, ..PLAIN }, "`max-memory`");
     }
     let mut content = Vec::new();
     crate::write::parquet(&mut content, &[texts("long", ["a", &"b".repeat(2 << 20), "c"])]).unwrap();

@@ -5,12 +5,14 @@ use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
 use calamine::{DataRef, ExcelDateTime, Reader, Sheet, SheetType, SheetVisible, Xlsx};
+use foldwise::internal::Key;
 use foldwise::internal::words::{counted, exact, listed, quoted, suggest};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 use zip::ZipArchive;
 
 use super::damage::damaged;
 use crate::read::limits::Budget;
+use crate::read::note::{Note, NoteKind};
 
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
 
@@ -18,7 +20,7 @@ pub(super) fn decode(
     content: &[u8],
     wanted: Option<&str>,
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<String> {
     check_archive(content, budget)?;
     let mut workbook = Xlsx::new(Cursor::new(content)).map_err(damaged)?;
@@ -26,7 +28,8 @@ pub(super) fn decode(
     if let Some(wanted) = wanted {
         let sheet = find(&sheets, wanted)?;
         return read(&mut workbook, sheet, budget)?.ok_or_else(|| {
-            Error::new(format!("sheet {} is empty", quoted(&sheet.name))).cure("choose another with --sheet")
+            Error::new(format!("sheet {} is empty", quoted(&sheet.name)))
+                .cure(message!("choose another with {}", Key::Sheet))
         });
     }
     // A hidden sheet is not the one that the user sees on opening the file.
@@ -35,7 +38,8 @@ pub(super) fn decode(
         let Some(csv) = read(&mut workbook, sheet, budget)? else { continue };
         if sheets.len() > 1 {
             let others = sheets.iter().map(|other| &other.name).filter(|&name| *name != sheet.name);
-            notes.push(format!("read sheet {}, not {} (--sheet)", quoted(&sheet.name), listed(others, 3)));
+            let guess = format!("read sheet {}, not {}", quoted(&sheet.name), listed(others, 3));
+            notes.push(Note::guess(NoteKind::Worksheet, guess, Key::Sheet));
         }
         return Ok(csv);
     }
@@ -109,7 +113,11 @@ impl Filled {
         let Some(corner) = positions.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1))) else { return Ok(None) };
         budget.take_table(corner.0 as usize + 1, corner.1 as usize + 1).map_err(|error| {
             let corner = address(corner);
-            error.cure(format!("its cells reach {corner}: delete any that are stray, or raise --max-memory"))
+            error.cure(message!(
+                "its cells reach {}: delete any that are stray, or raise {}",
+                corner,
+                Key::MaxMemory
+            ))
         })?;
         self.cells.sort_by_key(|&(position, _)| position);
         self.cells.dedup_by_key(|&mut (position, _)| position);

@@ -7,8 +7,9 @@ mod tally;
 
 use std::borrow::Cow;
 
-use foldwise::Error;
+use foldwise::internal::Key;
 use foldwise::internal::words::{exact, quoted};
+use foldwise::{Error, Message, message};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub(super) use self::tally::Tally;
@@ -60,23 +61,34 @@ impl Cell {
     }
 
     /// The error for a cell at fault in a column of numbers. `otherwise` is a further way out.
-    pub fn fault(self, text: &str, otherwise: &str) -> Error {
+    pub fn fault(self, text: &str, otherwise: Message) -> Error {
         let readings = [Decimal::Point, Decimal::Comma].map(|decimal| number::parse(text, decimal));
         let text = quoted(text);
         match (self, readings) {
-            (Self::Number(_), _) => {
-                Error::new(format!("{text} is infinite")).cure("correct it, or make it missing with --na")
-            }
+            (Self::Number(_), _) => Error::new(format!("{text} is infinite"))
+                .cure(message!("correct it, or make it missing with {}", Key::Na)),
             (Self::Ambiguous, [Some(point), Some(comma)]) => {
                 let [point, comma] = [point, comma].map(exact);
                 Error::new(format!("{text} is ambiguous, and no other cell shows what a comma means")).cure(
-                    format!("give --decimal point to read it as {point}, or --decimal comma for {comma}"),
+                    message!(
+                        "give {} to read it as {}, or {} for {}",
+                        Key::Decimal.set("point"),
+                        point,
+                        Key::Decimal.set("comma"),
+                        comma
+                    ),
                 )
             }
-            (_, [None, None]) => Error::new(format!("{text} is not a number"))
-                .cure(format!("correct it, or make it missing with --na{otherwise}")),
-            _ => Error::new(format!("{text} is not a number with the file's decimal mark"))
-                .cure(format!("correct it, or give the mark with --decimal{otherwise}")),
+            (_, [None, None]) => Error::new(format!("{text} is not a number")).cure(message!(
+                "correct it, or make it missing with {}{}",
+                Key::Na,
+                otherwise
+            )),
+            _ => Error::new(format!("{text} is not a number with the file's decimal mark")).cure(message!(
+                "correct it, or give the mark with {}{}",
+                Key::Decimal,
+                otherwise
+            )),
         }
     }
 }

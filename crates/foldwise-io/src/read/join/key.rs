@@ -6,7 +6,7 @@ use crate::read::grid::Grid;
 use crate::read::names;
 
 /// One way of pairing the data's samples with a sheet's rows.
-pub(super) struct Key {
+pub(super) struct Pairing {
     /// The data's column of ids, unless they come from elsewhere.
     pub column: Option<usize>,
     pub ids: Vec<String>,
@@ -25,9 +25,13 @@ fn named_or(grid: &dyn Grid, id: Option<&str>, otherwise: impl Iterator<Item = u
 }
 
 /// The best key between any of these lists of ids and any column of the sheet. The first wins a tie.
-fn best(candidates: Vec<(Option<usize>, Vec<String>)>, sheet: &dyn Grid, id: Option<&str>) -> Option<Key> {
+fn best(
+    candidates: Vec<(Option<usize>, Vec<String>)>,
+    sheet: &dyn Grid,
+    id: Option<&str>,
+) -> Option<Pairing> {
     let indexes: Vec<Index<'_>> = candidates.iter().map(|(_, ids)| Index::new(ids)).collect();
-    let mut best: Option<Key> = None;
+    let mut best: Option<Pairing> = None;
     for sheet_column in named_or(sheet, id, 0..sheet.width()) {
         let texts = sheet.ids(sheet_column);
         let (theirs, are_words) =
@@ -37,7 +41,7 @@ fn best(candidates: Vec<(Option<usize>, Vec<String>)>, sheet: &dyn Grid, id: Opt
             let count = matches.iter().flatten().count() as f64;
             let merit = (count * count / ids.len() as f64, are_words);
             if count > 0.0 && best.as_ref().is_none_or(|best| merit > best.merit) {
-                best = Some(Key { column: *column, ids: ids.clone(), sheet_column, matches, merit });
+                best = Some(Pairing { column: *column, ids: ids.clone(), sheet_column, matches, merit });
             }
         }
     }
@@ -45,7 +49,7 @@ fn best(candidates: Vec<(Option<usize>, Vec<String>)>, sheet: &dyn Grid, id: Opt
 }
 
 /// The best key for the names in a table's header.
-pub(super) fn for_header(table: &dyn Grid, sheet: &dyn Grid, id: Option<&str>) -> Option<Key> {
+pub(super) fn for_header(table: &dyn Grid, sheet: &dyn Grid, id: Option<&str>) -> Option<Pairing> {
     best(vec![(None, table.names().to_vec())], sheet, id)
 }
 
@@ -56,7 +60,7 @@ pub(super) fn for_rows(
     ids: Option<&[String]>,
     sheet: &dyn Grid,
     id: Option<&str>,
-) -> Option<Key> {
+) -> Option<Pairing> {
     /// More namesakes than this are shared measurements, and not keys.
     const MOST: usize = 8;
     let is_likely = |&column: &usize| {

@@ -5,14 +5,16 @@ mod key;
 
 use std::collections::HashSet;
 
+use foldwise::internal::Key;
 use foldwise::internal::words::{counted, listed, quoted};
-use foldwise::{Code, Error, Result, Warning};
+use foldwise::{Code, Error, Result, Warning, message};
 
 use self::ids::Likeness;
-use self::key::Key;
+use self::key::Pairing;
 use super::grid::{Beside, Grid, Part, all};
 use super::layout::Samples;
 use super::{Axis, Options, names, roles};
+use crate::read::note::{Note, NoteKind};
 
 /// A table with a row about each sample.
 pub(super) struct Sheet {
@@ -39,7 +41,7 @@ pub(super) fn columns_named(table: &dyn Grid, sheet: &Sheet, options: &Options) 
         return HashSet::new();
     }
     let id = options.id.as_deref();
-    let beats_rows = |header: &Key| {
+    let beats_rows = |header: &Pairing| {
         options.samples_in.is_some()
             || key::for_rows(table, None, &*sheet.grid, id).is_none_or(|rows| header.merit > rows.merit)
     };
@@ -53,11 +55,11 @@ pub(super) fn by_id(
     samples: Samples,
     sheet: Sheet,
     id: Option<&str>,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Samples> {
     if let Some(id) = id.filter(|id| names::positions(samples.grid.names(), id).is_empty()) {
-        names::find(sheet.grid.names(), id, "--id")?;
+        names::find(sheet.grid.names(), id, Key::Id)?;
     }
     let key = key::for_rows(&*samples.grid, samples.ids.as_deref(), &*sheet.grid, id);
     let key = key.ok_or_else(|| no_match(&samples, &sheet))?;
@@ -74,7 +76,8 @@ pub(super) fn by_id(
     let (rows, sheet_rows): (Vec<usize>, Vec<usize>) = pairs.unzip();
     let by = key.column.map(|column| &samples.grid.names()[column]).filter(|name| !name.is_empty());
     let by = by.map_or(String::new(), |name| format!(" by {}", quoted(name)));
-    notes.push(format!("matched {}{by} to the sheet's {sheet_column} (--id)", counted(rows.len(), "sample")));
+    let guess = format!("matched {}{by} to the sheet's {sheet_column}", counted(rows.len(), "sample"));
+    notes.push(Note::guess(NoteKind::Join, guess, Key::Id));
     notes.extend(respellings(&key, &sheet_ids));
     warnings.extend(unmatched(&key, &sheet_ids, &sheet.name));
 
@@ -89,14 +92,17 @@ pub(super) fn by_id(
 }
 
 /// Gives the samples the sheet's rows in order, where one of the two has no ids.
-pub(super) fn by_position(samples: Samples, sheet: Sheet, notes: &mut Vec<String>) -> Result<Samples> {
+pub(super) fn by_position(samples: Samples, sheet: Sheet, notes: &mut Vec<Note>) -> Result<Samples> {
     let (count, width) = (samples.grid.rows(), samples.grid.width());
     if sheet.grid.rows() != count {
         let (ours, theirs) = (counted(count, "sample"), counted(sheet.grid.rows(), "sample"));
         return Err(Error::new(format!("it has {ours}, but {} describes {theirs}", sheet.name))
             .cure("with no ids they are joined by position, so give a sheet of these very samples"));
     }
-    notes.push(format!("matched {} to the sheet by position", counted(count, "sample")));
+    notes.push(Note::new(
+        NoteKind::Join,
+        format!("matched {} to the sheet by position", counted(count, "sample")),
+    ));
     let named = (!sheet.is_positional).then(|| roles::first_column_ids(&*sheet.grid)).flatten();
     let samples = attach(samples, (all(count), all(width)), sheet, all(count));
     Ok(Samples { ids: samples.ids.or(named), ..samples })
@@ -121,7 +127,7 @@ fn check_distinct(ids: &[String], place: impl Fn(usize) -> String) -> Result<()>
     let mut seen = HashSet::new();
     let Some(row) = ids.iter().position(|id| !id.is_empty() && !seen.insert(id)) else { return Ok(()) };
     Err(Error::new(format!("the sample id {} is repeated, so the join is ambiguous", quoted(&ids[row])))
-        .cure("give each sample an id of its own, or name another column with --id")
+        .cure(message!("give each sample an id of its own, or name another column with {}", Key::Id))
         .at(place(row)))
 }
 
@@ -138,11 +144,11 @@ fn no_match(samples: &Samples, sheet: &Sheet) -> Error {
         "no column of {} holds its sample ids: {ours}; the sheet starts with {theirs}",
         sheet.name
     ))
-    .cure("spell the ids alike in both files, or name their column with --id")
+    .cure(message!("spell the ids alike in both files, or name their column with {}", Key::Id))
 }
 
 /// A note for each way in which matched ids differ.
-fn respellings(key: &Key, sheet_ids: &[String]) -> impl Iterator<Item = String> {
+fn respellings(key: &Pairing, sheet_ids: &[String]) -> impl Iterator<Item = Note> {
     let ways = [
         (Likeness::RName, "as R respells them"),
         (Likeness::FileName, "by file name"),
@@ -153,11 +159,12 @@ fn respellings(key: &Key, sheet_ids: &[String]) -> impl Iterator<Item = String> 
         let mut pairs = pairs.filter(|(_, (_, found))| *found == likeness);
         let (ours, (row, _)) = pairs.next()?;
         let count = counted(1 + pairs.count(), "id");
-        Some(format!("matched {count} {how}, such as {} to {}", quoted(ours), quoted(&sheet_ids[row])))
+        let text = format!("matched {count} {how}, such as {} to {}", quoted(ours), quoted(&sheet_ids[row]));
+        Some(Note::new(NoteKind::Join, text))
     })
 }
 
-fn unmatched(key: &Key, sheet_ids: &[String], sheet: &str) -> Option<Warning> {
+fn unmatched(key: &Pairing, sheet_ids: &[String], sheet: &str) -> Option<Warning> {
     let used: HashSet<usize> = key.matches.iter().flatten().map(|&(row, _)| row).collect();
     let ours: Vec<_> =
         key.ids.iter().zip(&key.matches).filter(|(_, found)| found.is_none()).map(|(id, _)| id).collect();

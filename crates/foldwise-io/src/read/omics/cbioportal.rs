@@ -4,6 +4,7 @@
 
 use foldwise::internal::words::listed;
 
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 use crate::read::text;
 
@@ -21,7 +22,10 @@ pub(super) fn add_markers(text: &str, file: &mut File<'_>) {
         .filter(|marker| text.split(['\t', '\r', '\n']).any(|cell| cell == *marker))
         .collect();
     if !used.is_empty() {
-        file.notes.push(format!("read {} as missing, as cBioPortal does", listed(&used, MARKERS.len())));
+        file.notes.push(Note::new(
+            NoteKind::MissingMarker,
+            format!("read {} as missing, as cBioPortal does", listed(&used, MARKERS.len())),
+        ));
         file.na.extend(used.into_iter().map(str::to_owned));
     }
 }

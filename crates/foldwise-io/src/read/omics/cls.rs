@@ -7,6 +7,7 @@ use foldwise::internal::words::{counted, listed, thousands};
 use foldwise::{Column, Error, Result};
 
 use crate::read::grid::Columns;
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 use crate::read::text;
 
@@ -53,7 +54,7 @@ pub(super) fn read(text: &str, file: &mut File<'_>) -> Result<Columns> {
 
 /// The label that stands for each name: the name itself, its number, or else the labels in the
 /// order that they first occur.
-fn key(names: &[&str], labels: &[&str], notes: &mut Vec<String>) -> Result<Vec<String>> {
+fn key(names: &[&str], labels: &[&str], notes: &mut Vec<Note>) -> Result<Vec<String>> {
     let mut seen: Vec<&str> = Vec::new();
     for label in labels {
         if !seen.contains(label) {
@@ -78,10 +79,13 @@ fn key(names: &[&str], labels: &[&str], notes: &mut Vec<String>) -> Result<Vec<S
     let key = [numbered(0), numbered(1)].into_iter().find(covers).unwrap_or_else(|| owned(&seen));
     // GenePattern goes by the numbers and GSEA by the order, so such a file has two readings.
     if key[..seen.len()] != seen {
-        notes.push(format!(
-            "took the labels {} as {}, whatever their order; to be sure, write the names as the labels",
-            listed(&key, 4),
-            listed(names, 4)
+        notes.push(Note::new(
+            NoteKind::Target,
+            format!(
+                "took the labels {} as {}, whatever their order; to be sure, write the names as the labels",
+                listed(&key, 4),
+                listed(names, 4)
+            ),
         ));
     }
     Ok(key)

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use bytestring::ByteString;
+use foldwise::internal::Key;
 use foldwise::internal::words::{counted, quoted, thousands};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use crate::read::grid::{Columns, Grid};
 use crate::read::open::{Content, File};
@@ -48,7 +49,10 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
     let table = text::lines(&text[begin..]).skip(1).filter(|(_, line)| !line.trim().is_empty());
     let [(header, _), _] = table.take(2).collect::<Vec<_>>()[..] else {
         return Err(Error::new("the series matrix has an empty table, as those of most RNA-seq series do")
-            .cure("give the counts from the series' supplementary files as the data, and this file as --samples"));
+            .cure(message!(
+                "give the counts from the series' supplementary files as the data, and this file as {}",
+                Key::Samples
+            )));
     };
     let samples = layout::after_annotations(Box::new(text::table_at(text, begin + header, file)?), 1)?;
     let accessions =

@@ -9,10 +9,12 @@ mod plink;
 
 use bytestring::ByteString;
 use foldwise::Result;
+use foldwise::internal::Key;
 
 use super::grid::Grid;
 use super::open::{Content, File};
 use super::{Axis, layout, text};
+use crate::read::note::{Note, NoteKind};
 
 /// Reads text as the format that its first lines show, or else as a plain table.
 pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
@@ -55,7 +57,8 @@ pub(super) fn by_header(table: Box<dyn Grid>, file: &mut File<'_>) -> Result<Con
     };
     file.format = format;
     if file.samples_in.is_none() {
-        file.notes.push(format!("took the columns as samples, as {format} writes them (--samples-in)"));
+        let guess = format!("took the columns as samples, as {format} writes them");
+        file.notes.push(Note::guess(NoteKind::Orientation, guess, Key::SamplesIn));
     }
     Ok(Content::Samples(layout::among_annotations(table, annotations, &mut file.notes)?))
 }

@@ -4,6 +4,7 @@ use foldwise::internal::words::counted;
 
 use crate::read::grid::{Columns, Grid, Part, all};
 use crate::read::layout::Samples;
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 
 const FIELDS: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"];
@@ -21,7 +22,10 @@ pub(super) fn read(table: Box<dyn Grid>, file: &mut File<'_>) -> Samples {
     unknown.iter().for_each(|&row| fields[PHENOTYPE].1[row].clear());
     if !unknown.is_empty() {
         let samples = counted(unknown.len(), "sample");
-        file.notes.push(format!("read the phenotype of {samples} as missing, as PLINK does"));
+        file.notes.push(Note::new(
+            NoteKind::MissingMarker,
+            format!("read the phenotype of {samples} as missing, as PLINK does"),
+        ));
     }
     let (ids, rows, variants) =
         (fields[ID].1.clone(), all(table.rows()), (FIELDS.len()..table.width()).collect());

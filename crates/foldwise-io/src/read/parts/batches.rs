@@ -11,6 +11,7 @@ use crate::file_error;
 use crate::read::binary::ParquetBatches;
 use crate::read::grid::{Columns, Grid};
 use crate::read::limits::Budget;
+use crate::read::note::Note;
 use crate::read::open::{Content, File};
 use crate::read::packing::Packing;
 use crate::read::text::{TextBatches, ends_in_totals};
@@ -36,7 +37,7 @@ pub(super) struct Batches<'a> {
     /// The share of the file that the first batch took.
     pub first_share: f64,
     pub parsed: Parsed,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl<'a> Batches<'a> {

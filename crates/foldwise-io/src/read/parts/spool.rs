@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use foldwise::internal::{self, Chunks, Pass, Totals};
-use foldwise::{Error, Field, Result, Table};
+use foldwise::{Error, ErrorKind, Field, Result, Table};
 
 /// The features, row after row. The file has no name, so the system removes it however the process ends.
 #[derive(Debug)]
@@ -32,6 +32,7 @@ pub(super) struct Writer {
 
 fn failed(error: io::Error) -> Error {
     Error::new(format!("cannot keep the table in a temporary file: {error}"))
+        .with_kind(ErrorKind::Io)
         .cure("set TMPDIR to a folder on a disk with room for 8 bytes a cell")
 }
 

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use foldwise::internal::Key;
 use foldwise::internal::words::{bytes, counted, quoted, thousands};
-use foldwise::{Error, Result, Table};
+use foldwise::{Error, ErrorKind, Result, Table, message};
 
 use super::batches::{Batches, batch_size};
 use super::kept::Kept;
@@ -15,6 +16,7 @@ use crate::read::features::{self, Kind};
 use crate::read::grid::{Grid, all};
 use crate::read::layout::Samples;
 use crate::read::limits::Budget;
+use crate::read::note::{Note, NoteKind};
 use crate::read::roles::{Roles, first_column_ids};
 use crate::read::source::is_stream;
 use crate::read::truths::{self, Candidate};
@@ -53,7 +55,7 @@ pub fn memory_needed(path: &Path, options: &Options) -> Option<f64> {
 pub fn read_tall(path: &Path, options: &Options, chunk_rows: Option<usize>) -> Result<Option<Data>> {
     // A column that starts with numbers or gaps may turn out to be text. Only the whole file can tell.
     attempt(path, options, chunk_rows, &[]).or_else(|error| match text_columns(path, options) {
-        Ok(text) if text.contains(&true) && error.kind() != foldwise::ErrorKind::OutOfMemory => {
+        Ok(text) if text.contains(&true) && error.kind() != ErrorKind::OutOfMemory => {
             attempt(path, options, chunk_rows, &text)
         }
         _ => Err(error),
@@ -113,7 +115,7 @@ fn attempt(
     let chunk_rows = chunk_rows.unwrap_or((batch_size(limit) / size_of::<f64>() / width).max(1));
     Budget::new(limit)
         .allow_table(chunk_rows.min((table.rows() as f64 / batches.first_share) as usize), table.width())
-        .map_err(|error| error.cure("give fewer --chunk-rows"))?;
+        .map_err(|error| error.cure(message!("lower {}", Key::ChunkRows)))?;
 
     let (mut kept, mut spool) = (Kept::new(&*first.grid, roles.with_roles()), Writer::new(&table)?);
     let mut batch = Some((first.grid, table));
@@ -138,15 +140,16 @@ fn attempt(
     if options.id.is_none() && roles.id.is_some() && first_column_ids(&kept).is_none() {
         let problem =
             format!("the first column, {}, starts as ids do, but repeats later", quoted(&kept.names()[0]));
-        return Err(in_file(
-            Error::new(problem).cure("give it to --id or --drop, or make it a feature with --categorical"),
-        ));
+        return Err(in_file(Error::new(problem).cure(message!(
+            "give it to {} or {}, or make it a feature with {}",
+            Key::Id,
+            Key::Drop,
+            Key::Categorical
+        ))));
     }
     let rows = Table::from_rows(Vec::new(), kept.rows(), [])?.with_memory_limit(limit);
-    notes.push(format!(
-        "worked in chunks of {}, with no shift report (--chunk-rows)",
-        counted(chunk_rows, "row")
-    ));
+    let remark = format!("worked in chunks of {}, with no shift report", counted(chunk_rows, "row"));
+    notes.push(Note::guess(NoteKind::Remark, remark, Key::ChunkRows));
     let opened = Opened {
         samples: Samples::in_rows(Box::new(kept)),
         source: Source::of_long_file(path)?,
@@ -165,14 +168,16 @@ fn afford(rows: usize, level_bytes: usize, limit: usize) -> Result<()> {
     let (what, cure) = match rows * ROW_BYTES {
         size if size.saturating_add(level_bytes) <= limit => return Ok(()),
         size if size < level_bytes => {
-            ("the levels of its text columns", "leave out columns of free text with --drop")
+            ("the levels of its text columns", message!("leave out columns of free text with {}", Key::Drop))
         }
-        _ => ("their outcomes, folds and predictions", "raise --max-memory to 250 bytes a row"),
+        _ => {
+            ("their outcomes, folds and predictions", message!("raise {} to 250 bytes a row", Key::MaxMemory))
+        }
     };
     let problem = format!(
         "after {} rows, {what} are past the memory limit of {}",
         thousands(rows),
         bytes(limit as f64)
     );
-    Err(Error::new(problem).cure(cure).with_kind(foldwise::ErrorKind::OutOfMemory))
+    Err(Error::new(problem).cure(cure).with_kind(ErrorKind::OutOfMemory))
 }

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead};
 
 use bytes::Bytes;
-use foldwise::{Error, Result};
+use foldwise::internal::Key;
+use foldwise::{Error, ErrorKind, Result, message};
 
 use super::delimited::Delimited;
 use super::records::{Records, after, line_at};
@@ -72,7 +73,9 @@ impl TextBatches {
 }
 
 fn unreadable(error: io::Error) -> Error {
-    Error::new(format!("it cannot be read to its end ({error})")).cure("download or copy the file again")
+    Error::new(format!("it cannot be read to its end ({error})"))
+        .with_kind(ErrorKind::Io)
+        .cure("download or copy the file again")
 }
 
 fn is_at_end(reader: &mut dyn BufRead) -> Result<bool> {
@@ -88,7 +91,9 @@ fn block(reader: &mut dyn BufRead, size: usize) -> Result<Bytes> {
         if block.last() == Some(&b'\r') && ahead[0] != b'\n' {
             break;
         } else if block.len() > size.max(LONGEST_CELL) * 64 {
-            return Err(Error::new("a line is too long to read in parts").cure("raise --max-memory"));
+            return Err(
+                Error::new("a line is too long to read in parts").cure(message!("raise {}", Key::MaxMemory))
+            );
         }
         let length = memchr::memchr2(b'\n', b'\r', ahead).map_or(ahead.len(), |at| at + 1);
         block.extend_from_slice(&ahead[..length]);

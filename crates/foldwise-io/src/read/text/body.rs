@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use foldwise::internal::Key;
 use foldwise::internal::words::{counted, thousands};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 use rayon::prelude::*;
 
 use super::cells::Cells;
@@ -12,6 +13,7 @@ use super::records::{Records, after, line_at};
 use crate::guard::unguarded;
 use crate::read::cell::tidy;
 use crate::read::limits::{LONGEST_CELL, MOST_COLUMNS};
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 
 pub(super) struct Body<'a> {
@@ -90,8 +92,10 @@ impl Body<'_> {
         let mut note = |what: &str, is_one: &dyn Fn(usize) -> bool| {
             if let Some(first) = (0..records.len()).find(|&at| is_one(at)) {
                 let count = counted((first..records.len()).filter(|&at| is_one(at)).count(), what);
-                file.notes
-                    .push(format!("left out {count}, from line {} on", self.line(records[first].start)));
+                file.notes.push(Note::new(
+                    NoteKind::LeftOut,
+                    format!("left out {count}, from line {} on", self.line(records[first].start)),
+                ));
             }
         };
         note("comment line", &|at| verdicts[at] == Verdict::Comment);
@@ -149,10 +153,12 @@ impl Body<'_> {
     fn ragged(&self, record: &Range<usize>, width: usize) -> Error {
         let cells = counted(self.cells(record).count(), "cell");
         Error::new(format!("the row has {cells}, but the header has {}", thousands(width)))
-            .cure(
+            .cure(message!(
                 "give every row one cell for each column, with quotes around any that holds the delimiter; \
-                 or check --delimiter and --header-row",
-            )
+                 or check {} and {}",
+                Key::Delimiter,
+                Key::HeaderRow
+            ))
             .at(format!("line {}", self.line(record.start)))
     }
 }

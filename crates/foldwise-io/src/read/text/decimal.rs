@@ -3,12 +3,14 @@
 //! A cell such as `2.5` or `1.234,5` is a number under one mark only, and is a vote for it. Only
 //! columns that are mostly numbers vote, so that a description cannot sway the count.
 
+use foldwise::internal::Key;
 use memchr::{memchr_iter, memrchr};
 use rayon::prelude::*;
 
 use super::cells::Cells;
 use crate::read::Decimal;
 use crate::read::cell::{Cell, number};
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 
 /// The kinds of cell in a column.
@@ -88,7 +90,7 @@ pub(super) fn settle(records: &[&str], delimiter: u8, width: usize, file: &mut F
             None => return None,
         },
     };
-    file.notes.push(format!("{note} (--decimal)"));
+    file.notes.push(Note::guess(NoteKind::DecimalMark, note, Key::Decimal));
     Some(decimal)
 }
 

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use bytestring::ByteString;
-use foldwise::{Error, Result};
+use foldwise::internal::Key;
+use foldwise::{Error, Message, Result, message};
 use rayon::prelude::*;
 
 use super::body::Body;
@@ -16,6 +17,7 @@ use crate::guard::unguarded;
 use crate::read::Decimal;
 use crate::read::cell::{Markers, Spelling};
 use crate::read::grid::{Grid, unnamed};
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 
 /// A file cut into records. Cells are parsed only when they are asked for.
@@ -51,8 +53,8 @@ impl Delimited {
         file.found.decimal = decimal::settle(&rows.collect::<Vec<_>>(), delimiter, width, file);
         file.found.header_row = Some(if header.has_names { line_at(&text, header.span.start) } else { 0 });
         if header.is_short {
-            file.notes
-                .push("took the first column as row names, since the header is one name short".to_owned());
+            let guess = "took the first column as row names, since the header is one name short";
+            file.notes.push(Note::new(NoteKind::Id, guess));
         }
         let spelling = Spelling::new(file.found.decimal, &file.na);
         let trusts_points = !spelling.has_decimal_comma();
@@ -97,20 +99,21 @@ impl Delimited {
         self.positions.iter().zip(&self.names).for_each(|(&position, name)| names[position].clone_from(name));
         let header = Header { span: 0..0, has_names: false, is_short: false, width: self.widths[1] };
         let records = body.records(&header, names, file)?;
-        let late =
-            |problem: &str, cure: &str| Err(Error::new(format!("after line {before}, {problem}")).cure(cure));
+        let late = |problem: &str, cure: Message| {
+            Err(Error::new(format!("after line {before}, {problem}")).cure(cure))
+        };
         if body
             .used_positions(&records, names, true)
             .iter()
             .any(|at| self.positions.binary_search(at).is_err())
         {
-            return late("a column with no name starts to have cells", "name it, or remove it");
+            return late("a column with no name starts to have cells", "name it, or remove it".into());
         }
         let rows: Vec<&str> = records.iter().map(|record| &text[record.clone()]).collect();
         if self.trusts_points
             && decimal::settle(&rows, self.delimiter, names.len(), file) == Some(Decimal::Comma)
         {
-            return late("numbers start to have decimal commas", "give --decimal");
+            return late("numbers start to have decimal commas", message!("give {}", Key::Decimal));
         }
         Ok(Self { text, records, before, ..self.form() })
     }

@@ -1,8 +1,11 @@
 //! Guessing what separates the cells.
 
+use foldwise::internal::Key;
+
 use super::records::{after, lines};
 use super::sample::{self, Line};
 use crate::read::Delimiter;
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 
 /// Where the text starts after Excel's `sep=;` line, and the delimiter that such a line names.
@@ -30,7 +33,8 @@ pub(super) fn settle(text: &str, start: usize, declared: Option<u8>, file: &mut 
     let stated = file.given.delimiter.map(|given| given.0).or(declared);
     let guessed = stated.is_none().then(|| guess(text, start)).flatten();
     if let Some(guessed) = guessed.filter(|&guessed| Some(guessed) != named) {
-        file.notes.push(format!("split the cells at each {} (--delimiter)", Delimiter(guessed)));
+        let guess = format!("split the cells at each {}", Delimiter(guessed));
+        file.notes.push(Note::guess(NoteKind::Delimiter, guess, Key::Delimiter));
     }
     // A single column is split at nothing, and tabs are the least likely to occur in it.
     let delimiter = stated.or(guessed).unwrap_or(b'\t');

@@ -4,9 +4,11 @@ use bytes::{Buf, Bytes};
 use bytestring::ByteString;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use foldwise::internal::Key;
 use foldwise::internal::words::quoted;
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
+use crate::read::note::{Note, NoteKind};
 use crate::read::open::File;
 
 /// The guess looks at this many bytes.
@@ -36,10 +38,13 @@ pub(in crate::read) fn decode(mut content: Bytes, file: &mut File<'_>) -> Result
     if let Some(at) = memchr::memchr(0, text.as_bytes()) {
         let problem =
             format!("line {}: there is a zero byte, which text does not hold", super::line_at(&text, at));
-        return Err(Error::new(problem).cure("save the table as CSV or TSV, or give its --encoding"));
+        return Err(
+            Error::new(problem).cure(message!("save the table as CSV or TSV, or give its {}", Key::Encoding))
+        );
     }
     if stated.is_none() && encoding != UTF_8 {
-        file.notes.push(format!("read the text as {} (--encoding)", encoding.name()));
+        let guess = format!("read the text as {}", encoding.name());
+        file.notes.push(Note::guess(NoteKind::Encoding, guess, Key::Encoding));
     }
     file.found.encoding = Some(encoding.name().to_owned());
     Ok(text)
@@ -53,7 +58,7 @@ fn named(name: &str) -> Result<&'static Encoding> {
     found.ok_or_else(|| {
         Error::new(format!("there is no encoding {}", quoted(name)))
             .cure("give one such as utf-8, utf-16le, windows-1252 or shift_jis")
-            .at("--encoding")
+            .at(Key::Encoding)
     })
 }
 
@@ -84,7 +89,8 @@ fn convert(content: &[u8], encoding: &'static Encoding, file: &File<'_>) -> Resu
     let (text, is_faulty) = encoding.decode_without_bom_handling(content);
     if let Some(at) = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_faulty) {
         let problem = format!("line {}: this is not {} text", super::line_at(&text, at), encoding.name());
-        return Err(Error::new(problem).cure("check that the file is whole, and give its --encoding"));
+        return Err(Error::new(problem)
+            .cure(message!("check that the file is whole, and give its {}", Key::Encoding)));
     }
     Ok(text.into_owned().into())
 }

@@ -3,12 +3,14 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use foldwise::internal::Key;
 use foldwise::internal::words::counted;
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use super::cells::Cells;
 use super::records::{Records, after, line_at, lines};
 use super::sample::{self, Line};
+use crate::read::note::{Note, NoteKind};
 
 /// Where a table starts.
 #[derive(Debug)]
@@ -31,7 +33,7 @@ pub(super) fn offset_of(text: &str, line: usize) -> Result<usize> {
     lines(text).nth(line - 1).map(|(offset, _)| offset).ok_or_else(|| {
         Error::new(format!("the file has only {}", counted(lines(text).count(), "line")))
             .cure("give the header's line number, or 0 if there is none")
-            .at("--header-row")
+            .at(Key::HeaderRow)
     })
 }
 
@@ -42,7 +44,9 @@ impl Header {
         let header = Line::new(text, record.map_err(|fault| fault.explain(text, 0))?, delimiter);
         if header.filled == 0 {
             let problem = format!("line {}, where the header should be, is empty", line_at(text, offset));
-            return Err(Error::new(problem).cure("check --header-row, which counts empty lines too"));
+            return Err(
+                Error::new(problem).cure(message!("check {}, which counts empty lines too", Key::HeaderRow))
+            );
         }
         let rows = sample::lines(text, after(text, header.span.end), delimiter);
         Ok(Sample { text, delimiter }.header(&header, &rows))
@@ -54,7 +58,7 @@ impl Header {
     }
 
     /// Guesses the header from the lines at `start`.
-    pub fn find(text: &str, start: usize, delimiter: u8, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn find(text: &str, start: usize, delimiter: u8, notes: &mut Vec<Note>) -> Result<Self> {
         let (sample, lines) = (Sample { text, delimiter }, sample::lines(text, start, delimiter));
         let at = sample.position(&lines).ok_or_else(empty)?;
         let (line, rows) = (&lines[at], &lines[at + 1..]);
@@ -64,13 +68,20 @@ impl Header {
             if at > 0 {
                 let above =
                     if lines[..at].iter().all(|line| line.is_comment) { "comments" } else { "a title" };
-                notes.push(format!("took line {number} as the header, below {above} (--header-row)"));
+                let guess = format!("took line {number} as the header, below {above}");
+                notes.push(Note::guess(NoteKind::Header, guess, Key::HeaderRow));
             }
         } else if sample.is_data(line, rows) {
-            notes.push(format!("took line {number} as data, and named the columns x1, x2… (--header-row)"));
+            let guess = format!("took line {number} as data, and named the columns x1, x2…");
+            notes.push(Note::guess(NoteKind::Header, guess, Key::HeaderRow));
             return Ok(header.absent());
         } else {
-            notes.push(format!("took line {number} as the header, though it holds numbers (--header-row 0)"));
+            let guess = message!(
+                "took line {} as the header, though it holds numbers ({})",
+                number,
+                Key::HeaderRow.set(0)
+            );
+            notes.push(Note::new(NoteKind::Header, guess));
         }
         Ok(header)
     }

@@ -1,6 +1,7 @@
 //! A spreadsheet's row of totals, which would otherwise be taken for a huge sample.
 
 use crate::read::grid::{Grid, Part, all};
+use crate::read::note::{Note, NoteKind};
 
 const LABELS: [&str; 5] = ["total", "totals", "grand total", "sum", "subtotal"];
 /// Totals are often shown rounded.
@@ -21,7 +22,7 @@ pub(in crate::read) fn ends_in_totals(grid: &dyn Grid) -> bool {
 }
 
 /// The grid without its last row, if that is labelled as a total and some cell of it is one.
-pub(in crate::read) fn without_totals(grid: Box<dyn Grid>, notes: &mut Vec<String>) -> Box<dyn Grid> {
+pub(in crate::read) fn without_totals(grid: Box<dyn Grid>, notes: &mut Vec<Note>) -> Box<dyn Grid> {
     let (last, columns) = (grid.rows().saturating_sub(1), all(grid.width()));
     let first = &columns[..columns.len().min(FIRST_COLUMNS)];
     let is_sum = |&column: &usize| {
@@ -32,6 +33,9 @@ pub(in crate::read) fn without_totals(grid: Box<dyn Grid>, notes: &mut Vec<Strin
     if last < 2 || labelled(&*grid).next().is_none() || !first.iter().any(is_sum) {
         return grid;
     }
-    notes.push(format!("left out {}, which holds the totals of the rows above it", grid.line(last)));
+    notes.push(Note::new(
+        NoteKind::LeftOut,
+        format!("left out {}, which holds the totals of the rows above it", grid.line(last)),
+    ));
     Box::new(Part::new(grid, all(last), columns))
 }

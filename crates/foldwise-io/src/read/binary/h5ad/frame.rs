@@ -12,6 +12,7 @@ use crate::read::binary::column::{Builder, Cell, note_left_out};
 use crate::read::binary::damage::damaged;
 use crate::read::binary::hdf5::{self, List};
 use crate::read::limits::Budget;
+use crate::read::note::Note;
 
 pub(super) struct Frame {
     rows: usize,
@@ -65,7 +66,7 @@ impl Frame {
     }
 
     /// Every column but the index.
-    pub fn columns(&self, budget: &mut Budget, notes: &mut Vec<String>) -> Result<Vec<(String, Column)>> {
+    pub fn columns(&self, budget: &mut Budget, notes: &mut Vec<Note>) -> Result<Vec<(String, Column)>> {
         let (mut columns, mut left_out) = (Vec::new(), Vec::new());
         let mut add = |name: &String, series: Option<&Series>, budget: &mut Budget| {
             match series {

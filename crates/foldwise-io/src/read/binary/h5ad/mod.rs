@@ -4,14 +4,16 @@ mod frame;
 mod matrix;
 
 use bytes::Bytes;
+use foldwise::internal::Key;
 use foldwise::internal::words::{listed, quoted, suggest};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 use hdf5_pure::Group;
 
 use self::frame::Frame;
 use super::damage::damaged;
 use super::{Matrix, hdf5};
 use crate::read::limits::Budget;
+use crate::read::note::{Note, NoteKind};
 
 /// A matrix that `--layer` can name.
 struct Layer {
@@ -25,7 +27,7 @@ pub(super) fn decode(
     content: &Bytes,
     wanted: Option<&str>,
     budget: &mut Budget,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<Matrix> {
     let root = hdf5::open(content)?.root();
     let layers = layers(&root)?;
@@ -72,7 +74,7 @@ fn layers(root: &Group) -> Result<Vec<Layer>> {
     Ok(layers)
 }
 
-fn choose<'a>(layers: &'a [Layer], wanted: Option<&str>, notes: &mut Vec<String>) -> Result<&'a Layer> {
+fn choose<'a>(layers: &'a [Layer], wanted: Option<&str>, notes: &mut Vec<Note>) -> Result<&'a Layer> {
     if layers.is_empty() {
         return Err(Error::new("it holds no matrix").cure("write it again with `X` set"));
     }
@@ -80,13 +82,14 @@ fn choose<'a>(layers: &'a [Layer], wanted: Option<&str>, notes: &mut Vec<String>
     let names = layers.iter().map(|layer| layer.name.as_str());
     let Some(layer) = layers.iter().find(|layer| layer.name == name) else {
         let cure = match wanted {
-            Some(_) => suggest(name, names),
-            None => format!("give --layer with one of {}", listed(names, 12)),
+            Some(_) => suggest(name, names).into(),
+            None => message!("give {} with one of {}", Key::Layer, listed(names, 12)),
         };
         return Err(Error::new(format!("it has no layer {}", quoted(name))).cure(cure));
     };
     if wanted.is_none() && layers.len() > 1 {
-        notes.push(format!("read `X`, not {} (--layer)", listed(names.skip(1), 4)));
+        let guess = format!("read `X`, not {}", listed(names.skip(1), 4));
+        notes.push(Note::guess(NoteKind::Layer, guess, Key::Layer));
     }
     Ok(layer)
 }
