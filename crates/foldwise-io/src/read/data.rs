@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 
 use super::cell::{Cell, truth};
 use super::grid::Grid;
-use super::layout::Samples;
 use super::limits::Budget;
 use super::note::{Note, NoteKind};
 use super::roles::Roles;
+use super::samples::Samples;
 use super::{Axis, Expected, Form, Options, Source, Spool, features, labels, names, target, times};
 
 /// A table as it was read.

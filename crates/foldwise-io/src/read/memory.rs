@@ -9,8 +9,8 @@ use foldwise::{Column, Error, Result};
 use super::cell::{Markers, Spelling, tidy};
 use super::data::Opened;
 use super::grid::{Columns, Grid, Lent, fill_with};
-use super::layout::Samples;
 use super::limits::Budget;
+use super::samples::Samples;
 use super::{Axis, Data, Expected, Form, Options, Parsed, Source};
 
 /// Samples in rows. Cloning copies no cell.

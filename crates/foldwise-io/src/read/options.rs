@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use foldwise::Task;
+use foldwise::{Classes, Field, Task};
 use serde::{Deserialize, Serialize};
 
 /// How to read a table. Each field is the option of the same name.
@@ -38,6 +38,19 @@ pub struct Options {
     pub samples_form: Form,
     /// In bytes.
     pub max_memory: usize,
+}
+
+/// What a fitted pipeline expects of new data.
+#[derive(Debug, Clone, Copy)]
+pub struct Expected<'a> {
+    /// The features to read, as these kinds. Other columns are not parsed.
+    pub fields: &'a [Field],
+    /// The id column in training, which is used if the new data has it too.
+    pub id: Option<&'a str>,
+    /// The classes, if the model predicts classes.
+    pub classes: Option<&'a Classes>,
+    /// The training file's form, which settles what the new file leaves open.
+    pub form: Option<&'a Form>,
 }
 
 /// How a file is written. Each field is the option of the same name, and `None` leaves it to a guess.

@@ -11,9 +11,9 @@ use foldwise::{Error, Field, Result, message};
 use super::cell::Tally;
 use super::features::{Feature, Kind};
 use super::grid::Grid;
-use super::layout::Samples;
 use super::names::{self, find, find_all};
 use super::note::{Note, NoteKind};
+use super::samples::Samples;
 use super::{Expected, Options};
 
 /// Positions among a grid's columns.

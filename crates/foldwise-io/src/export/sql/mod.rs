@@ -5,6 +5,7 @@ mod expression;
 mod input;
 mod layers;
 mod names;
+mod query;
 mod trees;
 
 use foldwise::internal::words::thousands;
@@ -15,21 +16,9 @@ pub use self::dialect::Dialect;
 use self::expression::{Writer, column};
 use self::input::Inputs;
 use self::layers::Layers;
+pub use self::query::Query;
 use crate::model::Origin;
 use crate::write::class_columns;
-
-/// Where a query is to run.
-#[derive(Debug, Clone, Copy)]
-pub struct Query<'a> {
-    /// The database.
-    pub dialect: Dialect,
-    /// The table or view that holds the features.
-    pub table: &'a str,
-    /// The schema that holds the table, unless it is the default one.
-    pub schema: Option<&'a str>,
-    /// Columns of the table to give before the results, such as its key.
-    pub keep: &'a [String],
-}
 
 /// The query that gives what `predict` does, or with no model, what `transform` does.
 pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<String> {

@@ -9,6 +9,7 @@ mod h5ad;
 mod hdf5;
 mod ipc;
 mod market;
+mod matrix;
 mod npy;
 mod parquet;
 mod tenx;
@@ -24,6 +25,7 @@ use foldwise::{Column, Error, Result, message};
 
 use self::damage::contained;
 pub(super) use self::format::{Format, recognise};
+pub(super) use self::matrix::Matrix;
 pub(super) use self::parquet::ParquetBatches;
 use super::limits::Budget;
 use crate::read::note::Note;
@@ -38,29 +40,6 @@ pub(super) enum Decoded {
     /// A spreadsheet's cells as RFC 4180 CSV (comma, `.` decimals), one line for each sheet row from
     /// row 1 so that line numbers are row numbers. The text reader then finds the header.
     Csv(String),
-}
-
-/// A block of numbers, and what the format says about it.
-#[derive(Debug)]
-pub(super) struct Matrix {
-    pub rows: usize,
-    pub columns: usize,
-    /// Row after row; NaN is missing.
-    pub values: Vec<f64>,
-    pub row_names: Option<Vec<String>>,
-    pub column_names: Option<Vec<String>>,
-    /// Whether the format itself says that rows are samples. If not, they are as stored.
-    pub is_oriented: bool,
-    /// Fields of each sample that act as a sample sheet (.h5ad `obs`).
-    pub sheet: Vec<(String, Column)>,
-}
-
-impl Matrix {
-    /// Numbers with no names and no known orientation.
-    fn bare(rows: usize, columns: usize, values: Vec<f64>) -> Self {
-        let sheet = Vec::new();
-        Self { rows, columns, values, row_names: None, column_names: None, is_oriented: false, sheet }
-    }
 }
 
 /// Which part of a file to read. Each field is the option of the same name.

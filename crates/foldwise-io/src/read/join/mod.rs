@@ -12,28 +12,9 @@ use foldwise::{Code, Error, Result, Warning, message};
 use self::ids::Likeness;
 use self::key::Pairing;
 use super::grid::{Beside, Grid, Part, all};
-use super::layout::Samples;
+use super::samples::{Samples, Sheet};
 use super::{Axis, Options, names, roles};
 use crate::read::note::{Note, NoteKind};
-
-/// A table with a row about each sample.
-pub(super) struct Sheet {
-    pub grid: Box<dyn Grid>,
-    /// Its file's name.
-    pub name: String,
-    /// Whether it has no ids, so that its rows go with the samples in order.
-    pub is_positional: bool,
-}
-
-impl Sheet {
-    /// The axis of `data` that is as long as this sheet, allowing for columns of annotation.
-    pub fn axis_by_count(&self, data: &dyn Grid) -> Axis {
-        const MOST_ANNOTATIONS: usize = 10;
-        let samples = self.grid.rows();
-        let fits_columns = (samples..=samples + MOST_ANNOTATIONS).contains(&data.width());
-        if data.rows() != samples && fits_columns { Axis::Columns } else { Axis::Rows }
-    }
-}
 
 /// The columns of a table that are samples of the sheet; none if its rows match the sheet better.
 pub(super) fn columns_named(table: &dyn Grid, sheet: &Sheet, options: &Options) -> HashSet<usize> {

@@ -4,8 +4,8 @@
 
 use foldwise::internal::words::listed;
 
+use crate::read::file::File;
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
 use crate::read::text;
 
 const LEADING: [&str; 2] = ["Hugo_Symbol", "Entrez_Gene_Id"];

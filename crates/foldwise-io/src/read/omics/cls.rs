@@ -6,9 +6,9 @@
 use foldwise::internal::words::{counted, listed, thousands};
 use foldwise::{Column, Error, Result};
 
+use crate::read::file::File;
 use crate::read::grid::Columns;
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
 use crate::read::text;
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {

@@ -7,10 +7,10 @@ use bytestring::ByteString;
 use foldwise::internal::words::{counted, quoted, thousands};
 use foldwise::{Error, Result};
 
+use crate::read::file::File;
 use crate::read::grid::{Columns, Grid, Part, all};
-use crate::read::layout::{self, Samples};
-use crate::read::open::File;
-use crate::read::text;
+use crate::read::samples::Samples;
+use crate::read::{text, turn};
 
 /// What cmapPy and cmapR write for a field that is missing.
 const NO_VALUE: &str = "-666";
@@ -27,7 +27,7 @@ pub(super) fn is_one(text: &str) -> bool {
 /// How many columns come before the samples, if this is a GCT file that has lost its first two lines.
 pub(super) fn annotations(names: &[String], file: &File<'_>) -> Option<usize> {
     // The names alone would also fit a catalogue with a row for each product.
-    (file.extension() == "gct" && super::starts_with(names, &["Name", "Description"])).then_some(2)
+    (file.extension() == "gct" && super::header::starts_with(names, &["Name", "Description"])).then_some(2)
 }
 
 pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Samples> {
@@ -74,5 +74,5 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Samples> {
     let sheet = Columns::untyped((0..fields).map(field).collect(), file.spelling());
     let (rows, columns) = ((fields..table.rows()).collect(), all(table.width()));
     let matrix = Box::new(Part::new(Box::new(table), rows, columns));
-    Ok(layout::after_annotations(matrix, leading)?.with_fields(Box::new(sheet)))
+    Ok(turn::after_annotations(matrix, leading)?.with_fields(Box::new(sheet)))
 }

@@ -7,9 +7,10 @@ use foldwise::internal::Key;
 use foldwise::internal::words::{counted, quoted, thousands};
 use foldwise::{Error, Result, message};
 
+use crate::read::file::File;
 use crate::read::grid::{Columns, Grid};
-use crate::read::open::{Content, File};
-use crate::read::{layout, names, text};
+use crate::read::samples::Content;
+use crate::read::{names, text, turn};
 
 const BEGIN: &str = "!series_matrix_table_begin";
 const END: &str = "!series_matrix_table_end";
@@ -54,7 +55,7 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
                 Key::Samples
             )));
     };
-    let samples = layout::after_annotations(Box::new(text::table_at(text, begin + header, file)?), 1)?;
+    let samples = turn::after_annotations(Box::new(text::table_at(text, begin + header, file)?), 1)?;
     let accessions =
         sheet.names().iter().position(|name| name == "geo_accession").map(|column| sheet.column(column));
     let is_alike =

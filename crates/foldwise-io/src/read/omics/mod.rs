@@ -5,15 +5,17 @@ mod cls;
 mod featurecounts;
 mod gct;
 mod geo;
+mod header;
 mod plink;
 
 use bytestring::ByteString;
 use foldwise::Result;
 use foldwise::internal::Key;
 
+use super::file::File;
 use super::grid::Grid;
-use super::open::{Content, File};
-use super::{Axis, layout, text};
+use super::samples::Content;
+use super::{Axis, text, turn};
 use crate::read::note::{Note, NoteKind};
 
 /// Reads text as the format that its first lines show, or else as a plain table.
@@ -60,11 +62,5 @@ pub(super) fn by_header(table: Box<dyn Grid>, file: &mut File<'_>) -> Result<Con
         let guess = format!("took the columns as samples, as {format} writes them");
         file.notes.push(Note::guess(NoteKind::Orientation, guess, Key::SamplesIn));
     }
-    Ok(Content::Samples(layout::among_annotations(table, annotations, &mut file.notes)?))
-}
-
-/// Whether `names` starts with these, in any letter case, and goes on.
-fn starts_with(names: &[String], first: &[&str]) -> bool {
-    names.len() > first.len()
-        && names.iter().zip(first).all(|(name, wanted)| name.eq_ignore_ascii_case(wanted))
+    Ok(Content::Samples(turn::among_annotations(table, annotations, &mut file.notes)?))
 }

@@ -2,17 +2,17 @@
 
 use foldwise::internal::words::counted;
 
+use crate::read::file::File;
 use crate::read::grid::{Columns, Grid, Part, all};
-use crate::read::layout::Samples;
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
+use crate::read::samples::Samples;
 
 const FIELDS: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"];
 const ID: usize = 1;
 const PHENOTYPE: usize = 5;
 
 pub(super) fn is_one(names: &[String]) -> bool {
-    super::starts_with(names, &FIELDS)
+    super::header::starts_with(names, &FIELDS)
 }
 
 pub(super) fn read(table: Box<dyn Grid>, file: &mut File<'_>) -> Samples {

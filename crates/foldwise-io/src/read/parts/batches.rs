@@ -9,11 +9,12 @@ use foldwise::{Error, Result};
 
 use crate::file_error;
 use crate::read::binary::ParquetBatches;
+use crate::read::file::File;
 use crate::read::grid::{Columns, Grid};
 use crate::read::limits::Budget;
 use crate::read::note::Note;
-use crate::read::open::{Content, File};
 use crate::read::packing::Packing;
+use crate::read::samples::Content;
 use crate::read::text::{TextBatches, ends_in_totals};
 use crate::read::{Axis, Form, Options, Parsed, omics, shown};
 
@@ -75,7 +76,9 @@ impl<'a> Batches<'a> {
         let reader = unpacked(BufReader::with_capacity(ahead, counted))
             .map_err(|error| file_error(path, "read", &error))?;
         Self::open(path, options, usual, |file, batch| {
-            let Some((text, first)) = TextBatches::open(reader, batch, file)? else { return Ok(None) };
+            let Some((text, first)) = TextBatches::open(reader, batch, omics::has_preamble, file)? else {
+                return Ok(None);
+            };
             Ok(Some((
                 taken.load(Relaxed) as f64 / size as f64,
                 Format::Text(Box::new(text)),

@@ -10,11 +10,12 @@ use foldwise::{Field, Result};
 use super::batches::{Batches, batch_size};
 use crate::file_error;
 use crate::read::data::Opened;
-use crate::read::layout::Samples;
 use crate::read::limits::Budget;
 use crate::read::packing::Packing;
+use crate::read::samples::Samples;
 use crate::read::source::{is_standard_input, is_stream, rest_of};
-use crate::read::{Data, Expected, Options, Source, read_from, shown};
+use crate::read::whole::read_from;
+use crate::read::{Data, Expected, Options, Source, shown};
 
 /// A file of up to this many batches is read whole, so that its guesses and warnings cover all of it.
 const WHOLE: usize = 4;

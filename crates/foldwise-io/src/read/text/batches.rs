@@ -10,8 +10,8 @@ use super::delimited::Delimited;
 use super::records::{Records, after, line_at};
 use super::{encoding, start};
 use crate::read::limits::LONGEST_CELL;
-use crate::read::omics;
-use crate::read::open::File;
+
+use crate::read::file::File;
 
 pub(in crate::read) struct TextBatches {
     reader: Box<dyn BufRead + Send>,
@@ -25,10 +25,11 @@ pub(in crate::read) struct TextBatches {
 }
 
 impl TextBatches {
-    /// Gives the first batch too. `None` unless it is a plain table, in an encoding that extends ASCII.
+    /// Gives the first batch too. `None` if the file is binary or UTF-16, or `has_preamble`.
     pub fn open(
         mut reader: Box<dyn BufRead + Send>,
         size: usize,
+        has_preamble: fn(&str) -> bool,
         file: &mut File<'_>,
     ) -> Result<Option<(Self, Delimited)>> {
         let block = block(&mut reader, size)?;
@@ -38,14 +39,14 @@ impl TextBatches {
             return Ok(None);
         }
         let text = encoding::decode(block, file)?;
-        if omics::has_preamble(&text) {
+        if has_preamble(&text) {
             return Ok(None);
         }
         let (delimiter, header) = start(&text, file)?;
         let is_last = is_at_end(&mut reader)?;
         let end = if is_last { text.len() } else { whole_records(&text, header.span.start, delimiter) };
         let first = Delimited::new(text.slice_ref(&text[..end]), delimiter, header, file)?;
-        // What one part of the file has shown to be a legacy encoding, the others are in too.
+        // Later batches are decoded with the encoding that the first one showed.
         file.usual.encoding = file.found.encoding.clone();
         let (rest, lines) = (text[end..].to_owned(), line_at(&text, end) - 1);
         Ok(Some((Self { reader, size, rest, lines, form: first.form() }, first)))

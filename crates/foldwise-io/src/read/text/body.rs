@@ -12,9 +12,9 @@ use super::header::Header;
 use super::records::{Records, after, line_at};
 use crate::guard::unguarded;
 use crate::read::cell::tidy;
+use crate::read::file::File;
 use crate::read::limits::{LONGEST_CELL, MOST_COLUMNS};
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
 
 pub(super) struct Body<'a> {
     pub text: &'a str,

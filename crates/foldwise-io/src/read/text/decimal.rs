@@ -10,8 +10,8 @@ use rayon::prelude::*;
 use super::cells::Cells;
 use crate::read::Decimal;
 use crate::read::cell::{Cell, number};
+use crate::read::file::File;
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
 
 /// The kinds of cell in a column.
 #[derive(Debug, Clone, Copy, Default)]

@@ -16,9 +16,9 @@ use super::records::line_at;
 use crate::guard::unguarded;
 use crate::read::Decimal;
 use crate::read::cell::{Markers, Spelling};
+use crate::read::file::File;
 use crate::read::grid::{Grid, unnamed};
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
 
 /// A file cut into records. Cells are parsed only when they are asked for.
 pub(in crate::read) struct Delimited {

@@ -5,8 +5,8 @@ use foldwise::internal::Key;
 use super::records::{after, lines};
 use super::sample::{self, Line};
 use crate::read::Delimiter;
+use crate::read::file::File;
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
 
 /// Where the text starts after Excel's `sep=;` line, and the delimiter that such a line names.
 pub(super) fn declared(text: &str) -> (usize, Option<u8>) {

@@ -8,8 +8,8 @@ use foldwise::internal::Key;
 use foldwise::internal::words::quoted;
 use foldwise::{Error, Result, message};
 
+use crate::read::file::File;
 use crate::read::note::{Note, NoteKind};
-use crate::read::open::File;
 
 /// The guess looks at this many bytes.
 const SAMPLE: usize = 1 << 16;

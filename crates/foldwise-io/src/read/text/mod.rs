@@ -20,7 +20,7 @@ pub(super) use self::delimited::Delimited;
 use self::header::Header;
 pub(super) use self::records::{line_at, lines};
 pub(super) use self::totals::{ends_in_totals, without_totals};
-use super::open::File;
+use super::file::File;
 
 /// The table in a text file, wherever it starts.
 pub(super) fn table(text: ByteString, file: &mut File<'_>) -> Result<Delimited> {

@@ -1,0 +1,26 @@
+//! A block of numbers, as the matrix formats give it.
+
+use foldwise::Column;
+
+/// A block of numbers, and what the format says about it.
+#[derive(Debug)]
+pub(in crate::read) struct Matrix {
+    pub rows: usize,
+    pub columns: usize,
+    /// Row after row; NaN is missing.
+    pub values: Vec<f64>,
+    pub row_names: Option<Vec<String>>,
+    pub column_names: Option<Vec<String>>,
+    /// Whether the format itself says that rows are samples. If not, they are as stored.
+    pub is_oriented: bool,
+    /// Fields of each sample that act as a sample sheet (.h5ad `obs`).
+    pub sheet: Vec<(String, Column)>,
+}
+
+impl Matrix {
+    /// Numbers with no names and no known orientation.
+    pub(super) fn bare(rows: usize, columns: usize, values: Vec<f64>) -> Self {
+        let sheet = Vec::new();
+        Self { rows, columns, values, row_names: None, column_names: None, is_oriented: false, sheet }
+    }
+}

@@ -1,0 +1,110 @@
+//! Tables with a column for each sample: which columns are samples, and which describe the features.
+
+use std::collections::HashSet;
+
+use foldwise::Result;
+use foldwise::internal::Key;
+use foldwise::internal::words::{listed, quoted};
+
+use super::cell::Tally;
+use super::grid::{Grid, all, unnamed};
+use super::note::{Note, NoteKind};
+use super::samples::Samples;
+
+/// Names of columns that describe a feature, in lower case and without punctuation. Only those that
+/// can hold numbers need be here, since a column of text is no sample anyway.
+const ANNOTATIONS: [&str; 16] = [
+    "description",
+    "name",
+    "length",
+    "genelength",
+    "width",
+    "chr",
+    "chrom",
+    "chromosome",
+    "start",
+    "end",
+    "strand",
+    "geneid",
+    "entrez",
+    "entrezid",
+    "entrezgene",
+    "entrezgeneid",
+];
+/// Whether a column is text is judged from this many rows.
+const SAMPLE_ROWS: usize = 100;
+
+/// The samples in a table whose `leading` columns describe the features, and whose others are all samples.
+pub(super) fn after_annotations(table: Box<dyn Grid>, leading: usize) -> Result<Samples> {
+    let (samples, names) = ((leading..table.width()).collect(), table.ids(0));
+    Samples::in_columns(table, samples, names)
+}
+
+/// The same for a tool's table, to which people add columns of text. Where a feature has no name,
+/// the second column stands in, as a gene's id does for a missing symbol.
+pub(super) fn among_annotations(
+    table: Box<dyn Grid>,
+    leading: usize,
+    notes: &mut Vec<Note>,
+) -> Result<Samples> {
+    let mut names = table.ids(0);
+    if leading > 1 && names.contains(&String::new()) {
+        let nameless = names.iter_mut().zip(table.ids(1)).filter(|(name, _)| name.is_empty());
+        nameless.for_each(|(name, other)| *name = other);
+    }
+    let is_text = text_columns(&*table);
+    let samples = without(&*table, |column| column < leading || is_text[column], notes);
+    Samples::in_columns(table, samples, names)
+}
+
+/// The samples in a plain table's columns. Those that are `named` by a sheet are samples for sure.
+pub(super) fn plain(
+    table: Box<dyn Grid>,
+    named: &HashSet<usize>,
+    is_guess: bool,
+    notes: &mut Vec<Note>,
+) -> Result<Samples> {
+    let is_text = text_columns(&*table);
+    let is_annotation = |column: usize| {
+        let name: String =
+            table.names()[column].to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+        !named.contains(&column) && (column == 0 || is_text[column] || ANNOTATIONS.contains(&name.as_str()))
+    };
+    let (names, naming) = match named.contains(&0) {
+        true => ((0..table.rows()).map(unnamed).collect(), "x1, x2…".to_owned()),
+        false if table.names()[0].is_empty() => (table.ids(0), "by the first column".to_owned()),
+        false => (table.ids(0), format!("by the column {}", quoted(&table.names()[0]))),
+    };
+    notes.push(match is_guess {
+        true => Note::guess(
+            NoteKind::Orientation,
+            format!("took the columns as samples, and named the features {naming}"),
+            Key::SamplesIn,
+        ),
+        false => Note::new(NoteKind::FeatureNames, format!("named the features {naming}")),
+    });
+    let samples = without(&*table, is_annotation, notes);
+    Samples::in_columns(table, samples, names)
+}
+
+/// Which columns are nearly all words, in a table where some are not.
+fn text_columns(table: &dyn Grid) -> Vec<bool> {
+    let (width, height) = (table.width(), table.rows().min(SAMPLE_ROWS));
+    let mut cells = vec![0.0; width * height];
+    table.fill(&all(height), &all(width), &mut cells);
+    let tallies = Tally::of_columns(&cells, width);
+    let is_text: Vec<bool> = tallies.iter().map(|tally| tally.words > 9 * tally.numbers(height)).collect();
+    if is_text[1..].contains(&false) { is_text } else { vec![false; width] }
+}
+
+/// The columns that are not annotation. The others are listed, but for the one that names the features.
+fn without(table: &dyn Grid, is_annotation: impl Fn(usize) -> bool, notes: &mut Vec<Note>) -> Vec<usize> {
+    let (mut annotations, samples): (Vec<usize>, Vec<usize>) =
+        (0..table.width()).partition(|&column| is_annotation(column));
+    annotations.retain(|&column| column > 0);
+    if !annotations.is_empty() {
+        let names = listed(annotations.iter().map(|&column| &table.names()[column]), 5);
+        notes.push(Note::new(NoteKind::LeftOut, format!("left out {names} as annotation, not samples")));
+    }
+    samples
+}

@@ -1,0 +1,79 @@
+//! Reading a file whole.
+
+use std::path::Path;
+
+use bytes::Bytes;
+use foldwise::internal::with_hint;
+use foldwise::{Error, Field, Result, message};
+
+use super::data::{Data, Opened, Parsed};
+use super::file::File;
+use super::limits::Budget;
+use super::note::{Note, NoteKind};
+use super::options::{Expected, Options};
+use super::samples::Content;
+use super::source::{self, shown};
+use super::{join, layout, open, sheet};
+
+/// Reads a table to train on, or with `expected`, new data for a fitted pipeline. `-` is standard input.
+pub fn read(path: &Path, options: &Options, expected: Option<Expected<'_>>) -> Result<Data> {
+    read_from(path, None, options, expected)
+}
+
+/// The same, given the `stored` bytes of a stream that has been read already.
+pub(super) fn read_from(
+    path: &Path,
+    stored: Option<Bytes>,
+    options: &Options,
+    expected: Option<Expected<'_>>,
+) -> Result<Data> {
+    let sheet_path = options.samples.as_deref();
+    if source::is_standard_input(path) && sheet_path.is_some_and(source::is_standard_input) {
+        return Err(Error::new("the data and the sample sheet cannot both be standard input")
+            .cure("save one as a file"));
+    }
+    let budget = &mut Budget::new(options.max_memory);
+    let mut notes = Vec::new();
+    let mut warnings = Vec::new();
+    // The sheet comes first: it is small, so a mistake in it is found at once.
+    let (sheet_source, sheet) =
+        sheet_path.map(|path| sheet::open(path, options, budget, &mut notes)).transpose()?.unzip();
+
+    let usual = expected.and_then(|expected| expected.form).cloned().unwrap_or_default();
+    let mut file = File { given: options.form.clone(), usual, ..File::new(path, options, budget) };
+    let (source, content) = open::open(&mut file, stored)?;
+    let File { format, found: form, notes: mut guesses, .. } = file;
+    if options.samples_in.is_none() && sheet.is_none() && expected.is_none() {
+        guesses.extend(layout::doubt(&content, options.target.as_deref()));
+    }
+    notes.splice(0..0, guesses.iter().cloned());
+
+    let fields = expected.iter().flat_map(|expected| expected.fields).map(Field::name);
+    let wanted: Vec<&str> = options.target.as_deref().into_iter().chain(fields).collect();
+    let assemble = || {
+        let has_no_ids = matches!(content, Content::Unnamed(_));
+        let samples = layout::orient(content, sheet.as_ref(), &wanted, options, &mut notes)?;
+        let samples = match sheet {
+            None => samples,
+            Some(sheet) if sheet.is_positional || has_no_ids => {
+                join::by_position(samples, sheet, &mut notes)?
+            }
+            Some(sheet) => join::by_id(samples, sheet, options.id.as_deref(), &mut notes, &mut warnings)?,
+        };
+        let parsed = Parsed { format: format.to_owned(), samples_in: samples.axis, form };
+        let needs_copy = expected.is_none() && [path].into_iter().chain(sheet_path).any(source::is_stream);
+        let opened = Opened { samples, source, sheet: sheet_source, parsed, needs_copy, notes, warnings };
+        Data::new(opened, options, expected, budget)
+    };
+    assemble().map_err(|error| with_guesses(error, &guesses).at(shown(path)))
+}
+
+/// A failed read prints no notes, though a wrong guess may be what caused it.
+fn with_guesses(error: Error, guesses: &[Note]) -> Error {
+    let can_mislead =
+        |guess: &&Note| matches!(guess.kind, NoteKind::Worksheet | NoteKind::Header | NoteKind::GenesInRows);
+    match guesses.iter().find(can_mislead) {
+        Some(guess) => with_hint(error, message!("Note that foldwise {}", guess.message.clone())),
+        None => error,
+    }
+}
