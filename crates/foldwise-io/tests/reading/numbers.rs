@@ -29,7 +29,7 @@ fn commas_that_could_be_either_mark_need_the_option() {
     for content in ["a;b\n1,234;1\n5,678;2\n", "a,b\n\"1,234\",1\n\"5,678\",2\n"] {
         assert_refused(
             attempt(content, &plain()),
-            &["line 2, column `a`", "`1,234` is ambiguous", "`decimal`"],
+            &["line 2, column `a`", "`1,234` is ambiguous", "`decimal = \"comma\"`"],
         );
         assert_eq!(values(content, &marked(Decimal::Point)), "1234,1 5678,2");
         assert_eq!(values(content, &marked(Decimal::Comma)), "1.234,1 5.678,2");

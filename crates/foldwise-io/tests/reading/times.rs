@@ -39,7 +39,10 @@ fn the_order_is_noted_or_asked_for() {
     assert_notes(&data, "day first (`date-order`)");
     assert_eq!(csv(&data), "id,x\n1,1\n2,1\n");
     let open = ["01/01/2020", "03/04/2020"];
-    assert_refused(attempt_times(&open, None), &["line 3", "`03/04/2020` is ambiguous", "`date-order`"]);
+    assert_refused(
+        attempt_times(&open, None),
+        &["line 3", "`03/04/2020` is ambiguous", "`date-order = \"dmy\"`"],
+    );
     assert_eq!(times(&open, Some(DateOrder::Mdy)), [18_262.0, 18_325.0]);
     assert_eq!(times(&open, Some(DateOrder::Dmy)), [18_262.0, 18_355.0]);
     assert_eq!(times(&["20/03/04"], Some(DateOrder::Ymd)), [18_325.0]);
