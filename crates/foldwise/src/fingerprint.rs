@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::summary::sort;
 use crate::table::Table;
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 
 /// A saved model remembers at most this many rows, so that it stays quick to load.
 const MOST_REMEMBERED: usize = 100_000;
@@ -94,7 +94,7 @@ impl Seen {
         };
         let repeats = of_rows(rows).into_iter().enumerate().filter(|&(_, hash)| is_known(hash));
         let ids: Vec<_> = repeats.map(|(row, _)| rows.id(row).into()).collect();
-        is_past_coincidence(ids.len() as f64, self.coincidence * rows.rows() as f64)
-            .then(|| Finding::about(Code::DuplicateRows, ids))
+        let is_telling = is_past_coincidence(ids.len() as f64, self.coincidence * rows.rows() as f64);
+        Finding::about(Finding::DuplicateRows, ids).filter(|_| is_telling)
     }
 }

@@ -158,12 +158,10 @@ impl Learned {
         Self { dropped, ..self }
     }
 
-    /// Notes a finding, unless it is about nothing.
+    /// Keeps a finding, if there is one.
     #[must_use]
-    pub fn noting(mut self, finding: Finding) -> Self {
-        if !finding.subjects.is_empty() || !finding.detail.is_empty() {
-            self.findings.push(finding);
-        }
+    pub fn noting(mut self, finding: Option<Finding>) -> Self {
+        self.findings.extend(finding);
         self
     }
 

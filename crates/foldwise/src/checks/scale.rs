@@ -12,7 +12,7 @@ use crate::step::Scale;
 use crate::summary::Moments;
 use crate::table::Table;
 use crate::training::Training;
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 use crate::words::{quoted, rounded};
 
 /// A column is crushed if this share of its values fills under `CORNER` of its range.
@@ -54,7 +54,7 @@ fn unscaled(training: &Training, reader: &str) -> Option<Finding> {
     let [least, most] =
         ends.map(|(sd, column)| format!("{} for {}", rounded(sd), quoted(columns[column].name())));
     let detail = format!("`{reader}` is given features whose sds run from {least} to {most}");
-    (ends[1].0 / MOST_RATIO > ends[0].0).then(|| Finding::saying(Code::UnscaledInput, detail))
+    (ends[1].0 / MOST_RATIO > ends[0].0).then_some(Finding::UnscaledInput(detail))
 }
 
 /// The columns whose bulk is crushed into a corner of their range, unless they are too few to matter.
@@ -62,7 +62,7 @@ pub(crate) fn crushed(table: &Table, moments: &Moments) -> Option<Finding> {
     let columns = crushed_columns(table, moments);
     let least = if table.width() > table.rows() { LEAST_OF_WIDE * table.width() as f64 } else { 0.0 };
     let names = columns.iter().map(|&column| table.columns()[column].shared_name());
-    (!columns.is_empty() && columns.len() as f64 >= least).then(|| Finding::about(Code::OutlierCrush, names))
+    Finding::about(Finding::OutlierCrush, names).filter(|_| columns.len() as f64 >= least)
 }
 
 pub(crate) fn crushed_columns(table: &Table, moments: &Moments) -> Vec<usize> {

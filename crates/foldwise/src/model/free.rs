@@ -10,7 +10,7 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::{add_scaled, dot};
 use crate::names::covering;
 use crate::table::Outcome;
-use crate::warning::Finding;
+use crate::warning::{Finding, Solver};
 
 pub(super) const FREE: Setting = Setting::optional(
     "free",
@@ -68,12 +68,9 @@ impl Free {
         Ok(Self { columns, directions, slopes, center, restraint })
     }
 
-    /// That `solver` stopped short, or else a finding about nothing.
-    pub fn finding(restraint: f64, converged: bool, solver: &str) -> Finding {
-        match restraint > 0.0 {
-            true => Finding::separated(),
-            false => Finding::unless_converged(converged, solver, "raise the penalty"),
-        }
+    /// What to report of a fit: that it needed a restraint, or else that its solver stopped short.
+    pub fn finding(restraint: f64, converged: bool, solver: Solver) -> Option<Finding> {
+        if restraint > 0.0 { Some(Finding::Separated) } else { Finding::unless_converged(converged, solver) }
     }
 
     /// Appends to a score the slopes on the free columns that these weights on the directions mean.

@@ -31,7 +31,8 @@ pub(crate) struct Verdict {
     pub score: Option<f64>,
     /// The place from 1, if the model has a path.
     pub place: Option<usize>,
-    pub shortage: Finding,
+    /// That there were fewer inner folds than were asked for.
+    pub shortage: Option<Finding>,
 }
 
 /// What tuning settled for one step or model.

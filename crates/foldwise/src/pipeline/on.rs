@@ -9,7 +9,7 @@ use crate::message::Key;
 use crate::names::{covering, matching};
 use crate::step::{Scale, Step, Takes};
 use crate::table::{Columns, Field};
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 use crate::words::{nearest, quoted, suggest};
 use crate::{Error, Result};
 
@@ -96,7 +96,7 @@ pub(super) fn free_dropped(settings: &Settings, stages: &[Arc<Stage>]) -> Option
         let dropped = stage.columns.select(&stage.learned.dropped);
         names.extend(covering(patterns, dropped.names()).into_iter().map(|at| dropped[at].shared_name()));
     }
-    (!names.is_empty()).then(|| Finding::about(Code::FreeDropped, names))
+    Finding::about(Finding::FreeDropped, names)
 }
 
 fn named(

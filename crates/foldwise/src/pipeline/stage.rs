@@ -203,8 +203,7 @@ impl Stage {
     /// `needed` reach no output, and are passed over.
     pub fn inspect(&self, input: &Table, needed: Option<&[bool]>) -> Option<Finding> {
         let is_needed = |own: usize| needed.is_none_or(|needed| needed[self.position(own)]);
-        let finding = self.derive.as_ref()?.inspect(&self.own(input), &is_needed)?;
-        (!finding.subjects.is_empty()).then_some(finding)
+        self.derive.as_ref()?.inspect(&self.own(input), &is_needed)
     }
 
     fn refuse_overflow(&self, output: &Table, gaps: impl FnOnce() -> Gaps) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::message::Key;
 use crate::step::Step;
 use crate::table::{Column, Columns, Field, Outcome, Table};
 use crate::training::Training;
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 use crate::{Error, Result};
 
 /// Steps that were fitted on the training outcomes.
@@ -79,8 +79,7 @@ impl Target {
                 nearest.get_or_insert(self.range[usize::from(*value > 0.0)]);
             }
         }
-        let finding =
-            nearest.iter().any(Option::is_some).then(|| Finding::saying(Code::NoInverse, "Some predictions"));
+        let finding = nearest.iter().any(Option::is_some).then_some(Finding::NoInverse);
         (Matrix::from_fn(values.len(), 1, |row, _| nearest[row].unwrap_or(values[row])), finding)
     }
 }

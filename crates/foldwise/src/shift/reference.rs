@@ -10,7 +10,7 @@ use crate::kernel::vector::variance;
 use crate::learned::null_as_nan;
 use crate::summary::{Moments, Summary, Tails};
 use crate::table::{Columns, Table, Values};
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 use crate::words::{counted, quoted, rounded};
 
 /// A value is far out if it stretches its column's range this many times more than any training
@@ -111,7 +111,7 @@ impl Reference {
         shift.finding = (self.far_out(rows, &moments))
             .or_else(|| self.moved(rows, &moments, units, comparisons))
             .or_else(|| self.often_out(&shift, units))
-            .map(|detail| Finding::saying(Code::HeldOutShift, detail));
+            .map(Finding::HeldOutShift);
         shift
     }
 

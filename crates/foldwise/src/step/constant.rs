@@ -5,7 +5,7 @@ use crate::learned::Learned;
 use crate::message::Key;
 use crate::table::{Map, Op};
 use crate::training::Training;
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 use crate::words::quoted;
 use crate::{Error, Result};
 
@@ -46,7 +46,7 @@ impl Constant {
             }
             (Self::Drop, _) => {
                 let names = constants.iter().map(|&column| columns[column].shared_name());
-                Ok(learned.noting(Finding::about(Code::ConstantInTraining, names)).dropping(constants))
+                Ok(learned.noting(Finding::about(Finding::ConstantInTraining, names)).dropping(constants))
             }
             (Self::Zero | Self::Unit, _) => {
                 let mut values = vec![f64::NAN; columns.len()];

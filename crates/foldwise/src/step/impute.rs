@@ -8,7 +8,7 @@ use crate::formula::{Draft, Term};
 use crate::learned::Learned;
 use crate::table::{Column, Columns, Map, Op};
 use crate::training::Training;
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 use crate::{Error, Result};
 
 pub(super) const IMPUTE: Entry<dyn Step> = Entry {
@@ -83,7 +83,7 @@ impl Step for Impute {
         }
         let empty: Vec<usize> = (0..table.width()).filter(|&column| moments.count[column] == 0.0).collect();
         let names = empty.iter().map(|&column| table.columns()[column].shared_name());
-        Ok(learned.noting(Finding::about(Code::ConstantInTraining, names)).dropping(empty))
+        Ok(learned.noting(Finding::about(Finding::ConstantInTraining, names)).dropping(empty))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {

@@ -14,7 +14,7 @@ use crate::kernel::vector::{add_scaled, distance, dot, largest, squared_distance
 use crate::learned::{Learned, Scope};
 use crate::table::{Columns, Values};
 use crate::training::Training;
-use crate::warning::{Code, Finding};
+use crate::warning::{Finding, Solver};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -119,8 +119,7 @@ impl Step for KMeans {
             squared_distance(std::mem::replace(&mut centres, moved).cells(), centres.cells()) <= enough
         });
 
-        let mut learned = Learned::default()
-            .noting(Finding::saying(Code::NotConverged, if has_settled { "" } else { "k-means" }));
+        let mut learned = Learned::default().noting(Finding::unless_converged(has_settled, Solver::KMeans));
         for centre in 0..self.k {
             let name = format!("cluster{}", centre + 1);
             let place: Vec<f64> =

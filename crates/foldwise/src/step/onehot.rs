@@ -11,7 +11,7 @@ use crate::learned::{Learned, Scope};
 use crate::summary::ByLevel;
 use crate::table::{Column, Columns, Field, Table};
 use crate::training::Training;
-use crate::warning::Finding;
+use crate::warning::{Finding, Unseen};
 use crate::{Error, Result};
 
 pub(super) const ONEHOT: Entry<dyn Step> = Entry {
@@ -105,7 +105,7 @@ impl Derive for Encoding {
     fn inspect(&self, rows: &Table, is_needed: &(dyn Fn(usize) -> bool + Sync)) -> Option<Finding> {
         let is_unseen =
             |column: usize, level: &str| is_needed(column) && !self.known[column].contains_key(level);
-        Some(levels::report(rows, is_unseen, "became zeros"))
+        levels::report(rows, is_unseen, Unseen::Zeros)
     }
 
     fn restore(&self, source: usize, derived: &[Option<Vec<f64>>], _: Option<Column>) -> Option<Column> {

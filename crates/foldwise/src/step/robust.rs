@@ -7,7 +7,7 @@ use crate::Error;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
 use crate::training::Training;
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 
 pub(super) const ROBUST: Entry<dyn Step> = Entry {
     name: "robust",
@@ -73,7 +73,7 @@ impl Scaler<2> for Robust {
         flat.iter().zip(halves).for_each(|(&j, half)| scale[j] = 2.0 * half);
 
         let finding =
-            Finding::about(Code::ZeroSpread, flat.iter().map(|&j| table.columns()[j].shared_name()));
+            Finding::about(Finding::ZeroSpread, flat.iter().map(|&j| table.columns()[j].shared_name()));
         Learned::default()
             .each("median", median)
             .each(self.spread, spread)

@@ -10,8 +10,7 @@ use crate::score::{Metric, Scorer, mean_of_defined};
 use crate::split::Split;
 use crate::table::Outcome;
 use crate::training::{Cohort, Training};
-use crate::warning::{Code, Finding};
-use crate::words::counted;
+use crate::warning::Finding;
 
 /// Losses that differ by less than this share are tied: rounding must not pick the smaller penalty.
 const TIE: f64 = 1e-12;
@@ -72,22 +71,19 @@ impl Tuner<'_> {
         });
         let best = entrants.reduce(|best, next| if self.beats(next, best) { next } else { best });
 
-        let shortage = match (best, losses.len()) {
-            (None, _) => {
-                "There were too few rows to tune, so the first candidate and the middle of its path were used"
-                    .to_owned()
+        let shortage = match best {
+            None => Some(Finding::NotTuned),
+            Some(_) if losses.len() < self.wanted => {
+                Some(Finding::FewInnerFolds { allowed: losses.len(), wanted: self.wanted })
             }
-            (_, folds) if folds < self.wanted => {
-                format!("The rows allowed only {}, not {},", counted(folds, "inner fold"), self.wanted)
-            }
-            _ => String::new(),
+            Some(_) => None,
         };
         let (candidate, place) = best.map_or((0, places(0) / 2), |best| (best.candidate, best.place));
         let verdict = Verdict {
             metric: self.metric.name(),
             score: best.map(|best| self.metric.as_loss(best.loss)),
             place: (places(candidate) > 1).then_some(place + 1),
-            shortage: Finding::saying(Code::SmallClass, shortage),
+            shortage,
         };
         Choice { verdict: Some(verdict), ..spec.choice(candidate, place) }
     }

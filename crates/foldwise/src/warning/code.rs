@@ -1,6 +1,6 @@
 //! The kinds of warning, each with its explanation.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{ Serialize, Serializer};
 
 use crate::message::{Key, Message};
 
@@ -324,12 +324,7 @@ impl Code {
     }
 }
 
-impl Code {
-    pub(super) fn by_name<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let name = String::deserialize(deserializer)?;
-        Self::ALL.into_iter().find(|code| code.name() == name).ok_or_else(|| serde::de::Error::custom(name))
-    }
-}
+
 
 impl Serialize for Code {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -161,7 +161,7 @@ impl<'a> Verifier<'a> {
         let ((merged, fit), plain) = (merged.map_err(place)?, plain.map_err(place)?);
         let (mut expected, usual) = (plain.parameters(), merged.parameters());
         // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
-        if merged.findings().iter().any(|finding| finding.code == Code::NotConverged) {
+        if merged.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
             expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
         }
         let problems = [

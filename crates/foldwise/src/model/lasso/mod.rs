@@ -25,6 +25,7 @@ use crate::kernel::vector::mean;
 use crate::learned::Learned;
 use crate::table::{Classes, Outcome, Table};
 use crate::training::Training;
+use crate::warning::Solver;
 
 const PATH: Setting =
     Setting::new("path", "100", Kind::Count(2, 1000), "the number of penalties that tuning chooses among");
@@ -121,7 +122,7 @@ impl Lasso {
             let scores = reading.scores(solution);
             let is_used = |&j: &usize| scores.iter().any(|score| score.slopes[j] != 0.0);
             let selected = (0..scores[0].slopes.len()).filter(is_used).count() as f64;
-            let finding = Free::finding(free.restraint, solution.converged, "The lasso solver");
+            let finding = Free::finding(free.restraint, solution.converged, Solver::Lasso);
             (scores, Learned::default().one("penalty", penalty).one("selected", selected).noting(finding))
         };
         let each = solutions.iter().zip(penalties).map(fit).collect();

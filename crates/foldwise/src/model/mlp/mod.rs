@@ -17,7 +17,7 @@ use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
 use crate::table::{Classes, Table};
 use crate::training::Training;
-use crate::warning::Finding;
+use crate::warning::{Finding, Solver};
 use crate::{Error, Result};
 
 pub(super) const MLP: Entry<dyn Model> = Entry {
@@ -124,7 +124,7 @@ impl Model for Mlp {
             return Err(overflow());
         }
         let listed = Learned::default().one("weights", count_weights(&sizes)).one("epoch", epoch as f64);
-        let listed = listed.noting(Finding::unless_converged(converged, "The network", "allow more epochs"));
+        let listed = listed.noting(Finding::unless_converged(converged, Solver::Network));
         Ok(vec![Box::new(Perceptron { network, order, outputs: sizes[sizes.len() - 1], listed })])
     }
 

@@ -18,6 +18,7 @@ use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::table::{Classes, Outcome, Table};
 use crate::training::Training;
+use crate::warning::Solver;
 
 pub(super) const RIDGE: Entry<dyn Model> = Entry {
     name: "ridge",
@@ -137,7 +138,7 @@ pub(super) fn predictors(
     classes: Option<&Classes>,
 ) -> Result<Vec<Box<dyn Predictor>>> {
     let finish = |((scores, converged), &penalty): (Fit, &f64)| {
-        let finding = Free::finding(restraint, converged, "The logistic solver");
+        let finding = Free::finding(restraint, converged, Solver::Logistic);
         Coefficients::fitted(scores, classes, Learned::default().one("penalty", penalty).noting(finding))
     };
     fits.into_iter().zip(penalties).map(finish).collect()

@@ -26,7 +26,7 @@ use crate::kernel::vector::{all_finite, dot};
 use crate::learned::Learned;
 use crate::table::{Classes, Table};
 use crate::training::Training;
-use crate::warning::Finding;
+use crate::warning::{Finding, Solver};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -163,7 +163,7 @@ impl Svm {
             return Err(overflow());
         }
         let converged = solutions.iter().flatten().all(|solution| solution.converged);
-        let finding = Finding::unless_converged(converged, "The support vector solver", "lower c");
+        let finding = Finding::unless_converged(converged, Solver::SupportVector);
         let notes =
             costs.iter().fold(Learned::default(), |notes, &cost| notes.one("c", cost)).noting(finding);
         Ok(Machines { vectors, weights, intercepts, classes: outcome.classes().cloned(), notes })

@@ -15,7 +15,7 @@ use crate::learned::{Learned, Scope};
 use crate::names::matching;
 use crate::table::{Columns, Table};
 use crate::training::Training;
-use crate::warning::{Code, Finding};
+use crate::warning::Finding;
 use crate::{Error, Result};
 
 pub(super) const RESIDUALIZE: Entry<dyn Step> = Entry {
@@ -109,7 +109,7 @@ impl Step for Residualize {
         let flat: Vec<usize> =
             features.iter().zip(&fits).filter(|(_, fit)| fit.is_none()).map(|(&column, _)| column).collect();
         let names = flat.iter().map(|&column| table.columns()[column].shared_name());
-        Ok(learned.noting(Finding::about(Code::ConstantInTraining, names)).dropping(flat))
+        Ok(learned.noting(Finding::about(Finding::ConstantInTraining, names)).dropping(flat))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
@@ -175,7 +175,7 @@ impl Derive for Residuals {
     }
 
     fn inspect(&self, rows: &Table, _: &(dyn Fn(usize) -> bool + Sync)) -> Option<Finding> {
-        Some(self.terms.unseen(rows))
+        self.terms.unseen(rows)
     }
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {

@@ -11,7 +11,7 @@ use crate::step::levels::{self, level_name};
 use crate::summary::{ByLevel, tally};
 use crate::table::{Columns, Table};
 use crate::training::Training;
-use crate::warning::Finding;
+use crate::warning::{Finding, Unseen};
 use crate::{Error, Result};
 
 pub(super) struct Terms {
@@ -136,12 +136,12 @@ impl Terms {
         Ok(design)
     }
 
-    pub fn unseen(&self, rows: &Table) -> Finding {
+    pub fn unseen(&self, rows: &Table) -> Option<Finding> {
         let is_unseen = |column: usize, level: &str| {
             self.covariates
                 .iter()
                 .any(|covariate| covariate.column == column && !covariate.levels.contains_key(level))
         };
-        levels::report(rows, is_unseen, "got the training average")
+        levels::report(rows, is_unseen, Unseen::TrainingAverage)
     }
 }

@@ -3,23 +3,21 @@
 use super::*;
 use crate::Metric;
 use crate::validate::Job;
+use crate::warning::Finding;
 
 /// The candidate and the place that win, given each one's losses in the inner folds.
-fn winner(model: &str, losses: &[&[&[f64]]]) -> (usize, usize, String) {
+fn winner(model: &str, losses: &[&[&[f64]]]) -> (usize, usize, Option<Finding>) {
     let study =
         study(&counting(4), numbers(&counting(4)), "none", model).design(Design::default().inner_folds(2));
     let fold =
         |fold: &&[&[f64]]| fold.iter().map(|path| path.iter().map(|&loss| Some(loss)).collect()).collect();
     let choice = Job::new(&study).unwrap().tuner().best(&losses.iter().map(fold).collect::<Vec<_>>());
-    (choice.model, choice.place, choice.verdict.unwrap().shortage.detail)
+    (choice.model, choice.place, choice.verdict.unwrap().shortage)
 }
 
 #[test]
 fn the_least_mean_loss_wins() {
-    assert_eq!(
-        winner("knn(k=1|2|3)", &[&[&[1.0], &[4.0], &[3.0]], &[&[9.0], &[2.0], &[4.0]]]),
-        (1, 0, String::new())
-    );
+    assert_eq!(winner("knn(k=1|2|3)", &[&[&[1.0], &[4.0], &[3.0]], &[&[9.0], &[2.0], &[4.0]]]), (1, 0, None));
 }
 
 #[test]
@@ -46,8 +44,9 @@ fn a_tie_goes_to_the_larger_penalty_and_then_to_the_first() {
 
 #[test]
 fn a_shortage_of_inner_folds_is_reported() {
-    assert!(winner("knn(k=1|2)", &[&[&[1.0], &[2.0]]]).2.contains("only 1 inner fold, not 2"));
-    assert!(matches!(winner("ridge", &[]), (0, 8, shortage) if shortage.contains("too few rows to tune")));
+    let few = Finding::FewInnerFolds { allowed: 1, wanted: 2 };
+    assert_eq!(winner("knn(k=1|2)", &[&[&[1.0], &[2.0]]]).2, Some(few));
+    assert_eq!(winner("ridge", &[]), (0, 8, Some(Finding::NotTuned)));
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn the_last_two_folds_of_the_first_repeat_are_checked_for_all() {
     let study = Study::new(Table::from_columns(columns).unwrap(), Spec::parse("none", "knn").unwrap());
     let study = study.outcome(numbers(&counting(15))).design(Design::folds(6).repeats(2));
     let is_flagged =
-        |fold: &crate::Fold<_>| fold.findings.iter().any(|finding| finding.code == Code::UnscaledInput);
+        |fold: &crate::Fold<_>| fold.findings.iter().any(|finding| finding.code() == Code::UnscaledInput);
     let folds = study.cv().unwrap().folds;
     assert!((0..12).filter(|&at| is_flagged(&folds[at])).eq([4, 5]));
     assert!(study.fit().unwrap().warnings.iter().any(|warning| warning.code == Code::UnscaledInput));

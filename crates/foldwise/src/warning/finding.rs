@@ -1,0 +1,258 @@
+//! What one fit saw, and how the findings of all folds become warnings.
+
+use std::collections::{BTreeMap, HashSet};
+use std::hash::Hash;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Code, Warning};
+use crate::message::{Key, Message};
+use crate::words::{counted, listed};
+
+/// The names of the features, levels or rows that a finding is about.
+type Names = Vec<Arc<str>>;
+
+/// What one fit saw. Findings with the same code make one warning, however many folds had them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Finding {
+    ConstantInTraining(Names),
+    ZeroSpread(Names),
+    OutlierCrush(Names),
+    /// Columns in `free=` that a step left out.
+    FreeDropped(Names),
+    /// New rows that the model was trained on.
+    DuplicateRows(Names),
+    UnseenLevels(Names, Unseen),
+    /// With a description of the largest difference.
+    HeldOutShift(String),
+    /// With a description of the scales.
+    UnscaledInput(String),
+    NotConverged(Solver),
+    /// The columns in `free=` separate some rows' classes, so the loss has no minimum.
+    Separated,
+    /// Some predictions had no inverse under the steps on the target.
+    NoInverse,
+    /// No inner fold could be scored.
+    NotTuned,
+    FewInnerFolds {
+        allowed: usize,
+        wanted: usize,
+    },
+}
+
+/// What a step does with a level that was not in its training rows.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Unseen {
+    Zeros,
+    TrainingAverage,
+}
+
+/// An iterative method that can stop before it converges.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Solver {
+    KMeans,
+    Logistic,
+    Lasso,
+    SupportVector,
+    Network,
+}
+
+impl Solver {
+    fn name(self) -> &'static str {
+        match self {
+            Self::KMeans => "k-means",
+            Self::Logistic => "The logistic solver",
+            Self::Lasso => "The lasso solver",
+            Self::SupportVector => "The support vector solver",
+            Self::Network => "The network",
+        }
+    }
+
+    /// What helps it to converge, besides a scaler.
+    fn remedy(self) -> Option<&'static str> {
+        match self {
+            Self::KMeans => None,
+            Self::Logistic | Self::Lasso => Some("raise the penalty"),
+            Self::SupportVector => Some("lower c"),
+            Self::Network => Some("allow more epochs"),
+        }
+    }
+}
+
+impl Finding {
+    /// A finding of this `kind`, if there is anything for it to name.
+    pub fn about(
+        kind: impl FnOnce(Names) -> Self,
+        names: impl IntoIterator<Item = Arc<str>>,
+    ) -> Option<Self> {
+        let names: Names = names.into_iter().collect();
+        (!names.is_empty()).then(|| kind(names))
+    }
+
+    pub fn unless_converged(converged: bool, solver: Solver) -> Option<Self> {
+        (!converged).then_some(Self::NotConverged(solver))
+    }
+
+    pub fn code(&self) -> Code {
+        match self {
+            Self::ConstantInTraining(_) => Code::ConstantInTraining,
+            Self::ZeroSpread(_) => Code::ZeroSpread,
+            Self::OutlierCrush(_) => Code::OutlierCrush,
+            Self::FreeDropped(_) => Code::FreeDropped,
+            Self::DuplicateRows(_) => Code::DuplicateRows,
+            Self::UnseenLevels(..) => Code::UnseenCategory,
+            Self::HeldOutShift(_) => Code::HeldOutShift,
+            Self::UnscaledInput(_) => Code::UnscaledInput,
+            Self::NotConverged(_) | Self::Separated => Code::NotConverged,
+            Self::NoInverse => Code::NoInverse,
+            Self::NotTuned | Self::FewInnerFolds { .. } => Code::SmallClass,
+        }
+    }
+
+    fn names(&self) -> &[Arc<str>] {
+        match self {
+            Self::ConstantInTraining(names)
+            | Self::ZeroSpread(names)
+            | Self::OutlierCrush(names)
+            | Self::FreeDropped(names)
+            | Self::DuplicateRows(names)
+            | Self::UnseenLevels(names, _) => names,
+            _ => &[],
+        }
+    }
+
+    fn remedy(&self) -> Option<&'static str> {
+        if let Self::NotConverged(solver) = self { solver.remedy() } else { None }
+    }
+}
+
+/// Gathers the findings of each fold, or of a single fit, into one warning for each code.
+pub(crate) fn gather<'a>(folds: impl ExactSizeIterator<Item = &'a [Finding]>) -> Vec<Warning> {
+    let total = folds.len();
+    let mut by_code: BTreeMap<Code, (HashSet<usize>, Vec<&Finding>)> = BTreeMap::new();
+    for (fold, findings) in folds.enumerate() {
+        for finding in findings {
+            let (folds, alike) = by_code.entry(finding.code()).or_default();
+            folds.insert(fold);
+            alike.push(finding);
+        }
+    }
+    let mut warnings = Vec::new();
+    for (code, (folds, findings)) in by_code {
+        let in_folds =
+            if total > 1 { format!(" in {} of {total} folds", folds.len()) } else { String::new() };
+        warnings.push(Warning::new(code, message(&findings, &in_folds)));
+    }
+    warnings
+}
+
+/// The message for some findings with the same code.
+fn message(findings: &[&Finding], in_folds: &str) -> Message {
+    const SMALL_CLASS_CURE: &str = "Use fewer folds, merge rare classes or add rows.";
+    let names = distinct(findings.iter().flat_map(|finding| finding.names()).map(|name| &**name));
+    let some = |noun| format!("{} ({})", counted(names.len(), noun), listed(&names, 3));
+    // The first finding is the example, except that separation explains any solver's failure too.
+    let example = if findings.contains(&&Finding::Separated) { &Finding::Separated } else { findings[0] };
+    let text = match example {
+        Finding::ConstantInTraining(_) => format!(
+            "Dropped {}{in_folds}: constant or all missing in training. A scaler's constant=zero keeps them.",
+            some("feature")
+        ),
+        Finding::ZeroSpread(_) => format!(
+            "{} had zero spread{in_folds}, so robust used the mean absolute deviation. Consider log1p or maxabs.",
+            some("feature")
+        ),
+        Finding::OutlierCrush(_) => format!(
+            "In {}, 90% of the values fill under 5% of the range, so a scaler squeezes them together. \
+             Put log, yeojohnson or quantile first, or use robust.",
+            some("feature")
+        ),
+        Finding::FreeDropped(_) => format!(
+            "{} in free= never reached the model{in_folds}. Give the step that selects an on= without them.",
+            some("column")
+        ),
+        Finding::DuplicateRows(_) => format!(
+            "The model was trained on the very features of {}. Leave such rows out of a test set.",
+            some("new row")
+        ),
+        Finding::UnseenLevels(_, unseen) => {
+            let result = match unseen {
+                Unseen::Zeros => "became zeros",
+                Unseen::TrainingAverage => "got the training average",
+            };
+            format!(
+                "{} never occurred in training{in_folds}, and {result}. Check the spelling, or merge rare levels.",
+                some("level")
+            )
+        }
+        Finding::HeldOutShift(difference) => format!(
+            "Rows differ from the training rows{in_folds}: {difference}. Check for wrong units, outliers or a batch."
+        ),
+        Finding::UnscaledInput(scales) => {
+            format!("{scales}, so the units decide. Put zscore or robust before it.")
+        }
+        Finding::NotConverged(solver) => {
+            let mut remedies = distinct(findings.iter().filter_map(|finding| finding.remedy()));
+            remedies.insert(0, "Add a scaler");
+            format!("{} stopped short of its optimum{in_folds}. {}.", solver.name(), remedies.join(", or "))
+        }
+        Finding::Separated => format!(
+            "The free= columns separate some rows' classes{in_folds}, as a level with one class does, so they \
+             were given a slight penalty. Merge that level, or take its column out of free=."
+        ),
+        Finding::NoInverse => {
+            return message!(
+                "Some predictions had no inverse under {}{}, and became the nearest training outcome. \
+                 Consider log.",
+                Key::TargetSteps,
+                in_folds
+            );
+        }
+        Finding::NotTuned => format!(
+            "There were too few rows to tune, so the first candidate and the middle of its path were \
+             used{in_folds}. {SMALL_CLASS_CURE}"
+        ),
+        Finding::FewInnerFolds { allowed, wanted } => format!(
+            "The rows allowed only {}, not {wanted},{in_folds}. {SMALL_CLASS_CURE}",
+            counted(*allowed, "inner fold")
+        ),
+    };
+    text.into()
+}
+
+/// The items without repeats, in order of first appearance.
+fn distinct<T: Copy + Eq + Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.filter(|item| seen.insert(*item)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn only_message(folds: &[&[Finding]]) -> String {
+        let [warning] = &gather(folds.iter().copied())[..] else { panic!("not one warning") };
+        warning.message.clone()
+    }
+
+    #[test]
+    fn separation_in_any_fold_explains_the_others() {
+        let message = only_message(&[&[Finding::NotConverged(Solver::Lasso)], &[], &[Finding::Separated]]);
+        assert!(message.starts_with("The free= columns separate some rows' classes in 2 of 3 folds"));
+    }
+
+    #[test]
+    fn each_solver_adds_its_remedy_once() {
+        let solvers = [Solver::KMeans, Solver::Lasso, Solver::Logistic, Solver::SupportVector];
+        let findings = solvers.map(Finding::NotConverged);
+        assert_eq!(only_message(&[&findings[..1]]), "k-means stopped short of its optimum. Add a scaler.");
+        assert!(only_message(&[&findings]).ends_with("Add a scaler, or raise the penalty, or lower c."));
+    }
+
+    #[test]
+    fn there_is_no_finding_about_nothing() {
+        assert_eq!(Finding::about(Finding::ZeroSpread, []), None);
+        assert_eq!(Finding::unless_converged(true, Solver::Network), None);
+    }
+}
