@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Across, Binary, Branch, Formula, Node, Order, Outputs, Term, Tree, Unary, Value, place};
+use super::{Across, Binary, Branch, Formula, Node, Order, Outputs, Tree, Unary, Value, place};
 use crate::table::Field;
 use crate::{Error, Result};
 
@@ -20,6 +20,13 @@ pub(crate) struct Draft {
     doubt: RefCell<Option<Error>>,
     /// The limits that [`Term::test`] has carried back, by node and by their bits.
     pub(super) limits: RefCell<HashMap<(usize, u64), f64>>,
+}
+
+/// A number, a condition or a row in a [`Draft`].
+#[derive(Clone, Copy)]
+pub(crate) struct Term<'a> {
+    pub(super) draft: &'a Draft,
+    pub value: Value,
 }
 
 type Function = Rc<dyn Fn(f64) -> f64>;

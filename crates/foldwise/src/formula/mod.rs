@@ -9,8 +9,7 @@ mod draft;
 mod functions;
 mod term;
 
-pub(crate) use draft::Draft;
-pub(crate) use term::Term;
+pub(crate) use draft::{Draft, Term};
 
 use crate::table::{Classes, Field};
 

@@ -3,14 +3,7 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::rc::Rc;
 
-use super::{Binary, Draft, Node, Order, Unary, Value};
-
-/// A number, a condition or a row in a [`Draft`].
-#[derive(Clone, Copy)]
-pub(crate) struct Term<'a> {
-    pub(super) draft: &'a Draft,
-    pub value: Value,
-}
+use super::{Binary, Node, Order, Term, Unary, Value};
 
 impl From<f64> for Value {
     fn from(number: f64) -> Self {

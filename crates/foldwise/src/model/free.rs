@@ -1,8 +1,8 @@
 //! The columns that `free=` leaves unpenalised.
 
 use super::coefficients::Score;
-use super::ridge::newton;
-use super::{classes, overflow};
+
+use super::{classes, newton, overflow};
 use crate::Result;
 use crate::catalog::{Kind, Setting, Settings};
 use crate::centred::Centred;

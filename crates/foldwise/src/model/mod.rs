@@ -11,6 +11,7 @@ mod knn;
 mod lasso;
 mod linear;
 mod mlp;
+mod newton;
 mod ridge;
 mod svm;
 mod trees;
@@ -19,7 +20,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 pub(crate) use baseline::constant_prediction;
-pub(crate) use chunked::{Objective, Outcomes, Sum};
+pub(crate) use chunked::{Outcomes, Sum};
 pub(crate) use foreign::{Absent, FOREIGN, foreign};
 pub use foreign::{Estimator, Predict};
 
@@ -118,6 +119,13 @@ pub(crate) trait Model: Send + Sync {
 impl Catalogued for dyn Model {
     /// Paragraphs, separated by blank lines.
     type Explanation = &'static str;
+}
+
+/// What a model minimises, if that can be done from sums over chunks of rows.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Objective {
+    LeastSquares { intercept: bool },
+    Ridge { penalty: Option<f64>, balance: bool },
 }
 
 /// The features that a model looks at.

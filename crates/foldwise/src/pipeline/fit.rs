@@ -67,7 +67,7 @@ impl Prefix {
         let mut head = None;
         if let Some(model) = model {
             let outcome = given.outcome()?;
-            on::check_free(&model.settings, training.table().columns(), &chain)
+            on::check_free(&model.settings, training.table().columns(), &chain.input, &chain)
                 .map_err(blame_model(model.name))?;
             head = Some(Head {
                 predictor: Head::fit(model, &training, choice.place)?,

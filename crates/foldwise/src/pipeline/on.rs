@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::chain::Chain;
 use super::stage::Stage;
 use crate::catalog::{Configured, Settings};
 use crate::message::Key;
@@ -60,9 +59,14 @@ pub(super) fn resolve(
 }
 
 /// Refuses a name in a model's `free=` that no fold could have.
-pub(super) fn check_free(settings: &Settings, columns: &Columns, chain: &Chain) -> Result<()> {
-    refuse_reduced("free", settings, columns, chain)?;
-    named("free", settings.columns("free").unwrap_or_default(), Takes::Both, columns, &chain.input).map(drop)
+pub(super) fn check_free(
+    settings: &Settings,
+    columns: &Columns,
+    features: &Columns,
+    stages: &[Arc<Stage>],
+) -> Result<()> {
+    refuse_reduced("free", settings, columns, stages)?;
+    named("free", settings.columns("free").unwrap_or_default(), Takes::Both, columns, features).map(drop)
 }
 
 /// Refuses a name in this `setting` that went into a step such as `pca`, and so is in no fold.
@@ -70,14 +74,14 @@ pub(super) fn refuse_reduced(
     setting: &str,
     settings: &Settings,
     columns: &Columns,
-    chain: &Chain,
+    stages: &[Arc<Stage>],
 ) -> Result<()> {
     for pattern in settings.columns(setting).unwrap_or_default().chunks(1) {
         let is_among = |columns: &Columns| !covering(pattern, columns.names()).is_empty();
         let took_it = |stage: &&Arc<Stage>| {
             stage.step.method.traits().scale == Scale::Needed && is_among(&stage.columns)
         };
-        if let Some(stage) = chain.iter().find(took_it).filter(|_| !is_among(columns)) {
+        if let Some(stage) = stages.iter().find(took_it).filter(|_| !is_among(columns)) {
             return Err(Error::new(format!(
                 "{setting}= names {}, which {} has replaced",
                 quoted(&pattern[0]),

@@ -9,7 +9,7 @@ use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::step::{Derive, Step};
-use crate::table::{Columns, Field, Gaps, Map, Op, Table};
+use crate::table::{Column, Columns, Field, Gaps, Map, Op, Table};
 use crate::training::Training;
 use crate::warning::Finding;
 use crate::{Error, Result};
@@ -197,6 +197,32 @@ impl Stage {
         };
         self.refuse_overflow(&output, || output.gaps())?;
         Ok(output)
+    }
+
+    /// Its input columns from its output columns. `None` is a column that cannot be recovered.
+    pub(super) fn undo(&self, outputs: Vec<Option<Column>>) -> Vec<Option<Column>> {
+        let mut inputs = vec![None; self.input_width];
+        let mut derived = vec![None; self.derived().len()];
+        for (output, column) in outputs.into_iter().enumerate() {
+            match (self.source(output), column) {
+                (Source::Kept(input), Some(Column::Numbers(values))) => {
+                    let undo =
+                        |value| self.maps.iter().rev().fold(value, |value, map| map.undo(input, value));
+                    inputs[input] = Some(Column::Numbers(values.into_iter().map(undo).collect()));
+                }
+                (Source::Kept(input), other) => inputs[input] = other,
+                (Source::Derived(new), Some(Column::Numbers(values))) => derived[new] = Some(values),
+                (Source::Derived(_), _) => {}
+            }
+        }
+        let Some(derive) = &self.derive else { return inputs };
+        let mut rest = derived.as_slice();
+        for family in self.derived().chunk_by(|a, b| a.0 == b.0) {
+            let (own, input) = (family[0].0, self.position(family[0].0));
+            inputs[input] = derive.restore(own, &rest[..family.len()], inputs[input].take());
+            rest = &rest[family.len()..];
+        }
+        inputs
     }
 
     /// What is worth reporting about rows that the step was not fitted on. Columns that are not

@@ -1,7 +1,7 @@
 //! Steps on a numeric target, and the way back from them.
 
 use super::chain::{Chain, apply};
-use super::inverse::undo;
+
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::message::Key;
@@ -71,7 +71,7 @@ impl Target {
         let (mut values, mut nearest) = (predicted.cells().to_vec(), vec![None; predicted.rows()]);
         for stage in self.chain.iter().rev() {
             if let Some(Some(Column::Numbers(undone))) =
-                undo(stage, vec![Some(Column::Numbers(values.clone()))]).pop()
+                stage.undo(vec![Some(Column::Numbers(values.clone()))]).pop()
             {
                 values = undone;
             }

@@ -1,6 +1,6 @@
 //! The kinds of warning, each with its explanation.
 
-use serde::{ Serialize, Serializer};
+use serde::{Serialize, Serializer};
 
 use crate::message::{Key, Message};
 
@@ -323,8 +323,6 @@ impl Code {
         }
     }
 }
-
-
 
 impl Serialize for Code {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -8,9 +8,9 @@ use crate::kernel::linalg::{Cholesky, null_curvature};
 use crate::kernel::vector::{add_scaled, dot};
 use crate::model::classes::{RUNAWAY, TRUSTED, present_in, scored_among};
 use crate::model::coefficients::Score;
+use crate::model::newton::{SEPARATED, TOLERANCE};
 use crate::model::overflow;
 use crate::model::ridge::Fit;
-use crate::model::ridge::newton::{SEPARATED, TOLERANCE};
 use crate::summary::Moments;
 
 /// For one penalty, counting steps that were tried and shortened.

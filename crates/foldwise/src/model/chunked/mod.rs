@@ -7,20 +7,13 @@ use std::ops::Range;
 
 pub(crate) use self::sums::Sum;
 use super::coefficients::{Coefficients, Score};
-use super::{Predictor, linear, overflow, ridge};
+use super::{Objective, Predictor, linear, overflow, ridge};
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, mean, reach};
 use crate::learned::Learned;
 use crate::summary::Moments;
 use crate::table::{Classes, Outcome};
-
-/// What a model minimises, if that can be done from such sums.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Objective {
-    LeastSquares { intercept: bool },
-    Ridge { penalty: Option<f64>, balance: bool },
-}
 
 /// All that a fit needs to know of its training outcomes beforehand.
 #[derive(Debug, Clone)]

@@ -1,7 +1,7 @@
 //! Linear and logistic regression with a squared penalty.
 
 mod basis;
-pub(super) mod newton;
+
 pub(super) mod squares;
 
 use std::ops::Range;
@@ -11,7 +11,7 @@ use self::basis::Basis;
 use super::classes::{self, BALANCE, check_balance, require_classes, row_weights};
 use super::coefficients::{Coefficients, PENALTY, Score};
 use super::free::{self, FREE, Free};
-use super::{Model, Objective, Predictor, Sweep, in_order, linear, overflow, predict_each};
+use super::{Model, Objective, Predictor, Sweep, in_order, linear, newton, overflow, predict_each};
 use crate::Result;
 use crate::catalog::{Entry, Settings};
 use crate::kernel::Matrix;

@@ -6,23 +6,23 @@
 
 use std::ops::Range;
 
+use super::classes::{RUNAWAY, TRUSTED, log_loss};
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::linalg::{Cholesky, add_square, null_curvature, product};
 use crate::kernel::parallel::pieces;
 use crate::kernel::vector::{add_scaled, dot, largest};
-use crate::model::classes::{RUNAWAY, TRUSTED, log_loss};
 
 const MOST_STEPS: usize = 200;
 const MOST_ITERATIONS: usize = 200;
 /// Newton's method converges faster than linearly, so once a step promises under this share of the
 /// objective, taking it leaves an error near rounding.
-pub(in crate::model) const TOLERANCE: f64 = 1e-14;
+pub(super) const TOLERANCE: f64 = 1e-14;
 /// An objective this small, with free columns, means that they separate the classes. There is then
 /// no optimum, and further steps would only underflow.
-pub(in crate::model) const SEPARATED: f64 = 1e-10;
+pub(super) const SEPARATED: f64 = 1e-10;
 
-pub(in crate::model) struct Solution {
+pub(super) struct Solution {
     /// A row for each score; the last column is the intercept.
     pub weights: Matrix,
     pub converged: bool,
@@ -30,7 +30,7 @@ pub(in crate::model) struct Solution {
 
 /// What is fitted.
 #[derive(Clone, Copy)]
-pub(in crate::model) struct Data<'a> {
+pub(super) struct Data<'a> {
     /// It ends in a column of ones.
     pub design: &'a Matrix,
     /// How many of the design's leading columns the penalty falls on.
@@ -44,7 +44,7 @@ pub(in crate::model) struct Data<'a> {
 }
 
 /// Solves for `scores` scores at each penalty in turn, starting from the last solution. `None` on overflow.
-pub(in crate::model) fn path(data: Data<'_>, scores: usize, penalties: &[f64]) -> Option<Vec<Solution>> {
+pub(super) fn path(data: Data<'_>, scores: usize, penalties: &[f64]) -> Option<Vec<Solution>> {
     let mut weights = Matrix::zeros(scores, data.design.columns());
     let mut preconditioner = Preconditioner { factors: Vec::new(), wasted: usize::MAX };
     let mut solutions = Vec::new();
