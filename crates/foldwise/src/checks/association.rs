@@ -4,7 +4,7 @@ use statrs::function::beta::checked_beta_reg;
 
 use crate::kernel::vector::standardise;
 use crate::split::Groups;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 
 /// A one-way analysis of variance.
 #[derive(Debug, Clone, Copy)]
@@ -32,9 +32,13 @@ impl Explained {
 
     /// Of a target. For classes it is Goodman and Kruskal's tau.
     pub fn of_outcome(outcome: &Outcome, sets: &Groups) -> Self {
-        if outcome.classes().is_none() {
-            return Self::of_values(&mut outcome.values().to_vec(), sets);
+        match outcome.kind() {
+            TargetKind::Numbers => Self::of_values(&mut outcome.values().to_vec(), sets),
+            TargetKind::Classes(_) => Self::of_classes(outcome, sets),
         }
+    }
+
+    fn of_classes(outcome: &Outcome, sets: &Groups) -> Self {
         let (counts, sizes, rows) = (outcome.class_counts(), sets.sizes(), sets.of_row().len() as f64);
         let cell = |(row, set): (usize, &usize)| set * counts.len() + outcome.class(row);
         let cells = Groups::new(sets.of_row().iter().enumerate().map(cell));

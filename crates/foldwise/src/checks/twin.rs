@@ -10,7 +10,7 @@ use crate::kernel::vector::{dot, standardise};
 use crate::message::Key;
 use crate::split::Groups;
 use crate::summary::ranks;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 use crate::warning::{Code, Warning};
 use crate::words::{counted, listed};
 
@@ -27,7 +27,10 @@ const SCREEN: f64 = 0.4;
 pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let rows = evidence.table.some_rows(MOST_ROWS);
     let (table, outcome) = (evidence.table.take(&rows), evidence.outcome?.take(&rows));
-    let classes = outcome.classes().map(|_| Groups::new((0..rows.len()).map(|row| outcome.class(row))));
+    let classes = match outcome.kind() {
+        TargetKind::Numbers => None,
+        TargetKind::Classes(_) => Some(Groups::new((0..rows.len()).map(|row| outcome.class(row)))),
+    };
     let mut standard = outcome.values().to_vec();
     standardise(&mut standard, 0.0);
     let chances = table.map_columns(|column, values| match (&classes, table.columns()[column].is_text()) {
@@ -58,7 +61,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
 
 /// If a column's few values give away the class, the chance of that.
 fn as_code(values: &[f64], outcome: &Outcome) -> Option<f64> {
-    let (most, mut seen) = (2 * outcome.classes()?.len() + 1, HashSet::new());
+    let (most, mut seen) = (2 * outcome.kind().outputs() + 1, HashSet::new());
     let codes = || values.iter().map(|value| if value.is_nan() { u64::MAX } else { value.to_bits() });
     if codes().any(|code| seen.insert(code) && seen.len() > most) {
         return None;

@@ -11,7 +11,7 @@ use super::want::{Total, Want};
 use crate::error::PackedError;
 use crate::kernel::interrupt::checkpoint;
 use crate::pipeline::{Chain, SavedStep, Target, apply};
-use crate::table::{Classes, Columns, Outcome, Table};
+use crate::table::{Columns, Outcome, Table, TargetKind};
 use crate::wire::{decode, encode};
 use crate::{Error, Result};
 
@@ -31,7 +31,7 @@ pub(super) struct Question {
 pub(super) struct Questions {
     /// How many leading steps they have in common.
     pub shared: usize,
-    pub classes: Option<Classes>,
+    pub kind: Option<TargetKind>,
     pub all: Vec<Question>,
 }
 
@@ -150,7 +150,8 @@ impl Questions {
         let positions: Vec<usize> = slice.origins.iter().map(|origin| origin - slice.span.start).collect();
         let rows = chunk.take(&positions).numbered(slice.origins.clone());
         let shared = apply(chains.first().map_or(&[], |[chain, _]| &chain[..self.shared]), &rows, None)?.0;
-        let outcome = slice.outcomes.clone().map(|values| Outcome::of(self.classes.clone(), values));
+        let outcome =
+            self.kind.clone().zip(slice.outcomes.clone()).map(|(kind, values)| Outcome::of(kind, values));
         let each = totals.0.par_iter_mut().zip(&self.all).zip(chains).zip(&slice.marks);
         each.for_each(|(((total, question), [chain, target]), marks)| {
             checkpoint();

@@ -124,7 +124,7 @@ impl<'a> Rounds<'a> {
         let (marks, all, askers): (_, _, Vec<_>) =
             waiting.into_iter().map(|each| (each.marks, each.question, each.askers)).collect();
         let questions =
-            Questions { shared: self.shared, classes: self.outcome.and_then(Outcome::classes).cloned(), all };
+            Questions { shared: self.shared, kind: self.outcome.map(Outcome::kind).cloned(), all };
         let pass = Pass { questions, marks, rows: self.rows.clone(), outcome: self.outcome.cloned() };
         let mut totals = self.chunks.answer(&pass)?.0.into_iter();
         for askers in askers {

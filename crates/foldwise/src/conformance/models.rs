@@ -60,7 +60,7 @@ fn brief_cases() -> Vec<(String, &'static str, Sample)> {
             let samples =
                 [(Spec::DEFAULT_STEPS, Sample::mixed(target)), ("impute, zscore", Sample::wide(target))];
             let serves =
-                |(_, sample): &(_, Sample)| build(&call).check_target(sample.outcome().classes()).is_ok();
+                |(_, sample): &(_, Sample)| build(&call).check_target(sample.outcome().kind()).is_ok();
             cases.extend(
                 samples.into_iter().filter(serves).map(|(steps, sample)| (call.clone(), steps, sample)),
             );
@@ -222,7 +222,7 @@ fn a_damaged_model_is_refused_or_still_predicts() {
         let call = with_own(name, BRIEF);
         for mut sample in TARGETS.map(Sample::wide) {
             sample.columns.truncate(3);
-            if build(&call).check_target(sample.outcome().classes()).is_err() {
+            if build(&call).check_target(sample.outcome().kind()).is_err() {
                 continue;
             }
             let mut saved: Value =

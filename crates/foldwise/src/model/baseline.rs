@@ -9,7 +9,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, mean};
 use crate::learned::{Learned, Scope};
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -26,9 +26,9 @@ pub(super) const BASELINE: Entry<dyn Model> = Entry {
 
 /// The mean outcome, or the share of each class.
 pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
-    match outcome.classes() {
-        None => vec![mean(outcome.values())],
-        Some(_) => {
+    match outcome.kind() {
+        TargetKind::Numbers => vec![mean(outcome.values())],
+        TargetKind::Classes(_) => {
             outcome.class_counts().iter().map(|&count| count as f64 / outcome.values().len() as f64).collect()
         }
     }
@@ -37,38 +37,44 @@ pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
 struct Baseline;
 
 impl Model for Baseline {
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        match kind {
+            TargetKind::Numbers | TargetKind::Classes(_) => Ok(()),
+        }
+    }
+
     fn reads(&self) -> Reads {
         Reads::Nothing
     }
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let outcome = training.outcome()?;
-        Ok(vec![Box::new(Constant {
-            values: constant_prediction(outcome),
-            classes: outcome.classes().cloned(),
-        })])
+        Ok(vec![Box::new(Constant { values: constant_prediction(outcome), kind: outcome.kind().clone() })])
     }
 
-    fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+    fn load(&self, saved: &Learned, _: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
         let value = |(name, key)| Ok(saved.find(name, key, Scope::Whole)?[0]);
-        let values = parameters(classes).into_iter().map(value).collect::<Result<Vec<f64>>>()?;
+        let values = parameters(kind).into_iter().map(value).collect::<Result<Vec<f64>>>()?;
         if !all_finite(&values) {
             return Err(Error::new("a value is missing"));
         }
-        Ok(Box::new(Constant { values, classes: classes.cloned() }))
+        Ok(Box::new(Constant { values, kind: kind.clone() }))
     }
 }
 
 /// The name and key under which each value is recorded.
-fn parameters(classes: Option<&Classes>) -> Vec<(&'static str, Option<&str>)> {
-    classes.map_or(vec![("mean", None)], |classes| {
-        classes.names().iter().map(|class| ("share", Some(class.as_str()))).collect()
-    })
+fn parameters(kind: &TargetKind) -> Vec<(&'static str, Option<&str>)> {
+    match kind {
+        TargetKind::Numbers => vec![("mean", None)],
+        TargetKind::Classes(classes) => {
+            classes.names().iter().map(|class| ("share", Some(class.as_str()))).collect()
+        }
+    }
 }
 
 struct Constant {
     values: Vec<f64>,
-    classes: Option<Classes>,
+    kind: TargetKind,
 }
 
 impl Predictor for Constant {
@@ -77,7 +83,7 @@ impl Predictor for Constant {
     }
 
     fn learned(&self) -> Learned {
-        let named = parameters(self.classes.as_ref()).into_iter().zip(&self.values);
+        let named = parameters(&self.kind).into_iter().zip(&self.values);
         named.fold(Learned::default(), |learned, ((name, key), &value)| {
             learned.with(name, key, Scope::Whole, vec![value])
         })

@@ -11,7 +11,7 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot, largest};
 use crate::learned::{Learned, Scope};
 use crate::summary::quantiles_of;
-use crate::table::{Classes, Map, Op, Table, Values};
+use crate::table::{Classes, Map, Op, Table, TargetKind, Values};
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -56,7 +56,7 @@ struct Means<'a> {
 impl<'a> Means<'a> {
     fn new(training: &'a Training) -> Result<Self> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let classes = require_classes(outcome.classes())?;
+        let classes = require_classes(outcome.kind())?;
         let (present, mut each, mut spreads) = (present(outcome), Vec::new(), vec![0.0_f64; table.width()]);
         let (rows, freedom) = (table.rows() as f64, (table.rows() - present.len()).max(1) as f64);
         let (by_class, counts) = (training.class_moments()?, outcome.class_counts());
@@ -85,8 +85,8 @@ impl<'a> Means<'a> {
 }
 
 impl Model for Centroid {
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        require_classes(classes).map(drop)
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        require_classes(kind).map(drop)
     }
 
     fn gives(&self) -> Gives {
@@ -101,8 +101,8 @@ impl Model for Centroid {
         Some(self)
     }
 
-    fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
-        let classes = require_classes(classes)?;
+    fn load(&self, saved: &Learned, _: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
+        let classes = require_classes(kind)?;
         let find = |class: usize| saved.find("offset", Some(&classes.names()[class]), Scope::EachColumn).ok();
         let offsets: Vec<_> =
             (0..classes.len()).filter_map(|class| Some((class, find(class)?.clone()))).collect();

@@ -3,7 +3,7 @@
 use crate::catalog::{Kind, Setting};
 use crate::kernel::vector::largest;
 use crate::message::Key;
-use crate::table::{Classes, Outcome};
+use crate::table::{Classes, Outcome, TargetKind};
 use crate::{Error, Result};
 
 pub(super) const BALANCE: Setting = Setting::new(
@@ -21,25 +21,30 @@ pub(super) const RUNAWAY: f64 = 0.1;
 pub(super) const TRUSTED: f64 = 1e-10;
 
 /// Refuses `balance=true` for a numeric target.
-pub(super) fn check_balance(balance: bool, classes: Option<&Classes>) -> Result<()> {
-    if balance && classes.is_none() {
-        return Err(Error::new("balance=true weights classes, but the target is numeric").cure(message!(
-            "leave it out, or give {} if the numbers are classes",
-            Key::Task.set("classification")
-        )));
+pub(super) fn check_balance(balance: bool, kind: &TargetKind) -> Result<()> {
+    match kind {
+        TargetKind::Numbers if balance => {
+            Err(Error::new("balance=true weights classes, but the target is numeric").cure(message!(
+                "leave it out, or give {} if the numbers are classes",
+                Key::Task.set("classification")
+            )))
+        }
+        TargetKind::Numbers | TargetKind::Classes(_) => Ok(()),
     }
-    Ok(())
 }
 
 /// Refuses a numeric target.
-pub(super) fn require_classes(classes: Option<&Classes>) -> Result<&Classes> {
-    classes.ok_or_else(|| {
-        Error::new("it predicts classes, but the target is numeric").cure(message!(
-            "use {}, or {} if the numbers are classes",
-            Key::Model.set("ridge"),
-            Key::Task.set("classification")
-        ))
-    })
+pub(super) fn require_classes(kind: &TargetKind) -> Result<&Classes> {
+    match kind {
+        TargetKind::Classes(classes) => Ok(classes),
+        TargetKind::Numbers => {
+            Err(Error::new("it predicts classes, but the target is numeric").cure(message!(
+                "use {}, or {} if the numbers are classes",
+                Key::Model.set("ridge"),
+                Key::Task.set("classification")
+            )))
+        }
+    }
 }
 
 /// Each row's weight. They average 1, and with `balance` every class that occurs has the same total.
@@ -64,11 +69,11 @@ pub(super) fn present_in(counts: &[usize]) -> Vec<usize> {
 
 /// The classes to which a linear model gives a score: the positive of two, or else all that occur.
 pub(super) fn scored(outcome: &Outcome) -> Vec<usize> {
-    scored_among(outcome.classes(), &outcome.class_counts())
+    scored_among(outcome.kind(), &outcome.class_counts())
 }
 
-pub(super) fn scored_among(classes: Option<&Classes>, counts: &[usize]) -> Vec<usize> {
-    classes.and_then(Classes::positive).map_or_else(|| present_in(counts), |positive| vec![positive])
+pub(super) fn scored_among(kind: &TargetKind, counts: &[usize]) -> Vec<usize> {
+    kind.classes().and_then(Classes::positive).map_or_else(|| present_in(counts), |positive| vec![positive])
 }
 
 /// The position of each row's class among `scored`.

@@ -9,7 +9,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot};
 use crate::learned::{Learned, Scope};
-use crate::table::{Classes, Table, Values};
+use crate::table::{Table, TargetKind, Values};
 use crate::{Error, Result};
 
 pub(super) const PENALTY: Setting = Setting::optional(
@@ -23,7 +23,7 @@ pub(super) struct Coefficients {
     /// One for a numeric target, one for the positive of two classes, or else one for each class
     /// that training saw.
     scores: Vec<Score>,
-    classes: Option<Classes>,
+    kind: TargetKind,
     /// Whatever else the model has to record or report.
     notes: Learned,
 }
@@ -53,26 +53,25 @@ impl Score {
 }
 
 impl Coefficients {
-    pub fn fitted(
-        scores: Vec<Score>,
-        classes: Option<&Classes>,
-        notes: Learned,
-    ) -> Result<Box<dyn Predictor>> {
+    pub fn fitted(scores: Vec<Score>, kind: &TargetKind, notes: Learned) -> Result<Box<dyn Predictor>> {
         if !scores.iter().all(Score::is_finite) {
             return Err(super::overflow());
         }
-        Ok(Box::new(Self { scores, classes: classes.cloned(), notes }))
+        Ok(Box::new(Self { scores, kind: kind.clone(), notes }))
     }
 
-    pub fn load(saved: &Learned, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+    pub fn load(saved: &Learned, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
         let score = |class: Option<usize>| {
-            let key = key(classes, class);
+            let key = key(kind, class);
             let intercept = saved.find("intercept", key, Scope::Whole)?[0];
             Ok(Score { class, intercept, slopes: saved.find("coefficient", key, Scope::EachColumn)?.clone() })
         };
-        let scores: Vec<Score> = match classes.filter(|classes| classes.len() > 2) {
-            Some(many) => (0..many.len()).filter_map(|class| score(Some(class)).ok()).collect(),
-            None => vec![score(classes.and_then(Classes::positive))?],
+        let scores: Vec<Score> = match kind {
+            TargetKind::Numbers => vec![score(None)?],
+            TargetKind::Classes(many) if many.len() > 2 => {
+                (0..many.len()).filter_map(|class| score(Some(class)).ok()).collect()
+            }
+            TargetKind::Classes(two) => vec![score(two.positive())?],
         };
         let mut notes = saved.clone();
         notes.parameters.retain(|record| record.name != "intercept" && record.name != "coefficient");
@@ -80,7 +79,7 @@ impl Coefficients {
         if scores.is_empty() || !all_used || !scores.iter().all(Score::is_finite) {
             return Err(Error::new("an intercept or a coefficient is missing"));
         }
-        Self::fitted(scores, classes, notes)
+        Self::fitted(scores, kind, notes)
     }
 
     fn predict_row(&self, row: &[f64], out: &mut [f64]) {
@@ -89,20 +88,21 @@ impl Coefficients {
         for score in &self.scores {
             out[score.class.unwrap_or(0)] = score.intercept + dot(&score.slopes, row);
         }
-        if self.classes.is_some() {
-            softmax(out);
+        match self.kind {
+            TargetKind::Numbers => {}
+            TargetKind::Classes(_) => softmax(out),
         }
     }
 }
 
 /// Only many classes need their name in a parameter's.
-fn key(classes: Option<&Classes>, class: Option<usize>) -> Option<&str> {
-    Some(&classes.filter(|classes| classes.len() > 2)?.names()[class?])
+fn key(kind: &TargetKind, class: Option<usize>) -> Option<&str> {
+    Some(&kind.classes().filter(|classes| classes.len() > 2)?.names()[class?])
 }
 
 impl Predictor for Coefficients {
     fn predict(&self, rows: &Table) -> Result<Matrix> {
-        let outputs = Classes::outputs(self.classes.as_ref());
+        let outputs = self.kind.outputs();
         let tiles = rows.map_rows(|_, tile| {
             let mut out = vec![0.0; tile.rows() * outputs];
             out.chunks_mut(outputs).enumerate().for_each(|(row, out)| self.predict_row(tile.row(row), out));
@@ -113,7 +113,7 @@ impl Predictor for Coefficients {
 
     fn learned(&self) -> Learned {
         self.scores.iter().fold(self.notes.clone(), |learned, score| {
-            let key = key(self.classes.as_ref(), score.class);
+            let key = key(&self.kind, score.class);
             let learned = learned.with("intercept", key, Scope::Whole, vec![score.intercept]);
             learned.with("coefficient", key, Scope::EachColumn, score.slopes.clone())
         })
@@ -125,11 +125,14 @@ impl Predictor for Coefficients {
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         let unscored = draft.constant(if self.scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY });
-        let mut out = vec![unscored; Classes::outputs(self.classes.as_ref())];
+        let mut out = vec![unscored; self.kind.outputs()];
         let slopes: Vec<&[f64]> = self.scores.iter().map(|score| &score.slopes[..]).collect();
         for (score, sum) in self.scores.iter().zip(draft.dots(cells, &slopes)) {
             out[score.class.unwrap_or(0)] = sum + score.intercept;
         }
-        Some(if self.classes.is_some() { draft.softmax(&out) } else { out })
+        Some(match self.kind {
+            TargetKind::Numbers => out,
+            TargetKind::Classes(_) => draft.softmax(&out),
+        })
     }
 }

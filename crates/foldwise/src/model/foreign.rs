@@ -8,7 +8,7 @@ use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::message::Key;
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -47,6 +47,12 @@ impl Estimator for Absent {
 struct Foreign(Arc<dyn Estimator>);
 
 impl Model for Foreign {
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        match kind {
+            TargetKind::Numbers | TargetKind::Classes(_) => Ok(()),
+        }
+    }
+
     /// Whether it takes missing values is its own affair.
     fn reads(&self) -> Reads {
         Reads::NumbersWithGaps
@@ -58,12 +64,12 @@ impl Model for Foreign {
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let outcome = training.outcome()?;
-        let (predict, outputs) =
-            (self.0.fit(training.table(), outcome)?, Classes::outputs(outcome.classes()));
+        let predict = self.0.fit(training.table(), outcome)?;
+        let outputs = outcome.kind().outputs();
         Ok(vec![Box::new(Outside { predict, outputs })])
     }
 
-    fn load(&self, _: &Learned, _: &Table, _: Option<&Classes>) -> Result<Box<dyn Predictor>> {
+    fn load(&self, _: &Learned, _: &Table, _: &TargetKind) -> Result<Box<dyn Predictor>> {
         Err(unsaved())
     }
 }

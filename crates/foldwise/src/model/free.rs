@@ -9,7 +9,7 @@ use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::vector::{add_scaled, dot};
 use crate::names::covering;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 use crate::warning::{Finding, Solver};
 
 pub(super) const FREE: Setting = Setting::optional(
@@ -93,10 +93,11 @@ impl Free {
 
 /// Whether a logistic model of these directions alone has no optimum.
 fn separates(directions: &Matrix, outcome: &Outcome) -> bool {
-    if outcome.classes().is_none() {
-        return false;
-    }
-    let (rank, rows, scored) = (directions.rows(), directions.columns(), classes::scored(outcome));
+    let scored = match outcome.kind() {
+        TargetKind::Numbers => return false,
+        TargetKind::Classes(_) => classes::scored(outcome),
+    };
+    let (rank, rows) = (directions.rows(), directions.columns());
     let design = Matrix::from_fn(rows, rank + 1, |row, k| if k < rank { directions[(k, row)] } else { 1.0 });
     let (truth, shares) = (&classes::truth(outcome, &scored), &vec![1.0 / rows as f64; rows]);
     let data = newton::Data { design: &design, penalised: 0, restraint: 0.0, truth, shares };

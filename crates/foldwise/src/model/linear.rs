@@ -12,7 +12,7 @@ use crate::kernel::linalg::least_squares;
 use crate::kernel::vector::{all_finite, mean};
 use crate::learned::Learned;
 use crate::message::Key;
-use crate::table::{Classes, Table};
+use crate::table::{Table, TargetKind};
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -36,24 +36,28 @@ impl Model for Linear {
         false
     }
 
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        let error = || {
-            Error::new("it predicts numbers, but the target has classes")
-                .cure(message!("use {}", Key::Model.set("logistic")))
-        };
-        classes.map_or(Ok(()), |_| Err(error()))
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        match kind {
+            TargetKind::Numbers => Ok(()),
+            TargetKind::Classes(_) => Err(Error::new("it predicts numbers, but the target has classes")
+                .cure(message!("use {}", Key::Model.set("logistic")))),
+        }
     }
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
-        Ok(vec![Coefficients::fitted(vec![solve(training, self.intercept)?], None, Learned::default())?])
+        Ok(vec![Coefficients::fitted(
+            vec![solve(training, self.intercept)?],
+            &TargetKind::Numbers,
+            Learned::default(),
+        )?])
     }
 
     fn objective(&self) -> Option<Objective> {
         Some(Objective::LeastSquares { intercept: self.intercept })
     }
 
-    fn load(&self, saved: &Learned, _: &Table, _: Option<&Classes>) -> Result<Box<dyn Predictor>> {
-        Coefficients::load(saved, None)
+    fn load(&self, saved: &Learned, _: &Table, _: &TargetKind) -> Result<Box<dyn Predictor>> {
+        Coefficients::load(saved, &TargetKind::Numbers)
     }
 }
 

@@ -32,7 +32,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::learned::{Learned, Scope};
 use crate::message::Key;
-use crate::table::{Classes, Table};
+use crate::table::{Table, TargetKind, Threshold};
 use crate::training::Training;
 use crate::words::bytes;
 use crate::{Error, ErrorKind, Result};
@@ -59,10 +59,8 @@ pub(crate) static MODELS: Registry<dyn Model> = Registry {
 
 /// A model with its settings chosen.
 pub(crate) trait Model: Send + Sync {
-    /// Refuses a target that it cannot serve. `classes` is `None` for numbers.
-    fn check_target(&self, _classes: Option<&Classes>) -> Result<()> {
-        Ok(())
-    }
+    /// Refuses a kind of target that it cannot serve.
+    fn check_target(&self, kind: &TargetKind) -> Result<()>;
 
     /// Refuses, before any work is done, to train on `rows` rows of `table` past its memory limit.
     fn check_cost(&self, _table: &Table, _rows: usize) -> Result<()> {
@@ -112,8 +110,7 @@ pub(crate) trait Model: Send + Sync {
     }
 
     /// Rebuilds a fit from what it saved. `saved` fits the columns, but may be damaged.
-    fn load(&self, saved: &Learned, columns: &Table, classes: Option<&Classes>)
-    -> Result<Box<dyn Predictor>>;
+    fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>>;
 }
 
 impl Catalogued for dyn Model {
@@ -149,9 +146,17 @@ pub(crate) enum Gives {
 }
 
 impl Gives {
+    /// Whether the predictions for this kind of target are probabilities.
+    pub fn has_probabilities(self, kind: &TargetKind) -> bool {
+        match kind {
+            TargetKind::Numbers => false,
+            TargetKind::Classes(_) => self != Self::Decisions,
+        }
+    }
+
     /// Refuses a threshold for a model that has no probability to compare with it.
-    pub fn check_threshold(self, classes: &Classes) -> Result<()> {
-        if self == Self::Decisions && !classes.is_split_evenly() {
+    pub fn check_threshold(self, threshold: Threshold) -> Result<()> {
+        if self == Self::Decisions && threshold.moved().is_some() {
             let error = crate::Error::new("the model gives no probabilities to split");
             return Err(error
                 .cure(message!("leave out {}; balance=true shifts the decision instead", Key::Threshold)));

@@ -6,7 +6,7 @@ use super::stage::{Source, Stage};
 use super::target::Target;
 use crate::formula::{Draft, Formula, Outputs, Term};
 use crate::model::{Gives, Reads};
-use crate::table::{Classes, Map, Op};
+use crate::table::{Classes, Map, Op, TargetKind, Threshold};
 use crate::{Error, Result};
 
 impl Fitted {
@@ -90,23 +90,23 @@ fn predict<'a>(head: &Head, draft: &'a Draft, cells: &[Term<'a>]) -> Result<Outp
         .iter()
         .flat_map(|value| [value.is_nan(), value.is_infinite()])
         .for_each(|fault| draft.refuse(fault));
-    Ok(match (head.classes.as_deref(), &head.target) {
-        (Some(classes), _) => Outputs::Class {
-            classes: classes.clone(),
-            position: decide(classes, draft, &values).value,
+    Ok(match (&head.kind, &head.target) {
+        (TargetKind::Classes(classes), _) => Outputs::Class {
+            classes: Classes::clone(classes),
+            position: decide(classes, head.kind.threshold(), draft, &values).value,
             values: values.iter().map(|value| value.value).collect(),
             are_probabilities: method.gives() != Gives::Decisions,
         },
-        (None, Some(target)) => Outputs::Number(restore(target, draft, values[0])?.value),
-        (None, None) => Outputs::Number(values[0].value),
+        (TargetKind::Numbers, Some(target)) => Outputs::Number(restore(target, draft, values[0])?.value),
+        (TargetKind::Numbers, None) => Outputs::Number(values[0].value),
     })
 }
 
-/// As [`Classes::decide`].
-fn decide<'a>(classes: &Classes, draft: &'a Draft, values: &[Term<'a>]) -> Term<'a> {
-    match classes.positive().filter(|_| !classes.is_split_evenly()) {
-        Some(0) => values[0].below(classes.threshold()).indicator(),
-        Some(_) => values[1].above(classes.threshold()).indicator(),
+/// As [`Threshold::decide`].
+fn decide<'a>(classes: &Classes, threshold: Threshold, draft: &'a Draft, values: &[Term<'a>]) -> Term<'a> {
+    match classes.positive().zip(threshold.moved()) {
+        Some((0, threshold)) => values[0].below(threshold).indicator(),
+        Some((_, threshold)) => values[1].above(threshold).indicator(),
         None => draft.largest(values),
     }
 }

@@ -9,18 +9,20 @@ use super::target::Target;
 use super::{Spec, on};
 use crate::Result;
 use crate::model::constant_prediction;
-use crate::table::{Columns, Table};
+use crate::table::{Columns, Table, Threshold};
 use crate::training::Training;
 
 /// A spec whose leading row-local steps are in place. They learn nothing, so all folds share them.
 pub(crate) struct Prefix {
     pub spec: Spec,
     pub chain: Chain,
+    /// For the models that it fits.
+    pub threshold: Threshold,
 }
 
 impl Prefix {
     /// Returns the table after those steps too.
-    pub fn new(spec: &Spec, table: &Table) -> Result<(Self, Table)> {
+    pub fn new(spec: &Spec, table: &Table, threshold: Threshold) -> Result<(Self, Table)> {
         let mut chain = Chain::new(table.columns().clone(), "").reserving(spec.covariates());
         let mut table = table.clone();
         let fixed = spec.steps.iter().take_while(|slot| !slot.is_choice()).flat_map(Slot::filled);
@@ -30,12 +32,12 @@ impl Prefix {
             table = stage.apply(&table)?;
             chain.push(stage);
         }
-        Ok((Self { spec: spec.clone(), chain }, table))
+        Ok((Self { spec: spec.clone(), chain, threshold }, table))
     }
 
     /// The same leading steps, for a spec that starts with them too.
     pub fn with_spec(&self, spec: Spec) -> Self {
-        Self { spec, chain: self.chain.clone() }
+        Self { spec, chain: self.chain.clone(), ..*self }
     }
 
     /// Whether a step that may read the stored cells will want their quantiles.
@@ -74,7 +76,7 @@ impl Prefix {
                 model: model.clone(),
                 target,
                 baseline: constant_prediction(outcome),
-                classes: outcome.shared_classes(),
+                kind: outcome.kind().with_threshold(self.threshold),
             });
         }
         Ok(self.finish(chain, training.table().columns(), head, given.table().rows(), choice))

@@ -11,9 +11,9 @@ use super::stage::Stage;
 use super::{Predictions, Spec, on};
 use crate::fingerprint::Seen;
 use crate::message::Key;
-use crate::model::Gives;
+
 use crate::shift::{Reference, Shift};
-use crate::table::{Classes, Columns, Field, Table};
+use crate::table::{Classes, Columns, Field, Table, Threshold};
 use crate::warning::{Finding, Warning, gather};
 use crate::words::counted;
 use crate::{Error, Result};
@@ -89,12 +89,12 @@ impl Fitted {
 
     /// The classes that it predicts; `None` for numbers, or with no model.
     pub fn classes(&self) -> Option<&Classes> {
-        self.head.as_ref()?.classes.as_deref()
+        self.head.as_ref()?.kind.classes()
     }
 
     /// Whether it predicts classes, and gives their probabilities.
     pub fn has_probabilities(&self) -> bool {
-        self.classes().is_some() && self.spec.gives() != Gives::Decisions
+        self.head.as_ref().is_some_and(|head| self.spec.gives().has_probabilities(&head.kind))
     }
 
     /// The features that it was fitted on, in their order.
@@ -136,10 +136,10 @@ impl Fitted {
 
     /// Splits two classes at this probability of the positive one.
     pub fn with_threshold(mut self, threshold: f64) -> Result<Self> {
-        let gives = self.head()?.model.method.gives();
-        let classes = Classes::split_at(self.classes(), threshold)?;
-        gives.check_threshold(&classes)?;
-        self.head.iter_mut().for_each(|head| head.classes = Some(classes.clone().into()));
+        let head = self.head.as_mut().ok_or_else(no_model)?;
+        let threshold = Threshold::new(threshold, &head.kind)?;
+        head.model.method.gives().check_threshold(threshold)?;
+        head.kind = head.kind.with_threshold(threshold);
         Ok(self)
     }
 
@@ -218,10 +218,7 @@ impl Fitted {
     }
 
     pub(crate) fn head(&self) -> Result<&Head> {
-        self.head.as_ref().ok_or_else(|| {
-            Error::new("this pipeline has steps but no model")
-                .cure(message!("use `transform`, or fit again with a {}", Key::Target))
-        })
+        self.head.as_ref().ok_or_else(no_model)
     }
 
     /// For the input of each stage, and then for the output, the columns that reach the result.
@@ -256,6 +253,11 @@ impl Fitted {
         let (rows, more) = chain::apply(self.fold_stages(), &rows, Some(&needed[self.shared..]))?;
         Ok((rows, [findings, more].concat(), shift))
     }
+}
+
+fn no_model() -> Error {
+    Error::new("this pipeline has steps but no model")
+        .cure(message!("use `transform`, or fit again with a {}", Key::Target))
 }
 
 fn marked(marks: &[bool]) -> Vec<usize> {

@@ -1,14 +1,12 @@
 //! The model at the end of a pipeline, and the checks on what goes into it and comes out.
 
-use std::sync::Arc;
-
 use super::Predictions;
 use super::target::Target;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::message::Key;
 use crate::model::{Model, Predictor, Reads};
-use crate::table::{Classes, Gaps, Map, Op, Table};
+use crate::table::{Gaps, Map, Op, Table, TargetKind};
 use crate::training::Training;
 use crate::warning::Finding;
 use crate::words::quoted;
@@ -21,7 +19,8 @@ pub(crate) struct Head {
     pub target: Option<Target>,
     /// What a model with no features would predict, to score new data against.
     pub baseline: Vec<f64>,
-    pub classes: Option<Arc<Classes>>,
+    /// What it predicts. Its classes have the threshold at which it decides between two.
+    pub kind: TargetKind,
 }
 
 impl Head {
@@ -49,7 +48,7 @@ impl Head {
             finish(self.predictor.predict(&ready)?, self.target.as_ref(), &ready)
         };
         let (values, finding) = predict().map_err(blame_model(self.model.name))?;
-        Ok((Predictions::new(values, self.classes.clone(), self.model.method.gives()), finding))
+        Ok((Predictions::new(values, self.kind.clone(), self.model.method.gives()), finding))
     }
 }
 

@@ -1,22 +1,21 @@
 //! What a model says of some rows.
 
-use std::sync::Arc;
-
 use crate::kernel::Matrix;
 use crate::model::Gives;
-use crate::table::Classes;
+use crate::table::{Classes, TargetKind};
 
 /// For each row, a number, or each class's probability or decision value.
 #[derive(Debug, Clone)]
 pub struct Predictions {
     pub(crate) values: Matrix,
-    classes: Option<Arc<Classes>>,
+    /// As the fitted model has it, with its threshold.
+    kind: TargetKind,
     pub(crate) gives: Gives,
 }
 
 impl Predictions {
-    pub(crate) fn new(values: Matrix, classes: Option<Arc<Classes>>, gives: Gives) -> Self {
-        Self { values, classes, gives }
+    pub(crate) fn new(values: Matrix, kind: TargetKind, gives: Gives) -> Self {
+        Self { values, kind, gives }
     }
 
     /// The same in the form of a model that `gives` no more, so that folds which chose different
@@ -32,7 +31,7 @@ impl Predictions {
 
     /// Whether the values are probabilities, rather than numbers or decision values.
     pub fn has_probabilities(&self) -> bool {
-        self.classes.is_some() && self.gives != Gives::Decisions
+        self.gives.has_probabilities(&self.kind)
     }
 
     /// The number of rows.
@@ -42,7 +41,7 @@ impl Predictions {
 
     /// The classes, unless the target is numeric.
     pub fn classes(&self) -> Option<&Classes> {
-        self.classes.as_deref()
+        self.kind.classes()
     }
 
     /// A row's predicted number alone, or a value for each class, of which a higher one is likelier.
@@ -52,6 +51,11 @@ impl Predictions {
 
     /// A row's predicted class, unless the target is numeric.
     pub fn class(&self, row: usize) -> Option<&str> {
-        self.classes().map(|classes| classes.names()[classes.decide(self.values(row))].as_str())
+        Some(&self.classes()?.names()[self.decided(row)?])
+    }
+
+    /// The position of that class.
+    pub(crate) fn decided(&self, row: usize) -> Option<usize> {
+        Some(self.kind.threshold().decide(self.classes()?, self.values(row)))
     }
 }

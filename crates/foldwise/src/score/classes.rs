@@ -2,7 +2,7 @@
 
 use super::{Metric, Ranking};
 use crate::kernel::Matrix;
-use crate::table::{Classes, Outcome};
+use crate::table::{Classes, Outcome, Threshold};
 
 const LEAST_PROBABILITY: f64 = 1e-15;
 
@@ -31,6 +31,7 @@ impl<'a> Scorer<'a> {
         truth: &'a Outcome,
         classes: &Classes,
         probabilities: &'a Matrix,
+        threshold: Threshold,
         metrics: &'a [Metric],
     ) -> Self {
         let rows = probabilities.rows();
@@ -39,7 +40,7 @@ impl<'a> Scorer<'a> {
         let ranks = metrics.contains(&Metric::Auc) || metrics.contains(&Metric::AveragePrecision);
         let ranking = |&class: &usize| Ranking::new(rows, |row| probabilities[(row, class)]);
         let rankings = positives.iter().filter(|_| ranks).map(ranking).collect();
-        let decided = (0..rows).map(|row| classes.decide(probabilities.row(row))).collect();
+        let decided = (0..rows).map(|row| threshold.decide(classes, probabilities.row(row))).collect();
         Self { truth, probabilities, metrics, decided, positives, rankings }
     }
 

@@ -3,11 +3,15 @@
 use super::estimate::Pool;
 use super::interval::{Interval, newcombe, wilson};
 use super::{Evaluation, Metric};
+use crate::table::TargetKind;
 
 impl Evaluation<'_> {
     /// Newcombe's or Wilson's interval, counting each group once.
     pub(super) fn score_interval(&self, metric: Metric, value: f64, pool: &Pool) -> Option<Interval> {
-        let classes = self.outcome.classes()?;
+        let classes = match self.outcome.kind() {
+            TargetKind::Numbers => return None,
+            TargetKind::Classes(classes) => classes,
+        };
         let units = |test: &dyn Fn(usize) -> bool| {
             let rows: Vec<usize> =
                 (0..pool.rows.len()).filter(|&at| test(at)).map(|at| pool.rows[at]).collect();
@@ -17,7 +21,8 @@ impl Evaluation<'_> {
             classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
         let having = |&class: &usize| units(&|at| pool.truth.class(at) == class);
         let lacking = |&class: &usize| units(&|at| pool.truth.class(at) != class);
-        let called = |&class: &usize| units(&|at| classes.decide(pool.predicted.row(at)) == class);
+        let called =
+            |&class: &usize| units(&|at| self.threshold.decide(classes, pool.predicted.row(at)) == class);
         let counts: Vec<f64> = match metric {
             Metric::Auc => {
                 let sizes = positives.iter().map(|class| (having(class), lacking(class)));
@@ -26,7 +31,8 @@ impl Evaluation<'_> {
             // F1 follows from the share of hits among the rows that are positive or are called so.
             Metric::F1 if let [positive] = positives[..] => {
                 let is_either = |at: usize| {
-                    pool.truth.class(at) == positive || classes.decide(pool.predicted.row(at)) == positive
+                    pool.truth.class(at) == positive
+                        || self.threshold.decide(classes, pool.predicted.row(at)) == positive
                 };
                 let (low, high) = Some(units(&is_either))
                     .filter(|&count| count > 0.0)

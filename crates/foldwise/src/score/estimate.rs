@@ -11,7 +11,7 @@ use super::{Metric, Scorer, mean_of_defined};
 use crate::kernel::Matrix;
 use crate::kernel::random::{Purpose, Random};
 use crate::split::Groups;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind, Threshold};
 use crate::warning::Warning;
 
 /// With fewer held-out rows than this in most folds, a fold's own score means little.
@@ -80,6 +80,8 @@ pub(crate) struct Evaluation<'a> {
     pub groups: &'a Groups,
     /// The folds of each repeat. All repeats have as many.
     pub repeats: Vec<Vec<Held<'a>>>,
+    /// Where the predictions of two classes are split.
+    pub threshold: Threshold,
     pub metrics: &'a [Metric],
     pub leave_one_out: bool,
     pub seed: u64,
@@ -117,7 +119,10 @@ impl Evaluation<'_> {
         // Leaving a row out makes its class the rarer one, so a fold's own shares could be wrong for every row.
         let rows = self.outcome.values().len() as f64;
         let shares: Vec<f64> = self.outcome.class_counts().iter().map(|&count| count as f64 / rows).collect();
-        let is_shared = self.leave_one_out && !shares.is_empty();
+        let is_shared = match self.outcome.kind() {
+            TargetKind::Numbers => false,
+            TargetKind::Classes(_) => self.leave_one_out,
+        };
         let constant =
             |held: &Held<'_>| if is_shared { &shares } else { held.baseline }.repeat(held.rows.len());
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
@@ -222,14 +227,16 @@ impl Evaluation<'_> {
     fn score(&self, pools: &[Pool]) -> Vec<Values> {
         pools
             .par_iter()
-            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics).scores(None))
+            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.threshold, self.metrics).scores(None))
             .collect()
     }
 
     /// The pooled scores of resamples of the held-out groups.
     fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
-        let scorers: Vec<_> =
-            pools.iter().map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.metrics)).collect();
+        let scorers: Vec<_> = pools
+            .iter()
+            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.threshold, self.metrics))
+            .collect();
         let mut groups: Vec<usize> =
             pools.iter().flat_map(|pool| &pool.rows).map(|&row| self.groups.of_row()[row]).collect();
         groups.sort_unstable();

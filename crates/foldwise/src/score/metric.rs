@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::message::Key;
 use crate::model::Gives;
-use crate::table::Classes;
+use crate::table::TargetKind;
 use crate::words::{listed, quoted, suggest};
 use crate::{Error, Result};
 
@@ -86,31 +86,42 @@ impl Metric {
     }
 
     /// The scores that suit a target and a model.
-    pub(crate) fn all(classes: Option<&Classes>, gives: Gives) -> &'static [Self] {
-        match (classes, gives) {
-            (None, _) => FOR_NUMBERS,
-            (Some(_), Gives::Decisions) => &FOR_CLASSES[..FOR_CLASSES.len() - 2],
-            (Some(_), _) => FOR_CLASSES,
+    pub(crate) fn all(kind: &TargetKind, gives: Gives) -> &'static [Self] {
+        match kind {
+            TargetKind::Numbers => FOR_NUMBERS,
+            TargetKind::Classes(_) if gives == Gives::Decisions => &FOR_CLASSES[..FOR_CLASSES.len() - 2],
+            TargetKind::Classes(_) => FOR_CLASSES,
         }
     }
 
     /// The main score of a target, unless the user names another.
-    pub(crate) fn usual(classes: Option<&Classes>) -> Self {
-        match classes.map(Classes::len) {
-            Some(2) => Auc,
-            Some(_) => BalancedAccuracy,
-            None => Rmse,
+    pub(crate) fn usual(kind: &TargetKind) -> Self {
+        match kind {
+            TargetKind::Numbers => Rmse,
+            TargetKind::Classes(classes) if classes.len() == 2 => Auc,
+            TargetKind::Classes(_) => BalancedAccuracy,
+        }
+    }
+
+    /// The score that tuning goes by, unless the user names another. It is a loss where the models give
+    /// one, because AUC saturates, and tuning by it picks a nearly constant model.
+    pub(crate) fn for_tuning(kind: &TargetKind, gives: Gives, main: Self) -> Self {
+        match (kind, gives) {
+            (TargetKind::Numbers, _) => Rmse,
+            (TargetKind::Classes(_), Gives::Probabilities) => LogLoss,
+            (TargetKind::Classes(_), Gives::Shares) => Brier,
+            (TargetKind::Classes(_), Gives::Decisions) => main,
         }
     }
 
     /// Refuses a score, given in `option`, that does not suit the target or the model.
-    pub(crate) fn checked(self, option: Key, classes: Option<&Classes>, gives: Gives) -> Result<Self> {
-        let all = Self::all(classes, gives);
-        let subject = match classes {
+    pub(crate) fn checked(self, option: Key, kind: &TargetKind, gives: Gives) -> Result<Self> {
+        let all = Self::all(kind, gives);
+        let subject = match kind {
             _ if all.contains(&self) => return Ok(self),
-            Some(_) if FOR_CLASSES.contains(&self) => "a model that gives no probabilities",
-            Some(_) => "classes",
-            None => "numbers",
+            TargetKind::Classes(_) if FOR_CLASSES.contains(&self) => "a model that gives no probabilities",
+            TargetKind::Classes(_) => "classes",
+            TargetKind::Numbers => "numbers",
         };
         Err(Error::new(format!("{} is not a score for {subject}", quoted(self.name()))).cure(message!(
             "give {} one of {}",

@@ -18,7 +18,7 @@ pub(crate) use interval::wilson;
 pub use metric::Metric;
 
 use crate::kernel::Matrix;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind, Threshold};
 
 /// Scores one set of predictions, with each row counted any number of times. Sorting is done once,
 /// so that a bootstrap resample costs one pass.
@@ -29,10 +29,19 @@ pub(crate) enum Scorer<'a> {
 
 impl<'a> Scorer<'a> {
     /// A scorer for these metrics.
-    pub fn new(truth: &'a Outcome, predicted: &'a Matrix, metrics: &'a [Metric]) -> Self {
-        match truth.classes() {
-            Some(classes) => Self::Classes(classes::Scorer::new(truth, classes, predicted, metrics)),
-            None => Self::Numbers(numbers::Scorer::new(truth.values(), predicted.cells(), metrics)),
+    pub fn new(
+        truth: &'a Outcome,
+        predicted: &'a Matrix,
+        threshold: Threshold,
+        metrics: &'a [Metric],
+    ) -> Self {
+        match truth.kind() {
+            TargetKind::Classes(classes) => {
+                Self::Classes(classes::Scorer::new(truth, classes, predicted, threshold, metrics))
+            }
+            TargetKind::Numbers => {
+                Self::Numbers(numbers::Scorer::new(truth.values(), predicted.cells(), metrics))
+            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::estimate::Values;
 use super::{Evaluation, Headline, Metric, Score};
 use crate::message::Key;
+use crate::table::TargetKind;
 use crate::warning::{Code, Warning};
 use crate::words::listed;
 
@@ -45,9 +46,9 @@ impl Evaluation<'_> {
                 String::new()
             };
             let cure = if by_fold.len() > 1 { " Larger folds help." } else { "" };
-            let why = match self.outcome.classes() {
-                Some(_) => "a class was absent or never predicted, or there were too few rows",
-                None => "values did not vary or overflowed, or there were too few rows",
+            let why = match self.outcome.kind() {
+                TargetKind::Classes(_) => "a class was absent or never predicted, or there were too few rows",
+                TargetKind::Numbers => "values did not vary or overflowed, or there were too few rows",
             };
             let message = format!("No value or interval for {}{place}: {why}.{cure}", listed(lacking, 3));
             warnings.push(Warning::new(Code::UndefinedScore, message));

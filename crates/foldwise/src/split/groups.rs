@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 
 /// Each row's group, numbered in order of first appearance. Without groups, each row is its own.
 #[derive(Debug, Clone)]
@@ -73,8 +73,10 @@ impl Groups {
 
     /// How many groups have a row of each class. Empty for a numeric target.
     pub fn per_class(&self, outcome: &Outcome) -> Vec<usize> {
-        let Some(classes) = outcome.classes().filter(|_| !self.are_singletons()) else {
-            return outcome.class_counts();
+        let classes = match outcome.kind() {
+            TargetKind::Numbers => return Vec::new(),
+            TargetKind::Classes(_) if self.are_singletons() => return outcome.class_counts(),
+            TargetKind::Classes(classes) => classes,
         };
         let pairs: HashSet<_> =
             self.of_row.iter().enumerate().map(|(row, group)| (outcome.class(row), group)).collect();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::{Groups, Split};
 use crate::kernel::random::Random;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 
 /// Groups are balanced over this many quantile bins of a numeric target.
 const BINS: usize = 4;
@@ -17,7 +17,10 @@ pub(super) fn folds(outcome: Option<&Outcome>, groups: &Groups, folds: usize, ra
     if let Some(values) = outcome.map(Outcome::values) {
         order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
     }
-    let is_numeric = outcome.is_some_and(|outcome| outcome.classes().is_none());
+    let is_numeric = match outcome.map(Outcome::kind) {
+        Some(TargetKind::Numbers) => true,
+        Some(TargetKind::Classes(_)) | None => false,
+    };
     let mut assigned = vec![0; rows];
     if groups.are_singletons() {
         // Deal the sorted rows like cards. Classes need an unbroken rotation to be even. Numbers

@@ -6,7 +6,7 @@ use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::vector::{dot, standardise};
 use crate::summary::{Moments, Summary, ranks};
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 use crate::training::Training;
 
 pub(super) const SELECT: Entry<dyn Step> = Entry {
@@ -45,13 +45,15 @@ impl Measure for Select {
 
     fn measure(&self, training: &Training) -> Result<Vec<f64>> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let scores = match (outcome.classes(), self.ranked) {
-            (Some(_), false) => f_ratios(&training.class_moments()?),
-            (None, false) if let Some(correlations) = training.far_correlations() => correlations,
-            (Some(classes), true) => {
+        let scores = match (outcome.kind(), self.ranked) {
+            (TargetKind::Classes(_), false) => f_ratios(&training.class_moments()?),
+            (TargetKind::Numbers, false) if let Some(correlations) = training.far_correlations() => {
+                correlations
+            }
+            (TargetKind::Classes(classes), true) => {
                 table.map_columns(|_, values| kruskal_wallis(values, outcome, classes.len()))
             }
-            (None, _) => {
+            (TargetKind::Numbers, _) => {
                 let complete = self.standardised(outcome.values().to_vec());
                 table.map_columns(|_, values| self.correlation(values, outcome.values(), &complete))
             }

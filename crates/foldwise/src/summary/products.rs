@@ -7,7 +7,7 @@ use crate::kernel::linalg::add_square;
 use crate::kernel::parallel::{map_pieces, pieces};
 use crate::kernel::simd::vectorised;
 use crate::kernel::vector::add_scaled;
-use crate::table::{Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 
 const TILE_ROWS: usize = 256;
 /// Each fold merges every other block, so the work grows with the square of the number of folds.
@@ -112,7 +112,7 @@ pub(crate) struct ProductBlocks {
 impl ProductBlocks {
     /// `None` unless the outcome is numeric and the folds hold out each row once.
     pub fn new(table: &Table, outcome: Option<&Outcome>, held_out: &[Vec<usize>]) -> Option<Self> {
-        let outcome = outcome.filter(|outcome| outcome.classes().is_none())?;
+        let outcome = outcome.filter(|outcome| *outcome.kind() == TargetKind::Numbers)?;
         let is_partition = held_out.iter().map(Vec::len).sum::<usize>() == table.rows();
         (is_partition && held_out.len() <= MOST_FOLDS).then(|| Self {
             table: table.clone(),

@@ -7,6 +7,7 @@ mod labels;
 mod map;
 mod outcome;
 mod scan;
+mod target;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,8 +18,10 @@ pub(crate) use columns::{Columns, PackedColumns};
 pub(crate) use direct::Direct;
 pub use labels::Labels;
 pub(crate) use map::{Map, Op, Values};
-pub use outcome::{Classes, Outcome};
+pub use outcome::Outcome;
 pub(crate) use scan::Gaps;
+pub use target::Classes;
+pub(crate) use target::{TargetKind, Threshold};
 
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;

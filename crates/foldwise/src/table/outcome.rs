@@ -2,92 +2,17 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::Labels;
-use crate::kernel::vector::largest;
+use super::{Classes, Labels, TargetKind, Threshold};
 use crate::message::Key;
 use crate::words::{counted, listed, quoted, suggest};
 use crate::{Error, Result};
-
-const EVEN: f64 = 0.5;
-
-/// The classes of a target, in sorted order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Classes {
-    names: Vec<String>,
-    /// Present when there are exactly two classes.
-    positive: Option<usize>,
-    /// Two classes are split at this probability of the positive one.
-    threshold: f64,
-}
-
-impl Classes {
-    /// The names, in sorted order.
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    /// The position of the positive class, when there are two.
-    pub fn positive(&self) -> Option<usize> {
-        self.positive
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.names.len()
-    }
-
-    /// The number of values in a prediction: one for each class, or the one number.
-    pub(crate) fn outputs(classes: Option<&Self>) -> usize {
-        classes.map_or(1, Self::len)
-    }
-
-    /// The probability of the positive class at which two classes are split.
-    pub fn threshold(&self) -> f64 {
-        self.threshold
-    }
-
-    pub(crate) fn is_split_evenly(&self) -> bool {
-        self.threshold == EVEN
-    }
-
-    /// The same two classes, split at another probability.
-    pub(crate) fn split_at(classes: Option<&Self>, threshold: f64) -> Result<Self> {
-        match classes.filter(|classes| classes.len() == 2) {
-            Some(classes) if threshold > 0.0 && threshold < 1.0 => Ok(Self { threshold, ..classes.clone() }),
-            Some(_) => Err(Error::new("a threshold is a probability")
-                .cure(message!("give {} between 0 and 1", Key::Threshold))),
-            None => Err(Error::new("a threshold needs a target of two classes")
-                .cure(message!("leave out {}", Key::Threshold))),
-        }
-    }
-
-    /// The class that these probabilities or decision values predict. A tie goes to the first.
-    pub(crate) fn decide(&self, values: &[f64]) -> usize {
-        match self.positive.filter(|_| !self.is_split_evenly()) {
-            Some(positive) if values[positive] > self.threshold => positive,
-            Some(positive) if values[positive] < self.threshold => 1 - positive,
-            Some(_) => 0,
-            None => largest(values),
-        }
-    }
-
-    /// Whether classes read from a file are ones that could have been saved.
-    pub(crate) fn is_sound(&self) -> bool {
-        let distinct = Labels::new(self.names.iter().map(String::as_str)).names.len() == self.len();
-        distinct
-            && (self.is_split_evenly() || Self::split_at(Some(self), self.threshold).is_ok())
-            && self.positive.map_or(self.len() > 2, |positive| self.len() == 2 && positive < 2)
-    }
-}
 
 /// The target's value in each row.
 #[derive(Debug, Clone)]
 pub struct Outcome {
     /// A number, or a position among the classes; NaN if missing.
     values: Arc<Vec<f64>>,
-    classes: Option<Arc<Classes>>,
+    kind: TargetKind,
 }
 
 impl Outcome {
@@ -96,7 +21,7 @@ impl Outcome {
         match values.iter().position(|value| value.is_infinite()) {
             Some(row) => Err(Error::new(format!("the target is infinite in row {}", row + 1))
                 .cure("correct it, or make it missing")),
-            None => Ok(Self { values: Arc::new(values), classes: None }),
+            None => Ok(Self { values: Arc::new(values), kind: TargetKind::Numbers }),
         }
     }
 
@@ -120,9 +45,9 @@ impl Outcome {
         let classes = Classes {
             positive: (labels.names.len() == 2).then_some(1),
             names: labels.names,
-            threshold: EVEN,
+            threshold: Threshold::EVEN,
         };
-        Ok(Self { values, classes: Some(Arc::new(classes)) })
+        Ok(Self { values, kind: TargetKind::Classes(Arc::new(classes)) })
     }
 
     /// Labels among classes that are already known, such as a fitted model's.
@@ -137,32 +62,37 @@ impl Outcome {
             }
         };
         let values = labels.iter().map(|label| code(label.as_ref())).collect::<Result<_>>()?;
-        Ok(Self { values: Arc::new(values), classes: Some(Arc::new(classes.clone())) })
+        Ok(Self { values: Arc::new(values), kind: TargetKind::Classes(Arc::new(classes.clone())) })
     }
 
     /// Makes the class of this name the positive one of two.
     pub fn with_positive(self, name: &str) -> Result<Self> {
-        let Some(classes) = self.classes.as_ref().filter(|classes| classes.len() == 2) else {
-            let has = self.classes().map_or("numbers".to_owned(), |classes| counted(classes.len(), "class"));
-            return Err(Error::new(format!("a positive class needs two classes, but the target has {has}"))
-                .cure(message!("leave out {}", Key::Positive)));
+        let refuse = |has: String| {
+            Error::new(format!("a positive class needs two classes, but the target has {has}"))
+                .cure(message!("leave out {}", Key::Positive))
+        };
+        let classes = match &self.kind {
+            TargetKind::Classes(classes) if classes.len() == 2 => classes,
+            TargetKind::Classes(classes) => return Err(refuse(counted(classes.len(), "class"))),
+            TargetKind::Numbers => return Err(refuse("numbers".to_owned())),
         };
         let Some(positive) = classes.names.iter().position(|class| class == name) else {
             return Err(Error::new(format!("the target has no class {}", quoted(name)))
                 .cure(suggest(name, classes.names.iter().map(String::as_str))));
         };
         let classes = Classes { positive: Some(positive), ..Classes::clone(classes) };
-        Ok(Self { classes: Some(Arc::new(classes)), ..self })
+        Ok(Self { kind: TargetKind::Classes(Arc::new(classes)), ..self })
     }
 
-    /// Splits two classes at this probability of the positive one, instead of at 0.5.
+    /// Has a study of this outcome split two classes at this probability of the positive one, instead of at 0.5.
     pub fn with_threshold(self, threshold: f64) -> Result<Self> {
-        Ok(Self { classes: Some(Arc::new(Classes::split_at(self.classes(), threshold)?)), ..self })
+        let threshold = Threshold::new(threshold, &self.kind)?;
+        Ok(Self { kind: self.kind.with_threshold(threshold), ..self })
     }
 
     /// The classes, unless the target is numeric.
     pub fn classes(&self) -> Option<&Classes> {
-        self.classes.as_deref()
+        self.kind.classes()
     }
 
     /// Each row's number, or the position of its class; NaN where it is missing.
@@ -171,17 +101,17 @@ impl Outcome {
     }
 
     /// From values that are known to be sound.
-    pub(crate) fn of(classes: Option<Classes>, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), classes: classes.map(Arc::new) }
+    pub(crate) fn of(kind: TargetKind, values: Vec<f64>) -> Self {
+        Self { values: Arc::new(values), kind }
     }
 
     /// Other values of the same target.
     pub(crate) fn with_values(&self, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), classes: self.classes.clone() }
+        Self { values: Arc::new(values), kind: self.kind.clone() }
     }
 
-    pub(crate) fn shared_classes(&self) -> Option<Arc<Classes>> {
-        self.classes.clone()
+    pub(crate) fn kind(&self) -> &TargetKind {
+        &self.kind
     }
 
     pub(crate) fn class(&self, row: usize) -> usize {
@@ -190,8 +120,10 @@ impl Outcome {
 
     /// How many rows each class has. Empty for a numeric target.
     pub(crate) fn class_counts(&self) -> Vec<usize> {
-        let Some(classes) = self.classes() else { return Vec::new() };
-        let mut counts = vec![0; classes.len()];
+        let mut counts = match &self.kind {
+            TargetKind::Numbers => return Vec::new(),
+            TargetKind::Classes(classes) => vec![0; classes.len()],
+        };
         (0..self.values.len()).for_each(|row| counts[self.class(row)] += 1);
         counts
     }

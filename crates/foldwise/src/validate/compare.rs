@@ -57,7 +57,7 @@ impl Record {
         } else {
             Gives::Probabilities
         };
-        let metrics = [metric.checked(Key::Metric, self.truth.classes(), gives)?];
+        let metrics = [metric.checked(Key::Metric, self.truth.kind(), gives)?];
         // Both are scored on the reference's lines, so that their resamples are the same.
         let groups = Labels::new(reference.groups.iter().map(String::as_str)).codes;
         let groups = Groups::new(groups.into_iter().map(|code| code.map_or(0, |code| code + 1)));
@@ -101,7 +101,17 @@ impl Record {
             folds.iter().zip(predictions.by_ref()).map(held).collect()
         };
         let repeats = self.folds.chunk_by(|a, b| a.repeat == b.repeat).map(&mut repeat).collect();
-        Evaluation { outcome, groups, repeats, metrics, leave_one_out: self.leave_one_out, seed: 0 }
+        // A record keeps its run's threshold where a study is given one: beside the classes.
+        let threshold = outcome.kind().threshold();
+        Evaluation {
+            outcome,
+            groups,
+            repeats,
+            threshold,
+            metrics,
+            leave_one_out: self.leave_one_out,
+            seed: 0,
+        }
     }
 
     fn check_against(&self, other: &Self) -> Result<(), String> {

@@ -134,9 +134,10 @@ impl Job<'_> {
         let gives = predicted.peek().map_or(spec.gives(), |(predictions, _)| predictions.gives);
         let predicted = predicted.map(|(predictions, baseline)| (&predictions.values, &baseline[..]));
         let scores = self
-            .evaluation(outcome, splits, predicted, Metric::all(outcome.classes(), gives))
+            .evaluation(outcome, splits, predicted, Metric::all(outcome.kind(), gives))
             .scores(self.setup.metric);
-        let mut summary = Summary::new(&scores, outcome, spec, features, self.setup.metric, warnings);
+        let mut summary =
+            Summary::new(&scores, outcome, self.study.threshold, spec, features, self.setup.metric, warnings);
         summary.design = Some(self.describe(splits));
         (summary, scores)
     }
@@ -162,6 +163,7 @@ impl Job<'_> {
             outcome,
             groups: &self.layout.groups,
             repeats: splits.iter().map(repeat).collect(),
+            threshold: self.study.threshold,
             metrics,
             leave_one_out: self.design.is_leave_one_out(),
             seed: self.design.seed,

@@ -27,8 +27,9 @@ impl Fitted {
                 .cure("build the outcomes with `Outcome::among`, from the model's classes"));
         }
         design.check(table.rows())?;
-        let (classes, gives) = (self.classes(), predicted.output.gives);
-        let metric = metric.unwrap_or(Metric::usual(classes)).checked(Key::Metric, classes, gives)?;
+        let kind = &self.head()?.kind;
+        let gives = predicted.output.gives;
+        let metric = metric.unwrap_or(Metric::usual(kind)).checked(Key::Metric, kind, gives)?;
         let (rows, missing) = rows_with_outcome(table, truth)?;
         let values = &predicted.output.values;
         let values = crate::kernel::Matrix::from_fn(rows.len(), values.columns(), |row, output| {
@@ -44,7 +45,8 @@ impl Fitted {
                 predicted: &values,
                 baseline: self.baseline()?,
             }]],
-            metrics: Metric::all(classes, gives),
+            threshold: kind.threshold(),
+            metrics: Metric::all(kind, gives),
             leave_one_out: false,
             seed: design.seed,
         };
@@ -53,6 +55,7 @@ impl Fitted {
         let mut summary = Summary::new(
             &evaluation.scores(metric),
             evaluation.outcome,
+            evaluation.threshold,
             self.spec(),
             features,
             metric,

@@ -9,13 +9,13 @@ use super::tune::Tuner;
 use crate::checks::{self, Evidence};
 use crate::kernel::random::{Purpose, Random, Seed};
 use crate::message::Key;
-use crate::model::Gives;
+
 use crate::pipeline::{Applied, Choice, Fitted, Prefix, Spec, blame_model};
 use crate::score::Metric;
 use crate::shift::Reference;
 use crate::split::{Design, Layout, Split};
 use crate::summary::{Summary, Tails};
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind, Threshold};
 use crate::training::{Cohort, Folds, Training};
 use crate::warning::{Code, Finding, Warning};
 use crate::words::{counted, listed, quoted};
@@ -90,8 +90,9 @@ impl<'a> Job<'a> {
             (table, design, outcome) = (table.take(&kept), design.take(&kept), Some(given.take(&kept)));
             warnings.push(warning);
         }
-        check(&study.spec, outcome.as_ref())?;
-        let (metric, tune_metric) = metrics(study, outcome.as_ref().and_then(Outcome::classes))?;
+        let kind = outcome.as_ref().map(Outcome::kind);
+        check(&study.spec, kind, study.threshold)?;
+        let (metric, tune_metric) = metrics(study, kind.unwrap_or(&TargetKind::Numbers))?;
         let layout = Arc::new(design.layout(&table)?);
         let features = match &study.chunks {
             Some(chunks) => {
@@ -99,7 +100,7 @@ impl<'a> Job<'a> {
             }
             None => table.clone(),
         };
-        let (prefix, shared) = Prefix::new(&study.spec, &features)?;
+        let (prefix, shared) = Prefix::new(&study.spec, &features, study.threshold)?;
         let cohort = match study.chunks {
             Some(_) => Cohort::new(&table, outcome.clone(), false)?,
             None => Cohort::new(&shared, outcome.clone(), prefix.sorts())?,
@@ -268,7 +269,7 @@ impl<'a> Job<'a> {
 }
 
 /// Refuses a pipeline that cannot serve the target.
-fn check(spec: &Spec, outcome: Option<&Outcome>) -> Result<()> {
+fn check(spec: &Spec, kind: Option<&TargetKind>, threshold: Threshold) -> Result<()> {
     if !spec.has_model() {
         let needs = match spec.target_steps() {
             Some(_) => message!("{} need a model", Key::TargetSteps),
@@ -288,34 +289,29 @@ fn check(spec: &Spec, outcome: Option<&Outcome>) -> Result<()> {
             Key::Model.set("none")
         ))
     };
-    let classes = outcome.ok_or_else(no_target)?.classes();
-    if classes.is_some() && spec.target_steps().is_some() {
+    let kind = kind.ok_or_else(no_target)?;
+    let takes_target_steps = match kind {
+        TargetKind::Numbers => true,
+        TargetKind::Classes(_) => false,
+    };
+    if spec.target_steps().is_some() && !takes_target_steps {
         return Err(Error::new(message!(
             "{} need a numeric target, but this one has classes",
             Key::TargetSteps
         ))
         .cure(message!("leave them out, or give {}", Key::Task.set("regression"))));
     }
-    spec.models().try_for_each(|model| {
-        let check_threshold = |classes| model.method.gives().check_threshold(classes);
-        model
-            .method
-            .check_target(classes)
-            .and(classes.map_or(Ok(()), check_threshold))
-            .map_err(blame_model(model.name))
-    })
+    for model in spec.models() {
+        let checked = model.method.check_target(kind).and(model.method.gives().check_threshold(threshold));
+        checked.map_err(blame_model(model.name))?;
+    }
+    Ok(())
 }
 
-/// The main score, and the one that tuning goes by. That is a loss where the models give one,
-/// because AUC saturates, and tuning by it picks a nearly constant model.
-fn metrics(study: &Study, classes: Option<&Classes>) -> Result<(Metric, Metric)> {
+/// The main score, and the one that tuning goes by.
+fn metrics(study: &Study, kind: &TargetKind) -> Result<(Metric, Metric)> {
     let gives = study.spec.gives();
-    let main = study.metric.unwrap_or(Metric::usual(classes)).checked(Key::Metric, classes, gives)?;
-    let usual = match (classes, gives) {
-        (None, _) => Metric::Rmse,
-        (_, Gives::Probabilities) => Metric::LogLoss,
-        (_, Gives::Shares) => Metric::Brier,
-        (_, Gives::Decisions) => main,
-    };
-    Ok((main, study.tune_metric.unwrap_or(usual).checked(Key::TuneMetric, classes, gives)?))
+    let main = study.metric.unwrap_or(Metric::usual(kind)).checked(Key::Metric, kind, gives)?;
+    let tuning = study.tune_metric.unwrap_or(Metric::for_tuning(kind, gives, main));
+    Ok((main, tuning.checked(Key::TuneMetric, kind, gives)?))
 }

@@ -78,12 +78,12 @@ impl Study {
         if (packed.len(), permutations.len()) != (splits.len() * splits[0].len(), self.permutations) {
             return Err(Error::new("the workers' results do not make up this study"));
         }
-        let classes = job.target()?.shared_classes();
+        let kind = job.target()?.kind().with_threshold(self.threshold);
         let unpack = |(number, fold): (usize, PackedFold)| {
             let (place, (values, gives, baseline)) =
                 ([number / splits[0].len(), number % splits[0].len()], fold.predicted);
             let judged = Judged {
-                predicted: (Predictions::new(values, classes.clone(), gives), baseline),
+                predicted: (Predictions::new(values, kind.clone(), gives), baseline),
                 winner: fold.winner,
                 usage: fold.usage.map(|(columns, used, coefficients, selects)| Usage {
                     columns: columns.unpacked(table.columns()),

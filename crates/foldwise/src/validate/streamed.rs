@@ -146,7 +146,7 @@ impl<'a> Streamed<'a> {
         if let Some(sample) = sample.filter(|_| fold + 2 >= split.len()) {
             findings.extend(checks::of_fit(&fitted, &Training::plain(sample.clone(), None))?);
         }
-        let predictions = Predictions::new(values.swap_remove(0), head.classes.clone(), Gives::Probabilities);
+        let predictions = Predictions::new(values.swap_remove(0), head.kind.clone(), Gives::Probabilities);
         let judged = Judged {
             predicted: (predictions, head.baseline.clone()),
             winner: Winner::new(&job.study.spec, &fitted, &fit.choice),

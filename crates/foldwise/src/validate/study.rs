@@ -11,7 +11,7 @@ use crate::model::{Estimator, foreign};
 use crate::pipeline::{Applied, Fitted, Spec};
 use crate::score::Metric;
 use crate::split::Design;
-use crate::table::{Outcome, Table};
+use crate::table::{Outcome, Table, Threshold};
 
 /// A table and a pipeline, with whatever else the job needs.
 ///
@@ -23,6 +23,7 @@ pub struct Study {
     pub(crate) chunks: Option<Arc<dyn Chunks>>,
     pub(crate) spec: Spec,
     pub(crate) outcome: Option<Outcome>,
+    pub(crate) threshold: Threshold,
     pub(crate) design: Design,
     pub(crate) metric: Option<Metric>,
     pub(crate) tune_metric: Option<Metric>,
@@ -39,6 +40,7 @@ impl Study {
             chunks: None,
             spec,
             outcome: None,
+            threshold: Threshold::EVEN,
             design: Design::default(),
             metric: None,
             tune_metric: None,
@@ -51,7 +53,7 @@ impl Study {
     /// What the model is to predict.
     #[must_use]
     pub fn outcome(self, outcome: Outcome) -> Self {
-        Self { outcome: Some(outcome), ..self }
+        Self { threshold: outcome.kind().threshold(), outcome: Some(outcome), ..self }
     }
 
     /// How rows are divided. [`Self::fit`] uses only its groups, times, seed and inner folds.

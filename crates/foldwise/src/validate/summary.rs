@@ -9,7 +9,7 @@ use crate::pipeline::Spec;
 use crate::score::{Metric, Score, Scores};
 use crate::shift::ShiftSummary;
 use crate::split::DesignKind;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind, Threshold};
 use crate::warning::Warning;
 
 /// The scores and warnings, with what they describe. As JSON, it is `summary.json`.
@@ -111,18 +111,22 @@ impl Summary {
     pub(super) fn new(
         scores: &Scores,
         outcome: &Outcome,
+        threshold: Threshold,
         spec: &Spec,
         features: usize,
         metric: Metric,
         mut warnings: Vec<Warning>,
     ) -> Self {
-        let classes = outcome.classes();
+        let (task, classes) = match outcome.kind() {
+            TargetKind::Numbers => (Task::Regression, None),
+            TargetKind::Classes(classes) => (Task::Classification, Some(classes)),
+        };
         warnings.extend_from_slice(&scores.warnings);
         warnings.sort_by_key(|warning| warning.code);
         let names = classes.iter().flat_map(|classes| classes.names().iter().cloned());
         Self {
             format: 1,
-            task: if classes.is_some() { Task::Classification } else { Task::Regression },
+            task,
             rows: outcome.values().len(),
             features,
             classes: names
@@ -130,9 +134,7 @@ impl Summary {
                 .map(|(name, rows)| ClassCount { name, rows })
                 .collect(),
             positive: classes.and_then(|classes| Some(classes.names()[classes.positive()?].clone())),
-            threshold: classes
-                .filter(|classes| !classes.is_split_evenly())
-                .map(|classes| classes.threshold()),
+            threshold: threshold.moved(),
             steps: spec.steps(),
             target_steps: spec.target_steps(),
             model: spec.model(),

@@ -52,7 +52,8 @@ impl Tuner<'_> {
     }
 
     pub fn loss(&self, truth: &Outcome, predicted: &Matrix) -> Option<f64> {
-        Scorer::new(truth, predicted, &[self.metric]).scores(None)[0].map(|score| self.metric.as_loss(score))
+        Scorer::new(truth, predicted, self.prefix.threshold, &[self.metric]).scores(None)[0]
+            .map(|score| self.metric.as_loss(score))
     }
 
     /// Picks the least mean loss over the inner folds. Ties go to the larger penalty, and then to the

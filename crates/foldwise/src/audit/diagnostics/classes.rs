@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::held_out;
 use crate::kernel::vector::largest;
 use crate::score::wilson;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 use crate::{Fold, Predictions};
 
 type Repeat<'a> = &'a [Fold<Predictions>];
@@ -25,7 +25,7 @@ pub struct Curve {
 }
 
 pub(super) fn roc(outcome: &Outcome, repeats: &[Repeat<'_>]) -> Vec<Curve> {
-    let Some(classes) = outcome.classes() else { return Vec::new() };
+    let TargetKind::Classes(classes) = outcome.kind() else { return Vec::new() };
     let wanted: Vec<(Repeat<'_>, usize)> = match classes.positive() {
         Some(positive) => repeats.iter().take(MOST_CURVES).map(|&folds| (folds, positive)).collect(),
         None => {
@@ -103,8 +103,10 @@ impl Confusion {
     pub(super) fn new(outcome: &Outcome, repeats: &[Repeat<'_>]) -> Option<Self> {
         let classes = outcome.classes().filter(|classes| classes.len() <= MOST_CLASSES)?;
         let mut counts = vec![vec![0.0; classes.len()]; classes.len()];
-        for (row, values) in repeats.iter().flat_map(|folds| held_out(folds)) {
-            counts[outcome.class(row)][classes.decide(values)] += 1.0;
+        for fold in repeats.iter().copied().flatten() {
+            for (at, &row) in fold.held_out().iter().enumerate() {
+                counts[outcome.class(row)][fold.output.decided(at)?] += 1.0;
+            }
         }
         counts.iter_mut().flatten().for_each(|count| *count /= repeats.len() as f64);
         Some(Self { classes: classes.names().to_vec(), counts })

@@ -10,6 +10,7 @@ pub use self::folds::{FoldMap, Role};
 pub use self::variation::{Variation, Varying};
 use crate::pipeline::Slot;
 use crate::step::Step;
+use crate::table::TargetKind;
 use crate::{Fold, Predictions, Run};
 
 /// A run in pictures.
@@ -37,7 +38,7 @@ impl Diagnostics {
     /// Of a run.
     pub fn new(run: &Run) -> Self {
         let repeats: Vec<&[Fold<Predictions>]> = run.folds.chunk_by(|a, b| a.repeat == b.repeat).collect();
-        let (outcome, is_numeric) = (&run.outcome, run.outcome.classes().is_none());
+        let outcome = &run.outcome;
         let ((roc, calibration), variation) = rayon::join(
             || rayon::join(|| classes::roc(outcome, &repeats), || classes::calibration(outcome, repeats[0])),
             || variation::across(repeats[0]),
@@ -46,7 +47,10 @@ impl Diagnostics {
             roc,
             calibration,
             confusion: Confusion::new(outcome, &repeats),
-            predicted: if is_numeric { numbers::predicted(outcome, repeats[0]) } else { Vec::new() },
+            predicted: match outcome.kind() {
+                TargetKind::Numbers => numbers::predicted(outcome, repeats[0]),
+                TargetKind::Classes(_) => Vec::new(),
+            },
             folds: FoldMap::new(run),
             variation,
             steps: run.spec.steps.iter().map(|slot| (slot.text.clone(), learns(slot))).collect(),

@@ -8,7 +8,7 @@ use crate::kernel::Matrix;
 use crate::kernel::parallel::pieces;
 use crate::pipeline::{Prefix, Spec};
 use crate::summary::sort;
-use crate::table::Table;
+use crate::table::{Table, Threshold};
 use crate::training::Training;
 
 /// The steps that are tried. The first three are linear.
@@ -88,7 +88,7 @@ fn sort_columns(table: &Table) -> Result<Table> {
 /// A column that the step refuses or drops is found by halving, and has no shape.
 fn transformed(sorted: &Table, spec: &Spec) -> Vec<Option<Shape>> {
     let apply = || {
-        let (prefix, shared) = Prefix::new(spec, sorted)?;
+        let (prefix, shared) = Prefix::new(spec, sorted, Threshold::EVEN)?;
         let fitted = prefix.fit(&Training::plain(shared.clone(), None), &spec.choice(0, 0))?;
         Ok::<_, crate::Error>(fitted.transform_in_fold(&shared)?.0)
     };

@@ -13,7 +13,7 @@ pub(super) fn scores(job: &Job<'_>) -> Result<ByRepeat> {
     let (splits, spec) = (job.plan(0)?, &job.study.spec);
     let places = |candidate: usize| spec.model_of(candidate).map_or(1, |model| model.method.places());
     let entrants: usize = (0..spec.candidates()).map(places).sum();
-    let outputs = job.target()?.classes().map_or(1, |classes| classes.len());
+    let outputs = job.target()?.kind().outputs();
     job.cohort.table().afford(job.cohort.table().rows(), entrants * outputs)?;
 
     let mut scores = vec![Vec::new(); entrants];

@@ -4,6 +4,7 @@ use super::PlannedFold;
 use crate::Result;
 use crate::learned::Learned;
 use crate::pipeline::Fitted;
+use crate::table::TargetKind;
 use crate::training::Cohort;
 use crate::validate::Job;
 
@@ -22,8 +23,10 @@ pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fitted> {
                 false => WILD[(row + column) % WILD.len()],
             };
         }
-        labels[row] =
-            outcome.classes().map_or(WILD[row % 2], |classes| (labels[row] + 1.0) % classes.len() as f64);
+        labels[row] = match outcome.kind() {
+            TargetKind::Numbers => WILD[row % 2],
+            TargetKind::Classes(classes) => (labels[row] + 1.0) % classes.len() as f64,
+        };
     }
     let spoiled = table.with_cells(table.fields().cloned().collect(), cells);
     let cohort = Cohort::new(&spoiled, Some(outcome.with_values(labels)), job.setup.prefix.sorts())?;

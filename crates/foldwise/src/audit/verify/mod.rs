@@ -132,7 +132,8 @@ impl<'a> Verifier<'a> {
         let baseline = constant_prediction(&outcome);
         let gives = if claim.has_decisions { Gives::Decisions } else { job.study.spec.gives() };
         let values = Matrix::new(fold.held_out().len(), baseline.len(), claim.predicted.clone());
-        let mut predictions = Predictions::new(values, outcome.shared_classes(), gives);
+        let mut predictions =
+            Predictions::new(values, outcome.kind().with_threshold(job.study.threshold), gives);
         if self.is_foreign() {
             let failures = foreign::check_steps(self, fold, claim)?;
             return Ok(Checked { failures, inner_folds: None, predicted: (predictions, baseline) });

@@ -15,7 +15,7 @@ use crate::model::{Model, Outcomes, constant_prediction};
 use crate::pipeline::{Chain, Head, Prefix, Target, blame_model, require_readable};
 use crate::step::Step;
 use crate::summary::{Moments, Tails};
-use crate::table::{Column, Gaps, Outcome, Table};
+use crate::table::{Column, Gaps, Outcome, Table, Threshold};
 use crate::training::{Far, Training};
 use crate::warning::Finding;
 use crate::words::quoted;
@@ -29,6 +29,7 @@ pub(crate) struct Lane<'a> {
     /// The steps' output, with no row.
     pub output: Table,
     taught: Option<Taught>,
+    threshold: Threshold,
 }
 
 /// What is kept of the training outcomes.
@@ -45,7 +46,14 @@ struct Taught {
 impl<'a> Lane<'a> {
     /// `output` is that of the leading steps.
     pub fn new(rounds: &'a Rounds<'a>, marks: Arc<Marks>, prefix: &Prefix, output: &Table) -> Self {
-        Self { rounds, marks, chain: prefix.chain.clone(), output: output.clone(), taught: None }
+        Self {
+            rounds,
+            marks,
+            chain: prefix.chain.clone(),
+            output: output.clone(),
+            taught: None,
+            threshold: prefix.threshold,
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -116,7 +124,7 @@ impl<'a> Lane<'a> {
             predictor,
             target: taught.target.clone(),
             baseline: taught.baseline.clone(),
-            classes: taught.outcome.shared_classes(),
+            kind: taught.outcome.kind().with_threshold(self.threshold),
         };
         Ok(fit.await.map_err(blame_model(model.name))?.into_iter().map(head).collect())
     }

@@ -66,8 +66,8 @@ pub(super) async fn path(
     Ok(fits)
 }
 
-fn origin(features: &Moments, Outcomes { rows, classes, counts, .. }: &Outcomes, balance: bool) -> Point {
-    let (present, scored) = (present_in(counts).len(), scored_among(classes.as_ref(), counts));
+fn origin(features: &Moments, Outcomes { rows, kind, counts, .. }: &Outcomes, balance: bool) -> Point {
+    let (present, scored) = (present_in(counts).len(), scored_among(kind, counts));
     let share = |&count: &usize| 1.0 / if balance { present * count.max(1) } else { *rows } as f64;
     let shares = counts.iter().map(share).collect();
     Point {

@@ -13,13 +13,13 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, mean, reach};
 use crate::learned::Learned;
 use crate::summary::Moments;
-use crate::table::{Classes, Outcome};
+use crate::table::{Outcome, TargetKind};
 
 /// All that a fit needs to know of its training outcomes beforehand.
 #[derive(Debug, Clone)]
 pub(crate) struct Outcomes {
     pub rows: usize,
-    pub classes: Option<Classes>,
+    pub kind: TargetKind,
     counts: Vec<usize>,
     pub mean: f64,
     /// The greatest distance from the mean. In this unit no square overflows.
@@ -30,13 +30,7 @@ impl Outcomes {
     pub fn new(outcome: &Outcome) -> Self {
         let (values, mean) = (outcome.values(), mean(outcome.values()));
         let unit = reach(values, mean);
-        Self {
-            rows: values.len(),
-            classes: outcome.classes().cloned(),
-            counts: outcome.class_counts(),
-            mean,
-            unit,
-        }
+        Self { rows: values.len(), kind: outcome.kind().clone(), counts: outcome.class_counts(), mean, unit }
     }
 }
 
@@ -71,7 +65,7 @@ impl Objective {
             Self::LeastSquares { intercept } => {
                 return Ok(vec![Coefficients::fitted(
                     least_squares(intercept).await?,
-                    None,
+                    &TargetKind::Numbers,
                     Learned::default(),
                 )?]);
             }
@@ -81,10 +75,12 @@ impl Objective {
             return Err(overflow());
         }
         let penalties = ridge::penalties(penalty, variance, places);
-        let fits = match &outcomes.classes {
-            Some(_) => logistic::path((features, outcomes), balance, &penalties, add_up).await?,
-            None if penalty == Some(0.0) => vec![(least_squares(true).await?, true)],
-            None => {
+        let fits = match outcomes.kind {
+            TargetKind::Classes(_) => {
+                logistic::path((features, outcomes), balance, &penalties, add_up).await?
+            }
+            TargetKind::Numbers if penalty == Some(0.0) => vec![(least_squares(true).await?, true)],
+            TargetKind::Numbers => {
                 let (center, &Outcomes { mean: level, unit, rows, .. }) = (features.means(), outcomes);
                 let products = add_up(Sum::CrossProducts { center: center.clone(), level, unit }).await?;
                 let ridges: Vec<f64> = penalties.iter().map(|penalty| penalty * rows as f64).collect();
@@ -96,6 +92,6 @@ impl Objective {
                 (0..ridges.len()).map(fit).collect()
             }
         };
-        ridge::predictors(fits, &penalties, 0.0, outcomes.classes.as_ref())
+        ridge::predictors(fits, &penalties, 0.0, &outcomes.kind)
     }
 }

@@ -12,7 +12,7 @@ use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -73,8 +73,8 @@ impl Model for Knn {
         true
     }
 
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        check_balance(self.balance, classes)
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        check_balance(self.balance, kind)
     }
 
     fn gives(&self) -> Gives {
@@ -89,29 +89,18 @@ impl Model for Knn {
         Some(self)
     }
 
-    fn load(
-        &self,
-        saved: &Learned,
-        columns: &Table,
-        classes: Option<&Classes>,
-    ) -> Result<Box<dyn Predictor>> {
+    fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
         let (cells, outcomes) =
             (saved.find("cells", None, Scope::Bulk)?, saved.find("outcomes", None, Scope::Bulk)?);
-        let is_outcome = |&value: &f64| {
-            classes.is_none_or(|all| value.fract() == 0.0 && (0.0..all.len() as f64).contains(&value))
+        let is_outcome = |&value: &f64| match kind {
+            TargetKind::Numbers => true,
+            TargetKind::Classes(all) => value.fract() == 0.0 && (0.0..all.len() as f64).contains(&value),
         };
         if !(all_finite(cells) && all_finite(outcomes) && outcomes.iter().all(is_outcome)) {
             return Err(Error::new("a training row has a missing value or an unknown class"));
         }
         let rows = Table::from_rows(columns.fields().cloned().collect(), outcomes.len(), cells.to_vec())?;
-        let outcome = match classes {
-            None => Outcome::from_numbers(outcomes.to_vec())?,
-            Some(all) => {
-                let labels: Vec<&String> =
-                    outcomes.iter().map(|&class| &all.names()[class as usize]).collect();
-                Outcome::among(all, &labels)?
-            }
-        };
+        let outcome = Outcome::of(kind.clone(), outcomes.to_vec());
         Ok(Box::new(self.remember(rows, outcome)?))
     }
 }

@@ -11,7 +11,7 @@ use crate::kernel::vector::{all_finite, sum_pairs};
 use crate::learned::{Learned, Scope};
 use crate::model::classes::row_weights;
 use crate::model::{Predictor, overflow, stacked};
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::words::counted;
 use crate::{Error, Result};
 
@@ -111,7 +111,7 @@ impl Neighbours {
     }
 
     fn outputs(&self) -> usize {
-        Classes::outputs(self.outcome.classes())
+        self.outcome.kind().outputs()
     }
 
     fn vote(&self, nearest: &[(f64, usize)]) -> Vec<f64> {
@@ -122,9 +122,9 @@ impl Neighbours {
         for &(distance, row) in nearest {
             let weight = closeness(distance) * self.weights[row];
             total += weight;
-            match self.outcome.classes() {
-                Some(_) => votes[self.outcome.class(row)] += weight,
-                None => votes[0] += weight * self.outcome.values()[row],
+            match self.outcome.kind() {
+                TargetKind::Classes(_) => votes[self.outcome.class(row)] += weight,
+                TargetKind::Numbers => votes[0] += weight * self.outcome.values()[row],
             }
         }
         votes.iter().map(|vote| vote / total).collect()

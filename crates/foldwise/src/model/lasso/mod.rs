@@ -23,7 +23,7 @@ use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::vector::mean;
 use crate::learned::Learned;
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::warning::Solver;
 
@@ -130,17 +130,23 @@ impl Lasso {
     }
 
     fn problem(&self, features: Centred, outcome: &Outcome) -> Result<(Centred, Loss)> {
-        let (rows, width) = (features.table.rows(), features.table.width());
-        if outcome.classes().is_some() {
-            let scored = classes::scored(outcome);
-            let shares =
-                row_weights(outcome, self.balance).iter().map(|weight| weight / rows as f64).collect();
-            return Ok((
-                features,
-                Loss::Log { truth: classes::truth(outcome, &scored), shares, scores: scored.len() },
-            ));
+        match outcome.kind() {
+            TargetKind::Numbers => Self::least_squares(features, outcome),
+            TargetKind::Classes(_) => Ok((features, self.log_loss(outcome))),
         }
-        let (level, share) = (mean(outcome.values()), 1.0 / rows as f64);
+    }
+
+    fn log_loss(&self, outcome: &Outcome) -> Loss {
+        let rows = outcome.values().len() as f64;
+        let scored = classes::scored(outcome);
+        let shares = row_weights(outcome, self.balance).iter().map(|weight| weight / rows).collect();
+        Loss::Log { truth: classes::truth(outcome, &scored), shares, scores: scored.len() }
+    }
+
+    fn least_squares(features: Centred, outcome: &Outcome) -> Result<(Centred, Loss)> {
+        let (rows, width) = (features.table.rows(), features.table.width());
+        let level = mean(outcome.values());
+        let share = 1.0 / rows as f64;
         let y: Vec<f64> = outcome.values().iter().map(|y| y - level).collect();
         if rows < 2 * (width + 1) {
             return Ok((features, Loss::Squares { y, share }));
@@ -157,16 +163,15 @@ impl Lasso {
 
 impl Fits {
     fn predict(self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
-        let classes = training.outcome()?.classes();
-        let fitted =
-            self.each.into_iter().map(|(scores, notes)| Coefficients::fitted(scores, classes, notes));
+        let kind = training.outcome()?.kind();
+        let fitted = self.each.into_iter().map(|(scores, notes)| Coefficients::fitted(scores, kind, notes));
         predict_each(&fitted.collect::<Result<Vec<_>>>()?, &held_out.select(&self.columns).settled()?)
     }
 }
 
 impl Model for Lasso {
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        check_balance(self.balance, classes)
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        check_balance(self.balance, kind)
     }
 
     fn places(&self) -> usize {
@@ -175,10 +180,11 @@ impl Model for Lasso {
 
     fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let Fits { columns, each } = self.fit_places(training, places)?;
-        let (width, classes) = (training.table().width(), training.outcome()?.classes());
+        let width = training.table().width();
+        let kind = training.outcome()?.kind();
         let predictor = |(scores, notes): (Vec<Score>, Learned)| {
             let scores = scores.into_iter().map(|score| score.placed(&columns, width));
-            Coefficients::fitted(scores.collect(), classes, notes)
+            Coefficients::fitted(scores.collect(), kind, notes)
         };
         each.into_iter().map(predictor).collect()
     }
@@ -191,8 +197,8 @@ impl Model for Lasso {
         self.penalty.map(|_| self as &dyn Sweep)
     }
 
-    fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
-        Coefficients::load(saved, classes)
+    fn load(&self, saved: &Learned, _: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
+        Coefficients::load(saved, kind)
     }
 }
 

@@ -8,7 +8,7 @@ use crate::kernel::vector::mean;
 use crate::model::classes;
 use crate::model::coefficients::Score;
 use crate::model::free::Free;
-use crate::table::Outcome;
+use crate::table::{Outcome, TargetKind};
 
 /// Turns the solver's weights into scores on the penalised `columns` in use, and then the free ones.
 pub(super) struct Reading<'a> {
@@ -35,9 +35,9 @@ impl<'a> Reading<'a> {
             terms.filter_map(|(term, _)| working.columns[term.slot].source).collect();
         columns.sort_unstable();
         columns.dedup();
-        let (classes, level) = match outcome.classes() {
-            Some(_) => (classes::scored(outcome).into_iter().map(Some).collect(), 0.0),
-            None => (vec![None], mean(outcome.values())),
+        let (classes, level) = match outcome.kind() {
+            TargetKind::Classes(_) => (classes::scored(outcome).into_iter().map(Some).collect(), 0.0),
+            TargetKind::Numbers => (vec![None], mean(outcome.values())),
         };
         let center = columns.iter().map(|&column| features.center[column]).collect();
         Self { working, free, columns, center, classes, level }

@@ -15,7 +15,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
-use crate::table::{Classes, Table};
+use crate::table::{Table, TargetKind};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
 use crate::{Error, Result};
@@ -89,8 +89,8 @@ struct Mlp {
 }
 
 impl Mlp {
-    fn sizes(&self, width: usize, classes: Option<&Classes>) -> Vec<usize> {
-        [&[width], &self.hidden[..], &[Classes::outputs(classes)]].concat()
+    fn sizes(&self, width: usize, kind: &TargetKind) -> Vec<usize> {
+        [&[width], &self.hidden[..], &[kind.outputs()]].concat()
     }
 
     fn afford(&self, table: &Table, rows: usize, sizes: &[usize]) -> Result<()> {
@@ -105,18 +105,18 @@ fn count_weights(sizes: &[usize]) -> f64 {
 }
 
 impl Model for Mlp {
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        check_balance(self.balance, classes)
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        check_balance(self.balance, kind)
     }
 
     /// The steps may yet narrow the table, so only the hidden layers are sure to be needed.
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
-        self.afford(table, rows, &self.sizes(1, None))
+        self.afford(table, rows, &self.sizes(1, &TargetKind::Numbers))
     }
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let (order, sizes) = (by_name(table), self.sizes(table.width(), outcome.classes()));
+        let (order, sizes) = (by_name(table), self.sizes(table.width(), outcome.kind()));
         self.afford(table, table.rows(), &sizes)?;
         let Trained { network, epoch, converged } =
             self.train(&table.select(&order).settled()?, outcome, &sizes, training.seed().stream())?;
@@ -128,13 +128,8 @@ impl Model for Mlp {
         Ok(vec![Box::new(Perceptron { network, order, outputs: sizes[sizes.len() - 1], listed })])
     }
 
-    fn load(
-        &self,
-        saved: &Learned,
-        columns: &Table,
-        classes: Option<&Classes>,
-    ) -> Result<Box<dyn Predictor>> {
-        let (sizes, cells) = (self.sizes(columns.width(), classes), saved.find("layers", None, Scope::Bulk)?);
+    fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
+        let (sizes, cells) = (self.sizes(columns.width(), kind), saved.find("layers", None, Scope::Bulk)?);
         if cells.len() as f64 != count_weights(&sizes) || !all_finite(cells) {
             return Err(Error::new("the weights do not fit the layers"));
         }

@@ -10,7 +10,7 @@ use crate::kernel::simd::vectorised;
 use crate::kernel::vector::{all_finite, mean, spread};
 use crate::model::classes::{log_loss, row_weights};
 use crate::model::overflow;
-use crate::table::{Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 
 /// An epoch that lowers the loss by less than this has made no progress.
 const PROGRESS: f64 = 1e-4;
@@ -47,13 +47,16 @@ impl<'a> Examples<'a> {
         let (mut total, mut rest) = (0.0, vec![0.0; scores.columns()]);
         for (position, &row) in rows.iter().enumerate() {
             let (scores, weight) = (scores.row_mut(position), self.weights[row]);
-            if self.outcome.classes().is_some() {
-                let class = self.outcome.class(row);
-                total += weight * log_loss(scores, &mut rest, Some(class));
-                scores[class] = -rest[class];
-            } else {
-                scores[0] -= (self.outcome.values()[row] - self.level) / self.unit.max(f64::MIN_POSITIVE);
-                total += scores[0] * scores[0] / 2.0;
+            match self.outcome.kind() {
+                TargetKind::Classes(_) => {
+                    let class = self.outcome.class(row);
+                    total += weight * log_loss(scores, &mut rest, Some(class));
+                    scores[class] = -rest[class];
+                }
+                TargetKind::Numbers => {
+                    scores[0] -= (self.outcome.values()[row] - self.level) / self.unit.max(f64::MIN_POSITIVE);
+                    total += scores[0] * scores[0] / 2.0;
+                }
             }
             scores.iter_mut().for_each(|error| *error *= weight / rows.len() as f64);
         }
@@ -62,7 +65,10 @@ impl<'a> Examples<'a> {
 
     /// The rows to learn from and those to watch: a `share` of each class, rounded down.
     fn divide(&self, share: f64, random: &mut Random) -> (Vec<usize>, Vec<usize>) {
-        let stratum = |row: usize| self.outcome.classes().map_or(0, |_| self.outcome.class(row));
+        let stratum = |row: usize| match self.outcome.kind() {
+            TargetKind::Numbers => 0,
+            TargetKind::Classes(_) => self.outcome.class(row),
+        };
         let mut rows = random.permutation(self.table.rows());
         rows.sort_by_key(|&row| stratum(row));
         let (mut learned, mut watched) = (Vec::new(), Vec::new());
@@ -156,7 +162,7 @@ impl Mlp {
                 break;
             }
         }
-        if let (None, Some(last)) = (outcome.classes(), best.network.layers.last_mut()) {
+        if let (TargetKind::Numbers, Some(last)) = (outcome.kind(), best.network.layers.last_mut()) {
             last.cells_mut().iter_mut().for_each(|weight| *weight *= examples.unit);
             last.row_mut(last.rows() - 1)[0] += examples.level;
         }

@@ -10,6 +10,7 @@ use crate::kernel::linalg::{Root, eigen, product};
 use crate::model::coefficients::Score;
 use crate::model::free::Free;
 use crate::model::overflow;
+use crate::table::TargetKind;
 use crate::training::Training;
 
 /// The coordinates in which a ridge problem is solved: the penalised ones, then the free
@@ -41,10 +42,10 @@ impl Basis {
         let penalised =
             if free.columns.is_empty() { features } else { Centred::new(&training.select(&order)) };
         order.extend(&free.columns);
-        let coordinates = match training.outcome()?.classes() {
+        let coordinates = match training.outcome()?.kind() {
             _ if !penalised.is_wide() => Coordinates::Features,
-            Some(_) => Coordinates::Root(Root::new(&penalised.gram()?)),
-            None => eigen(&penalised.gram()?)
+            TargetKind::Classes(_) => Coordinates::Root(Root::new(&penalised.gram()?)),
+            TargetKind::Numbers => eigen(&penalised.gram()?)
                 .map(|(values, vectors)| Coordinates::Spectrum(values, vectors))
                 .ok_or_else(overflow)?,
         };

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::catalog::{Entry, Settings};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::warning::Solver;
 
@@ -86,17 +86,17 @@ impl Ridge {
         } else {
             let basis = Basis::new(training, &self.free)?;
             (penalties, restraint) = (choose(basis.penalised.variance)?, basis.free.restraint);
-            fits = match outcome.classes() {
-                Some(_) => self.for_classes(&basis, outcome, &penalties)?,
-                None => exact(squares::path(&basis, outcome.values(), &penalties)?),
+            fits = match outcome.kind() {
+                TargetKind::Classes(_) => self.for_classes(&basis, outcome, &penalties)?,
+                TargetKind::Numbers => exact(squares::path(&basis, outcome.values(), &penalties)?),
             };
         }
         for (fit, &penalty) in fits.iter_mut().zip(&penalties) {
-            if penalty == 0.0 && outcome.classes().is_none() {
+            if penalty == 0.0 && *outcome.kind() == TargetKind::Numbers {
                 fit.0 = vec![linear::solve(training, true)?];
             }
         }
-        predictors(fits, &penalties, restraint, outcome.classes())
+        predictors(fits, &penalties, restraint, outcome.kind())
     }
 
     fn for_classes(&self, basis: &Basis, outcome: &Outcome, penalties: &[f64]) -> Result<Vec<Fit>> {
@@ -135,22 +135,18 @@ pub(super) fn predictors(
     fits: Vec<Fit>,
     penalties: &[f64],
     restraint: f64,
-    classes: Option<&Classes>,
+    kind: &TargetKind,
 ) -> Result<Vec<Box<dyn Predictor>>> {
     let finish = |((scores, converged), &penalty): (Fit, &f64)| {
         let finding = Free::finding(restraint, converged, Solver::Logistic);
-        Coefficients::fitted(scores, classes, Learned::default().one("penalty", penalty).noting(finding))
+        Coefficients::fitted(scores, kind, Learned::default().one("penalty", penalty).noting(finding))
     };
     fits.into_iter().zip(penalties).map(finish).collect()
 }
 
 impl Model for Ridge {
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        if self.classes_only {
-            require_classes(classes).map(drop)
-        } else {
-            check_balance(self.balance, classes)
-        }
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        if self.classes_only { require_classes(kind).map(drop) } else { check_balance(self.balance, kind) }
     }
 
     fn places(&self) -> usize {
@@ -169,8 +165,8 @@ impl Model for Ridge {
         self.penalty.map(|_| self as &dyn Sweep)
     }
 
-    fn load(&self, saved: &Learned, _: &Table, classes: Option<&Classes>) -> Result<Box<dyn Predictor>> {
-        Coefficients::load(saved, classes)
+    fn load(&self, saved: &Learned, _: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
+        Coefficients::load(saved, kind)
     }
 }
 

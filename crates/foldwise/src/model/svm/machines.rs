@@ -6,7 +6,7 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot};
 use crate::learned::{Learned, Scope};
 use crate::model::{Predictor, stacked};
-use crate::table::{Classes, Table};
+use crate::table::{Classes, Table, TargetKind};
 use crate::{Error, Result};
 
 /// The pairs of classes that have a machine, whose value is positive for the first of them.
@@ -15,8 +15,11 @@ pub(super) fn pairs(classes: &Classes) -> Vec<[usize; 2]> {
     classes.positive().map_or_else(all, |positive| vec![[positive, 1 - positive]])
 }
 
-pub(super) fn count(classes: Option<&Classes>) -> usize {
-    classes.map_or(1, |classes| classes.len() * (classes.len() - 1) / 2)
+pub(super) fn count(kind: &TargetKind) -> usize {
+    match kind {
+        TargetKind::Numbers => 1,
+        TargetKind::Classes(classes) => classes.len() * (classes.len() - 1) / 2,
+    }
 }
 
 /// The machines of one fit, or of several fits in turn that share their support vectors.
@@ -26,18 +29,18 @@ pub(super) struct Machines {
     /// A row for each machine.
     pub weights: Matrix,
     pub intercepts: Vec<f64>,
-    pub classes: Option<Classes>,
+    pub kind: TargetKind,
     /// The cost, and any finding.
     pub notes: Learned,
 }
 
 impl Machines {
-    pub fn load(saved: &Learned, width: usize, classes: Option<&Classes>, is_radial: bool) -> Result<Self> {
+    pub fn load(saved: &Learned, width: usize, kind: &TargetKind, is_radial: bool) -> Result<Self> {
         let all = |name: &str, of: Scope| -> Vec<f64> {
             let records = saved.parameters.iter().filter(|record| record.name == name && record.of == of);
             records.flat_map(|record| record.values.iter().copied()).collect()
         };
-        let (machines, intercepts) = (count(classes), all("intercept", Scope::Whole));
+        let (machines, intercepts) = (count(kind), all("intercept", Scope::Whole));
         let weights =
             if is_radial { all("weights", Scope::Bulk) } else { all("coefficient", Scope::EachColumn) };
         let (cells, each) =
@@ -56,7 +59,7 @@ impl Machines {
             vectors: gamma.map(|gamma| (Vectors::new(&Matrix::new(each, width, cells)), gamma)),
             weights: Matrix::new(machines, each, weights),
             intercepts,
-            classes: classes.cloned(),
+            kind: kind.clone(),
             notes: Learned::default().one("c", saved.find("c", None, Scope::Whole)?[0]),
         })
     }
@@ -78,9 +81,12 @@ impl Machines {
             }
             values
         });
-        let (values, machines) =
-            (stacked(tiles, rows.rows(), self.intercepts.len()), count(self.classes.as_ref()));
-        let (outputs, pairs) = self.classes.as_ref().map_or((1, Vec::new()), |all| (all.len(), pairs(all)));
+        let (values, machines) = (stacked(tiles, rows.rows(), self.intercepts.len()), count(&self.kind));
+        let outputs = self.kind.outputs();
+        let pairs = match &self.kind {
+            TargetKind::Numbers => Vec::new(),
+            TargetKind::Classes(classes) => pairs(classes),
+        };
         let of_fit = |fit: usize| {
             let decide = |row: usize| decide(&values.row(row)[fit * machines..][..machines], &pairs, outputs);
             Matrix::new(rows.rows(), outputs, (0..rows.rows()).flat_map(decide).collect())
@@ -118,7 +124,7 @@ impl Predictor for Machines {
         let mut learned =
             self.vectors.iter().fold(self.notes.clone(), |notes, (_, gamma)| notes.one("gamma", *gamma));
         let name = |all: &Classes, [a, b]: [usize; 2]| format!("{} vs {}", all.names()[a], all.names()[b]);
-        let many = self.classes.iter().filter(|all| all.len() > 2);
+        let many = self.kind.classes().into_iter().filter(|all| all.len() > 2);
         let keys: Vec<String> =
             many.flat_map(|all| pairs(all).into_iter().map(move |pair| name(all, pair))).collect();
         for (machine, &intercept) in self.intercepts.iter().enumerate() {
@@ -152,7 +158,10 @@ impl Predictor for Machines {
             (0..self.weights.rows()).map(|machine| self.weights.row(machine)).collect();
         let sums = draft.dots(cells, &weights).into_iter().zip(&self.intercepts);
         let values: Vec<_> = sums.map(|(sum, &intercept)| sum + intercept).collect();
-        let Some(classes) = &self.classes else { return Some(values) };
+        let classes = match &self.kind {
+            TargetKind::Numbers => return Some(values),
+            TargetKind::Classes(classes) => classes,
+        };
         let (mut wins, mut margins) = (vec![Vec::new(); classes.len()], vec![Vec::new(); classes.len()]);
         for ([first, second], value) in pairs(classes).into_iter().zip(values) {
             wins[first].push(value.at_least(0.0).indicator());

@@ -24,7 +24,7 @@ use crate::kernel::Matrix;
 
 use crate::kernel::vector::{all_finite, dot};
 use crate::learned::Learned;
-use crate::table::{Classes, Table};
+use crate::table::{Table, TargetKind};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
 use crate::words::counted;
@@ -114,18 +114,18 @@ impl Svm {
     /// Fits at the ascending costs that `choose` gives, all from one kernel matrix.
     fn fit_at(&self, training: &Training, choose: impl FnOnce(Unit<'_>) -> Vec<f64>) -> Result<Machines> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let (rows, count) = (table.rows(), machines::count(outcome.classes()));
+        let (rows, count) = (table.rows(), machines::count(outcome.kind()));
         // A wide table's kernel is worked out from its Gram matrix, which is as large.
         afford_kernel(table, rows, if table.width() > FEW_COLUMNS { 2.0 } else { 1.0 })?;
         let numbers = (self.places() * count) as f64 * rows.max(table.width()) as f64;
         afford(table, "a machine for each pair of classes", numbers, "merge classes, use another model")?;
         let (training, weights) = (&training.summarised(), row_weights(outcome, self.balance));
-        let contests: Vec<Contest> = match outcome.classes() {
-            Some(all) => machines::pairs(all)
+        let contests: Vec<Contest> = match outcome.kind() {
+            TargetKind::Classes(all) => machines::pairs(all)
                 .into_iter()
                 .map(|pair| Contest::between(pair, outcome, &weights))
                 .collect(),
-            None => vec![Contest::regression(outcome.values(), self.epsilon)],
+            TargetKind::Numbers => vec![Contest::regression(outcome.values(), self.epsilon)],
         };
         let features = Centred::new(training);
         let gamma =
@@ -166,7 +166,7 @@ impl Svm {
         let finding = Finding::unless_converged(converged, Solver::SupportVector);
         let notes =
             costs.iter().fold(Learned::default(), |notes, &cost| notes.one("c", cost)).noting(finding);
-        Ok(Machines { vectors, weights, intercepts, classes: outcome.classes().cloned(), notes })
+        Ok(Machines { vectors, weights, intercepts, kind: outcome.kind().clone(), notes })
     }
 }
 
@@ -176,8 +176,8 @@ fn afford_kernel(table: &Table, rows: usize, copies: f64) -> Result<()> {
 }
 
 impl Model for Svm {
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        check_balance(self.balance, classes)
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        check_balance(self.balance, kind)
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
@@ -208,13 +208,8 @@ impl Model for Svm {
         self.cost.map(|_| self as &dyn Sweep)
     }
 
-    fn load(
-        &self,
-        saved: &Learned,
-        columns: &Table,
-        classes: Option<&Classes>,
-    ) -> Result<Box<dyn Predictor>> {
-        Ok(Box::new(Machines::load(saved, columns.width(), classes, self.is_radial)?))
+    fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
+        Ok(Box::new(Machines::load(saved, columns.width(), kind, self.is_radial)?))
     }
 }
 

@@ -15,7 +15,7 @@ use crate::kernel::vector::{mean, reach};
 use crate::learned::Learned;
 use crate::model::classes::{BALANCE, check_balance, row_weights, softmax};
 use crate::model::{Model, Predictor, Reads, afford};
-use crate::table::{Classes, Outcome, Table};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 
 pub(in crate::model) const BOOST: Entry<dyn Model> = Entry {
@@ -93,12 +93,12 @@ struct Fit<'a> {
 impl<'a> Fit<'a> {
     fn new(outcome: &'a Outcome, weights: Vec<f64>) -> Self {
         let y = outcome.values();
-        let (start, unit) = match outcome.classes() {
-            None => {
+        let (start, unit) = match outcome.kind() {
+            TargetKind::Numbers => {
                 let level = mean(y);
                 (vec![level], reach(y, level))
             }
-            Some(classes) => {
+            TargetKind::Classes(classes) => {
                 let mut shares = vec![0.0; classes.len()];
                 (0..y.len()).for_each(|row| shares[outcome.class(row)] += weights[row] / y.len() as f64);
                 let logs: Vec<f64> = shares.iter().map(|share| share.max(ABSENT).ln()).collect();
@@ -108,17 +108,23 @@ impl<'a> Fit<'a> {
         Self { outcome, weights, added: Matrix::zeros(y.len(), start.len()), start, unit }
     }
 
-    /// Writes, for each score and row, the loss's curvature and its pull on the score.
+    /// Writes, for each score and row, the loss's curvature and its negative gradient.
     fn differentiate(&self, tallies: &mut [Vec<Tally>]) {
-        let Some(classes) = self.outcome.classes() else {
-            for ((tally, y), added) in
-                tallies[0].iter_mut().zip(self.outcome.values()).zip(self.added.cells())
-            {
-                *tally = [1.0, 1.0, (y - self.start[0] - added) / self.unit, 0.0];
-            }
-            return;
-        };
-        let (mut chances, first) = (vec![0.0; classes.len()], classes.len() - self.start.len());
+        match self.outcome.kind() {
+            TargetKind::Numbers => self.differentiate_squares(&mut tallies[0]),
+            TargetKind::Classes(classes) => self.differentiate_log_loss(classes.len(), tallies),
+        }
+    }
+
+    fn differentiate_squares(&self, tallies: &mut [Tally]) {
+        for ((tally, y), added) in tallies.iter_mut().zip(self.outcome.values()).zip(self.added.cells()) {
+            *tally = [1.0, 1.0, (y - self.start[0] - added) / self.unit, 0.0];
+        }
+    }
+
+    fn differentiate_log_loss(&self, classes: usize, tallies: &mut [Vec<Tally>]) {
+        let mut chances = vec![0.0; classes];
+        let first = classes - self.start.len();
         for (row, weight) in self.weights.iter().enumerate() {
             let scores = self.start.iter().zip(self.added.row(row)).map(|(start, added)| start + added);
             chances[0] = 0.0;
@@ -164,8 +170,8 @@ impl Boost {
 }
 
 impl Model for Boost {
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        check_balance(self.balance, classes)
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        check_balance(self.balance, kind)
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
@@ -178,19 +184,14 @@ impl Model for Boost {
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let outputs = Classes::outputs(outcome.classes());
+        let outputs = outcome.kind().outputs();
         self.afford(table, table.rows(), Combine::scores(outputs))?;
         let binned = Binned::new(table, self.bins);
         let trees = self.grow(&binned, Fit::new(outcome, row_weights(outcome, self.balance)));
         Ok(vec![Ensemble::fitted(trees, table.width(), Combine::Sum, outputs)?])
     }
 
-    fn load(
-        &self,
-        saved: &Learned,
-        columns: &Table,
-        classes: Option<&Classes>,
-    ) -> Result<Box<dyn Predictor>> {
-        Ensemble::load(saved, columns.width(), classes, Combine::Sum)
+    fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
+        Ensemble::load(saved, columns.width(), kind, Combine::Sum)
     }
 }

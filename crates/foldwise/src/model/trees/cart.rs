@@ -8,7 +8,7 @@ use super::ensemble::Growth;
 use super::levels::Levels;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::random::Random;
-use crate::table::{Classes, Outcome};
+use crate::table::{Outcome, TargetKind};
 
 /// With more levels than this for each of a node's rows, sorting the rows beats visiting the levels.
 const SORT_ABOVE: usize = 4;
@@ -51,8 +51,11 @@ impl<'a> Cart<'a> {
             columns,
             outcome,
             limits,
-            shrink: if outcome.classes().is_some() { 1.0 } else { 1.0 / size },
-            total: vec![0.0; SUMS + Classes::outputs(outcome.classes())],
+            shrink: match outcome.kind() {
+                TargetKind::Numbers => 1.0 / size,
+                TargetKind::Classes(_) => 1.0,
+            },
+            total: vec![0.0; SUMS + outcome.kind().outputs()],
             deck: (0..columns.len()).collect(),
             tallies: Vec::new(),
             keys: Vec::new(),
@@ -61,7 +64,10 @@ impl<'a> Cart<'a> {
 
     /// Grows a tree on the rows that have weight. With no `draw`, every node looks at every column.
     pub fn grow(mut self, weights: &[f64], mut draw: Option<Draw>) -> Growth {
-        let output = |row: usize| self.outcome.classes().map_or(0, |_| self.outcome.class(row) as u32);
+        let output = |row: usize| match self.outcome.kind() {
+            TargetKind::Numbers => 0,
+            TargetKind::Classes(_) => self.outcome.class(row) as u32,
+        };
         let member = |row: usize| Member {
             row: row as u32,
             output: output(row),
@@ -101,13 +107,16 @@ impl<'a> Cart<'a> {
         let y = |member: &Member| self.outcome.values()[member.row as usize];
         let first = y(&members[0]);
         let is_pure = members.iter().all(|member| y(member) == first);
-        let mean = self.outcome.classes().is_none().then(|| {
-            let rise = |member: &Member| y(member) * self.shrink - first * self.shrink;
-            let weight: f64 = members.iter().map(|member| member.weight).sum();
-            let lift = members.iter().map(|member| member.weight * rise(member)).sum::<f64>() / weight;
-            members.iter_mut().for_each(|member| member.value = member.weight * (rise(member) - lift));
-            first + lift / self.shrink
-        });
+        let mean = match self.outcome.kind() {
+            TargetKind::Classes(_) => None,
+            TargetKind::Numbers => {
+                let rise = |member: &Member| y(member) * self.shrink - first * self.shrink;
+                let weight: f64 = members.iter().map(|member| member.weight).sum();
+                let lift = members.iter().map(|member| member.weight * rise(member)).sum::<f64>() / weight;
+                members.iter_mut().for_each(|member| member.value = member.weight * (rise(member) - lift));
+                Some(first + lift / self.shrink)
+            }
+        };
         self.total.fill(0.0);
         members.iter().for_each(|member| member.add_to(&mut self.total));
         (mean, is_pure)

@@ -7,7 +7,7 @@ use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
 use crate::model::classes::softmax;
 use crate::model::{Predictor, overflow, stacked};
-use crate::table::{Classes, Table};
+use crate::table::{Table, TargetKind};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Default)]
@@ -158,13 +158,16 @@ impl Ensemble {
     pub fn load(
         saved: &Learned,
         width: usize,
-        classes: Option<&Classes>,
+        kind: &TargetKind,
         combine: Combine,
     ) -> Result<Box<dyn Predictor>> {
         let bulk = |name| saved.find(name, None, Scope::Bulk).map(|values| values.as_slice());
-        let (outputs, mut rest) = (Classes::outputs(classes), [bulk("nodes")?, bulk("values")?]);
+        let (outputs, mut rest) = (kind.outputs(), [bulk("nodes")?, bulk("values")?]);
         let is_share = |value: &f64| (0.0..=1.0).contains(value);
-        let holds_shares = classes.is_some() && combine == Combine::Mean;
+        let holds_shares = match kind {
+            TargetKind::Numbers => false,
+            TargetKind::Classes(_) => combine == Combine::Mean,
+        };
         let is_sound =
             rest.iter().all(|values| all_finite(values)) && (!holds_shares || rest[1].iter().all(is_share));
         let in_leaf = if combine == Combine::Mean { outputs } else { 1 };

@@ -14,7 +14,7 @@ use crate::kernel::random::Branch;
 use crate::learned::Learned;
 use crate::model::classes::{BALANCE, check_balance, row_weights};
 use crate::model::{Gives, Model, Predictor, Reads, afford};
-use crate::table::{Classes, Table};
+use crate::table::{Table, TargetKind};
 use crate::training::Training;
 
 pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
@@ -93,8 +93,8 @@ impl Forest {
 }
 
 impl Model for Forest {
-    fn check_target(&self, classes: Option<&Classes>) -> Result<()> {
-        check_balance(self.balance, classes)
+    fn check_target(&self, kind: &TargetKind) -> Result<()> {
+        check_balance(self.balance, kind)
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
@@ -111,8 +111,7 @@ impl Model for Forest {
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let (rows, width, outputs) =
-            (table.rows(), table.width() as f64, Classes::outputs(outcome.classes()));
+        let (rows, width, outputs) = (table.rows(), table.width() as f64, outcome.kind().outputs());
         self.afford(table, rows, outputs)?;
         let weights = row_weights(outcome, self.balance);
         let columns = table.map_columns(|_, values| Levels::new(values, rows));
@@ -122,19 +121,17 @@ impl Model for Forest {
             let (mut random, mut sample) =
                 (training.seed().branch(Branch::Part(tree.start)).stream(), vec![0.0; rows]);
             (0..rows).map(|_| random.below(rows)).for_each(|row| sample[row] += weights[row]);
-            let usual = if outcome.classes().is_some() { width.sqrt() } else { width / 3.0 };
+            let usual = match outcome.kind() {
+                TargetKind::Numbers => width / 3.0,
+                TargetKind::Classes(_) => width.sqrt(),
+            };
             let columns = (features.map_or(usual, |share| share * width) as usize).max(1);
             cart.grow(&sample, Some(Draw { random, columns }))
         };
         Ok(vec![Ensemble::fitted(map_pieces(self.trees(), 1, grow), table.width(), Combine::Mean, outputs)?])
     }
 
-    fn load(
-        &self,
-        saved: &Learned,
-        columns: &Table,
-        classes: Option<&Classes>,
-    ) -> Result<Box<dyn Predictor>> {
-        Ensemble::load(saved, columns.width(), classes, Combine::Mean)
+    fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
+        Ensemble::load(saved, columns.width(), kind, Combine::Mean)
     }
 }

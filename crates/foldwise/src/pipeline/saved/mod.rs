@@ -22,7 +22,7 @@ use crate::model::MODELS;
 use crate::names::matching;
 use crate::shift::Reference;
 use crate::step::STEPS;
-use crate::table::{Classes, Columns, Field, Table};
+use crate::table::{Classes, Columns, Field, Table, TargetKind};
 use crate::{Error, Result};
 
 const FORMAT: u64 = 1;
@@ -107,7 +107,10 @@ impl Head {
         let target = |target: &Target| SavedTarget { steps: target.chain.saved(), range: target.range };
         Ok(SavedModel {
             model: self.model.settings.write(self.model.name, true),
-            classes: self.classes.as_deref().cloned(),
+            classes: match &self.kind {
+                TargetKind::Numbers => None,
+                TargetKind::Classes(classes) => Some(Classes::clone(classes)),
+            },
             baseline: self.baseline.clone(),
             target: self.target.as_ref().map(target),
             learned: self.predictor.saved()?,
@@ -228,19 +231,19 @@ impl Document {
 
 impl SavedModel {
     pub fn rebuild(self, columns: &Table) -> Result<Head> {
-        let (model, classes) =
-            (only(&MODELS, &[parse_model(&self.model, &mut Budget::new(1))?])?, self.classes.as_ref());
+        let model = only(&MODELS, &[parse_model(&self.model, &mut Budget::new(1))?])?;
         ensure(
-            classes.is_none_or(|classes| classes.is_sound() && self.target.is_none()),
+            self.classes.as_ref().is_none_or(|classes| classes.is_sound() && self.target.is_none()),
             "its classes are not sound",
         )?;
-        ensure(self.baseline.len() == Classes::outputs(classes), "its baseline does not fit its classes")?;
+        let kind = self.classes.map_or(TargetKind::Numbers, |classes| TargetKind::Classes(Arc::new(classes)));
+        ensure(self.baseline.len() == kind.outputs(), "its baseline does not fit its classes")?;
         let load = || {
-            model.method.check_target(classes)?;
-            classes.map_or(Ok(()), |classes| model.method.gives().check_threshold(classes))?;
+            model.method.check_target(&kind)?;
+            model.method.gives().check_threshold(kind.threshold())?;
             require_readable(model.method.reads(), columns, || columns.gaps())?;
             self.learned.check_shape(columns.width())?;
-            model.method.load(&self.learned, columns, classes)
+            model.method.load(&self.learned, columns, &kind)
         };
         let predictor = load().map_err(blame_model(model.name))?;
         let target = self.target.map(|SavedTarget { steps, range }| {
@@ -248,12 +251,6 @@ impl SavedModel {
             ensure(rebuild(steps, &mut chain)?.width() == 1, "its steps drop the target")?;
             chain.iter().try_for_each(|stage| check_for_target(&stage.step)).map(|()| Target { chain, range })
         });
-        Ok(Head {
-            model,
-            predictor,
-            target: target.transpose()?,
-            baseline: self.baseline,
-            classes: self.classes.map(Arc::new),
-        })
+        Ok(Head { model, predictor, target: target.transpose()?, baseline: self.baseline, kind })
     }
 }

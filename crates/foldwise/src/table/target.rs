@@ -1,0 +1,142 @@
+//! The kinds of target, and the threshold that turns two classes' probabilities into a decision.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Labels;
+use crate::kernel::vector::largest;
+use crate::message::Key;
+use crate::{Error, Result};
+
+/// What kind of thing is predicted.
+///
+/// Match it exhaustively wherever the kinds need different treatment. A new kind then stops each such
+/// place from compiling until it serves that kind or refuses it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum TargetKind {
+    Numbers,
+    Classes(Arc<Classes>),
+}
+
+impl TargetKind {
+    /// The number of values in one row's prediction.
+    pub fn outputs(&self) -> usize {
+        match self {
+            Self::Numbers => 1,
+            Self::Classes(classes) => classes.len(),
+        }
+    }
+
+    /// For the public methods that return `Option<&Classes>`. Do not take `None` to mean numbers.
+    pub fn classes(&self) -> Option<&Classes> {
+        match self {
+            Self::Numbers => None,
+            Self::Classes(classes) => Some(classes),
+        }
+    }
+
+    /// The threshold that its classes report through [`Classes::threshold`].
+    pub fn threshold(&self) -> Threshold {
+        match self {
+            Self::Numbers => Threshold::EVEN,
+            Self::Classes(classes) => classes.threshold,
+        }
+    }
+
+    /// The same kind, with classes that report this threshold.
+    pub fn with_threshold(&self, threshold: Threshold) -> Self {
+        match self {
+            Self::Classes(classes) if classes.threshold != threshold => {
+                Self::Classes(Arc::new(Classes { threshold, ..Classes::clone(classes) }))
+            }
+            Self::Numbers | Self::Classes(_) => self.clone(),
+        }
+    }
+}
+
+/// The classes of a target, in sorted order.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Classes {
+    pub(super) names: Vec<String>,
+    /// Present when there are exactly two classes.
+    pub(super) positive: Option<usize>,
+    /// The public API and the saved format keep it here. An outcome's only carries it to the study.
+    pub(super) threshold: Threshold,
+}
+
+impl Classes {
+    /// The names, in sorted order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The position of the positive class, when there are two.
+    pub fn positive(&self) -> Option<usize> {
+        self.positive
+    }
+
+    /// The probability of the positive class at which two classes are split.
+    pub fn threshold(&self) -> f64 {
+        self.threshold.0
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether classes read from a file are ones that could have been saved.
+    pub(crate) fn is_sound(&self) -> bool {
+        let distinct = Labels::new(self.names.iter().map(String::as_str)).names.len() == self.len();
+        distinct
+            && self.threshold.moved().is_none_or(|threshold| self.len() == 2 && is_probability(threshold))
+            && self.positive.map_or(self.len() > 2, |positive| self.len() == 2 && positive < 2)
+    }
+}
+
+/// The probability of the positive class above which it is predicted. A study has one, and gives it to
+/// each pipeline that it fits and to the scoring. It is never read from the true outcomes.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Threshold(f64);
+
+impl Threshold {
+    /// The default, under which the class with the largest value is predicted, however many there are.
+    pub const EVEN: Self = Self(0.5);
+
+    /// Refuses a number that is no probability, and a target that does not have two classes.
+    pub fn new(probability: f64, kind: &TargetKind) -> Result<Self> {
+        match kind {
+            TargetKind::Classes(classes) if classes.len() == 2 => {}
+            TargetKind::Classes(_) | TargetKind::Numbers => {
+                return Err(Error::new("a threshold needs a target of two classes")
+                    .cure(message!("leave out {}", Key::Threshold)));
+            }
+        }
+        if !is_probability(probability) {
+            return Err(Error::new("a threshold is a probability")
+                .cure(message!("give {} between 0 and 1", Key::Threshold)));
+        }
+        Ok(Self(probability))
+    }
+
+    /// Its probability, unless that is the default.
+    pub fn moved(self) -> Option<f64> {
+        (self != Self::EVEN).then_some(self.0)
+    }
+
+    /// The class that these probabilities or decision values predict. A tie goes to the first.
+    pub fn decide(self, classes: &Classes, values: &[f64]) -> usize {
+        match classes.positive.zip(self.moved()) {
+            Some((positive, threshold)) if values[positive] > threshold => positive,
+            Some((positive, threshold)) if values[positive] < threshold => 1 - positive,
+            Some(_) => 0,
+            None => largest(values),
+        }
+    }
+}
+
+fn is_probability(value: f64) -> bool {
+    value > 0.0 && value < 1.0
+}
