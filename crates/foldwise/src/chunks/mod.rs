@@ -4,16 +4,16 @@
 //! one pass over the chunks answers them all. A summary is made of a chunk's training rows alone, and
 //! chunks are merged in a fixed order, so the guarantee holds to the bit.
 
-mod lane;
-mod marks;
+mod bitset;
 mod pass;
-mod rounds;
-mod want;
+mod scheduler;
+mod statistic;
+mod training;
 
-pub(crate) use lane::Lane;
-pub(crate) use marks::Marks;
+pub(crate) use bitset::BitSet;
 pub use pass::{Pass, Totals, merge, summarise};
-pub(crate) use rounds::Rounds;
+pub(crate) use scheduler::Scheduler;
+pub(crate) use training::ChunkedTraining;
 
 use crate::Result;
 use crate::table::Field;

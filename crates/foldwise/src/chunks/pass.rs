@@ -6,11 +6,11 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Marks;
-use super::want::{Total, Want};
+use super::bitset::BitSet;
+use super::statistic::{Statistic, Total};
 use crate::error::PackedError;
 use crate::kernel::interrupt::checkpoint;
-use crate::pipeline::{Chain, SavedStep, Target, apply};
+use crate::pipeline::{Chain, SavedStep, TargetSteps, apply};
 use crate::table::{Columns, Outcome, Table, TargetKind};
 use crate::wire::{decode, encode};
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ pub(super) struct Question {
     /// Unless it is about them all.
     pub columns: Option<Vec<usize>>,
     pub about: Option<Vec<f64>>,
-    pub want: Want,
+    pub statistic: Statistic,
 }
 
 /// What every chunk is told.
@@ -43,13 +43,13 @@ struct Slice {
     origins: Vec<usize>,
     outcomes: Option<Vec<f64>>,
     /// The rows of each question.
-    marks: Vec<Marks>,
+    rows_asked: Vec<BitSet>,
 }
 
 /// The questions of one pass.
 pub struct Pass {
     pub(super) questions: Questions,
-    pub(super) marks: Vec<Arc<Marks>>,
+    pub(super) rows_asked: Vec<Arc<BitSet>>,
     /// The rows that take part, with no column.
     pub(super) rows: Table,
     pub(super) outcome: Option<Outcome>,
@@ -62,7 +62,9 @@ pub struct Totals(pub(super) Vec<Option<Result<Total, PackedError>>>);
 impl Pass {
     /// Answers it here, from each chunk in turn.
     pub fn over(&self, chunks: impl Iterator<Item = Result<Table>>) -> Result<Totals> {
-        let (mut totals, mut start, mut rebuilt) = (self.questions.nothing(), 0, None);
+        let mut totals = self.questions.nothing();
+        let mut start = 0;
+        let mut rebuilt = None;
         for chunk in chunks {
             let chunk = chunk?;
             let chains = match &rebuilt {
@@ -93,7 +95,7 @@ impl Pass {
             span,
             origins: origins[first..end].to_vec(),
             outcomes: self.outcome.as_ref().map(|outcome| outcome.values()[first..end].to_vec()),
-            marks: self.marks.iter().map(|marks| marks.within(first..end)).collect(),
+            rows_asked: self.rows_asked.iter().map(|rows| rows.within(first..end)).collect(),
         }
     }
 }
@@ -132,40 +134,55 @@ impl Totals {
     }
 }
 
+/// One question's steps, ready to apply.
+struct Chains {
+    features: Chain,
+    target: Chain,
+}
+
 impl Questions {
     fn nothing(&self) -> Totals {
         Totals(vec![None; self.all.len()])
     }
 
-    /// Each question's steps on the features, and on the target.
-    fn chains(&self, features: &Columns) -> Result<Vec<[Chain; 2]>> {
-        let both = |question: &Question| {
-            let features = Chain::new(features.clone(), "").restored(question.steps.clone())?;
-            Ok([features, Target::empty_chain().restored(question.target_steps.clone())?])
+    /// Rebuilds each question's steps.
+    fn chains(&self, features: &Columns) -> Result<Vec<Chains>> {
+        let rebuild = |question: &Question| {
+            Ok(Chains {
+                features: Chain::new(features.clone(), "").restored(question.steps.clone())?,
+                target: TargetSteps::empty_chain().restored(question.target_steps.clone())?,
+            })
         };
-        self.all.iter().map(both).collect()
+        self.all.iter().map(rebuild).collect()
     }
 
-    fn add(&self, totals: &mut Totals, chains: &[[Chain; 2]], slice: &Slice, chunk: &Table) -> Result<()> {
+    fn add(&self, totals: &mut Totals, chains: &[Chains], slice: &Slice, chunk: &Table) -> Result<()> {
         let positions: Vec<usize> = slice.origins.iter().map(|origin| origin - slice.span.start).collect();
         let rows = chunk.take(&positions).numbered(slice.origins.clone());
-        let shared = apply(chains.first().map_or(&[], |[chain, _]| &chain[..self.shared]), &rows, None)?.0;
+        let shared =
+            apply(chains.first().map_or(&[], |first| &first.features[..self.shared]), &rows, None)?.0;
         let outcome =
             self.kind.clone().zip(slice.outcomes.clone()).map(|(kind, values)| Outcome::of(kind, values));
-        let each = totals.0.par_iter_mut().zip(&self.all).zip(chains).zip(&slice.marks);
-        each.for_each(|(((total, question), [chain, target]), marks)| {
+        let each = totals.0.par_iter_mut().zip(&self.all).zip(chains).zip(&slice.rows_asked);
+        each.for_each(|(((total, question), chains), asked)| {
             checkpoint();
-            let rows = marks.rows();
+            let rows = asked.rows();
             if rows.is_empty() || matches!(total, Some(Err(_))) {
                 return;
             }
             let answer = || {
-                let (table, findings) = apply(&chain[self.shared..], &shared.take(&rows), None)?;
-                let outcome =
-                    outcome.as_ref().map(|outcome| Target::apply(target, &table, outcome.take(&rows)));
+                let (table, findings) = apply(&chains.features[self.shared..], &shared.take(&rows), None)?;
+                let outcome = outcome
+                    .as_ref()
+                    .map(|outcome| TargetSteps::apply(&chains.target, &table, outcome.take(&rows)));
                 let table =
                     question.columns.as_ref().map_or_else(|| table.clone(), |some| table.select(some));
-                question.want.of(&table, question.about.as_deref(), outcome.transpose()?.as_ref(), findings)
+                question.statistic.of(
+                    &table,
+                    question.about.as_deref(),
+                    outcome.transpose()?.as_ref(),
+                    findings,
+                )
             };
             question.merge(total, answer().map_err(PackedError::from));
         });
@@ -176,7 +193,7 @@ impl Questions {
 impl Question {
     fn merge(&self, total: &mut Option<Result<Total, PackedError>>, more: Result<Total, PackedError>) {
         *total = Some(match total.take() {
-            Some(earlier) => earlier.and_then(|earlier| Ok(self.want.merged(earlier, more?))),
+            Some(earlier) => earlier.and_then(|earlier| Ok(self.statistic.merged(earlier, more?))),
             None => more,
         });
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::sample::{ROWS, Sample};
+use crate::split::{FitId, FoldId};
 use crate::step::Inverse;
-use crate::training::Training;
+
 use crate::validate::Job;
 use crate::{Column, Design, Error, Fitted, Parameters, Result, Spec, Study, Table};
 
@@ -50,9 +51,8 @@ impl Case {
     fn fit_fold(&self, sample: &Sample, design: &Design, fold: usize) -> Result<(Fitted, Vec<Vec<usize>>)> {
         let study = self.study(sample, design);
         let job = Job::new(&study)?;
-        let split = &job.splits()?[0];
-        let (fitted, fit) = job.fit_fold(&job.cohort.folds(split), split, 0, fold)?;
-        Ok((fitted, fit.inner.held_out))
+        let fit = job.fit_fold(&job.cohort, &job.splits()?.fold(FoldId { repeat: 0, fold }))?;
+        Ok((fit.fitted, fit.inner.held_out))
     }
 
     /// A fit on the first rows, and the others as new data.
@@ -177,7 +177,9 @@ fn reproducible(case: &Case) -> Result<(), String> {
     let study = case.study(&case.sample, &Design::folds(3).repeats(2).seed(11));
     let on_threads = |threads: usize| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let mut all: Vec<_> = study.fold_parameters()?.iter().map(listed).collect();
+            let job = Job::new(&study)?;
+            let folds = job.each_fold(&job.plan(1)?, false, &|_, _| Ok(((), Vec::new())))?;
+            let mut all: Vec<_> = folds.iter().map(|fold| listed(&fold.parameters)).collect();
             for fold in if case.spec.has_model() { study.cv()?.folds } else { Vec::new() } {
                 let predicted = fold.held_out().iter().enumerate();
                 all.push(predicted.map(|(at, row)| (row.to_string(), fold.output.values(at)[0])).collect());
@@ -197,9 +199,8 @@ pub fn agrees_with_the_training_rows_alone(case: &Case) -> Result<(), String> {
         let (sample, design) = (case.sample.take(&rows), design.take(&rows));
         let study = case.study(&sample, &design);
         let job = Job::new(&study).map_err(text)?;
-        let training = Training::plain(job.cohort.table().clone(), Some(sample.outcome()));
-        let layout = design.layout(training.table()).map_err(text)?;
-        let (plain, _) = job.fit(&training, || layout, [1, fold + 1]).map_err(text)?;
+        let id = FitId::Fold(FoldId { repeat: 0, fold });
+        let plain = job.fit_in_memory(&job.cohort.plain(), id).map_err(text)?.fitted;
         compare(&[listed(&merged.parameters())], &[listed(&plain.parameters())], 1e-9)?;
         let held_out = case.sample.take(&held_out).table();
         compare(&outputs(&merged, &held_out)?, &outputs(&plain, &held_out)?, 1e-9)?;

@@ -1,6 +1,8 @@
 //! Parallel work whose result does not depend on the number of threads.
 
 use std::ops::Range;
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 
 use rayon::prelude::*;
 
@@ -54,4 +56,12 @@ pub fn try_map<T: Send, E: Send>(
     };
     let results: Vec<_> = (0..count).into_par_iter().map(attempt).collect();
     results.into_iter().flatten().collect()
+}
+
+/// Runs `async` code that has nothing to wait for, as a fit on a table in memory has not.
+pub fn run_now<T>(work: impl Future<Output = T>) -> T {
+    match pin!(work).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(result) => result,
+        Poll::Pending => unreachable!("only a table in chunks is waited for"),
+    }
 }

@@ -29,12 +29,12 @@ pub enum Branch {
 }
 
 impl Seed {
-    /// The seed for one purpose at one place, such as a repeat and a fold.
-    pub fn new(seed: u64, purpose: Purpose, place: [usize; 2]) -> Self {
-        let words = [seed, purpose as u64, place[0] as u64, place[1] as u64];
-        let mut key = [0; 32];
-        key.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
-        Self(key)
+    /// The seed for one purpose. `key` tells its uses apart, as a repeat and a fold do.
+    pub fn new(seed: u64, purpose: Purpose, key: [usize; 2]) -> Self {
+        let words = [seed, purpose as u64, key[0] as u64, key[1] as u64];
+        let mut bytes = [0; 32];
+        bytes.copy_from_slice(words.map(u64::to_le_bytes).as_flattened());
+        Self(bytes)
     }
 
     pub fn branch(self, branch: Branch) -> Self {
@@ -58,9 +58,9 @@ impl Seed {
 pub struct Random(ChaCha8Rng);
 
 impl Random {
-    /// The stream for one purpose at one place, such as a repeat and a fold.
-    pub fn new(seed: u64, purpose: Purpose, place: [usize; 2]) -> Self {
-        Seed::new(seed, purpose, place).stream()
+    /// The stream for one purpose. `key` tells its uses apart, as a repeat and a fold do.
+    pub fn new(seed: u64, purpose: Purpose, key: [usize; 2]) -> Self {
+        Seed::new(seed, purpose, key).stream()
     }
 
     /// A draw from `0..bound`. Its bias, at most `bound` in 2⁶⁴, cannot be detected.

@@ -17,7 +17,8 @@ pub(super) const BALANCE: Setting = Setting::new(
 /// this far is chasing an optimum at infinity: unpenalised columns separate some of the rows.
 pub(super) const RUNAWAY: f64 = 0.1;
 
-/// A step that promises under this share of the objective cannot be checked against it, and needs no check.
+/// A step whose squared Newton decrement is under this share of the objective is taken with no line search,
+/// since the fall that it predicts would be lost in rounding.
 pub(super) const TRUSTED: f64 = 1e-10;
 
 /// Refuses `balance=true` for a numeric target.

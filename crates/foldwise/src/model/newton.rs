@@ -15,8 +15,8 @@ use crate::kernel::vector::{add_scaled, dot, largest};
 
 const MOST_STEPS: usize = 200;
 const MOST_ITERATIONS: usize = 200;
-/// Newton's method converges faster than linearly, so once a step promises under this share of the
-/// objective, taking it leaves an error near rounding.
+/// Newton's method converges faster than linearly, so once the squared Newton decrement is under this
+/// share of the objective, one more step leaves an error near rounding.
 pub(super) const TOLERANCE: f64 = 1e-14;
 /// An objective this small, with free columns, means that they separate the classes. There is then
 /// no optimum, and further steps would only underflow.
@@ -99,23 +99,23 @@ impl Problem<'_> {
             }
             let descent = self.descent(&point);
             let step = self.newton_step(&point, &descent, preconditioner);
-            let promise = dot(descent.cells(), step.cells());
+            let decrement = dot(descent.cells(), step.cells());
             let moved = |length: f64| {
                 let mut weights = point.weights.clone();
                 add_scaled(weights.cells_mut(), length, step.cells());
                 weights
             };
-            if !promise.is_finite() {
+            if !decrement.is_finite() {
                 return None;
-            } else if promise <= TOLERANCE * point.objective {
+            } else if decrement <= TOLERANCE * point.objective {
                 let moves = product(self.data.design.view(), step.transposed());
                 let is_still = moves.cells().iter().all(|change| change.abs() < RUNAWAY);
                 return Some(Solution { weights: moved(1.0), converged: point.objective > 0.0 && is_still });
             }
             // Armijo's rule.
             let is_enough = |(length, next): &(f64, Point)| {
-                promise <= TRUSTED * point.objective
-                    || next.objective <= point.objective - 1e-4 * length * promise
+                decrement <= TRUSTED * point.objective
+                    || next.objective <= point.objective - 1e-4 * length * decrement
             };
             let lengths = (0..50).map(|halvings| 0.5_f64.powi(halvings));
             let Some((_, next)) =

@@ -8,9 +8,10 @@ use super::stage::Stage;
 use crate::Result;
 use crate::catalog::Configured;
 use crate::kernel::random::Branch;
-use crate::step::Step;
+use crate::learned::Learned;
+use crate::step::{Step, Streaming};
 use crate::table::{Columns, Table};
-use crate::training::Training;
+use crate::training::{Summaries, Training};
 use crate::warning::Finding;
 
 /// Fitted steps, and the columns that enter the first of them. Cloning copies no parameter.
@@ -49,18 +50,53 @@ impl Chain {
         }
     }
 
-    /// Fits a step that could come next. It may reuse the work of a `rival` for that place.
+    /// Fits a step that could come next. It may reuse the work of an `alternative` that was fitted for the
+    /// same position on the same rows.
     pub fn learn(
         &self,
         step: &Configured<dyn Step>,
         training: &Training,
-        rival: Option<&Stage>,
+        alternative: Option<&Stage>,
     ) -> Result<Stage> {
-        let (label, training) = (self.label(step.name), training.branch(Branch::Step(self.len())));
-        let columns = training.table().columns();
-        let on = on::refuse_reduced("on", &step.settings, columns, self)
-            .and_then(|()| on::resolve(step, columns, &self.input, &self.reserved));
-        on.and_then(|on| Stage::fit(step, label.clone(), on, &training, rival)).map_err(Stage::blame(&label))
+        let training = training.branch(Branch::Step(self.len()));
+        let is_alike = |other: &&Stage| {
+            step.method.reuses().is_some_and(|setting| step.without(setting) == other.step.without(setting))
+        };
+        self.next_stage(step, training.table().columns(), |on| {
+            let own = on.map_or_else(|| training.clone(), |on| training.select(on));
+            match alternative.filter(is_alike) {
+                Some(alternative) => step.method.relearn(&own, &alternative.learned),
+                None => step.method.learn(&own),
+            }
+        })
+    }
+
+    /// The same for a step that learns by `streaming`, from summaries alone.
+    pub fn learn_from(
+        &self,
+        step: &Configured<dyn Step>,
+        streaming: &dyn Streaming,
+        summaries: &Summaries,
+    ) -> Result<Stage> {
+        self.next_stage(step, summaries.columns(), |on| match on {
+            Some(on) => streaming.learn_from(&summaries.select(on)),
+            None => streaming.learn_from(summaries),
+        })
+    }
+
+    fn next_stage(
+        &self,
+        step: &Configured<dyn Step>,
+        columns: &Columns,
+        learn: impl FnOnce(Option<&[usize]>) -> Result<Learned>,
+    ) -> Result<Stage> {
+        let label = self.label(step.name);
+        let fit = || {
+            on::refuse_reduced("on", &step.settings, columns, self)?;
+            let on = on::resolve(step, columns, &self.input, &self.reserved)?;
+            Stage::fit(step, label.clone(), on, columns, learn)
+        };
+        fit().map_err(Stage::blame(&label))
     }
 
     pub fn push(&mut self, stage: impl Into<Arc<Stage>>) {
@@ -85,7 +121,8 @@ pub(crate) fn apply(
     rows: &Table,
     needed: Option<&[Vec<bool>]>,
 ) -> Result<(Table, Vec<Finding>)> {
-    let (mut rows, mut findings) = (rows.clone(), Vec::new());
+    let mut rows = rows.clone();
+    let mut findings = Vec::new();
     for (position, stage) in stages.iter().enumerate() {
         findings.extend(stage.inspect(&rows, needed.map(|needed| needed[position].as_slice())));
         rows = stage.apply(&rows)?;

@@ -19,12 +19,12 @@ pub(crate) struct Choice {
     pub model: usize,
     pub place: usize,
     /// How the inner folds chose it, if they did.
-    pub verdict: Option<Verdict>,
+    pub inner: Option<InnerResult>,
 }
 
 /// What the inner folds found.
 #[derive(Debug, Clone)]
-pub(crate) struct Verdict {
+pub(crate) struct InnerResult {
     /// The name of the score that they went by.
     pub metric: &'static str,
     /// The winner's mean score.
@@ -70,7 +70,7 @@ impl Spec {
         let (rest, model) = (number / self.model.options.len(), number % self.model.options.len());
         let (target, steps) =
             (picks(&self.target, rest / combinations(&self.steps)), picks(&self.steps, rest));
-        Choice { target, steps, model, place, verdict: None }
+        Choice { target, steps, model, place, inner: None }
     }
 
     /// The model of the candidate of this number.
@@ -111,13 +111,13 @@ impl Spec {
         if let Some(model) = &self.model.options[choice.model] {
             let mut varied = self.model.varied(model);
             varied.retain(|(name, _)| lists.find(name, None, Scope::Whole).is_err());
-            let verdict = choice.verdict.clone().map(|Verdict { metric, score, place, shortage }| {
+            let inner = choice.inner.clone().map(|InnerResult { metric, score, place, shortage }| {
                 let placed = Learned::default().one("place", place.map_or(f64::NAN, |place| place as f64));
                 placed.one(format!("inner_{metric}"), score.unwrap_or(f64::NAN)).noting(shortage)
             });
             record.push(Tuned {
                 step: model.name.to_owned(),
-                learned: numbers(varied, verdict.unwrap_or_default()),
+                learned: numbers(varied, inner.unwrap_or_default()),
             });
         }
         record.retain(|tuned| !tuned.learned.parameters.is_empty());

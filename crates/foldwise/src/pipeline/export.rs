@@ -3,7 +3,7 @@
 use super::Fitted;
 use super::head::{Head, blame_model};
 use super::stage::{Source, Stage};
-use super::target::Target;
+use super::target::TargetSteps;
 use crate::formula::{Draft, Formula, Outputs, Term};
 use crate::model::{Gives, Reads};
 use crate::table::{Classes, Map, Op, TargetKind, Threshold};
@@ -111,8 +111,8 @@ fn decide<'a>(classes: &Classes, threshold: Threshold, draft: &'a Draft, values:
     }
 }
 
-/// As [`Target::restore`].
-fn restore<'a>(target: &Target, draft: &'a Draft, mut value: Term<'a>) -> Result<Term<'a>> {
+/// As [`TargetSteps::restore`].
+fn restore<'a>(target: &TargetSteps, draft: &'a Draft, mut value: Term<'a>) -> Result<Term<'a>> {
     let mut undone = Vec::new();
     for stage in target.chain.iter().rev() {
         draft.begin(format!("step {}", stage.label));

@@ -5,11 +5,13 @@ use super::choice::{Choice, chosen};
 use super::fitted::Fitted;
 use super::head::{Head, blame_model};
 use super::slot::Slot;
-use super::target::Target;
+
+use super::training_set::TrainingSet;
 use super::{Spec, on};
 use crate::Result;
+use crate::learned::Learned;
 use crate::model::constant_prediction;
-use crate::table::{Columns, Table, Threshold};
+use crate::table::{Table, Threshold};
 use crate::training::Training;
 
 /// A spec whose leading row-local steps are in place. They learn nothing, so all folds share them.
@@ -49,54 +51,50 @@ impl Prefix {
     }
 
     /// Fits the rest of one candidate on training rows that have been through the leading steps.
-    pub fn fit(&self, given: &Training, choice: &Choice) -> Result<Fitted> {
-        let (spec, shared) = (&self.spec, self.chain.len());
-        let (target, mut training) = Target::fit(chosen(&spec.target, &choice.target), given)?;
-        let (mut chain, model) = (self.chain.clone(), &spec.model.options[choice.model]);
-        let mut steps = chosen(&spec.steps, &choice.steps).skip(shared).peekable();
+    pub async fn fit(&self, given: &impl TrainingSet, choice: &Choice) -> Result<Fitted> {
+        let spec = &self.spec;
+        let model = spec.model.options[choice.model].as_ref();
+        let on_target: Vec<_> = chosen(&spec.target, &choice.target).collect();
+        let (target, mut training) = given.fit_target_steps(&on_target)?;
+
+        let mut chain = self.chain.clone();
+        let mut output = None;
+        let mut steps = chosen(&spec.steps, &choice.steps).skip(chain.len()).peekable();
         while let Some(step) = steps.next() {
-            let stage = chain.learn(step, &training, None)?;
-            // A step that learns has checked its training rows, so if nothing follows, its columns are enough.
-            let is_unread = model.is_none() && steps.peek().is_none() && step.method.traits().learns;
-            training = stage.advance(&if is_unread {
-                Training::plain(training.table().take(&[]), None)
+            let stage = training.fit_steps(&chain, &[step]).await?.swap_remove(0);
+            // A step that learns has already checked its training rows. If nothing will read its output, only
+            // the output's columns are worked out.
+            if model.is_none() && steps.peek().is_none() && step.method.traits().learns {
+                output = Some(stage.apply(&training.schema())?);
             } else {
-                training
-            })?;
+                training = training.after(&stage)?;
+            }
             chain.push(stage);
         }
+        let columns = output.unwrap_or_else(|| training.schema()).columns().clone();
 
         let mut head = None;
         if let Some(model) = model {
-            let outcome = given.outcome()?;
-            on::check_free(&model.settings, training.table().columns(), &chain.input, &chain)
+            on::check_free(&model.settings, &columns, &chain.input, &chain)
                 .map_err(blame_model(model.name))?;
+            let predictor = training.fit_model(model, choice.place).await?;
+            let rows = given.to_rows();
+            let outcome = rows.require_outcome()?;
             head = Some(Head {
-                predictor: Head::fit(model, &training, choice.place)?,
                 model: model.clone(),
+                predictor,
                 target,
                 baseline: constant_prediction(outcome),
                 kind: outcome.kind().with_threshold(self.threshold),
             });
         }
-        Ok(self.finish(chain, training.table().columns(), head, given.table().rows(), choice))
-    }
 
-    /// The pipeline of these steps, whose output is `columns`, with the record of how it was chosen.
-    pub fn finish(
-        &self,
-        chain: Chain,
-        columns: &Columns,
-        head: Option<Head>,
-        rows: usize,
-        choice: &Choice,
-    ) -> Fitted {
-        let (spec, mut fitted) =
-            (&self.spec, Fitted::new(chain, self.chain.len(), columns.clone(), head, rows));
-        let lists =
-            fitted.head.as_ref().filter(|_| spec.model.is_choice()).map(|head| head.predictor.learned());
-        fitted.tuning =
-            spec.record(choice, &fitted.all_stages().collect::<Vec<_>>(), &lists.unwrap_or_default());
-        fitted
+        let listed_by_model = match &head {
+            Some(head) if spec.model.is_choice() => head.predictor.learned(),
+            _ => Learned::default(),
+        };
+        let mut fitted = Fitted::new(chain, self.chain.len(), columns, head, given.row_count());
+        fitted.tuning = spec.record(choice, &fitted.all_stages().collect::<Vec<_>>(), &listed_by_model);
+        Ok(fitted)
     }
 }

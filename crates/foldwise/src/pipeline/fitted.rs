@@ -162,6 +162,11 @@ impl Fitted {
         Ok(Applied::new(predictions, findings, shift))
     }
 
+    /// The steps on the features.
+    pub(crate) fn chain(&self) -> &Chain {
+        &self.chain
+    }
+
     /// The steps that a fold fits for itself.
     pub(crate) fn fold_stages(&self) -> &[Arc<Stage>] {
         &self.chain[self.shared..]

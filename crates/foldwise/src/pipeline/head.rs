@@ -1,13 +1,13 @@
 //! The model at the end of a pipeline, and the checks on what goes into it and comes out.
 
 use super::Predictions;
-use super::target::Target;
+use super::target::TargetSteps;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::message::Key;
 use crate::model::{Model, Predictor, Reads};
 use crate::table::{Gaps, Map, Op, Table, TargetKind};
-use crate::training::Training;
+
 use crate::warning::Finding;
 use crate::words::quoted;
 use crate::{Error, Result};
@@ -16,7 +16,7 @@ use crate::{Error, Result};
 pub(crate) struct Head {
     pub model: Configured<dyn Model>,
     pub predictor: Box<dyn Predictor>,
-    pub target: Option<Target>,
+    pub target: Option<TargetSteps>,
     /// What a model with no features would predict, to score new data against.
     pub baseline: Vec<f64>,
     /// What it predicts. Its classes have the threshold at which it decides between two.
@@ -24,18 +24,6 @@ pub(crate) struct Head {
 }
 
 impl Head {
-    pub fn fit(
-        model: &Configured<dyn Model>,
-        training: &Training,
-        place: usize,
-    ) -> Result<Box<dyn Predictor>> {
-        let fit = || {
-            require_readable(model.method.reads(), training.table(), || training.gaps())?;
-            Ok(model.method.fit(training, place..place + 1)?.swap_remove(0))
-        };
-        fit().map_err(blame_model(model.name))
-    }
-
     /// Predictions for the steps' output.
     pub fn predict(&self, ready: &Table) -> Result<(Predictions, Option<Finding>)> {
         // A column that the model does not use may be absent from new data.
@@ -52,7 +40,7 @@ impl Head {
     }
 }
 
-/// Names a model as the place of an error.
+/// Names a model as the source of an error.
 pub(crate) fn blame_model(name: &str) -> impl Fn(Error) -> Error {
     move |error| error.at(format!("model {name}"))
 }
@@ -69,7 +57,7 @@ pub(crate) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() 
     match (reads == Reads::Numbers).then(gaps).and_then(|gaps| gaps.missing) {
         Some((row, column)) => Err(Error::new("the value is missing")
             .cure(message!("add `impute` to {}", Key::Steps))
-            .at(table.place(row, column))),
+            .at(table.locate(row, column))),
         None => Ok(()),
     }
 }
@@ -77,7 +65,7 @@ pub(crate) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() 
 /// Lets no infinity or NaN out of a model, and undoes any steps on the target.
 pub(super) fn finish(
     predicted: Matrix,
-    target: Option<&Target>,
+    target: Option<&TargetSteps>,
     rows: &Table,
 ) -> Result<(Matrix, Option<Finding>)> {
     if let Some(row) = (0..rows.rows()).find(|&row| !predicted.row(row).iter().all(|value| value.is_finite()))

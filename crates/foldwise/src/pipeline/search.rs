@@ -3,142 +3,136 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Prefix;
 use super::chain::Chain;
 use super::choice::{chosen, combinations, picks};
-use super::head::{blame_model, finish, require_readable};
+use super::fit::Prefix;
 use super::slot::Slot;
 use super::stage::Stage;
-use super::target::Target;
+use super::target::TargetSteps;
+use super::training_set::{Scoring, TrainingSet};
 use crate::Result;
 use crate::catalog::Configured;
-use crate::kernel::Matrix;
-use crate::kernel::parallel::try_map;
 use crate::model::Model;
 use crate::step::Step;
-use crate::table::Table;
-use crate::training::Training;
-
-/// What is made of some predictions for the held-out rows, such as their loss.
-type Judge<'a, T> = &'a (dyn Fn(Matrix) -> T + Sync);
 
 impl Prefix {
-    /// What `judge` makes of each place on each candidate's path, in the order in which they were written.
-    pub fn search<T: Send + Clone>(
+    /// For each candidate, in the order in which they were written, the `score` of its predictions at each
+    /// place on its path.
+    pub async fn search<S: TrainingSet, T: Send>(
         &self,
-        training: &Training,
-        held_out: &Table,
-        judge: Judge<'_, T>,
+        training: &S,
+        held_out: &S::HeldOut,
+        score: Scoring<'_, T>,
     ) -> Result<Vec<Vec<T>>> {
-        let models: Vec<_> = self.spec.models().collect();
-        let (sweeps, mut losses) = (sweeps(&models), Vec::new());
-        for number in 0..combinations(&self.spec.target) {
-            let picks = picks(&self.spec.target, number);
-            let (target, training) = Target::fit(chosen(&self.spec.target, &picks), training)?;
-            let search = Search { models: &models, sweeps: &sweeps, target: target.as_ref(), judge };
-            let start = Progress { chain: self.chain.clone(), training, held_out: held_out.clone() };
-            losses.extend(search.steps(&self.spec.steps[self.chain.len()..], start)?);
-        }
-        Ok(losses)
+        let spec = &self.spec;
+        let sweeps = sweeps(spec.models());
+        let with_target_steps = async |number: usize| {
+            let picks = picks(&spec.target, number);
+            let steps: Vec<_> = chosen(&spec.target, &picks).collect();
+            let (target_steps, training) = training.fit_target_steps(&steps)?;
+            let search = Search { sweeps: &sweeps, target_steps: target_steps.as_ref(), score };
+            let root = Node { chain: self.chain.clone(), training, held_out: held_out.clone() };
+            search.below(root, &spec.steps[self.chain.len()..]).await
+        };
+        let scores = S::try_map(combinations(&spec.target), with_target_steps).await?;
+        Ok(scores.into_iter().flatten().collect())
     }
 }
 
-/// The models' positions, gathered where they differ only in a setting whose values share work.
-fn sweeps(models: &[&Configured<dyn Model>]) -> Vec<Vec<usize>> {
-    let (mut sweeps, mut known) = (Vec::<Vec<usize>>::new(), HashMap::new());
-    for (position, model) in models.iter().enumerate() {
+/// Models that differ only in a setting whose values share work, or else a single model.
+#[derive(Default)]
+struct Sweep<'a> {
+    models: Vec<&'a Configured<dyn Model>>,
+    /// Their positions among all the models.
+    positions: Vec<usize>,
+}
+
+fn sweeps<'a>(models: impl Iterator<Item = &'a Configured<dyn Model>>) -> Vec<Sweep<'a>> {
+    let mut sweeps: Vec<Sweep<'a>> = Vec::new();
+    let mut by_other_settings = HashMap::new();
+    for (position, model) in models.enumerate() {
         let swept = model.method.sweep().map(|sweep| sweep.setting());
-        let key = swept
-            .filter(|&setting| model.settings.optional_number(setting).is_some())
-            .map(|setting| model.without(setting));
-        let sweep = key.map_or(sweeps.len(), |key| *known.entry(key).or_insert(sweeps.len()));
-        sweeps.resize(sweeps.len().max(sweep + 1), Vec::new());
-        sweeps[sweep].push(position);
+        let index = match swept.filter(|&setting| model.settings.optional_number(setting).is_some()) {
+            Some(setting) => *by_other_settings.entry(model.without(setting)).or_insert(sweeps.len()),
+            None => sweeps.len(),
+        };
+        if index == sweeps.len() {
+            sweeps.push(Sweep::default());
+        }
+        sweeps[index].models.push(model);
+        sweeps[index].positions.push(position);
     }
     sweeps
 }
 
-/// The rows after some steps.
+/// A node in the tree of candidates: some fitted steps, and the rows after them.
 #[derive(Clone)]
-struct Progress {
+struct Node<S: TrainingSet> {
     chain: Chain,
-    training: Training,
-    held_out: Table,
+    training: S,
+    held_out: S::HeldOut,
 }
 
-impl Progress {
-    fn through(mut self, stage: Option<Arc<Stage>>) -> Result<Self> {
+impl<S: TrainingSet> Node<S> {
+    /// Fits each option of the next slot. The option `none` has no stage.
+    async fn fit(&self, slot: &Slot<dyn Step>) -> Result<Vec<Option<Arc<Stage>>>> {
+        let steps: Vec<_> = slot.filled().collect();
+        let mut stages = self.training.fit_steps(&self.chain, &steps).await?.into_iter().map(Arc::new);
+        Ok(slot.options.iter().map(|option| option.as_ref().and_then(|_| stages.next())).collect())
+    }
+
+    fn after(mut self, stage: Option<Arc<Stage>>) -> Result<Self> {
         if let Some(stage) = stage {
-            (self.training, self.held_out) = (stage.advance(&self.training)?, stage.apply(&self.held_out)?);
+            self.training = self.training.after(&stage)?;
+            self.held_out = S::held_out_after(&self.held_out, &stage)?;
             self.chain.push(stage);
         }
         Ok(self)
     }
-
-    /// Fits each option of the next slot.
-    fn fit(&self, slot: &Slot<dyn Step>) -> Result<Vec<Option<Arc<Stage>>>> {
-        let mut stages: Vec<Option<Arc<Stage>>> = Vec::new();
-        for option in &slot.options {
-            let fit = |step| self.chain.learn(step, &self.training, stages.last().and_then(Option::as_deref));
-            let stage = option.as_ref().map(fit).transpose()?;
-            stages.push(stage.map(Arc::new));
-        }
-        Ok(stages)
-    }
 }
 
 struct Search<'a, T> {
-    models: &'a [&'a Configured<dyn Model>],
-    sweeps: &'a [Vec<usize>],
-    target: Option<&'a Target>,
-    judge: Judge<'a, T>,
+    sweeps: &'a [Sweep<'a>],
+    target_steps: Option<&'a TargetSteps>,
+    score: Scoring<'a, T>,
 }
 
-impl<T: Send + Clone> Search<'_, T> {
-    /// It recurses only at a choice, so the limit on candidates bounds its depth.
-    fn steps(&self, slots: &[Slot<dyn Step>], mut progress: Progress) -> Result<Vec<Vec<T>>> {
+impl<T: Send> Search<'_, T> {
+    /// The scores of every candidate that goes on from `node` through `slots`. It recurses only at a choice,
+    /// so the limit on candidates bounds its depth.
+    async fn below<S: TrainingSet>(
+        &self,
+        mut node: Node<S>,
+        slots: &[Slot<dyn Step>],
+    ) -> Result<Vec<Vec<T>>> {
         for (position, slot) in slots.iter().enumerate() {
-            let mut stages = progress.fit(slot)?;
+            let mut stages = node.fit(slot).await?;
             if slot.is_choice() {
-                let branch = |pick: usize| {
-                    self.steps(&slots[position + 1..], progress.clone().through(stages[pick].clone())?)
+                let branch = async |option: usize| {
+                    let child = node.clone().after(stages[option].clone())?;
+                    Box::pin(self.below(child, &slots[position + 1..])).await
                 };
-                return Ok(try_map(stages.len(), branch)?.concat());
+                return Ok(S::try_map(stages.len(), branch).await?.into_iter().flatten().collect());
             }
-            progress = progress.through(stages.swap_remove(0))?;
+            node = node.after(stages.swap_remove(0))?;
         }
-        let held_out = progress.held_out.settled()?;
-        let tried = try_map(self.sweeps.len(), |sweep| {
-            let positions = &self.sweeps[sweep];
-            self.sweep(positions, &progress.training, &held_out)
-                .map_err(blame_model(self.models[positions[0]].name))
-        })?;
-        let mut losses = vec![Vec::new(); self.models.len()];
-        self.sweeps
-            .iter()
-            .flatten()
-            .zip(tried.into_iter().flatten())
-            .for_each(|(&position, path)| losses[position] = path);
-        Ok(losses)
+        self.try_models(&node).await
     }
 
-    fn sweep(&self, positions: &[usize], training: &Training, held_out: &Table) -> Result<Vec<Vec<T>>> {
-        let model = &self.models[positions[0]].method;
-        require_readable(model.reads(), training.table(), || training.gaps())?;
-        require_readable(model.reads(), held_out, || held_out.gaps())?;
-        let judge = |all: Vec<Matrix>| -> Result<Vec<T>> {
-            all.into_iter()
-                .map(|predicted| Ok((self.judge)(finish(predicted, self.target, held_out)?.0)))
-                .collect()
+    /// The scores of every model after the last step, in the order in which they were written.
+    async fn try_models<S: TrainingSet>(&self, node: &Node<S>) -> Result<Vec<Vec<T>>> {
+        let held_out = S::held_out_for_models(&node.held_out)?;
+        let try_sweep = async |sweep: usize| {
+            node.training
+                .try_models(&self.sweeps[sweep].models, self.target_steps, &held_out, self.score)
+                .await
         };
-        let Some(sweep) = model.sweep().filter(|_| positions.len() > 1) else {
-            return Ok(vec![judge(model.try_path(training, held_out)?)?]);
-        };
-        let values: Vec<f64> =
-            positions.iter().map(|&at| self.models[at].settings.number(sweep.setting())).collect();
-        Ok(judge(sweep.try_values(training, held_out, &values)?)?
-            .into_iter()
-            .map(|loss| vec![loss])
-            .collect())
+        let by_sweep = S::try_map(self.sweeps.len(), try_sweep).await?;
+        let positions = self.sweeps.iter().flat_map(|sweep| &sweep.positions);
+        let mut scores: Vec<Vec<T>> = positions.clone().map(|_| Vec::new()).collect();
+        for (&position, path) in positions.zip(by_sweep.into_iter().flatten()) {
+            scores[position] = path;
+        }
+        Ok(scores)
     }
 }

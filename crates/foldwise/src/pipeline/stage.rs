@@ -1,4 +1,4 @@
-//! One fitted step in its place: which columns it takes, and how its output joins the others.
+//! One fitted step in a pipeline: which columns it takes, and how its output joins the others.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -39,25 +39,17 @@ pub(super) enum Source {
 }
 
 impl Stage {
-    /// Learns from the columns `on` of the training rows.
+    /// Fits a step on the columns `on` of its `input`. `learn` is given their positions, unless they are all.
     pub fn fit(
         step: &Configured<dyn Step>,
         label: String,
         on: Vec<usize>,
-        training: &Training,
-        rival: Option<&Self>,
+        input: &Columns,
+        learn: impl FnOnce(Option<&[usize]>) -> Result<Learned>,
     ) -> Result<Self> {
-        let input = training.table().columns();
         let on = (on.len() < input.len()).then_some(on);
-        let own = on.as_ref().map_or_else(|| training.clone(), |on| training.select(on));
-        let is_alike = |rival: &&Self| {
-            step.method.reuses().is_some_and(|setting| step.without(setting) == rival.step.without(setting))
-        };
-        let learned = match rival.filter(is_alike) {
-            Some(rival) => step.method.relearn(&own, &rival.learned)?,
-            None => step.method.learn(&own)?,
-        };
-        learned.refuse_overflow(own.table().columns())?;
+        let learned = learn(on.as_deref())?;
+        learned.refuse_overflow(&on.as_ref().map_or_else(|| input.clone(), |on| input.select(on)))?;
         if step.method.traits().selects && learned.dropped.len() == input.len() && input.len() > 0 {
             return Err(
                 Error::new("it keeps no column").cure("loosen its limits, or check the units of the data")
@@ -238,7 +230,7 @@ impl Stage {
             None => Ok(()),
             Some((row, column)) => Err(Error::new("the result overflows")
                 .cure("the value is absurdly far from the training values: check it")
-                .at(output.place(row, column)))
+                .at(output.locate(row, column)))
             .map_err(Self::blame(&self.label)),
         }
     }
@@ -257,13 +249,13 @@ impl Stage {
             mapped.read(rows.clone(), 0..if is_all_new { 0 } else { mapped.width() }, &mut kept);
             let mut derived = vec![0.0; derive.columns().len()];
             for (offset, out) in out.chunks_mut(width).enumerate() {
-                let place =
-                    |(column, error): (usize, Error)| error.at(own.place(rows.start + offset, column));
+                let locate =
+                    |(column, error): (usize, Error)| error.at(own.locate(rows.start + offset, column));
                 if is_all_new {
-                    writer(inputs.row(offset), out).map_err(place)?;
+                    writer(inputs.row(offset), out).map_err(locate)?;
                     continue;
                 }
-                writer(inputs.row(offset), &mut derived).map_err(place)?;
+                writer(inputs.row(offset), &mut derived).map_err(locate)?;
                 for (out, &source) in out.iter_mut().zip(outputs) {
                     *out = match source {
                         Source::Kept(column) => kept[(offset, column)],
@@ -303,7 +295,7 @@ impl Stage {
         outputs.iter().map(field).collect()
     }
 
-    /// Names this step as the place of an error.
+    /// Names this step as the source of an error.
     pub fn blame(label: &str) -> impl Fn(Error) -> Error {
         move |error| error.at(format!("step {label}"))
     }

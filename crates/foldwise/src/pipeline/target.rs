@@ -13,13 +13,13 @@ use crate::{Error, Result};
 
 /// Steps that were fitted on the training outcomes.
 #[derive(Clone)]
-pub(crate) struct Target {
+pub(crate) struct TargetSteps {
     pub chain: Chain,
     /// The least training outcome and the greatest.
     pub range: [f64; 2],
 }
 
-impl Target {
+impl TargetSteps {
     pub fn field() -> Field {
         Field::numeric("target")
     }
@@ -29,16 +29,13 @@ impl Target {
     }
 
     /// The fitted steps, if there are any, and the training rows with their outcomes transformed.
-    pub fn fit<'a>(
-        steps: impl Iterator<Item = &'a Configured<dyn Step>>,
-        training: &Training,
-    ) -> Result<(Option<Self>, Training)> {
-        let mut steps = steps.peekable();
-        if steps.peek().is_none() {
+    pub fn fit(steps: &[&Configured<dyn Step>], training: &Training) -> Result<(Option<Self>, Training)> {
+        if steps.is_empty() {
             return Ok((None, training.clone()));
         }
         let column = Self::column(training.table(), training.outcome()?);
-        let (mut chain, mut column) = (Self::empty_chain(), Training::plain(column, None));
+        let mut column = Training::plain(column, None);
+        let mut chain = Self::empty_chain();
         let moments = column.moments();
         for step in steps {
             column = chain.extend(step, &column)?;

@@ -127,7 +127,7 @@ impl Reference {
         let [value, min, max] = [value, self.min[column], self.max[column]].map(rounded);
         Some(format!(
             "{} is {value}, far outside the training range of {min} to {max}",
-            rows.place(row, column)
+            rows.locate(row, column)
         ))
     }
 

@@ -2,19 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
+use std::sync::Arc;
 
 use crate::table::{Outcome, TargetKind};
 
 /// Each row's group, numbered in order of first appearance. Without groups, each row is its own.
 #[derive(Debug, Clone)]
 pub(crate) struct Groups {
-    of_row: Vec<usize>,
+    /// Only the first `rows` of these count, so that a subset of singletons can share them.
+    numbers: Arc<Vec<usize>>,
+    rows: usize,
     count: usize,
 }
 
 impl Groups {
     pub fn singletons(rows: usize) -> Self {
-        Self { of_row: (0..rows).collect(), count: rows }
+        Self { numbers: Arc::new((0..rows).collect()), rows, count: rows }
     }
 
     pub fn new<T: Hash + Eq>(labels: impl Iterator<Item = T>) -> Self {
@@ -23,8 +26,8 @@ impl Groups {
             let next = numbers.len();
             *numbers.entry(label).or_insert(next)
         };
-        let of_row = labels.map(number).collect();
-        Self { of_row, count: numbers.len() }
+        let of_row: Vec<usize> = labels.map(number).collect();
+        Self { rows: of_row.len(), numbers: Arc::new(of_row), count: numbers.len() }
     }
 
     /// A row with no label is a group of its own.
@@ -35,20 +38,20 @@ impl Groups {
     /// The number of rows in each group.
     pub fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.count];
-        self.of_row.iter().for_each(|&group| sizes[group] += 1);
+        self.of_row().iter().for_each(|&group| sizes[group] += 1);
         sizes
     }
 
     pub fn first_rows(&self) -> Vec<usize> {
         let mut first_rows = vec![0; self.count];
-        self.of_row.iter().enumerate().rev().for_each(|(row, &group)| first_rows[group] = row);
+        self.of_row().iter().enumerate().rev().for_each(|(row, &group)| first_rows[group] = row);
         first_rows
     }
 
     /// Whether the rows of each group share one of these values.
     pub fn hold_constant(&self, values: &[f64]) -> bool {
         let first_rows = self.first_rows();
-        self.of_row.iter().zip(values).all(|(&group, &value)| value == values[first_rows[group]])
+        self.of_row().iter().zip(values).all(|(&group, &value)| value == values[first_rows[group]])
     }
 
     pub fn count(&self) -> usize {
@@ -56,19 +59,27 @@ impl Groups {
     }
 
     pub fn of_row(&self) -> &[usize] {
-        &self.of_row
+        &self.numbers[..self.rows]
     }
 
     pub fn are_singletons(&self) -> bool {
-        self.count == self.of_row.len()
+        self.count == self.rows
     }
 
-    /// The groups of some rows, numbered afresh so that nothing of the other rows remains.
+    /// The groups of some distinct rows, numbered afresh so that nothing of the other rows remains.
     pub fn take(&self, rows: &[usize]) -> Self {
         if self.are_singletons() {
-            return Self::singletons(rows.len());
+            return Self { numbers: self.numbers.clone(), rows: rows.len(), count: rows.len() };
         }
-        Self::new(rows.iter().map(|&row| self.of_row[row]))
+        let mut renumbered = vec![None; self.count];
+        let mut count = 0;
+        let mut numbers = Vec::with_capacity(rows.len());
+        for &row in rows {
+            let number = *renumbered[self.numbers[row]].get_or_insert(count);
+            count = count.max(number + 1);
+            numbers.push(number);
+        }
+        Self { numbers: Arc::new(numbers), rows: rows.len(), count }
     }
 
     /// How many groups have a row of each class. Empty for a numeric target.
@@ -79,7 +90,7 @@ impl Groups {
             TargetKind::Classes(classes) => classes,
         };
         let pairs: HashSet<_> =
-            self.of_row.iter().enumerate().map(|(row, group)| (outcome.class(row), group)).collect();
+            self.of_row().iter().enumerate().map(|(row, group)| (outcome.class(row), group)).collect();
         let mut counts = vec![0; classes.len()];
         pairs.into_iter().for_each(|(class, _)| counts[class] += 1);
         counts

@@ -1,19 +1,22 @@
-//! Validation designs, as plain row indices.
+//! Validation designs, as plain row indices, and what they need to know of each row.
 
 mod design;
+mod folds;
 mod given;
 mod groups;
-mod layout;
+
 mod permute;
 mod plan;
+mod rows;
 mod stratify;
 mod time;
 
 pub use design::{Design, DesignKind};
+pub(crate) use folds::{FitId, FoldId, FoldRows, Splits};
 pub use given::Given;
 pub(crate) use groups::Groups;
-pub(crate) use layout::Layout;
 pub(crate) use permute::permuted;
+pub(crate) use rows::{Rows, no_target};
 
 use serde::{Deserialize, Serialize};
 

@@ -1,8 +1,10 @@
 //! The splits that follow from a design.
 
+use std::sync::Arc;
+
 use super::design::Kind;
 use super::time::Times;
-use super::{Design, Groups, Layout, Split, given, permute, stratify};
+use super::{Design, Groups, Rows, Split, given, permute, stratify};
 use crate::kernel::random::{Purpose, Random};
 use crate::message::Key;
 use crate::table::{Labels, Outcome, Table};
@@ -13,7 +15,8 @@ use crate::{Error, Result};
 const FEW_ROWS: usize = 2_000;
 
 impl Design {
-    pub(crate) fn layout(&self, table: &Table) -> Result<Layout> {
+    /// The table's rows with these outcomes, and with the design's groups and times.
+    pub(crate) fn rows(&self, table: &Table, outcome: Option<Outcome>) -> Result<Rows> {
         let groups = match &self.groups {
             Some(labels) => Groups::new(
                 codes(&Labels::new(labels.iter().map(String::as_str)), table, "group")?.into_iter(),
@@ -23,7 +26,8 @@ impl Design {
         if let Some(row) = self.times.as_ref().and_then(|times| times.iter().position(|time| time.is_nan())) {
             return Err(lacks(table, row, "time"));
         }
-        Ok(Layout { groups, times: self.times.as_ref().map(|times| Times::new(times, self.gap)) })
+        let times = self.times.as_ref().map(|times| Arc::new(Times::new(times, self.gap)));
+        Ok(Rows { outcome, groups, times })
     }
 
     /// The outcomes shuffled, so that they have nothing to do with the features.
@@ -47,12 +51,8 @@ impl Design {
     }
 
     /// The split of each repeat.
-    pub(crate) fn splits(
-        &self,
-        table: &Table,
-        outcome: Option<&Outcome>,
-        Layout { groups, times }: &Layout,
-    ) -> Result<Vec<Split>> {
+    pub(crate) fn splits(&self, table: &Table, rows: &Rows) -> Result<Vec<Split>> {
+        let Rows { outcome, groups, times } = rows;
         let units = counted(groups.count(), if self.is_grouped() { "group" } else { "row" });
         if groups.count() < 2 {
             return Err(
@@ -87,7 +87,7 @@ impl Design {
                 let repeats = self.repeats.unwrap_or(if table.rows() < FEW_ROWS { 5 } else { 1 });
                 let streams = (0..repeats).map(|repeat| Random::new(self.seed, Purpose::Folds, [repeat, 0]));
                 return Ok(streams
-                    .map(|mut random| stratify::folds(outcome, groups, folds, &mut random))
+                    .map(|mut random| stratify::folds(outcome.as_ref(), groups, folds, &mut random))
                     .collect());
             }
             Kind::Given(splits) => return given::repeats(splits, table, groups),

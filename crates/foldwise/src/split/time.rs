@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{Groups, Split};
 
-/// Each row's place among the distinct times. Rows with one time never straddle a split.
+/// Each row's rank among the distinct times. Rows with one time never straddle a split.
 #[derive(Debug, Clone)]
 pub(super) struct Times {
     of_row: Vec<usize>,
@@ -28,7 +28,15 @@ impl Times {
     }
 
     pub fn take(&self, rows: &[usize]) -> Self {
-        Self::new(&rows.iter().map(|&row| self.of_row[row] as f64).collect::<Vec<_>>(), self.gap)
+        let mut is_used = vec![false; self.count];
+        rows.iter().for_each(|&row| is_used[self.of_row[row]] = true);
+        let mut ranks = Vec::with_capacity(self.count);
+        let mut count = 0;
+        for is_used in is_used {
+            ranks.push(count);
+            count += usize::from(is_used);
+        }
+        Self { of_row: rows.iter().map(|&row| ranks[self.of_row[row]]).collect(), count, gap: self.gap }
     }
 
     /// The most folds that leave the first of them a time to train on.

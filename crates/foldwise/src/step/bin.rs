@@ -10,7 +10,7 @@ use crate::formula::{Draft, Term, flat};
 use crate::learned::{Learned, Lists};
 use crate::summary::{even_quantiles, sort};
 use crate::table::Columns;
-use crate::training::Training;
+use crate::training::{Summaries, Training};
 
 pub(super) const BIN: Entry<dyn Step> = Entry {
     name: "bin",
@@ -126,7 +126,7 @@ impl Step for Bin {
             table.map_columns(
                 |j, values| if moments.is_constant(j) { Vec::new() } else { self.edges(sort(values)) },
             );
-        self.constant.settle(Learned::default().lists("edge", &edges), training)
+        self.constant.settle(Learned::default().lists("edge", &edges), &Summaries::of(training.clone()))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {

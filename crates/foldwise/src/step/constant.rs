@@ -4,7 +4,7 @@ use crate::catalog::{Kind, Setting, Settings};
 use crate::learned::Learned;
 use crate::message::Key;
 use crate::table::{Map, Op};
-use crate::training::Training;
+use crate::training::Summaries;
 use crate::warning::Finding;
 use crate::words::quoted;
 use crate::{Error, Result};
@@ -35,8 +35,9 @@ impl Constant {
     }
 
     /// What a step learned, with the constant columns dropped or recorded.
-    pub fn settle(self, learned: Learned, training: &Training) -> Result<Learned> {
-        let (moments, columns) = (training.moments(), training.table().columns());
+    pub fn settle(self, learned: Learned, summaries: &Summaries) -> Result<Learned> {
+        let columns = summaries.columns();
+        let moments = summaries.moments()?;
         let constants = moments.constants();
         match (self, constants.first()) {
             (_, None) => Ok(learned),

@@ -7,7 +7,7 @@ use crate::catalog::Catalogued;
 use crate::formula::{Draft, Term};
 use crate::learned::Learned;
 use crate::table::{Column, Columns, Field, Map, Table};
-use crate::training::Training;
+use crate::training::{Summaries, Training};
 use crate::warning::Finding;
 
 /// A step with its settings chosen. It sees only the columns that it is to work on.
@@ -20,9 +20,18 @@ pub(crate) trait Step: Send + Sync {
         &[]
     }
 
-    /// What it learns. A row-local step learns nothing, and is asked with no rows.
-    fn learn(&self, _training: &Training) -> Result<Learned> {
-        Ok(Learned::default())
+    /// How it learns, if summaries of the columns are enough. It can then learn from a table in chunks.
+    fn streaming(&self) -> Option<&dyn Streaming> {
+        None
+    }
+
+    /// What it learns from rows in memory. Only a step that reads cells implements this: a streaming step
+    /// learns in the same way here as in chunks, and a row-local step learns nothing.
+    fn learn(&self, training: &Training) -> Result<Learned> {
+        match self.streaming() {
+            Some(streaming) => streaming.learn_from(&Summaries::of(training.clone())),
+            None => Ok(Learned::default()),
+        }
     }
 
     /// A setting that little of what it learns depends on, so that its values can share the work.
@@ -37,6 +46,11 @@ pub(crate) trait Step: Send + Sync {
 
     /// What it does to any row. `learned` fits the columns, but may come from a damaged file.
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan>;
+}
+
+/// The learning of a step that needs no cells.
+pub(crate) trait Streaming {
+    fn learn_from(&self, summaries: &Summaries) -> Result<Learned>;
 }
 
 /// What `explain` and the reference page say of a step.
@@ -62,9 +76,7 @@ pub(crate) struct Traits {
     pub takes: Takes,
     /// Whether it asks for quantiles, which makes it worth sorting each column once.
     pub sorts: bool,
-    /// Whether it learns from the summaries that `Training` gives, and never from its cells. If so it
-    /// can learn from a table in chunks.
-    pub streams: bool,
+
     /// Whether all that it does is choose which columns stay.
     pub selects: bool,
     /// Whether it serves a later step's covariates too.
@@ -78,7 +90,7 @@ impl Traits {
         learns: false,
         takes: Takes::Numbers,
         sorts: false,
-        streams: false,
+
         selects: false,
         takes_covariates: false,
         inverse: Inverse::None,

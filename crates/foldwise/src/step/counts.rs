@@ -52,7 +52,7 @@ pub(super) fn each_library<T: Send>(
     let tiles = table.map_rows(|rows, tile| {
         let one = |(offset, row): (usize, usize)| {
             let done = library_size(tile.row(offset)).and_then(|size| work(tile.row(offset), size));
-            done.map_err(|(column, error)| error.at(table.place(row, column)))
+            done.map_err(|(column, error)| error.at(table.locate(row, column)))
         };
         rows.enumerate().map(one).collect::<Vec<_>>()
     });

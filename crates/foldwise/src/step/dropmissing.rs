@@ -4,7 +4,7 @@ use super::keep::{self, Keep, Measure};
 use super::{About, Step, Takes};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
-use crate::training::Training;
+use crate::training::Summaries;
 
 pub(super) const DROPMISSING: Entry<dyn Step> = Entry {
     name: "dropmissing",
@@ -26,12 +26,10 @@ impl Measure for Missing {
     const NAME: &'static str = "share";
     const TAKES: Takes = Takes::Both;
 
-    fn streams(&self) -> bool {
-        true
-    }
+    type Input = Summaries;
 
-    fn measure(&self, training: &Training) -> Result<Vec<f64>> {
-        let rows = training.rows() as f64;
-        Ok(training.moments().count.iter().map(|present| (rows - present) / rows).collect())
+    fn measure(&self, summaries: &Summaries) -> Result<Vec<f64>> {
+        let rows = summaries.row_count() as f64;
+        Ok(summaries.moments()?.count.iter().map(|present| (rows - present) / rows).collect())
     }
 }

@@ -32,6 +32,8 @@ struct Expressed {
 impl Measure for Expressed {
     const NAME: &'static str = "share";
 
+    type Input = Training;
+
     fn measure(&self, training: &Training) -> Result<Vec<f64>> {
         let present = &training.moments().count;
         let reaching = |values: &[f64]| values.iter().filter(|&&value| value >= self.min).count() as f64;

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{About, Derive, Inverse, Plan, Step, Traits, Writer};
+use super::{About, Derive, Inverse, Plan, Step, Streaming, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::formula::{Draft, Term};
 use crate::learned::Learned;
 use crate::table::{Column, Columns, Map, Op};
-use crate::training::Training;
+use crate::training::Summaries;
 use crate::warning::Finding;
 use crate::{Error, Result};
 
@@ -57,33 +57,40 @@ impl Impute {
     }
 }
 
+impl Streaming for Impute {
+    fn learn_from(&self, summaries: &Summaries) -> Result<Learned> {
+        let columns = summaries.columns();
+        let moments = summaries.moments()?;
+        let [fill] = match self.strategy {
+            Strategy::Median => summaries.quantiles([0.5])?,
+            Strategy::Mean => [moments.means()],
+            Strategy::Constant(value) => [vec![value; columns.len()]],
+        };
+        let mut learned = Learned::default().each("fill", fill);
+        if self.indicator {
+            let missing: Vec<f64> =
+                moments.count.iter().map(|present| summaries.row_count() as f64 - present).collect();
+            learned = learned.each("missing", missing);
+        }
+        let empty: Vec<usize> = (0..columns.len()).filter(|&column| moments.count[column] == 0.0).collect();
+        let names = empty.iter().map(|&column| columns[column].shared_name());
+        Ok(learned.noting(Finding::about(Finding::ConstantInTraining, names)).dropping(empty))
+    }
+}
+
 impl Step for Impute {
     fn traits(&self) -> Traits {
         Traits {
             sorts: matches!(self.strategy, Strategy::Median),
-            streams: true,
+
             takes_covariates: true,
             inverse: Inverse::Partial,
             ..Traits::LEARNED
         }
     }
 
-    fn learn(&self, training: &Training) -> Result<Learned> {
-        let (table, moments) = (training.table(), training.moments());
-        let [fill] = match self.strategy {
-            Strategy::Median => training.quantiles([0.5]),
-            Strategy::Mean => [moments.means()],
-            Strategy::Constant(value) => [vec![value; table.width()]],
-        };
-        let mut learned = Learned::default().each("fill", fill);
-        if self.indicator {
-            let missing: Vec<f64> =
-                moments.count.iter().map(|present| training.rows() as f64 - present).collect();
-            learned = learned.each("missing", missing);
-        }
-        let empty: Vec<usize> = (0..table.width()).filter(|&column| moments.count[column] == 0.0).collect();
-        let names = empty.iter().map(|&column| table.columns()[column].shared_name());
-        Ok(learned.noting(Finding::about(Finding::ConstantInTraining, names)).dropping(empty))
+    fn streaming(&self) -> Option<&dyn Streaming> {
+        Some(self)
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {

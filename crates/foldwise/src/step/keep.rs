@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Plan, Step, Takes, Traits};
+use super::{Plan, Step, Streaming, Takes, Traits};
 use crate::Result;
 use crate::learned::Learned;
 use crate::table::{Columns, Values};
-use crate::training::Training;
+use crate::training::{Summaries, Training};
 
 /// Scores that differ by less than this share are tied: rounding must not choose between them.
 const TIE: f64 = 1e-12;
@@ -17,11 +17,36 @@ pub(super) trait Measure: Send + Sync + 'static {
     const NAME: &'static str;
     const TAKES: Takes = Takes::Numbers;
 
-    fn measure(&self, training: &Training) -> Result<Vec<f64>>;
+    /// [`Summaries`] if they are enough, which lets the step learn from chunks, and otherwise [`Training`].
+    type Input: Input;
 
-    /// As [`Traits::streams`].
-    fn streams(&self) -> bool {
-        false
+    fn measure(&self, input: &Self::Input) -> Result<Vec<f64>>;
+}
+
+/// What a measure can be taken of.
+pub(super) trait Input: Sized {
+    fn of(training: &Training) -> Self;
+
+    fn streaming<M: Measure<Input = Self>>(step: &Keeping<M>) -> Option<&dyn Streaming>;
+}
+
+impl Input for Training {
+    fn of(training: &Training) -> Self {
+        training.clone()
+    }
+
+    fn streaming<M: Measure<Input = Self>>(_: &Keeping<M>) -> Option<&dyn Streaming> {
+        None
+    }
+}
+
+impl Input for Summaries {
+    fn of(training: &Training) -> Self {
+        Self::of(training.clone())
+    }
+
+    fn streaming<M: Measure<Input = Self>>(step: &Keeping<M>) -> Option<&dyn Streaming> {
+        Some(step)
     }
 }
 
@@ -35,7 +60,7 @@ pub(super) enum Keep {
 }
 
 impl Keep {
-    fn marks(self, figures: &[f64]) -> Vec<bool> {
+    fn kept(self, figures: &[f64]) -> Vec<bool> {
         match self {
             Self::AtMost(limit) => figures.iter().map(|&figure| figure <= limit).collect(),
             Self::AtLeast(limit) => figures.iter().map(|&figure| figure >= limit).collect(),
@@ -57,25 +82,35 @@ pub(super) fn step(measure: impl Measure, keep: Keep) -> Result<Arc<dyn Step>> {
     Ok(Arc::new(Keeping { measure, keep }))
 }
 
-struct Keeping<M> {
+pub(super) struct Keeping<M> {
     measure: M,
     keep: Keep,
 }
 
 impl<M: Measure> Keeping<M> {
     fn choose(&self, figures: Values) -> Learned {
-        let marks = self.keep.marks(&figures);
-        Learned::default().each(M::NAME, figures).keeping(&marks)
+        let kept = self.keep.kept(&figures);
+        Learned::default().each(M::NAME, figures).keeping(&kept)
+    }
+}
+
+impl<M: Measure<Input = Summaries>> Streaming for Keeping<M> {
+    fn learn_from(&self, summaries: &Summaries) -> Result<Learned> {
+        Ok(self.choose(self.measure.measure(summaries)?.into()))
     }
 }
 
 impl<M: Measure> Step for Keeping<M> {
     fn traits(&self) -> Traits {
-        Traits { takes: M::TAKES, streams: self.measure.streams(), ..Traits::SELECTING }
+        Traits { takes: M::TAKES, ..Traits::SELECTING }
+    }
+
+    fn streaming(&self) -> Option<&dyn Streaming> {
+        M::Input::streaming(self)
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
-        Ok(self.choose(self.measure.measure(training)?.into()))
+        Ok(self.choose(self.measure.measure(&M::Input::of(training))?.into()))
     }
 
     fn reuses(&self) -> Option<&'static str> {

@@ -3,9 +3,10 @@
 use super::constant::CONSTANT;
 use super::scaler::{self, Affine, Scaler};
 use super::{About, Step};
+use crate::Result;
 use crate::catalog::Entry;
 use crate::learned::Learned;
-use crate::training::Training;
+use crate::training::Summaries;
 
 pub(super) const MAXABS: Entry<dyn Step> = Entry {
     name: "maxabs",
@@ -26,11 +27,11 @@ struct MaxAbs;
 impl Scaler<1> for MaxAbs {
     const READS: [&'static str; 1] = ["maxabs"];
 
-    fn learn(&self, training: &Training) -> Learned {
-        let moments = training.moments();
+    fn learn(&self, summaries: &Summaries) -> Result<Learned> {
+        let moments = summaries.moments()?;
         let largest: Vec<f64> =
             moments.min.iter().zip(&moments.max).map(|(min, max)| min.abs().max(max.abs())).collect();
-        Learned::default().each("maxabs", moments.present(&largest))
+        Ok(Learned::default().each("maxabs", moments.present(&largest)))
     }
 
     fn affine(&self, [maxabs]: [f64; 1]) -> Affine {

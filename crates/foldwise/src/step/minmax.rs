@@ -3,11 +3,11 @@
 use super::constant::CONSTANT;
 use super::scaler::{self, Affine, Scaler};
 use super::{About, Step};
-use crate::Error;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
 use crate::table::Op;
-use crate::training::Training;
+use crate::training::Summaries;
+use crate::{Error, Result};
 
 pub(super) const MINMAX: Entry<dyn Step> = Entry {
     name: "minmax",
@@ -46,11 +46,11 @@ struct MinMax {
 impl Scaler<2> for MinMax {
     const READS: [&'static str; 2] = ["min", "max"];
 
-    fn learn(&self, training: &Training) -> Learned {
-        let moments = training.moments();
-        Learned::default()
+    fn learn(&self, summaries: &Summaries) -> Result<Learned> {
+        let moments = summaries.moments()?;
+        Ok(Learned::default()
             .each("min", moments.present(&moments.min))
-            .each("max", moments.present(&moments.max))
+            .each("max", moments.present(&moments.max)))
     }
 
     fn affine(&self, [min, max]: [f64; 2]) -> Affine {

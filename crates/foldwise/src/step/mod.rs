@@ -43,7 +43,9 @@ mod topvar;
 mod winsorize;
 mod zscore;
 
-pub(crate) use contract::{About, Derive, Inverse, Plan, Refusal, Scale, Step, Takes, Traits, Writer};
+pub(crate) use contract::{
+    About, Derive, Inverse, Plan, Refusal, Scale, Step, Streaming, Takes, Traits, Writer,
+};
 
 use crate::catalog::{Kind, Registry, Setting};
 

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::levels::{self, level_name};
-use super::{About, Derive, Inverse, Plan, Step, Takes, Traits, Writer};
+use super::{About, Derive, Inverse, Plan, Step, Streaming, Takes, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
 use crate::learned::{Learned, Scope};
 use crate::summary::ByLevel;
 use crate::table::{Column, Columns, Field, Table};
-use crate::training::Training;
+use crate::training::Summaries;
 use crate::warning::{Finding, Unseen};
 use crate::{Error, Result};
 
@@ -39,19 +39,25 @@ struct OneHot {
     min_count: f64,
 }
 
-impl Step for OneHot {
-    fn traits(&self) -> Traits {
-        Traits { takes: Takes::Text, streams: true, inverse: Inverse::Partial, ..Traits::LEARNED }
-    }
-
-    fn learn(&self, training: &Training) -> Result<Learned> {
+impl Streaming for OneHot {
+    fn learn_from(&self, summaries: &Summaries) -> Result<Learned> {
         let mut learned = Learned::default();
-        for (column, counts) in training.levels().into_iter().enumerate() {
+        for (column, counts) in summaries.levels()?.into_iter().enumerate() {
             for (level, count) in counts {
                 learned = learned.with("level", Some(&level), Scope::Column(column), vec![count as f64]);
             }
         }
         Ok(learned)
+    }
+}
+
+impl Step for OneHot {
+    fn traits(&self) -> Traits {
+        Traits { takes: Takes::Text, inverse: Inverse::Partial, ..Traits::LEARNED }
+    }
+
+    fn streaming(&self) -> Option<&dyn Streaming> {
+        Some(self)
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {

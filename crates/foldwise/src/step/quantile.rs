@@ -13,7 +13,7 @@ use crate::formula::{Draft, Term, flat};
 use crate::learned::{Learned, Lists};
 use crate::summary::{at_rank, even_quantiles, sort};
 use crate::table::Columns;
-use crate::training::Training;
+use crate::training::{Summaries, Training};
 use crate::{Error, Result};
 
 pub(super) const QUANTILE: Entry<dyn Step> = Entry {
@@ -63,8 +63,10 @@ impl Step for Quantile {
             true => Vec::new(),
             false => even_quantiles(sort(values), self.knots.min(moments.count[j] as usize) - 1),
         });
-        self.constant
-            .settle(Learned::default().each("count", moments.count.clone()).lists("knot", &knots), training)
+        self.constant.settle(
+            Learned::default().each("count", moments.count.clone()).lists("knot", &knots),
+            &Summaries::of(training.clone()),
+        )
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {

@@ -18,7 +18,7 @@ fn missing() -> Error {
 /// The centred training rows, in a unit in which their squares neither overflow nor vanish, and that unit.
 pub(super) fn centred(training: &Training) -> Result<(Centred, f64)> {
     if let Some((row, column)) = training.gaps().missing {
-        return Err(missing().at(training.table().place(row, column)));
+        return Err(missing().at(training.table().locate(row, column)));
     }
     let training = &training.summarised();
     let (mut centred, unit) = (Centred::new(training), unit_of(&training.moments().sds(0.0)));

@@ -3,11 +3,11 @@
 use super::constant::CONSTANT;
 use super::scaler::{self, Affine, Scaler};
 use super::{About, Step};
-use crate::Error;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
-use crate::training::Training;
+use crate::training::Summaries;
 use crate::warning::Finding;
+use crate::{Error, Result};
 
 pub(super) const ROBUST: Entry<dyn Step> = Entry {
     name: "robust",
@@ -53,32 +53,33 @@ struct Robust {
 impl Scaler<2> for Robust {
     const READS: [&'static str; 2] = ["median", "scale"];
 
-    fn learn(&self, training: &Training) -> Learned {
-        let (table, moments) = (training.table(), training.moments());
-        let [lower, median, upper] = training.quantiles([self.lower, 0.5, self.upper]);
+    fn learn(&self, summaries: &Summaries) -> Result<Learned> {
+        let columns = summaries.columns();
+        let moments = summaries.moments()?;
+        let [lower, median, upper] = summaries.quantiles([self.lower, 0.5, self.upper])?;
         let (spread, factor): (Vec<f64>, f64) = match self.spread {
             "iqr" => (upper.iter().zip(&lower).map(|(upper, lower)| upper - lower).collect(), 1.0),
-            _ => {
-                (training.median_half_deviations(&median).iter().map(|half| 2.0 * half).collect(), MAD_TO_SD)
-            }
+            _ => (
+                summaries.median_half_deviations(&median)?.iter().map(|half| 2.0 * half).collect(),
+                MAD_TO_SD,
+            ),
         };
         let mut scale: Vec<f64> = spread.iter().map(|spread| spread * factor).collect();
 
         // As in the constant rule, a spread of a few units in the last place is only rounding.
         let is_zero = |j: usize| spread[j] <= 4.0 * f64::EPSILON * median[j].abs();
         let flat: Vec<usize> =
-            (0..table.width()).filter(|&j| is_zero(j) && !moments.is_constant(j)).collect();
-        let halves =
-            training.select(&flat).mean_half_deviations(&flat.iter().map(|&j| median[j]).collect::<Vec<_>>());
+            (0..columns.len()).filter(|&j| is_zero(j) && !moments.is_constant(j)).collect();
+        let centers: Vec<f64> = flat.iter().map(|&j| median[j]).collect();
+        let halves = summaries.select(&flat).mean_half_deviations(&centers)?;
         flat.iter().zip(halves).for_each(|(&j, half)| scale[j] = 2.0 * half);
 
-        let finding =
-            Finding::about(Finding::ZeroSpread, flat.iter().map(|&j| table.columns()[j].shared_name()));
-        Learned::default()
+        let finding = Finding::about(Finding::ZeroSpread, flat.iter().map(|&j| columns[j].shared_name()));
+        Ok(Learned::default()
             .each("median", median)
             .each(self.spread, spread)
             .each("scale", scale)
-            .noting(finding)
+            .noting(finding))
     }
 
     fn affine(&self, [median, scale]: [f64; 2]) -> Affine {

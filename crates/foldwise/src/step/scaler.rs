@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::constant::{Constant, varying};
-use super::{Inverse, Plan, Scale, Step, Traits};
+use super::{Inverse, Plan, Scale, Step, Streaming, Traits};
 use crate::catalog::Settings;
 use crate::kernel::simd::vectorised;
 use crate::learned::Learned;
 use crate::table::{Columns, Map, Op};
-use crate::training::Training;
+use crate::training::Summaries;
 use crate::words::quoted;
 use crate::{Error, Result};
 
@@ -17,7 +17,7 @@ pub(super) trait Scaler<const N: usize>: Send + Sync + 'static {
     /// The parameters that [`Self::affine`] takes.
     const READS: [&'static str; N];
 
-    fn learn(&self, training: &Training) -> Learned;
+    fn learn(&self, summaries: &Summaries) -> Result<Learned>;
 
     fn affine(&self, parameters: [f64; N]) -> Affine;
 
@@ -52,16 +52,21 @@ struct Scaling<S, const N: usize> {
     constant: Constant,
 }
 
+impl<S: Scaler<N>, const N: usize> Streaming for Scaling<S, N> {
+    fn learn_from(&self, summaries: &Summaries) -> Result<Learned> {
+        self.constant.settle(self.scaler.learn(summaries)?, summaries)
+    }
+}
+
 impl<S: Scaler<N>, const N: usize> Step for Scaling<S, N> {
     fn traits(&self) -> Traits {
         let sorts = self.scaler.sorts();
         let scale = if sorts { Scale::SetByBulk } else { Scale::SetByExtremes };
-        Traits { sorts, scale, streams: true, inverse: Inverse::Increasing, ..Traits::LEARNED }
+        Traits { sorts, scale, inverse: Inverse::Increasing, ..Traits::LEARNED }
     }
 
-    fn learn(&self, training: &Training) -> Result<Learned> {
-        let training = &training.summarised();
-        self.constant.settle(self.scaler.learn(training), training)
+    fn streaming(&self) -> Option<&dyn Streaming> {
+        Some(self)
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {

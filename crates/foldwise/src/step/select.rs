@@ -4,10 +4,10 @@ use super::keep::{self, Keep, Measure};
 use super::{About, Step};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
-use crate::kernel::vector::{dot, standardise};
-use crate::summary::{Moments, Summary, ranks};
+
+use crate::summary::{Moments, Summary, correlations, ranks};
 use crate::table::{Outcome, TargetKind};
-use crate::training::Training;
+use crate::training::{Summaries, Training};
 
 pub(super) const SELECT: Entry<dyn Step> = Entry {
     name: "select",
@@ -28,59 +28,48 @@ pub(super) const SELECT: Entry<dyn Step> = Entry {
         Setting::new("by", "f", Kind::Word(&["f", "rank"]), "whether to score the values or their ranks"),
     ],
     build: |settings| {
-        keep::step(Select { ranked: settings.word("by") == "rank" }, Keep::Top(settings.number("k") as usize))
+        let keep = Keep::Top(settings.number("k") as usize);
+        if settings.word("by") == "rank" { keep::step(ByRank, keep) } else { keep::step(ByValue, keep) }
     },
 };
 
-struct Select {
-    ranked: bool,
-}
+struct ByValue;
 
-impl Measure for Select {
+impl Measure for ByValue {
     const NAME: &'static str = "score";
 
-    fn streams(&self) -> bool {
-        !self.ranked
-    }
+    type Input = Summaries;
 
-    fn measure(&self, training: &Training) -> Result<Vec<f64>> {
-        let (table, outcome) = (training.table(), training.outcome()?);
-        let scores = match (outcome.kind(), self.ranked) {
-            (TargetKind::Classes(_), false) => f_ratios(&training.class_moments()?),
-            (TargetKind::Numbers, false) if let Some(correlations) = training.far_correlations() => {
-                correlations
-            }
-            (TargetKind::Classes(classes), true) => {
-                table.map_columns(|_, values| kruskal_wallis(values, outcome, classes.len()))
-            }
-            (TargetKind::Numbers, _) => {
-                let complete = self.standardised(outcome.values().to_vec());
-                table.map_columns(|_, values| self.correlation(values, outcome.values(), &complete))
-            }
-        };
-        // A column that separates the classes perfectly has an infinite F.
-        Ok(scores.into_iter().map(|score| if score.is_nan() { 0.0 } else { score.min(f64::MAX) }).collect())
+    fn measure(&self, summaries: &Summaries) -> Result<Vec<f64>> {
+        Ok(finite(match summaries.target_kind()? {
+            TargetKind::Numbers => summaries.correlations()?,
+            TargetKind::Classes(_) => f_ratios(&summaries.class_moments()?),
+        }))
     }
 }
 
-impl Select {
-    fn standardised(&self, values: Vec<f64>) -> Vec<f64> {
-        let mut values = if self.ranked { ranks(&values) } else { values };
-        standardise(&mut values, 0.0);
-        values
-    }
+struct ByRank;
 
-    /// `complete` is the standardised target, which serves any column that has no gaps.
-    fn correlation(&self, values: &[f64], target: &[f64], complete: &[f64]) -> f64 {
-        let present = |side: &[f64]| {
-            self.standardised(
-                side.iter().zip(values).filter(|(_, x)| !x.is_nan()).map(|(&value, _)| value).collect(),
-            )
-        };
-        let x = present(values);
-        let sum = if x.len() == values.len() { dot(&x, complete) } else { dot(&x, &present(target)) };
-        sum.abs() / x.len() as f64
+impl Measure for ByRank {
+    const NAME: &'static str = ByValue::NAME;
+
+    type Input = Training;
+
+    fn measure(&self, training: &Training) -> Result<Vec<f64>> {
+        let table = training.table();
+        let outcome = training.outcome()?;
+        Ok(finite(match outcome.kind() {
+            TargetKind::Numbers => correlations(table, outcome.values(), |values| ranks(&values)),
+            TargetKind::Classes(classes) => {
+                table.map_columns(|_, values| kruskal_wallis(values, outcome, classes.len()))
+            }
+        }))
     }
+}
+
+/// A constant column has no score, and one that separates the classes perfectly has an infinite F.
+fn finite(scores: Vec<f64>) -> Vec<f64> {
+    scores.into_iter().map(|score| if score.is_nan() { 0.0 } else { score.min(f64::MAX) }).collect()
 }
 
 fn f_ratios(classes: &[Moments]) -> Vec<f64> {

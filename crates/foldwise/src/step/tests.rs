@@ -120,9 +120,11 @@ fn scalers_tell_the_engine_what_they_can_do() {
     use super::{Inverse, Scale};
     for (step, sorts, scale) in [("zscore", false, Scale::SetByExtremes), ("robust", true, Scale::SetByBulk)]
     {
-        let traits = Spec::parse(step, "none").unwrap().steps[0].filled().next().unwrap().method.traits();
+        let spec = Spec::parse(step, "none").unwrap();
+        let method = &spec.steps[0].filled().next().unwrap().method;
+        let traits = method.traits();
         assert_eq!(
-            (traits.sorts, traits.scale, traits.streams, traits.inverse),
+            (traits.sorts, traits.scale, method.streaming().is_some(), traits.inverse),
             (sorts, scale, true, Inverse::Increasing)
         );
     }

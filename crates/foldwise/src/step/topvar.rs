@@ -4,7 +4,7 @@ use super::keep::{self, Keep, Measure};
 use super::{About, Step};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
-use crate::training::Training;
+use crate::training::Summaries;
 
 pub(super) const TOPVAR: Entry<dyn Step> = Entry {
     name: "topvar",
@@ -26,11 +26,9 @@ struct Spread;
 impl Measure for Spread {
     const NAME: &'static str = "sd";
 
-    fn streams(&self) -> bool {
-        true
-    }
+    type Input = Summaries;
 
-    fn measure(&self, training: &Training) -> Result<Vec<f64>> {
-        Ok(training.moments().sds(1.0))
+    fn measure(&self, summaries: &Summaries) -> Result<Vec<f64>> {
+        Ok(summaries.moments()?.sds(1.0))
     }
 }

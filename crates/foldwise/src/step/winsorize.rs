@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{About, Plan, Step, Traits};
+use super::{About, Plan, Step, Streaming, Traits};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
 use crate::table::{Columns, Map, Op};
-use crate::training::Training;
+use crate::training::Summaries;
 use crate::{Error, Result};
 
 pub(super) const WINSORIZE: Entry<dyn Step> = Entry {
@@ -36,14 +36,20 @@ struct Winsorize {
     shares: [f64; 2],
 }
 
+impl Streaming for Winsorize {
+    fn learn_from(&self, summaries: &Summaries) -> Result<Learned> {
+        let [low, high] = summaries.quantiles(self.shares)?;
+        Ok(Learned::default().each("low", low).each("high", high))
+    }
+}
+
 impl Step for Winsorize {
     fn traits(&self) -> Traits {
-        Traits { sorts: true, streams: true, ..Traits::LEARNED }
+        Traits { sorts: true, ..Traits::LEARNED }
     }
 
-    fn learn(&self, training: &Training) -> Result<Learned> {
-        let [low, high] = training.quantiles(self.shares);
-        Ok(Learned::default().each("low", low).each("high", high))
+    fn streaming(&self) -> Option<&dyn Streaming> {
+        Some(self)
     }
 
     fn plan(&self, learned: &Learned, _: &Columns) -> Result<Plan> {

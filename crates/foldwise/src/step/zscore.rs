@@ -3,9 +3,10 @@
 use super::constant::CONSTANT;
 use super::scaler::{self, Affine, Scaler};
 use super::{About, Step};
+use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
-use crate::training::Training;
+use crate::training::Summaries;
 
 pub(super) const ZSCORE: Entry<dyn Step> = Entry {
     name: "zscore",
@@ -44,9 +45,9 @@ struct ZScore {
 impl Scaler<2> for ZScore {
     const READS: [&'static str; 2] = ["mean", "sd"];
 
-    fn learn(&self, training: &Training) -> Learned {
-        let moments = training.moments();
-        Learned::default().each("mean", moments.means()).each("sd", moments.sds(self.ddof))
+    fn learn(&self, summaries: &Summaries) -> Result<Learned> {
+        let moments = summaries.moments()?;
+        Ok(Learned::default().each("mean", moments.means()).each("sd", moments.sds(self.ddof)))
     }
 
     fn affine(&self, [mean, sd]: [f64; 2]) -> Affine {

@@ -1,6 +1,7 @@
 //! What steps learn from: summaries of columns, computed once a block of rows and merged.
 
 mod blocks;
+mod correlation;
 mod levels;
 mod moments;
 mod order;
@@ -12,11 +13,12 @@ mod tails;
 use std::ops::Range;
 
 pub(crate) use blocks::Blocks;
+pub(crate) use correlation::correlations;
 pub(crate) use levels::{ByLevel, Tally, merge_tallies, tallies, tally};
 pub(crate) use moments::Moments;
 pub(crate) use order::{Order, quantiles_of};
 pub(crate) use products::{ProductBlocks, Products};
-pub(crate) use ranges::{Hunt, InRange, KeyRange};
+pub(crate) use ranges::{InRange, KeyRange, RankSearch};
 pub(crate) use sorted::{ascending, at_rank, between_ranks, even_quantiles, ranks, sort};
 pub(crate) use tails::Tails;
 

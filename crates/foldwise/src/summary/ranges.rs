@@ -72,13 +72,13 @@ impl InRange {
 
 /// The search for the value at one rank.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Hunt {
+pub(crate) enum RankSearch {
     /// The rank counts from 0, among the values in the range.
     Within(KeyRange, usize),
     Found(f64),
 }
 
-impl Hunt {
+impl RankSearch {
     pub fn range(&self) -> Option<KeyRange> {
         if let Self::Within(range, _) = self { Some(*range) } else { None }
     }
@@ -114,7 +114,7 @@ mod tests {
         for count in [3, 3_000] {
             let values: Vec<f64> = (0..count).map(|value| value as f64).collect();
             let range = KeyRange::new(0, [0.0, values[count - 1]], count);
-            assert!(Hunt::Within(range, 1).narrowed(&range.look(&values[1..])).is_none());
+            assert!(RankSearch::Within(range, 1).narrowed(&range.look(&values[1..])).is_none());
         }
     }
 
@@ -141,16 +141,17 @@ mod tests {
             let mut sorted = values[..3_000].to_vec();
             sorted.sort_by(f64::total_cmp);
             for rank in (0..3_000).step_by(37).chain([2_999]) {
-                let mut hunt = Hunt::Within(KeyRange::new(0, [sorted[0], sorted[2_999]], 3_000), rank);
+                let mut search =
+                    RankSearch::Within(KeyRange::new(0, [sorted[0], sorted[2_999]], 3_000), rank);
                 for _ in 0..9 {
-                    let Some(range) = hunt.range() else { break };
+                    let Some(range) = search.range() else { break };
                     let mut seen = range.look(&values[..1_234]);
                     seen.merge(range.look(&values[1_234..]));
-                    hunt = hunt.narrowed(&seen).unwrap();
+                    search = search.narrowed(&seen).unwrap();
                 }
                 assert!(
-                    matches!(hunt, Hunt::Found(value) if value.to_bits() == sorted[rank].to_bits()),
-                    "{hunt:?}"
+                    matches!(search, RankSearch::Found(value) if value.to_bits() == sorted[rank].to_bits()),
+                    "{search:?}"
                 );
             }
         }

@@ -104,7 +104,7 @@ impl Table {
     fn check_cells(&self) -> Result<()> {
         if let Some((row, column)) = self.gaps().infinite {
             let error = Error::new("the value is infinite").cure("correct it, or make it missing");
-            return Err(error.at(self.place(row, column)));
+            return Err(error.at(self.locate(row, column)));
         }
         for (column, field) in self.fields().enumerate().filter(|(_, field)| field.is_text()) {
             if field.levels().iter().collect::<HashSet<_>>().len() < field.levels().len() {
@@ -113,7 +113,9 @@ impl Table {
             let is_level = |cell: f64| cell >= 0.0 && cell.fract() == 0.0 && field.level(cell).is_some();
             let stray = |&row: &usize| !(self.cell(row, column).is_nan() || is_level(self.cell(row, column)));
             if let Some(row) = (0..self.rows()).find(stray) {
-                return Err(Error::new("the cell is not the position of a level").at(self.place(row, column)));
+                return Err(
+                    Error::new("the cell is not the position of a level").at(self.locate(row, column))
+                );
             }
         }
         Ok(())

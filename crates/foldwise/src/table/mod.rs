@@ -122,7 +122,7 @@ impl Table {
     }
 
     /// Names a cell for a message.
-    pub(crate) fn place(&self, row: usize, column: usize) -> String {
+    pub(crate) fn locate(&self, row: usize, column: usize) -> String {
         format!("row {}, column {}", quoted(&self.id(row)), quoted(self.columns[column].name()))
     }
 

@@ -2,61 +2,63 @@
 
 use std::sync::Arc;
 
-use super::{FoldProducts, Stored, Training, no_target};
+use super::{FoldProducts, Stored, Training};
 use crate::Result;
-use crate::split::Split;
+use crate::split::{Rows, Split};
 use crate::summary::{Blocks, Moments, Order, ProductBlocks, Summary};
 use crate::table::{Outcome, Table};
 
 /// Rows that are to be divided into folds, once or many times.
 pub(crate) struct Cohort {
     table: Table,
-    outcome: Option<Outcome>,
+    rows: Rows,
     order: Option<Arc<Order>>,
 }
 
 impl Cohort {
     /// With `sort`, each column is sorted once, for the quantiles of every fold and inner fold.
-    pub fn new(table: &Table, outcome: Option<Outcome>, sort: bool) -> Result<Self> {
+    pub fn new(table: &Table, rows: Rows, sort: bool) -> Result<Self> {
         let table = table.settled()?;
         let order = (sort && u32::try_from(table.rows()).is_ok()).then(|| Arc::new(Order::new(&table)));
-        Ok(Self { table, outcome, order })
-    }
-
-    /// A fold's training rows, to be divided into inner folds. No step may have changed them yet.
-    pub fn within(training: &Training) -> Self {
-        debug_assert!(!training.table.is_mapped() && training.table.columns().picks().is_none());
-        let order = training.stored.as_ref().and_then(|stored| stored.order.clone());
-        Self { table: training.table.clone(), outcome: training.outcome.clone(), order }
+        Ok(Self { table, rows, order })
     }
 
     pub fn table(&self) -> &Table {
         &self.table
     }
 
-    pub fn outcome(&self) -> Result<&Outcome> {
-        self.outcome.as_ref().ok_or_else(no_target)
+    pub fn rows(&self) -> &Rows {
+        &self.rows
     }
 
-    /// The same rows with shuffled outcomes, which shares the sorting.
+    /// The same features with other outcomes. The columns need not be sorted again.
     pub fn relabelled(&self, outcome: Outcome) -> Self {
-        Self { table: self.table.clone(), outcome: Some(outcome), order: self.order.clone() }
+        Self { table: self.table.clone(), rows: self.rows.with_outcome(outcome), order: self.order.clone() }
     }
 
     /// All the rows as training rows, for the final fit.
     pub fn whole(&self) -> Training {
-        self.training(self.table.clone(), self.outcome.clone(), Arc::new(Moments::of(&self.table)))
+        let stored =
+            Stored { moments: Arc::new(Moments::of(&self.table)), order: self.order.clone(), products: None };
+        Training::new(self.table.clone(), self.rows.clone(), Some(stored))
+    }
+
+    /// The same with no work shared, to check the usual fit against.
+    pub fn plain(&self) -> Training {
+        Training::new(self.table.clone(), self.rows.clone(), None)
     }
 
     pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
-        let outcome = self.outcome.as_ref().filter(|_| split.trains_on_the_rest());
-        let products = ProductBlocks::new(&self.table, outcome, &split.held_out).map(Arc::new);
-        Folds { cohort: self, split, moments: PerFold::new(&self.table, split), products }
+        Folds::new(&self.table, &self.rows, self.order.as_ref(), split)
     }
+}
 
-    fn training(&self, table: Table, outcome: Option<Outcome>, moments: Arc<Moments>) -> Training {
-        let stored = Stored { moments, order: self.order.clone(), products: None };
-        Training { stored: Some(stored), ..Training::plain(table, outcome) }
+impl Training {
+    /// Divides these rows into inner folds. No step may have changed them yet.
+    pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
+        debug_assert!(!self.table.is_mapped() && self.table.columns().picks().is_none());
+        let order = self.stored.as_ref().and_then(|stored| stored.order.as_ref());
+        Folds::new(&self.table, &self.rows, order, split)
     }
 }
 
@@ -83,27 +85,35 @@ impl<'a, S: Summary> PerFold<'a, S> {
 
 /// The folds of one split, with the work that they share.
 pub(crate) struct Folds<'a> {
-    cohort: &'a Cohort,
+    table: &'a Table,
+    rows: &'a Rows,
+    order: Option<&'a Arc<Order>>,
     split: &'a Split,
     moments: PerFold<'a, Moments>,
     products: Option<Arc<ProductBlocks>>,
 }
 
-impl Folds<'_> {
+impl<'a> Folds<'a> {
+    fn new(table: &'a Table, rows: &'a Rows, order: Option<&'a Arc<Order>>, split: &'a Split) -> Self {
+        let outcome = rows.outcome.as_ref().filter(|_| split.trains_on_the_rest());
+        let products = ProductBlocks::new(table, outcome, &split.held_out).map(Arc::new);
+        Self { table, rows, order, split, moments: PerFold::new(table, split), products }
+    }
+
     pub fn training(&self, fold: usize) -> Training {
-        let Cohort { table, outcome, .. } = self.cohort;
-        let rows = self.split.training(fold, table.rows());
-        let outcome = outcome.as_ref().map(|outcome| outcome.take(&rows));
-        let products = self.products.clone().zip(outcome.clone());
-        let mut training = self.cohort.training(table.take_list(rows), outcome, self.moments.training(fold));
-        if let (Some(stored), Some((blocks, outcome))) = (&mut training.stored, products) {
-            stored.products = Some(FoldProducts { blocks, fold, outcome });
-        }
-        training
+        let positions = self.split.training(fold, self.table.rows());
+        let rows = self.rows.take(&positions);
+        let products = self.products.clone().zip(rows.outcome.clone());
+        let stored = Stored {
+            moments: self.moments.training(fold),
+            order: self.order.cloned(),
+            products: products.map(|(blocks, outcome)| FoldProducts { blocks, fold, outcome }),
+        };
+        Training::new(self.table.take_list(positions), rows, Some(stored))
     }
 
     /// The held-out rows' features. Their outcomes are for the scorer alone.
     pub fn held_out(&self, fold: usize) -> Table {
-        self.cohort.table.take(&self.split.held_out[fold])
+        self.table.take(&self.split.held_out[fold])
     }
 }

@@ -1,36 +1,34 @@
 //! The only thing that a step or model can learn from.
 
 mod cohort;
-mod far;
+mod replay;
+mod summaries;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use self::cohort::{Cohort, Folds, PerFold};
-pub(crate) use self::far::{Ask, Far, Reply};
+pub(crate) use self::cohort::{Cohort, PerFold};
+pub(crate) use self::replay::{Replay, Reply, Request};
+pub(crate) use self::summaries::Summaries;
+use crate::Result;
 use crate::kernel::random::{Branch, Seed};
-use crate::kernel::vector::{all_finite, mean};
-use crate::message::Key;
-use crate::summary::{
-    Moments, Order, ProductBlocks, Products, Summary, Tally, class_moments, half_deviation, quantiles_of,
-    tallies,
-};
+use crate::kernel::vector::all_finite;
+use crate::split::Rows;
+use crate::summary::{Moments, Order, ProductBlocks, Products, Summary, class_moments, quantiles_of};
 use crate::table::{Gaps, Map, Op, Outcome, Table};
-use crate::{Error, Result};
 
-/// Training rows and their outcomes, and nothing else.
+/// Training rows, with their outcomes, groups and times, and nothing else.
 ///
 /// Summaries may come from work shared with other folds. That work is private to this module, and
 /// whether it is used depends on the training cells alone.
 #[derive(Clone)]
 pub(crate) struct Training {
     table: Table,
-    outcome: Option<Outcome>,
+    rows: Rows,
     /// Of the stored cells, before any map. Gone once a step has written new cells.
     stored: Option<Stored>,
     /// Of the table as it reads, if [`Self::summarised`] has worked them out.
     moments: Option<Arc<Moments>>,
-    /// If the rows are not in memory. The table and the outcome then have none.
-    far: Option<Arc<Far>>,
+
     /// Whether the table as it reads is plainly finite, once that has been asked.
     is_finite: OnceLock<bool>,
     seed: Seed,
@@ -53,26 +51,19 @@ struct FoldProducts {
 }
 
 impl Training {
-    /// Every row of a table, with nothing shared: the plain path.
+    /// Every row of a table, each a group of its own, with no work shared.
     pub fn plain(table: Table, outcome: Option<Outcome>) -> Self {
-        Self {
-            table,
-            outcome,
-            stored: None,
-            moments: None,
-            far: None,
-            is_finite: OnceLock::new(),
-            seed: Seed::default(),
-        }
+        let rows = Rows::independent(table.rows(), outcome);
+        Self::new(table, rows, None)
     }
 
-    /// Rows that are known only by their summaries, for a step that reads nothing else.
-    pub fn far(columns: Table, outcome: Option<Outcome>, far: Arc<Far>) -> Self {
-        Self { far: Some(far), ..Self::plain(columns, outcome) }
+    fn new(table: Table, rows: Rows, stored: Option<Stored>) -> Self {
+        Self { table, rows, stored, moments: None, is_finite: OnceLock::new(), seed: Seed::default() }
     }
 
-    pub fn rows(&self) -> usize {
-        self.far.as_ref().map_or(self.table.rows(), |far| far.rows)
+    /// Their outcomes, groups and times. Whatever divides them again must go by these.
+    pub fn rows(&self) -> &Rows {
+        &self.rows
     }
 
     pub fn table(&self) -> &Table {
@@ -80,12 +71,12 @@ impl Training {
     }
 
     pub fn outcome(&self) -> Result<&Outcome> {
-        self.outcome.as_ref().ok_or_else(no_target)
+        self.rows.require_outcome()
     }
 
     /// The same rows, with outcomes that follow from their own.
     pub fn with_outcome(&self, outcome: Outcome) -> Self {
-        Self { outcome: Some(outcome), ..self.clone() }
+        Self { rows: self.rows.with_outcome(outcome), ..self.clone() }
     }
 
     /// The root of every random choice in this fit.
@@ -110,8 +101,6 @@ impl Training {
     pub fn moments(&self) -> Arc<Moments> {
         if let Some(moments) = &self.moments {
             return moments.clone();
-        } else if let Some(mut moments) = self.far_moments(Ask::Moments { about: None }) {
-            return Arc::new(moments.swap_remove(0));
         }
         match (self.stored.as_ref().filter(|_| !self.table.is_mapped()), self.table.columns().picks()) {
             (Some(stored), None) => stored.moments.clone(),
@@ -128,10 +117,6 @@ impl Training {
 
     /// For each share, every column's quantile.
     pub fn quantiles<const N: usize>(&self, shares: [f64; N]) -> [Vec<f64>; N] {
-        if let Some(mut by_share) = self.far_figures(Ask::Quantiles { shares: shares.to_vec(), about: None })
-        {
-            return std::array::from_fn(|share| std::mem::take(&mut by_share[share]));
-        }
         let order = self.stored.as_ref().and_then(|stored| stored.order.as_ref());
         if let Some(order) = order.filter(|_| !self.table.is_mapped()) {
             let mut by_share = order.quantiles(&self.table, &shares);
@@ -141,60 +126,16 @@ impl Training {
         std::array::from_fn(|share| by_column.iter().map(|quantiles| quantiles[share]).collect())
     }
 
-    /// The median of half of each value's distance from its column's centre.
-    pub fn median_half_deviations(&self, centers: &[f64]) -> Vec<f64> {
-        match self.far_figures(Ask::Quantiles { shares: vec![0.5], about: Some(centers.to_vec()) }) {
-            Some(mut figures) => figures.swap_remove(0),
-            None => self.of_half_deviations(centers, |deviations| quantiles_of(deviations, &[0.5])[0]),
-        }
-    }
-
-    /// Their mean.
-    pub fn mean_half_deviations(&self, centers: &[f64]) -> Vec<f64> {
-        match self.far_moments(Ask::Moments { about: Some(centers.to_vec()) }) {
-            Some(moments) => moments[0].means(),
-            None => self.of_half_deviations(centers, |deviations| mean(deviations)),
-        }
-    }
-
-    fn of_half_deviations(&self, centers: &[f64], figure: fn(&mut Vec<f64>) -> f64) -> Vec<f64> {
-        self.table.map_columns(|column, values| {
-            values.retain(|value| !value.is_nan());
-            values.iter_mut().for_each(|value| *value = half_deviation(*value, centers[column]));
-            figure(values)
-        })
-    }
-
     /// The moments of each class's rows.
     pub fn class_moments(&self) -> Result<Vec<Moments>> {
-        let outcome = self.outcome()?;
-        Ok(self.far_moments(Ask::ClassMoments).unwrap_or_else(|| class_moments(&self.table, outcome)))
-    }
-
-    /// The levels of each column, which must hold text.
-    pub fn levels(&self) -> Vec<Tally> {
-        self.far.as_ref().and_then(|far| far.levels(&self.table)).unwrap_or_else(|| tallies(&self.table))
-    }
-
-    /// The size of each column's correlation with a numeric outcome, if the rows are not in memory.
-    pub fn far_correlations(&self) -> Option<Vec<f64>> {
-        self.far_figures(Ask::Correlations)?.pop()
-    }
-
-    /// Where these give `None`, a far table's own lack of rows makes the blank.
-    fn far_moments(&self, ask: Ask) -> Option<Vec<Moments>> {
-        self.far.as_ref()?.moments(&self.table, ask)
-    }
-
-    fn far_figures(&self, ask: Ask) -> Option<Vec<Vec<f64>>> {
-        self.far.as_ref()?.figures(&self.table, ask)
+        Ok(class_moments(&self.table, self.outcome()?))
     }
 
     /// The cross-products of the features as they read and a numeric outcome, if they can be had
     /// from work shared with other folds for less than it costs to read the table.
     pub fn shared_products(&self) -> Option<Products> {
         let FoldProducts { blocks, fold, outcome } = self.stored.as_ref()?.products.as_ref()?;
-        let is_same_outcome = std::ptr::eq(outcome.values(), self.outcome.as_ref()?.values());
+        let is_same_outcome = std::ptr::eq(outcome.values(), self.rows.outcome.as_ref()?.values());
         is_same_outcome.then(|| blocks.training(*fold, &self.table)).flatten()
     }
 
@@ -238,10 +179,6 @@ impl Training {
     pub fn rewritten(&self, table: Table) -> Self {
         Self { stored: None, ..self.viewed(table) }
     }
-}
-
-fn no_target() -> Error {
-    Error::new("there is no target to learn from").cure(message!("name it with {}", Key::Target))
 }
 
 #[cfg(test)]

@@ -36,9 +36,11 @@ impl Fitted {
             values[(rows[row], output)]
         });
         let every_row: Vec<usize> = (0..rows.len()).collect();
+        let outcome = truth.take(&rows);
+        let groups = design.take(&rows).rows(&table.take(&rows), None)?.groups;
         let evaluation = Evaluation {
-            outcome: &truth.take(&rows),
-            groups: &design.take(&rows).layout(&table.take(&rows))?.groups,
+            outcome: &outcome,
+            groups: &groups,
             repeats: vec![vec![Held {
                 rows: &every_row,
                 training: self.training_rows(),

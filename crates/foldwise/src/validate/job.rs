@@ -1,23 +1,16 @@
-//! A study made ready, and the tuning and fitting of one training set.
+//! A study made ready: checked, with its shared work done and its folds drawn.
 
 use std::sync::Arc;
 
-use super::Study;
-use super::fold::place;
 use super::progress::Progress;
-use super::tune::Tuner;
-use crate::checks::{self, Evidence};
-use crate::kernel::random::{Purpose, Random, Seed};
+use super::study::Study;
 use crate::message::Key;
-
-use crate::pipeline::{Applied, Choice, Fitted, Prefix, Spec, blame_model};
+use crate::pipeline::{Prefix, Spec, blame_model};
 use crate::score::Metric;
-use crate::shift::Reference;
-use crate::split::{Design, Layout, Split};
-use crate::summary::{Summary, Tails};
+use crate::split::{Design, Rows, Splits};
 use crate::table::{Outcome, Table, TargetKind, Threshold};
-use crate::training::{Cohort, Folds, Training};
-use crate::warning::{Code, Finding, Warning};
+use crate::training::Cohort;
+use crate::warning::{Code, Warning};
 use crate::words::{counted, listed, quoted};
 use crate::{Error, Result};
 
@@ -25,10 +18,10 @@ use crate::{Error, Result};
 pub(crate) struct Job<'a> {
     pub study: &'a Study,
     pub setup: Arc<Setup>,
+    /// The rows after the leading steps. If the features are in chunks, its table has no column.
     pub cohort: Cohort,
-    pub outcome: Option<Outcome>,
+    /// The study's design, for the rows that take part.
     pub design: Design,
-    pub layout: Arc<Layout>,
 }
 
 /// What a job has in common with its permutations.
@@ -45,16 +38,127 @@ pub(crate) struct Setup {
     pub(super) progress: Progress,
 }
 
-/// How one training set was tuned.
-pub(crate) struct Fit {
-    pub inner: Split,
-    pub choice: Choice,
+impl<'a> Job<'a> {
+    pub fn new(study: &'a Study) -> Result<Self> {
+        study.design.check(study.table.rows())?;
+        if study.table.rows() == 0 {
+            return Err(
+                Error::new("the table has no rows").cure("give a table with at least one row of data")
+            );
+        }
+        let mut warnings = Vec::new();
+        let mut taking_part = study.clone();
+        if let Some(outcome) = &study.outcome
+            && let (kept, Some(warning)) = rows_with_outcome(&study.table, outcome)?
+        {
+            taking_part = study.take(&kept);
+            warnings.push(warning);
+        }
+        let Study { table, outcome, design, .. } = taking_part;
+
+        let kind = outcome.as_ref().map(Outcome::kind);
+        check(&study.spec, kind, study.threshold)?;
+        // With no outcome nothing is scored, and any kind will do.
+        let (metric, tune_metric) = metrics(study, kind.unwrap_or(&TargetKind::Numbers))?;
+        let rows = design.rows(&table, outcome)?;
+        let features = match &study.chunks {
+            Some(chunks) => {
+                study.spec.check_streams()?;
+                Table::from_rows(chunks.fields(), 0, [])?
+            }
+            None => table.clone(),
+        };
+        let (prefix, after_prefix) = Prefix::new(&study.spec, &features, study.threshold)?;
+        let cohort = match study.chunks {
+            Some(_) => Cohort::new(&table, rows, false)?,
+            None => Cohort::new(&after_prefix, rows, prefix.sorts())?,
+        };
+        let setup = Arc::new(Setup {
+            input: table,
+            features: features.width(),
+            prefix,
+            after_prefix: after_prefix.take(&[]).copied()?,
+            metric,
+            tune_metric,
+            warnings,
+            progress: Progress::new(study.progress.clone()),
+        });
+        Ok(Self { study, setup, cohort, design })
+    }
+
+    /// The same job with other outcomes and another seed.
+    pub(super) fn relabelled(&self, outcome: Outcome, seed: u64) -> Self {
+        Self {
+            study: self.study,
+            setup: self.setup.clone(),
+            cohort: self.cohort.relabelled(outcome),
+            design: self.design.clone().seed(seed),
+        }
+    }
+
+    /// The outcomes, groups and times of the rows that take part.
+    pub fn rows(&self) -> &Rows {
+        self.cohort.rows()
+    }
+
+    /// The outcomes, if there is a model to predict them.
+    pub fn target(&self) -> Result<&Outcome> {
+        self.rows().outcome.as_ref().filter(|_| self.study.spec.has_model()).ok_or_else(|| {
+            let cure = message!("give {}, such as {}", Key::Model, Key::Model.set("ridge"));
+            Error::new("cross-validation needs a model").cure(cure)
+        })
+    }
+
+    /// Draws the folds, and refuses any that would train on a single class.
+    pub fn splits(&self) -> Result<Splits> {
+        let splits = Splits::new(self.design.splits(self.cohort.table(), self.rows())?, self.rows().len());
+        let Some(outcome) = &self.rows().outcome else { return Ok(splits) };
+        let classes = match outcome.kind() {
+            TargetKind::Numbers => return Ok(splits),
+            TargetKind::Classes(classes) => classes,
+        };
+        let counts = outcome.class_counts();
+        for id in splits.ids() {
+            if let [only] = splits[id.repeat].training_classes(id.fold, outcome, &counts)[..] {
+                let class = quoted(&classes.names()[only]);
+                return Err(Error::new(format!("the training rows hold a single class, {class}"))
+                    .cure(
+                        "add rows of the other classes, or choose a design that spreads them over the folds",
+                    )
+                    .at(splits.locate(id)));
+            }
+        }
+        Ok(splits)
+    }
+
+    /// Draws the folds, and announces that each will be fitted this many `times`.
+    pub fn plan(&self, times: usize) -> Result<Splits> {
+        let splits = self.splits()?;
+        let most_rows = splits.ids().into_iter().map(|id| splits.fold(id).training_size()).max();
+        self.announce(splits.fold_count() * times, most_rows.unwrap_or(0))?;
+        Ok(splits)
+    }
+
+    /// Refuses a model that would pass the memory limit on `most_rows` rows, and starts the count of fits.
+    pub(super) fn announce(&self, training_sets: usize, most_rows: usize) -> Result<()> {
+        for model in self.study.spec.models() {
+            model.method.check_cost(self.cohort.table(), most_rows).map_err(blame_model(model.name))?;
+        }
+        self.setup.progress.expect(training_sets * (1 + self.most_inner_folds()));
+        Ok(())
+    }
+
+    /// The most inner folds that a training set can have.
+    pub(super) fn most_inner_folds(&self) -> usize {
+        if self.study.spec.is_tuned() { self.design.inner_folds.min(self.rows().len()) } else { 0 }
+    }
 }
 
 /// Leaves out the rows whose outcome is missing. Returns the others, and a warning if there were any.
 pub(super) fn rows_with_outcome(table: &Table, outcome: &Outcome) -> Result<(Vec<usize>, Option<Warning>)> {
     if outcome.values().len() != table.rows() {
-        let (outcomes, rows) = (counted(outcome.values().len(), "outcome"), counted(table.rows(), "row"));
+        let outcomes = counted(outcome.values().len(), "outcome");
+        let rows = counted(table.rows(), "row");
         return Err(Error::new(format!("there are {outcomes} for {rows}")).cure("give one outcome a row"));
     }
     let (kept, missing): (Vec<usize>, Vec<usize>) =
@@ -63,209 +167,14 @@ pub(super) fn rows_with_outcome(table: &Table, outcome: &Outcome) -> Result<(Vec
         return Err(Error::new("no row has a value for the target").cure(message!("check {}", Key::Target)));
     }
     let warning = (!missing.is_empty()).then(|| {
-        let (count, ids) =
-            (counted(missing.len(), "row"), listed(missing.iter().map(|&row| table.id(row)), 3));
+        let count = counted(missing.len(), "row");
+        let ids = listed(missing.iter().map(|&row| table.id(row)), 3);
         Warning::new(
             Code::MissingTarget,
             format!("Left out {count} with no target ({ids}). Fill it in to use them."),
         )
     });
     Ok((kept, warning))
-}
-
-impl<'a> Job<'a> {
-    pub fn new(study: &'a Study) -> Result<Self> {
-        let (mut table, mut design, mut outcome) =
-            (study.table.clone(), study.design.clone(), study.outcome.clone());
-        design.check(table.rows())?;
-        if table.rows() == 0 {
-            return Err(
-                Error::new("the table has no rows").cure("give a table with at least one row of data")
-            );
-        }
-        let mut warnings = Vec::new();
-        if let Some(given) = &study.outcome
-            && let (kept, Some(warning)) = rows_with_outcome(&table, given)?
-        {
-            (table, design, outcome) = (table.take(&kept), design.take(&kept), Some(given.take(&kept)));
-            warnings.push(warning);
-        }
-        let kind = outcome.as_ref().map(Outcome::kind);
-        check(&study.spec, kind, study.threshold)?;
-        let (metric, tune_metric) = metrics(study, kind.unwrap_or(&TargetKind::Numbers))?;
-        let layout = Arc::new(design.layout(&table)?);
-        let features = match &study.chunks {
-            Some(chunks) => {
-                study.spec.check_streams().and_then(|()| Table::from_rows(chunks.fields(), 0, []))?
-            }
-            None => table.clone(),
-        };
-        let (prefix, shared) = Prefix::new(&study.spec, &features, study.threshold)?;
-        let cohort = match study.chunks {
-            Some(_) => Cohort::new(&table, outcome.clone(), false)?,
-            None => Cohort::new(&shared, outcome.clone(), prefix.sorts())?,
-        };
-        let setup = Arc::new(Setup {
-            input: table,
-            features: features.width(),
-            prefix,
-            after_prefix: shared.take(&[]).copied()?,
-            metric,
-            tune_metric,
-            warnings,
-            progress: Progress::new(study.progress.clone()),
-        });
-        Ok(Self { study, setup, cohort, outcome, design, layout })
-    }
-
-    /// The same job with other outcomes and another seed.
-    pub(super) fn relabelled(&self, outcome: Outcome, seed: u64) -> Self {
-        Self {
-            study: self.study,
-            setup: self.setup.clone(),
-            cohort: self.cohort.relabelled(outcome.clone()),
-            outcome: Some(outcome),
-            design: self.design.clone().seed(seed),
-            layout: self.layout.clone(),
-        }
-    }
-
-    /// The split of each repeat. None leaves a single class to train on.
-    pub fn splits(&self) -> Result<Vec<Arc<Split>>> {
-        let splits = self.design.splits(self.cohort.table(), self.outcome.as_ref(), &self.layout)?;
-        let splits: Vec<_> = splits.into_iter().map(Arc::new).collect();
-        let Some((outcome, classes)) =
-            self.outcome.as_ref().and_then(|outcome| Some((outcome, outcome.classes()?)))
-        else {
-            return Ok(splits);
-        };
-        let counts = outcome.class_counts();
-        for (repeat, split) in splits.iter().enumerate() {
-            for fold in 0..split.len() {
-                if let [only] = split.training_classes(fold, outcome, &counts)[..] {
-                    return Err(Error::new(format!(
-                        "the training rows hold a single class, {}",
-                        quoted(&classes.names()[only])
-                    ))
-                    .cure(
-                        "add rows of the other classes, or choose a design that spreads them over the folds",
-                    )
-                    .at(place(&splits, repeat, fold)));
-                }
-            }
-        }
-        Ok(splits)
-    }
-
-    /// The splits, once it is known that their fits are affordable. They will be run this many `times`.
-    pub fn plan(&self, times: usize) -> Result<Vec<Arc<Split>>> {
-        let (splits, rows) = (self.splits()?, self.cohort.table().rows());
-        let sizes =
-            splits.iter().flat_map(|split| (0..split.len()).map(|fold| split.training_size(fold, rows)));
-        self.begin(sizes.clone().count() * times, sizes.max().unwrap_or(0))?;
-        Ok(splits)
-    }
-
-    fn begin(&self, training_sets: usize, most_rows: usize) -> Result<()> {
-        for model in self.study.spec.models() {
-            model.method.check_cost(self.cohort.table(), most_rows).map_err(blame_model(model.name))?;
-        }
-        self.setup.progress.expect(training_sets * (1 + self.inner_folds()));
-        Ok(())
-    }
-
-    /// The most inner folds that a training set can have.
-    pub(super) fn inner_folds(&self) -> usize {
-        if self.study.spec.is_tuned() { self.design.inner_folds.min(self.cohort.table().rows()) } else { 0 }
-    }
-
-    /// Tunes and fits the pipeline for one fold.
-    pub fn fit_fold(
-        &self,
-        folds: &Folds<'_>,
-        split: &Split,
-        repeat: usize,
-        fold: usize,
-    ) -> Result<(Fitted, Fit)> {
-        let layout = || self.layout.take(&split.training(fold, self.cohort.table().rows()));
-        self.fit(&folds.training(fold), layout, [repeat + 1, fold + 1])
-    }
-
-    /// Tunes and fits the pipeline, with the random streams of `place`: a repeat and a fold.
-    pub fn fit(
-        &self,
-        training: &Training,
-        layout: impl FnOnce() -> Layout,
-        place: [usize; 2],
-    ) -> Result<(Fitted, Fit)> {
-        let Setup { prefix, progress, .. } = &*self.setup;
-        let training = &self.seeded(training, place);
-        let mut fit = Fit { inner: Split::default(), choice: prefix.spec.choice(0, 0) };
-        if prefix.spec.is_tuned() {
-            fit.inner = self.inner_split(&layout(), training.outcome()?, place);
-            fit.choice = self.tuner().choose(training, &fit.inner)?;
-            progress.tick(self.inner_folds() - fit.inner.len());
-        }
-        let fitted = prefix.fit(training, &fit.choice)?;
-        progress.tick(1);
-        Ok((fitted, fit))
-    }
-
-    /// The inner folds of the training set at `place`, which has this layout and these outcomes.
-    pub(super) fn inner_split(&self, layout: &Layout, outcome: &Outcome, place: [usize; 2]) -> Split {
-        layout.inner_folds(
-            outcome,
-            self.design.inner_folds,
-            &mut Random::new(self.design.seed, Purpose::InnerFolds, place),
-        )
-    }
-
-    pub(super) fn tuner(&self) -> Tuner<'_> {
-        let Setup { prefix, progress, tune_metric, .. } = &*self.setup;
-        Tuner { prefix, metric: *tune_metric, wanted: self.design.inner_folds, progress }
-    }
-
-    /// The training rows, with the random streams of a repeat and a fold.
-    pub fn seeded(&self, training: &Training, place: [usize; 2]) -> Training {
-        training.seeded(Seed::new(self.design.seed, Purpose::Fit, place))
-    }
-
-    pub(super) fn fit_whole(&self) -> Result<Applied<Fitted>> {
-        self.begin(1, self.cohort.table().rows())?;
-        let (fitted, findings, of_sample) = match &self.study.chunks {
-            Some(chunks) => self.streamed_whole(&**chunks)?,
-            None => self.whole_in_memory().map(|(fitted, findings)| (fitted, findings, Vec::new()))?,
-        };
-        let mut applied = Applied::new(fitted, findings, None);
-        applied.warnings.extend(of_sample.into_iter().chain(self.study_warnings(&[])));
-        applied.warnings.sort_by_key(|warning| warning.code);
-        Ok(applied)
-    }
-
-    fn whole_in_memory(&self) -> Result<(Fitted, Vec<Finding>)> {
-        let training = self.cohort.whole();
-        let (mut fitted, _) = self.fit(&training, || Layout::clone(&self.layout), [0, 0])?;
-        let (mut findings, table) = (fitted.findings(), training.table());
-        if self.study.checks {
-            findings.extend(checks::of_fit(&fitted, &training)?);
-            let (tails, groups) = (Tails::of(table), self.layout.groups.count());
-            let shift = Reference::new(table.columns(), table.origins(), &training.moments(), &tails, groups);
-            fitted = fitted.watching(shift, Some(&self.setup.input));
-        }
-        Ok((fitted, findings))
-    }
-
-    /// The warnings that belong to no one fit.
-    pub(super) fn study_warnings(&self, splits: &[Arc<Split>]) -> Vec<Warning> {
-        let (table, outcome, design) = (&self.setup.input, self.outcome.as_ref(), &self.design);
-        let evidence = Evidence { table, outcome, design, groups: &self.layout.groups, splits };
-        let found = match (self.study.checks, &self.study.chunks) {
-            (false, _) => Vec::new(),
-            (true, Some(_)) => evidence.of_design(),
-            (true, None) => evidence.warnings(),
-        };
-        [found, self.setup.warnings.clone()].concat()
-    }
 }
 
 /// Refuses a pipeline that cannot serve the target.

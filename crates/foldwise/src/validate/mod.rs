@@ -1,25 +1,32 @@
 //! The fold loop, tuning, and the results of a run.
 
+mod chunked;
 pub mod compare;
 mod cv;
 mod external;
+mod features;
+mod final_fit;
+mod fit;
 mod fold;
+mod fold_loop;
 mod job;
+mod memory;
 mod permutation;
+mod predict;
 mod prepare;
 mod progress;
 mod shares;
 mod stability;
-mod streamed;
 mod study;
 mod summary;
 mod tune;
 mod tuning;
+mod warnings;
 
-pub(crate) use cv::Predicted;
 pub use cv::Run;
 pub use fold::Fold;
-pub(crate) use fold::place;
+pub(crate) use predict::Predicted;
+
 pub(crate) use job::Job;
 pub use permutation::Permutation;
 pub use prepare::Prepared;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::fold_loop::Checks;
 use super::job::Job;
 use crate::kernel::parallel::{pieces, try_map};
 use crate::kernel::random::{Purpose, Random};
@@ -86,15 +87,12 @@ impl Job<'_> {
     /// real outcomes alone, which would lower every other score and so reject far too often.
     pub(crate) fn permuted(&self, number: usize) -> Result<Estimates> {
         let mut random = Random::new(self.design.seed, Purpose::Permutation, [number, 0]);
-        let outcome = self.design.permuted(self.target()?, &self.layout.groups, &mut random);
+        let outcome = self.design.permuted(self.target()?, &self.rows().groups, &mut random);
         let job = self.relabelled(outcome.clone(), random.below(u32::MAX as usize) as u64);
         let Ok(splits) = job.splits() else { return Ok(Estimates::default()) };
-        let folds = match &self.study.chunks {
-            Some(chunks) => job.streamed_folds(&**chunks, &splits, false)?.0,
-            None => job.judge(&splits, 0..splits.len() * splits[0].len(), [false; 2])?,
-        };
-        let (predicted, metrics) =
-            (folds.iter().map(|fold| (&fold.output.predicted.0.values, &[][..])), [self.setup.metric]);
+        let (folds, _) = job.predict_folds(&splits, &splits.ids(), Checks::all_if(false))?;
+        let predicted = folds.iter().map(|fold| (&fold.output.predicted.predictions.values, &[][..]));
+        let metrics = [self.setup.metric];
         let evaluation = job.evaluation(&outcome, &splits, predicted, &metrics);
         Ok(Estimates {
             mean: evaluation.estimate(Headline::Mean),

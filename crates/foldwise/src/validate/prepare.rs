@@ -1,7 +1,7 @@
 //! Each fold's transformed tables, for a model that lives elsewhere.
 
 use super::job::Job;
-use super::{DesignSummary, Fold};
+use super::{DesignSummary, Fold, Study};
 use crate::Result;
 use crate::pipeline::{Fitted, Spec};
 use crate::table::{Outcome, Table};
@@ -35,21 +35,29 @@ impl Prepared {
     }
 }
 
-impl Job<'_> {
-    pub(super) fn prepare(&self) -> Result<Prepared> {
-        let splits = self.plan(1)?;
-        let folds = self.each_fold(&splits, self.study.checks, &|fitted, _, held_out| {
-            let findings = if self.study.checks { fitted.transform_in_fold(held_out)?.1 } else { Vec::new() };
+impl Study {
+    /// Fits each fold's steps, for a model that lives elsewhere. The model here serves only to choose
+    /// between steps.
+    pub fn prepare(&self) -> Result<Prepared> {
+        let study = Self {
+            spec: self.spec.for_steps(),
+            metric: self.metric.filter(|_| self.outcome.is_some()),
+            ..self.clone()
+        };
+        let job = Job::new(&study)?;
+        let splits = job.plan(1)?;
+        let folds = job.each_fold(&splits, self.checks, &|fitted, held_out| {
+            let findings = if self.checks { fitted.transform_in_fold(held_out)?.1 } else { Vec::new() };
             Ok((fitted, findings))
         })?;
         Ok(Prepared {
-            table: self.setup.input.clone(),
-            outcome: self.outcome.clone(),
-            spec: self.study.spec.clone(),
-            design: self.describe(&splits),
-            warnings: self.warnings(&splits, &folds),
+            table: job.setup.input.clone(),
+            outcome: job.rows().outcome.clone(),
+            spec: study.spec.clone(),
+            design: DesignSummary::new(&job, &splits),
+            warnings: job.warnings(&splits, &folds),
             folds,
-            shared: self.cohort.table().clone(),
+            shared: job.cohort.table().clone(),
         })
     }
 }

@@ -2,107 +2,136 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::cv::Judged;
+use super::cv::Run;
+use super::fold::Fold;
+use super::fold_loop::Checks;
 use super::job::Job;
 use super::permutation::Estimates;
+use super::predict::{FoldResult, Predicted};
+use super::study::Study;
 use super::tuning::Winner;
-use super::{Fold, Run, Study};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::model::Gives;
 use crate::pipeline::{Parameters, Predictions, Usage};
-use crate::split::Split;
-use crate::table::{PackedColumns, Values};
+use crate::split::{FoldRows, Split};
+use crate::table::{Columns, PackedColumns, TargetKind, Values};
 use crate::warning::Finding;
 use crate::wire::{decode, encode};
 use crate::{Error, Result};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Share {
     folds: Vec<PackedFold>,
     permutations: Vec<Estimates>,
 }
 
+/// A fold on its way between processes. Columns that both ends have are sent by position, not by name.
 #[derive(Serialize, Deserialize)]
 struct PackedFold {
-    parameters: (Vec<(String, PackedColumns, Learned)>, usize),
-    predicted: (Matrix, Gives, Vec<f64>),
+    parameters: Vec<(String, PackedColumns, Learned)>,
+    steps: usize,
+    predictions: Matrix,
+    gives: Gives,
+    baseline: Vec<f64>,
     winner: Winner,
     usage: Option<PackedUsage>,
     inner: Split,
     findings: Vec<Finding>,
 }
 
-type PackedUsage = (PackedColumns, Vec<bool>, Vec<(Option<String>, Values)>, bool);
+#[derive(Serialize, Deserialize)]
+struct PackedUsage {
+    columns: PackedColumns,
+    used: Vec<bool>,
+    coefficients: Vec<(Option<String>, Values)>,
+    selects: bool,
+}
+
+impl PackedFold {
+    fn new(fold: Fold<FoldResult>, known: &Columns) -> Self {
+        let FoldResult { predicted, winner, usage } = fold.output;
+        let pack = |(step, columns, learned)| (step, PackedColumns::new(&columns, known), learned);
+        Self {
+            parameters: fold.parameters.parts.into_iter().map(pack).collect(),
+            steps: fold.parameters.steps,
+            predictions: predicted.predictions.values,
+            gives: predicted.predictions.gives,
+            baseline: predicted.baseline,
+            winner,
+            usage: usage.map(|Usage { columns, used, coefficients, selects }| PackedUsage {
+                columns: PackedColumns::new(&columns, known),
+                used,
+                coefficients,
+                selects,
+            }),
+            inner: fold.inner,
+            findings: fold.findings,
+        }
+    }
+
+    fn unpacked(self, rows: FoldRows, known: &Columns, kind: &TargetKind) -> Fold<FoldResult> {
+        let unpack =
+            |(step, columns, learned): (_, PackedColumns, _)| (step, columns.unpacked(known), learned);
+        let parameters =
+            Parameters { parts: self.parameters.into_iter().map(unpack).collect(), steps: self.steps };
+        let predictions = Predictions::new(self.predictions, kind.clone(), self.gives);
+        let result = FoldResult {
+            predicted: Predicted { predictions, baseline: self.baseline },
+            winner: self.winner,
+            usage: self.usage.map(|PackedUsage { columns, used, coefficients, selects }| Usage {
+                columns: columns.unpacked(known),
+                used,
+                coefficients,
+                selects,
+            }),
+        };
+        Fold::new(rows, parameters, result, self.inner, self.findings)
+    }
+}
 
 impl Study {
     /// The most shares that it is worth cutting into.
     pub(crate) fn most_shares(&self) -> Result<usize> {
-        let splits = Job::new(self)?.plan_cv()?;
-        Ok((splits.len() * splits[0].len()).max(self.permutations))
+        Ok(Job::new(self)?.plan_cv()?.fold_count().max(self.permutations))
     }
 
     /// Works out the share of this `number` among `shares`: some of the folds, and of the permutations.
     pub(crate) fn share(&self, number: usize, shares: usize) -> Result<Vec<u8>> {
         let job = Job::new(self)?;
-        let (splits, usual) = (job.plan_cv()?, job.cohort.table().columns());
-        let own = |count: usize| count * number / shares..count * (number + 1) / shares;
-        let pack = |fold: Fold<Judged>| {
-            let Judged { predicted: (predictions, baseline), winner, usage } = fold.output;
-            let part = |(step, columns, learned)| (step, PackedColumns::new(&columns, usual), learned);
-            PackedFold {
-                parameters: (fold.parameters.parts.into_iter().map(part).collect(), fold.parameters.steps),
-                predicted: (predictions.values, predictions.gives, baseline),
-                winner,
-                usage: usage.map(|Usage { columns, used, coefficients, selects }| {
-                    (PackedColumns::new(&columns, usual), used, coefficients, selects)
-                }),
-                inner: fold.inner,
-                findings: fold.findings,
-            }
-        };
-        let folds = job.judge(&splits, own(splits.len() * splits[0].len()), [self.checks, false])?;
-        let permutations = job.permutations(own(self.permutations), splits.len() * splits[0].len())?;
-        encode(&Share { folds: folds.into_iter().map(pack).collect(), permutations })
+        let splits = job.plan_cv()?;
+        let own =
+            |count: usize| (count * number / shares).min(count)..(count * (number + 1) / shares).min(count);
+        // Shift is measured once the shares are gathered.
+        let checks = Checks { fits: self.checks, shift: false };
+        let (folds, _) = job.predict_folds(&splits, &splits.ids()[own(splits.fold_count())], checks)?;
+        let permutations = job.permutations(own(self.permutations), splits.fold_count())?;
+        let folds =
+            folds.into_iter().map(|fold| PackedFold::new(fold, job.cohort.table().columns())).collect();
+        encode(&Share { folds, permutations })
     }
 
     /// What [`Self::cv`] gives, to the bit, from every share in order.
     pub(crate) fn gather(&self, shares: &[&[u8]]) -> Result<Run> {
         let job = Job::new(self)?;
-        let (splits, table) = (job.plan_cv()?, job.cohort.table());
-        let shares =
-            shares.iter().map(|share| decode(share).map(|share: Share| (share.folds, share.permutations)));
-        let (packed, permutations): (Vec<_>, Vec<_>) = shares.collect::<Result<_>>()?;
-        let (packed, permutations): (Vec<_>, _) =
-            (packed.into_iter().flatten().collect(), permutations.concat());
-        if (packed.len(), permutations.len()) != (splits.len() * splits[0].len(), self.permutations) {
+        let splits = job.plan_cv()?;
+        let mut all = Share::default();
+        for share in shares {
+            let Share { folds, permutations } = decode(share)?;
+            all.folds.extend(folds);
+            all.permutations.extend(permutations);
+        }
+        if all.folds.len() != splits.fold_count() || all.permutations.len() != self.permutations {
             return Err(Error::new("the workers' results do not make up this study"));
         }
         let kind = job.target()?.kind().with_threshold(self.threshold);
-        let unpack = |(number, fold): (usize, PackedFold)| {
-            let (place, (values, gives, baseline)) =
-                ([number / splits[0].len(), number % splits[0].len()], fold.predicted);
-            let judged = Judged {
-                predicted: (Predictions::new(values, kind.clone(), gives), baseline),
-                winner: fold.winner,
-                usage: fold.usage.map(|(columns, used, coefficients, selects)| Usage {
-                    columns: columns.unpacked(table.columns()),
-                    used,
-                    coefficients,
-                    selects,
-                }),
-            };
-            let part = |(step, columns, learned): (_, PackedColumns, _)| {
-                (step, columns.unpacked(table.columns()), learned)
-            };
-            let parameters = Parameters {
-                parts: fold.parameters.0.into_iter().map(part).collect(),
-                steps: fold.parameters.1,
-            };
-            Fold::new((&splits[place[0]], place, table.rows()), parameters, judged, fold.inner, fold.findings)
-        };
-        let mut folds: Vec<_> = packed.into_iter().enumerate().map(unpack).collect();
-        job.watch(&splits, &mut folds);
-        job.conclude(&splits, folds, &permutations, Vec::new())
+        let columns = job.cohort.table().columns();
+        let packed = all.folds.into_iter().zip(splits.ids());
+        let mut folds: Vec<_> =
+            packed.map(|(fold, id)| fold.unpacked(splits.fold(id), columns, &kind)).collect();
+        if self.checks {
+            job.add_shift(&splits, &mut folds);
+        }
+        job.conclude(&splits, folds, &all.permutations, Vec::new())
     }
 }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use super::job::Job;
 use super::progress::Report;
-use super::{Prepared, Run};
+
 use crate::Result;
 use crate::chunks::Chunks;
 use crate::model::{Estimator, foreign};
-use crate::pipeline::{Applied, Fitted, Spec};
+use crate::pipeline::Spec;
 use crate::score::Metric;
 use crate::split::Design;
 use crate::table::{Outcome, Table, Threshold};
@@ -112,32 +111,13 @@ impl Study {
         Ok(if keeps_rows { Self { table: self.table.copied()?, ..self } } else { self })
     }
 
-    /// Cross-validates the pipeline: fits it afresh in each fold, and scores the held-out rows.
-    pub fn cv(&self) -> Result<Run> {
-        Job::new(self)?.cross_validate()
-    }
-
-    /// What each fold learns, repeat by repeat, with nothing predicted or scored.
-    #[cfg(test)]
-    pub(crate) fn fold_parameters(&self) -> Result<Vec<crate::Parameters>> {
-        let job = Job::new(self)?;
-        let folds = job.each_fold(&job.plan(1)?, false, &|_, _, _| Ok(((), Vec::new())))?;
-        Ok(folds.into_iter().map(|fold| fold.parameters).collect())
-    }
-
-    /// Fits each fold's steps, for a model that lives elsewhere. The model here serves only to choose
-    /// between steps.
-    pub fn prepare(&self) -> Result<Prepared> {
-        Job::new(&Self {
-            spec: self.spec.for_steps(),
-            metric: self.metric.filter(|_| self.outcome.is_some()),
+    /// The study of some of its rows, which ascend.
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
+        Self {
+            table: self.table.take(rows),
+            outcome: self.outcome.as_ref().map(|outcome| outcome.take(rows)),
+            design: self.design.take(rows),
             ..self.clone()
-        })?
-        .prepare()
-    }
-
-    /// Fits the pipeline on all rows, tuning it as each fold would.
-    pub fn fit(&self) -> Result<Applied<Fitted>> {
-        Job::new(self)?.fit_whole()
+        }
     }
 }

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::job::Job;
 use super::{Permutation, Stability, Tuning};
 use crate::pipeline::Spec;
 use crate::score::{Metric, Score, Scores};
 use crate::shift::ShiftSummary;
-use crate::split::DesignKind;
+use crate::split::{DesignKind, Splits};
 use crate::table::{Outcome, TargetKind, Threshold};
 use crate::warning::Warning;
 
@@ -104,6 +105,22 @@ pub struct DesignSummary {
     pub inner_folds: Option<usize>,
     /// The seed.
     pub seed: u64,
+}
+
+impl DesignSummary {
+    pub(super) fn new(job: &Job<'_>, splits: &Splits) -> Self {
+        let design = &job.design;
+        Self {
+            kind: design.kind(),
+            folds: splits.folds_per_repeat(),
+            repeats: splits.len(),
+            held_out: splits[0].held_out.iter().map(Vec::len).sum(),
+            groups: design.is_grouped().then_some(job.rows().groups.count()),
+            gap: design.is_timed().then_some(design.gap),
+            inner_folds: job.study.spec.is_tuned().then_some(design.inner_folds),
+            seed: design.seed,
+        }
+    }
 }
 
 impl Summary {

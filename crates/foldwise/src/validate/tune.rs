@@ -1,15 +1,17 @@
 //! Choosing a candidate and a place on its path, by inner folds that refit every step.
 
+use std::sync::LazyLock;
+
 use super::progress::Progress;
 use crate::Result;
 use crate::kernel::Matrix;
-use crate::kernel::parallel::try_map;
-use crate::kernel::random::Branch;
-use crate::pipeline::{Choice, Prefix, Verdict};
+
+use crate::kernel::random::{Branch, Seed};
+use crate::pipeline::{Choice, InnerResult, Prefix, TrainingSet};
 use crate::score::{Metric, Scorer, mean_of_defined};
 use crate::split::Split;
 use crate::table::Outcome;
-use crate::training::{Cohort, Training};
+
 use crate::warning::Finding;
 
 /// Losses that differ by less than this share are tied: rounding must not pick the smaller penalty.
@@ -28,7 +30,7 @@ pub(super) struct Tuner<'a> {
 
 /// A candidate at one place on its path, and its mean loss.
 #[derive(Clone, Copy)]
-struct Entrant {
+struct Trial {
     candidate: usize,
     place: usize,
     loss: f64,
@@ -36,22 +38,22 @@ struct Entrant {
 
 impl Tuner<'_> {
     /// Tries every candidate on each of the `inner` folds, and picks the best.
-    pub fn choose(&self, training: &Training, inner: &Split) -> Result<Choice> {
-        let (outcome, cohort) = (training.outcome()?, Cohort::within(training));
-        let folds = cohort.folds(inner);
-        let losses = try_map(inner.len(), |fold| {
-            let (truth, seed) =
-                (outcome.take(&inner.held_out[fold]), training.seed().branch(Branch::InnerFold(fold)));
-            let judge = |predicted: Matrix| self.loss(&truth, &predicted);
-            let losses =
-                self.prefix.search(&folds.training(fold).seeded(seed), &folds.held_out(fold), &judge);
+    pub async fn choose<S: TrainingSet>(&self, training: &S, inner: &Split, seed: Seed) -> Result<Choice> {
+        let rows_of = training.divide(inner);
+        let try_fold = async |fold: usize| {
+            let (inner_training, held_out) = rows_of(fold);
+            let inner_training = inner_training.with_seed(seed.branch(Branch::InnerFold(fold)));
+            // Taken late, because in chunks every inner fold of every fold is under way at once.
+            let truth = LazyLock::new(|| Some(training.to_rows().outcome?.take(&inner.held_out[fold])));
+            let loss = |predicted: Matrix| self.loss(truth.as_ref()?, &predicted);
+            let losses = self.prefix.search(&inner_training, &held_out, &loss).await;
             self.progress.tick(1);
             losses.map_err(|error| error.at(format!("inner fold {}", fold + 1)))
-        })?;
-        Ok(self.best(&losses))
+        };
+        Ok(self.best(&S::try_map(inner.len(), try_fold).await?))
     }
 
-    pub fn loss(&self, truth: &Outcome, predicted: &Matrix) -> Option<f64> {
+    fn loss(&self, truth: &Outcome, predicted: &Matrix) -> Option<f64> {
         Scorer::new(truth, predicted, self.prefix.threshold, &[self.metric]).scores(None)[0]
             .map(|score| self.metric.as_loss(score))
     }
@@ -61,16 +63,18 @@ impl Tuner<'_> {
     pub fn best(&self, losses: &[Losses]) -> Choice {
         let spec = &self.prefix.spec;
         let places = |candidate: usize| spec.model_of(candidate).map_or(1, |model| model.method.places());
-        let entrants = (0..spec.candidates())
-            .flat_map(|candidate| (0..places(candidate)).map(move |place| (candidate, place)));
-        let entrants = entrants.filter_map(|(candidate, place)| {
-            Some(Entrant {
-                candidate,
-                place,
-                loss: mean_of_defined(losses.iter().map(|fold| fold[candidate][place]))?,
-            })
-        });
-        let best = entrants.reduce(|best, next| if self.beats(next, best) { next } else { best });
+        let mut best: Option<Trial> = None;
+        for candidate in 0..spec.candidates() {
+            for place in 0..places(candidate) {
+                let Some(loss) = mean_of_defined(losses.iter().map(|fold| fold[candidate][place])) else {
+                    continue;
+                };
+                let trial = Trial { candidate, place, loss };
+                if best.is_none_or(|best| self.beats(trial, best)) {
+                    best = Some(trial);
+                }
+            }
+        }
 
         let shortage = match best {
             None => Some(Finding::NotTuned),
@@ -80,21 +84,21 @@ impl Tuner<'_> {
             Some(_) => None,
         };
         let (candidate, place) = best.map_or((0, places(0) / 2), |best| (best.candidate, best.place));
-        let verdict = Verdict {
+        let inner = InnerResult {
             metric: self.metric.name(),
             score: best.map(|best| self.metric.as_loss(best.loss)),
             place: (places(candidate) > 1).then_some(place + 1),
             shortage,
         };
-        Choice { verdict: Some(verdict), ..spec.choice(candidate, place) }
+        Choice { inner: Some(inner), ..spec.choice(candidate, place) }
     }
 
-    fn beats(&self, later: Entrant, best: Entrant) -> bool {
+    fn beats(&self, later: Trial, best: Trial) -> bool {
         if (later.loss - best.loss).abs() > TIE * best.loss.abs() {
             return later.loss < best.loss;
         }
         let [Some(ours), Some(theirs)] =
-            [later, best].map(|entrant| self.prefix.spec.model_of(entrant.candidate))
+            [later, best].map(|trial| self.prefix.spec.model_of(trial.candidate))
         else {
             return false;
         };

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Fold;
+use super::fold::Fold;
 use crate::pipeline::{Choice, Fitted, Spec};
 use crate::score::Metric;
 
@@ -14,7 +14,7 @@ pub struct Tuning {
     pub metric: Metric,
     /// The number of pipelines that were tried. A penalty path counts as one.
     pub candidates: usize,
-    /// For each place in the pipeline that has `|`, the options that won, most often first.
+    /// For each step or model that has `|`, the options that won, most often first.
     pub choices: Vec<Vec<Chosen>>,
     /// Each fold's winner.
     pub folds: Vec<FoldChoice>,
@@ -75,16 +75,16 @@ impl Winner {
             steps: fitted.spec().steps(),
             target_steps: fitted.spec().target_steps(),
             model: fitted.spec().model(),
-            place: choice.verdict.as_ref().and_then(|verdict| verdict.place),
+            place: choice.inner.as_ref().and_then(|inner| inner.place),
 
-            inner_score: choice.verdict.as_ref().and_then(|verdict| verdict.score),
+            inner_score: choice.inner.as_ref().and_then(|inner| inner.score),
             options: spec.decisions(choice),
         }
     }
 }
 
 impl Tuning {
-    pub(super) fn new<T>(spec: &Spec, metric: Metric, folds: &[Fold<T>], choices: Vec<Winner>) -> Self {
+    pub(super) fn new<T>(spec: &Spec, metric: Metric, folds: &[Fold<T>], choices: &[&Winner]) -> Self {
         let tally = |slot: usize| {
             let mut winners: Vec<Chosen> = Vec::new();
             for option in choices.iter().map(|choice| &choice.options[slot]) {
@@ -96,7 +96,7 @@ impl Tuning {
             winners.sort_by_key(|winner| std::cmp::Reverse(winner.folds));
             winners
         };
-        let placed = |(fold, choice): (&Fold<T>, &Winner)| FoldChoice {
+        let of_fold = |(fold, choice): (&Fold<T>, &Winner)| FoldChoice {
             repeat: fold.repeat,
             fold: fold.name.clone(),
             penalty: fold.parameters.of_model("penalty"),
@@ -111,7 +111,7 @@ impl Tuning {
             metric,
             candidates: spec.candidates(),
             choices: (0..choices[0].options.len()).map(tally).collect(),
-            folds: folds.iter().zip(&choices).map(placed).collect(),
+            folds: folds.iter().zip(choices.iter().copied()).map(of_fold).collect(),
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use super::Shape;
 use crate::Result;
 use crate::kernel::Matrix;
-use crate::kernel::parallel::pieces;
+use crate::kernel::parallel::{pieces, run_now};
 use crate::pipeline::{Prefix, Spec};
 use crate::summary::sort;
 use crate::table::{Table, Threshold};
@@ -89,7 +89,7 @@ fn sort_columns(table: &Table) -> Result<Table> {
 fn transformed(sorted: &Table, spec: &Spec) -> Vec<Option<Shape>> {
     let apply = || {
         let (prefix, shared) = Prefix::new(spec, sorted, Threshold::EVEN)?;
-        let fitted = prefix.fit(&Training::plain(shared.clone(), None), &spec.choice(0, 0))?;
+        let fitted = run_now(prefix.fit(&Training::plain(shared.clone(), None), &spec.choice(0, 0)))?;
         Ok::<_, crate::Error>(fitted.transform_in_fold(&shared)?.0)
     };
     match (apply().ok().filter(|output| output.width() == sorted.width()), sorted.width()) {

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use crate::Result;
 use crate::catalog::Configured;
+use crate::kernel::parallel::run_now;
 use crate::learned::Learned;
 use crate::pipeline::{Choice, Slot, Spec, Stage};
+use crate::split::FitId;
 use crate::step::{Plan, Step, Traits};
 use crate::table::Columns;
 use crate::training::Training;
@@ -43,8 +45,8 @@ fn freeze(job: &Job<'_>, choice: &Choice) -> Result<[FrozenSlots; 2]> {
     // Steps on the target are kept by a model, and this one costs nothing.
     let spec = Spec { model: Spec::parse("none", "baseline")?.model, ..spec.clone() };
     let prefix = job.setup.prefix.with_spec(spec.clone());
-    let choice = Choice { model: 0, place: 0, verdict: None, ..choice.clone() };
-    let fitted = prefix.fit(&job.seeded(&job.cohort.whole(), [0, 0]), &choice)?;
+    let choice = Choice { model: 0, place: 0, inner: None, ..choice.clone() };
+    let fitted = run_now(prefix.fit(&job.cohort.whole().seeded(job.seed(FitId::Final)), &choice))?;
     let mut stages = fitted.all_stages().map(|Stage { step, learned, .. }| {
         let method: Arc<dyn Step> = Arc::new(Frozen { step: step.method.clone(), learned: learned.clone() });
         Slot::of(Some(Configured { method, ..step.clone() }))
@@ -64,7 +66,7 @@ fn freeze(job: &Job<'_>, choice: &Choice) -> Result<[FrozenSlots; 2]> {
 pub(super) fn prefixes(job: &Job<'_>) -> Result<Vec<(String, Spec)>> {
     let spec = &job.study.spec;
     let choice = match spec.target.iter().chain(&spec.steps).any(Slot::is_choice) {
-        true => job.fit(&job.cohort.whole(), || (*job.layout).clone(), [0, 0])?.1.choice,
+        true => job.fit_in_memory(&job.cohort.whole(), FitId::Final)?.choice,
         false => spec.choice(0, 0),
     };
     let [target, steps] = freeze(job, &choice)?;

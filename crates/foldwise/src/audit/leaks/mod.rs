@@ -106,8 +106,11 @@ fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
 fn cross_validate(study: &Study) -> Result<ByRepeat> {
     let job = Job::new(study)?;
     let splits = job.plan(1)?;
-    let folds = job.each_fold(&splits, false, &|fitted, _, held_out| job.predict(&fitted, held_out))?;
-    pooled(&job, &splits, folds.iter().map(|fold| &fold.output.0.values))
+    let folds = job.each_fold(&splits, false, &|fitted, held_out| {
+        let (predictions, findings) = fitted.predict_in_fold(held_out)?;
+        Ok((predictions.reduced_to(study.spec.gives()), findings))
+    })?;
+    pooled(&job, &splits, folds.iter().map(|fold| &fold.output.values))
 }
 
 fn everything(job: &Job<'_>) -> Result<ByRepeat> {

@@ -21,7 +21,7 @@ pub(super) fn applies(job: &Job<'_>) -> Result<bool> {
 
 pub(super) fn scores(job: &Job<'_>) -> Result<ByRepeat> {
     let splits = job.plan(1)?;
-    let folds = job.each_fold(&splits, false, &|fitted, _, held_out| {
+    let folds = job.each_fold(&splits, false, &|fitted, held_out| {
         Ok((predict(&fitted, held_out)?.reduced_to(job.study.spec.gives()), Vec::new()))
     })?;
     pooled(job, &splits, folds.iter().map(|fold| &fold.output.values))

@@ -60,7 +60,7 @@ impl Trial {
         let numbered = |(id, row): (String, usize)| if is_distinct { id } else { format!("{id}#{row}") };
         Ok(Self {
             table: table.with_ids(ids.into_iter().zip(1..).map(numbered).collect())?,
-            outcome: job.outcome.as_ref().map(|outcome| outcome.take(&rows)),
+            outcome: job.rows().take(&rows).outcome,
             held_out: rows.iter().map(|row| held_out.binary_search(row).is_ok()).collect(),
         })
     }

@@ -13,10 +13,11 @@ const WILD: [f64; 5] = [1e300, -1e9, f64::NAN, 0.0, 1e-9];
 
 /// The fold's fit by the usual path, after every row that it does not train on is replaced.
 pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fitted> {
-    let (table, split) = (job.cohort.table(), &fold.split);
-    let (mut cells, outcome) = (table.to_matrix()?, job.cohort.outcome()?);
+    let table = job.cohort.table();
+    let outcome = job.rows().require_outcome()?;
+    let mut cells = table.to_matrix()?;
     let mut labels = outcome.values().to_vec();
-    for row in (0..table.rows()).filter(|&row| !split.trains_on(fold.position, row)) {
+    for row in (0..table.rows()).filter(|&row| !fold.rows.trains_on(row)) {
         for (column, (cell, field)) in cells.row_mut(row).iter_mut().zip(table.fields()).enumerate() {
             *cell = match field.is_text() {
                 true => (*cell + 1.0) % field.levels().len() as f64,
@@ -29,8 +30,9 @@ pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fitted> {
         };
     }
     let spoiled = table.with_cells(table.fields().cloned().collect(), cells);
-    let cohort = Cohort::new(&spoiled, Some(outcome.with_values(labels)), job.setup.prefix.sorts())?;
-    Ok(job.fit_fold(&cohort.folds(split), split, fold.repeat - 1, fold.position)?.0)
+    let rows = job.rows().with_outcome(outcome.with_values(labels));
+    let cohort = Cohort::new(&spoiled, rows, job.setup.prefix.sorts())?;
+    Ok(job.fit_fold(&cohort, &fold.rows)?.fitted)
 }
 
 /// What the replaced rows changed, if they changed a single bit.

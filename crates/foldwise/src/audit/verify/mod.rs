@@ -4,16 +4,14 @@ mod foreign;
 mod influence;
 mod parameters;
 
-use std::sync::Arc;
-
 use self::parameters::Recorded;
 use super::{Check, Failure};
 use crate::kernel::Matrix;
 use crate::model::{Gives, constant_prediction};
 use crate::pipeline::{Fitted, Predictions};
-use crate::split::Split;
+use crate::split::{FitId, FoldRows, Splits};
 use crate::table::{Outcome, Table};
-use crate::training::Training;
+
 use crate::validate::{Job, Permutation, Predicted};
 use crate::words::{counted, exact, quoted};
 use crate::{Code, Metric, Result, Study, Summary};
@@ -28,7 +26,7 @@ pub fn is_close(a: f64, b: f64, floor: f64) -> bool {
 /// A study made ready to check the record of its run.
 pub struct Verifier<'a> {
     job: Job<'a>,
-    splits: Vec<Arc<Split>>,
+    splits: Splits,
 }
 
 /// One fold, as the study's design gives it.
@@ -38,20 +36,18 @@ pub struct PlannedFold {
     pub repeat: usize,
     /// Its number from 1, or its label.
     pub name: String,
-    split: Arc<Split>,
-    position: usize,
-    rows: usize,
+    rows: FoldRows,
 }
 
 impl PlannedFold {
     /// The held-out rows, ascending.
     pub fn held_out(&self) -> &[usize] {
-        &self.split.held_out[self.position]
+        self.rows.held_out()
     }
 
     /// The training rows, ascending.
     pub fn training(&self) -> Vec<usize> {
-        self.split.training(self.position, self.rows)
+        self.rows.training()
     }
 
     /// A failure that names this fold.
@@ -92,7 +88,7 @@ struct Refit {
 impl Checked {
     /// The predictions that the fold's scores must follow from.
     pub fn predictions(&self) -> &Predictions {
-        &self.predicted.0
+        &self.predicted.predictions
     }
 }
 
@@ -110,25 +106,19 @@ impl<'a> Verifier<'a> {
 
     /// The rows that take part, and their outcomes.
     pub fn rows(&self) -> (&Table, Option<&Outcome>) {
-        (&self.job.setup.input, self.job.outcome.as_ref())
+        (&self.job.setup.input, self.job.rows().outcome.as_ref())
     }
 
     /// Each fold, repeat by repeat.
     pub fn folds(&self) -> Vec<PlannedFold> {
-        let planned = |(split, repeat): (&Arc<Split>, usize), position: usize| PlannedFold {
-            repeat,
-            name: split.name(position),
-            split: split.clone(),
-            position,
-            rows: self.job.cohort.table().rows(),
-        };
-        let repeats = self.splits.iter().zip(1..);
-        repeats.flat_map(|repeat| (0..repeat.0.len()).map(move |fold| planned(repeat, fold))).collect()
+        let planned = |rows: FoldRows| PlannedFold { repeat: rows.repeat_number(), name: rows.name(), rows };
+        self.splits.ids().into_iter().map(|id| planned(self.splits.fold(id))).collect()
     }
 
     /// Tests what was recorded of a fold, which must have a prediction for each held-out row.
     pub fn check(&self, fold: &PlannedFold, claim: &Claim<'_>) -> Result<Checked> {
-        let (job, outcome) = (&self.job, self.job.cohort.outcome()?.take(&fold.training()));
+        let job = &self.job;
+        let outcome = job.rows().require_outcome()?.take(&fold.training());
         let baseline = constant_prediction(&outcome);
         let gives = if claim.has_decisions { Gives::Decisions } else { job.study.spec.gives() };
         let values = Matrix::new(fold.held_out().len(), baseline.len(), claim.predicted.clone());
@@ -136,31 +126,44 @@ impl<'a> Verifier<'a> {
             Predictions::new(values, outcome.kind().with_threshold(job.study.threshold), gives);
         if self.is_foreign() {
             let failures = foreign::check_steps(self, fold, claim)?;
-            return Ok(Checked { failures, inner_folds: None, predicted: (predictions, baseline) });
+            return Ok(Checked {
+                failures,
+                inner_folds: None,
+                predicted: Predicted { predictions, baseline },
+            });
         }
         let Refit { mut failures, recorded, inner_folds } =
             self.refit(fold, &Recorded::new(&claim.parameters))?;
         let held_out = job.cohort.table().take(fold.held_out());
-        let problem = match recorded.and_then(|recorded| job.predict(&recorded, &held_out)) {
-            Ok(((ours, _), _)) => differing(&ours, &predictions, &held_out).inspect(|_| predictions = ours),
+        let problem = match recorded.and_then(|recorded| recorded.predict_in_fold(&held_out)) {
+            Ok((ours, _)) => {
+                let ours = ours.reduced_to(job.study.spec.gives());
+                differing(&ours, &predictions, &held_out).inspect(|_| predictions = ours)
+            }
             Err(error) => Some(format!("the recorded parameters cannot be applied: {}", error.message())),
         };
         failures.extend(problem.map(|problem| fold.failure(Check::PredictionsDiffer, &problem)));
-        Ok(Checked { failures, inner_folds: Some(inner_folds), predicted: (predictions, baseline) })
+        Ok(Checked {
+            failures,
+            inner_folds: Some(inner_folds),
+            predicted: Predicted { predictions, baseline },
+        })
     }
 
     /// Fits a fold plainly, as usual, and as usual with its held-out rows replaced.
     fn refit(&self, fold: &PlannedFold, recorded: &Recorded<'_>) -> Result<Refit> {
-        let (job, rows) = (&self.job, fold.training());
-        let merged =
-            || job.fit_fold(&job.cohort.folds(&fold.split), &fold.split, fold.repeat - 1, fold.position);
+        let job = &self.job;
+        let rows = fold.training();
+        let merged = || job.fit_fold(&job.cohort, &fold.rows);
         let (plain, (merged, spoiled)) = rayon::join(
             || self.fit_plainly(fold, &rows),
             || rayon::join(merged, || influence::fit_spoiled(job, fold)),
         );
-        let place = |error: crate::Error| error.at(format!("repeat {}, fold {}", fold.repeat, fold.name));
-        let ((merged, fit), plain) = (merged.map_err(place)?, plain.map_err(place)?);
-        let (mut expected, usual) = (plain.parameters(), merged.parameters());
+        let locate = |error: crate::Error| error.at(format!("repeat {}, fold {}", fold.repeat, fold.name));
+        let fit = merged.map_err(locate)?;
+        let merged = fit.fitted;
+        let mut expected = plain.map_err(locate)?.parameters();
+        let usual = merged.parameters();
         // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
         if merged.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
             expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
@@ -181,19 +184,18 @@ impl<'a> Verifier<'a> {
 
     /// A fit that shares no work, on a copy of the training rows that has never held the others.
     fn fit_plainly(&self, fold: &PlannedFold, rows: &[usize]) -> Result<Fitted> {
-        let Job { study, setup, outcome, design, .. } = &self.job;
-        let table = setup.input.take(rows).copied()?;
-        let outcome = outcome.as_ref().map(|outcome| outcome.take(rows));
-        let study = Study {
-            table,
-            outcome: outcome.clone(),
-            design: design.take(rows),
+        let Job { study, setup, design, .. } = &self.job;
+        let taking_part = Study {
+            table: setup.input.clone(),
+            outcome: self.job.rows().outcome.clone(),
+            design: design.clone(),
             progress: None,
             ..Study::clone(study)
         };
+        let mut study = taking_part.take(rows);
+        study.table = study.table.copied()?;
         let job = Job::new(&study)?;
-        let training = Training::plain(job.cohort.table().clone(), outcome);
-        Ok(job.fit(&training, || (*job.layout).clone(), [fold.repeat, fold.position + 1])?.0)
+        Ok(job.fit_in_memory(&job.cohort.plain(), FitId::Fold(fold.rows.id))?.fitted)
     }
 
     /// The summary and each fold's scores, from every fold's check. Of the `permutations` that were
@@ -203,7 +205,8 @@ impl<'a> Verifier<'a> {
         folds: &[Checked],
         mut permutations: Vec<Option<f64>>,
     ) -> Result<(Summary, Vec<FoldScores>)> {
-        let (job, outcome) = (&self.job, self.job.cohort.outcome()?);
+        let job = &self.job;
+        let outcome = job.rows().require_outcome()?;
         let predicted = folds.iter().map(|fold| &fold.predicted);
         let (mut summary, scores) = job.summarise(outcome, &self.splits, predicted, Vec::new());
         let (real, count) = (summary.scores[&summary.metric], job.study.permutations);

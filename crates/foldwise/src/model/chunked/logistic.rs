@@ -43,18 +43,18 @@ pub(super) async fn path(
         let (mut length, mut newton) = (1.0, here.step(penalty, flat.as_ref())?);
         let mut fit = None;
         for _ in 0..MOST_PASSES {
-            let (objective, (step, promise)) = (here.objective(penalty), &newton);
+            let (objective, (step, decrement)) = (here.objective(penalty), &newton);
             let mut moved = here.point.clone();
             add_scaled(moved.weights.cells_mut(), length, step);
-            if *promise <= TOLERANCE * objective {
+            if *decrement <= TOLERANCE * objective {
                 fit = Some((scores(&moved), objective > 0.0 && is_still(step, features)));
             }
             if fit.is_some() || (penalty == 0.0 && objective < SEPARATED) {
                 break;
             }
             let next = measure(moved).await?;
-            if *promise <= TRUSTED * objective
-                || next.objective(penalty) <= objective - 1e-4 * length * promise
+            if *decrement <= TRUSTED * objective
+                || next.objective(penalty) <= objective - 1e-4 * length * decrement
             {
                 (length, newton, here) = (1.0, next.step(penalty, flat.as_ref())?, next);
             } else {
@@ -106,7 +106,7 @@ impl Measured {
         self.sums[(slopes.len(), slopes.len())] + penalty * dot(&slopes, &slopes) / 2.0
     }
 
-    /// Newton's step, and twice the fall that it promises.
+    /// Newton's step, and the squared Newton decrement: twice the fall in the objective that the step predicts.
     fn step(&self, penalty: f64, flat: Option<&Matrix>) -> Result<(Vec<f64>, f64)> {
         let (slopes, width, scores) = (self.slopes(), self.point.weights.columns(), self.point.scored.len());
         let size = slopes.len();
@@ -121,7 +121,7 @@ impl Measured {
         });
         let mut step = descent.clone();
         Cholesky::new(&hessian).ok_or_else(overflow)?.solve(&mut step);
-        let promise = dot(&descent, &step);
-        if promise.is_finite() { Ok((step, promise)) } else { Err(overflow()) }
+        let decrement = dot(&descent, &step);
+        if decrement.is_finite() { Ok((step, decrement)) } else { Err(overflow()) }
     }
 }

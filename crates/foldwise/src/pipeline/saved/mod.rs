@@ -13,7 +13,7 @@ use super::head::{Head, blame_model, require_readable};
 use super::slot::{Budget, Slot};
 use super::spec::{check_for_target, parse_model, parse_steps};
 use super::stage::Stage;
-use super::target::Target;
+use super::target::TargetSteps;
 use crate::catalog::{Catalogued, Configured, Registry};
 use crate::fingerprint::Seen;
 use crate::kernel::vector::are_positions;
@@ -86,14 +86,19 @@ struct SavedTarget {
     range: [f64; 2],
 }
 
+impl Stage {
+    pub fn saved(&self) -> SavedStep {
+        SavedStep {
+            step: self.step.settings.write(self.step.name, true),
+            on: self.on.clone(),
+            learned: self.learned.clone(),
+        }
+    }
+}
+
 impl Chain {
     pub fn saved(&self) -> Vec<SavedStep> {
-        let step = |stage: &Arc<Stage>| SavedStep {
-            step: stage.step.settings.write(stage.step.name, true),
-            on: stage.on.clone(),
-            learned: stage.learned.clone(),
-        };
-        self.iter().map(step).collect()
+        self.iter().map(|stage| stage.saved()).collect()
     }
 
     /// This empty chain with these steps in it.
@@ -104,7 +109,7 @@ impl Chain {
 
 impl Head {
     pub fn saved(&self) -> Result<SavedModel> {
-        let target = |target: &Target| SavedTarget { steps: target.chain.saved(), range: target.range };
+        let target = |target: &TargetSteps| SavedTarget { steps: target.chain.saved(), range: target.range };
         Ok(SavedModel {
             model: self.model.settings.write(self.model.name, true),
             classes: match &self.kind {
@@ -247,9 +252,12 @@ impl SavedModel {
         };
         let predictor = load().map_err(blame_model(model.name))?;
         let target = self.target.map(|SavedTarget { steps, range }| {
-            let mut chain = Target::empty_chain();
+            let mut chain = TargetSteps::empty_chain();
             ensure(rebuild(steps, &mut chain)?.width() == 1, "its steps drop the target")?;
-            chain.iter().try_for_each(|stage| check_for_target(&stage.step)).map(|()| Target { chain, range })
+            chain
+                .iter()
+                .try_for_each(|stage| check_for_target(&stage.step))
+                .map(|()| TargetSteps { chain, range })
         });
         Ok(Head { model, predictor, target: target.transpose()?, baseline: self.baseline, kind })
     }

@@ -11,7 +11,7 @@ use crate::{Column, Table};
 fn splits(design: &Design, outcome: &Outcome) -> crate::Result<Vec<Split>> {
     let table = Table::from_columns([("x", Column::Numbers(outcome.values().to_vec()))])?;
     design.check(table.rows())?;
-    design.splits(&table, Some(outcome), &design.layout(&table)?)
+    design.splits(&table, &design.rows(&table, Some(outcome.clone()))?)
 }
 
 fn texts(labels: &[usize]) -> Vec<String> {
@@ -35,11 +35,8 @@ fn assert_refused(design: Design, rows: u32, problem: &str) {
 
 fn inner_folds(design: &Design, outcome: &Outcome, wanted: usize) -> Split {
     let table = Table::from_columns([("x", Column::Numbers(outcome.values().to_vec()))]).unwrap();
-    design.layout(&table).unwrap().inner_folds(
-        outcome,
-        wanted,
-        &mut Random::new(0, Purpose::InnerFolds, [0, 0]),
-    )
+    let rows = design.rows(&table, Some(outcome.clone())).unwrap();
+    rows.inner_folds(wanted, &mut Random::new(0, Purpose::InnerFolds, [0, 0])).unwrap()
 }
 
 #[test]
@@ -120,6 +117,34 @@ fn groups_count_their_rows_and_classes() {
     );
     assert_eq!(groups.per_class(&classes(&[0, 0, 0, 0, 1])), [3, 1]);
     assert_eq!(groups.take(&[3, 2, 4]).of_row(), [0, 1, 1]);
+}
+
+#[test]
+fn some_rows_keep_their_outcomes_groups_and_times_and_nothing_of_the_others() {
+    let table = Table::from_columns([("x", Column::Numbers(vec![0.0; 5]))]).unwrap();
+    let design = Design::default().groups(texts(&[7, 8, 9, 8, 9])).times(vec![1.0, 9.0, 5.0, 3.0, 5.0], 0);
+    let rows = design.rows(&table, Some(counting(5))).unwrap().take(&[1, 2, 4]);
+    assert_eq!(rows.require_outcome().unwrap().values(), [1.0, 2.0, 4.0]);
+    assert_eq!((rows.len(), rows.groups.of_row(), rows.groups.count()), (3, &[0, 1, 1][..], 2));
+    let times = rows.times.unwrap();
+    assert_eq!((times.count(), times.folds(1, &rows.groups).held_out), (2, vec![vec![0]]));
+
+    let independent = Rows::independent(5, None).take(&[3, 4]);
+    assert!(independent.groups.are_singletons() && independent.groups.of_row() == [0, 1]);
+}
+
+#[test]
+fn folds_count_from_zero_and_their_names_and_streams_from_one() {
+    let split = Split { held_out: vec![vec![0], vec![1, 2]], ..Split::default() };
+    let splits = Splits::new(vec![split; 3], 4);
+    let id = splits.ids()[2];
+    assert_eq!((splits.fold_count(), id), (6, FoldId { repeat: 1, fold: 0 }));
+    assert_eq!(splits.locate(id), "repeat 2, fold 1");
+    let fold = splits.fold(id);
+    assert_eq!((fold.repeat_number(), fold.training(), fold.training_size()), (2, vec![1, 2, 3], 3));
+    for (fit, key) in [(FitId::Fold(id), [2, 1]), (FitId::Final, [0, 0])] {
+        assert_eq!(fit.seed(7, Purpose::Fit).stream().uniform(), Random::new(7, Purpose::Fit, key).uniform());
+    }
 }
 
 #[test]

@@ -42,7 +42,8 @@ proptest! {
         let (outcome, groups) = (Outcome::from_labels(&texts(&classes)).unwrap(), Groups::new(labels.iter().copied()));
         let mut all = splits(&Design::folds(folds).seed(seed).groups(texts(&labels)), &outcome).unwrap();
         all.extend(splits(&Design::leave_one_out().groups(texts(&labels)), &outcome).unwrap());
-        all.push(Layout { groups: groups.clone(), times: None }.inner_folds(&outcome, folds, &mut Random::new(seed, Purpose::InnerFolds, [0, 0])));
+        let grouped = Rows { outcome: Some(outcome), groups: groups.clone(), times: None };
+        all.push(grouped.inner_folds(folds, &mut Random::new(seed, Purpose::InnerFolds, [0, 0])).unwrap());
         for split in all {
             assert_partition(&split, classes.len());
             let in_fold = |rows: &Vec<usize>| rows.iter().map(|&row| labels[row]).collect::<HashSet<_>>().len();
@@ -85,9 +86,7 @@ fn inner_folds_shrink_to_the_smaller_class() {
         let outcome =
             Outcome::from_labels(&texts(&(0..20).map(|row| usize::from(row < rare)).collect::<Vec<_>>()))
                 .unwrap();
-        Layout { groups: Groups::singletons(20), times: None }
-            .inner_folds(&outcome, 5, &mut Random::new(0, Purpose::InnerFolds, [0, 0]))
-            .len()
+        inner_folds(&Design::default(), &outcome, 5).len()
     };
     assert_eq!([1, 2, 3, 9].map(inner), [0, 2, 3, 5]);
 }

@@ -15,8 +15,7 @@ proptest! {
         let (times, labels): (Vec<f64>, Vec<usize>) = rows.iter().map(|&(time, group)| (f64::from(time), group)).unzip();
         let design = Design::folds(folds).times(times.clone(), gap).groups(texts(&labels));
         let outcome = Outcome::from_numbers(times.clone()).unwrap();
-        let layout = design.layout(&Table::from_columns([("x", Column::Numbers(times.clone()))]).unwrap()).unwrap();
-        let inner = layout.inner_folds(&outcome, 3, &mut Random::new(0, Purpose::InnerFolds, [0, 0]));
+        let inner = inner_folds(&design, &outcome, 3);
         for split in splits(&design, &outcome).unwrap().iter().chain([&inner]) {
             for (fold, held_out) in split.held_out.iter().enumerate() {
                 let training = split.training(fold, rows.len());

@@ -12,7 +12,7 @@ use super::{About, Inverse, Plan, Step, Traits, rewrite};
 use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::learned::Learned;
 use crate::table::Columns;
-use crate::training::Training;
+use crate::training::{Summaries, Training};
 use crate::words::{quoted, rounded};
 use crate::{Error, Result};
 
@@ -110,7 +110,7 @@ impl Step for Power {
             if moments.is_constant(j) {
                 return Ok([f64::NAN; 4]);
             }
-            self.family.check(values).map_err(|(row, error)| error.at(table.place(row, j)))?;
+            self.family.check(values).map_err(|(row, error)| error.at(table.locate(row, j)))?;
             self.fit(values, [moments.min[j], moments.max[j]], moments.mean(j)).map_err(|lambda| {
                 let name = quoted(table.columns()[j].name());
                 Error::new(format!(
@@ -124,7 +124,7 @@ impl Step for Power {
         let learned = recorded.fold(Learned::default(), |learned, (at, name)| {
             learned.each(name, fits.iter().map(|fit| fit[at]).collect::<Vec<_>>())
         });
-        self.constant.settle(learned, training)
+        self.constant.settle(learned, &Summaries::of(training.clone()))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {

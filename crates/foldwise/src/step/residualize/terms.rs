@@ -131,7 +131,7 @@ impl Terms {
             (self.writer(table.columns()), Matrix::zeros(table.rows(), self.names.len()));
         for row in 0..table.rows() {
             write(&table.row(row), design.row_mut(row))
-                .map_err(|(column, error)| error.at(table.place(row, column)))?;
+                .map_err(|(column, error)| error.at(table.locate(row, column)))?;
         }
         Ok(design)
     }

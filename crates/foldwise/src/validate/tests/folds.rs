@@ -18,8 +18,7 @@ fn each_fold_learns_from_its_training_rows_and_is_scored_on_the_others() {
     assert_eq!((p.output.values(1), q.output.values(0), p.inner_folds().len()), (&[8.0][..], &[3.0][..], 0));
     assert_eq!([p.scores[&Metric::Mae], q.scores[&Metric::Mae]], [Some(5.0); 2]);
     assert_eq!(run.summary.scores[&Metric::Mae].baseline, Some(5.0));
-    let means: Vec<f64> =
-        study.fold_parameters().unwrap().iter().map(|learned| learned.iter().next().unwrap().value).collect();
+    let means: Vec<f64> = run.folds.iter().map(|fold| fold.parameters.iter().next().unwrap().value).collect();
     assert_eq!(means, [8.0, 2.0]);
 
     let design = run.summary.design.as_ref().unwrap();
@@ -44,7 +43,7 @@ fn every_repeat_has_every_fold_and_any_share_has_just_its_own() {
 }
 
 #[test]
-fn each_place_has_the_random_streams_of_its_repeat_and_fold() {
+fn each_fit_has_the_random_streams_of_its_repeat_and_fold() {
     use crate::kernel::random::{Purpose, Random};
     use crate::validate::Job;
     let study = study(&counting(30), numbers(&counting(30)), "none", "knn(k=1|2)")
@@ -53,8 +52,8 @@ fn each_place_has_the_random_streams_of_its_repeat_and_fold() {
     for fold in study.cv().unwrap().folds {
         // A saved run is verified with these streams, so they may never change.
         let mut random = Random::new(9, Purpose::InnerFolds, [fold.repeat, fold.name.parse().unwrap()]);
-        let (rows, outcome) = (fold.training(), job.target().unwrap());
-        let expected = job.layout.take(&rows).inner_folds(&outcome.take(&rows), 5, &mut random);
+        let rows = fold.training();
+        let expected = job.rows().take(&rows).inner_folds(5, &mut random).unwrap();
         assert_eq!(fold.inner_folds(), expected.among(&rows));
         assert!(seen.insert(expected.held_out));
     }

@@ -12,7 +12,7 @@ fn winner(model: &str, losses: &[&[&[f64]]]) -> (usize, usize, Option<Finding>) 
     let fold =
         |fold: &&[&[f64]]| fold.iter().map(|path| path.iter().map(|&loss| Some(loss)).collect()).collect();
     let choice = Job::new(&study).unwrap().tuner().best(&losses.iter().map(fold).collect::<Vec<_>>());
-    (choice.model, choice.place, choice.verdict.unwrap().shortage)
+    (choice.model, choice.place, choice.inner.unwrap().shortage)
 }
 
 #[test]

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 /// A set of rows, as a bit for each.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Marks(Vec<u64>);
+pub(crate) struct BitSet(Vec<u64>);
 
-impl Marks {
+impl BitSet {
     /// The rows ascend.
     pub fn new(rows: &[usize]) -> Self {
         let mut words = vec![0; rows.last().map_or(0, |last| last / 64 + 1)];

@@ -2,19 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::vector::add_scaled;
 use crate::model::Sum;
 use crate::pipeline::SavedModel;
+use crate::split::no_target;
 use crate::summary::{
     InRange, KeyRange, Moments, Summary, Tails, Tally, class_moments, half_deviations, merge_tallies, tallies,
 };
 use crate::table::{Column, Outcome, Table};
 use crate::warning::Finding;
-use crate::{Error, Result};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) enum Want {
+pub(super) enum Statistic {
     Moments,
     ClassMoments,
     Tails,
@@ -42,7 +43,7 @@ pub(super) enum Total {
     Cells(Vec<(Vec<f64>, Vec<String>)>),
 }
 
-impl Want {
+impl Statistic {
     /// Of one chunk's rows, after their steps. With `about`, values are taken as half their distance from it.
     pub fn of(
         &self,
@@ -52,7 +53,7 @@ impl Want {
         mut findings: Vec<Finding>,
     ) -> Result<Total> {
         let table = &about.map_or_else(|| Ok(table.clone()), |about| half_deviations(table, about))?;
-        let outcome = || outcome.ok_or_else(|| Error::new("there is no target to learn from"));
+        let outcome = || outcome.ok_or_else(no_target);
         Ok(match self {
             Self::Moments => Total::Moments(vec![Moments::of(table)]),
             Self::ClassMoments => Total::Moments(class_moments(table, outcome()?)),

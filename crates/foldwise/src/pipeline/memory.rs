@@ -1,0 +1,111 @@
+//! Fitting steps and models on training rows that are in memory.
+
+use super::chain::Chain;
+use super::head::{blame_model, finish, require_readable};
+use super::stage::Stage;
+use super::target::TargetSteps;
+use super::training_set::{Scoring, TrainingSet};
+use crate::Result;
+use crate::catalog::Configured;
+use crate::kernel::Matrix;
+use crate::kernel::parallel::{self, run_now};
+use crate::kernel::random::Seed;
+use crate::model::{Model, Predictor};
+use crate::split::{Rows, Split};
+use crate::step::Step;
+use crate::table::Table;
+use crate::training::Training;
+
+impl TrainingSet for Training {
+    type HeldOut = Table;
+
+    async fn try_map<T: Send>(count: usize, work: impl AsyncFn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
+        // As a trait object, so that rayon's machinery is compiled once for each type of result.
+        let work: &(dyn Fn(usize) -> Result<T> + Sync) = &|item| run_now(work(item));
+        parallel::try_map(count, work)
+    }
+
+    fn row_count(&self) -> usize {
+        self.rows().len()
+    }
+
+    fn to_rows(&self) -> Rows {
+        self.rows().clone()
+    }
+
+    fn schema(&self) -> Table {
+        self.table().take(&[])
+    }
+
+    fn with_seed(&self, seed: Seed) -> Self {
+        self.seeded(seed)
+    }
+
+    fn divide<'s>(&'s self, split: &'s Split) -> impl Fn(usize) -> (Self, Table) + Sync {
+        let folds = self.folds(split);
+        move |fold| (folds.training(fold), folds.held_out(fold))
+    }
+
+    fn fit_target_steps(&self, steps: &[&Configured<dyn Step>]) -> Result<(Option<TargetSteps>, Self)> {
+        TargetSteps::fit(steps, self)
+    }
+
+    /// In turn, so that each can reuse the work of the one before.
+    async fn fit_steps(&self, chain: &Chain, alternatives: &[&Configured<dyn Step>]) -> Result<Vec<Stage>> {
+        let mut stages = Vec::new();
+        for step in alternatives {
+            stages.push(chain.learn(step, self, stages.last())?);
+        }
+        Ok(stages)
+    }
+
+    fn after(&self, stage: &Stage) -> Result<Self> {
+        stage.advance(self)
+    }
+
+    fn held_out_after(held_out: &Table, stage: &Stage) -> Result<Table> {
+        stage.apply(held_out)
+    }
+
+    fn held_out_for_models(held_out: &Table) -> Result<Table> {
+        held_out.settled()
+    }
+
+    async fn fit_model(&self, model: &Configured<dyn Model>, place: usize) -> Result<Box<dyn Predictor>> {
+        let fit = || {
+            require_readable(model.method.reads(), self.table(), || self.gaps())?;
+            Ok(model.method.fit(self, place..place + 1)?.swap_remove(0))
+        };
+        fit().map_err(blame_model(model.name))
+    }
+
+    async fn try_models<T: Send>(
+        &self,
+        models: &[&Configured<dyn Model>],
+        target_steps: Option<&TargetSteps>,
+        held_out: &Table,
+        score: Scoring<'_, T>,
+    ) -> Result<Vec<Vec<T>>> {
+        let score_one = |predicted| Ok(score(finish(predicted, target_steps, held_out)?.0));
+        let score_path = |path: Vec<Matrix>| path.into_iter().map(score_one).collect();
+        predict_paths(models, self, held_out)
+            .and_then(|paths| paths.into_iter().map(score_path).collect())
+            .map_err(blame_model(models[0].name))
+    }
+}
+
+/// Each model's predictions at each place on its path, by one sweep if there are several models.
+fn predict_paths(
+    models: &[&Configured<dyn Model>],
+    training: &Training,
+    held_out: &Table,
+) -> Result<Vec<Vec<Matrix>>> {
+    let model = &models[0].method;
+    require_readable(model.reads(), training.table(), || training.gaps())?;
+    require_readable(model.reads(), held_out, || held_out.gaps())?;
+    let Some(sweep) = model.sweep().filter(|_| models.len() > 1) else {
+        return Ok(vec![model.try_path(training, held_out)?]);
+    };
+    let values: Vec<f64> = models.iter().map(|model| model.settings.number(sweep.setting())).collect();
+    Ok(sweep.try_values(training, held_out, &values)?.into_iter().map(|predicted| vec![predicted]).collect())
+}

@@ -1,0 +1,83 @@
+//! What belongs to each row besides its features.
+
+use std::sync::Arc;
+
+use super::time::Times;
+use super::{Groups, Split, stratify};
+use crate::kernel::random::Random;
+use crate::message::Key;
+use crate::table::Outcome;
+use crate::{Error, Result};
+
+/// An inner fold in time with fewer training rows than this says nothing of the candidates.
+const LEAST_PAST: usize = 10;
+
+/// Each row's outcome, group and time. Cloning copies none of them.
+///
+/// Whatever else belongs to a row goes here too, so that [`Self::take`] stays the one way to a subset.
+#[derive(Debug, Clone)]
+pub(crate) struct Rows {
+    pub outcome: Option<Outcome>,
+    pub groups: Groups,
+    pub(super) times: Option<Arc<Times>>,
+}
+
+impl Rows {
+    /// `count` rows that have no times, and are each a group of their own.
+    pub fn independent(count: usize, outcome: Option<Outcome>) -> Self {
+        Self { outcome, groups: Groups::singletons(count), times: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.groups.of_row().len()
+    }
+
+    pub fn require_outcome(&self) -> Result<&Outcome> {
+        self.outcome.as_ref().ok_or_else(no_target)
+    }
+
+    /// The same rows with other outcomes.
+    pub fn with_outcome(&self, outcome: Outcome) -> Self {
+        Self { outcome: Some(outcome), ..self.clone() }
+    }
+
+    /// Some of the rows. Groups and times are numbered afresh, so that nothing of the other rows remains.
+    pub fn take(&self, rows: &[usize]) -> Self {
+        Self {
+            outcome: self.outcome.as_ref().map(|outcome| outcome.take(rows)),
+            groups: self.groups.take(rows),
+            times: self.times.as_ref().map(|times| Arc::new(times.take(rows))),
+        }
+    }
+
+    /// Divides training rows again, keeping groups together and time in order. There are `wanted` folds,
+    /// or as many as leave two classes to train on, which may be none.
+    pub fn inner_folds(&self, wanted: usize, random: &mut Random) -> Result<Split> {
+        let outcome = self.require_outcome()?;
+        let split = match &self.times {
+            Some(times) => times.folds(wanted.min(times.most_folds()), &self.groups),
+            None => {
+                let mut class_sizes = self.groups.per_class(outcome);
+                class_sizes.sort_unstable_by(|a, b| b.cmp(a));
+                match wanted.min(class_sizes.get(1).copied().unwrap_or(self.groups.count())) {
+                    ..2 => Split::default(),
+                    folds => stratify::folds(Some(outcome), &self.groups, folds, random),
+                }
+            }
+        };
+        // Groups can still put a whole class in one fold, and the earliest times may lack a class.
+        let counts = outcome.class_counts();
+        let least = if self.times.is_some() { (self.len() / 2).clamp(1, LEAST_PAST) } else { 1 };
+        let can_train = |&fold: &usize| {
+            split.training_size(fold, self.len()) >= least
+                && split.training_classes(fold, outcome, &counts).len() != 1
+        };
+        let folds: Vec<usize> = (0..split.len()).filter(can_train).collect();
+        Ok(split.keeping(&folds))
+    }
+}
+
+/// The error of a step or model that needs outcomes, and has none.
+pub(crate) fn no_target() -> Error {
+    Error::new("there is no target to learn from").cure(message!("name it with {}", Key::Target))
+}

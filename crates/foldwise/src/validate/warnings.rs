@@ -1,0 +1,68 @@
+//! The warnings of a study: what its folds found, and what its table and design show.
+
+use std::sync::Arc;
+
+use super::fold::Fold;
+use super::job::Job;
+use crate::checks::Evidence;
+use crate::split::{Split, Splits};
+use crate::table::TargetKind;
+use crate::warning::{Code, Warning, gather};
+use crate::words::{counted, listed};
+
+impl Job<'_> {
+    /// The warnings that belong to no one fit. Features in chunks are checked apart, on a sample.
+    pub(super) fn study_warnings(&self, splits: &[Arc<Split>]) -> Vec<Warning> {
+        let evidence = Evidence {
+            table: &self.setup.input,
+            outcome: self.rows().outcome.as_ref(),
+            design: &self.design,
+            groups: &self.rows().groups,
+            splits,
+        };
+        let found = match (self.study.checks, &self.study.chunks) {
+            (false, _) => Vec::new(),
+            (true, Some(_)) => evidence.of_design(),
+            (true, None) => evidence.warnings(),
+        };
+        [found, self.setup.warnings.clone()].concat()
+    }
+
+    /// The warnings of all folds and of the study itself, most serious first.
+    pub(super) fn warnings<T>(&self, splits: &Splits, folds: &[Fold<T>]) -> Vec<Warning> {
+        let mut warnings = gather(folds.iter().map(|fold| fold.findings.as_slice()));
+        if let Some(small) = self.small_classes(splits) {
+            warnings.retain(|warning| warning.code != Code::SmallClass);
+            warnings.push(small);
+        }
+        warnings.extend(self.study_warnings(splits));
+        warnings.sort_by_key(|warning| warning.code);
+        warnings
+    }
+
+    /// Warns of classes too small to be in every fold, or absent from some training set.
+    fn small_classes(&self, splits: &Splits) -> Option<Warning> {
+        let outcome = self.rows().outcome.as_ref()?;
+        let names = match outcome.kind() {
+            TargetKind::Numbers => return None,
+            TargetKind::Classes(classes) => classes.names(),
+        };
+        let sizes = self.rows().groups.per_class(outcome);
+        let counts = outcome.class_counts();
+        let least = if self.design.is_shuffled() { splits.folds_per_repeat() } else { 0 };
+        let mut is_small: Vec<bool> = sizes.iter().map(|&size| size < least).collect();
+        for id in splits.ids() {
+            let trained = splits[id.repeat].training_classes(id.fold, outcome, &counts);
+            (0..names.len()).for_each(|class| is_small[class] |= trained.binary_search(&class).is_err());
+        }
+        let small: Vec<usize> = (0..names.len()).filter(|&class| is_small[class]).collect();
+        let fewest = small.iter().map(|&class| sizes[class]).min()?;
+        let message = format!(
+            "Some folds lack {} among their training or held-out rows; the smallest class has {}. \
+             Use fewer folds, merge rare classes or add rows.",
+            listed(small.iter().map(|&class| &names[class]), 3),
+            counted(fewest, if self.design.is_grouped() { "group" } else { "row" }),
+        );
+        Some(Warning::new(Code::SmallClass, message))
+    }
+}
