@@ -5,11 +5,10 @@ use std::sync::Arc;
 
 use super::checks::{compare, listed};
 use super::sample::{ROWS, Sample, Target};
-use super::variants;
+
 use crate::chunks::{Chunks, Pass, Totals, merge, summarise};
 use crate::kernel::parallel::pieces;
-use crate::model::MODELS;
-use crate::step::STEPS;
+
 use crate::{Design, Field, Result, Run, Spec, Study};
 
 /// Each chunk codes its own levels, and is reached as a cluster's partition would be.
@@ -52,49 +51,57 @@ fn predicted(run: &Run) -> Vec<BTreeMap<String, f64>> {
     run.folds.iter().map(|fold| values(fold.output.values.cells())).collect()
 }
 
-/// Every registered step and model that says it can learn from chunks, and searches over them.
-fn cases() -> Vec<(Spec, Sample)> {
-    let mut cases = Vec::new();
-    for step in variants(&STEPS) {
-        let spec = Spec::parse(&format!("{step}, impute, onehot, zscore"), "ridge(penalty=0.1)").unwrap();
-        cases.extend([Target::Two, Target::Numbers].map(|target| (spec.clone(), Sample::mixed(target))));
-    }
-    for model in variants(&MODELS) {
-        let spec =
-            Spec::parse("impute, zscore, select(k=4), dropmissing(max=0), onehot(min_count=99)", &model)
-                .unwrap();
-        cases.extend(
-            [Target::Two, Target::Three, Target::Numbers].map(|target| (spec.clone(), Sample::mixed(target))),
-        );
-    }
-    let search = Spec::parse("log|none, zscore|robust, select(k=3|8)", "ridge|ridge(penalty=1|3)").unwrap();
-    cases.push((search.clone(), Sample::wide(Target::Two)));
-    cases
-        .push((search.with_target_steps("asinh|yeojohnson, zscore").unwrap(), Sample::wide(Target::Numbers)));
+/// Runs in chunks those of `cases` that say that they can be. Each must agree with memory, and no held-out
+/// value may move a bit of what it learns.
+#[track_caller]
+pub fn assert_agree_in_chunks(mut cases: Vec<(Spec, Sample)>) {
     cases.retain(|(spec, _)| spec.needs_memory().is_none());
-    cases
-}
-
-#[test]
-fn chunks_agree_with_memory_and_keep_the_guarantee() {
-    let (held_out, mut compared): (Vec<usize>, _) = ((15..24).collect(), 0);
+    let held_out: Vec<usize> = (15..24).collect();
     let design = || Design::holdout((0..ROWS).map(|row| held_out.contains(&row)).collect());
-    for (spec, sample) in cases() {
-        let (whole, ours) = (study(&spec, &sample, design()).cv(), chunked(&spec, &sample, design()));
+    let mut compared = 0;
+    for (spec, sample) in &cases {
+        let whole = study(spec, sample, design()).cv();
+        let ours = chunked(spec, sample, design());
         assert_eq!(ours.is_ok(), whole.is_ok(), "{spec:?}: {:?} {:?}", ours.err(), whole.err());
         let (Ok(whole), Ok(ours)) = (whole, ours) else { continue };
         assert_eq!(compare(&learned(&ours), &learned(&whole), 1e-9), Ok(()), "{spec:?}");
         assert_eq!(compare(&predicted(&ours), &predicted(&whole), 1e-9), Ok(()), "{spec:?}");
         for (number, text) in [(1e100, "wild"), (f64::NAN, "")] {
             // Applying a step to a missing value may be an error, which is no leak.
-            let Ok(poisoned) = chunked(&spec, &sample.poisoned(&held_out, number, text), design()) else {
+            let Ok(poisoned) = chunked(spec, &sample.poisoned(&held_out, number, text), design()) else {
                 continue;
             };
             assert_eq!(compare(&learned(&poisoned), &learned(&ours), 0.0), Ok(()), "{spec:?}");
             compared += 1;
         }
     }
-    assert!(compared > 200, "{compared}");
+    eprintln!("COMPARED {compared} of {} {:?}", cases.len(), cases.first().map(|c| &c.0));
+    // Cases that end in an error test nothing, so they must not be the rule.
+    assert!(2 * compared >= cases.len(), "only {compared} comparisons from {} cases", cases.len());
+}
+
+#[test]
+fn the_documented_steps_and_models_can_learn_from_chunks() {
+    let steps = "log, zscore, minmax, maxabs, robust, winsorize, impute, onehot, dropmissing, topvar(k=3), select(k=3)";
+    assert_eq!(Spec::parse(steps, "linear|ridge|logistic").unwrap().needs_memory(), None);
+    for (steps, model) in
+        [("select(k=3, by=rank)", "ridge"), ("expressed", "ridge"), ("none", "ridge(free=[age])")]
+    {
+        let error =
+            chunked(&Spec::parse(steps, model).unwrap(), &Sample::wide(Target::Two), Design::default())
+                .unwrap_err();
+        assert!(error.message().ends_with("cannot learn from a table in chunks"), "{error}");
+    }
+}
+
+#[test]
+fn searches_agree_in_chunks() {
+    let search = Spec::parse("log|none, zscore|robust, select(k=3|8)", "ridge|ridge(penalty=1|3)").unwrap();
+    let on_target = search.clone().with_target_steps("asinh|yeojohnson, zscore").unwrap();
+    assert_agree_in_chunks(vec![
+        (search, Sample::wide(Target::Two)),
+        (on_target, Sample::wide(Target::Numbers)),
+    ]);
 }
 
 #[test]

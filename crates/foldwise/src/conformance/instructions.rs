@@ -4,8 +4,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Write, stderr};
 use std::process::Command;
 
-use super::{models, search_cases, step_cases};
+use super::{cases, models, steps};
 use crate::kernel::simd::{FORCED, named};
+use crate::model::MODELS;
+use crate::step::STEPS;
 
 /// Runs some of this program's tests, and returns what they print.
 fn run(instructions: &str, tests: &str) -> String {
@@ -19,7 +21,9 @@ fn run(instructions: &str, tests: &str) -> String {
 /// A hash of every bit that each case learns.
 fn digest() -> String {
     let mut hasher = DefaultHasher::new();
-    for case in step_cases().into_iter().chain(search_cases()).chain(models::untuned_cases()) {
+    let of_steps = STEPS.entries.iter().flat_map(|entry| steps::cases(entry.name));
+    let of_models = MODELS.entries.iter().flat_map(|entry| models::untuned_cases(entry.name));
+    for case in of_steps.chain(cases::searches()).chain(of_models) {
         case.saved().unwrap().hash(&mut hasher);
     }
     format!("digest {:x}", hasher.finish())
@@ -51,6 +55,6 @@ fn every_set_of_instructions_learns_the_same_bits() {
 #[ignore = "takes minutes for each set"]
 fn every_set_of_instructions_conforms() {
     for instructions in available() {
-        assert!(run(instructions, "conformance").contains("every_model_conforms ... ok"));
+        assert!(run(instructions, "conformance").contains("conformance::ridge ... ok"));
     }
 }

@@ -1,104 +1,63 @@
-//! The conformance suite: checks that every registered step and model gets unasked.
+//! The conformance suite: the checks that every registered step and model must pass.
+//!
+//! Each has a test of its own name, so `cargo test -p foldwise --lib conformance::zscore` runs one.
 
+mod cases;
 mod checks;
 mod elsewhere;
 mod instructions;
 mod leaky;
 mod models;
 mod sample;
+mod steps;
 
-use self::checks::{Case, Check, EVERY_CHECK};
-use self::sample::{Sample, Target};
-use crate::Spec;
-use crate::catalog::{Catalogued, Kind, Registry, parse};
-use crate::step::{STEPS, Takes};
+use crate::model::MODELS;
+use crate::step::STEPS;
 
-/// Each entry with its defaults, and then with each setting changed in turn.
-fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>) -> Vec<String> {
-    let builds = |text: &String| registry.configure(&parse(text).unwrap()[0][0], text).is_ok();
-    let mut all = Vec::new();
-    for entry in registry.entries {
-        let choices = registry.settings_of(entry).flat_map(|setting| {
-            let values: Vec<String> = match setting.kind {
-                Kind::Flag => vec!["true".into(), "false".into()],
-                Kind::Count(low, high) => vec![low.to_string(), high.min(low + 5).to_string()],
-                Kind::Number(low, high) => vec![0.4_f64.clamp(low, high).to_string()],
-                Kind::Word(words) => words.iter().map(|word| word.to_string()).collect(),
-                Kind::Columns if setting.example.is_some() => vec!["batch".into(), "age".into()],
-                Kind::Columns => vec!["[\"*1\"]".into()],
-                Kind::Counts(low, _) => vec![format!("[{}, {}]", low + 3, low + 2)],
-                Kind::Interval => vec!["[0.25, 2]".into()],
-            };
-            let changed = values.into_iter().filter(|value| Some(value.as_str()) != setting.default);
-            changed.map(|value| format!("{}={value}", setting.name))
-        });
-        let choices: Vec<String> = choices.collect();
-        let required = entry
-            .settings
-            .iter()
-            .filter_map(|setting| Some(format!("{}={}", setting.name, setting.example?)));
-        let required: Vec<String> = required.collect();
-        for choice in [required.join(", ")].iter().chain(&choices) {
-            // A setting that is refused alone must work beside some other.
-            let paired = required.iter().chain(&choices).map(|other| format!("{choice}, {other}"));
-            let ways = [choice.clone()]
-                .into_iter()
-                .chain(paired)
-                .map(|settings| settings.trim_start_matches(", ").to_owned());
-            let call = ways.map(|settings| format!("{}({settings})", entry.name)).find(builds);
-            all.push(call.unwrap_or_else(|| panic!("{} never builds with {choice}", entry.name)));
-        }
-    }
-    all
-}
-
-fn step_cases() -> Vec<Case> {
-    let mut cases = Vec::new();
-    for step in variants(&STEPS) {
-        let case = |before: &str, sample| {
-            Case::new(Spec::parse(&format!("{before}{step}"), "none").unwrap(), sample)
-        };
-        let first = if case("", Sample::mixed(Target::Two)).asks_for_impute() { "impute, " } else { "" };
-        // First in the pipeline it reads merged summaries; behind another step, the mapped cells.
-        cases.push(case(first, Sample::mixed(Target::Two)));
-        cases.push(case(&format!("{first}maxabs, "), Sample::mixed(Target::Numbers)));
-        if STEPS.configure(&parse(&step).unwrap()[0][0], &step).unwrap().method.traits().takes != Takes::Text
-        {
-            cases.push(case("", Sample::wide(Target::Three)));
-        }
-    }
-    cases
-}
-
-/// Searches over steps, values, models and steps on the target.
-fn search_cases() -> Vec<Case> {
-    let classes =
-        Spec::parse("log|none, zscore|robust, select(k=3|20), kmeans(k=2)|none", "ridge|knn(k=1|3)|baseline");
-    let numbers = Spec::parse("impute, onehot, zscore", "ridge(penalty=0.1|10)|knn(k=3)").unwrap();
-    vec![
-        Case::new(classes.unwrap(), Sample::wide(Target::Two)),
-        Case::new(
-            numbers.with_target_steps("asinh|yeojohnson, zscore").unwrap(),
-            Sample::mixed(Target::Numbers),
-        ),
-    ]
-}
-
-fn failures(cases: &[Case], checks: &[(&str, Check)]) -> Vec<String> {
-    let failure = |case: &Case, (name, check): &(&str, Check)| {
-        Some(format!("{:?}, {name}: {}", case.spec, check(case).err()?))
+/// Defines a test for each name, and lists the names in `TESTED_STEPS` and `TESTED_MODELS`.
+macro_rules! one_test_each {
+    (steps: [$($step:ident,)*], models: [$($model:ident,)*],) => {
+        const TESTED_STEPS: &[&str] = &[$(stringify!($step)),*];
+        const TESTED_MODELS: &[&str] = &[$(stringify!($model)),*];
+        $(
+            #[test]
+            fn $step() {
+                steps::assert_conforms(stringify!($step));
+            }
+        )*
+        $(
+            #[test]
+            fn $model() {
+                models::assert_conforms(stringify!($model));
+            }
+        )*
     };
-    cases.iter().flat_map(|case| checks.iter().filter_map(|check| failure(case, check))).collect()
+}
+
+one_test_each! {
+    steps: [
+        zscore, minmax, robust, maxabs, log, log2, log10, log1p, sqrt, asinh, boxcox, yeojohnson,
+        quantile, bin, winsorize, clip, impute, onehot, dropmissing, expressed, topvar, cpm, clr,
+        normalize, rowzscore, rowrank, sizefactors, tmm, quantilenorm, residualize, select, pca,
+        kmeans,
+    ],
+    models: [
+        ridge, logistic, lasso, elasticnet, linear, knn, centroid, svm, mlp, tree, forest, boost,
+        baseline,
+    ],
 }
 
 #[test]
-fn every_step_conforms() {
-    assert_eq!(failures(&step_cases(), EVERY_CHECK), Vec::<String>::new());
+fn every_registered_step_and_model_has_a_test() {
+    let steps = STEPS.entries.iter().map(|entry| entry.name).filter(|name| !TESTED_STEPS.contains(name));
+    let models = MODELS.entries.iter().map(|entry| entry.name).filter(|name| !TESTED_MODELS.contains(name));
+    let untested: Vec<&str> = steps.chain(models).collect();
+    assert!(untested.is_empty(), "add {untested:?} to `one_test_each!` in conformance/mod.rs");
 }
 
 #[test]
 fn nested_searches_conform() {
-    assert_eq!(failures(&search_cases(), EVERY_CHECK), Vec::<String>::new());
+    cases::assert_all_pass(&cases::searches());
 }
 
 #[test]

@@ -1,13 +1,14 @@
-//! The suite for models: every check on every setting, and each shortcut against plain fits.
+//! The suite for one model: every check on every setting, and each shortcut against plain fits.
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde_json::Value;
 
-use super::checks::{Case, EVERY_CHECK};
+use super::cases::{assert_all_pass, variants};
+use super::checks::Case;
+use super::elsewhere::assert_agree_in_chunks;
 use super::sample::{ROWS, Sample, Target};
-use super::{failures, variants};
+
 use crate::catalog::parse;
 use crate::kernel::Matrix;
 use crate::model::{MODELS, Model};
@@ -30,7 +31,29 @@ const BRIEF: &[(&str, &str)] = &[
 const UNTUNED: &[(&str, &str)] =
     &[("lasso", "penalty=0.03"), ("elasticnet", "penalty=0.03"), ("svm", "c=0.5")];
 
+/// The models that try many values of one setting in a single fit.
+const SWEEPING: &[&str] = &["ridge", "logistic", "lasso", "elasticnet", "knn", "centroid", "svm"];
+
 const TARGETS: [Target; 3] = [Target::Numbers, Target::Two, Target::Three];
+
+pub fn assert_conforms(name: &str) {
+    let mut cases = untuned_cases(name);
+    if BRIEF.iter().any(|&(slow, _)| slow == name) {
+        cases.push(case(Spec::DEFAULT_STEPS, name, Sample::mixed(Target::Two)));
+    }
+    assert_all_pass(&cases);
+    assert_path_gives_what_each_place_gives_alone(name);
+    assert_sweep_gives_what_each_value_gives_alone(name);
+    assert_damaged_model_is_refused_or_still_predicts(name);
+
+    let mut in_chunks = Vec::new();
+    for model in variants(&MODELS, name) {
+        let steps = "impute, zscore, select(k=4), dropmissing(max=0), onehot(min_count=99)";
+        let spec = Spec::parse(steps, &model).unwrap();
+        in_chunks.extend(TARGETS.map(|target| (spec.clone(), Sample::mixed(target))));
+    }
+    assert_agree_in_chunks(in_chunks);
+}
 
 fn build(call: &str) -> Arc<dyn Model> {
     MODELS.configure(&parse(call).unwrap()[0][0], call).unwrap().method
@@ -51,10 +74,10 @@ fn with_own(call: &str, settings: &[(&str, &str)]) -> String {
     own.fold(call.to_owned(), |call, (_, setting)| with(&call, setting))
 }
 
-/// Every variant of every model, made brief, with each sample that it serves and steps to suit that.
-fn brief_cases() -> Vec<(String, &'static str, Sample)> {
+/// Every variant of a model, made brief, with each sample that it serves and steps to suit that.
+fn brief_cases(name: &str) -> Vec<(String, &'static str, Sample)> {
     let mut cases = Vec::new();
-    for call in variants(&MODELS) {
+    for call in variants(&MODELS, name) {
         let (call, before) = (with_own(&call, BRIEF), cases.len());
         for target in TARGETS {
             let samples =
@@ -82,39 +105,19 @@ fn fit(steps: &str, model: &str, sample: &Sample) -> Fitted {
         .output
 }
 
-#[track_caller]
-fn assert_conform(cases: &[Case]) {
-    let failures: Vec<String> = cases.par_chunks(1).flat_map(|case| failures(case, EVERY_CHECK)).collect();
-    assert_eq!(failures, Vec::<String>::new());
-}
-
-pub(super) fn untuned_cases() -> Vec<Case> {
+pub fn untuned_cases(name: &str) -> Vec<Case> {
     let untuned = |(model, steps, sample): (String, _, _)| case(steps, &with_own(&model, UNTUNED), sample);
-    brief_cases().into_iter().map(untuned).collect()
-}
-
-#[test]
-fn every_model_conforms() {
-    assert_conform(&untuned_cases());
+    brief_cases(name).into_iter().map(untuned).collect()
 }
 
 #[test]
 fn tuned_models_conform() {
-    assert_conform(&[
+    assert_all_pass(&[
         case("zscore", "lasso(path=5)", Sample::wide(Target::Three)),
         case(Spec::DEFAULT_STEPS, "lasso(path=5)", Sample::mixed(Target::Numbers)),
         case(Spec::DEFAULT_STEPS, "svm", Sample::mixed(Target::Three)),
         case("zscore", "svm(kernel=rbf)", Sample::wide(Target::Numbers)),
     ]);
-}
-
-#[test]
-fn the_slow_models_conform_at_their_defaults() {
-    let mut names: Vec<&str> = BRIEF.iter().map(|&(name, _)| name).collect();
-    names.dedup();
-    let cases: Vec<Case> =
-        names.iter().map(|name| case(Spec::DEFAULT_STEPS, name, Sample::mixed(Target::Two))).collect();
-    assert_conform(&cases);
 }
 
 #[test]
@@ -127,7 +130,7 @@ fn paths_that_the_usual_samples_miss_conform() {
         let trees = ["tree", "forest(trees=4)", "boost(rounds=4, min_leaf=3)"];
         cases.extend(trees.map(|model| case("onehot", model, Sample::mixed(target))));
     }
-    assert_conform(&cases);
+    assert_all_pass(&cases);
 }
 
 /// Training rows and held-out rows, as the model is to see them.
@@ -150,9 +153,8 @@ fn assert_agree(together: &[Matrix], alone: impl ExactSizeIterator<Item = Matrix
     }
 }
 
-#[test]
-fn a_path_gives_what_each_place_gives_alone() {
-    for (call, steps, sample) in brief_cases() {
+fn assert_path_gives_what_each_place_gives_alone(name: &str) {
+    for (call, steps, sample) in brief_cases(name) {
         let (model, (training, held_out)) = (build(&call), ready(steps, &sample));
         let alone =
             |place: usize| model.fit(&training, place..place + 1).unwrap()[0].predict(&held_out).unwrap();
@@ -160,10 +162,9 @@ fn a_path_gives_what_each_place_gives_alone() {
     }
 }
 
-#[test]
-fn a_sweep_gives_what_each_value_gives_alone() {
-    let mut swept = Vec::new();
-    for (call, steps, sample) in brief_cases() {
+fn assert_sweep_gives_what_each_value_gives_alone(name: &str) {
+    let mut swept = false;
+    for (call, steps, sample) in brief_cases(name) {
         let model = build(&call);
         let Some(sweep) = model.sweep() else { continue };
         let values = if sweep.setting() == "k" { [7.0, 1.0, 20.0, 7.0] } else { [0.05, 3.0, 0.002, 0.05] };
@@ -178,10 +179,9 @@ fn a_sweep_gives_what_each_value_gives_alone() {
             values.iter().map(alone),
             &call,
         );
-        swept.push(call.split('(').next().unwrap().to_owned());
+        swept = true;
     }
-    swept.dedup();
-    assert_eq!(swept, ["ridge", "logistic", "lasso", "elasticnet", "knn", "centroid", "svm"]);
+    assert_eq!(swept, SWEEPING.contains(&name), "whether {name} sweeps");
 }
 
 /// The saved parameters with one thing wrong, in many ways.
@@ -216,30 +216,31 @@ fn damaged(records: &[Value]) -> Vec<Vec<Value>> {
 }
 
 #[test]
-fn a_damaged_model_is_refused_or_still_predicts() {
-    let names = MODELS.entries.iter().map(|entry| entry.name);
-    for name in names.chain(["svm(kernel=rbf)"]) {
-        let call = with_own(name, BRIEF);
-        for mut sample in TARGETS.map(Sample::wide) {
-            sample.columns.truncate(3);
-            if build(&call).check_target(sample.outcome().kind()).is_err() {
-                continue;
-            }
-            let mut saved: Value =
-                serde_json::from_str(&fit("zscore", &call, &sample).to_json().unwrap()).unwrap();
-            let mut refused = 0;
-            for records in damaged(&saved["model"]["learned"]["parameters"].as_array().unwrap().clone()) {
-                saved["model"]["learned"]["parameters"] = records.into();
-                let predicted =
-                    Fitted::from_json(&saved.to_string()).and_then(|fitted| fitted.predict(&sample.table()));
-                match predicted {
-                    Ok(predicted) => {
-                        assert!(predicted.output.values(0).iter().all(|value| value.is_finite()), "{call}")
-                    }
-                    Err(error) => refused += usize::from(error.help().is_some()),
-                }
-            }
-            assert!(refused > 0, "{call} took every damaged file");
+fn a_damaged_radial_machine_is_refused_or_still_predicts() {
+    assert_damaged_model_is_refused_or_still_predicts("svm(kernel=rbf)");
+}
+
+fn assert_damaged_model_is_refused_or_still_predicts(call: &str) {
+    let call = with_own(call, BRIEF);
+    for mut sample in TARGETS.map(Sample::wide) {
+        sample.columns.truncate(3);
+        if build(&call).check_target(sample.outcome().kind()).is_err() {
+            continue;
         }
+        let mut saved: Value =
+            serde_json::from_str(&fit("zscore", &call, &sample).to_json().unwrap()).unwrap();
+        let mut refused = 0;
+        for records in damaged(&saved["model"]["learned"]["parameters"].as_array().unwrap().clone()) {
+            saved["model"]["learned"]["parameters"] = records.into();
+            let predicted =
+                Fitted::from_json(&saved.to_string()).and_then(|fitted| fitted.predict(&sample.table()));
+            match predicted {
+                Ok(predicted) => {
+                    assert!(predicted.output.values(0).iter().all(|value| value.is_finite()), "{call}")
+                }
+                Err(error) => refused += usize::from(error.help().is_some()),
+            }
+        }
+        assert!(refused > 0, "{call} took every damaged file");
     }
 }

@@ -1,0 +1,69 @@
+//! Which settings are tried, and running every check on them.
+
+use rayon::prelude::*;
+
+use super::checks::{Case, EVERY_CHECK};
+use super::sample::{Sample, Target};
+use crate::Spec;
+use crate::catalog::{Catalogued, Kind, Registry, parse};
+
+/// The entry of this name with its defaults, and then with each setting changed in turn.
+pub fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>, name: &str) -> Vec<String> {
+    let builds = |text: &String| registry.configure(&parse(text).unwrap()[0][0], text).is_ok();
+    let mut all = Vec::new();
+    let entry = registry.find(name).unwrap_or_else(|| panic!("{name} is not registered"));
+    let choices = registry.settings_of(entry).flat_map(|setting| {
+        let values: Vec<String> = match setting.kind {
+            Kind::Flag => vec!["true".into(), "false".into()],
+            Kind::Count(low, high) => vec![low.to_string(), high.min(low + 5).to_string()],
+            Kind::Number(low, high) => vec![0.4_f64.clamp(low, high).to_string()],
+            Kind::Word(words) => words.iter().map(|word| word.to_string()).collect(),
+            Kind::Columns if setting.example.is_some() => vec!["batch".into(), "age".into()],
+            Kind::Columns => vec!["[\"*1\"]".into()],
+            Kind::Counts(low, _) => vec![format!("[{}, {}]", low + 3, low + 2)],
+            Kind::Interval => vec!["[0.25, 2]".into()],
+        };
+        let changed = values.into_iter().filter(|value| Some(value.as_str()) != setting.default);
+        changed.map(|value| format!("{}={value}", setting.name))
+    });
+    let choices: Vec<String> = choices.collect();
+    let required =
+        entry.settings.iter().filter_map(|setting| Some(format!("{}={}", setting.name, setting.example?)));
+    let required: Vec<String> = required.collect();
+    for choice in [required.join(", ")].iter().chain(&choices) {
+        // A setting that is refused alone must work beside some other.
+        let paired = required.iter().chain(&choices).map(|other| format!("{choice}, {other}"));
+        let ways = [choice.clone()]
+            .into_iter()
+            .chain(paired)
+            .map(|settings| settings.trim_start_matches(", ").to_owned());
+        let call = ways.map(|settings| format!("{}({settings})", entry.name)).find(builds);
+        all.push(call.unwrap_or_else(|| panic!("{} never builds with {choice}", entry.name)));
+    }
+    all
+}
+
+/// Searches over steps, values, models and steps on the target.
+pub fn searches() -> Vec<Case> {
+    let classes =
+        Spec::parse("log|none, zscore|robust, select(k=3|20), kmeans(k=2)|none", "ridge|knn(k=1|3)|baseline");
+    let numbers = Spec::parse("impute, onehot, zscore", "ridge(penalty=0.1|10)|knn(k=3)").unwrap();
+    vec![
+        Case::new(classes.unwrap(), Sample::wide(Target::Two)),
+        Case::new(
+            numbers.with_target_steps("asinh|yeojohnson, zscore").unwrap(),
+            Sample::mixed(Target::Numbers),
+        ),
+    ]
+}
+
+#[track_caller]
+pub fn assert_all_pass(cases: &[Case]) {
+    assert!(!cases.is_empty());
+    let failures_of = |case: &Case| {
+        let failures = EVERY_CHECK.iter().filter_map(|(name, check)| Some((name, check(case).err()?)));
+        failures.map(|(name, problem)| format!("{:?}, {name}: {problem}", case.spec)).collect::<Vec<_>>()
+    };
+    let failures: Vec<String> = cases.par_iter().flat_map(failures_of).collect();
+    assert_eq!(failures, Vec::<String>::new());
+}

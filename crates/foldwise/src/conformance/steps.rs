@@ -1,0 +1,38 @@
+//! The suite for one step: every check on every setting, in memory and in chunks.
+
+use super::cases::{assert_all_pass, variants};
+use super::checks::Case;
+use super::elsewhere::assert_agree_in_chunks;
+use super::sample::{Sample, Target};
+use crate::Spec;
+use crate::catalog::parse;
+use crate::step::{STEPS, Takes};
+
+pub fn assert_conforms(name: &str) {
+    assert_all_pass(&cases(name));
+
+    let mut in_chunks = Vec::new();
+    for step in variants(&STEPS, name) {
+        let spec = Spec::parse(&format!("{step}, impute, onehot, zscore"), "ridge(penalty=0.1)").unwrap();
+        in_chunks.extend([Target::Two, Target::Numbers].map(|target| (spec.clone(), Sample::mixed(target))));
+    }
+    assert_agree_in_chunks(in_chunks);
+}
+
+pub fn cases(name: &str) -> Vec<Case> {
+    let mut cases = Vec::new();
+    for step in variants(&STEPS, name) {
+        let case = |before: &str, sample| {
+            Case::new(Spec::parse(&format!("{before}{step}"), "none").unwrap(), sample)
+        };
+        let first = if case("", Sample::mixed(Target::Two)).asks_for_impute() { "impute, " } else { "" };
+        // First in the pipeline it reads merged summaries; behind another step, the mapped cells.
+        cases.push(case(first, Sample::mixed(Target::Two)));
+        cases.push(case(&format!("{first}maxabs, "), Sample::mixed(Target::Numbers)));
+        if STEPS.configure(&parse(&step).unwrap()[0][0], &step).unwrap().method.traits().takes != Takes::Text
+        {
+            cases.push(case("", Sample::wide(Target::Three)));
+        }
+    }
+    cases
+}
