@@ -70,7 +70,8 @@ impl Statistic {
             Self::Pairs(scales) => Total::Sum(pairs(table, outcome()?.values(), scales)),
             Self::Sum(sum) => Total::Sum(sum.of(table, outcome()?)?),
             Self::Predictions(models) => {
-                let (ready, mut all) = (table.settled()?, Vec::new());
+                let ready = table.settled()?;
+                let mut all = Vec::new();
                 for model in models {
                     let (predictions, finding) = model.clone().rebuild(&ready.take(&[]))?.predict(&ready)?;
                     all.push(predictions.values.into_cells());

@@ -75,7 +75,7 @@ pub fn assert_agree_in_chunks(mut cases: Vec<(Spec, Sample)>) {
             compared += 1;
         }
     }
-    eprintln!("COMPARED {compared} of {} {:?}", cases.len(), cases.first().map(|c| &c.0));
+
     // Cases that end in an error test nothing, so they must not be the rule.
     assert!(2 * compared >= cases.len(), "only {compared} comparisons from {} cases", cases.len());
 }

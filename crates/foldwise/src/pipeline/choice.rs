@@ -67,9 +67,10 @@ pub(crate) fn chosen<'a, T: ?Sized>(
 impl Spec {
     /// The candidate of this number, in the order in which they were written, at a place on its path.
     pub(crate) fn choice(&self, number: usize, place: usize) -> Choice {
-        let (rest, model) = (number / self.model.options.len(), number % self.model.options.len());
-        let (target, steps) =
-            (picks(&self.target, rest / combinations(&self.steps)), picks(&self.steps, rest));
+        let rest = number / self.model.options.len();
+        let model = number % self.model.options.len();
+        let target = picks(&self.target, rest / combinations(&self.steps));
+        let steps = picks(&self.steps, rest);
         Choice { target, steps, model, place, inner: None }
     }
 
@@ -112,8 +113,8 @@ impl Spec {
             let mut varied = self.model.varied(model);
             varied.retain(|(name, _)| lists.find(name, None, Scope::Whole).is_err());
             let inner = choice.inner.clone().map(|InnerResult { metric, score, place, shortage }| {
-                let placed = Learned::default().one("place", place.map_or(f64::NAN, |place| place as f64));
-                placed.one(format!("inner_{metric}"), score.unwrap_or(f64::NAN)).noting(shortage)
+                let learned = Learned::default().one("place", place.map_or(f64::NAN, |place| place as f64));
+                learned.one(format!("inner_{metric}"), score.unwrap_or(f64::NAN)).noting(shortage)
             });
             record.push(Tuned {
                 step: model.name.to_owned(),

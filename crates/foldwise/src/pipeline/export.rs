@@ -12,7 +12,8 @@ use crate::{Error, Result};
 impl Fitted {
     /// What [`Self::predict`] does to a row, or with no model, what [`Self::transform`] does.
     pub(crate) fn formula(&self) -> Result<Formula> {
-        let (draft, inputs) = (&Draft::default(), self.inputs());
+        let draft = &Draft::default();
+        let inputs = self.inputs();
         let needed = self.needed(self.head.is_some()).swap_remove(0);
         draft.begin("the features".to_owned());
         let input = |column| if needed[column] { draft.input(column) } else { draft.constant(f64::NAN) };
@@ -71,7 +72,8 @@ fn mapped<'a>(map: &Map, column: usize, cell: Term<'a>) -> Term<'a> {
 }
 
 fn predict<'a>(head: &Head, draft: &'a Draft, cells: &[Term<'a>]) -> Result<Outputs> {
-    let (name, method) = (head.model.name, &head.model.method);
+    let name = head.model.name;
+    let method = &head.model.method;
     draft.begin(format!("model {name}"));
     let read = |(column, &cell)| if head.predictor.uses(column) { cell } else { draft.constant(0.0) };
     let cells: Vec<Term<'_>> = cells.iter().enumerate().map(read).collect();

@@ -153,7 +153,8 @@ impl Fitted {
 
     /// Predictions for new rows. Columns are matched by name, and extra ones are ignored.
     pub fn predict(&self, table: &Table) -> Result<Applied<Predictions>> {
-        let (head, needed) = (self.head()?, self.needed(true));
+        let head = self.head()?;
+        let needed = self.needed(true);
         let rows = align(table, &self.chain.input, &needed[0])?;
         let (ready, mut findings, shift) = self.apply_to_new(&rows, &needed)?;
         let (predictions, finding) = head.predict(&ready)?;

@@ -31,8 +31,8 @@ impl Fitted {
                 {
                     let error = Error::new("no input gives this value")
                         .cure("check that the table is this pipeline's output");
-                    let place = format!("row {}, column {}", quoted(&table.id(row)), quoted(field.name()));
-                    return Err(Stage::blame(&stage.label)(error.at(place)));
+                    let cell = format!("row {}, column {}", quoted(&table.id(row)), quoted(field.name()));
+                    return Err(Stage::blame(&stage.label)(error.at(cell)));
                 }
             }
         }

@@ -34,8 +34,8 @@ pub(super) fn resolve(
         Some(patterns) => named("on", patterns, takes, columns, features)?,
     };
     for pattern in reserved.iter().filter(|_| !step.method.traits().takes_covariates) {
-        let (covariates, on) =
-            (matching(pattern, columns.names()), step.settings.columns("on").unwrap_or_default());
+        let covariates = matching(pattern, columns.names());
+        let on = step.settings.columns("on").unwrap_or_default();
         chosen.retain(|column| {
             covariates.binary_search(column).is_err() || on.iter().any(|name| name == columns[*column].name())
         });
@@ -95,7 +95,8 @@ pub(super) fn refuse_reduced(
 
 /// The columns in a model's `free=` that a step chose to leave out.
 pub(super) fn free_dropped(settings: &Settings, stages: &[Arc<Stage>]) -> Option<Finding> {
-    let (patterns, mut names) = (settings.columns("free")?, Vec::new());
+    let patterns = settings.columns("free")?;
+    let mut names = Vec::new();
     for stage in stages.iter().filter(|stage| stage.step.method.traits().selects) {
         let dropped = stage.columns.select(&stage.learned.dropped);
         names.extend(covering(patterns, dropped.names()).into_iter().map(|at| dropped[at].shared_name()));
@@ -110,7 +111,8 @@ fn named(
     columns: &Columns,
     features: &Columns,
 ) -> Result<Vec<usize>> {
-    let (suits, mut chosen) = (|&column: &usize| takes.suits(&columns[column]), Vec::new());
+    let suits = |&column: &usize| takes.suits(&columns[column]);
+    let mut chosen = Vec::new();
     for pattern in patterns {
         let matches = matching(pattern, columns.names());
         if let Some(&column) = matches.first().filter(|_| !matches.iter().any(suits)) {

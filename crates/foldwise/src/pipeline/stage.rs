@@ -26,7 +26,7 @@ pub(crate) struct Stage {
     /// Over all the input's columns.
     pub(super) maps: Vec<Map>,
     pub(super) derive: Option<Box<dyn Derive>>,
-    /// Where each output column comes from, unless each is the input column in its place.
+    /// Where each output column comes from, unless the columns are those of the input.
     outputs: Option<Vec<Source>>,
 }
 
@@ -86,7 +86,7 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Each new column follows its source, or takes its place.
+    /// Each new column follows its source, or replaces it.
     fn lay_out(&self) -> Vec<Source> {
         let mut stays = vec![true; self.input_width];
         self.learned.dropped.iter().for_each(|&own| stays[self.position(own)] = false);
@@ -162,7 +162,7 @@ impl Stage {
         self.on.as_ref().map_or_else(|| training.clone(), |on| training.select(on))
     }
 
-    /// Another step, or other values, in this stage's place.
+    /// This stage with another step, or other values.
     pub fn replaced(&self, step: Configured<dyn Step>, learned: Learned, input: &Columns) -> Result<Self> {
         Self::new(step, self.label.clone(), self.on.clone(), learned, input)
     }
@@ -210,7 +210,8 @@ impl Stage {
         let Some(derive) = &self.derive else { return inputs };
         let mut rest = derived.as_slice();
         for family in self.derived().chunk_by(|a, b| a.0 == b.0) {
-            let (own, input) = (family[0].0, self.position(family[0].0));
+            let own = family[0].0;
+            let input = self.position(family[0].0);
             inputs[input] = derive.restore(own, &rest[..family.len()], inputs[input].take());
             rest = &rest[family.len()..];
         }
@@ -243,7 +244,8 @@ impl Stage {
         let mut cells = Matrix::zeros(mapped.rows(), width);
         let write_tile = |(tile, out): (usize, &mut [f64])| {
             let rows = tile * height..mapped.rows().min((tile + 1) * height);
-            let (mut inputs, mut kept) = (Matrix::zeros(0, 0), Matrix::zeros(0, 0));
+            let mut inputs = Matrix::zeros(0, 0);
+            let mut kept = Matrix::zeros(0, 0);
             own.read(rows.clone(), 0..own.width(), &mut inputs);
             let is_all_new = width == derive.columns().len();
             mapped.read(rows.clone(), 0..if is_all_new { 0 } else { mapped.width() }, &mut kept);
@@ -283,7 +285,8 @@ impl Stage {
         let field = |&source: &Source| match source {
             Source::Kept(column) => input[column].clone(),
             Source::Derived(new) => {
-                let (wanted, mut number) = (&self.derived()[new].1, 1);
+                let wanted = &self.derived()[new].1;
+                let mut number = 1;
                 let mut name = wanted.clone();
                 while may_clash && !taken.insert(name.clone()) {
                     number += 1;

@@ -62,7 +62,8 @@ impl Design {
         let split = match &self.kind {
             &Kind::Stratified(folds) if let Some(times) = times => {
                 if folds > times.most_folds() {
-                    let (folds, times) = (counted(folds, "fold"), counted(times.count(), "distinct time"));
+                    let folds = counted(folds, "fold");
+                    let times = counted(times.count(), "distinct time");
                     return Err(Error::new(format!(
                         "{folds}, a gap of {} and a past to train on need more than the {times}",
                         self.gap
@@ -93,7 +94,8 @@ impl Design {
             Kind::Given(splits) => return given::repeats(splits, table, groups),
             Kind::LeaveOneOut => Split::from_assignment(groups.of_row().iter().copied(), groups.count()),
             Kind::Labelled(labels) => {
-                let (names, codes) = (labels.names.clone(), codes(labels, table, "fold")?);
+                let names = labels.names.clone();
+                let codes = codes(labels, table, "fold")?;
                 if names.len() < 2 {
                     return Err(Error::new(format!("every row is in the fold {}", quoted(&names[0])))
                         .cure(message!("choose a {} with at least two values", Key::FoldColumn)));

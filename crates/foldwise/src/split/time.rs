@@ -48,7 +48,8 @@ impl Times {
     /// takes the remainder, and grows if the gap would swallow it.
     pub fn folds(&self, folds: usize, groups: &Groups) -> Split {
         let span = (self.count / (folds + 1)).min(self.most_folds() / folds.max(1)).max(1);
-        let (first, mut held_out) = (self.count - folds * span, vec![Vec::new(); folds]);
+        let first = self.count - folds * span;
+        let mut held_out = vec![Vec::new(); folds];
         for (row, &time) in self.of_row.iter().enumerate().filter(|(_, time)| **time >= first) {
             held_out[(time - first) / span].push(row);
         }

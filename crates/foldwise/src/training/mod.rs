@@ -148,7 +148,8 @@ impl Training {
     /// ends of a column stand for all of it.
     fn is_plainly_finite(&self) -> bool {
         let is_it = |Stored { moments, .. }: &Stored| {
-            let (columns, rows) = (self.table.columns(), self.table.rows() as f64);
+            let columns = self.table.columns();
+            let rows = self.table.rows() as f64;
             let is_complete = match columns.picks() {
                 Some(picks) => picks.iter().all(|&column| moments.count[column] == rows),
                 None => moments.count.iter().fold(true, |all, &count| all & (count == rows)),

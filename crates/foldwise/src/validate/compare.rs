@@ -69,8 +69,9 @@ impl Record {
         let mut own_lines = vec![0; self.ids.len()];
         lines.for_each(|(&theirs, &ours)| own_lines[theirs] = ours);
 
-        let (truth, ours, theirs) =
-            (self.truth.take(&own_lines), self.predictions(), reference.predictions());
+        let truth = self.truth.take(&own_lines);
+        let ours = self.predictions();
+        let theirs = reference.predictions();
         let evaluation = |outcome, predictions| reference.evaluation(outcome, predictions, &groups, &metrics);
         Ok(evaluation(&truth, &ours).less(&evaluation(&reference.truth, &theirs)))
     }
@@ -131,15 +132,15 @@ impl Record {
             return Err(format!("{} against {}", size(self), size(other)));
         }
         for (ours, theirs) in self.folds.iter().zip(&other.folds) {
-            let place = format!("repeat {}, fold {}", ours.repeat, quoted(&ours.name));
+            let fold = format!("repeat {}, fold {}", ours.repeat, quoted(&ours.name));
             let pairs = || ours.lines.iter().zip(&theirs.lines);
             if (ours.repeat, ours.lines.len()) != (theirs.repeat, theirs.lines.len())
                 || pairs().any(|(&a, &b)| self.ids[a] != other.ids[b])
             {
-                return Err(format!("{place} holds out other rows"));
+                return Err(format!("{fold} holds out other rows"));
             } else if ours.training != theirs.training {
                 return Err(format!(
-                    "{place} trains on {} against {}",
+                    "{fold} trains on {} against {}",
                     counted(ours.training, "row"),
                     theirs.training
                 ));

@@ -198,7 +198,8 @@ fn rebuild(steps: Vec<SavedStep>, chain: &mut Chain) -> Result<Table> {
         let label = chain.label(step.name);
         let stage = Stage::new(step, label.clone(), saved.on, saved.learned, table.columns())
             .map_err(Stage::blame(&label))?;
-        let (method, columns) = (&stage.step.method, &stage.columns);
+        let method = &stage.step.method;
+        let columns = &stage.columns;
         let covariates: Vec<usize> =
             method.covariates().iter().flat_map(|name| matching(name, columns.names())).collect();
         let suits = |own: usize| method.traits().takes.suits(&columns[own]) || covariates.contains(&own);
