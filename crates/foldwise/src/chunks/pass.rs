@@ -192,9 +192,10 @@ impl Questions {
 
 impl Question {
     fn merge(&self, total: &mut Option<Result<Total, PackedError>>, more: Result<Total, PackedError>) {
-        *total = Some(match total.take() {
-            Some(earlier) => earlier.and_then(|earlier| Ok(self.statistic.merged(earlier, more?))),
-            None => more,
+        *total = Some(match (total.take(), more) {
+            (Some(Ok(earlier)), Ok(more)) => Ok(self.statistic.merged(earlier, more)),
+            (Some(Err(error)), _) | (_, Err(error)) => Err(error),
+            (None, Ok(first)) => Ok(first),
         });
     }
 }
