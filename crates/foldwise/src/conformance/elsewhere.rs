@@ -53,8 +53,11 @@ fn predicted(run: &Run) -> Vec<BTreeMap<String, f64>> {
 
 /// Runs in chunks those of `cases` that say that they can be. Each must agree with memory, and no held-out
 /// value may move a bit of what it learns.
+///
+/// Each case has its held-out rows spoiled in two ways. A run that ends in an error tests nothing, so there
+/// must be `least_per_case` comparisons for each case, on average.
 #[track_caller]
-pub fn assert_agree_in_chunks(mut cases: Vec<(Spec, Sample)>) {
+pub fn assert_agree_in_chunks(mut cases: Vec<(Spec, Sample)>, least_per_case: f64) {
     cases.retain(|(spec, _)| spec.needs_memory().is_none());
     let held_out: Vec<usize> = (15..24).collect();
     let design = || Design::holdout((0..ROWS).map(|row| held_out.contains(&row)).collect());
@@ -76,8 +79,11 @@ pub fn assert_agree_in_chunks(mut cases: Vec<(Spec, Sample)>) {
         }
     }
 
-    // Cases that end in an error test nothing, so they must not be the rule.
-    assert!(2 * compared >= cases.len(), "only {compared} comparisons from {} cases", cases.len());
+    assert!(
+        f64::from(compared) >= least_per_case * cases.len() as f64,
+        "only {compared} comparisons from {} cases",
+        cases.len()
+    );
 }
 
 #[test]
@@ -98,10 +104,9 @@ fn the_documented_steps_and_models_can_learn_from_chunks() {
 fn searches_agree_in_chunks() {
     let search = Spec::parse("log|none, zscore|robust, select(k=3|8)", "ridge|ridge(penalty=1|3)").unwrap();
     let on_target = search.clone().with_target_steps("asinh|yeojohnson, zscore").unwrap();
-    assert_agree_in_chunks(vec![
-        (search, Sample::wide(Target::Two)),
-        (on_target, Sample::wide(Target::Numbers)),
-    ]);
+    let cases = vec![(search, Sample::wide(Target::Two)), (on_target, Sample::wide(Target::Numbers))];
+    // These steps impute nothing, so missing values are an error.
+    assert_agree_in_chunks(cases, 1.0);
 }
 
 #[test]

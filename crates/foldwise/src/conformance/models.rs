@@ -52,7 +52,8 @@ pub fn assert_conforms(name: &str) {
         let spec = Spec::parse(steps, &model).unwrap();
         in_chunks.extend(TARGETS.map(|target| (spec.clone(), Sample::mixed(target))));
     }
-    assert_agree_in_chunks(in_chunks);
+    // A model may serve only one of the three targets.
+    assert_agree_in_chunks(in_chunks, 0.66);
 }
 
 fn build(call: &str) -> Arc<dyn Model> {

@@ -16,7 +16,7 @@ pub fn assert_conforms(name: &str) {
         let spec = Spec::parse(&format!("{step}, impute, onehot, zscore"), "ridge(penalty=0.1)").unwrap();
         in_chunks.extend([Target::Two, Target::Numbers].map(|target| (spec.clone(), Sample::mixed(target))));
     }
-    assert_agree_in_chunks(in_chunks);
+    assert_agree_in_chunks(in_chunks, 2.0);
 }
 
 pub fn cases(name: &str) -> Vec<Case> {
