@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from foldwise import preprocessing
     from foldwise._audits import Report, inspect, leaks, probe
     from foldwise._pipeline import Pipeline, load
-    from foldwise._results import Fold, Prepared, Run
+    from foldwise._results import Fold, Prepared
+    from foldwise._run import Run, compare, load_run, verify
     from foldwise._validation import cv, prepare, read
 
 __all__ = [
@@ -32,21 +33,25 @@ __all__ = [
     "Report",
     "Run",
     "__version__",
+    "compare",
     "cv",
     "inspect",
     "leaks",
     "load",
+    "load_run",
     "prepare",
     "preprocessing",
     "probe",
     "read",
+    "verify",
 ]
 
 # The command starts from this package too, and must not wait for pandas and scikit-learn to load.
 _HOMES = {
     "_audits": ["Report", "inspect", "leaks", "probe"],
     "_pipeline": ["Pipeline", "load"],
-    "_results": ["Fold", "Prepared", "Run"],
+    "_results": ["Fold", "Prepared"],
+    "_run": ["Run", "compare", "load_run", "verify"],
     "_validation": ["cv", "prepare", "read"],
 }
 

@@ -15,6 +15,7 @@ from foldwise import _native
 from foldwise._columns import as_series, code, decode
 from foldwise._errors import FoldwiseError, warn
 from foldwise._options import Options, check_names
+from foldwise._progress import progress_bar
 from foldwise._results import framed
 from foldwise._study import Study
 from foldwise._tables import to_pandas
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class Report(dict[str, Any]):
-    """What `--json` prints, with its keys as attributes too. It shows as the screen or the page."""
+    """The command's JSON, with its keys as attributes too. It shows as the screen or the page."""
 
     def __init__(self, report: _native._Report) -> None:
         super().__init__(json.loads(report[0]))
@@ -38,11 +39,11 @@ class Report(dict[str, Any]):
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Writes the page."""
         if self._page is None:
-            raise FoldwiseError("a probe has no page", "write the report with json.dump")
+            raise FoldwiseError("this report has no page", "write the report with json.dump")
         _native.save_page(self._page, path, force)
 
     def __bool__(self) -> bool:
-        """False for a probe that found a leak, so that it can be asserted."""
+        """False for a probe or a verification that failed, so that it can be asserted."""
         return bool(self.get("passed", True))
 
     def __repr__(self) -> str:
@@ -87,7 +88,8 @@ def leaks(
     """
     check_names(options)
     study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
-    report = Report(study.native.leaks(study.foreign))
+    with progress_bar(study.progress) as on_progress:
+        report = Report(study.native.leaks(study.foreign, on_progress))
     warn(report["warnings"], study.strict)
     return report
 
@@ -128,7 +130,7 @@ def probe(
         table = pd.concat([pd.DataFrame(roles), to_pandas(features, None)], axis=1)
         return _answer(function(table), np.array(ids), np.array(held_out))
 
-    warn(study.native.remarks()[1], study.strict)
+    warn(study.native.warnings(), study.strict)
     return Report(study.native.probe(run, getattr(function, "__name__", repr(function))))
 
 

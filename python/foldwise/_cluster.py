@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from foldwise import _native
+from foldwise._progress import progress_bar
 from foldwise._tables import to_frame
 
 T = TypeVar("T")
@@ -22,9 +23,10 @@ _MOST_IN_TASK = 10
 class Recipe:
     """All that it takes to set up a study again in another process."""
 
-    arguments: list[str]
+    options: dict[str, list[str]]
     frame: tuple[Any, ...] | None
-    splits: Any
+    splits: Any = None
+    threads: int = 0
     foreign: _native._Foreign = None
 
     def study(self, *streaming: Any) -> _native.Study:
@@ -32,7 +34,7 @@ class Recipe:
         splits = self.splits and [
             tuple(np.require(rows, requirements="A") for rows in split) for split in self.splits
         ]
-        return _native.Study(self.arguments, frame, splits, *streaming)
+        return _native.Study(self.options, frame, splits, self.threads, *streaming)
 
 
 def _same(value: T) -> T:
@@ -51,7 +53,7 @@ def _share(recipe: Recipe, digest: str, number: int, shares: int) -> bytes:
     return recipe.study().share(recipe.foreign, digest, number, shares)
 
 
-def spread(client: Any, study: _native.Study, recipe: Recipe) -> _native.Run:
+def spread(client: Any, study: _native.Study, recipe: Recipe, progress: bool | None) -> _native.Run:
     """What `study.cv` gives, to the bit."""
     pieces, digest = study.outline(recipe.foreign)
     threads = max(1, sum(client.nthreads().values()))
@@ -59,6 +61,12 @@ def spread(client: Any, study: _native.Study, recipe: Recipe) -> _native.Run:
     shared = sent(client, recipe)
     futures = [client.submit(_share, shared, digest, number, shares, pure=False) for number in range(shares)]
     try:
-        return study.gather(recipe.foreign, client.gather(futures))
+        results = []
+        with progress_bar(progress, "tasks") as report:
+            for future in futures:
+                results.append(client.gather(future))
+                if report is not None:
+                    report(len(results), shares)
+        return study.gather(recipe.foreign, results)
     finally:
         client.cancel([shared, *futures])

@@ -78,5 +78,11 @@ def typed(names: list[str], kind: str | None = None) -> Array:
     return np.array(names, dtype=object)
 
 
+def label_type(classes: Array | None) -> str | None:
+    """The `kind` from which `typed` gives these labels back."""
+    kinds = {"b": "bool", "i": "int", "u": "int", "f": "float"}
+    return None if classes is None else kinds.get(classes.dtype.kind, "str")
+
+
 def _is_whole(name: str) -> bool:
     return name.isascii() and name.removeprefix("-").isdigit() and len(name) < 18 and str(int(name)) == name

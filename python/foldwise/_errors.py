@@ -8,10 +8,9 @@ from types import FrameType
 
 
 class FoldwiseError(ValueError):
-    """A problem with the input or the request, in the words of the command.
+    """A problem with the input or the request.
 
-    Its `message` names the place and the problem, and its `help` says what to do. An option such as
-    `--target-steps` is the keyword `target_steps`.
+    Its `message` names the place and the problem, and its `help` says what to do.
     """
 
     def __init__(self, message: str, help: str | None = None, mistake: str | None = None) -> None:

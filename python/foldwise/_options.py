@@ -1,4 +1,4 @@
-"""Keywords, as the flags of the command. Both faces then have one parser and one set of defaults."""
+"""Keywords, as the options of a study. Their defaults and their checks are the engine's."""
 
 import difflib
 from collections.abc import Mapping, Sequence
@@ -7,9 +7,13 @@ from typing import Any, Literal, TypedDict
 
 from foldwise._errors import FoldwiseError
 
+# These say how a call runs, and are no part of its study.
+_OF_THE_CALL = ("checks", "progress", "strict", "threads")
+_MOST_THREADS = 1_024
+
 
 class Reading(TypedDict, total=False):
-    """How a table is read, and which columns are features. Each is the command's option of that name."""
+    """How a table is read, and which columns are features. Each is the key of that name in `study.toml`."""
 
     id: str | None
     drop: str | Sequence[str] | None
@@ -57,6 +61,7 @@ class Options(Reading, total=False):
     chunk_rows: int | None
     checks: bool
     strict: bool
+    progress: bool | None
 
 
 def check_names(options: Mapping[str, object], known: type = Options) -> None:
@@ -66,21 +71,30 @@ def check_names(options: Mapping[str, object], known: type = Options) -> None:
         raise TypeError(f"unexpected keyword argument {name!r}{slip}")
 
 
-def flags(options: Mapping[str, Any]) -> list[str]:
-    """A list gives its flag once for each item, and None gives nothing."""
-    arguments = [] if options.get("checks", True) else ["--no-checks"]
-    for name, value in options.items():
-        if value is None or name in ("checks", "strict"):
-            continue
-        is_single = isinstance(value, str | PathLike) or not hasattr(value, "__len__")
-        if name == "features" and not is_single and len(value) == 0:
-            raise FoldwiseError("features is empty", "name some, or leave it out to use them all")
-        items = [
-            fspath(item) if isinstance(item, PathLike) else str(item)
-            for item in ([value] if is_single else value)
-        ]
-        arguments += [
-            f"--{name.replace('_', '-')}={item}"
-            for item in ([", ".join(items) or "none"] if name.endswith("steps") else items)
-        ]
-    return arguments
+def texts(value: Any) -> list[str]:
+    """The text of a value, or of each item of a collection."""
+    is_single = isinstance(value, str | PathLike) or not hasattr(value, "__len__")
+    items = [value] if is_single else value
+    return [fspath(item) if isinstance(item, PathLike) else str(item) for item in items]
+
+
+def study_options(options: Mapping[str, Any]) -> dict[str, list[str]]:
+    """The keywords that describe a study, as the engine takes them. One that is None is left out."""
+    given = {
+        name: texts(value)
+        for name, value in options.items()
+        if value is not None and name not in _OF_THE_CALL
+    }
+    if given.get("features") == []:
+        raise FoldwiseError("features is empty", "name some, or leave it out to use them all")
+    return given if options.get("checks", True) else given | {"no_checks": ["true"]}
+
+
+def thread_count(threads: Any) -> int:
+    """The number of threads, or 0 for one a core."""
+    given = [] if threads is None else texts(threads)
+    if not given:
+        return 0
+    if len(given) == 1 and given[0].removeprefix("+").isdecimal() and 1 <= int(given[0]) <= _MOST_THREADS:
+        return int(given[0])
+    raise FoldwiseError(f"invalid value for `threads`: give a number from 1 to {_MOST_THREADS}")

@@ -16,7 +16,7 @@ import pandas as pd
 from foldwise import _native
 from foldwise._cluster import Recipe, sent
 from foldwise._errors import FoldwiseError
-from foldwise._options import flags
+from foldwise._options import study_options
 from foldwise._tables import take, to_frame
 
 _ROLES = ("target", "group", "fold_column", "holdout", "time", "id", "batch")
@@ -151,9 +151,7 @@ class Partitions:
             "checks": False,
         }
         ids = None if guesses_id else np.arange(len(table.cells)).astype(str).tolist()
-        return Recipe(
-            [*flags(options), "table"], (table.cells, table.names, table.levels, ids, []), None
-        ).study()
+        return Recipe(study_options(options), (table.cells, table.names, table.levels, ids, [])).study()
 
     def described(self, with_roles: list[str]) -> _native._Partitions:
         """What the engine needs, once it is known which of the table's own columns have roles."""

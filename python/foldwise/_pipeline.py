@@ -18,10 +18,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from foldwise import _native
-from foldwise._columns import Array, Floats, typed
+from foldwise._abilities import abilities, implied_task
+from foldwise._columns import Array, Floats, label_type, typed
 from foldwise._errors import FoldwiseError, warn
 from foldwise._results import parameter_table
-from foldwise._study import Study, implied_task
+from foldwise._study import Study
 from foldwise._tables import Table, take
 
 _Method = TypeVar("_Method")
@@ -105,10 +106,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
         study = Study(X, y, groups=groups, time=time, streams=True, **self.get_params())
-        kind = {"b": "bool", "i": "int", "u": "int", "f": "float"}.get(
-            np.asarray(study.classes).dtype.kind, "str"
-        )
-        fitted, found = study.native.fit(None if study.classes is None else kind)
+        fitted, found = study.native.fit(label_type(study.classes))
+        study.log_notes()
         self._adopt(fitted, study.classes, has_names=study.has_names)
         self.notes_ = study.notes
         warn(found)
@@ -187,7 +186,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _gives_decisions(self) -> bool:
         if hasattr(self, "model_"):
             return self._may_classify() and not self._fitted.has_probabilities()
-        return self._may_classify() and "svm" in str(self.model)
+        return self._may_classify() and not abilities("none", self.model).gives_probabilities
 
     @_only_if(_has_model)
     def predict(self, X: Any) -> Array:
@@ -296,9 +295,9 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.allow_nan = bool(
-            re.search("impute|none|tree|forest|boost", f"{self.steps} {self.model}")
-        )
+        # Once it is fitted, the choices have been made, and a pipeline that was given no target has no model.
+        steps, model = getattr(self, "steps_", self.steps), getattr(self, "model_", self.model)
+        tags.input_tags.allow_nan = abilities(steps, model).takes_missing
         tags.target_tags.required = self.model not in (None, "none")
         if self._has_model() and self._task() == "classification":
             tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
@@ -309,17 +308,24 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 def load(path: str | PathLike[str]) -> Pipeline:
     """Opens a model that `Pipeline.save` or `foldwise fit` wrote. It runs no code from the file."""
-    fitted = _native.Model.load(path)
-    (steps, model, target_steps), classes = fitted.spec(), fitted.classes()
-    task = None if model == "none" else "regression" if classes is None else "classification"
+    return from_model(_native.Model.load(path))
+
+
+def from_model(fitted: _native.Model, labels: Array | None = None, has_names: bool | None = None) -> Pipeline:
+    """The pipeline of a fitted model. Unless they are given, its labels and names follow from the model."""
+    steps, model, target_steps = fitted.spec()
     seed, _, threshold, na = fitted.settings()
-    labels = None if classes is None else typed(classes[0], classes[2])
+    classes = fitted.classes()
+    task = None if model == "none" else "regression" if classes is None else "classification"
     pipeline = Pipeline(steps, model, target_steps=target_steps, task=task, seed=seed, na=na or None)
     pipeline.notes_ = []
-    if classes is not None and labels is not None and classes[1] is not None:
-        pipeline.positive = labels.tolist()[classes[1]]
-        pipeline.threshold = None if threshold == 0.5 else threshold
-    is_unnamed = all(name == f"x{at}" for at, name in enumerate(fitted.inputs(), 1))
-    pipeline._adopt(fitted, labels, has_names=not is_unnamed)
-
+    if classes is not None:
+        names, positive, kind = classes
+        labels = typed(names, kind) if labels is None else labels
+        if positive is not None:
+            pipeline.positive = labels.tolist()[positive]
+            pipeline.threshold = None if threshold == 0.5 else threshold
+    if has_names is None:
+        has_names = any(name != f"x{at}" for at, name in enumerate(fitted.inputs(), 1))
+    pipeline._adopt(fitted, labels, has_names)
     return pipeline

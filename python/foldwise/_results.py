@@ -1,14 +1,11 @@
-"""What `cv` and `prepare` return."""
+"""Prepared folds, and the tables and pages that every kind of result shares."""
 
 from __future__ import annotations
 
 import html
-import json
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from typing import Any, overload
 
 import numpy as np
@@ -16,7 +13,6 @@ import pandas as pd
 
 from foldwise import _native
 from foldwise._columns import Array, typed
-from foldwise._errors import FoldwiseError
 from foldwise._study import Study
 
 
@@ -37,72 +33,8 @@ def parameter_table(listed: _native._Listed, places: dict[str, Array]) -> pd.Dat
     return pd.DataFrame(table | {"value": values})
 
 
-def _places(folds: list[tuple[int, str, Any]]) -> dict[str, Array]:
+def fold_columns(folds: list[tuple[int, str, Any]]) -> dict[str, Array]:
     return {"repeat": np.array([fold[0] for fold in folds]), "fold": typed([fold[1] for fold in folds])}
-
-
-class Run:
-    """A cross-validation. It prints as the command's screen, and shows as its report in Jupyter."""
-
-    def __init__(self, native: _native.Run, study: Study) -> None:
-        self._native, self._study, self._checksum = native, study, self._sample_checksum(study)
-        #: The scores and warnings, as in `summary.json`.
-        self.summary: dict[str, Any] = json.loads(native.summary())
-        #: Each guess that was made about the table.
-        self.notes: list[str] = study.notes
-
-    @cached_property
-    def predictions(self) -> pd.DataFrame:
-        """`repeat, fold, id, truth, prediction`, and then each class's probability or the decision value."""
-        study, folds, (values, are_probabilities) = (
-            self._study,
-            self._native.folds(),
-            self._native.predictions(),
-        )
-        assert study.outcome is not None
-        (outcomes, names), rows = study.outcome, np.concatenate([fold[2] for fold in folds])
-        table = {name: each.repeat([len(fold[2]) for fold in folds]) for name, each in _places(folds).items()}
-        table |= {"id": study.ids[study.rows][rows], "truth": study.labels(outcomes[study.rows][rows])}
-        table["prediction"] = study.labels(values[:, 0 if names is None else -1])
-        if names is not None and len(names) == 2 and not are_probabilities:
-            table["decision"] = values[:, names.index(self.summary["positive"])]
-        elif names is not None:
-            table |= {
-                f"{'p' if are_probabilities else 'decision'}_{name}": values[:, at]
-                for at, name in enumerate(names)
-            }
-        return pd.DataFrame(table)
-
-    @cached_property
-    def parameters(self) -> pd.DataFrame:
-        """`repeat, fold, step, column, parameter, value`: everything that each fold learned."""
-        return parameter_table(self._native.parameters(), _places(self._native.folds()))
-
-    @cached_property
-    def scores(self) -> pd.DataFrame:
-        """`repeat, fold`, and then each score on that fold's held-out rows."""
-        scores = dict(zip(self.summary["scores"], self._native.scores().T, strict=True))
-        return pd.DataFrame(_places(self._native.folds()) | scores)
-
-    def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
-        """Writes the run folder, with a copy of the table, so that `foldwise verify` can check it."""
-        if self._sample_checksum(self._study) != self._checksum:
-            raise FoldwiseError(
-                "X has been changed since the run", "run it again, and save it before changing X"
-            )
-        self._native.save(path, force)
-
-    @staticmethod
-    def _sample_checksum(study: Study) -> int:
-        """The run reads the user's array in place. A few rows show whether that has been rescaled since."""
-        cells = np.empty((1, 0)) if study.table is None else study.table.cells
-        return zlib.crc32(cells[:: max(len(cells) // 16, 1)].tobytes())
-
-    def __repr__(self) -> str:
-        return self._native.screen().rstrip()
-
-    def _repr_html_(self) -> str:
-        return framed(self._native.page())
 
 
 @dataclass(frozen=True)
@@ -136,7 +68,7 @@ class Prepared:
     @cached_property
     def parameters(self) -> pd.DataFrame:
         """`repeat, fold, step, column, parameter, value`: everything that each fold learned."""
-        return parameter_table(self._native.parameters(), _places(self._folds))
+        return parameter_table(self._native.parameters(), fold_columns(self._folds))
 
     def __len__(self) -> int:
         return self._native.count()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,33 +10,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import is_classifier, is_regressor
 
 from foldwise import _native, _splits
+from foldwise._abilities import implied_task
 from foldwise._cluster import Recipe
 from foldwise._columns import Array, Floats, typed
 from foldwise._errors import FoldwiseError
 from foldwise._estimator import Adapter, blank
-from foldwise._options import flags
+from foldwise._options import study_options, thread_count
 from foldwise._partitions import Partitions, is_dask
 from foldwise._roles import Roles
 from foldwise._tables import Table, take, to_pandas
 
 # A numeric target with no more whole values than this may have been meant as classes.
 _FEW_VALUES = 10
-# The guesses that change a feature or a label. Ids go unremarked if their column is named so, or has no name.
-_DOUBTFUL = r"^(read|kept apart|in) |as a class;|as one group;|^took the first column, (?!`(?i:id)`)"
 _LOG = logging.getLogger("foldwise")
-
-
-def implied_task(model: Any) -> str | None:
-    """The task, if the model serves only one."""
-    if not isinstance(model, str | None):
-        return "classification" if is_classifier(model) else "regression" if is_regressor(model) else None
-    names = set(re.findall(r"(?:^|\|)\s*(\w+)", model or ""))
-    return (
-        "classification" if names & {"logistic", "centroid"} else "regression" if "linear" in names else None
-    )
 
 
 class Study:
@@ -57,6 +44,7 @@ class Study:
     ) -> None:
         """With `streams`, a file past the memory limit or a Dask table is worked on in chunks."""
         self.strict = bool(options.get("strict"))
+        self.progress: bool | None = options.get("progress")
         self._estimator = None if isinstance(model, str | None) else model
         options |= {
             "target": _either("y", y, options.get("target")),
@@ -82,18 +70,25 @@ class Study:
         if self.table is None:
             # The working directory may have changed by the time that the run is saved.
             options["samples"] = options.get("samples") and _absolute(options["samples"])
-            self.recipe = Recipe([*flags(options), "--", _absolute(X)], None, splits)
+            options["data"] = _absolute(X)
+            frame = None
         else:
             self._refuse_file_options(options)
             frame = self.table.parts(self.roles.fields, with_ids=not self.roles.has_id_column(options))
-            self.recipe = Recipe([*flags(options), "table"], frame, splits)
+        self.recipe = Recipe(study_options(options), frame, splits, thread_count(options.get("threads")))
         described = self.partitions and self.partitions.described(self.roles.own_columns(options))
         self.native = self.recipe.study(streams and client is None, described)
-        self.notes = self.native.remarks()[0]
-        for note in self.notes:
-            _LOG.log(logging.WARNING if re.search(_DOUBTFUL, note) else logging.INFO, note)
+        self.notes: list[str] = []
+        self.log_notes()
         if options["task"] is None:
             self._note_whole_numbers()
+
+    def log_notes(self) -> None:
+        """Logs each new guess about the table. Turning to chunks reads it again, and may add some."""
+        for text, is_doubtful in self.native.notes():
+            if text not in self.notes:
+                self.notes.append(text)
+                _LOG.log(logging.WARNING if is_doubtful else logging.INFO, text)
 
     def _add_model(self, model: Any, options: dict[str, Any]) -> None:
         if self._estimator is None:

@@ -12,7 +12,10 @@ import pandas as pd
 from foldwise._cluster import spread
 from foldwise._errors import warn
 from foldwise._options import Options, Reading, check_names
-from foldwise._results import Prepared, Run
+from foldwise._progress import progress_bar
+from foldwise._results import Prepared
+from foldwise._run import Run
+from foldwise._sources import InEngine
 from foldwise._study import Study
 from foldwise._tables import to_pandas
 
@@ -50,6 +53,7 @@ def cv(
         Spreads folds, repeats and permutations over its cluster, or summarises a Dask table there.
     **options
         The command's, such as `repeats`, `seed`, `metric`, `permutations`, `batch` and `checks`.
+        `progress` shows or hides the progress bar, which by default shows in a terminal or a notebook.
 
     Examples
     --------
@@ -65,9 +69,12 @@ def cv(
         X, y, steps=steps, model=model, groups=groups, folds=folds, streams=True, client=client, **options
     )
     if client is None or study.partitions is not None:
-        run = Run(study.native.cv(study.foreign), study)
+        with progress_bar(study.progress) as report:
+            native = study.native.cv(study.foreign, report)
+        study.log_notes()
     else:
-        run = Run(spread(client, study.native, replace(study.recipe, foreign=study.foreign)), study)
+        native = spread(client, study.native, replace(study.recipe, foreign=study.foreign), study.progress)
+    run = Run(InEngine(native, study), study.notes)
     warn(run.summary["warnings"], study.strict)
     return run
 
@@ -93,7 +100,8 @@ def prepare(
     """
     check_names(options)
     study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
-    prepared = study.native.prepare(study.foreign)
+    with progress_bar(study.progress) as report:
+        prepared = study.native.prepare(study.foreign, report)
     warn(prepared.warnings(), study.strict)
     return Prepared(prepared, study)
 
@@ -114,5 +122,5 @@ def read(
     features = [name for names in (named, keep) for name in ([names] if isinstance(names, str) else names)]
     chosen: dict[str, Any] = {**options, "features": features if keep else options.get("features")}
     study = Study(path, None, checks=False, **chosen)
-    warn(study.native.remarks()[1])
+    warn(study.native.warnings())
     return to_pandas(study.native.table(), study.ids)

@@ -1,13 +1,9 @@
 //! Standard output for results, and standard error for everything else.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::time::{Duration, Instant};
 
-use foldwise::{Error, Result};
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-
-/// A run that ends sooner than this shows no progress bar.
-const PATIENCE: Duration = Duration::from_millis(700);
+use foldwise::{Error, ErrorKind, Result};
+use foldwise_study::Report;
 
 /// Writes notes, warnings or an error, in colour only on a terminal.
 pub fn say(text: &str) {
@@ -29,47 +25,23 @@ pub fn emit(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()
     finish(content(&mut out).and_then(|()| out.flush()))
 }
 
+/// Writes a result, as its screen or as JSON.
+pub fn present(report: &Report, json: bool) -> Result<()> {
+    if !json {
+        return show(report.styled());
+    }
+    let json = report.json()?;
+    emit(|out| writeln!(out, "{json}"))
+}
+
 /// A closed pipe means that the reader has had enough.
 fn finish(written: io::Result<()>) -> Result<()> {
     match written {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::new(format!("cannot write the output: {error}"))
+                .with_kind(ErrorKind::Io)
                 .cure("check where it is sent, and the disk"))
         }
         _ => Ok(()),
-    }
-}
-
-/// A bar that appears on a terminal once the work has run for a while, and is wiped when dropped.
-pub struct Progress {
-    bar: ProgressBar,
-    is_wanted: bool,
-}
-
-impl Progress {
-    pub fn new(quiet: bool) -> Self {
-        let style = ProgressStyle::with_template("{bar:40} {pos}/{len} fits, {eta} left");
-        let bar = ProgressBar::hidden().with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        Self { bar, is_wanted: !quiet && io::stderr().is_terminal() }
-    }
-
-    /// What to give `Study::on_progress`.
-    pub fn reporter(&self) -> impl Fn(usize, usize) + Send + Sync + 'static {
-        let (bar, is_wanted, start) = (self.bar.clone(), self.is_wanted, Instant::now());
-        move |done, total| {
-            if is_wanted && bar.is_hidden() && start.elapsed() > PATIENCE {
-                bar.set_draw_target(ProgressDrawTarget::stderr());
-            }
-            bar.update(|state| {
-                state.set_len(total as u64);
-                state.set_pos(state.pos().max(done as u64));
-            });
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

@@ -1,25 +1,20 @@
 //! The `foldwise` command, as a function.
 
 mod command;
-mod config;
 mod console;
-mod describe;
 mod destinations;
-#[doc(hidden)]
-pub mod embed;
-mod memory;
-// The parser would print a comment on these structs as help.
-#[allow(missing_docs)]
+mod monitor;
 mod options;
+mod request;
 mod spelling;
 
 use std::ffi::OsString;
-use std::path::Path;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{CommandFactory, Parser};
+use foldwise::internal::Worded;
 
 use self::command::Command;
-use self::options::StudyOptions;
+use self::spelling::as_flag;
 
 /// Preprocessing and cross-validation that cannot leak.
 #[derive(Debug, Parser)]
@@ -35,54 +30,39 @@ struct Cli {
     command: Command,
 }
 
-/// Why a command stopped early.
-enum Stop {
-    Usage(clap::Error),
-    Failed(foldwise::Error),
-}
-
-impl From<foldwise::Error> for Stop {
-    fn from(error: foldwise::Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
 /// Runs the command with these arguments, the program's name first, and returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     foldwise_io::write::clear_up_on_interrupt();
-    let outcome =
-        parse(arguments.into_iter().map(Into::into).collect()).and_then(|cli| Ok(cli.command.run()?));
-    match outcome {
-        Ok(status) => status as u8,
-        Err(Stop::Usage(error)) => {
+    let cli = match Cli::try_parse_from(arguments.into_iter().map(Into::<OsString>::into)) {
+        Ok(cli) => cli,
+        Err(usage) => {
             // There is nowhere left to report a failure to print.
-            _ = error.print();
-            error.exit_code() as u8
+            _ = usage.print();
+            return usage.exit_code() as u8;
         }
-        Err(Stop::Failed(error)) => {
-            console::say(&foldwise_report::error(&foldwise::internal::Worded::spelled(
-                error,
-                spelling::as_flag,
-            )));
+    };
+    match cli.command.run(Cli::command) {
+        Ok(status) => status as u8,
+        Err(error) => {
+            console::say(&foldwise_report::error(&error.spelled(as_flag)));
             2
         }
     }
 }
 
-fn parse(arguments: Vec<OsString>) -> Result<Cli, Stop> {
-    let mut matches = Cli::command().try_get_matches_from(&arguments).map_err(Stop::Usage)?;
-    if let Some(with_file) = config::apply(Cli::command(), &matches, &arguments)? {
-        matches = with_file;
-    }
-    Cli::from_arg_matches(&matches).map_err(Stop::Usage)
-}
+#[cfg(test)]
+mod tests {
+    use foldwise::internal::Key;
 
-/// The study that a run's `study.toml` describes, read as `cv --config` would read it.
-fn study_in(path: &Path) -> foldwise::Result<StudyOptions> {
-    let config = [OsString::from("--config="), path.into()].into_iter().collect();
-    match parse(vec!["foldwise".into(), "cv".into(), config]) {
-        Ok(Cli { command: Command::Cv(cv) }) => Ok(cv.study),
-        Err(Stop::Failed(error)) => Err(error),
-        _ => Err(foldwise::Error::new("it does not describe a study").at(path.display().to_string())),
+    use super::*;
+
+    #[test]
+    fn every_option_that_a_message_can_name_is_a_flag() {
+        let program = Cli::command();
+        let flags = program.get_subcommands().flat_map(clap::Command::get_arguments);
+        let flags: Vec<&str> = flags.filter_map(clap::Arg::get_long).collect();
+        for key in Key::ALL {
+            assert!(flags.contains(&key.to_string().as_str()), "{key}");
+        }
     }
 }

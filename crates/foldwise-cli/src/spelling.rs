@@ -1,8 +1,7 @@
 //! Options as the command writes them.
 
 use foldwise::internal::words::shell_word;
-use foldwise::internal::{Argument, Mention, Worded};
-use foldwise_io::read::Note;
+use foldwise::internal::{Argument, Mention};
 
 /// An option as a flag, ready to be pasted into a shell.
 pub fn as_flag(mention: &Mention) -> String {
@@ -11,9 +10,4 @@ pub fn as_flag(mention: &Mention) -> String {
         Some(Argument::Number(number)) => format!("--{} {number}", mention.key),
         Some(Argument::Text(text)) => format!("--{} {}", mention.key, shell_word(text)),
     }
-}
-
-/// The text of each note, with its options as flags.
-pub fn note_texts(notes: &[Note]) -> Vec<String> {
-    notes.iter().map(|note| note.clone().spelled(as_flag).to_string()).collect()
 }

@@ -7,14 +7,7 @@ use foldwise::internal::names::matching;
 use foldwise::internal::words::{quoted, suggest};
 use foldwise::{Error, Result};
 
-/// One learned value.
-#[derive(Debug, Clone, Copy)]
-pub struct Row<'a> {
-    /// Its repeat, fold, step, column and parameter. One that does not apply is empty.
-    pub texts: [&'a str; 5],
-    /// The value.
-    pub value: f64,
-}
+use crate::run::{PARAMETER_COLUMNS, ParameterRow, read_parameters};
 
 /// Where the values are.
 #[derive(Debug)]
@@ -26,9 +19,6 @@ pub enum Parameters {
 }
 
 impl Parameters {
-    /// The names of the table's columns.
-    pub const NAMES: [&'static str; 6] = ["repeat", "fold", "step", "column", "parameter", "value"];
-
     /// Opens a run folder or a saved model.
     pub fn open(path: &Path, max_memory: usize) -> Result<Self> {
         if !path.is_dir() {
@@ -40,12 +30,12 @@ impl Parameters {
     }
 
     /// Calls `visit` with each row, until it returns false.
-    pub fn visit(&self, mut visit: impl FnMut(Row<'_>) -> bool) -> Result<()> {
+    pub fn visit(&self, mut visit: impl FnMut(ParameterRow<'_>) -> bool) -> Result<()> {
         match self {
-            Self::Run(folder) => crate::run::read_parameters(folder, visit),
+            Self::Run(folder) => read_parameters(folder, visit),
             Self::Model(parameters) => {
                 _ = parameters.iter().all(|row| {
-                    visit(Row {
+                    visit(ParameterRow {
                         texts: ["", "", row.step, row.column.unwrap_or_default(), &row.name],
                         value: row.value,
                     })
@@ -77,7 +67,7 @@ impl Filter {
         {
             let mut names: Vec<&str> = present[at].iter().map(String::as_str).collect();
             names.sort_unstable();
-            let (matches, noun) = (matching(pattern, names.iter().copied()), Parameters::NAMES[at]);
+            let (matches, noun) = (matching(pattern, names.iter().copied()), PARAMETER_COLUMNS[at]);
             if matches.is_empty() {
                 let cure =
                     if names.is_empty() { format!("leave out --{noun}") } else { suggest(pattern, names) };
@@ -91,7 +81,7 @@ impl Filter {
     }
 
     /// Whether a row is wanted.
-    pub fn keeps(&self, row: &Row<'_>) -> bool {
+    pub fn keeps(&self, row: &ParameterRow<'_>) -> bool {
         self.0.iter().zip(row.texts).all(|(kept, text)| kept.as_ref().is_none_or(|kept| kept.contains(text)))
     }
 }

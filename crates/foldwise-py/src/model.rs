@@ -2,37 +2,27 @@
 
 use std::path::PathBuf;
 
-use foldwise::{Classes, Field, Fitted, Result, Table};
-use foldwise_cli::embed::default_memory;
+use foldwise::{Classes, Field, Result, Table};
 use foldwise_io::export::{self, Query};
-use foldwise_io::model::{self, Origin};
-use foldwise_io::read::{Expected, Options};
 use foldwise_io::write::Destination;
+use foldwise_study::StudyConfig;
+use foldwise_study::internal::{NewData, Purpose, origin, parse_model, to_json};
 use pyo3::prelude::*;
 
 use crate::frame::{Block, Frame, Written};
-use crate::results::{Listed, listed, predicted, to_json};
+use crate::tables::{Listed, listed, predicted};
 use crate::work::work;
 
 #[pyclass(frozen, module = "foldwise._native")]
-pub struct Model {
-    fitted: Fitted,
-    origin: Origin,
-}
+pub struct Model(pub foldwise_study::Model);
 
 fn names(fields: &[Field]) -> Vec<String> {
     fields.iter().map(|field| field.name().to_owned()).collect()
 }
 
 impl Model {
-    pub fn new(fitted: Fitted, origin: Origin) -> Result<Self> {
-        Ok(Self { fitted: origin.attach(fitted)?, origin })
-    }
-
-    fn read(&self, frame: &Frame, fields: &[Field], na: &[String]) -> Result<Table> {
-        let options = Options { na: na.to_vec(), max_memory: default_memory(), ..Options::default() };
-        let expected = Expected { fields, id: None, classes: None, form: None };
-        Ok(frame.0.read(&options, Some(expected), false)?.table)
+    fn read(&self, frame: &Frame, purpose: Purpose) -> Result<Table> {
+        NewData::new(&self.0, &StudyConfig::default(), purpose)?.read_memory(&frame.0)
     }
 }
 
@@ -40,16 +30,16 @@ impl Model {
 impl Model {
     #[staticmethod]
     fn from_json(py: Python<'_>, json: &str) -> PyResult<Self> {
-        work(py, 0, |_| model::parse(json).map(|(fitted, origin)| Self { fitted, origin }))
+        work(py, 0, |_| parse_model(json).map(Self))
     }
 
     #[staticmethod]
     fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        work(py, 0, |_| model::open(&path, default_memory()).map(|(fitted, origin)| Self { fitted, origin }))
+        work(py, 0, |_| foldwise_study::Model::open(path).map(Self))
     }
 
     fn to_json(&self, py: Python<'_>) -> PyResult<String> {
-        work(py, 0, |_| self.fitted.to_json())
+        work(py, 0, |_| self.0.fitted().to_json())
     }
 
     /// Pickles through the saved form.
@@ -58,13 +48,13 @@ impl Model {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
-        work(py, 0, |_| model::save(&self.fitted, &Destination::check(&path, force, &[])?))
+        work(py, 0, |_| self.0.save(path, force))
     }
 
     fn to_onnx(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
         work(py, 0, |_| {
             let destination = Destination::check(&path, force, &[])?;
-            let model = export::onnx(&self.fitted, &self.origin)?;
+            let model = export::onnx(self.0.fitted(), origin(&self.0))?;
             destination.write(|out| out.write_all(&model))
         })
     }
@@ -79,8 +69,8 @@ impl Model {
     ) -> PyResult<String> {
         work(py, 0, |_| {
             export::sql(
-                &self.fitted,
-                &self.origin,
+                self.0.fitted(),
+                origin(&self.0),
                 Query { dialect: dialect.parse()?, table, schema, keep: &keep },
             )
         })
@@ -88,62 +78,61 @@ impl Model {
 
     /// The steps, the model and the steps on the target, with every choice made.
     fn spec(&self) -> (String, String, Option<String>) {
-        let spec = self.fitted.spec();
+        let spec = self.0.fitted().spec();
         (spec.steps(), spec.model(), spec.target_steps())
     }
 
     /// The classes' names, the position of the positive one, and the Python type that they had.
     fn classes(&self) -> Option<(Vec<String>, Option<usize>, Option<String>)> {
-        self.fitted
+        self.0
+            .fitted()
             .classes()
-            .map(|classes| (classes.names().to_vec(), classes.positive(), self.origin.label_type.clone()))
+            .map(|classes| (classes.names().to_vec(), classes.positive(), origin(&self.0).label_type.clone()))
     }
 
     /// The seed, the layer of an AnnData that it was fitted on, the threshold, and the markers of a gap.
     fn settings(&self) -> (u64, Option<String>, Option<f64>, Vec<String>) {
-        let layer = self.origin.parsed.as_ref().and_then(|parsed| parsed.form.layer.clone());
-        (self.origin.seed, layer, self.fitted.classes().map(Classes::threshold), self.origin.na.clone())
+        let layer = origin(&self.0).parsed.as_ref().and_then(|parsed| parsed.form.layer.clone());
+        (
+            origin(&self.0).seed,
+            layer,
+            self.0.fitted().classes().map(Classes::threshold),
+            origin(&self.0).na.clone(),
+        )
     }
 
     fn has_probabilities(&self) -> bool {
-        self.fitted.has_probabilities()
+        self.0.fitted().has_probabilities()
     }
 
     fn inputs(&self) -> Vec<String> {
-        names(&self.fitted.inputs())
+        names(&self.0.fitted().inputs())
     }
 
     fn outputs(&self) -> Vec<String> {
-        names(&self.fitted.outputs())
+        names(&self.0.fitted().outputs())
     }
 
     fn parameters(&self, py: Python<'_>) -> PyResult<Listed> {
-        work(py, 0, |_| Ok(listed([&self.fitted.parameters()].into_iter())))
+        work(py, 0, |_| Ok(listed([&self.0.fitted().parameters()])))
     }
 
     /// The predictions, and the warnings as JSON.
     fn predict(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<(Block, String)> {
         work(py, threads, |_| {
-            let applied =
-                self.fitted.predict(&self.read(frame, &self.fitted.predict_needs()?, &self.origin.na)?)?;
+            let applied = self.0.fitted().predict(&self.read(frame, Purpose::Predict)?)?;
             Ok((predicted([&applied.output].into_iter()), to_json(&applied.warnings)?))
         })
     }
 
     fn transform(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<(Written, String)> {
         work(py, threads, |_| {
-            let applied = self.fitted.transform(&self.read(
-                frame,
-                &self.fitted.transform_needs(),
-                &self.origin.na,
-            )?)?;
+            let applied = self.0.fitted().transform(&self.read(frame, Purpose::Transform)?)?;
             Ok((Written::new(&applied.output)?, to_json(&applied.warnings)?))
         })
     }
 
     fn inverse(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<Written> {
-        work(py, threads, |_| {
-            Written::new(&self.fitted.inverse(&self.read(frame, &self.fitted.outputs(), &[])?)?)
-        })
+        work(py, threads, |_| Written::new(&self.0.fitted().inverse(&self.read(frame, Purpose::Inverse)?)?))
     }
 }

@@ -26,7 +26,7 @@ pub struct Described(Py<PyAny>, Kinds, Vec<usize>);
 #[derive(Clone)]
 pub struct Partitions {
     make_pass: Arc<Py<PyAny>>,
-    pub fields: Vec<Field>,
+    fields: Vec<Field>,
     sizes: Vec<usize>,
 }
 

@@ -1,13 +1,12 @@
 //! A table with its options, and each thing that can be done with it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldwise::Given;
-use foldwise::{Error, Result, Table};
-use foldwise_cli::embed::{Inspected, Options, add_warnings, describe, plain};
-use foldwise_io::model::Origin;
-use foldwise_io::read::{Data, Memory};
-use foldwise_report::{Input, page};
+use foldwise::{Error, Given, Result};
+use foldwise_io::read::Data;
+use foldwise_study::Analysis;
+use foldwise_study::internal::{AnalysisExt, config_from, probe, to_json, with_label_type};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -16,141 +15,137 @@ use crate::estimator::{Estimator, answer};
 use crate::frame::{Frame, Written};
 use crate::model::Model;
 use crate::partitions::{Described, Partitions, Reached};
-use crate::results::{Prepared, Report, Run, to_json};
-use crate::work::{Caller, work};
-
-/// All that a run needs in order to be saved later.
-pub struct Loaded {
-    pub options: Options,
-    /// `None` if the table is a file.
-    pub memory: Option<Memory>,
-    pub data: Data,
-    study: foldwise::Study,
-    /// If the features lie on a cluster, and a table of them with no row. `data` then has only the roles.
-    pub partitions: Option<(Partitions, Table)>,
-}
-
-impl Loaded {
-    /// The table, as a screen or a page names it.
-    pub fn input(&self) -> Input<'_> {
-        let described = describe(&self.data);
-        Input { table: self.partitions.as_ref().map_or(described.table, |(_, columns)| columns), ..described }
-    }
-
-    /// The hashes of any files that were read.
-    fn digest(&self) -> String {
-        [&self.data.source].into_iter().chain(&self.data.sheet).map(|source| &source.blake3[..]).collect()
-    }
-}
+use crate::prepared::Prepared;
+use crate::progress::reporter;
+use crate::report::{Rendered, render};
+use crate::run::Run;
+use crate::spelling::as_keyword;
+use crate::work::{Caller, raise, work};
 
 #[pyclass(frozen, module = "foldwise._native")]
-pub struct Study(Arc<Loaded>);
+pub struct Study {
+    analysis: Analysis,
+    /// 0 for one a core.
+    threads: usize,
+    /// Whether the table must be in memory, rather than in chunks.
+    is_whole: bool,
+    partitions: Option<Partitions>,
+}
 
 type Coded<'py> = (Bound<'py, PyArray1<f64>>, Option<Vec<String>>);
 type Rows<'py> = PyReadonlyArray1<'py, usize>;
 /// An estimator's adapter, and whether it gives probabilities.
 type Foreign = Option<(Py<PyAny>, bool)>;
+/// A function of the number of fits done, and the number in all.
+type Progress = Option<Py<PyAny>>;
 
 impl Study {
-    fn work<T: Send>(&self, py: Python<'_>, job: impl FnOnce(Caller) -> Result<T> + Send) -> PyResult<T> {
-        work(py, self.0.options.run.threads(), job)
+    pub fn of(analysis: Analysis, threads: usize) -> Self {
+        Self { analysis, threads, is_whole: false, partitions: None }
     }
 
-    fn finished(&self, mut run: foldwise::Run) -> Run {
-        add_warnings(&mut run.summary.warnings, &self.0.data);
-        Run { run, loaded: self.0.clone() }
+    /// Does `job` with an analysis that can call back into Python while this call lasts.
+    pub fn work<T: Send>(
+        &self,
+        py: Python<'_>,
+        foreign: Foreign,
+        progress: Progress,
+        job: impl FnOnce(Analysis, Caller) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        work(py, self.threads, |caller| job(self.connected(foreign, progress, &caller), caller))
     }
 
-    fn with(&self, foreign: Foreign, caller: Caller) -> foldwise::Study {
-        let reach = |study: foldwise::Study, (partitions, _): &(Partitions, _)| {
-            foldwise::internal::in_chunks(study, Arc::new(Reached(partitions.clone(), caller.clone())))
-        };
-        let study = self.0.partitions.iter().fold(self.0.study.clone(), reach);
-        let Some((adapter, has_probabilities)) = foreign else { return study };
-        foldwise::internal::with_estimator(
-            study,
-            Arc::new(Estimator { adapter: adapter.into(), has_probabilities, caller }),
-        )
+    fn connected(&self, foreign: Foreign, progress: Progress, caller: &Caller) -> Analysis {
+        let mut analysis = self.analysis.clone();
+        if let Some(partitions) = &self.partitions {
+            analysis = analysis.with_partitions(Arc::new(Reached(partitions.clone(), caller.clone())));
+        }
+        if let Some((adapter, has_probabilities)) = foreign {
+            let estimator = Estimator { adapter: adapter.into(), has_probabilities, caller: caller.clone() };
+            analysis = analysis.with_estimator(Arc::new(estimator));
+        }
+        match progress {
+            Some(function) => analysis.on_progress(reporter(function, caller.clone())),
+            None => analysis,
+        }
+    }
+
+    fn data(&self, py: Python<'_>) -> PyResult<Arc<Data>> {
+        work(py, self.threads, |_| self.analysis.data(self.is_whole))
+    }
+
+    /// The hashes of any files that were read.
+    fn digest(&self) -> Result<String> {
+        let data = self.analysis.data(true)?;
+        Ok([&data.source].into_iter().chain(&data.sheet).map(|source| &source.blake3[..]).collect())
     }
 }
 
 #[pymethods]
 impl Study {
-    /// Reads `frame`, or else the file that `arguments` name. A split is its held-out and its unused rows.
-    /// If it `streams`, a file past the memory limit is read in chunks, which serve only `cv` and `fit`.
+    /// A study of `frame`, or else of the file that `options` name. A split is its held-out and its unused
+    /// rows. If it `streams`, a file past the memory limit is read in chunks, which serve only `cv` and `fit`.
     #[new]
-    #[pyo3(signature = (arguments, frame, splits, streams = false, partitions = None))]
+    #[pyo3(signature = (options, frame, splits = None, threads = 0, streams = false, partitions = None))]
     fn new(
         py: Python<'_>,
-        arguments: Vec<String>,
+        options: BTreeMap<String, Vec<String>>,
         frame: Option<&Frame>,
         splits: Option<Vec<(Rows<'_>, Rows<'_>)>>,
+        threads: usize,
         streams: bool,
         partitions: Option<Described>,
     ) -> PyResult<Self> {
-        let given = |(held_out, unused): (Rows<'_>, Rows<'_>)| {
-            Given::holding_out(held_out.as_array().to_vec()).without(unused.as_array().to_vec())
-        };
-        let (memory, splits) =
-            (frame.map(|frame| frame.0.clone()), splits.map(|all| all.into_iter().map(given).collect()));
-        work(py, 0, |_| {
-            let options = Options::new(&arguments)?;
-            let (limit, given) = (options.run.max_memory(), &options.study);
-            let (study, data) = match &memory {
-                Some(memory) => {
-                    given.load_with(limit, splits, |reading| memory.read(reading, None, false))?
-                }
-                None if streams => given.load_any(limit)?,
-                None => given.load(limit)?,
+        let config = config_from(&options).map_err(|error| raise(py, error))?;
+        let mut analysis = Analysis::new(config).with_spelling(as_keyword);
+        if let Some(frame) = frame {
+            analysis = analysis.with_table(frame.0.clone());
+        }
+        if let Some(splits) = splits {
+            let given = |(held_out, unused): (Rows<'_>, Rows<'_>)| {
+                Given::holding_out(held_out.as_array().to_vec()).without(unused.as_array().to_vec())
             };
-            let with_columns = |partitions: Partitions| {
-                Table::from_rows(partitions.fields.clone(), 0, []).map(|columns| (partitions, columns))
-            };
-            let partitions = partitions.map(Partitions::from).map(with_columns).transpose()?;
-            Ok(Self(Arc::new(Loaded { options, memory, data, study, partitions })))
-        })
+            analysis = analysis.splits(splits.into_iter().map(given).collect());
+        }
+        Ok(Self { analysis, threads, is_whole: !streams, partitions: partitions.map(Partitions::from) })
     }
 
-    /// The guesses that were made, and the warnings from reading, as JSON.
-    fn remarks(&self, py: Python<'_>) -> PyResult<(Vec<String>, String)> {
-        self.work(py, |_| {
-            Ok((foldwise_cli::embed::note_texts(&self.0.data.notes), to_json(&self.0.data.warnings)?))
-        })
+    /// Each guess that was made in reading, and whether it is doubtful.
+    fn notes(&self, py: Python<'_>) -> PyResult<Vec<(String, bool)>> {
+        Ok(self.data(py)?.notes.iter().map(|note| (note.to_string(), note.is_doubtful())).collect())
+    }
+
+    /// The warnings from reading, as JSON.
+    fn warnings(&self, py: Python<'_>) -> PyResult<String> {
+        to_json(&self.data(py)?.warnings).map_err(|error| raise(py, error))
     }
 
     /// The features.
     fn table(&self, py: Python<'_>) -> PyResult<Written> {
-        self.work(py, |_| Written::new(&self.0.data.table))
+        work(py, self.threads, |_| Written::new(&self.analysis.table()?))
     }
 
     /// The name of the id column, if there is one, and each row's id.
-    fn ids(&self) -> (Option<String>, Vec<String>) {
-        let Data { id, table, .. } = &self.0.data;
-        (id.clone(), (0..table.rows()).map(|row| table.id(row)).collect())
+    fn ids(&self, py: Python<'_>) -> PyResult<(Option<String>, Vec<String>)> {
+        let Data { id, table, .. } = &*self.data(py)?;
+        Ok((id.clone(), (0..table.rows()).map(|row| table.id(row)).collect()))
     }
 
     /// Each row's number or the position of its class, and the classes.
-    fn outcome<'py>(&self, py: Python<'py>) -> Option<Coded<'py>> {
-        let (_, outcome) = self.0.data.target.as_ref()?;
-        Some((
-            PyArray1::from_slice(py, outcome.values()),
-            outcome.classes().map(|classes| classes.names().to_vec()),
-        ))
+    fn outcome<'py>(&self, py: Python<'py>) -> PyResult<Option<Coded<'py>>> {
+        Ok(self.data(py)?.target.as_ref().map(|(_, outcome)| {
+            let classes = outcome.classes().map(|classes| classes.names().to_vec());
+            (PyArray1::from_slice(py, outcome.values()), classes)
+        }))
     }
 
-    fn cv(&self, py: Python<'_>, foreign: Foreign) -> PyResult<Run> {
-        self.work(py, |caller| {
-            self.0.options.study.require_target()?;
-            self.with(foreign, caller).cv().map(|run| self.finished(run))
-        })
+    fn cv(&self, py: Python<'_>, foreign: Foreign, progress: Progress) -> PyResult<Run> {
+        self.work(py, foreign, progress, |analysis, _| analysis.cv().map(Run))
     }
 
     /// The most shares that `cv` is worth cutting into, and what each is to be given as its digest.
     fn outline(&self, py: Python<'_>, foreign: Foreign) -> PyResult<(usize, String)> {
-        self.work(py, |caller| {
-            self.0.options.study.require_target()?;
-            Ok((foldwise::internal::most_shares(&self.with(foreign, caller))?, self.0.digest()))
-        })
+        self.work(py, foreign, None, |analysis, _| Ok((analysis.most_shares()?, self.digest()?)))
     }
 
     /// One share of `cv`. A worker runs many tasks at once, so each takes one thread.
@@ -163,74 +158,49 @@ impl Study {
         shares: usize,
     ) -> PyResult<Vec<u8>> {
         work(py, 1, |caller| {
-            if digest != self.0.digest() {
+            if digest != self.digest()? {
                 return Err(Error::new("a worker finds another file at that path")
                     .cure("give the table itself, from `foldwise.read`"));
             }
-            foldwise::internal::share(&self.with(foreign, caller), number, shares)
+            self.connected(foreign, None, &caller).share(number, shares)
         })
     }
 
     fn gather(&self, py: Python<'_>, foreign: Foreign, shares: Vec<PyBackedBytes>) -> PyResult<Run> {
         let shares: Vec<&[u8]> = shares.iter().map(|share| &share[..]).collect();
-        self.work(py, |caller| {
-            foldwise::internal::gather(&self.with(foreign, caller), &shares).map(|run| self.finished(run))
-        })
+        self.work(py, foreign, None, |analysis, _| analysis.gather(&shares).map(Run))
     }
 
     /// The model, and its warnings as JSON. `label_type` is the Python type of its classes.
-    fn fit(&self, py: Python<'_>, label_type: Option<String>) -> PyResult<(Model, String)> {
-        self.work(py, |caller| {
-            let Loaded { options, data, memory, .. } = &*self.0;
-            let mut fit = foldwise::internal::detached(self.with(None, caller))?.fit()?;
-            add_warnings(&mut fit.warnings, data);
-            let origin = Origin {
-                label_type,
-                ..Origin::new(data, &options.study.table.layout.na, options.study.design.seed)
-            };
-            let origin =
-                if memory.is_some() { Origin { input: None, parsed: None, ..origin } } else { origin };
-            Ok((Model::new(fit.output, origin)?, to_json(&fit.warnings)?))
+    #[pyo3(signature = (label_type = None, progress = None))]
+    fn fit(
+        &self,
+        py: Python<'_>,
+        label_type: Option<String>,
+        progress: Progress,
+    ) -> PyResult<(Model, String)> {
+        self.work(py, None, progress, |analysis, _| {
+            let fit = analysis.fit()?;
+            Ok((Model(with_label_type(fit.model, label_type)?), to_json(&fit.report.warnings())?))
         })
     }
 
-    fn prepare(&self, py: Python<'_>, foreign: Foreign) -> PyResult<Prepared> {
-        self.work(py, |caller| {
-            let mut prepared = self.with(foreign, caller).prepare()?;
-            add_warnings(&mut prepared.warnings, &self.0.data);
-            Ok(Prepared(prepared))
-        })
+    fn prepare(&self, py: Python<'_>, foreign: Foreign, progress: Progress) -> PyResult<Prepared> {
+        self.work(py, foreign, progress, |analysis, _| analysis.prepare().map(Prepared))
     }
 
-    fn leaks(&self, py: Python<'_>, foreign: Foreign) -> PyResult<Report> {
-        self.work(py, |caller| {
-            self.0.options.study.require_target()?;
-            let (mut leaks, input) =
-                (foldwise::internal::leaks(&self.with(foreign, caller))?, describe(&self.0.data));
-            add_warnings(&mut leaks.warnings, &self.0.data);
-            Ok((
-                to_json(&leaks)?,
-                plain(&foldwise_report::leaks(&leaks, input)),
-                Some(page::leaks(&leaks, input)),
-            ))
-        })
+    fn leaks(&self, py: Python<'_>, foreign: Foreign, progress: Progress) -> PyResult<Rendered> {
+        self.work(py, foreign, progress, |analysis, _| render(analysis.leaks()?))
     }
 
-    fn inspect(&self, py: Python<'_>, model: &str) -> PyResult<Report> {
-        self.work(py, |_| {
-            let inspected = Inspected::new(&self.0.data, model)?;
-            Ok((to_json(&inspected)?, plain(&inspected.screen()), Some(inspected.page())))
-        })
+    fn inspect(&self, py: Python<'_>, model: &str) -> PyResult<Rendered> {
+        self.work(py, None, None, |analysis, _| render(analysis.inspect(model)?))
     }
 
-    fn probe(&self, py: Python<'_>, function: Py<PyAny>, name: &str) -> PyResult<Report> {
-        self.work(py, |caller| {
-            let (Loaded { options, data, .. }, function) = (&*self.0, Arc::new(function));
-            let (input, study) = (describe(data), options.study.design.for_probe(data)?);
-            let audit = foldwise::internal::probe(&study, input.target, &mut |trial| {
-                answer(&function, trial, &caller)
-            })?;
-            Ok((to_json(&audit)?, plain(&foldwise_report::probed(&audit, input, name)), None))
+    fn probe(&self, py: Python<'_>, function: Py<PyAny>, name: &str) -> PyResult<Rendered> {
+        let function = Arc::new(function);
+        self.work(py, None, None, |analysis, caller| {
+            render(probe(&analysis, name, |trial, _| answer(&function, trial, &caller))?)
         })
     }
 }

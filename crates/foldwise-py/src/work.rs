@@ -7,9 +7,12 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use foldwise::{Error, Result, internal};
+use foldwise::internal::{self, Worded};
+use foldwise::{Error, ErrorKind, Result};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::spelling::as_keyword;
 
 /// How often Python gets to see a Ctrl-C.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -71,8 +74,13 @@ impl Caller {
         code: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = channel();
-        _ = self.0.send(Message::Call(Box::new(move |py| code(py).map(|value| _ = reply.send(value)))));
+        self.start(move |py| code(py).map(|value| _ = reply.send(value)));
         answer.recv().map_err(|_| Error::new("Python raised an exception"))
+    }
+
+    /// The same, without waiting for the code to run.
+    pub fn start(&self, code: impl FnOnce(Python<'_>) -> PyResult<()> + Send + 'static) {
+        _ = self.0.send(Message::Call(Box::new(code)));
     }
 }
 
@@ -82,7 +90,7 @@ pub fn work<T: Send>(
     threads: usize,
     job: impl FnOnce(Caller) -> Result<T> + Send,
 ) -> PyResult<T> {
-    let pool = Pool::take(threads).map_err(|error| raise(py, &error))?;
+    let pool = Pool::take(threads).map_err(|error| raise(py, error))?;
     let ((sender, messages), mut outcome) = (channel(), None);
     let raised = pool.threads.in_place_scope(|scope| {
         scope.spawn(|_| {
@@ -94,8 +102,8 @@ pub fn work<T: Send>(
     pool.put_back();
     match (raised, outcome) {
         (Some(exception), _) => Err(exception),
-        (None, Some(Ok(result))) => result.map_err(|error| raise(py, &error)),
-        (None, panicked) => Err(raise(py, &defect(panicked.and_then(std::result::Result::err)))),
+        (None, Some(Ok(result))) => result.map_err(|error| raise(py, error)),
+        (None, panicked) => Err(raise(py, defect(panicked.and_then(std::result::Result::err)))),
     }
 }
 
@@ -119,12 +127,14 @@ fn defect(panic: Option<Box<dyn Any + Send>>) -> Error {
     let text = panic.as_ref().and_then(|panic| {
         panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str))
     });
-    Error::new(format!("foldwise has a defect: {}", text.unwrap_or("it stopped"))).cure("please report it")
+    Error::new(format!("foldwise has a defect: {}", text.unwrap_or("it stopped")))
+        .with_kind(ErrorKind::Defect)
+        .cure("please report it")
 }
 
 /// The exception for an error.
-pub fn raise(py: Python<'_>, error: &Error) -> PyErr {
-    let error = foldwise::internal::Worded::spelled(error.clone(), foldwise_cli::embed::as_flag);
+pub fn raise(py: Python<'_>, error: Error) -> PyErr {
+    let error = error.spelled(as_keyword);
     let mistake = error.mistake().map(|(text, span)| {
         let width = |part: &str| part.chars().count();
         format!("{text}\n{}{}", " ".repeat(width(&text[..span.start])), "^".repeat(width(&text[span]).max(1)))

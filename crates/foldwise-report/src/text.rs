@@ -1,8 +1,10 @@
 //! Fitting text, the user's included, safely on a line.
 
 use anstyle::Style;
+use foldwise::Message;
 use foldwise::Metric;
 use foldwise::internal::words::{rounded, thousands};
+use foldwise::internal::{Spelling, Worded};
 use textwrap::core::display_width;
 use textwrap::{Options, WordSplitter};
 
@@ -118,4 +120,9 @@ pub fn metric_name(metric: Metric) -> &'static str {
         Metric::Spearman => "Spearman correlation",
         other => other.name(),
     }
+}
+
+/// An option as a face writes it.
+pub(crate) fn option(option: impl Into<Message>, spelling: Spelling) -> String {
+    option.into().spelled(spelling).to_string()
 }

@@ -11,6 +11,7 @@ pub use crate::formula::{
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
 pub use crate::model::{Estimator, Predict};
+pub use crate::pipeline::Abilities;
 pub use crate::score::IntervalMethod;
 pub use crate::table::Labels;
 pub use crate::validate::compare;

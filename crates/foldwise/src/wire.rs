@@ -1,7 +1,7 @@
 //! The form in which work and results pass between processes of one version. It keeps every bit.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Error, Result, VERSION};
 
@@ -16,4 +16,9 @@ pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     body.and_then(|body| rmp_serde::from_slice(body).ok()).ok_or_else(|| {
         Error::new("a worker has another version of foldwise").cure("install the same one everywhere")
     })
+}
+
+/// Reads a number from JSON, which writes null for one that is not finite.
+pub(crate) fn number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Ok(Option::deserialize(deserializer)?.unwrap_or(f64::NAN))
 }

@@ -8,18 +8,6 @@ use std::path::Path;
 
 use imports::{Crate, cycles};
 
-/// Files and folders that may still be part of a circle.
-const NOT_YET_UNTIED: &[&str] = &[
-    "foldwise/src/formula/",
-    "foldwise/src/model/",
-    "foldwise/src/pipeline/",
-    "foldwise/src/validate/",
-    "foldwise-io/src/parameters.rs",
-    "foldwise-io/src/run/",
-    "foldwise-py/src/",
-    "foldwise-cli/src/",
-];
-
 /// Modules that define what their own files share, and also call those files. A use of one of these from
 /// inside its folder is not counted. Every other folder keeps its shared types in a file of their own.
 const SHARED_WITH_THEIR_FOLDER: &[&str] = &[
@@ -80,12 +68,6 @@ fn no_files_use_each_other_in_a_circle() {
             });
         }
         for files in cycles(&graph) {
-            let is_excused = |file: &&str| {
-                NOT_YET_UNTIED.iter().any(|start| format!("{name}/src/{file}").starts_with(start))
-            };
-            if files.iter().all(is_excused) {
-                continue;
-            }
             for file in &files {
                 let used: Vec<_> =
                     graph[*file].iter().filter(|other| files.contains(&other.as_str())).collect();

@@ -135,4 +135,4 @@ def frame(cells: Floats, names: list[str] | None = None) -> _native.Frame:
 
 
 def fit_steps(cells: Floats, steps: str, names: list[str] | None = None) -> _native.Model:
-    return _native.Study([f"--steps={steps}", "--no-checks", "table"], frame(cells, names), None).fit(None)[0]
+    return _native.Study({"steps": [steps], "no_checks": ["true"]}, frame(cells, names)).fit()[0]

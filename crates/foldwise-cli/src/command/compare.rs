@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::Result;
-use foldwise_io::run::SavedRun;
-use foldwise_report::{Comparison, Contender};
+use foldwise::{Metric, Result};
+use foldwise_study::{Contender, SavedRun, compare};
 
 use crate::console;
-use crate::options::{Status, parse_metric};
+use crate::options::Status;
 
 /// Say whether one pipeline really beats another on the same folds
 #[derive(Debug, Args)]
@@ -22,7 +21,7 @@ pub struct Compare {
     runs: Vec<PathBuf>,
     /// The score to compare [default: the first run's main score]
     #[arg(long, value_name = "NAME")]
-    metric: Option<String>,
+    metric: Option<Metric>,
     /// Print the differences as one JSON object
     #[arg(long)]
     json: bool,
@@ -32,23 +31,9 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(&self) -> Result<Status> {
-        let (first, name) = (SavedRun::open(&self.runs[0])?, self.runs[0].display().to_string());
-        let metric = parse_metric("--metric", &self.metric)?.unwrap_or(first.metric);
-        let contender = |path: &PathBuf| {
-            let (saved, run) = (SavedRun::open(path)?, path.display().to_string());
-            let difference = saved
-                .record
-                .less(&first.record, metric)
-                .map_err(|error| error.at(format!("{run} against {name}")))?;
-            Ok(Contender { run, pipeline: saved.pipeline, verdict: difference.verdict(metric), difference })
-        };
-        let comparisons = self.runs[1..].iter().map(contender).collect::<Result<_>>()?;
-        let comparison =
-            Comparison { format: 1, metric, reference: name, pipeline: first.pipeline, comparisons };
-        match self.json {
-            true => console::emit(|out| foldwise_io::run::write_json(out, &comparison))?,
-            false => console::show(&comparison.screen())?,
-        }
+        let open = |path: &PathBuf| Contender::saved(&path.display().to_string(), &SavedRun::open(path)?);
+        let runs = self.runs.iter().map(open).collect::<Result<Vec<_>>>()?;
+        console::present(&compare(&runs, self.metric)?, self.json)?;
         Ok(Status::Done)
     }
 }

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::{Result, Study};
-use foldwise_io::run::{RunFolder, write_json};
+use foldwise::Result;
+use foldwise_io::run::RunFolder;
 use foldwise_report::LINES;
 
 use crate::console;
-use crate::describe::{add_warnings, describe};
-use crate::options::{RunOptions, Status, StudyOptions};
+use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
+use crate::request::{Flags, Request};
 
 /// Cross-validate a pipeline, learning everything afresh inside each fold
 #[derive(Debug, Args)]
@@ -21,7 +21,11 @@ use crate::options::{RunOptions, Status, StudyOptions};
   foldwise cv --config run/study.toml --seed 1")]
 pub struct Cv {
     #[command(flatten)]
-    pub study: StudyOptions,
+    table: TableOptions,
+    #[command(flatten)]
+    design: DesignOptions,
+    #[command(flatten)]
+    pipeline: PipelineOptions,
     /// Keep report.html, the predictions, the folds and every fold's parameters in this folder
     #[arg(long, value_name = "RUN", help_heading = "Run")]
     out: Option<PathBuf>,
@@ -29,22 +33,28 @@ pub struct Cv {
     #[arg(long, help_heading = "Run")]
     json: bool,
     #[command(flatten)]
-    pub run: RunOptions,
+    run: RunOptions,
 }
 
 impl Cv {
     pub fn run(&self) -> Result<Status> {
-        self.study.require_target()?;
-        let folder = self.out.as_ref().map(|out| RunFolder::check(out, self.run.force)).transpose()?;
-        let (mut run, data, noted) = self.study.carry_out(&self.run, Study::cv)?;
-        add_warnings(&mut run.summary.warnings, &data);
-        folder.iter().try_for_each(|folder| self.study.save(folder, &run, &data))?;
-        if self.json {
-            console::emit(|out| write_json(out, &run.summary))?;
-            return Ok(self.run.warn(&run.summary.warnings, usize::MAX));
-        }
-        let screen = foldwise_report::scores(&run.summary, describe(&data));
-        console::show(&screen)?;
-        Ok(self.run.warn(&run.summary.warnings, LINES.saturating_sub(noted + screen.lines().count())))
+        let Self { table, design, pipeline, out, json, run } = self;
+        let request = Flags { table, design, pipeline, run, out, json: *json }.resolve(&[])?;
+        request.run.on_threads(|| cv(&request))
     }
+}
+
+fn cv(request: &Request) -> Result<Status> {
+    let Request { out, run, json, .. } = request;
+    if let Some(out) = out {
+        RunFolder::check(out, run.force)?;
+    }
+    let (validation, note_lines) = request.analyse(|analysis| analysis.cv())?;
+    if let Some(out) = out {
+        validation.save(out, run.force)?;
+    }
+    let report = validation.report();
+    console::present(&report, *json)?;
+    let room = LINES.saturating_sub(note_lines + report.styled().lines().count());
+    Ok(run.warn(report.warnings(), if *json { usize::MAX } else { room }))
 }

@@ -8,9 +8,9 @@ use foldwise::{Error, Fitted, Result};
 use foldwise_io::export::{self, Query};
 use foldwise_io::model;
 use foldwise_io::write::Destination;
+use foldwise_study::internal::default_memory;
 
 use crate::console;
-use crate::memory::default_memory;
 use crate::options::Status;
 
 /// Write a saved pipeline as an ONNX model or a SQL query

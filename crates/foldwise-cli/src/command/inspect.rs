@@ -4,12 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foldwise::{Result, Spec};
-use foldwise_io::run::write_json;
-use foldwise_io::write::Destination;
+use foldwise_study::internal::without_pipeline;
 
-use crate::console;
-use crate::describe::Inspected;
 use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
+use crate::request::Flags;
 
 /// Show each feature's shape, what each transform would do to it, and which steps to use
 ///
@@ -25,9 +23,9 @@ pub struct Inspect {
     table: TableOptions,
     #[command(flatten)]
     design: DesignOptions,
-    /// The model to give advice for, or pca or kmeans
-    #[arg(long, value_name = "TEXT", default_value = Spec::DEFAULT_MODEL, help_heading = "Pipeline")]
-    model: String,
+    /// The model to give advice for, or pca or kmeans [default: ridge]
+    #[arg(long, value_name = "TEXT", help_heading = "Pipeline")]
+    model: Option<String>,
     /// Also write a page that draws each feature before and after each transform
     #[arg(long, value_name = "PAGE.html", help_heading = "Run")]
     out: Option<PathBuf>,
@@ -35,28 +33,18 @@ pub struct Inspect {
     #[arg(long, help_heading = "Run")]
     json: bool,
     #[command(flatten)]
-    pub run: RunOptions,
+    run: RunOptions,
 }
 
 impl Inspect {
-    pub fn run(&self) -> Result<Status> {
-        let out = self
-            .out
-            .as_ref()
-            .map(|out| Destination::check(out, self.run.force, &self.table.inputs()))
-            .transpose()?;
-        let data = self
-            .design
-            .read(self.table.reading(self.run.max_memory()), |options| self.table.read(options))?;
-        self.run.note(&data.notes);
-        let inspected = Inspected::new(&data, &self.model)?;
-        if let Some(out) = out {
-            out.write(|out| out.write_all(inspected.page().as_bytes()))?;
-        }
-        match self.json {
-            true => console::emit(|out| write_json(out, &inspected))?,
-            false => console::show(&inspected.screen())?,
-        }
-        Ok(self.run.warn(&inspected.inspection.warnings, usize::MAX))
+    /// The file may hold any of `other_keys`.
+    pub fn run(&self, other_keys: &[&str]) -> Result<Status> {
+        let Self { table, design, model, out, json, run } = self;
+        let mut request = Flags { table, design, pipeline: (), run, out, json: *json }.resolve(other_keys)?;
+        let model = model.clone().or(request.config.model.clone());
+        let model = model.as_deref().unwrap_or(Spec::DEFAULT_MODEL);
+        request.config = without_pipeline(request.config);
+        let inspect = || request.report_with_page(request.out.as_deref(), |analysis| analysis.inspect(model));
+        request.run.on_threads(inspect)
     }
 }

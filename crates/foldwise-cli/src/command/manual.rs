@@ -1,12 +1,12 @@
 //! `foldwise completions` and `foldwise man`, which are written from the options' own help.
 
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 use foldwise::internal::words::{quoted, suggest};
 use foldwise::{Error, Result};
 
+use crate::console;
 use crate::options::Status;
-use crate::{Cli, console};
 
 /// Print a script that completes foldwise's commands and options in a shell
 #[derive(Debug, Args)]
@@ -19,10 +19,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(&self) -> Result<Status> {
+    pub fn run(&self, mut program: clap::Command) -> Result<Status> {
         // The generator panics if it cannot write, as on a closed pipe.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "foldwise", &mut script);
+        clap_complete::generate(self.shell, &mut program, "foldwise", &mut script);
         console::emit(|out| out.write_all(&script)).map(|()| Status::Done)
     }
 }
@@ -38,8 +38,8 @@ pub struct Man {
 }
 
 impl Man {
-    pub fn run(&self) -> Result<Status> {
-        let mut program = Cli::command().disable_help_subcommand(true);
+    pub fn run(&self, program: clap::Command) -> Result<Status> {
+        let mut program = program.disable_help_subcommand(true);
         program.build();
         let command = match &self.command {
             None => &program,

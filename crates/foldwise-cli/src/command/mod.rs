@@ -17,10 +17,7 @@ mod verify;
 
 use clap::Subcommand;
 use foldwise::Result;
-use foldwise::internal::audit::Audit;
-use foldwise_io::run::write_json;
 
-use crate::console;
 use crate::options::Status;
 
 #[derive(Debug, Subcommand)]
@@ -43,33 +40,29 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(&self) -> Result<Status> {
+    /// `program` describes every command, for the few that need to know the others.
+    pub fn run(&self, program: fn() -> clap::Command) -> Result<Status> {
         match self {
-            Self::Cv(cv) => cv.run.on_threads(|| cv.run()),
+            Self::Cv(cv) => cv.run(),
             Self::Params(params) => params.run(),
             Self::Compare(compare) => compare.run(),
-            Self::Prepare(prepare) => prepare.run.on_threads(|| prepare.run()),
-            Self::Fit(fit) => fit.run.on_threads(|| fit.run()),
+            Self::Prepare(prepare) => prepare.run(),
+            Self::Fit(fit) => fit.run(),
             Self::Predict(predict) => predict.new.run.on_threads(|| predict.run()),
             Self::Transform(transform) => transform.new.run.on_threads(|| transform.run()),
             Self::Export(export) => export.run(),
-            Self::Inspect(inspect) => inspect.run.on_threads(|| inspect.run()),
-            Self::Leaks(leaks) => leaks.run.on_threads(|| leaks.run()),
+            // One file serves every command, and these two pass over the keys that they have no use for.
+            Self::Inspect(inspect) => inspect.run(&every_flag(&program())),
+            Self::Probe(probe) => probe.run(&every_flag(&program())),
+            Self::Leaks(leaks) => leaks.run(),
             Self::Verify(verify) => verify.run.on_threads(|| verify.run()),
-            Self::Probe(probe) => probe.run.on_threads(|| probe.run()),
             Self::Explain(explain) => explain.run(),
-            Self::Completions(completions) => completions.run(),
-            Self::Man(man) => man.run(),
+            Self::Completions(completions) => completions.run(program()),
+            Self::Man(man) => man.run(program()),
         }
     }
 }
 
-/// Prints an audit, and gives the exit status that it calls for.
-fn conclude(audit: &Audit, json: bool, screen: impl FnOnce() -> String) -> Result<Status> {
-    if json {
-        console::emit(|out| write_json(out, audit))?
-    } else {
-        console::show(&screen())?
-    }
-    Ok(if audit.passed { Status::Done } else { Status::CheckFailed })
+fn every_flag(program: &clap::Command) -> Vec<&str> {
+    program.get_subcommands().flat_map(clap::Command::get_arguments).filter_map(clap::Arg::get_long).collect()
 }

@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use clap::Args;
 use foldwise::Result;
 use foldwise_io::parameters::{Filter, Parameters};
+use foldwise_io::run::PARAMETER_COLUMNS;
 use foldwise_io::write::CsvWriter;
+use foldwise_study::internal::default_memory;
 
 use crate::console;
-use crate::memory::default_memory;
 use crate::options::Status;
 
 /// Print what a run's folds, or a saved model, learned, as CSV
@@ -46,7 +47,7 @@ impl Params {
         let mut read = Ok(());
         console::emit(|out| {
             let (mut csv, mut written) = (CsvWriter::new(out, b','), io::Result::Ok(()));
-            csv.texts(Parameters::NAMES)?.end_row()?;
+            csv.texts(PARAMETER_COLUMNS)?.end_row()?;
             read = parameters.visit(|row| {
                 if filter.keeps(&row) {
                     written = csv.texts(row.texts).and_then(|csv| csv.number(row.value)?.end_row());

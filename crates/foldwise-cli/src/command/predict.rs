@@ -1,14 +1,14 @@
 //! `foldwise predict`.
 
 use clap::Args;
-use foldwise::{Design, Error, Fitted, Result, Table};
-use foldwise_io::read;
-use foldwise_io::run::write_json;
+use foldwise::{Metric, Result, Table};
 use foldwise_io::write::Output;
+use foldwise_study::internal::{NewData, Purpose, Scored};
 
 use crate::console;
-use crate::describe::{add_warnings, describe};
-use crate::options::{NewData, Status, parse_metric};
+use crate::destinations::Destinations;
+use crate::options::{NewRows, Status};
+use crate::spelling::as_flag;
 
 /// Predict new rows with a saved model, as CSV
 #[derive(Debug, Args)]
@@ -18,7 +18,7 @@ use crate::options::{NewData, Status, parse_metric};
   foldwise predict model.json test.gct --samples test.cls --target class --out predictions.parquet")]
 pub struct Predict {
     #[command(flatten)]
-    pub new: NewData,
+    pub new: NewRows,
     /// Split two classes at this probability of the positive one [default: as in training]
     #[arg(long, value_name = "P", help_heading = "Scores")]
     threshold: Option<f64>,
@@ -30,7 +30,7 @@ pub struct Predict {
     json: bool,
     /// The main score
     #[arg(long, value_name = "NAME", requires = "target", help_heading = "Scores")]
-    metric: Option<String>,
+    metric: Option<Metric>,
     /// Count rows with one value in this column as one subject in the intervals
     #[arg(long, value_name = "COL", requires = "target", help_heading = "Scores")]
     group: Option<String>,
@@ -43,48 +43,50 @@ pub struct Predict {
         help_heading = "Scores"
     )]
     group_pattern: Option<String>,
-    /// The seed of the bootstrap behind the intervals
-    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Scores")]
-    seed: u64,
+    /// The seed of the bootstrap behind the intervals [default: 0]
+    #[arg(long, value_name = "N", help_heading = "Scores")]
+    seed: Option<u64>,
 }
 
 impl Predict {
     pub fn run(&self) -> Result<Status> {
-        let (new, to) = (&self.new, self.new.destinations()?);
-        let metric = parse_metric("--metric", &self.metric)?;
-        let (fitted, origin) = new.open()?;
-        let saved = (self.threshold.into_iter().try_fold(fitted, Fitted::with_threshold)?, origin);
-        let (fitted, fields) = (&saved.0, saved.0.predict_needs().map_err(|error| new.in_model(error))?);
-        if self.target.is_none() {
-            let apply =
-                |table: &Table| fitted.predict(table).map(|made| (made.output, made.warnings, made.shift));
-            let warnings =
-                new.convert((&saved, &fields), &to, apply, |table, made| Output::Predictions(table, made))?;
-            return Ok(new.run.warn(&warnings, usize::MAX));
+        let to = self.new.destinations()?;
+        let mut config = self.new.config()?;
+        config.target = self.target.clone();
+        config.group = self.group.clone();
+        config.group_pattern = self.group_pattern.clone();
+        config.metric = self.metric;
+        config.seed = self.seed;
+        let mut model = self.new.open(&config)?;
+        if let Some(threshold) = self.threshold {
+            model = model.with_threshold(threshold)?;
         }
-        let (target, group, group_pattern) =
-            (self.target.clone(), self.group.clone(), self.group_pattern.clone());
-        let roles = read::Options { target, group, group_pattern, ..new.reading() };
-        let data = new.read(&saved, &fields, roles)?;
-        let mut predicted = fitted.predict(&data.table).map_err(|error| new.in_data(error))?;
-        add_warnings(&mut predicted.warnings, &data);
+        let new =
+            NewData::new(&model, &config, Purpose::Predict).map_err(|error| self.new.blame_model(error))?;
+        if self.target.is_some() {
+            return self.score(&new, &to);
+        }
+        let apply = |table: &Table| {
+            model.fitted().predict(table).map(|made| (made.output, made.warnings, made.shift))
+        };
+        let warnings = self.new.convert(&new, &to, apply, |table, made| Output::Predictions(table, made))?;
+        Ok(self.new.run.warn(&warnings, usize::MAX))
+    }
 
-        let design = data.groups.clone().into_iter().fold(Design::default().seed(self.seed), Design::groups);
-        let (_, truth) = data.target.as_ref().ok_or_else(|| Error::new("the target was not read"))?;
-        let summary = fitted
-            .score(&data.table, &predicted, truth, &design, metric)
-            .map_err(|error| new.in_data(error))?;
+    fn score(&self, new: &NewData<'_>, to: &Destinations) -> Result<Status> {
+        let data = new.read()?;
+        self.new.run.note(&data.notes);
+        let Scored { table, predicted, report } = new.score(data, as_flag)?;
         to.write_shift(predicted.shift.as_ref())?;
         if to.table.is_some() || !self.json {
-            to.write(Output::Predictions(&data.table, &predicted.output))?;
+            to.write(Output::Predictions(&table, &predicted.output))?;
         }
-        let screen = foldwise_report::scores(&summary, describe(&data));
-        match (self.json, to.table) {
-            (true, _) => console::emit(|out| write_json(out, &summary))?,
-            (false, Some(_)) => console::show(&screen)?,
+        if to.table.is_some() || self.json {
+            console::present(&report, self.json)?;
+        } else {
             // Standard output holds the predictions, and must stay one table.
-            (false, None) => console::say(&screen),
+            console::say(report.styled());
         }
-        Ok(new.run.warn(&summary.warnings, usize::MAX))
+        Ok(self.new.run.warn(report.warnings(), usize::MAX))
     }
 }

@@ -7,9 +7,8 @@ use foldwise::{Error, Result};
 use foldwise_io::read::{Note, NoteKind};
 use foldwise_io::run::RunFolder;
 
-use crate::console::{self, Progress};
-use crate::describe::{add_warnings, describe};
-use crate::options::{RunOptions, Status, StudyOptions};
+use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
+use crate::request::{Flags, Request};
 
 /// Write each fold's transformed training and held-out tables, for a model in R or elsewhere
 ///
@@ -21,7 +20,11 @@ use crate::options::{RunOptions, Status, StudyOptions};
   foldwise prepare --config run/study.toml --out folds")]
 pub struct Prepare {
     #[command(flatten)]
-    study: StudyOptions,
+    table: TableOptions,
+    #[command(flatten)]
+    design: DesignOptions,
+    #[command(flatten)]
+    pipeline: PipelineOptions,
     /// The folder for repeat-R/fold-F/training.csv and held-out.csv
     #[arg(long, value_name = "DIR", required_unless_present = "config", help_heading = "Run")]
     out: Option<PathBuf>,
@@ -29,40 +32,27 @@ pub struct Prepare {
     #[arg(long, help_heading = "Run")]
     json: bool,
     #[command(flatten)]
-    pub run: RunOptions,
+    run: RunOptions,
 }
 
 impl Prepare {
     pub fn run(&self) -> Result<Status> {
-        let no_out = || Error::new("the tables have nowhere to go").cure("name a folder with --out");
-        let out = self.out.as_ref().ok_or_else(no_out)?;
-        let folder = RunFolder::check(out, self.run.force)?;
-        let (study, mut data) = self.study.load(self.run.max_memory())?;
-        if self.study.target_steps.is_some() {
-            let remark =
-                foldwise::message!("wrote the target without its {}", foldwise::internal::Key::TargetSteps);
-            data.notes.push(Note::new(NoteKind::Remark, remark));
-        }
-        self.run.note(&data.notes);
-        let progress = Progress::new(self.run.quiet);
-        let mut prepared = study.on_progress(progress.reporter()).prepare()?;
-        drop(progress);
-        add_warnings(&mut prepared.warnings, &data);
-        folder.save_prepared(&prepared, &data, &self.study.record(&data, &prepared.design, None)?)?;
-
-        if self.json {
-            let json = serde_json::json!({
-                "format": 1, "rows": prepared.table.rows(), "features": prepared.table.width(),
-                "steps": prepared.spec.steps(), "design": prepared.design, "warnings": prepared.warnings,
-            });
-            console::emit(|out| writeln!(out, "{json:#}"))?;
-        } else {
-            console::show(&foldwise_report::prepared(
-                &prepared,
-                describe(&data),
-                &out.display().to_string(),
-            ))?;
-        }
-        Ok(self.run.warn(&prepared.warnings, usize::MAX))
+        let Self { table, design, pipeline, out, json, run } = self;
+        let request = Flags { table, design, pipeline, run, out, json: *json }.resolve(&[])?;
+        request.run.on_threads(|| prepare(&request))
     }
+}
+
+fn prepare(request: &Request) -> Result<Status> {
+    let no_out = || Error::new("the tables have nowhere to go").cure("name a folder with --out");
+    let out = request.out.as_ref().ok_or_else(no_out)?;
+    RunFolder::check(out, request.run.force)?;
+    let (preparation, _) = request.analyse(|analysis| analysis.prepare())?;
+    if request.config.target_steps.is_some() {
+        request.run.note(&[Note::new(NoteKind::Remark, "wrote the target without its --target-steps")]);
+    }
+    preparation.save(out, request.run.force)?;
+    let folder = out.display().to_string();
+    let tables = format!("{}/repeat-R/fold-F/training.csv and held-out.csv", folder.trim_end_matches('/'));
+    request.conclude_saved(&preparation.report(), &tables)
 }

@@ -5,9 +5,12 @@ use std::time::Duration;
 use clap::Args;
 use foldwise::Result;
 use foldwise_io::probe::Script;
+use foldwise_study::internal::{default_memory, probe, without_pipeline};
 
-use crate::describe::describe;
 use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
+use crate::request::Flags;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Test a script in any language for leaks, from outside
 ///
@@ -25,9 +28,9 @@ pub struct Probe {
     /// The command. It is split into words as a shell would, and run without one
     #[arg(long = "run", value_name = "'CMD {in} {out}'")]
     command: String,
-    /// Stop a run of the script after this long
-    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = parse_seconds)]
-    timeout: Duration,
+    /// Stop a run of the script after this long [default: 300]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
     #[command(flatten)]
     table: TableOptions,
     #[command(flatten)]
@@ -36,7 +39,7 @@ pub struct Probe {
     #[arg(long, help_heading = "Run")]
     json: bool,
     #[command(flatten)]
-    pub run: RunOptions,
+    run: RunOptions,
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
@@ -47,17 +50,22 @@ fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 impl Probe {
-    pub fn run(&self) -> Result<Status> {
-        let limit = self.run.max_memory();
-        let script = Script::new(&self.command, self.timeout, limit)?;
-        let data = self.design.read(self.table.reading(limit), |options| self.table.read(options))?;
-        self.run.note(&data.notes);
-        let (warned, input) = (self.run.warn(&data.warnings, usize::MAX), describe(&data));
-        let audit = foldwise::internal::probe(&self.design.for_probe(&data)?, input.target, &mut |trial| {
-            script.run(trial, input.target)
-        })?;
-        let status =
-            super::conclude(&audit, self.json, || foldwise_report::probed(&audit, input, &self.command))?;
-        Ok(status.max(warned))
+    /// The file may hold any of `other_keys`.
+    pub fn run(&self, other_keys: &[&str]) -> Result<Status> {
+        let Self { command, timeout, table, design, json, run } = self;
+        let flags = Flags { table, design, pipeline: (), run, out: &None, json: *json };
+        let mut request = flags.resolve(other_keys)?;
+        request.config = without_pipeline(request.config);
+        let timeout = match (timeout, &request.file) {
+            (None, Some(file)) => file.other("timeout", parse_seconds)?,
+            _ => *timeout,
+        };
+        let limit = request.config.max_memory.unwrap_or_else(default_memory);
+        let script = Script::new(command, timeout.unwrap_or(DEFAULT_TIMEOUT), limit)?;
+        request.run.on_threads(|| {
+            request.report_with_page(None, |analysis| {
+                probe(&analysis, command, |trial, target| script.run(trial, target))
+            })
+        })
     }
 }

@@ -3,8 +3,9 @@
 use clap::Args;
 use foldwise::{Field, Result, Table};
 use foldwise_io::write::{Output, check_beside_ids};
+use foldwise_study::internal::{NewData, Purpose};
 
-use crate::options::{NewData, Status};
+use crate::options::{NewRows, Status};
 
 /// Apply a saved pipeline's steps to new rows, as CSV
 #[derive(Debug, Args)]
@@ -16,29 +17,25 @@ pub struct Transform {
     #[arg(long)]
     inverse: bool,
     #[command(flatten)]
-    pub new: NewData,
+    pub new: NewRows,
 }
 
 impl Transform {
     pub fn run(&self) -> Result<Status> {
-        let (new, to) = (&self.new, self.new.destinations()?);
-        let mut saved = new.open()?;
-        if self.inverse {
-            // The input is foldwise's own output, in which a marker such as -1 is a real value.
-            saved.1 = Default::default();
-        }
-        let fields = if self.inverse { saved.0.outputs() } else { saved.0.transform_needs() };
-        check_beside_ids(
-            if self.inverse { saved.0.inputs() } else { saved.0.outputs() }.iter().map(Field::name),
-        )
-        .map_err(|error| new.in_model(error))?;
+        let to = self.new.destinations()?;
+        let config = self.new.config()?;
+        let model = self.new.open(&config)?;
+        let fitted = model.fitted();
+        let written = if self.inverse { fitted.inputs() } else { fitted.outputs() };
+        check_beside_ids(written.iter().map(Field::name)).map_err(|error| self.new.blame_model(error))?;
+
+        let purpose = if self.inverse { Purpose::Inverse } else { Purpose::Transform };
         let apply = |table: &Table| match self.inverse {
-            true => saved.0.inverse(table).map(|table| (table, Vec::new(), None)),
-            false => {
-                saved.0.transform(table).map(|applied| (applied.output, applied.warnings, applied.shift))
-            }
+            true => fitted.inverse(table).map(|table| (table, Vec::new(), None)),
+            false => fitted.transform(table).map(|applied| (applied.output, applied.warnings, applied.shift)),
         };
-        let warnings = new.convert((&saved, &fields), &to, apply, |_, output| Output::Table(output))?;
-        Ok(new.run.warn(&warnings, usize::MAX))
+        let new = NewData::new(&model, &config, purpose)?;
+        let warnings = self.new.convert(&new, &to, apply, |_, output| Output::Table(output))?;
+        Ok(self.new.run.warn(&warnings, usize::MAX))
     }
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise::{Error, Result};
-use foldwise_io::run::Claimed;
+use foldwise::Result;
+use foldwise_study::SavedRun;
 
-use crate::console::Progress;
-use crate::options::{RunOptions, Status, StudyOptions};
+use crate::monitor::Monitor;
+use crate::options::{RunOptions, Status};
 
 /// Work a run out again from its input, and test the guarantee on it
 ///
@@ -37,40 +37,13 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(&self) -> Result<Status> {
-        let (claimed, limit) = (Claimed::open(&self.folder)?, self.run.max_memory());
-        let options = self.relocated(crate::study_in(&claimed.study())?)?;
-        let progress = Progress::new(self.run.quiet);
-        let audit = match options.load(limit) {
-            Ok((study, data)) => claimed.verify(&study.on_progress(progress.reporter()), &data),
-            Err(error) => claimed.unreadable(
-                options.table.data()?,
-                options.table.layout.samples.as_deref(),
-                limit,
-                error,
-            ),
-        }?;
-        drop(progress);
-        super::conclude(&audit, self.json, || {
-            foldwise_report::verified(&audit, &self.folder.display().to_string())
-        })
-    }
-
-    /// The study's options, with its files where they are now.
-    fn relocated(&self, mut options: StudyOptions) -> Result<StudyOptions> {
-        let find = |recorded: &mut Option<PathBuf>, given: &Option<PathBuf>, option: &str| {
-            let Some(path) = recorded.as_mut().filter(|path| given.is_some() || !path.exists()) else {
-                return Ok(());
-            };
-            let beside =
-                self.data.as_ref().zip(path.file_name()).map(|(data, name)| data.with_file_name(name));
-            *path = given.clone().or(beside.filter(|beside| beside.exists())).ok_or_else(|| {
-                Error::new(format!("the run read {}, which is not there", path.display()))
-                    .cure(format!("say where it is now with {option}"))
-            })?;
-            Ok::<_, Error>(())
-        };
-        find(&mut options.table.data, &self.data, "--data")?;
-        find(&mut options.table.layout.samples, &self.samples, "--samples")?;
-        Ok(options)
+        let saved = SavedRun::open(&self.folder)?;
+        let mut config = saved.relocated_config(self.data.as_deref(), self.samples.as_deref())?;
+        config.max_memory = self.run.max_memory;
+        let monitor = Monitor::new(self.run.quiet);
+        // The run's author has seen the notes on reading, and its options now settle most of them.
+        let report = monitor.analysis(config).on_notes(|_| {}).verify(&saved)?;
+        drop(monitor);
+        self.run.conclude(&report, self.json)
     }
 }

@@ -1,9 +1,9 @@
 //! The options that say how a file is laid out and written. Training data and new data share them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use foldwise_io::read::{self, Axis, DateOrder, Decimal, Delimiter, Form};
+use foldwise_study::{Axis, DateOrder, Decimal, Delimiter};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Default, Args, Serialize)]
@@ -11,10 +11,11 @@ use serde::Serialize;
 pub struct LayoutOptions {
     /// More text that means a missing cell; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Table")]
-    pub na: Vec<String>,
+    na: Vec<String>,
 
     /// A table about the samples, joined by id. Its columns are features only if --features names them
     #[arg(long, value_name = "SHEET", help_heading = "Layout")]
+    #[serde(skip)]
     pub samples: Option<PathBuf>,
     /// Which way the samples run [default: as the format or the sheet shows, else rows]
     #[arg(long, value_name = "rows|columns", help_heading = "Layout")]
@@ -53,53 +54,3 @@ pub struct LayoutOptions {
 }
 
 const GUESSES: &str = "Overruling a guess";
-
-impl LayoutOptions {
-    /// These options as the reader takes them.
-    pub fn reading(&self, max_memory: usize) -> read::Options {
-        let Self {
-            na,
-            samples,
-            samples_in,
-            date_order,
-            sheet,
-            layer,
-            encoding,
-            delimiter,
-            decimal,
-            header_row,
-            ..
-        } = self.clone();
-        let form = Form { sheet, layer, encoding, delimiter, decimal, header_row };
-        let samples_form = Form {
-            sheet: self.samples_sheet.clone(),
-            delimiter: self.samples_delimiter,
-            header_row: self.samples_header_row,
-            ..Form::default()
-        };
-        read::Options {
-            na,
-            samples,
-            samples_in,
-            date_order,
-            form,
-            samples_form,
-            max_memory,
-            ..Default::default()
-        }
-    }
-
-    /// Those that outlast a copy of the table: a model that is fitted from it needs the markers for new data.
-    pub fn for_copy(&self) -> Self {
-        Self { na: self.na.clone(), ..Self::default() }
-    }
-
-    /// These options as they hold in any directory.
-    pub fn resolved(&self) -> Self {
-        Self { samples: self.samples.as_deref().map(absolute), ..self.clone() }
-    }
-}
-
-pub(super) fn absolute(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}

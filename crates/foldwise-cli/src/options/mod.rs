@@ -1,14 +1,14 @@
-//! Options that several commands share.
+//! Flags that several commands share. Those of a study serialize under its keys, and hold no default.
 
 mod design;
 mod layout;
 mod new_data;
+mod pipeline;
 mod run;
-mod study;
 mod table;
 
 pub use design::DesignOptions;
-pub use new_data::NewData;
-pub use run::{RunOptions, Status};
-pub use study::{StudyOptions, parse_metric};
+pub use new_data::NewRows;
+pub use pipeline::PipelineOptions;
+pub use run::{RunOptions, Status, parse_threads};
 pub use table::TableOptions;

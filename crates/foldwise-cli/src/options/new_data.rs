@@ -3,19 +3,21 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use foldwise::internal::Worded;
 use foldwise::internal::words::thousands;
-use foldwise::{Error, Field, Fitted, Result, Shift, Table, Warning};
-use foldwise_io::model::{self, Origin};
-use foldwise_io::read::{self, Data, Expected, Parts};
+use foldwise::{Error, Result, Shift, Table, Warning, message};
+use foldwise_io::read::Data;
 use foldwise_io::write::Output;
+use foldwise_study::internal::{NewData, config_from, default_memory, open_model};
+use foldwise_study::{Model, StudyConfig};
 
-use super::RunOptions;
 use super::layout::LayoutOptions;
-use crate::describe::add_warnings;
+use super::run::RunOptions;
 use crate::destinations::Destinations;
+use crate::spelling::as_flag;
 
 #[derive(Debug, Args)]
-pub struct NewData {
+pub struct NewRows {
     /// A model saved by `foldwise fit`
     #[arg(value_name = "MODEL.json")]
     model: PathBuf,
@@ -46,77 +48,66 @@ pub struct NewData {
     pub run: RunOptions,
 }
 
-impl NewData {
-    pub fn open(&self) -> Result<(Fitted, Origin)> {
-        let (fitted, origin) = model::open(&self.model, self.run.max_memory())?;
-        Ok((if self.no_checks { fitted.without_checks() } else { fitted }, origin))
+impl NewRows {
+    /// How to read the new rows. A command adds the roles of its own.
+    pub fn config(&self) -> Result<StudyConfig> {
+        let mut config = config_from(&self.layout)?;
+        config.data = Some(self.data.clone());
+        config.samples = self.layout.samples.clone();
+        config.id = self.id.clone();
+        config.features = self.features.clone();
+        config.categorical = self.categorical.clone();
+        config.max_memory = Some(self.run.max_memory.unwrap_or_else(default_memory));
+        Ok(config)
     }
 
-    /// The options for reading the new rows. A command adds the roles of its own.
-    pub fn reading(&self) -> read::Options {
-        let (id, features, categorical) = (self.id.clone(), self.features.clone(), self.categorical.clone());
-        read::Options { id, features, categorical, ..self.layout.reading(self.run.max_memory()) }
-    }
-
-    /// Reads `fields` from the new rows. The training table settles only what they leave open.
-    pub fn read(
-        &self,
-        saved: &(Fitted, Origin),
-        fields: &[Field],
-        mut options: read::Options,
-    ) -> Result<Data> {
-        options.na.extend_from_slice(&saved.1.na);
-        let data = read::read(&self.data, &options, Some(expected(saved, fields)))?;
-        self.run.note(&data.notes);
-        Ok(data)
+    pub fn open(&self, config: &StudyConfig) -> Result<Model> {
+        let model = open_model(&self.model, config.max_memory.unwrap_or(usize::MAX))?;
+        Ok(if self.no_checks { model.without_checks() } else { model })
     }
 
     /// Writes what `apply` makes of the new rows, a part at a time if they are many. Returns the warnings.
     pub fn convert<T>(
         &self,
-        (saved, fields): (&(Fitted, Origin), &[Field]),
+        new: &NewData<'_>,
         to: &Destinations,
-        apply: impl Fn(&Table) -> Result<Made<T>>,
+        apply: impl Fn(&Table) -> Result<Converted<T>>,
         output: for<'a> fn(&'a Table, &'a T) -> Output<'a>,
     ) -> Result<Vec<Warning>> {
-        let (mut options, mut warnings, mut rows) = (self.reading(), Vec::<Warning>::new(), 0);
-        options.na.extend_from_slice(&saved.1.na);
         // The shift report sets each row beside all the others.
-        let (parts, is_whole): (Box<dyn Iterator<Item = Result<Data>>>, _) = match to.shift {
-            Some(_) => (
-                Box::new([read::read(&self.data, &options, Some(expected(saved, fields)))].into_iter()),
-                true,
-            ),
-            None => Parts::open(&self.data, &options, expected(saved, fields)).map(|parts| {
-                let is_whole = parts.is_whole();
-                (Box::new(parts) as _, is_whole)
-            })?,
+        let (is_whole, parts): (_, Box<dyn Iterator<Item = Result<Data>>>) = if to.shift.is_some() {
+            (true, Box::new([new.read()].into_iter()))
+        } else {
+            let parts = new.parts()?;
+            (parts.is_whole(), Box::new(parts))
         };
+        let mut warnings: Vec<Warning> = Vec::new();
+        let mut rows = 0;
         let results = parts.map(|data| {
             let data = data?;
-            self.run.note(if rows == 0 { &data.notes } else { &[] });
-            let (result, mut found, shift) = apply(&data.table).map_err(|error| self.in_data(error))?;
+            if rows == 0 {
+                self.run.note(&data.notes);
+            }
+            let (result, mut found, shift) = apply(&data.table).map_err(|error| new.blame(error))?;
             to.write_shift(shift.as_ref())?;
-            add_warnings(&mut found, &data);
-            let place =
-                format!("First in rows {} to {}: ", thousands(rows + 1), thousands(rows + data.table.rows()));
+            found.extend(data.warnings);
             found.retain(|new| warnings.iter().all(|old| old.code != new.code));
-            found.iter_mut().filter(|_| !is_whole).for_each(|warning| warning.message.insert_str(0, &place));
+            if !is_whole {
+                let span = format!("{} to {}", thousands(rows + 1), thousands(rows + data.table.rows()));
+                found.reword(&|text| *text = message!("First in rows {}: {}", &span, text.clone()));
+            }
             warnings.extend(found);
             rows += data.table.rows();
             Ok((data.table, result))
         });
         to.write_each(results, |writer, (table, result)| writer.add(output(table, result)))?;
         warnings.sort_by_key(|warning| warning.code);
-        Ok(warnings)
+        Ok(warnings.spelled(as_flag))
     }
 
-    pub fn in_model(&self, error: Error) -> Error {
+    /// Names the model's file as the place of an error.
+    pub fn blame_model(&self, error: Error) -> Error {
         error.at(self.model.display().to_string())
-    }
-
-    pub fn in_data(&self, error: Error) -> Error {
-        error.at(read::shown(&self.data))
     }
 
     /// Where the results are to go, checked before any work is done.
@@ -128,9 +119,4 @@ impl NewData {
 }
 
 /// What is made of some rows, with its warnings and how far they lie from the training rows.
-pub type Made<T> = (T, Vec<Warning>, Option<Shift>);
-
-fn expected<'a>((fitted, origin): &'a (Fitted, Origin), fields: &'a [Field]) -> Expected<'a> {
-    let form = origin.parsed.as_ref().map(|parsed| &parsed.form);
-    Expected { fields, id: origin.id.as_deref(), classes: fitted.classes(), form }
-}
+pub type Converted<T> = (T, Vec<Warning>, Option<Shift>);

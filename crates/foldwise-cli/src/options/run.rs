@@ -1,35 +1,38 @@
 //! Options about how a command runs, which change no result.
 
 use clap::Args;
+use foldwise::internal::Worded;
 use foldwise::{Error, Result, Warning};
+use foldwise_study::internal::parse_size;
+use foldwise_study::{Note, Report};
 
 use crate::console;
-use crate::memory::default_memory;
+use crate::spelling::as_flag;
 
-const MOST_THREADS: i64 = 1_024;
+const MOST_THREADS: usize = 1_024;
 
 /// How a command that ran to its end exits.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Done = 0,
     CheckFailed = 1,
 }
 
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Run")]
 pub struct RunOptions {
     /// Replace an earlier result
     #[arg(long)]
     pub force: bool,
     /// The number of threads; results do not depend on it [default: one a core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_THREADS))]
-    threads: Option<u16>,
+    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    pub threads: Option<usize>,
     /// Work in chunks, or else refuse, if a table or matrix is larger than this, such as 4G [default: 80% of free memory]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
-    max_memory: Option<usize>,
+    pub max_memory: Option<usize>,
     /// Exit with status 1 if there is any warning
     #[arg(long)]
-    strict: bool,
+    pub strict: bool,
     /// Print no notes, warnings or progress
     #[arg(long, short)]
     pub quiet: bool,
@@ -38,68 +41,36 @@ pub struct RunOptions {
 impl RunOptions {
     /// Does `work` on as many threads as were asked for.
     pub fn on_threads<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads()).build();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0)).build();
         pool.map_err(|error| {
             Error::new(format!("cannot start threads: {error}")).cure("give fewer --threads")
         })?
         .install(work)
     }
 
-    /// 0 for one a core.
-    pub fn threads(&self) -> usize {
-        self.threads.map_or(0, usize::from)
-    }
-
-    pub fn max_memory(&self) -> usize {
-        self.max_memory.unwrap_or_else(default_memory)
-    }
-
-    /// Prints the guesses that were made, and returns how many lines they took.
-    pub fn note(&self, notes: &[foldwise_io::read::Note]) -> usize {
-        let text = if self.quiet {
-            String::new()
-        } else {
-            foldwise_report::notes(&crate::spelling::note_texts(notes))
-        };
-        console::say(&text);
-        text.lines().count()
+    pub fn note(&self, notes: &[Note]) {
+        if !self.quiet {
+            console::say(&foldwise_report::notes(&notes.to_vec().spelled(as_flag)));
+        }
     }
 
     /// Prints the warnings in at most `lines` lines, and gives the exit status that they call for.
     pub fn warn(&self, warnings: &[Warning], lines: usize) -> Status {
         if !self.quiet {
-            console::say(&foldwise_report::warnings(
-                &foldwise::internal::Worded::spelled(warnings.to_vec(), crate::spelling::as_flag),
-                lines,
-            ));
+            console::say(&foldwise_report::warnings(warnings, lines, as_flag));
         }
         if self.strict && !warnings.is_empty() { Status::CheckFailed } else { Status::Done }
     }
-}
 
-/// `500M`, `4GB` or `2GiB`. Only the last kind counts in powers of 1,024.
-fn parse_size(text: &str) -> Result<usize, String> {
-    let lower = text.trim().to_lowercase();
-    let number = lower.trim_end_matches(|c: char| c.is_ascii_alphabetic());
-    let unit = lower[number.len()..].trim_end_matches('b');
-    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000_f64), |prefix| (prefix, 1024.0));
-    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
-    match (number.trim().parse::<f64>(), power) {
-        (Ok(number), Some(power)) if number > 0.0 => Ok((number * base.powi(power as i32)) as usize),
-        _ => Err("write a size such as 500M or 4G".to_owned()),
+    /// Prints a result and its warnings, and gives the exit status that they call for.
+    pub fn conclude(&self, report: &Report, json: bool) -> Result<Status> {
+        console::present(report, json)?;
+        let status = self.warn(report.warnings(), usize::MAX);
+        Ok(if report.passed() { status } else { Status::CheckFailed })
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::parse_size;
-
-    #[test]
-    fn sizes_read_in_their_usual_spellings() {
-        assert_eq!(
-            ["123", "1.5k", "4 GB", "2MiB"].map(parse_size),
-            [123, 1_500, 4_000_000_000, 2_097_152].map(Ok)
-        );
-        assert!(["", "G", "-1G", "4 pints"].map(parse_size).iter().all(Result::is_err));
-    }
+pub fn parse_threads(text: &str) -> Result<usize, String> {
+    let count = text.parse().ok().filter(|count| (1..=MOST_THREADS).contains(count));
+    count.ok_or_else(|| format!("give a number from 1 to {MOST_THREADS}"))
 }

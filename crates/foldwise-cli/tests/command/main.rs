@@ -18,6 +18,7 @@ mod probe;
 mod reading;
 mod real_data;
 mod real_formats;
+mod release_1;
 mod saved_models;
 mod screens;
 mod steps;

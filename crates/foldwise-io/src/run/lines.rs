@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use csv::StringRecord;
 use foldwise::{Classes, Result};
 
-use super::damaged;
+use super::files::damaged;
 use crate::file_error;
 use crate::guard::unguarded;
 

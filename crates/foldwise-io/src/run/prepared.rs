@@ -5,7 +5,7 @@ use std::io;
 use foldwise::{Fitted, Fold, Outcome, Prepared, Table};
 use rayon::prelude::*;
 
-use crate::parameters::Parameters;
+use super::parameters::PARAMETER_COLUMNS;
 use crate::write::{CsvWriter, Staged};
 
 /// A fold's three files. Its label is the user's text, and must stay one plain part of the path.
@@ -27,7 +27,7 @@ pub(super) fn write(folder: &Staged, prepared: &Prepared, target: Option<&str>) 
         folder.csv(&names[0], |csv| write_table(csv, &training, &fold.training(), target))?;
         folder.csv(&names[1], |csv| write_table(csv, &held_out, fold.held_out(), target))?;
         folder.csv(&names[2], |mut csv| {
-            csv.texts(&Parameters::NAMES[2..])?.end_row()?;
+            csv.texts(&PARAMETER_COLUMNS[2..])?.end_row()?;
             for row in fold.parameters.iter() {
                 csv.texts([row.step, row.column.unwrap_or_default(), &row.name])?
                     .number(row.value)?

@@ -6,7 +6,7 @@ use foldwise::{Error, Fold, Outcome, Result, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Common, PROVENANCE};
+use super::files::{PROVENANCE, SUMMARY};
 use crate::read::{Data, Source, Spool};
 
 const FORMAT: u64 = 1;
@@ -36,7 +36,10 @@ pub(super) struct FoldHash {
 
 impl Provenance {
     pub fn new<T: Sync>(
-        &Common { table, outcome, folds, data, .. }: &Common<'_, T>,
+        table: &Table,
+        outcome: Option<&Outcome>,
+        folds: &[Fold<T>],
+        data: &Data,
         files: Vec<String>,
         copy: Option<Source>,
     ) -> Result<Self> {
@@ -63,9 +66,9 @@ impl Provenance {
     pub fn of_scored(folder: &Path) -> Result<Self> {
         let unscored = || {
             Error::new("it holds prepared tables, and no scores")
-                .cure("name a folder that `foldwise cv --out` wrote")
+                .cure("name the folder in which a cross-validation was saved")
         };
-        let has_scores = |provenance: &Self| provenance.files.iter().any(|file| file == super::SUMMARY);
+        let has_scores = |provenance: &Self| provenance.files.iter().any(|file| file == SUMMARY);
         let provenance = Self::read(folder)
             .and_then(|provenance| Some(provenance).filter(has_scores).ok_or_else(unscored));
         provenance.map_err(|error| error.at(folder.display().to_string()))
@@ -85,7 +88,7 @@ impl Provenance {
         }
         value.and_then(|value| serde_json::from_value(value).ok()).ok_or_else(|| {
             Error::new(format!("this is not a run folder: its {PROVENANCE} is missing or damaged"))
-                .cure("name a folder that `foldwise cv --out` wrote")
+                .cure("name the folder in which a cross-validation was saved")
         })
     }
 }

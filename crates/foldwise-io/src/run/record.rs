@@ -1,118 +1,119 @@
-//! Reading a run's predictions back from its folder.
-
-use std::path::Path;
+//! A run's held-out predictions, as `compare` takes them.
 
 use foldwise::internal::compare::{Record, RecordedFold};
-use foldwise::{DesignKind, Error, Metric, Outcome, Result};
-use serde::Deserialize;
+use foldwise::{DesignKind, Error, Outcome, Result, Run, Summary};
 
+use super::files::{GROUPS, PREDICTIONS, damaged};
 use super::lines::{GROUP, ID, Lines, PREDICTION, TRUTH};
-use super::provenance::Provenance;
-use super::{GROUPS, PREDICTIONS, SUMMARY, damaged};
-use crate::file_error;
+use super::saved::SavedRun;
 
-/// A run, as far as `compare` needs it.
-#[derive(Debug)]
-pub struct SavedRun {
-    /// Its pipeline on one line.
-    pub pipeline: String,
-    /// Its main score.
-    pub metric: Metric,
-    /// Its held-out predictions.
-    pub record: Record,
-}
-
-#[derive(Deserialize)]
-struct Summary {
-    #[serde(default)]
-    classes: Vec<Class>,
-    positive: Option<String>,
-    threshold: Option<f64>,
-    steps: String,
-    target_steps: Option<String>,
-    model: String,
-    metric: String,
-    design: Design,
-}
-
-#[derive(Deserialize)]
-struct Class {
-    name: String,
-}
-
-#[derive(Deserialize)]
-struct Design {
-    kind: DesignKind,
-    groups: Option<usize>,
-}
-
-impl SavedRun {
-    /// Opens a folder that `cv --out` wrote.
-    pub fn open(folder: &Path) -> Result<Self> {
-        let provenance = Provenance::of_scored(folder)?;
-        let path = folder.join(SUMMARY);
-        let json = std::fs::read(&path).map_err(|error| file_error(&path, "read", &error))?;
-        let summary: Summary = serde_json::from_slice(&json).map_err(|error| damaged(&path, error))?;
-        let metric = summary.metric.parse().map_err(|error: Error| damaged(&path, error.message()))?;
-
-        let mut record =
-            summary.record(&Lines::read(&folder.join(PREDICTIONS), PREDICTION + 1)?, &provenance)?;
-        if summary.design.groups.is_some() {
-            let groups = Lines::read(&folder.join(GROUPS), GROUP + 1)?;
-            if groups.texts(ID) != record.ids {
-                return Err(damaged(&groups.path, "its rows are not those of the predictions"));
-            }
-            record.groups = groups.texts(GROUP);
+/// The predictions of a run that is in memory.
+pub fn record_of(run: &Run) -> Result<Record> {
+    let rows: Vec<usize> = run.folds.iter().flat_map(|fold| fold.held_out()).copied().collect();
+    let ids: Vec<String> = rows.iter().map(|&row| run.table.id(row)).collect();
+    let truths = rows.iter().map(|&row| run.outcome.values()[row]);
+    let truth = match run.outcome.classes() {
+        None => Outcome::from_numbers(truths.collect())?,
+        Some(classes) => {
+            let labels: Vec<&String> = truths.map(|class| &classes.names()[class as usize]).collect();
+            class_outcome(&run.summary, &labels)?
         }
-        let target = summary.target_steps.map_or(String::new(), |steps| format!(" on {steps} of the target"));
-        let split = summary.threshold.map_or(String::new(), |threshold| format!(", split at {threshold}"));
-        Ok(Self { pipeline: format!("{}, {}{target}{split}", summary.steps, summary.model), metric, record })
+    };
+    let mut values = Vec::new();
+    let mut folds = Vec::new();
+    let mut start = 0;
+    for fold in &run.folds {
+        let count = fold.output.rows();
+        values.extend((0..count).flat_map(|row| fold.output.values(row)));
+        folds.push(recorded_fold(fold.repeat, &fold.name, fold.training().len(), start..start + count, &ids));
+        start += count;
     }
+    let groups = run.groups.as_ref().map(|groups| rows.iter().map(|&row| groups[row].clone()).collect());
+    Ok(Record {
+        groups: groups.unwrap_or_else(|| ids.clone()),
+        ids,
+        has_decisions: truth.classes().is_some() && !run.folds[0].output.has_probabilities(),
+        truth,
+        values,
+        folds,
+        leave_one_out: is_leave_one_out(&run.summary),
+    })
 }
 
-impl Summary {
-    fn truth(&self, file: &Lines) -> Result<Outcome> {
-        if self.classes.is_empty() {
-            return Outcome::from_numbers(
-                file.lines.iter().map(|line| file.number(&line[TRUTH])).collect::<Result<_>>()?,
-            );
-        }
-        let known = Outcome::from_labels(&self.classes.iter().map(|class| &class.name).collect::<Vec<_>>())?;
-        let known = self.positive.iter().try_fold(known, |known, positive| known.with_positive(positive))?;
-        let known = self.threshold.into_iter().try_fold(known, Outcome::with_threshold)?;
-        let truth = known.classes().map(|classes| Outcome::among(classes, &file.texts(TRUTH))).transpose()?;
-        truth
-            .filter(|truth| !truth.values().iter().any(|value| value.is_nan()))
-            .ok_or_else(|| Error::new("a class is missing"))
-    }
+/// The predictions of a saved run, whose summary this is.
+pub fn saved_record(run: &SavedRun, summary: &Summary) -> Result<Record> {
+    run.check_unchanged()?;
+    let file = Lines::read(&run.folder.join(PREDICTIONS), PREDICTION + 1)?;
+    let ids = file.texts(ID);
+    let truth = saved_truth(summary, &file).map_err(|error| damaged(&file.path, error.message()))?;
+    let values = file.lines.iter().map(|line| file.predicted(line, truth.classes()));
+    let values = values.collect::<Result<Vec<_>>>()?.concat();
 
-    fn record(&self, file: &Lines, provenance: &Provenance) -> Result<Record> {
-        let (lines, ids) = (&file.lines, file.texts(ID));
-        let truth = self.truth(file).map_err(|error| damaged(&file.path, error.message()))?;
-        let values = lines
-            .iter()
-            .map(|line| file.predicted(line, truth.classes()))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
-        let numbered: Vec<usize> = (0..lines.len()).collect();
-        let spans: Vec<&[usize]> =
-            numbered.chunk_by(|&a, &b| lines[a].iter().take(ID).eq(lines[b].iter().take(ID))).collect();
-        if spans.len() != provenance.folds.len() || lines.is_empty() {
-            return Err(damaged(&file.path, "its folds are not those of the run"));
-        }
-        let folds = spans.into_iter().zip(&provenance.folds).map(|(span, fold)| {
-            let mut lines = span.to_vec();
-            lines.sort_by_key(|&line| &ids[line]);
-            RecordedFold { repeat: fold.repeat, name: fold.fold.clone(), training: fold.training_rows, lines }
-        });
-        Ok(Record {
-            folds: folds.collect(),
-            groups: ids.clone(),
-            ids,
-            truth,
-            values,
-            has_decisions: file.has_decisions(),
-            leave_one_out: self.design.kind == DesignKind::LeaveOneOut,
-        })
+    let by_fold: Vec<_> = file.lines.chunk_by(|a, b| a.iter().take(ID).eq(b.iter().take(ID))).collect();
+    if by_fold.len() != run.provenance.folds.len() || by_fold.is_empty() {
+        return Err(damaged(&file.path, "its folds are not those of the run"));
     }
+    let mut folds = Vec::new();
+    let mut start = 0;
+    for (lines, fold) in by_fold.into_iter().zip(&run.provenance.folds) {
+        let span = start..start + lines.len();
+        start = span.end;
+        folds.push(recorded_fold(fold.repeat, &fold.fold, fold.training_rows, span, &ids));
+    }
+    let is_grouped = summary.design.as_ref().is_some_and(|design| design.groups.is_some());
+    Ok(Record {
+        groups: if is_grouped { saved_groups(run, &ids)? } else { ids.clone() },
+        ids,
+        truth,
+        values,
+        has_decisions: file.has_decisions(),
+        folds,
+        leave_one_out: is_leave_one_out(summary),
+    })
+}
+
+fn recorded_fold(
+    repeat: usize,
+    name: &str,
+    training: usize,
+    lines: std::ops::Range<usize>,
+    ids: &[String],
+) -> RecordedFold {
+    let mut lines: Vec<usize> = lines.collect();
+    lines.sort_by_key(|&line| &ids[line]);
+    RecordedFold { repeat, name: name.to_owned(), training, lines }
+}
+
+fn is_leave_one_out(summary: &Summary) -> bool {
+    summary.design.as_ref().is_some_and(|design| design.kind == DesignKind::LeaveOneOut)
+}
+
+fn saved_groups(run: &SavedRun, ids: &[String]) -> Result<Vec<String>> {
+    let file = Lines::read(&run.folder.join(GROUPS), GROUP + 1)?;
+    if file.texts(ID) != ids {
+        return Err(damaged(&file.path, "its rows are not those of the predictions"));
+    }
+    Ok(file.texts(GROUP))
+}
+
+fn saved_truth(summary: &Summary, file: &Lines) -> Result<Outcome> {
+    if !summary.classes.is_empty() {
+        return class_outcome(summary, &file.texts(TRUTH));
+    }
+    Outcome::from_numbers(file.lines.iter().map(|line| file.number(&line[TRUTH])).collect::<Result<_>>()?)
+}
+
+/// These labels among the run's classes, with its positive class and threshold.
+fn class_outcome(summary: &Summary, labels: &[impl AsRef<str>]) -> Result<Outcome> {
+    let names: Vec<&String> = summary.classes.iter().map(|class| &class.name).collect();
+    let mut known = Outcome::from_labels(&names)?;
+    if let Some(positive) = &summary.positive {
+        known = known.with_positive(positive)?;
+    }
+    if let Some(threshold) = summary.threshold {
+        known = known.with_threshold(threshold)?;
+    }
+    let truth = known.classes().map(|classes| Outcome::among(classes, labels)).transpose()?;
+    let is_complete = |truth: &Outcome| !truth.values().iter().any(|value| value.is_nan());
+    truth.filter(is_complete).ok_or_else(|| Error::new("a class is missing"))
 }

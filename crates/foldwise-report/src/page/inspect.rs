@@ -1,13 +1,14 @@
 //! The page of `inspect`: each column before and after each transform.
 
+use foldwise::internal::Key;
 use foldwise::internal::audit::{Inspected, Inspection, Shape, TRANSFORMS};
-use foldwise::internal::words::{counted, shell_word, thousands};
+use foldwise::internal::words::{counted, thousands};
 use maud::{Markup, PreEscaped, html};
 
 use super::{figure, name, page, prose, save_link, section, table, warnings};
 use crate::Input;
 use crate::svg::{Anchor, Axis, BLUE, Canvas, GREY, INK, ORANGE, PALE, Pen, Plot};
-use crate::text::{brief, skew};
+use crate::text::{brief, option, skew};
 
 /// Each column takes about 16 kB.
 const MOST_COLUMNS: usize = 80;
@@ -32,9 +33,9 @@ pub fn inspected(inspection: &Inspection, input: Input<'_>) -> String {
     let body = html! {
         p { (counted(inspection.rows, "row")) " and " (counted(inspection.features, "feature")) ". They look like " (kind) ": " (signs) "." }
         h2 { "Advice for " (name(&inspection.audience.model)) }
-        pre { "--steps " (shell_word(&inspection.steps)) }
+        pre { (option(Key::Steps.set(inspection.steps.as_str()), input.spelling)) }
         @for reason in &inspection.reasons { p { (prose(reason)) } }
-        (warnings(&inspection.warnings))
+        (warnings(&inspection.warnings, input.spelling))
         (section("All numeric features", [(numeric.len() > 8).then(|| overview(&numeric))]))
         @if !shown.is_empty() {
             h2 { @if shown.len() < numeric.len() { "The " (shown.len()) " most skewed features" } @else { "Each feature" } }

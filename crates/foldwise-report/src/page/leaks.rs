@@ -28,7 +28,7 @@ pub fn leaks(leaks: &Leaks, input: Input<'_>) -> String {
         (study(&leaks.summary, input))
         (section("The shortcuts", parts))
         @for shortcut in shown() { p.quiet { code { (name(&shortcut.name)) } ": " (prose(&shortcut.what)) "." } }
-        (warnings(&leaks.warnings))
+        (warnings(&leaks.warnings, input.spelling))
     };
     page(&format!("What shortcuts would report on {}", name(input.name)), body)
 }

@@ -5,7 +5,7 @@ mod leaks;
 mod run;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use foldwise::internal::Topic;
+use foldwise::internal::{Spelling, Topic, Worded};
 use foldwise::{Summary, Warning};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -96,7 +96,7 @@ fn study(summary: &Summary, input: Input<'_>) -> Markup {
     html! { dl { @for (label, text) in facts(summary, input) { dt { (label) } dd { (clipped(&text, LONGEST)) } } } }
 }
 
-fn warnings(warnings: &[Warning]) -> Markup {
+fn warnings(warnings: &[Warning], spelling: Spelling) -> Markup {
     html! {
         h2 { "Warnings" }
         @if warnings.is_empty() { p.quiet { "None." } }
@@ -106,7 +106,7 @@ fn warnings(warnings: &[Warning]) -> Markup {
                 @if let Ok(topic) = Topic::find(warning.code.name()) {
                     details {
                         summary { "Why it matters, and what to do" }
-                        @for paragraph in topic.explanation.as_str().split("\n\n") { p { (prose(paragraph)) } }
+                        @for paragraph in topic.explanation.spelled(spelling).as_str().split("\n\n") { p { (prose(paragraph)) } }
                     }
                 }
             }

@@ -3,20 +3,21 @@
 use anstyle::AnsiColor;
 use foldwise::internal::audit::{Audit, Check};
 use foldwise::internal::words::counted;
+use foldwise::internal::{Key, Spelling};
 
 use super::screen::{Input, data};
-use crate::text::{BOLD, line, wrapped};
+use crate::text::{BOLD, line, option, wrapped};
 
 /// One cause often fails every fold in the same way.
 const MOST_OF_A_KIND: usize = 2;
 
 /// Each test of the run in `folder`, with what it found.
-pub fn verified(audit: &Audit, folder: &str) -> String {
+pub fn verified(audit: &Audit, folder: &str, spelling: Spelling) -> String {
     let verdict = match audit.passed {
         true => "Verified: the run follows from its input, and no fold learned from its held-out rows.",
         false => "Not verified. `foldwise explain CODE` says what each finding means.",
     };
-    line("Run", folder) + &tests(audit, &Check::OF_VERIFY, verdict)
+    line("Run", folder) + &tests(audit, &Check::OF_VERIFY, verdict, spelling)
 }
 
 /// Each test of a script, with what it found.
@@ -26,10 +27,12 @@ pub fn probed(audit: &Audit, input: Input<'_>, command: &str) -> String {
         [Check::NotDeterministic] => "The script cannot be tested until it repeats itself.",
         _ => "The script leaks.",
     };
-    data(input, input.table.rows()) + &line("Script", command) + &tests(audit, &Check::OF_PROBE, verdict)
+    data(input, input.table.rows())
+        + &line("Script", command)
+        + &tests(audit, &Check::OF_PROBE, verdict, input.spelling)
 }
 
-fn tests(audit: &Audit, checks: &[Check], verdict: &str) -> String {
+fn tests(audit: &Audit, checks: &[Check], verdict: &str, spelling: Spelling) -> String {
     let mut screen = "\n".to_owned();
     for &check in checks {
         let failures: Vec<_> = audit.findings.iter().filter(|failure| failure.code == check).collect();
@@ -44,9 +47,10 @@ fn tests(audit: &Audit, checks: &[Check], verdict: &str) -> String {
             .extend(failures.iter().take(MOST_OF_A_KIND).map(|failure| wrapped(&lead, &failure.message, 12)));
         if failures.len() > MOST_OF_A_KIND {
             screen += &format!(
-                "{:10}and {}, in --json\n",
+                "{:10}and {}, in {}\n",
                 "",
-                counted(failures.len() - MOST_OF_A_KIND, "more finding")
+                counted(failures.len() - MOST_OF_A_KIND, "more finding"),
+                option(Key::Json, spelling)
             );
         }
     }

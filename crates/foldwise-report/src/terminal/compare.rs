@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::text::{BOLD, chance, clipped, figure, line, signed, wrapped};
 
-/// Some runs, each against a reference. As JSON, it is what `compare --json` prints.
+/// Some runs, each against a reference.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
     /// The version of this object.
@@ -18,12 +18,12 @@ pub struct Comparison {
     /// Its pipeline.
     pub pipeline: String,
     /// The others.
-    pub comparisons: Vec<Contender>,
+    pub comparisons: Vec<Compared>,
 }
 
 /// One run against the reference.
 #[derive(Debug, Serialize)]
-pub struct Contender {
+pub struct Compared {
     /// The run.
     pub run: String,
     /// Its pipeline.
@@ -45,7 +45,7 @@ impl Comparison {
         );
         screen += &format!("\n{:20}{:19}{:12}{:26}p\n", "", metric.name(), "difference", "95% interval");
         screen += &format!("{reference:20}{}\n", figure(self.comparisons[0].difference.reference, metric));
-        for Contender { run, difference: Difference { score, difference, low, high, p, .. }, .. } in
+        for Compared { run, difference: Difference { score, difference, low, high, p, .. }, .. } in
             &self.comparisons
         {
             let signed = |value: &Option<f64>| signed(*value, metric);
@@ -56,7 +56,7 @@ impl Comparison {
                 &format!("{run:20}{score:19}{BOLD}{difference:12}{BOLD:#}{interval:26}{}\n", chance(*p));
         }
         screen.push('\n');
-        for Contender { run, verdict, .. } in &self.comparisons {
+        for Compared { run, verdict, .. } in &self.comparisons {
             let sentence = match verdict {
                 Verdict::Better => format!("{run} beats {}.", self.reference),
                 Verdict::Worse => format!("{} beats {run}.", self.reference),

@@ -1,10 +1,11 @@
 //! The screen of `inspect`.
 
+use foldwise::internal::Key;
 use foldwise::internal::audit::{Inspected, Inspection, Shape, TRANSFORMS};
-use foldwise::internal::words::{counted, listed, percent, shell_word, thousands};
+use foldwise::internal::words::{counted, listed, percent, thousands};
 
 use super::screen::{Input, data};
-use crate::text::{BOLD, WIDTH, brief, clipped, harmless, line, padded, skew, wrapped};
+use crate::text::{BOLD, WIDTH, brief, clipped, harmless, line, option, padded, skew, wrapped};
 
 /// Up to this many numeric features each get a table of their own, and up to `MOST` a line.
 const FEW: usize = 3;
@@ -28,9 +29,10 @@ pub fn inspected(inspection: &Inspection, input: Input<'_>, reading: Reading<'_>
     let (shown, mut blocks) = (inspection.shown(MOST, WORST), vec![header(inspection, input, reading)]);
     if shown.len() < numeric.len() {
         blocks.push(format!(
-            "The {} most skewed of {}; --json has them all.\n",
+            "The {} most skewed of {}; {} has them all.\n",
             shown.len(),
-            counted(numeric.len(), "numeric feature")
+            counted(numeric.len(), "numeric feature"),
+            option(Key::Json, input.spelling)
         ));
     }
     match shown.len() {
@@ -41,11 +43,14 @@ pub fn inspected(inspection: &Inspection, input: Input<'_>, reading: Reading<'_>
         _ => blocks.extend([figures(&shown), skews(&shown), reasons(&shown)]),
     }
     blocks.extend((!text.is_empty()).then(|| levels(&text)));
-    let mut advice =
-        format!("{BOLD}Advice for {}{BOLD:#} (--model)\n", clipped(&inspection.audience.model, 60));
+    let mut advice = format!(
+        "{BOLD}Advice for {}{BOLD:#} ({})\n",
+        clipped(&inspection.audience.model, 60),
+        option(Key::Model, input.spelling)
+    );
     advice.extend(inspection.reasons.iter().map(|reason| wrapped("", reason, 0)));
-    blocks
-        .extend([advice, format!("  {BOLD}--steps {}{BOLD:#}\n", harmless(&shell_word(&inspection.steps)))]);
+    let steps = option(Key::Steps.set(inspection.steps.as_str()), input.spelling);
+    blocks.extend([advice, format!("  {BOLD}{}{BOLD:#}\n", harmless(&steps))]);
     blocks.join("\n")
 }
 

@@ -3,18 +3,19 @@
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anstyle::AnsiColor;
 use foldwise::internal::words::counted;
+use foldwise::internal::{Key, Spelling};
 use foldwise::{Error, Warning};
 
-use crate::text::{BOLD, WIDTH, clipped, harmless, wrapped};
+use crate::text::{BOLD, WIDTH, clipped, harmless, option, wrapped};
 
 /// Each note, on a line of its own.
-pub fn notes(notes: &[String]) -> String {
-    notes.iter().map(|note| wrapped(&format!("{BOLD}note{BOLD:#}: "), note, 2)).collect()
+pub fn notes(notes: &[impl ToString]) -> String {
+    notes.iter().map(|note| wrapped(&format!("{BOLD}note{BOLD:#}: "), &note.to_string(), 2)).collect()
 }
 
 /// The warnings in at most `lines` lines. If they do not fit, the least serious are cut to a line
 /// each, and then to their codes.
-pub fn warnings(warnings: &[Warning], lines: usize) -> String {
+pub fn warnings(warnings: &[Warning], lines: usize, spelling: Spelling) -> String {
     let style = AnsiColor::Yellow.on_default().bold();
     let lead = |warning: &Warning| format!("{style}warning[{}]{style:#}: ", warning.code.name());
     let mut blocks: Vec<String> =
@@ -31,7 +32,12 @@ pub fn warnings(warnings: &[Warning], lines: usize) -> String {
         let rest: Vec<_> = warnings[blocks.len()..].iter().map(|warning| warning.code.name()).collect();
         blocks.push(
             clipped(
-                &format!("{} in --json: {}", counted(rest.len(), "more warning"), rest.join(", ")),
+                &format!(
+                    "{} in {}: {}",
+                    counted(rest.len(), "more warning"),
+                    option(Key::Json, spelling),
+                    rest.join(", ")
+                ),
                 WIDTH,
             ) + "\n",
         );

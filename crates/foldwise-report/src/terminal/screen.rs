@@ -1,5 +1,6 @@
 //! The screens of `cv`, `fit`, `prepare` and `predict --target`.
 
+use foldwise::internal::Spelling;
 use foldwise::internal::words::{counted, rounded, thousands};
 use foldwise::{DesignKind, DesignSummary, Fitted, Headline, Metric, Prepared, Score, Summary, Table, Task};
 
@@ -15,6 +16,8 @@ pub struct Input<'a> {
     pub table: &'a Table,
     /// The target column.
     pub target: Option<&'a str>,
+    /// How to write any option that the text names.
+    pub spelling: Spelling,
 }
 
 fn shape(input: Input<'_>, rows: usize) -> String {
@@ -111,7 +114,7 @@ fn design(design: &DesignSummary) -> String {
     }
 }
 
-/// The main score, then those that most readers want next. `--json` has the rest.
+/// The main score, then those that most readers want next. The JSON has the rest.
 fn shown(summary: &Summary) -> Vec<Metric> {
     use Metric::*;
     let usual: &[Metric] = match summary.classes.len() {
@@ -135,8 +138,8 @@ fn score_row(metric: Metric, score: &Score) -> String {
     format!("{:20}{value:12}{interval:26}{baseline:12}{pooled}", metric.name()).trim_end().to_owned()
 }
 
-/// What `fit` fitted, and where it is saved.
-pub fn fitted(fitted: &Fitted, input: Input<'_>, path: &str) -> String {
+/// What `fit` fitted.
+pub fn fitted(fitted: &Fitted, input: Input<'_>) -> String {
     let mut screen = data(input, fitted.training_rows()) + &line("Steps", &fitted.spec().steps());
     if fitted.spec().has_model() {
         let parameters = fitted.parameters();
@@ -155,19 +158,19 @@ pub fn fitted(fitted: &Fitted, input: Input<'_>, path: &str) -> String {
                 &line("", "That is the simplest on its path: the inner folds found little in the features.");
         }
     }
-    screen + &line("Saved", path)
+    screen
 }
 
-/// What `prepare` fitted, and where the tables are.
-pub fn prepared(prepared: &Prepared, input: Input<'_>, path: &str) -> String {
+/// What `prepare` fitted.
+pub fn prepared(prepared: &Prepared, input: Input<'_>) -> String {
     let mut screen = data(input, prepared.table.rows()) + &line("Steps", &prepared.spec.steps());
     if prepared.spec.has_model() {
         screen += &line("Chosen by", &prepared.spec.model());
     }
-    screen += &line("Design", &design(&prepared.design));
-    screen
-        + &line(
-            "Saved",
-            &format!("{}/repeat-R/fold-F/training.csv and held-out.csv", path.trim_end_matches('/')),
-        )
+    screen + &line("Design", &design(&prepared.design))
+}
+
+/// The last line of those screens, once the result has been saved.
+pub fn saved(place: &str) -> String {
+    line("Saved", place)
 }

@@ -1,5 +1,6 @@
 //! Pipelines: asked for as a [`Spec`], fitted on training rows, then applied as a [`Fitted`].
 
+mod abilities;
 mod align;
 mod chain;
 mod choice;
@@ -20,6 +21,7 @@ mod stage;
 mod target;
 mod training_set;
 
+pub use abilities::Abilities;
 pub(crate) use chain::{Chain, apply};
 pub(crate) use choice::{Choice, InnerResult, chosen};
 pub(crate) use fit::Prefix;

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::interval::{CorrectedT, Interval, percentiles};
 use super::{Metric, Scorer, mean_of_defined};
@@ -18,7 +18,7 @@ use crate::warning::Warning;
 const LEAST_ROWS: usize = 3;
 
 /// One score. A value that these data cannot give is `None`, and a warning says why.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Score {
     /// The mean over the folds where the score is defined.
@@ -38,7 +38,7 @@ pub struct Score {
 }
 
 /// How a score's interval was worked out.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct IntervalMethod {
     /// Whether it comes from a bootstrap, rather than from the folds' scores.
     pub is_bootstrap: bool,
@@ -47,7 +47,7 @@ pub struct IntervalMethod {
 }
 
 /// Which estimate of a score to report.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Headline {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::Shift;
 use crate::kernel::vector::distance;
@@ -10,7 +10,7 @@ use crate::kernel::vector::distance;
 const LISTED: usize = 10;
 
 /// How held-out or new rows compare with training rows. Distances are in training standard deviations.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ShiftSummary {
     /// The ten features with a value furthest beyond the training range.
@@ -22,7 +22,7 @@ pub struct ShiftSummary {
 }
 
 /// One fold's shift, beside what chance gives.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FoldShift {
     /// From 1.
@@ -32,17 +32,20 @@ pub struct FoldShift {
     /// The number of values beyond the training range.
     pub beyond: usize,
     /// The number that chance gives, judged by leaving out each training row in turn.
+    #[serde(deserialize_with = "crate::wire::number")]
     pub expected: f64,
     /// The root mean square of the features' moves in mean.
+    #[serde(deserialize_with = "crate::wire::number")]
     pub mean_shift: f64,
     /// What sampling alone gives for that.
+    #[serde(deserialize_with = "crate::wire::number")]
     pub chance: f64,
     /// Whether the fold raised `held-out-shift`.
     pub flagged: bool,
 }
 
 /// A feature, in the fold where it shifted most.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ShiftExtreme {
     /// The feature.
@@ -55,6 +58,7 @@ pub struct ShiftExtreme {
     /// The fold's name.
     pub fold: String,
     /// The signed distance.
+    #[serde(deserialize_with = "crate::wire::number")]
     pub sds: f64,
 }
 

@@ -83,6 +83,7 @@ pub(crate) struct Traits {
     pub takes_covariates: bool,
     pub inverse: Inverse,
     pub scale: Scale,
+    pub missing: Missing,
 }
 
 impl Traits {
@@ -95,6 +96,7 @@ impl Traits {
         takes_covariates: false,
         inverse: Inverse::None,
         scale: Scale::Ignored,
+        missing: Missing::Kept,
     };
     pub const LEARNED: Self = Self { learns: true, ..Self::ROW_LOCAL };
     pub const SELECTING: Self = Self { selects: true, ..Self::LEARNED };
@@ -124,6 +126,14 @@ pub(crate) enum Scale {
     SetByExtremes,
     /// It is a scaler that goes by quantiles.
     SetByBulk,
+}
+
+/// What a step does with a missing value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Missing {
+    Kept,
+    Filled,
+    Refused,
 }
 
 /// How far a step can be undone.

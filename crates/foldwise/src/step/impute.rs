@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{About, Derive, Inverse, Plan, Step, Streaming, Traits, Writer};
+use super::{About, Derive, Inverse, Missing, Plan, Step, Streaming, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::formula::{Draft, Term};
 use crate::learned::Learned;
@@ -84,6 +84,7 @@ impl Step for Impute {
             sorts: matches!(self.strategy, Strategy::Median),
 
             takes_covariates: true,
+            missing: Missing::Filled,
             inverse: Inverse::Partial,
             ..Traits::LEARNED
         }

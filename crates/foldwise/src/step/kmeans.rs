@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::reduction::{self, Reduce};
-use super::{About, Plan, Scale, Step, Traits};
+use super::{About, Missing, Plan, Scale, Step, Traits};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
@@ -92,7 +92,7 @@ fn gather(x: &Matrix, centres: &Matrix) -> Matrix {
 
 impl Step for KMeans {
     fn traits(&self) -> Traits {
-        Traits { scale: Scale::Needed, ..Traits::LEARNED }
+        Traits { scale: Scale::Needed, missing: Missing::Refused, ..Traits::LEARNED }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

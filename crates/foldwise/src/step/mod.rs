@@ -44,7 +44,7 @@ mod winsorize;
 mod zscore;
 
 pub(crate) use contract::{
-    About, Derive, Inverse, Plan, Refusal, Scale, Step, Streaming, Takes, Traits, Writer,
+    About, Derive, Inverse, Missing, Plan, Refusal, Scale, Step, Streaming, Takes, Traits, Writer,
 };
 
 use crate::catalog::{Kind, Registry, Setting};

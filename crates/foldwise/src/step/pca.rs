@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::reduction::{self, Reduce};
-use super::{About, Plan, Scale, Step, Traits};
+use super::{About, Missing, Plan, Scale, Step, Traits};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::centred::{Centred, overflow};
 use crate::formula::{Draft, Term};
@@ -91,7 +91,7 @@ fn signed(loadings: &[f64]) -> Vec<f64> {
 
 impl Step for Pca {
     fn traits(&self) -> Traits {
-        Traits { scale: Scale::Needed, ..Traits::LEARNED }
+        Traits { scale: Scale::Needed, missing: Missing::Refused, ..Traits::LEARNED }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

@@ -18,7 +18,7 @@ const MOST_PERMUTATIONS: usize = 1_000_000;
 const TIE: f64 = 1e-12;
 
 /// How the main score compares with those that shuffled outcomes give.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Permutation {
     /// (1 + the permutations that scored as well or better) / (1 + all of them). One that could not

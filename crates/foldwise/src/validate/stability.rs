@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::kernel::vector::{mean, unit_of, variance};
 use crate::pipeline::Usage;
@@ -13,7 +13,7 @@ const MOST_USED: usize = 1_000;
 const SHORT_LIST: usize = 100;
 
 /// The columns that reached the model and counted in it.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stability {
     /// The number of folds.
@@ -30,7 +30,7 @@ pub struct Stability {
 }
 
 /// One column across the folds.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FeatureUse {
     /// The column.
@@ -38,24 +38,27 @@ pub struct FeatureUse {
     /// The number of folds that used it.
     pub folds: usize,
     /// For a linear model: one, or one for each of many classes.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub coefficients: Vec<Coefficient>,
 }
 
 /// A coefficient over the folds that used its column.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Coefficient {
     /// The class, if there are more than two.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class: Option<String>,
     /// The mean.
+    #[serde(deserialize_with = "crate::wire::number")]
     pub mean: f64,
     /// The standard deviation; `None` of a single fold.
     pub sd: Option<f64>,
     /// The least.
+    #[serde(deserialize_with = "crate::wire::number")]
     pub min: f64,
     /// The greatest.
+    #[serde(deserialize_with = "crate::wire::number")]
     pub max: f64,
 }
 

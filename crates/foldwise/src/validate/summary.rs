@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::job::Job;
 use super::{Permutation, Stability, Tuning};
@@ -14,7 +14,7 @@ use crate::table::{Outcome, TargetKind, Threshold};
 use crate::warning::Warning;
 
 /// The scores and warnings, with what they describe. As JSON, it is `summary.json`.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Summary {
     format: u32,
@@ -25,7 +25,7 @@ pub struct Summary {
     /// The features that the steps were given.
     pub features: usize,
     /// Each class, in sorted order.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub classes: Vec<ClassCount>,
     /// The positive one of two classes.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,7 +64,7 @@ pub struct Summary {
 }
 
 /// What kind of target there is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Task {
@@ -74,8 +74,21 @@ pub enum Task {
     Regression,
 }
 
+impl std::str::FromStr for Task {
+    type Err = crate::Error;
+
+    fn from_str(name: &str) -> crate::Result<Self> {
+        match name {
+            "classification" => Ok(Self::Classification),
+            "regression" => Ok(Self::Regression),
+            _ => Err(crate::Error::new(format!("there is no task {}", crate::words::quoted(name)))
+                .cure("give classification or regression")),
+        }
+    }
+}
+
 /// A class and its number of rows.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ClassCount {
     /// The class.
@@ -85,7 +98,7 @@ pub struct ClassCount {
 }
 
 /// The design as it was carried out.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DesignSummary {
     /// Its kind.

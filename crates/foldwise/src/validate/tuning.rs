@@ -7,7 +7,7 @@ use crate::pipeline::{Choice, Fitted, Spec};
 use crate::score::Metric;
 
 /// The search, and its result in each fold.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tuning {
     /// The score that the inner folds chose by.
@@ -21,7 +21,7 @@ pub struct Tuning {
 }
 
 /// An option, and the number of folds that chose it.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Chosen {
     /// In the grammar.
@@ -31,7 +31,7 @@ pub struct Chosen {
 }
 
 /// The pipeline that one fold chose.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct FoldChoice {
     /// From 1.

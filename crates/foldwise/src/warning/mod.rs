@@ -3,7 +3,7 @@
 mod code;
 mod finding;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::code::About;
 pub use self::code::Code;
@@ -28,6 +28,20 @@ impl Warning {
     pub fn new(code: Code, message: impl Into<Message>) -> Self {
         let source = message.into();
         Self { code, message: source.to_string(), source }
+    }
+}
+
+impl<'de> Deserialize<'de> for Warning {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Saved {
+            code: String,
+            message: String,
+        }
+        let saved = Saved::deserialize(deserializer)?;
+        let code = Code::ALL.into_iter().find(|code| code.name() == saved.code);
+        let unknown = || serde::de::Error::custom(format!("there is no warning {}", saved.code));
+        Ok(Self::new(code.ok_or_else(unknown)?, saved.message))
     }
 }
 

@@ -8,9 +8,9 @@ use foldwise::internal::audit::{Check, Failure, PlannedFold};
 use foldwise::internal::words::{exact, quoted};
 use foldwise::{Outcome, Predictions, Result, Table};
 
+use crate::run::files::{FOLDS, INNER_FOLDS, PREDICTIONS};
 use crate::run::lines::{ID, Lines, PREDICTION, TRUTH, text};
 use crate::run::provenance::Provenance;
-use crate::run::{FOLDS, INNER_FOLDS, PREDICTIONS};
 
 /// Where the inner fold and the id are in `inner-folds.csv`.
 const INNER: [usize; 2] = [2, 3];

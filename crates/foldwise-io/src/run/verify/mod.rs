@@ -4,7 +4,7 @@ mod folds;
 mod parameters;
 mod scores;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use foldwise::internal::audit::{Audit, Check, Claim, Failure, PlannedFold, Verifier};
 use foldwise::internal::words::{counted, quoted};
@@ -12,115 +12,100 @@ use foldwise::{Error, Result, Study};
 
 use self::folds::Tables;
 use self::parameters::Recorded;
-use super::STUDY;
+use super::files::damaged;
 use super::provenance::{Provenance, training_hashes};
+use super::saved::SavedRun;
 use crate::read::{Data, Source};
 
-/// A run folder that is to be verified.
-#[derive(Debug)]
-pub struct Claimed {
-    folder: PathBuf,
-    provenance: Provenance,
+/// Makes every test. `study` and `data` are what the run's `study.toml` gives.
+pub fn verify(run: &SavedRun, study: &Study, data: &Data) -> Result<Audit> {
+    let changed = changed_input(run, &data.source, data.sheet.as_ref());
+    match (verify_as_read(run, study, changed.as_deref()), changed) {
+        (Err(error), Some(changed)) => Ok(spoiled(&changed, &error)),
+        (audit, _) => audit,
+    }
 }
 
-impl Claimed {
-    /// Opens a folder that `cv --out` wrote.
-    pub fn open(folder: &Path) -> Result<Self> {
-        Ok(Self { folder: folder.to_owned(), provenance: Provenance::of_scored(folder)? })
+/// What to make of inputs that could not be read: a finding if they have changed.
+pub fn unreadable(
+    run: &SavedRun,
+    data: &Path,
+    sheet: Option<&Path>,
+    limit: usize,
+    error: Error,
+) -> Result<Audit> {
+    let sheet = sheet.and_then(|sheet| Source::of_file(sheet, limit).ok());
+    let changed =
+        Source::of_file(data, limit).ok().and_then(|data| changed_input(run, &data, sheet.as_ref()));
+    changed.map(|changed| spoiled(&changed, &error)).ok_or(error)
+}
+
+/// Which input is not the file that the run read, if any.
+fn changed_input(run: &SavedRun, data: &Source, sheet: Option<&Source>) -> Option<String> {
+    let Provenance { input, samples, copy, .. } = &run.provenance;
+    let pairs = [(data, copy.as_ref().unwrap_or(input))].into_iter().chain(sheet.zip(samples.as_ref()));
+    let short = |source: &Source| source.blake3.chars().take(12).collect::<String>();
+    let (ours, theirs) = pairs.into_iter().find(|(ours, theirs)| ours.blake3 != theirs.blake3)?;
+    Some(format!("{} has the hash {}…, but the run read {}…", quoted(&ours.name), short(ours), short(theirs)))
+}
+
+fn verify_as_read(run: &SavedRun, study: &Study, changed: Option<&str>) -> Result<Audit> {
+    let verifier = Verifier::new(study)?;
+    let (table, outcome) = verifier.rows();
+    let planned = verifier.folds();
+    let outcome = outcome.ok_or_else(|| damaged(&run.study(), "it names no target"))?;
+    let unlike = unlike_in_training(run, &verifier, &planned);
+    let mut failures = Vec::from_iter(changed.map(|changed| input_changed(changed, &unlike, &planned)));
+    if changed.is_some() && !unlike.is_empty() {
+        return Ok(Audit::new(vec![Check::InputChanged], failures, Vec::new()));
+    }
+    let tables = Tables::read(&run.folder, &run.provenance)?;
+    failures.extend(tables.other_folds(table, &planned));
+    let hashed = "its training rows are not those whose hash is in provenance.json";
+    if failures.iter().all(|failure| failure.code != Check::FoldsChanged) {
+        failures.extend(unlike.iter().map(|fold| fold.failure(Check::FoldsChanged, hashed)));
+    }
+    if failures.iter().any(|failure| failure.code == Check::FoldsChanged) {
+        return Ok(Audit::new(Check::OF_VERIFY[..2].to_vec(), failures, Vec::new()));
     }
 
-    /// The path of its `study.toml`.
-    pub fn study(&self) -> PathBuf {
-        self.folder.join(STUDY)
-    }
-
-    /// Makes every test. `study` and `data` are what its `study.toml` gives.
-    pub fn verify(&self, study: &Study, data: &Data) -> Result<Audit> {
-        let changed = self.changed(&data.source, data.sheet.as_ref());
-        match (self.verify_as_read(study, changed.as_deref()), changed) {
-            (Err(error), Some(changed)) => Ok(spoiled(&changed, &error)),
-            (audit, _) => audit,
+    let parameters = Recorded::read(&run.folder)?;
+    let mut checked = Vec::new();
+    failures.extend(parameters.stray(&planned));
+    for fold in &planned {
+        let (predicted, has_decisions) = tables.predicted(table, outcome, fold)?;
+        let mut found =
+            verifier.check(fold, &Claim { parameters: parameters.of(fold), predicted, has_decisions })?;
+        failures.extend(
+            found.inner_folds.as_ref().and_then(|inner| tables.other_inner_folds(table, fold, inner)),
+        );
+        if found.failures.iter().all(|failure| failure.code != Check::PredictionsDiffer) {
+            failures.extend(tables.other_labels(table, outcome, fold, found.predictions()));
         }
+        failures.append(&mut found.failures);
+        checked.push(found);
     }
+    let (found, notes) = scores::check(run, &verifier, &planned, &checked)?;
+    failures.extend(found);
+    let mut tested = Check::OF_VERIFY.to_vec();
+    tested.retain(|&check| {
+        check != Check::PredictionsDiffer
+            || !verifier.is_foreign()
+            || failures.iter().any(|failure| failure.code == check)
+    });
+    Ok(Audit::new(tested, failures, notes))
+}
 
-    /// What to make of inputs that could not be read: a finding if they have changed.
-    pub fn unreadable(&self, data: &Path, sheet: Option<&Path>, limit: usize, error: Error) -> Result<Audit> {
-        let sheet = sheet.and_then(|sheet| Source::of_file(sheet, limit).ok());
-        let changed = Source::of_file(data, limit).ok().and_then(|data| self.changed(&data, sheet.as_ref()));
-        changed.map(|changed| spoiled(&changed, &error)).ok_or(error)
-    }
-
-    /// Which input is not the file that the run read, if any.
-    fn changed(&self, data: &Source, sheet: Option<&Source>) -> Option<String> {
-        let Provenance { input, samples, copy, .. } = &self.provenance;
-        let pairs = [(data, copy.as_ref().unwrap_or(input))].into_iter().chain(sheet.zip(samples.as_ref()));
-        let short = |source: &Source| source.blake3.chars().take(12).collect::<String>();
-        let (ours, theirs) = pairs.into_iter().find(|(ours, theirs)| ours.blake3 != theirs.blake3)?;
-        Some(format!(
-            "{} has the hash {}…, but the run read {}…",
-            quoted(&ours.name),
-            short(ours),
-            short(theirs)
-        ))
-    }
-
-    fn verify_as_read(&self, study: &Study, changed: Option<&str>) -> Result<Audit> {
-        let verifier = Verifier::new(study)?;
-        let ((table, outcome), planned) = (verifier.rows(), verifier.folds());
-        let outcome = outcome.ok_or_else(|| super::damaged(&self.study(), "it names no target"))?;
-        let unlike = self.unlike_in_training(&verifier, &planned);
-        let mut failures = Vec::from_iter(changed.map(|changed| input_changed(changed, &unlike, &planned)));
-        if changed.is_some() && !unlike.is_empty() {
-            return Ok(Audit::new(vec![Check::InputChanged], failures, Vec::new()));
-        }
-        let tables = Tables::read(&self.folder, &self.provenance)?;
-        failures.extend(tables.other_folds(table, &planned));
-        let hashed = "its training rows are not those whose hash is in provenance.json";
-        if failures.iter().all(|failure| failure.code != Check::FoldsChanged) {
-            failures.extend(unlike.iter().map(|fold| fold.failure(Check::FoldsChanged, hashed)));
-        }
-        if failures.iter().any(|failure| failure.code == Check::FoldsChanged) {
-            return Ok(Audit::new(Check::OF_VERIFY[..2].to_vec(), failures, Vec::new()));
-        }
-
-        let (parameters, mut checked) = (Recorded::read(&self.folder)?, Vec::new());
-        failures.extend(parameters.stray(&planned));
-        for fold in &planned {
-            let (predicted, has_decisions) = tables.predicted(table, outcome, fold)?;
-            let mut found =
-                verifier.check(fold, &Claim { parameters: parameters.of(fold), predicted, has_decisions })?;
-            failures.extend(
-                found.inner_folds.as_ref().and_then(|inner| tables.other_inner_folds(table, fold, inner)),
-            );
-            if found.failures.iter().all(|failure| failure.code != Check::PredictionsDiffer) {
-                failures.extend(tables.other_labels(table, outcome, fold, found.predictions()));
-            }
-            failures.append(&mut found.failures);
-            checked.push(found);
-        }
-        let (found, notes) = scores::check(&self.folder, &verifier, &planned, &checked)?;
-        failures.extend(found);
-        let mut tested = Check::OF_VERIFY.to_vec();
-        tested.retain(|&check| {
-            check != Check::PredictionsDiffer
-                || !verifier.is_foreign()
-                || failures.iter().any(|failure| failure.code == check)
-        });
-        Ok(Audit::new(tested, failures, notes))
-    }
-
-    /// The folds whose training rows do not have their recorded hash.
-    fn unlike_in_training<'a>(
-        &self,
-        verifier: &Verifier<'_>,
-        planned: &'a [PlannedFold],
-    ) -> Vec<&'a PlannedFold> {
-        let (table, outcome) = verifier.rows();
-        let hashes =
-            training_hashes(table, outcome, planned, |fold| (fold.repeat, &fold.name, fold.training()));
-        let is_unlike = |&at: &usize| self.provenance.folds.get(at) != Some(&hashes[at]);
-        (0..planned.len()).filter(is_unlike).map(|at| &planned[at]).collect()
-    }
+/// The folds whose training rows do not have their recorded hash.
+fn unlike_in_training<'a>(
+    run: &SavedRun,
+    verifier: &Verifier<'_>,
+    planned: &'a [PlannedFold],
+) -> Vec<&'a PlannedFold> {
+    let (table, outcome) = verifier.rows();
+    let hashes = training_hashes(table, outcome, planned, |fold| (fold.repeat, &fold.name, fold.training()));
+    let is_unlike = |&at: &usize| run.provenance.folds.get(at) != Some(&hashes[at]);
+    (0..planned.len()).filter(is_unlike).map(|at| &planned[at]).collect()
 }
 
 fn spoiled(changed: &str, error: &Error) -> Audit {

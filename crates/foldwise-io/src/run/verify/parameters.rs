@@ -6,7 +6,8 @@ use std::path::Path;
 use foldwise::Result;
 use foldwise::internal::audit::{Check, Failure, PlannedFold};
 
-use crate::run::{PARAMETERS, read_parameters};
+use crate::run::files::PARAMETERS;
+use crate::run::parameters::read_parameters;
 
 #[derive(Default)]
 pub(super) struct Recorded {

@@ -1,15 +1,13 @@
 //! `scores.csv` and `summary.json`, against the scores that the predictions give.
 
-use std::path::Path;
-
 use foldwise::Result;
 use foldwise::internal::audit::{Check, Checked, Failure, PlannedFold, Verifier, is_close};
 use foldwise::internal::words::{counted, exact};
 use serde_json::Value;
 
 use super::folds::ByFold;
-use crate::file_error;
-use crate::run::{SCORES, SUMMARY, damaged};
+use crate::run::files::{SCORES, SUMMARY, damaged};
+use crate::run::saved::SavedRun;
 
 /// A score that should be 0 may be a rounding error of scores near 1.
 const FLOOR: f64 = 1e-6;
@@ -32,18 +30,16 @@ const KEYS: [&str; 13] = [
 
 /// The failures, and notes on what was left unchecked.
 pub(super) fn check(
-    folder: &Path,
+    run: &SavedRun,
     verifier: &Verifier<'_>,
     planned: &[PlannedFold],
     checked: &[Checked],
 ) -> Result<(Vec<Failure>, Vec<String>)> {
-    let path = folder.join(SUMMARY);
-    let json = std::fs::read(&path).map_err(|error| file_error(&path, "read", &error))?;
-    let recorded: Value = serde_json::from_slice(&json).map_err(|error| damaged(&path, error))?;
+    let recorded: Value = run.summary_as()?;
     let shuffled = recorded["permutation"]["scores"].as_array().into_iter().flatten().map(Value::as_f64);
     let (summary, by_fold) = verifier.summary(checked, shuffled.collect())?;
 
-    let (scores, mut failures, mut notes) = (ByFold::read(folder, SCORES, 2)?, Vec::new(), Vec::new());
+    let (scores, mut failures, mut notes) = (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), Vec::new());
     for (fold, ours) in planned.iter().zip(by_fold) {
         let problem = ours.into_iter().find_map(|(metric, ours)| {
             let column = scores.file.header.iter().position(|name| name == metric.name());
@@ -67,7 +63,7 @@ pub(super) fn check(
             counted(test.count, "permutation")
         ));
     }
-    let ours = serde_json::to_value(&summary).map_err(|error| damaged(&path, error))?;
+    let ours = serde_json::to_value(&summary).map_err(|error| damaged(&run.folder.join(SUMMARY), error))?;
     failures.extend(KEYS.into_iter().find_map(|key| difference(key, &recorded[key], &ours[key])).map(
         |problem| Failure::new(Check::ScoresDiffer, format!("over all folds: {SUMMARY} has {problem}")),
     ));

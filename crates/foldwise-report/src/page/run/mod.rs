@@ -20,7 +20,7 @@ pub fn run(run: &Run, input: Input<'_>) -> String {
     let body = html! {
         (scores::headline(summary))
         (study(summary, input))
-        (warnings(&summary.warnings))
+        (warnings(&summary.warnings, input.spelling))
         (section("Scores", [Some(scores::table(summary)), scores::by_fold(run), scores::permutations(summary)]))
         (section("Held-out predictions", predictions::figures(&drawn, summary)))
         (section("What the folds chose", choices::figures(summary)))

@@ -134,6 +134,6 @@ fn residuals(points: &[[f64; 2]]) -> Markup {
     figure(
         "Residuals",
         &plot.finish(),
-        "The same rows. A fan suggests `--target-steps log`, and a curve a more flexible model.",
+        "The same rows. A fan suggests taking the log of the target, and a curve a more flexible model.",
     )
 }

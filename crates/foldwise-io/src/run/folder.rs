@@ -1,0 +1,190 @@
+//! Saving a run, or each fold's prepared tables, as a folder.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use foldwise::internal::Key;
+use foldwise::{DesignSummary, Error, Field, Fold, Outcome, Prepared, Result, Run, Table, message};
+
+use super::files::{
+    DATA, FOLDS, GROUPS, INNER_FOLDS, PARAMETERS, PREDICTIONS, PROVENANCE, REPORT, SCORES, SHIFT, SPLITS,
+    STUDY, SUMMARY, write_json,
+};
+use super::provenance::Provenance;
+use super::saved::SavedRun;
+use super::{folds, parameters, prepared, shift};
+use crate::file_error;
+use crate::read::{Data, Source};
+use crate::write::{Folder, Staged, check_beside_ids, parquet};
+
+/// A path at which a run may be saved.
+#[derive(Debug)]
+pub struct RunFolder {
+    path: PathBuf,
+    force: bool,
+}
+
+impl RunFolder {
+    /// Checks, before any work is done, that saving a run at `path` would lose nothing.
+    pub fn check(path: &Path, force: bool) -> Result<Self> {
+        let folder = Self { path: path.to_owned(), force };
+        folder.replaceable().map(|_| folder)
+    }
+
+    /// Whether a run is saved at `path`.
+    pub fn holds_a_run(path: &Path) -> bool {
+        Provenance::read(path).is_ok()
+    }
+
+    /// The files there that an earlier run wrote.
+    fn replaceable(&self) -> Result<Vec<String>> {
+        if !self.path.exists() || self.path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+            return Ok(Vec::new());
+        }
+        let error = match Provenance::read(&self.path) {
+            Ok(_) if Folder::is_pinned(&self.path) => Error::new(
+                "the run there cannot be replaced, since that is the working directory or a mount point",
+            )
+            .cure(message!("give {} another name, or replace it from outside", Key::Out)),
+            Ok(provenance) if self.force => return Ok(provenance.files),
+            Ok(_) => Error::new("a run is already saved there").cure(message!(
+                "give {} another name, or replace the run with {}",
+                Key::Out,
+                Key::Force
+            )),
+            Err(_) => Error::new("it exists, and is not a run folder").cure(message!(
+                "give {} another name: even {} replaces only a run",
+                Key::Out,
+                Key::Force
+            )),
+        };
+        Err(error.at(self.path.display().to_string()))
+    }
+
+    /// Saves a copy of a run that is saved elsewhere.
+    pub fn save_copy(&self, run: &SavedRun) -> Result<()> {
+        let files = run.files()?;
+        let fill = |folder: &Staged| {
+            files.iter().try_for_each(|(name, content)| folder.file(name, |out| out.write_all(content)))
+        };
+        let folder = Folder { path: &self.path, ours: &self.replaceable()? };
+        folder.replace(fill).map_err(|error| file_error(&self.path, "write", &error))
+    }
+
+    /// Saves the run. `study` is the text of `study.toml`, and `report` gives that of its page.
+    pub fn save(
+        &self,
+        run: &Run,
+        data: &Data,
+        study: &str,
+        report: impl FnOnce() -> String + Send,
+    ) -> Result<()> {
+        let Run { table, folds, .. } = run;
+        let common = Common {
+            table,
+            outcome: Some(&run.outcome),
+            folds,
+            design: run.summary.design.as_ref(),
+            data,
+            study,
+        };
+        let files =
+            [SUMMARY, PREDICTIONS, SCORES, REPORT].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
+        self.replace(common, files.map(str::to_owned).collect(), |folder| {
+            folder.file(SUMMARY, |out| write_json(out, &run.summary))?;
+            folder.csv(PREDICTIONS, |csv| folds::predictions(csv, run))?;
+            folder.file(REPORT, |out| out.write_all(report().as_bytes()))?;
+            folder.csv(SCORES, |csv| folds::scores(csv, run))?;
+            let Some(groups) = &run.groups else { return Ok(()) };
+            folder.csv(GROUPS, |csv| {
+                folds::held_out(csv, (table, folds), ["group".to_owned()], |csv, _, _, row| {
+                    csv.texts([&groups[row]]).map(drop)
+                })
+            })
+        })
+    }
+
+    /// Saves each fold's tables. `study` is the text of `study.toml`.
+    pub fn save_prepared(&self, prepared: &Prepared, data: &Data, study: &str) -> Result<()> {
+        let Prepared { table, outcome, folds, design, .. } = prepared;
+        let common = Common { table, outcome: outcome.as_ref(), folds, design: Some(design), data, study };
+        let target = data.target.as_ref().map(|(name, _)| name.as_str());
+        let outputs = folds.first().map(|fold| fold.output.outputs()).unwrap_or_default();
+        check_beside_ids(outputs.iter().map(Field::name).chain(target))?;
+        self.replace(common, folds.iter().flat_map(prepared::files).collect(), |folder| {
+            prepared::write(folder, prepared, target)
+        })
+    }
+
+    /// Writes what every such folder holds, and has `more` write these other `files`.
+    fn replace<T: Sync>(
+        &self,
+        common: Common<'_, T>,
+        mut files: Vec<String>,
+        more: impl FnOnce(&Staged) -> io::Result<()> + Send,
+    ) -> Result<()> {
+        let Common { table, outcome, folds, design, data, study } = common;
+        let is_tuned = design.is_some_and(|design| design.inner_folds.is_some());
+        let is_watched = folds.iter().any(|fold| fold.shift.is_some());
+        let optional = [
+            is_tuned.then_some(INNER_FOLDS),
+            is_watched.then_some(SHIFT),
+            data.copy.as_ref().map(|_| DATA),
+            data.splits.as_ref().map(|_| SPLITS),
+        ];
+        files.extend(
+            [FOLDS, STUDY, PARAMETERS, PROVENANCE]
+                .into_iter()
+                .chain(optional.into_iter().flatten())
+                .map(str::to_owned),
+        );
+        // A run that is repeated in place reads the earlier copy of the table, and still needs it.
+        let mut ours = self.replaceable()?;
+        files.extend(
+            ours.extract_if(.., |name| name == DATA && data.copy.is_none() && data.source.name == DATA),
+        );
+        let others = |folder: &Staged| {
+            more(folder)?;
+            folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
+            if is_tuned {
+                folder.csv(INNER_FOLDS, |csv| folds::inner(csv, table, folds))?;
+            }
+            if is_watched {
+                folder.file(SHIFT, |out| shift::write(out, folds))?;
+            }
+            if let Some(splits) = &data.splits {
+                folder.csv(SPLITS, |csv| crate::splits::write(csv, splits))?;
+            }
+            let mut copied = None;
+            if let Some(copy) = &data.copy {
+                let mut content = Vec::new();
+                parquet(&mut content, &copy.columns(&data.table))?;
+                folder.file(DATA, |out| out.write_all(&content))?;
+                copied = Some(Source::new(Path::new(DATA), &[content]));
+            }
+            folder.file(STUDY, |out| out.write_all(study.as_bytes()))?;
+            let provenance =
+                Provenance::new(table, outcome, folds, data, files, copied).map_err(io::Error::other)?;
+            folder.file(PROVENANCE, |out| write_json(out, &provenance))
+        };
+        let fill = |folder: &Staged| {
+            let written = rayon::join(
+                || folder.file(PARAMETERS, |out| parameters::write(out, folds)),
+                || others(folder),
+            );
+            written.0.and(written.1)
+        };
+        let folder = Folder { path: &self.path, ours: &ours };
+        folder.replace(fill).map_err(|error| file_error(&self.path, "write", &error))
+    }
+}
+
+/// What a run and a preparation both have.
+struct Common<'a, T> {
+    table: &'a Table,
+    outcome: Option<&'a Outcome>,
+    folds: &'a [Fold<T>],
+    design: Option<&'a DesignSummary>,
+    data: &'a Data,
+    study: &'a str,
+}

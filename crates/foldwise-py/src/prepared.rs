@@ -1,0 +1,42 @@
+//! Prepared folds. They stay in the engine, and Python asks for the tables that it wants.
+
+use foldwise::Error;
+use foldwise_study::Preparation;
+use foldwise_study::internal::to_json;
+use pyo3::prelude::*;
+
+use crate::frame::Written;
+use crate::tables::{Listed, Placed, listed, placed};
+use crate::work::work;
+
+#[pyclass(frozen, module = "foldwise._native")]
+pub struct Prepared(pub Preparation);
+
+#[pymethods]
+impl Prepared {
+    fn warnings(&self, py: Python<'_>) -> PyResult<String> {
+        work(py, 0, |_| to_json(&self.0.prepared().warnings))
+    }
+
+    fn count(&self) -> usize {
+        self.0.prepared().folds.len()
+    }
+
+    fn folds<'py>(&self, py: Python<'py>) -> Vec<Placed<'py>> {
+        placed(py, &self.0.prepared().folds)
+    }
+
+    fn parameters(&self, py: Python<'_>) -> PyResult<Listed> {
+        work(py, 0, |_| Ok(listed(self.0.prepared().folds.iter().map(|fold| &fold.parameters))))
+    }
+
+    /// One fold's training rows, and its training and held-out tables.
+    fn tables(&self, py: Python<'_>, fold: usize) -> PyResult<(Vec<usize>, Written, Written)> {
+        work(py, 0, |_| {
+            let fold =
+                self.0.prepared().folds.get(fold).ok_or_else(|| Error::new("there is no such fold"))?;
+            let [training, held_out] = self.0.prepared().tables(fold)?;
+            Ok((fold.training(), Written::new(&training)?, Written::new(&held_out)?))
+        })
+    }
+}

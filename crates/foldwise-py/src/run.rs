@@ -1,0 +1,56 @@
+//! A run that has just been made. It stays in the engine, and Python asks for the parts that it wants.
+
+use std::path::PathBuf;
+
+use foldwise::Predictions;
+use foldwise_study::CrossValidation;
+use pyo3::prelude::*;
+
+use crate::frame::Block;
+use crate::report::screen_with_warnings;
+use crate::tables::{Listed, Placed, listed, placed, predicted};
+use crate::work::work;
+
+#[pyclass(frozen, module = "foldwise._native")]
+pub struct Run(pub CrossValidation);
+
+#[pymethods]
+impl Run {
+    fn summary(&self, py: Python<'_>) -> PyResult<String> {
+        work(py, 0, |_| self.0.report().json())
+    }
+
+    fn screen(&self, py: Python<'_>) -> PyResult<String> {
+        work(py, 0, |_| Ok(screen_with_warnings(&self.0.report())))
+    }
+
+    fn page(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        work(py, 0, |_| self.0.report().page())
+    }
+
+    fn folds<'py>(&self, py: Python<'py>) -> Vec<Placed<'py>> {
+        placed(py, &self.0.run().folds)
+    }
+
+    /// The held-out rows' predictions fold by fold, and whether they are probabilities.
+    fn predictions(&self, py: Python<'_>) -> PyResult<(Block, bool)> {
+        let all = || self.0.run().folds.iter().map(|fold| &fold.output);
+        work(py, 0, |_| Ok((predicted(all()), all().all(Predictions::has_probabilities))))
+    }
+
+    /// A row for each fold, with the summary's scores in order.
+    fn scores(&self) -> Block {
+        let run = self.0.run();
+        let cells =
+            run.folds.iter().flat_map(|fold| fold.scores.values().map(|score| score.unwrap_or(f64::NAN)));
+        Block(cells.collect(), [run.folds.len(), run.summary.scores.len()])
+    }
+
+    fn parameters(&self, py: Python<'_>) -> PyResult<Listed> {
+        work(py, 0, |_| Ok(listed(self.0.run().folds.iter().map(|fold| &fold.parameters))))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
+        work(py, 0, |_| self.0.save(path, force))
+    }
+}

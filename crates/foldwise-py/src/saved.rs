@@ -1,0 +1,115 @@
+//! A run that was saved, and the comparison of runs.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use foldwise::Result;
+use foldwise_io::run::{PREDICTIONS, RunFolder, SCORES};
+use foldwise_study::internal::{AnalysisExt, files, saved_report};
+use foldwise_study::{Analysis, Contender};
+use pyo3::prelude::*;
+
+use crate::report::{Rendered, render, screen_with_warnings};
+use crate::run::Run;
+use crate::spelling::as_keyword;
+use crate::study::Study;
+use crate::tables::{Listed, Lister};
+use crate::work::work;
+
+#[pyclass(frozen, module = "foldwise._native")]
+pub struct SavedRun(foldwise_study::SavedRun);
+
+/// Each column of a table, with its name.
+type Columns = Vec<(String, Vec<String>)>;
+
+#[pymethods]
+impl SavedRun {
+    #[new]
+    fn new(py: Python<'_>, folder: PathBuf) -> PyResult<Self> {
+        work(py, 0, |_| foldwise_study::SavedRun::open(folder).map(Self))
+    }
+
+    fn summary(&self, py: Python<'_>) -> PyResult<String> {
+        work(py, 0, |_| saved_report(&self.0, as_keyword)?.json())
+    }
+
+    fn screen(&self, py: Python<'_>) -> PyResult<String> {
+        work(py, 0, |_| Ok(screen_with_warnings(&saved_report(&self.0, as_keyword)?)))
+    }
+
+    fn page(&self, py: Python<'_>) -> PyResult<String> {
+        work(py, 0, |_| files(&self.0).page())
+    }
+
+    fn predictions(&self, py: Python<'_>) -> PyResult<Columns> {
+        work(py, 0, |_| files(&self.0).columns(PREDICTIONS))
+    }
+
+    fn scores(&self, py: Python<'_>) -> PyResult<Columns> {
+        work(py, 0, |_| files(&self.0).columns(SCORES))
+    }
+
+    /// The parameters, and the repeat and the name of each fold that they refer to.
+    fn parameters(&self, py: Python<'_>) -> PyResult<(Listed, Vec<(String, String)>)> {
+        work(py, 0, |_| {
+            let mut lister = Lister::default();
+            let mut folds: Vec<(String, String)> = Vec::new();
+            files(&self.0).parameters(|row| {
+                let [repeat, fold, step, column, parameter] = row.texts;
+                if folds.last().is_none_or(|last| last.0 != repeat || last.1 != fold) {
+                    folds.push((repeat.to_owned(), fold.to_owned()));
+                }
+                let column = Some(column).filter(|column| !column.is_empty());
+                lister.add(folds.len() - 1, step, column, parameter, row.value);
+                true
+            })?;
+            Ok((lister.finish(), folds))
+        })
+    }
+
+    /// The content of each file, by its name.
+    fn files(&self, py: Python<'_>) -> PyResult<HashMap<String, Vec<u8>>> {
+        work(py, 0, |_| Ok(files(&self.0).files()?.into_iter().collect()))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
+        work(py, 0, |_| RunFolder::check(&path, force)?.save_copy(files(&self.0)))
+    }
+
+    /// Its study, whose table has not been read yet, and may have moved.
+    fn study(
+        &self,
+        py: Python<'_>,
+        data: Option<PathBuf>,
+        samples: Option<PathBuf>,
+        threads: usize,
+    ) -> PyResult<Study> {
+        work(py, 0, |_| {
+            let config = self.0.relocated_config(data.as_deref(), samples.as_deref())?;
+            Ok(Study::of(Analysis::new(config).with_spelling(as_keyword), threads))
+        })
+    }
+
+    fn verify(&self, py: Python<'_>, study: &Study, progress: Option<Py<PyAny>>) -> PyResult<Rendered> {
+        study.work(py, None, progress, |analysis, _| render(analysis.verify(&self.0)?))
+    }
+}
+
+#[derive(FromPyObject)]
+pub enum AnyRun {
+    Made(Py<Run>),
+    Saved(Py<SavedRun>),
+}
+
+/// Compares each later run with the first. Each comes with its name.
+#[pyfunction]
+pub fn compare(py: Python<'_>, runs: Vec<(String, AnyRun)>, metric: Option<&str>) -> PyResult<Rendered> {
+    let contender = |(name, run): &(String, AnyRun)| match run {
+        AnyRun::Made(run) => Contender::of(name, &run.get().0),
+        AnyRun::Saved(run) => Contender::saved(name, &run.get().0),
+    };
+    work(py, 0, |_| {
+        let metric = metric.map(str::parse).transpose()?;
+        render(foldwise_study::compare(&runs.iter().map(contender).collect::<Result<Vec<_>>>()?, metric)?)
+    })
+}

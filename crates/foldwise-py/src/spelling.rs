@@ -1,0 +1,22 @@
+//! Options as Python writes them.
+
+use foldwise::internal::{Argument, Key, Mention};
+
+/// An option as a keyword, such as `groups=` or `inner_folds=2`.
+pub fn as_keyword(mention: &Mention) -> String {
+    let keyword = match mention.key {
+        Key::Target => "y".to_owned(),
+        Key::Group => "groups".to_owned(),
+        Key::Force => return "force=True".to_owned(),
+        // The command's options for these are a call's own argument, or its result.
+        Key::Out | Key::Config => return "the path".to_owned(),
+        Key::Json => return "the result".to_owned(),
+        key => key.to_string().replace('-', "_"),
+    };
+    match &mention.value {
+        None => format!("{keyword}="),
+        Some(Argument::Number(number)) => format!("{keyword}={number}"),
+        // A JSON string is a Python string too.
+        Some(Argument::Text(text)) => format!("{keyword}={}", serde_json::Value::from(text.as_str())),
+    }
+}

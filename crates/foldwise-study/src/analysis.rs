@@ -1,0 +1,210 @@
+//! A study that is ready to be carried out.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldwise::internal::{
+    Chunks, Estimator, Spelling, Worded, as_key, in_chunks, needs_memory, with_estimator,
+};
+use foldwise::{Design, ErrorKind, Given, Result, Study, Table};
+use foldwise_io::read::{Data, Memory, Note};
+use foldwise_io::splits;
+
+use crate::config::StudyConfig;
+use crate::loaded::Loaded;
+use crate::reading::{Layout, read_table};
+
+type OnNotes = Arc<dyn Fn(&[Note]) + Send + Sync>;
+type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
+
+/// Carries out any command on a study.
+///
+/// The first command reads the table, and later ones use that reading, as do clones. Work runs on the
+/// current rayon pool, and its results do not depend on the pool's size.
+///
+/// ```
+/// use foldwise_study::{Analysis, StudyConfig};
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
+///
+/// let mut config = StudyConfig::new("examples/breast_cancer.csv");
+/// config.target = Some("diagnosis".into());
+/// config.repeats = Some(1);
+/// let analysis = Analysis::new(config);
+/// assert_eq!(analysis.table()?.width(), 30);
+///
+/// println!("{}", analysis.cv()?.report());
+/// let model = analysis.fit()?.model;
+/// assert_eq!(model.fitted().training_rows(), 569);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone)]
+pub struct Analysis {
+    pub(crate) config: Arc<StudyConfig>,
+    pub(crate) spelling: Spelling,
+    /// The table, if it is not a file.
+    pub(crate) memory: Option<Memory>,
+    /// The features, if they lie on a cluster. The table then has only the columns with roles.
+    pub(crate) partitions: Option<Arc<dyn Chunks>>,
+    pub(crate) estimator: Option<Arc<dyn Estimator>>,
+    /// Fixed at the start, since less memory is free once the table has been read.
+    pub(crate) memory_limit: usize,
+    splits: Option<Arc<Vec<Given>>>,
+    on_notes: Option<OnNotes>,
+    on_progress: Option<OnProgress>,
+    data: Arc<Mutex<Option<Arc<Data>>>>,
+}
+
+impl Analysis {
+    /// An analysis of this study. Nothing is read or checked until a command needs it.
+    pub fn new(config: StudyConfig) -> Self {
+        Self {
+            memory_limit: config.memory_limit(),
+            config: Arc::new(config),
+            spelling: as_key,
+            memory: None,
+            partitions: None,
+            estimator: None,
+            splits: None,
+            on_notes: None,
+            on_progress: None,
+            data: Arc::default(),
+        }
+    }
+
+    /// Uses these splits, whose rows count from 0 in the table as it is read. A saved run records them.
+    #[must_use]
+    pub fn splits(self, splits: Vec<Given>) -> Self {
+        Self { splits: Some(Arc::new(splits)), data: Arc::default(), ..self }
+    }
+
+    /// Calls `report` with the guesses that were made about the table, as soon as it has been read.
+    #[must_use]
+    pub fn on_notes(self, report: impl Fn(&[Note]) + Send + Sync + 'static) -> Self {
+        Self { on_notes: Some(Arc::new(report)), ..self }
+    }
+
+    /// Calls `report` from the working threads with the number of fits done, and the number in all.
+    #[must_use]
+    pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { on_progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// The study.
+    pub fn config(&self) -> &StudyConfig {
+        &self.config
+    }
+
+    /// The features, with the rows' ids.
+    pub fn table(&self) -> Result<Table> {
+        Ok(self.load(Layout::Whole)?.data.table.clone())
+    }
+
+    /// The guesses that were made about the table. There are none until it has been read.
+    pub fn notes(&self) -> Vec<Note> {
+        self.cache().as_ref().map(|data| data.notes.clone()).unwrap_or_default()
+    }
+
+    fn cache(&self) -> MutexGuard<'_, Option<Arc<Data>>> {
+        self.data.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The table as it was last read, or else read now.
+    pub(crate) fn load(&self, layout: Layout) -> Result<Loaded> {
+        let suits = |data: &Arc<Data>| match layout {
+            Layout::Whole => data.spool.is_none(),
+            Layout::WholeOrChunks => data.spool.is_some() || self.config.chunk_rows.is_none(),
+            Layout::WholeToCopy | Layout::ChunksAfter(_) => false,
+        };
+        let cached = self.cache().clone().filter(suits);
+        let data = match cached {
+            Some(data) => data,
+            None => self.read(layout)?,
+        };
+        let columns = match &self.partitions {
+            Some(partitions) => Table::from_rows(partitions.fields(), 0, [])?,
+            None => data.columns().clone(),
+        };
+        Ok(Loaded { config: self.config.clone(), data, columns, spelling: self.spelling })
+    }
+
+    fn read(&self, layout: Layout) -> Result<Arc<Data>> {
+        self.config.check(self.splits.is_some())?;
+        // An earlier reading goes first, to make room.
+        let earlier_notes = self.cache().take().map(|data| data.notes.clone()).unwrap_or_default();
+        let splits = match &self.config.splits {
+            Some(path) => Some(splits::read(path, self.memory_limit)?),
+            None => self.splits.as_deref().cloned(),
+        };
+        let mut data = read_table(&self.config, self.memory.as_ref(), layout, self.memory_limit)?;
+        data.splits = splits;
+        data.notes.spell(self.spelling);
+        data.warnings.spell(self.spelling);
+        if let Some(report) = &self.on_notes {
+            report(
+                &data.notes.iter().filter(|note| !earlier_notes.contains(note)).cloned().collect::<Vec<_>>(),
+            );
+        }
+        Ok(self.cache().insert(Arc::new(data)).clone())
+    }
+
+    /// The engine's study of a table that has been read.
+    pub(crate) fn study(&self, loaded: &Loaded) -> Result<Study> {
+        let Loaded { config, data, .. } = loaded;
+        let mut study = Study::new(data.table.clone(), config.spec()?)
+            .design(loaded.design(Design::default()))
+            .permutations(config.permutations.unwrap_or(0))
+            .checks(!config.no_checks);
+        if let Some((_, outcome)) = &data.target {
+            study = study.outcome(match config.threshold {
+                Some(threshold) => outcome.clone().with_threshold(threshold)?,
+                None => outcome.clone(),
+            });
+        }
+        if let Some(metric) = config.metric {
+            study = study.metric(metric);
+        }
+        if let Some(metric) = config.tune_metric {
+            study = study.tune_metric(metric);
+        }
+        if let Some(spool) = &data.spool {
+            study = in_chunks(study, spool.clone());
+        }
+        if let Some(partitions) = &self.partitions {
+            study = in_chunks(study, partitions.clone());
+        }
+        if let Some(estimator) = &self.estimator {
+            study = with_estimator(study, estimator.clone());
+        }
+        if let Some(report) = self.on_progress.clone() {
+            study = study.on_progress(move |done, total| report(done, total));
+        }
+        Ok(study)
+    }
+
+    /// Does `work` on the whole table.
+    pub(crate) fn in_memory<T>(&self, work: impl FnOnce(Study) -> Result<T>) -> Result<(T, Loaded)> {
+        let loaded = self.load(Layout::Whole)?;
+        Ok((work(self.study(&loaded)?)?, loaded))
+    }
+
+    /// Does `work`, in chunks if the table, or what a step makes of it, is past the memory limit.
+    pub(crate) fn in_memory_or_chunks<T>(&self, work: impl Fn(Study) -> Result<T>) -> Result<(T, Loaded)> {
+        let loaded = self.load(Layout::WholeOrChunks)?;
+        let is_whole_file = self.memory.is_none() && loaded.data.spool.is_none();
+        let can_turn_to_chunks = is_whole_file && needs_memory(&self.config.spec()?).is_none();
+        match work(self.study(&loaded)?) {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory && can_turn_to_chunks => {
+                drop(loaded);
+                let loaded = self.load(Layout::ChunksAfter(error))?;
+                Ok((work(self.study(&loaded)?)?, loaded))
+            }
+            done => Ok((done?, loaded)),
+        }
+    }
+}
+
+impl fmt::Debug for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Analysis").field("config", &self.config).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,48 @@
+//! Measuring shortcuts, and probing a script for leaks.
+
+use std::sync::Arc;
+
+use foldwise::internal::audit::{Answer, Trial};
+use foldwise::{Design, Result, Spec, Study, internal};
+use foldwise_report::page;
+
+use crate::analysis::Analysis;
+use crate::reading::Layout;
+use crate::report::{Report, to_json};
+
+/// Unless a design is given, a probe holds out one of this many folds.
+const PROBE_FOLDS: usize = 4;
+
+impl Analysis {
+    /// Cross-validates the pipeline honestly, and then with each common shortcut that applies to it.
+    pub fn leaks(&self) -> Result<Report> {
+        self.config.require_target()?;
+        let (mut leaks, loaded) = self.in_memory(|study| internal::leaks(&study))?;
+        loaded.complete(&mut leaks.warnings);
+        let leaks = Arc::new(leaks);
+        let for_json = leaks.clone();
+        Ok(Report::new(foldwise_report::leaks(&leaks, loaded.input()), move || to_json(&for_json))
+            .with_warnings(leaks.warnings.clone())
+            .with_page(move || Ok(page::leaks(&leaks, loaded.input()))))
+    }
+}
+
+/// Tests `script` on the last fold of the design. It is given each trial, and the name of the target.
+pub fn probe(
+    analysis: &Analysis,
+    name: &str,
+    mut script: impl FnMut(&Trial, Option<&str>) -> Result<Answer>,
+) -> Result<Report> {
+    let loaded = analysis.load(Layout::Whole)?;
+    let design = loaded.design(Design::folds(PROBE_FOLDS));
+    let mut study = Study::new(loaded.data.table.clone(), Spec::parse("none", "none")?).design(design);
+    if let Some((_, outcome)) = &loaded.data.target {
+        study = study.outcome(outcome.clone());
+    }
+    let input = loaded.input();
+    let audit = internal::probe(&study, input.target, &mut |trial| script(trial, input.target))?;
+    let passed = audit.passed;
+    Ok(Report::new(foldwise_report::probed(&audit, input, name), move || to_json(&audit))
+        .with_warnings(loaded.data.warnings.clone())
+        .with_verdict(passed))
+}

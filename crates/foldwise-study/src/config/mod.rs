@@ -1,0 +1,12 @@
+//! The description of a study, which every face fills in.
+
+mod file;
+mod options;
+mod overlay;
+mod resolve;
+mod values;
+
+pub use self::file::ConfigFile;
+pub use self::options::StudyConfig;
+pub(crate) use self::resolve::{DEFAULT_INNER_FOLDS, DEFAULT_SEED};
+pub use self::values::{Folds, parse_size};

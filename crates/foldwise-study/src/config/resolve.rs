@@ -1,0 +1,144 @@
+//! A study's defaults, and the checks that need no table.
+
+use std::path::Path;
+
+use foldwise::internal::{Key, with_foreign_model};
+use foldwise::{Error, Result, Spec, message};
+use foldwise_io::read::{self, Form};
+
+use super::options::StudyConfig;
+use crate::memory::default_memory;
+
+pub(crate) const DEFAULT_SEED: u64 = 0;
+pub(crate) const DEFAULT_INNER_FOLDS: usize = 5;
+
+impl StudyConfig {
+    pub(crate) fn path(&self) -> Result<&Path> {
+        self.data.as_deref().ok_or_else(|| {
+            Error::new("no table is named")
+                .cure("give its path, or put data = \"…\" in the study's TOML file")
+        })
+    }
+
+    pub(crate) fn steps_or_default(&self) -> &str {
+        self.steps.as_deref().unwrap_or(Spec::DEFAULT_STEPS)
+    }
+
+    pub(crate) fn model_or_default(&self) -> &str {
+        self.model.as_deref().unwrap_or(if self.target.is_some() { Spec::DEFAULT_MODEL } else { "none" })
+    }
+
+    pub(crate) fn memory_limit(&self) -> usize {
+        self.max_memory.unwrap_or_else(default_memory)
+    }
+
+    pub(crate) fn spec(&self) -> Result<Spec> {
+        let mut spec = Spec::parse(self.steps_or_default(), self.model_or_default())?;
+        if let Some(estimator) = &self.estimator {
+            spec = with_foreign_model(spec, estimator);
+        }
+        match &self.target_steps {
+            Some(steps) => spec.with_target_steps(steps),
+            None => Ok(spec),
+        }
+    }
+
+    /// The table, its roles and the design, for a command that fits no pipeline.
+    pub(crate) fn without_pipeline(self) -> Self {
+        let none = || Some("none".to_owned());
+        Self { steps: none(), model: none(), estimator: None, target_steps: None, no_checks: true, ..self }
+    }
+
+    /// Those of the options that each decide the splits which are given.
+    pub(super) fn ways_of_splitting(&self) -> Vec<Key> {
+        let ways = [
+            (Key::Folds, self.folds.is_some()),
+            (Key::FoldColumn, self.fold_column.is_some()),
+            (Key::Holdout, self.holdout.is_some()),
+            (Key::Splits, self.splits.is_some()),
+        ];
+        ways.into_iter().filter_map(|(key, is_given)| is_given.then_some(key)).collect()
+    }
+
+    /// Refuses options that contradict each other. `has_splits` is whether the caller has given its own.
+    pub(crate) fn check(&self, has_splits: bool) -> Result<()> {
+        let clash = |one: Key, other: Key| {
+            Err(Error::new(message!("{} cannot be used with {}", one, other)).cure("leave one of them out"))
+        };
+        let mut ways = self.ways_of_splitting();
+        ways.extend(has_splits.then_some(Key::Splits));
+        match ways[..] {
+            [one, other, ..] => return clash(one, other),
+            [way @ (Key::FoldColumn | Key::Splits)] if self.time.is_some() => return clash(way, Key::Time),
+            _ => {}
+        }
+        if self.model.is_some() && self.estimator.is_some() {
+            return Err(
+                Error::new("the study has both a model and an estimator").cure("leave one of them out")
+            );
+        }
+        if self.gap.is_some() && self.time.is_none() {
+            let error = Error::new(message!("{} needs times", Key::Gap));
+            return Err(error.cure(message!("name their column with {}", Key::Time)));
+        }
+        // TOML has no larger whole number, so study.toml could not record it.
+        if self.seed.is_some_and(|seed| i64::try_from(seed).is_err()) {
+            let cure = message!("give {} a number from 0 to {}", Key::Seed, i64::MAX.to_string());
+            return Err(Error::new("the seed is too large").cure(cure));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn require_target(&self) -> Result<()> {
+        if self.target.is_some() {
+            return Ok(());
+        }
+        let cure = match self.samples.as_deref().and_then(Path::extension) {
+            Some(ending) if ending == "cls" => {
+                message!("give {}, for the labels in the CLS file", Key::Target.set("class"))
+            }
+            _ => message!("name the column to predict with {}", Key::Target),
+        };
+        Err(Error::new("cross-validation needs a target").cure(cure))
+    }
+
+    /// The options that the reader takes.
+    pub(crate) fn reading(&self, max_memory: usize) -> read::Options {
+        let config = self.clone();
+        read::Options {
+            target: config.target,
+            id: config.id,
+            drop: config.drop,
+            features: config.features,
+            categorical: config.categorical,
+            na: config.na,
+            task: config.task,
+            positive: config.positive,
+            group: config.group,
+            group_pattern: config.group_pattern,
+            fold_column: config.fold_column,
+            holdout: config.holdout,
+            time: config.time,
+            batch: config.batch,
+            date_order: config.date_order,
+            samples: config.samples,
+            samples_in: config.samples_in,
+            form: Form {
+                sheet: config.sheet,
+                layer: config.layer,
+                encoding: config.encoding,
+                delimiter: config.delimiter,
+                decimal: config.decimal,
+                header_row: config.header_row,
+            },
+            samples_form: Form {
+                sheet: config.samples_sheet,
+                delimiter: config.samples_delimiter,
+                header_row: config.samples_header_row,
+                ..Form::default()
+            },
+            max_memory,
+            ..read::Options::default()
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The values of options. Each is read from its text, so `5` and `"5"` mean the same in every face.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use toml::Value;
+
+/// How many folds to make.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Folds {
+    /// One for each row, or for each group.
+    #[serde(rename = "loo")]
+    LeaveOneOut,
+    /// This many.
+    #[serde(untagged)]
+    Count(usize),
+}
+
+impl FromStr for Folds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("loo") {
+            return Ok(Self::LeaveOneOut);
+        }
+        text.parse().map(Self::Count).map_err(|_| "give a whole number, or loo")
+    }
+}
+
+/// Reads `500M`, `4GB` or `2GiB` as bytes. Only the last kind counts in powers of 1,024.
+pub fn parse_size(text: &str) -> Result<usize, &'static str> {
+    let lower = text.trim().to_lowercase();
+    let number = lower.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = lower[number.len()..].trim_end_matches('b');
+    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000_f64), |prefix| (prefix, 1024.0));
+    let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
+    match (number.trim().parse::<f64>(), power) {
+        // TOML has no whole number past `isize::MAX`, where this conversion stops.
+        (Ok(number), Some(power)) if number > 0.0 => Ok((number * base.powi(power as i32)) as isize as usize),
+        _ => Err("write a size such as 500M or 4G"),
+    }
+}
+
+/// The text of a value, or of each item of a list.
+fn texts(value: Value) -> Result<Vec<String>, &'static str> {
+    match value {
+        Value::String(text) => Ok(vec![text]),
+        Value::Array(items) => Ok(items.into_iter().map(texts).collect::<Result<Vec<_>, _>>()?.concat()),
+        Value::Table(_) => Err("it is a table, but each option belongs at the top level"),
+        other => Ok(vec![other.to_string()]),
+    }
+}
+
+pub(super) fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Option::deserialize(deserializer)?.map_or(Ok(Vec::new()), texts).map_err(D::Error::custom)
+}
+
+fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
+    deserializer: D,
+    parse: fn(&str) -> Result<T, E>,
+) -> Result<Option<T>, D::Error> {
+    match &list(deserializer)?[..] {
+        [] => Ok(None),
+        [text] => parse(text).map(Some).map_err(D::Error::custom),
+        _ => Err(D::Error::custom("it takes one value, not several")),
+    }
+}
+
+pub(super) fn one<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    parsed(deserializer, str::parse)
+}
+
+pub(super) fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
+    Ok(one(deserializer)?.unwrap_or(false))
+}
+
+pub(super) fn size<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<usize>, D::Error> {
+    parsed(deserializer, parse_size)
+}
+
+/// Steps as one text, or as a list of them.
+pub(super) fn pipeline<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let steps = Option::deserialize(deserializer)?.map(texts).transpose().map_err(D::Error::custom)?;
+    Ok(steps.map(|steps| if steps.is_empty() { "none".to_owned() } else { steps.join(", ") }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse_size;
+
+    #[test]
+    fn sizes_read_in_their_usual_spellings() {
+        assert_eq!(
+            ["123", "1.5k", "4 GB", "2MiB"].map(parse_size),
+            [123, 1_500, 4_000_000_000, 2_097_152].map(Ok)
+        );
+        assert!(["", "G", "-1G", "4 pints"].map(parse_size).iter().all(Result::is_err));
+    }
+}

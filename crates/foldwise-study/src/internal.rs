@@ -1,0 +1,148 @@
+//! What the command and the bindings need beyond the public API. None of it is promised to other callers.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use foldwise::internal::{self as engine, Chunks, Estimator, Spelling};
+use foldwise::{Error, Field, Result, Table};
+use foldwise_io::model::{self, Origin};
+use foldwise_io::read::{Data, Memory};
+use foldwise_io::run;
+use foldwise_report::Input;
+use serde::Serialize;
+
+pub use crate::audits::probe;
+pub use crate::config::{ConfigFile, parse_size};
+pub use crate::memory::default_memory;
+pub use crate::new_data::{NewData, Purpose, Scored};
+pub use crate::report::{plain, to_json};
+
+use crate::analysis::Analysis;
+use crate::config::StudyConfig;
+use crate::cv::CrossValidation;
+use crate::model::Model;
+use crate::reading::Layout;
+use crate::report::Report;
+use crate::saved::SavedRun;
+
+/// The study that a face's options describe. They are a map or a struct, with the keys of `study.toml`.
+pub fn config_from(options: &impl Serialize) -> Result<StudyConfig> {
+    StudyConfig::from_options(toml::Table::try_from(options).map_err(|error| Error::new(error.to_string()))?)
+}
+
+/// The table, its roles and the design, for a command that fits no pipeline.
+pub fn without_pipeline(config: StudyConfig) -> StudyConfig {
+    config.without_pipeline()
+}
+
+/// What a face can add to an analysis, and ask of it.
+pub trait AnalysisExt: Sized {
+    /// Has its notes, warnings and reports name options in this way. Errors are the caller's to spell.
+    #[must_use]
+    fn with_spelling(self, spelling: Spelling) -> Self;
+
+    /// Reads this table instead of a file. It must be given before any command.
+    #[must_use]
+    fn with_table(self, table: Memory) -> Self;
+
+    /// Takes the features from a cluster, and only the columns with roles from the table.
+    #[must_use]
+    fn with_partitions(self, partitions: Arc<dyn Chunks>) -> Self;
+
+    /// Uses this estimator, which the study's `estimator` describes, as the model.
+    #[must_use]
+    fn with_estimator(self, estimator: Arc<dyn Estimator>) -> Self;
+
+    /// The table as it was read. Unless it must be `whole`, its features may be in chunks.
+    fn data(&self, whole: bool) -> Result<Arc<Data>>;
+
+    /// The most shares that a cross-validation is worth cutting into, for other processes to work out.
+    fn most_shares(&self) -> Result<usize>;
+
+    /// Works out the share of this `number` among `shares`.
+    fn share(&self, number: usize, shares: usize) -> Result<Vec<u8>>;
+
+    /// What [`Analysis::cv`] gives, to the bit, from every share in order.
+    fn gather(&self, shares: &[&[u8]]) -> Result<CrossValidation>;
+}
+
+impl AnalysisExt for Analysis {
+    fn with_spelling(mut self, spelling: Spelling) -> Self {
+        self.spelling = spelling;
+        self
+    }
+
+    fn with_table(mut self, table: Memory) -> Self {
+        self.memory = Some(table);
+        self
+    }
+
+    fn with_partitions(mut self, partitions: Arc<dyn Chunks>) -> Self {
+        self.partitions = Some(partitions);
+        self
+    }
+
+    fn with_estimator(mut self, estimator: Arc<dyn Estimator>) -> Self {
+        self.estimator = Some(estimator);
+        self
+    }
+
+    fn data(&self, whole: bool) -> Result<Arc<Data>> {
+        Ok(self.load(if whole { Layout::Whole } else { Layout::WholeOrChunks })?.data)
+    }
+
+    fn most_shares(&self) -> Result<usize> {
+        self.config.require_target()?;
+        Ok(self.in_memory(|study| engine::most_shares(&study))?.0)
+    }
+
+    fn share(&self, number: usize, shares: usize) -> Result<Vec<u8>> {
+        Ok(self.in_memory(|study| engine::share(&study, number, shares))?.0)
+    }
+
+    fn gather(&self, shares: &[&[u8]]) -> Result<CrossValidation> {
+        let (run, loaded) = self.in_memory(|study| engine::gather(&study, shares))?;
+        Ok(CrossValidation::new(run, loaded, self))
+    }
+}
+
+/// Opens a saved model, unless its file is past the limit.
+pub fn open_model(path: &Path, max_memory: usize) -> Result<Model> {
+    Model::open_within(path, max_memory)
+}
+
+/// The model whose saved form this is.
+pub fn parse_model(json: &str) -> Result<Model> {
+    model::parse(json).map(|(fitted, origin)| Model { fitted, origin })
+}
+
+/// How a model's training table was read.
+pub fn origin(model: &Model) -> &Origin {
+    &model.origin
+}
+
+/// The model, with the type that its classes have in a face's language.
+pub fn with_label_type(model: Model, label_type: Option<String>) -> Result<Model> {
+    Model::new(model.fitted, Origin { label_type, ..model.origin })
+}
+
+/// The files of a saved run.
+pub fn files(run: &SavedRun) -> &run::SavedRun {
+    &run.files
+}
+
+/// The screen, the summary and the page of a saved run, without reading its table.
+pub fn saved_report(run: &SavedRun, spelling: Spelling) -> Result<Report> {
+    let summary = run.summary()?;
+    // The folder records how many features there were, and not their names.
+    let fields = (0..summary.features).map(|number| Field::numeric(number.to_string())).collect();
+    let table = &Table::from_rows(fields, 0, [])?;
+    let target = run.config()?.target;
+    let input = Input { name: run.files.input(), table, target: target.as_deref(), spelling };
+    let for_json = run.files.clone();
+    let for_page = run.files.clone();
+    let json = move || to_json(&for_json.summary_as::<serde_json::Value>()?);
+    Ok(Report::new(foldwise_report::scores(&summary, input), json)
+        .with_page(move || for_page.page())
+        .with_warnings(summary.warnings))
+}

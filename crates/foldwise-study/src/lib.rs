@@ -1,0 +1,57 @@
+//! A whole foldwise study: read a table, cross-validate or fit a pipeline, and save or verify the result.
+//!
+//! A [`StudyConfig`] describes the study, with the options of `study.toml`, and an [`Analysis`] carries it
+//! out. The `foldwise` command and the Python package are built on the same two types.
+//!
+//! ```
+//! use foldwise_study::{Analysis, Given, Metric, SavedRun, StudyConfig};
+//! # let scratch = tempfile::tempdir()?;
+//! # let folder = scratch.path().join("run");
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
+//!
+//! let mut config = StudyConfig::new("examples/breast_cancer.csv");
+//! config.target = Some("diagnosis".into());
+//! config.steps = Some("zscore, select(k=10)".into());
+//!
+//! // Three splits of our own, each of which holds out every third row.
+//! let splits = (0..3).map(|first| Given::holding_out((first..569).step_by(3))).collect();
+//! let validation = Analysis::new(config).splits(splits).cv()?;
+//! assert!(validation.run().summary.scores[&Metric::Auc].mean > Some(0.95));
+//!
+//! validation.save(&folder, false)?;
+//! assert!(SavedRun::open(&folder)?.verify()?.passed());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! What these pages show is promised to keep working.
+
+mod analysis;
+mod audits;
+mod compare;
+mod config;
+mod cv;
+mod fit;
+mod inspect;
+#[doc(hidden)]
+pub mod internal;
+mod loaded;
+mod memory;
+mod model;
+mod new_data;
+mod prepare;
+mod reading;
+mod report;
+mod saved;
+
+pub use foldwise::{self, Error, ErrorKind, Given, Metric, Result, Task};
+pub use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter, Note};
+
+pub use self::analysis::Analysis;
+pub use self::compare::{Contender, compare};
+pub use self::config::{Folds, StudyConfig};
+pub use self::cv::CrossValidation;
+pub use self::fit::Fit;
+pub use self::model::Model;
+pub use self::prepare::Preparation;
+pub use self::report::Report;
+pub use self::saved::SavedRun;

@@ -1,0 +1,143 @@
+//! A study whose table has been read.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldwise::internal::{Spelling, Worded, coded_design};
+use foldwise::{Design, DesignKind, DesignSummary, Error, Metric, Result, Table, Task, Warning};
+use foldwise_io::read::Data;
+use foldwise_io::run;
+use foldwise_report::Input;
+
+use crate::config::{DEFAULT_INNER_FOLDS, DEFAULT_SEED, Folds, StudyConfig};
+
+/// The options and the table behind a result. Cloning copies neither.
+#[derive(Clone)]
+pub(crate) struct Loaded {
+    pub config: Arc<StudyConfig>,
+    pub data: Arc<Data>,
+    /// The features' names and kinds, which `data` lacks if they lie on a cluster.
+    pub columns: Table,
+    pub spelling: Spelling,
+}
+
+impl Loaded {
+    /// The table, as a screen or a page names it.
+    pub fn input(&self) -> Input<'_> {
+        Input {
+            name: &self.data.source.name,
+            table: &self.columns,
+            target: self.data.target.as_ref().map(|(name, _)| name.as_str()),
+            spelling: self.spelling,
+        }
+    }
+
+    /// Adds the warnings from reading to a result's own, the most serious first, in the face's spelling.
+    pub fn complete(&self, warnings: &mut Vec<Warning>) {
+        warnings.extend_from_slice(&self.data.warnings);
+        warnings.sort_by_key(|warning| warning.code);
+        warnings.spell(self.spelling);
+    }
+
+    /// The design. Unless the options say how to split the rows, it starts from `usual`.
+    pub fn design(&self, usual: Design) -> Design {
+        let Self { config, data, .. } = self;
+        let mut design = match config.folds {
+            _ if let Some(splits) = &data.splits => Design::given(splits.clone()),
+            _ if let Some(labels) = &data.folds => coded_design(labels.clone()),
+            _ if let Some(held_out) = &data.holdout => Design::holdout(held_out.clone()),
+            Some(Folds::LeaveOneOut) => Design::leave_one_out(),
+            Some(Folds::Count(count)) => Design::folds(count),
+            None => usual,
+        };
+        if let Some(repeats) = config.repeats {
+            design = design.repeats(repeats);
+        }
+        if let Some(groups) = &data.groups {
+            design = design.groups(groups.clone());
+        }
+        if let Some(times) = &data.times {
+            design = design.times(times.clone(), config.gap.unwrap_or(0));
+        }
+        for (name, labels) in &data.batches {
+            design = design.batch(name, labels);
+        }
+        for (name, labels) in &data.annotations {
+            design = design.annotation(name, labels);
+        }
+        design
+            .seed(config.seed.unwrap_or(DEFAULT_SEED))
+            .inner_folds(config.inner_folds.unwrap_or(DEFAULT_INNER_FOLDS))
+    }
+
+    /// The text of `study.toml`: the options with every default and guess written out, so that they repeat
+    /// the run from any directory. The tuning metric and the threshold stay open unless they were given,
+    /// since another model may need others.
+    pub fn study_toml(&self, design: &DesignSummary, metric: Option<Metric>) -> Result<String> {
+        let Self { config, data, .. } = self;
+        let classes = data.target.as_ref().map(|(_, outcome)| outcome.classes());
+        let is_given = design.kind == DesignKind::Given;
+        let is_counted = config.fold_column.is_none() && config.holdout.is_none() && !is_given;
+        let mut resolved = StudyConfig {
+            data: config.data.as_deref().map(absolute),
+            samples: config.samples.as_deref().map(absolute),
+            id: data.id.clone().or_else(|| config.id.clone()),
+            task: classes.map(|classes| classes.map_or(Task::Regression, |_| Task::Classification)),
+            positive: classes
+                .flatten()
+                .and_then(|classes| Some(classes.names()[classes.positive()?].clone())),
+            folds: config.folds.or(is_counted.then_some(Folds::Count(design.folds))),
+            // A design that runs once must not hand that on to folds that replace it.
+            repeats: (design.kind == DesignKind::Stratified).then_some(design.repeats),
+            seed: Some(design.seed),
+            splits: is_given.then(|| run::SPLITS.into()),
+            gap: design.gap,
+            inner_folds: config.inner_folds.or(Some(DEFAULT_INNER_FOLDS)),
+            steps: Some(config.steps_or_default().to_owned()),
+            model: config.estimator.is_none().then(|| config.model_or_default().to_owned()),
+            metric: metric.or(config.metric),
+            permutations: config.permutations.or(Some(0)),
+            chunk_rows: data.spool.as_ref().and_then(|spool| NonZeroUsize::new(spool.chunk_rows)),
+            max_memory: None,
+            ..StudyConfig::clone(config)
+        };
+        if let Some(copy) = &data.copy {
+            resolved = StudyConfig {
+                data: Some(run::DATA.into()),
+                id: Some(copy.id.clone()),
+                categorical: copy.categorical.clone(),
+                ..for_copy(resolved)
+            };
+        }
+        toml::to_string(&resolved).map_err(|error| {
+            Error::new(format!("cannot record the study: {error}")).cure("give the table a UTF-8 path")
+        })
+    }
+}
+
+/// Without the options that a copy of the table has used up: it is joined, parsed and cut to its features.
+/// The markers of a missing cell stay, since a model that is fitted from it needs them for new data.
+fn for_copy(config: StudyConfig) -> StudyConfig {
+    StudyConfig {
+        drop: Vec::new(),
+        features: Vec::new(),
+        samples: None,
+        samples_in: None,
+        sheet: None,
+        layer: None,
+        delimiter: None,
+        decimal: None,
+        encoding: None,
+        header_row: None,
+        date_order: None,
+        samples_sheet: None,
+        samples_delimiter: None,
+        samples_header_row: None,
+        ..config
+    }
+}
+
+fn absolute(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,67 @@
+//! A fitted pipeline, with the record of how its training table was read.
+
+use std::path::Path;
+
+use foldwise::{Fitted, Result};
+use foldwise_io::model::{self, Origin};
+use foldwise_io::write::Destination;
+
+use crate::memory::default_memory;
+
+/// A fitted pipeline that knows how its training table was read, and reads new files in the same way.
+///
+/// ```
+/// use foldwise_study::{Analysis, Model, StudyConfig};
+/// # let scratch = tempfile::tempdir()?;
+/// # let path = scratch.path().join("model.json");
+/// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
+///
+/// let mut config = StudyConfig::new("examples/breast_cancer.csv");
+/// config.target = Some("diagnosis".into());
+/// Analysis::new(config).fit()?.model.save(&path, false)?;
+///
+/// let predicted = Model::open(&path)?.predict(&StudyConfig::new("examples/breast_cancer.csv"))?;
+/// assert_eq!(predicted.output.class(0), Some("malignant"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Model {
+    pub(crate) fitted: Fitted,
+    pub(crate) origin: Origin,
+}
+
+impl Model {
+    pub(crate) fn new(fitted: Fitted, origin: Origin) -> Result<Self> {
+        Ok(Self { fitted: origin.attach(fitted)?, origin })
+    }
+
+    /// Opens a saved model.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_within(path.as_ref(), default_memory())
+    }
+
+    pub(crate) fn open_within(path: &Path, max_memory: usize) -> Result<Self> {
+        model::open(path, max_memory).map(|(fitted, origin)| Self { fitted, origin })
+    }
+
+    /// Saves it as JSON. An existing file is replaced only with `force`.
+    pub fn save(&self, path: impl AsRef<Path>, force: bool) -> Result<()> {
+        model::save(&self.fitted, &Destination::check(path.as_ref(), force, &[])?)
+    }
+
+    /// The pipeline, for tables that are in memory.
+    pub fn fitted(&self) -> &Fitted {
+        &self.fitted
+    }
+
+    /// The same model, splitting two classes at this probability of the positive one.
+    pub fn with_threshold(self, threshold: f64) -> Result<Self> {
+        Ok(Self { fitted: self.fitted.with_threshold(threshold)?, ..self })
+    }
+
+    /// The same model, skipping the comparison of new rows with the training rows.
+    #[must_use]
+    pub fn without_checks(self) -> Self {
+        Self { fitted: self.fitted.without_checks(), ..self }
+    }
+}

@@ -1,0 +1,134 @@
+//! Reading new rows for a fitted pipeline, and scoring its predictions for them.
+
+use std::sync::Arc;
+
+use foldwise::internal::{Key, Spelling, as_key};
+use foldwise::{Applied, Design, Error, Field, Predictions, Result, Table, message};
+use foldwise_io::read::{self, Data, Expected, Memory, Parts};
+
+use crate::config::StudyConfig;
+use crate::loaded::Loaded;
+use crate::model::Model;
+use crate::report::{Report, to_json};
+
+/// What is to be done with new rows, which decides the columns that they need.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Purpose {
+    Predict,
+    Transform,
+    Inverse,
+}
+
+/// New rows for a model. The training table settles only what their own options leave open.
+pub struct NewData<'a> {
+    model: &'a Model,
+    config: &'a StudyConfig,
+    purpose: Purpose,
+    fields: Vec<Field>,
+    options: read::Options,
+}
+
+/// The predictions for an external test set, and their scores.
+pub struct Scored {
+    /// The rows.
+    pub table: Table,
+    /// Their predictions.
+    pub predicted: Applied<Predictions>,
+    /// The scores and warnings.
+    pub report: Report,
+}
+
+impl<'a> NewData<'a> {
+    /// `config` names the file and says how to read it.
+    pub fn new(model: &'a Model, config: &'a StudyConfig, purpose: Purpose) -> Result<Self> {
+        let fields = match purpose {
+            Purpose::Predict => model.fitted.predict_needs()?,
+            Purpose::Transform => model.fitted.transform_needs(),
+            Purpose::Inverse => model.fitted.outputs(),
+        };
+        let mut options = config.reading(config.memory_limit());
+        // An inverse reads foldwise's own output, in which a marker such as -1 is a real value.
+        if purpose != Purpose::Inverse {
+            options.na.extend_from_slice(&model.origin.na);
+        }
+        Ok(Self { model, config, purpose, fields, options })
+    }
+
+    fn expected(&self) -> Expected<'_> {
+        let origin = Some(&self.model.origin).filter(|_| self.purpose != Purpose::Inverse);
+        Expected {
+            fields: &self.fields,
+            id: origin.and_then(|origin| origin.id.as_deref()),
+            classes: self.model.fitted.classes(),
+            form: origin.and_then(|origin| Some(&origin.parsed.as_ref()?.form)),
+        }
+    }
+
+    /// Reads the whole file.
+    pub fn read(&self) -> Result<Data> {
+        read::read(self.config.path()?, &self.options, Some(self.expected()))
+    }
+
+    /// Reads the file a part at a time, if it is large.
+    pub fn parts(&self) -> Result<Parts<'_>> {
+        Parts::open(self.config.path()?, &self.options, self.expected())
+    }
+
+    /// Reads a table in memory instead, which has its own ids.
+    pub fn read_memory(&self, memory: &Memory) -> Result<Table> {
+        Ok(memory
+            .read(&self.options, Some(Expected { id: None, form: None, ..self.expected() }), false)?
+            .table)
+    }
+
+    /// Names the file as the place of an error.
+    pub fn blame(&self, error: Error) -> Error {
+        match &self.config.data {
+            Some(path) => error.at(read::shown(path)),
+            None => error,
+        }
+    }
+
+    /// Predicts the rows that were read, and scores the predictions against their target.
+    pub fn score(&self, data: Data, spelling: Spelling) -> Result<Scored> {
+        let columns = data.table.clone();
+        let loaded =
+            Loaded { config: Arc::new(self.config.clone()), data: Arc::new(data), columns, spelling };
+        let Data { table, target, .. } = &*loaded.data;
+        let Some((_, truth)) = target else {
+            let cure = message!("name its column with {}", Key::Target);
+            return Err(Error::new("scoring needs a target").cure(cure));
+        };
+        let fitted = &self.model.fitted;
+        let predicted = fitted.predict(table).map_err(|error| self.blame(error))?;
+        let design = loaded.design(Design::default());
+        let scored = fitted.score(table, &predicted, truth, &design, self.config.metric);
+        let mut summary = scored.map_err(|error| self.blame(error))?;
+        loaded.complete(&mut summary.warnings);
+
+        let screen = foldwise_report::scores(&summary, loaded.input());
+        let warnings = summary.warnings.clone();
+        let report = Report::new(screen, move || to_json(&summary)).with_warnings(warnings);
+        Ok(Scored { table: table.clone(), predicted, report })
+    }
+}
+
+impl Model {
+    /// Predicts the rows of the file that `new` names. Only its options for reading apply.
+    pub fn predict(&self, new: &StudyConfig) -> Result<Applied<Predictions>> {
+        let new = NewData::new(self, new, Purpose::Predict)?;
+        let mut data = new.read()?;
+        let mut predicted = self.fitted.predict(&data.table).map_err(|error| new.blame(error))?;
+        predicted.warnings.append(&mut data.warnings);
+        predicted.warnings.sort_by_key(|warning| warning.code);
+        Ok(predicted)
+    }
+
+    /// Scores the model on the file that `test` names, against its `target`. Its groups, seed and main score
+    /// apply too.
+    pub fn score(&self, test: &StudyConfig) -> Result<Report> {
+        let new = NewData::new(self, test, Purpose::Predict)?;
+        Ok(new.score(new.read()?, as_key)?.report)
+    }
+}

@@ -1,0 +1,82 @@
+//! A run that was saved earlier: opening it, and verifying it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldwise::internal::{Key, Worded};
+use foldwise::{Error, Result, Summary, message};
+use foldwise_io::run;
+
+use crate::analysis::Analysis;
+use crate::config::StudyConfig;
+use crate::reading::Layout;
+use crate::report::{Report, to_json};
+
+/// The folder of a cross-validation.
+#[derive(Debug, Clone)]
+pub struct SavedRun {
+    pub(crate) files: Arc<run::SavedRun>,
+}
+
+impl SavedRun {
+    /// Opens a folder that any release of foldwise saved.
+    pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
+        Ok(Self { files: Arc::new(run::SavedRun::open(folder.as_ref())?) })
+    }
+
+    /// Its scores and warnings.
+    pub fn summary(&self) -> Result<Summary> {
+        self.files.summary()
+    }
+
+    /// Its study, from which an [`Analysis`] repeats the run or fits the final model.
+    pub fn config(&self) -> Result<StudyConfig> {
+        self.files.check_unchanged()?;
+        StudyConfig::open(self.files.study())
+    }
+
+    /// The same, for inputs that may have moved. A sample sheet is also looked for beside the new `data`.
+    pub fn relocated_config(&self, data: Option<&Path>, samples: Option<&Path>) -> Result<StudyConfig> {
+        let find = |recorded: Option<PathBuf>, given: Option<&Path>, option: Key| {
+            let Some(recorded) = recorded else { return Ok(None) };
+            let beside = data.zip(recorded.file_name()).map(|(data, name)| data.with_file_name(name));
+            let found = || [Some(recorded.clone()), beside].into_iter().flatten().find(|path| path.exists());
+            given.map(Path::to_owned).or_else(found).map(Some).ok_or_else(|| {
+                Error::new(format!("the run read {}, which is not there", recorded.display()))
+                    .cure(message!("say where it is now with {}", option))
+            })
+        };
+        let config = self.config()?;
+        Ok(StudyConfig {
+            data: find(config.data, data, Key::Data)?,
+            samples: find(config.samples, samples, Key::Samples)?,
+            ..config
+        })
+    }
+
+    /// Works the run out again from its input, and tests the guarantee on it.
+    pub fn verify(&self) -> Result<Report> {
+        Analysis::new(self.relocated_config(None, None)?).verify(self)
+    }
+}
+
+impl Analysis {
+    /// Tests whether a saved run follows from this study, and that no fold learned from its held-out rows.
+    pub fn verify(&self, saved: &SavedRun) -> Result<Report> {
+        let read = self.load(Layout::Whole).and_then(|loaded| Ok((self.study(&loaded)?, loaded)));
+        let audit = match read {
+            Ok((study, loaded)) => run::verify(&saved.files, &study, &loaded.data)?,
+            Err(error) => run::unreadable(
+                &saved.files,
+                self.config.path()?,
+                self.config.samples.as_deref(),
+                self.memory_limit,
+                error.spelled(self.spelling),
+            )?,
+        };
+        let folder = saved.files.folder().display().to_string();
+        let passed = audit.passed;
+        let screen = foldwise_report::verified(&audit, &folder, self.spelling);
+        Ok(Report::new(screen, move || to_json(&audit)).with_verdict(passed))
+    }
+}

@@ -1,0 +1,188 @@
+"""Where a run's results lie: in the engine, in a folder, or after a pickle, in memory."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import weakref
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from foldwise import _native
+from foldwise._columns import Array, typed
+from foldwise._errors import FoldwiseError
+from foldwise._results import fold_columns, parameter_table
+from foldwise._study import Study
+
+
+@dataclass
+class Origin:
+    """What it takes to fit a run's pipeline on all rows."""
+
+    study: _native.Study
+    #: The user's own label for each class, if they are known.
+    classes: Array | None
+    #: Whether the columns had names, if that is known.
+    has_names: bool | None
+
+
+class InEngine:
+    """A run that has just been made."""
+
+    def __init__(self, native: _native.Run, study: Study) -> None:
+        self.native = native
+        self._study = study
+        self._checksum = self._sample_checksum()
+
+    def screen(self) -> str:
+        return self.native.screen()
+
+    def page(self) -> str | None:
+        return self.native.page()
+
+    def predictions(self, summary: dict[str, Any]) -> pd.DataFrame:
+        study = self._study
+        assert study.outcome is not None
+        outcomes, names = study.outcome
+        folds = self.native.folds()
+        values, are_probabilities = self.native.predictions()
+        rows = np.concatenate([held_out for _, _, held_out in folds])
+        sizes = [len(held_out) for _, _, held_out in folds]
+        table = {name: each.repeat(sizes) for name, each in fold_columns(folds).items()}
+        table |= {"id": study.ids[study.rows][rows], "truth": study.labels(outcomes[study.rows][rows])}
+        table["prediction"] = study.labels(values[:, 0 if names is None else -1])
+        if names is not None and len(names) == 2 and not are_probabilities:
+            table["decision"] = values[:, names.index(summary["positive"])]
+        elif names is not None:
+            prefix = "p" if are_probabilities else "decision"
+            table |= {f"{prefix}_{name}": values[:, at] for at, name in enumerate(names)}
+        return pd.DataFrame(table)
+
+    def scores(self, summary: dict[str, Any]) -> pd.DataFrame:
+        scores = dict(zip(summary["scores"], self.native.scores().T, strict=True))
+        return pd.DataFrame(fold_columns(self.native.folds()) | scores)
+
+    def parameters(self) -> pd.DataFrame:
+        return parameter_table(self.native.parameters(), fold_columns(self.native.folds()))
+
+    def save(self, path: str | PathLike[str], force: bool) -> None:
+        self._check_unchanged()
+        self.native.save(path, force)
+
+    def origin(self) -> Origin:
+        self._check_unchanged()
+        return Origin(self._study.native, self._study.classes, self._study.has_names)
+
+    def _check_unchanged(self) -> None:
+        if self._sample_checksum() != self._checksum:
+            raise FoldwiseError("X has been changed since the run", "run it again, and leave X as it is")
+
+    def _sample_checksum(self) -> int:
+        """The run reads the user's array in place. A few rows show whether that has been rescaled since."""
+        cells = np.empty((1, 0)) if self._study.table is None else self._study.table.cells
+        return zlib.crc32(cells[:: max(len(cells) // 16, 1)].tobytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It pickles as the files of its folder, if it can be saved."""
+        try:
+            with tempfile.TemporaryDirectory(prefix="foldwise-") as folder:
+                self.save(folder, force=False)
+                files = _native.SavedRun(folder).files()
+        except FoldwiseError as reason:
+            return Unsaved, (reason, self.page(), self.parameters())
+        return InFolder, (files, self._study.classes, self._study.has_names)
+
+
+class InFolder:
+    """A saved run: its path, or the content of each of its files."""
+
+    def __init__(
+        self, folder: Path | dict[str, bytes], classes: Array | None = None, has_names: bool | None = None
+    ) -> None:
+        self._folder = folder
+        self._classes = classes
+        self._has_names = has_names
+
+    @cached_property
+    def native(self) -> _native.SavedRun:
+        if isinstance(self._folder, Path):
+            return _native.SavedRun(self._folder)
+        folder = Path(tempfile.mkdtemp(prefix="foldwise-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        for name, content in self._folder.items():
+            (folder / name).write_bytes(content)
+        return _native.SavedRun(folder)
+
+    def screen(self) -> str:
+        return self.native.screen()
+
+    def page(self) -> str | None:
+        return self.native.page()
+
+    def predictions(self, summary: dict[str, Any]) -> pd.DataFrame:
+        names = [each["name"] for each in summary.get("classes", [])]
+        labels = ("truth", "prediction") if names else ()
+        return _table(self.native.predictions(), dict.fromkeys(labels, names))
+
+    def scores(self, summary: dict[str, Any]) -> pd.DataFrame:
+        return _table(self.native.scores(), {})
+
+    def parameters(self) -> pd.DataFrame:
+        listed, folds = self.native.parameters()
+        return parameter_table(listed, fold_columns([(int(repeat), name, None) for repeat, name in folds]))
+
+    def save(self, path: str | PathLike[str], force: bool) -> None:
+        self.native.save(path, force)
+
+    def origin(self) -> Origin:
+        return Origin(self.native.study(None, None, 0), self._classes, self._has_names)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        files = self.native.files() if isinstance(self._folder, Path) else self._folder
+        return InFolder, (files, self._classes, self._has_names)
+
+
+class Unsaved:
+    """A run that was pickled, but could not be saved. It keeps its tables, and refuses the rest."""
+
+    def __init__(self, reason: FoldwiseError, page: str | None, parameters: pd.DataFrame) -> None:
+        self._reason = reason
+        self._page = page
+        self._parameters = parameters
+
+    def page(self) -> str | None:
+        return self._page
+
+    def parameters(self) -> pd.DataFrame:
+        return self._parameters
+
+    def _refuse(self, *arguments: Any) -> NoReturn:
+        raise FoldwiseError(
+            f"this run was pickled without its files: {self._reason.message}", self._reason.help
+        )
+
+    screen = predictions = scores = save = origin = _refuse
+
+    @property
+    def native(self) -> NoReturn:
+        self._refuse()
+
+
+def _table(columns: list[tuple[str, list[str]]], classes: dict[str, list[str]]) -> pd.DataFrame:
+    """One of a folder's CSV files. `classes` has the labels of each column that holds classes."""
+
+    def column(name: str, cells: list[str]) -> Array:
+        if name in classes:
+            return np.asarray(typed(classes[name])[pd.Index(classes[name]).get_indexer(cells)])
+        if name in ("repeat", "fold", "id"):
+            return typed(cells)
+        return np.array([cell or "nan" for cell in cells], dtype=np.float64)
+
+    return pd.DataFrame({name: column(name, cells) for name, cells in columns})
