@@ -41,7 +41,7 @@ def printed(*arguments):
 
 
 def test_a_run_is_the_commands_to_the_bit(cohort, tmp_path):
-    options = ["--target", "status", "--group", "subject", "--batch", "batch", "--steps", STEPS, "--seed", 3]
+    options = ["--target", "status", "--group", "subject", "--batch", "batch", "--steps", STEPS, "invalid value for `seed`", 3]
     summary = json.loads(command("cv", COHORT, *options, "--out", tmp_path / "run", "--json"))
     genes, study = cohort.filter(like="gene"), {"steps": STEPS, "seed": 3}
     runs = [
@@ -139,14 +139,14 @@ def test_an_array_of_doubles_is_neither_copied_nor_changed(tmp_path):
         run.save(tmp_path / "run")
 
 
-def test_bad_input_is_a_value_error_with_the_commands_words(cohort):
+def test_bad_input_is_a_value_error_that_says_what_is_wrong(cohort):
     X, y = cohort.filter(like="gene00"), cohort.status
     for arguments, keywords, words in [
         ((X, y.sort_values()), {}, "index of the target disagrees"),
         ((X, y[:5].to_numpy()), {}, "5 values of the target for 96 rows"),
         ((X, y), {"steps": "zscroe"}, r"did you mean `zscore`\?\nzscroe\n\^{6}"),
         ((X, y), {"folds": 1}, "1 fold cannot be cross-validated"),
-        ((X, y), {"seed": -1}, "--seed"),
+        ((X, y), {"seed": -1}, "invalid value for `seed`"),
         ((X, "statis"), {}, "no column `statis`"),
         ((X.assign(gene001=np.inf), y), {}, "gene001.*infinite"),
         ((X.assign(gene001=[1, "<0.1"] * 48), y), {}, "mixes numbers with text, such as `<0.1`"),

@@ -101,7 +101,7 @@ def test_the_final_model_is_that_of_the_command(table):
         io.StringIO(command("predict", "model.json", "t.csv")), float_precision="round_trip"
     )
     for pipeline in (run.fit(), foldwise.load_run("run").fit()):
-        assert_array_equal(pipeline.predict_proba(table)[:, 1], expected.p_True)
+        assert_array_equal(pipeline.predict_proba(table)[:, 1], expected.iloc[:, -1])
 
 
 def test_a_run_of_an_estimator_has_no_final_model_to_save(table):

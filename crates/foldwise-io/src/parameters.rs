@@ -69,8 +69,11 @@ impl Filter {
             names.sort_unstable();
             let (matches, noun) = (matching(pattern, names.iter().copied()), PARAMETER_COLUMNS[at]);
             if matches.is_empty() {
-                let cure =
-                    if names.is_empty() { format!("leave out --{noun}") } else { suggest(pattern, names) };
+                let cure = if names.is_empty() {
+                    format!("do not filter by {noun}")
+                } else {
+                    suggest(pattern, names)
+                };
                 return Err(
                     Error::new(format!("nothing is recorded for the {noun} {}", quoted(pattern))).cure(cure)
                 );
