@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from foldwise import _native
 from foldwise._cluster import Recipe, sent
@@ -43,11 +44,17 @@ def _frame(part: Any) -> tuple[Any, ...]:
 
 
 def _columns(part: Any, names: list[Any]) -> pd.DataFrame:
-    return part[names] if isinstance(part, pd.DataFrame) else pd.DataFrame(index=range(len(part)))
+    return part[names] if isinstance(part, pd.DataFrame) else pd.DataFrame(index=range(_row_count(part)))
 
 
 def _first_rows(part: Any) -> Any:
-    return (part.iloc if isinstance(part, pd.DataFrame) else part)[:_FIRST_ROWS].copy()
+    rows = part.iloc if isinstance(part, pd.DataFrame) else part.tocsr() if sparse.issparse(part) else part
+    return rows[:_FIRST_ROWS].copy()
+
+
+def _row_count(part: Any) -> int:
+    """A sparse matrix has no `len`."""
+    return int(part.shape[0])
 
 
 def _summarise(
@@ -103,7 +110,9 @@ class Partitions:
         every = client.compute(
             table.to_delayed() if self.has_names else [*table.rechunk({1: -1}).to_delayed().ravel()]
         )
-        self._sizes = {at: size for at, size in enumerate(client.gather(client.map(len, every))) if size}
+        self._sizes = {
+            at: size for at, size in enumerate(client.gather(client.map(_row_count, every))) if size
+        }
         if not (parts := [every[at] for at in self._sizes]):
             raise FoldwiseError("the table has no rows", "give a table with at least one row of data")
         self._first, self._frames = client.submit(_first_rows, parts[0]).result(), client.map(_frame, parts)

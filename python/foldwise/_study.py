@@ -120,13 +120,11 @@ class Study:
             and type(splitter).__module__.startswith("sklearn")
         ):
             groups = None  # It would only warn that it ignores them. The engine refuses a divided group.
-        return _splits.draw(
-            splitter,
-            len(self.table.cells),
-            self.table.cells if self.table.kind == "anndata" else self.table.given,
-            y,
-            groups,
-        )
+        X = self.table.cells if self.table.kind == "anndata" else self.table.given
+        if y is not None and y.isna().any():
+            # A stratified splitter cannot sort a missing label. Those rows are left out once they are split.
+            y = y.fillna(y.dropna().mode().iloc[0]).infer_objects() if y.notna().any() else None
+        return _splits.draw(splitter, len(self.table.cells), X, y, groups)
 
     @staticmethod
     def _refuse_file_options(options: dict[str, Any]) -> None:

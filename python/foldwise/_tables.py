@@ -57,9 +57,7 @@ class Table:
             known = self.given.var[~self.given.var_names.duplicated()]
             return type(self.given)(cells, obs=self.given.obs.iloc[rows].copy(), var=known.reindex(names))
         if self.kind == "sparse":
-            return (sparse.csr_array if isinstance(self.given, sparse.sparray) else sparse.csr_matrix)(
-                cells
-            ).asformat(self.given.format)
+            return type(self.given)(cells)
         return to_pandas(written, None).to_numpy() if levels else cells
 
     def _as_given(self, table: pd.DataFrame) -> pd.DataFrame:

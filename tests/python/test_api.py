@@ -41,7 +41,7 @@ def printed(*arguments):
 
 
 def test_a_run_is_the_commands_to_the_bit(cohort, tmp_path):
-    options = ["--target", "status", "--group", "subject", "--batch", "batch", "--steps", STEPS, "invalid value for `seed`", 3]
+    options = ["--target", "status", "--group", "subject", "--batch", "batch", "--steps", STEPS, "--seed", 3]
     summary = json.loads(command("cv", COHORT, *options, "--out", tmp_path / "run", "--json"))
     genes, study = cohort.filter(like="gene"), {"steps": STEPS, "seed": 3}
     runs = [
@@ -326,3 +326,11 @@ def test_probe_tells_an_honest_function_from_a_leaky_one(cohort):
     assert foldwise.probe(lambda table: predict(table, ["train"]), X, cohort.status).passed
     findings = foldwise.probe(lambda table: predict(table, ["train", "test"]), X, cohort.status).findings
     assert [finding["code"] for finding in findings] == ["held-out-labels", "held-out-batch"]
+
+
+@pytest.mark.parametrize("labels", [["a", "b"], [0, 1]])
+def test_a_splitter_takes_a_missing_target(labels):
+    X, y = np.random.default_rng(0).normal(size=(31, 2)), [None, *labels * 15]
+    with pytest.warns(FoldwiseWarning, match="missing-target"):
+        run = foldwise.cv(X, y, folds=selection.StratifiedKFold(3))
+    assert sorted(run.predictions.id) == list(range(2, 32))

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from scipy import sparse
 from sklearn.naive_bayes import GaussianNB
 
 import foldwise
@@ -151,3 +152,13 @@ def test_booleans_with_gaps_are_numbers_though_dask_makes_them_text(client):
         for X in (table, dd.from_pandas(table, 3))
     ]
     pd.testing.assert_frame_equal(runs[0].parameters, runs[1].parameters, rtol=1e-9, atol=1e-12)
+
+
+def test_an_array_of_sparse_chunks_is_its_dense_twin(client):
+    random = np.random.default_rng(0)
+    X, y = random.poisson(0.5, (90, 6)).astype(float), random.normal(size=90)
+    dense = da.from_array(X, chunks=(30, 3))
+    options = {"steps": "maxabs", "model": "ridge(penalty=1)", "repeats": 1}
+    assert_same_bits(
+        foldwise.cv(dense.map_blocks(sparse.csr_matrix), y, **options), foldwise.cv(dense, y, **options)
+    )

@@ -72,6 +72,12 @@ def assert_alike(ours, theirs, new, rtol):
         )
 
 
+def named_parameters(method):
+    """scikit-learn's `**params` are for callbacks, which are not supported."""
+    parameters = inspect.signature(method).parameters.values()
+    return {parameter.name for parameter in parameters if parameter.kind != parameter.VAR_KEYWORD}
+
+
 @pytest.mark.parametrize("name", preprocessing.__all__)
 def test_arguments_defaults_and_methods_are_scikit_learns(name):
     ours, theirs = getattr(preprocessing, name), getattr(sk, name)
@@ -79,10 +85,7 @@ def test_arguments_defaults_and_methods_are_scikit_learns(name):
     for method in ("fit", "partial_fit", "transform", "inverse_transform"):
         assert hasattr(ours, method) == hasattr(theirs, method)
         if hasattr(theirs, method):
-            assert (
-                inspect.signature(getattr(ours, method)).parameters.keys()
-                >= inspect.signature(getattr(theirs, method)).parameters.keys()
-            )
+            assert named_parameters(getattr(ours, method)) >= named_parameters(getattr(theirs, method))
 
 
 @pytest.mark.parametrize("form", ["plain", "gaps", "single", "sparse"])
@@ -191,3 +194,12 @@ def test_a_small_spread_on_a_large_offset_is_kept():
     assert_allclose(abs(preprocessing.StandardScaler().fit_transform(years)), 1)
     collapsing = 1e5 + np.array([0.0, 1, 1, 2, 2, 3, 5, 8, 20, 60])[:, None]
     assert preprocessing.PowerTransformer("box-cox").fit_transform(collapsing).std() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("unit", [1, 0.25])
+def test_weighted_quantiles_are_those_of_repeated_rows(unit):
+    X, counts = table(0), np.arange(90) % 4
+    X[::7, 0] = np.nan
+    fitted = preprocessing.QuantileTransformer(n_quantiles=21).fit(X, sample_weight=counts * unit)
+    expected = np.nanquantile(X.repeat(counts, axis=0), np.linspace(0, 1, 21), axis=0)
+    assert_allclose(fitted.quantiles_, expected, rtol=1e-12, atol=1e-12)

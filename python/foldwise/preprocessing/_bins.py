@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.cluster import KMeans
-from sklearn.utils import check_array, resample
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from foldwise._columns import Array, Floats
@@ -61,10 +61,9 @@ class KBinsDiscretizer(Transformer):
         X = self._to_fit(X)
         weights = check_weights(sample_weight, len(X))
         if self.subsample is not None and len(X) > self.subsample:
-            X, weights = (
-                resample(X, n_samples=self.subsample, random_state=self.random_state, sample_weight=weights),
-                None,
-            )
+            shares = None if weights is None else weights / weights.sum()
+            X = X[check_random_state(self.random_state).choice(len(X), self.subsample, p=shares)]
+            weights = None
         if weights is not None:
             X, weights = X[weights > 0], weights[weights > 0]
             if self.strategy == "quantile":

@@ -23,6 +23,7 @@ from foldwise.preprocessing._base import (
     require_one_of,
     strips,
 )
+from foldwise.preprocessing._moments import check_weights
 
 # A normal output ends at this share from each end, which is ±5.2.
 _TAIL = 1e-7 - np.spacing(1.0)
@@ -52,10 +53,16 @@ class QuantileTransformer(Transformer):
         self.random_state = random_state
         self.copy = copy
 
-    def fit(self, X: Any, y: Any = None) -> QuantileTransformer:
-        """Learns `quantiles_`, at the shares `references_`."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> QuantileTransformer:
+        """Learns `quantiles_`, at the shares `references_`.
+
+        A row of weight 2 counts as two rows. Weights are first scaled up, if need be, so that the least
+        positive one is 1. Weighted rows are never subsampled.
+        """
         X = self._check_signs(self._to_fit(X))
-        rows, skips_zeros = X.shape[0], self.ignore_implicit_zeros and sparse.issparse(X)
+        counts = _row_counts(check_weights(sample_weight, X.shape[0]))
+        rows = X.shape[0] if counts is None else int(counts.sum())
+        skips_zeros = self.ignore_implicit_zeros and sparse.issparse(X)
         if self.ignore_implicit_zeros and not skips_zeros:
             warnings.warn("'ignore_implicit_zeros' has no effect on a dense matrix", stacklevel=2)
         if self.n_quantiles > rows:
@@ -66,19 +73,19 @@ class QuantileTransformer(Transformer):
         self.n_quantiles_ = min(self.n_quantiles, rows)
         self.references_ = np.linspace(0, 1, self.n_quantiles_)
         random = check_random_state(self.random_state)
-        if self.subsample is not None and rows > self.subsample:
+        if self.subsample is not None and rows > self.subsample and counts is None:
             X = resample(X, replace=False, n_samples=self.subsample, random_state=random)
-        parts, whole = list(range(self.n_quantiles_)), max(self.n_quantiles_ - 1, 1)
         pieces = strips(X)
         if skips_zeros:
             stored = type(X)((np.ones_like(X.data), X.indices, X.indptr), shape=X.shape)
             pieces = (
                 np.where(marks, cells, np.nan) for cells, marks in zip(pieces, strips(stored), strict=True)
             )
-        quantiles = np.vstack([_native.quantiles(cells, parts, whole) for cells in pieces]).T
+        quantiles = np.vstack([_quantiles(cells, counts, self.n_quantiles_) for cells in pieces]).T
         self.quantiles_ = np.nan_to_num(quantiles) if skips_zeros else quantiles
         # The step's knots are its sorted training values, so fitted on the quantiles it has just those.
-        self._fitted = fit_steps(self.quantiles_, f"quantile(knots={whole + 1}, constant=zero)")
+        knots = max(self.n_quantiles_, 2)
+        self._fitted = fit_steps(self.quantiles_, f"quantile(knots={knots}, constant=zero)")
         return self
 
     def transform(self, X: Any) -> Any:
@@ -120,3 +127,27 @@ class QuantileTransformer(Transformer):
 
     def _takes_sparse(self) -> bool:
         return True
+
+
+def _row_counts(weights: Floats | None) -> Floats | None:
+    return None if weights is None else weights / min(weights[weights > 0].min(), 1.0)
+
+
+def _quantiles(cells: Floats, counts: Floats | None, number: int) -> Floats:
+    """A row for each column, with this `number` of evenly spaced quantiles."""
+    whole = max(number - 1, 1)
+    if counts is None:
+        return _native.quantiles(cells, list(range(number)), whole)
+
+    def of_column(values: Floats) -> Floats:
+        order = np.argsort(values)
+        order = order[(counts[order] > 0) & ~np.isnan(values[order])]
+        if not len(order):
+            return np.full(number, np.nan)
+        # Each value holds the ranks that its copies would, and ranks between two values are interpolated.
+        ends = np.cumsum(counts[order])
+        ranks = np.column_stack([ends - counts[order], ends - 1]).ravel()
+        wanted = np.arange(number) * (ends[-1] - 1) / whole
+        return np.asarray(np.interp(wanted, ranks, values[order].repeat(2)))
+
+    return np.array([of_column(values) for values in cells.T])
