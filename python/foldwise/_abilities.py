@@ -6,16 +6,16 @@ from sklearn.base import is_classifier, is_regressor
 
 from foldwise import _native
 from foldwise._errors import FoldwiseError
-from foldwise._options import texts
+from foldwise._options import study_options
 
 
 def abilities(steps: Any, model: Any) -> _native.Abilities:
     """A pipeline with a mistake in it has those of the default one, since only `fit` may raise."""
-    steps = _native.DEFAULT_STEPS if steps is None else ", ".join(texts(steps)) or "none"
+    model = model if isinstance(model, str) else _native.DEFAULT_MODEL
     try:
-        return _native.abilities(steps, model if isinstance(model, str) else _native.DEFAULT_MODEL)
+        return _native.abilities(study_options({"steps": steps, "model": model}))
     except FoldwiseError:
-        return _native.abilities(_native.DEFAULT_STEPS, _native.DEFAULT_MODEL)
+        return _native.abilities({"model": [_native.DEFAULT_MODEL]})
 
 
 def implied_task(model: Any) -> str | None:

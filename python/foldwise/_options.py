@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any, Literal, TypedDict
 
+from foldwise import _native
 from foldwise._errors import FoldwiseError
 
 # These say how a call runs, and are no part of its study.
 _OF_THE_CALL = ("checks", "progress", "strict", "threads")
-_MOST_THREADS = 1_024
 
 
 class Reading(TypedDict, total=False):
@@ -93,8 +93,4 @@ def study_options(options: Mapping[str, Any]) -> dict[str, list[str]]:
 def thread_count(threads: Any) -> int:
     """The number of threads, or 0 for one a core."""
     given = [] if threads is None else texts(threads)
-    if not given:
-        return 0
-    if len(given) == 1 and given[0].removeprefix("+").isdecimal() and 1 <= int(given[0]) <= _MOST_THREADS:
-        return int(given[0])
-    raise FoldwiseError(f"invalid value for `threads`: give a number from 1 to {_MOST_THREADS}")
+    return _native.thread_count(",".join(given)) if given else 0

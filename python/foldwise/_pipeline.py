@@ -106,7 +106,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
         study = Study(X, y, groups=groups, time=time, streams=True, **self.get_params())
-        fitted, found = study.native.fit(label_type(study.classes))
+        fitted, found, _ = study.native.fit(label_type(study.classes))
         study.log_notes()
         self._adopt(fitted, study.classes, has_names=study.has_names)
         self.notes_ = study.notes

@@ -13,7 +13,6 @@ import pandas as pd
 
 from foldwise import _native
 from foldwise._audits import Report
-from foldwise._columns import label_type
 from foldwise._errors import warn
 from foldwise._options import thread_count
 from foldwise._pipeline import Pipeline, from_model
@@ -59,19 +58,28 @@ class Run:
         """Writes the run folder, with a copy of the table, so that `verify` can check it."""
         self._source.save(path, force)
 
-    def fit(self, *, progress: bool | None = None) -> Pipeline:
+    def fit(
+        self,
+        *,
+        data: str | PathLike[str] | None = None,
+        samples: str | PathLike[str] | None = None,
+        progress: bool | None = None,
+    ) -> Pipeline:
         """Fits the final model: the run's pipeline on all rows, tuned as it was in each fold.
+
+        For a run that was loaded or unpickled, `data` and `samples` say where its files have moved.
 
         >>> from foldwise import cv
         >>> run = cv([[1], [2], [3], [7], [8], [9]], list("aaabbb"), model="knn(k=1)", folds=3)
         >>> run.fit().predict([[8.5]]).tolist()
         ['b']
         """
-        origin = self._source.origin()
         with progress_bar(progress) as report:
-            fitted, found = origin.study.fit(label_type(origin.classes), report)
-        pipeline = from_model(fitted, origin.classes, origin.has_names)
-        pipeline.notes_ = [text for text, _ in origin.study.notes()]
+            final = self._source.fit(data, samples, report)
+        model, found, notes = final.parts
+        pipeline = from_model(model, final.classes, final.has_names)
+        pipeline.set_params(**_parameters(json.loads(final.study.config())))
+        pipeline.notes_ = [text for text, _ in notes]
         warn(found)
         return pipeline
 
@@ -86,6 +94,20 @@ class Run:
     def _repr_html_(self) -> str | None:
         page = self._source.page()
         return page and framed(page)
+
+
+def _parameters(config: dict[str, Any]) -> dict[str, Any]:
+    """A pipeline's parameters for a study. With them a clone makes its own choices, not those of this fit."""
+    roles = [config[role] for role in ("target", "id", "group", "fold-column")]
+    options = {key.replace("-", "_"): value for key, value in config.items()} | {
+        "steps": config["steps"] or _native.DEFAULT_STEPS,
+        "model": config["model"] or _native.DEFAULT_MODEL,
+        "categorical": [name for name in config["categorical"] if name not in roles],
+        "checks": not config["no-checks"],
+        # The model knows this in the type of the user's labels.
+        "positive": None,
+    }
+    return {name: options[name] for name in Pipeline().get_params() if options.get(name) not in (None, [])}
 
 
 def load_run(path: str | PathLike[str]) -> Run:
@@ -108,13 +130,15 @@ def compare(
     >>> report.comparisons[0]["verdict"]
     'better'
     """
-    runs = [
-        (f"run {number}", run._source.native)
-        if isinstance(run, Run)
-        else (fspath(run), _native.SavedRun(run))
-        for number, run in enumerate((reference, *others), 1)
-    ]
+    runs = [_named(run, number) for number, run in enumerate((reference, *others), 1)]
     return Report(_native.compare(runs, metric))
+
+
+def _named(run: Run | str | PathLike[str], number: int) -> tuple[str, _native.Run | _native.SavedRun]:
+    if not isinstance(run, Run):
+        return fspath(run), _native.SavedRun(run)
+    path = run._source.path if isinstance(run._source, InFolder) else None
+    return f"run {number}" if path is None else path.name, run._source.native
 
 
 def verify(

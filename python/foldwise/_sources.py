@@ -16,16 +16,19 @@ import numpy as np
 import pandas as pd
 
 from foldwise import _native
-from foldwise._columns import Array, typed
+from foldwise._columns import Array, label_type, typed
 from foldwise._errors import FoldwiseError
 from foldwise._results import fold_columns, parameter_table
 from foldwise._study import Study
 
+_File = str | PathLike[str] | None
+
 
 @dataclass
-class Origin:
-    """What it takes to fit a run's pipeline on all rows."""
+class FinalFit:
+    """A run's pipeline, fitted on all rows."""
 
+    parts: _native._Fit
     study: _native.Study
     #: The user's own label for each class, if they are known.
     classes: Array | None
@@ -39,7 +42,7 @@ class InEngine:
     def __init__(self, native: _native.Run, study: Study) -> None:
         self.native = native
         self._study = study
-        self._checksum = self._sample_checksum()
+        self._checksum = self._take_checksum()
 
     def screen(self) -> str:
         return self.native.screen()
@@ -74,20 +77,26 @@ class InEngine:
 
     def save(self, path: str | PathLike[str], force: bool) -> None:
         self._check_unchanged()
-        self.native.save(path, force)
+        self.native.save(path, force, label_type(self._study.classes))
 
-    def origin(self) -> Origin:
+    def fit(self, data: _File, samples: _File, progress: _native._Progress) -> FinalFit:
+        """Its table has been read already, so where its files are now does not matter."""
         self._check_unchanged()
-        return Origin(self._study.native, self._study.classes, self._study.has_names)
+        study = self._study
+        parts = study.native.fit(label_type(study.classes), progress)
+        return FinalFit(parts, study.native, study.classes, study.has_names)
 
     def _check_unchanged(self) -> None:
-        if self._sample_checksum() != self._checksum:
+        if self._take_checksum() != self._checksum:
             raise FoldwiseError("X has been changed since the run", "run it again, and leave X as it is")
 
-    def _sample_checksum(self) -> int:
-        """The run reads the user's array in place. A few rows show whether that has been rescaled since."""
+    def _take_checksum(self) -> tuple[int, int]:
+        """The run reads the user's array in place. A sum shows an edited cell, and some rows a new order.
+
+        A hash of every cell would take as long as a quick run does.
+        """
         cells = np.empty((1, 0)) if self._study.table is None else self._study.table.cells
-        return zlib.crc32(cells[:: max(len(cells) // 16, 1)].tobytes())
+        return int(cells.view(np.uint64).sum()), zlib.crc32(cells[:: max(len(cells) // 16, 1)].tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It pickles as the files of its folder, if it can be saved."""
@@ -107,6 +116,7 @@ class InFolder:
         self, folder: Path | dict[str, bytes], classes: Array | None = None, has_names: bool | None = None
     ) -> None:
         self._folder = folder
+        self.path = folder if isinstance(folder, Path) else None
         self._classes = classes
         self._has_names = has_names
 
@@ -128,11 +138,11 @@ class InFolder:
 
     def predictions(self, summary: dict[str, Any]) -> pd.DataFrame:
         names = [each["name"] for each in summary.get("classes", [])]
-        labels = ("truth", "prediction") if names else ()
-        return _table(self.native.predictions(), dict.fromkeys(labels, names))
+        labels = pd.Series(typed(names, self.native.label_type()), index=names) if names else None
+        return _table(self.native.predictions(), labels)
 
     def scores(self, summary: dict[str, Any]) -> pd.DataFrame:
-        return _table(self.native.scores(), {})
+        return _table(self.native.scores(), None)
 
     def parameters(self) -> pd.DataFrame:
         listed, folds = self.native.parameters()
@@ -141,8 +151,9 @@ class InFolder:
     def save(self, path: str | PathLike[str], force: bool) -> None:
         self.native.save(path, force)
 
-    def origin(self) -> Origin:
-        return Origin(self.native.study(None, None, 0), self._classes, self._has_names)
+    def fit(self, data: _File, samples: _File, progress: _native._Progress) -> FinalFit:
+        study = self.native.study(data, samples, 0)
+        return FinalFit(self.native.fit(study, progress), study, self._classes, self._has_names)
 
     def __reduce__(self) -> tuple[Any, ...]:
         files = self.native.files() if isinstance(self._folder, Path) else self._folder
@@ -168,19 +179,19 @@ class Unsaved:
             f"this run was pickled without its files: {self._reason.message}", self._reason.help
         )
 
-    screen = predictions = scores = save = origin = _refuse
+    screen = predictions = scores = save = fit = _refuse
 
     @property
     def native(self) -> NoReturn:
         self._refuse()
 
 
-def _table(columns: list[tuple[str, list[str]]], classes: dict[str, list[str]]) -> pd.DataFrame:
-    """One of a folder's CSV files. `classes` has the labels of each column that holds classes."""
+def _table(columns: list[tuple[str, list[str]]], labels: pd.Series | None) -> pd.DataFrame:
+    """One of a folder's CSV files. `labels` has the label for the name of each class."""
 
     def column(name: str, cells: list[str]) -> Array:
-        if name in classes:
-            return np.asarray(typed(classes[name])[pd.Index(classes[name]).get_indexer(cells)])
+        if labels is not None and name in ("truth", "prediction"):
+            return np.asarray(labels.loc[cells])
         if name in ("repeat", "fold", "id"):
             return typed(cells)
         return np.array([cell or "nan" for cell in cells], dtype=np.float64)

@@ -14,6 +14,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 from pandas.testing import assert_frame_equal
+from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 import foldwise
@@ -69,7 +70,7 @@ def test_runs_return_from_joblib(table):
 def test_a_run_whose_table_has_changed_keeps_its_results_and_refuses_the_rest(table):
     X = table.drop(columns="y").to_numpy().copy(order="C")
     run = foldwise.cv(X, table.y.to_numpy(), repeats=1)
-    X *= 2
+    X[5, 0] = 1e6
     copy = pickle.loads(pickle.dumps(run))
     assert_same(copy, run)
     for refused in (run.fit, copy.fit, lambda: copy.save("run"), lambda: foldwise.verify(copy)):
@@ -102,6 +103,43 @@ def test_the_final_model_is_that_of_the_command(table):
     )
     for pipeline in (run.fit(), foldwise.load_run("run").fit()):
         assert_array_equal(pipeline.predict_proba(table)[:, 1], expected.iloc[:, -1])
+
+
+def test_a_clone_of_the_final_model_makes_its_own_choices(table):
+    table["e"] = np.arange(60) % 3
+    options = {"steps": "onehot, zscore", "model": "knn(k=1|9)", "categorical": ["e"], "inner_folds": 3}
+    final = foldwise.cv(table, "y", repeats=1, **options).fit()
+    assert options.items() <= final.get_params().items()
+    again = clone(final).fit(table.drop(columns="y"), table.y)
+    assert_frame_equal(again.parameters_, final.parameters_)
+
+
+def test_a_saved_run_is_not_fitted_on_a_file_that_has_changed(table):
+    table["e"] = np.arange(60) % 3
+    table.to_csv("t.csv")
+    copy = pickle.loads(pickle.dumps(foldwise.cv("t.csv", "y", holdout="e=1")))
+    table.to_csv("original.csv")
+    table.assign(y=~table.y).to_csv("t.csv")
+    with pytest.raises(FoldwiseError, match="the input has changed since the run"):
+        copy.fit()
+    assert "fitted on every row, those that holdout= marks too" in copy.fit(data="original.csv").notes_
+
+
+@pytest.mark.parametrize("labels", [["0", "1"], [0.0, 1.0], [False, True]])
+def test_a_loaded_run_has_the_types_of_its_labels(table, labels):
+    X, y = table.drop(columns="y"), np.array(labels)[table.y.astype(int)]
+    foldwise.cv(X, y, repeats=1).save("run")
+    loaded = foldwise.load_run("run")
+    for found in (loaded.predictions.truth.tolist(), loaded.fit().predict(X).tolist()):
+        assert {(label, type(label)) for label in found} == {(label, type(label)) for label in labels}
+
+
+def test_a_run_saves_the_splits_that_it_used(table, tmp_path):
+    splits = tmp_path / "splits.csv"
+    splits.write_text("split,row,side\n" + "".join(f"1,{row},held-out\n" for row in range(1, 21)))
+    run = foldwise.cv(table, "y", splits=splits)
+    splits.unlink()
+    assert foldwise.verify(run)
 
 
 def test_a_run_of_an_estimator_has_no_final_model_to_save(table):

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use foldwise::Result;
 use foldwise_io::write::Destination;
-use foldwise_study::internal::{ConfigFile, config_from};
+use foldwise_study::internal::{ConfigFile, config_from, parse_threads};
 use foldwise_study::{Analysis, Report, StudyConfig};
 use serde::Serialize;
 
 use crate::console;
 use crate::monitor::Monitor;
-use crate::options::{DesignOptions, RunOptions, Status, TableOptions, parse_threads};
+use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
 
 /// The flags of a command that takes `--config`.
 pub struct Flags<'a, P> {
@@ -110,11 +110,11 @@ impl Request {
         self.run.conclude(&report, self.json)
     }
 
-    /// Prints the report of a result that has been saved at `place`.
-    pub fn conclude_saved(&self, report: &Report, place: &str) -> Result<Status> {
+    /// Prints the report of a result that has been saved at `path`.
+    pub fn conclude_saved(&self, report: &Report, path: &str) -> Result<Status> {
         console::present(report, self.json)?;
         if !self.json {
-            console::show(&foldwise_report::saved(place))?;
+            console::show(&foldwise_report::saved(path))?;
         }
         Ok(self.run.warn(report.warnings(), usize::MAX))
     }

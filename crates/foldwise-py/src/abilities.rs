@@ -1,6 +1,8 @@
 //! What a pipeline will be able to do, for scikit-learn to ask before it is fitted.
 
-use foldwise::Spec;
+use std::collections::BTreeMap;
+
+use foldwise_study::internal::{config_from, spec};
 use pyo3::prelude::*;
 
 use crate::work::raise;
@@ -14,8 +16,8 @@ pub struct Abilities {
 }
 
 #[pyfunction]
-pub fn abilities(py: Python<'_>, steps: &str, model: &str) -> PyResult<Abilities> {
-    let spec = Spec::parse(steps, model).map_err(|error| raise(py, error))?;
+pub fn abilities(py: Python<'_>, options: BTreeMap<String, Vec<String>>) -> PyResult<Abilities> {
+    let spec = config_from(&options).and_then(|config| spec(&config)).map_err(|error| raise(py, error))?;
     let foldwise::internal::Abilities {
         predicts_classes,
         predicts_numbers,

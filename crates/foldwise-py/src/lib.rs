@@ -43,6 +43,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(report::save_page, module)?)?;
     module.add_function(wrap_pyfunction!(saved::compare, module)?)?;
     module.add_function(wrap_pyfunction!(abilities::abilities, module)?)?;
+    module.add_function(wrap_pyfunction!(work::thread_count, module)?)?;
     module.add_class::<abilities::Abilities>()?;
     module.add_class::<frame::Frame>()?;
     module.add_class::<study::Study>()?;

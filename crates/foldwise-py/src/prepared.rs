@@ -6,7 +6,7 @@ use foldwise_study::internal::to_json;
 use pyo3::prelude::*;
 
 use crate::frame::Written;
-use crate::tables::{Listed, Placed, listed, placed};
+use crate::tables::{FoldRows, Listed, fold_rows, listed};
 use crate::work::work;
 
 #[pyclass(frozen, module = "foldwise._native")]
@@ -22,8 +22,8 @@ impl Prepared {
         self.0.prepared().folds.len()
     }
 
-    fn folds<'py>(&self, py: Python<'py>) -> Vec<Placed<'py>> {
-        placed(py, &self.0.prepared().folds)
+    fn folds<'py>(&self, py: Python<'py>) -> Vec<FoldRows<'py>> {
+        fold_rows(py, &self.0.prepared().folds)
     }
 
     fn parameters(&self, py: Python<'_>) -> PyResult<Listed> {

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use foldwise::Predictions;
 use foldwise_study::CrossValidation;
+use foldwise_study::internal::save_run;
 use pyo3::prelude::*;
 
 use crate::frame::Block;
 use crate::report::screen_with_warnings;
-use crate::tables::{Listed, Placed, listed, placed, predicted};
+use crate::tables::{FoldRows, Listed, fold_rows, listed, predicted};
 use crate::work::work;
 
 #[pyclass(frozen, module = "foldwise._native")]
@@ -28,8 +29,8 @@ impl Run {
         work(py, 0, |_| self.0.report().page())
     }
 
-    fn folds<'py>(&self, py: Python<'py>) -> Vec<Placed<'py>> {
-        placed(py, &self.0.run().folds)
+    fn folds<'py>(&self, py: Python<'py>) -> Vec<FoldRows<'py>> {
+        fold_rows(py, &self.0.run().folds)
     }
 
     /// The held-out rows' predictions fold by fold, and whether they are probabilities.
@@ -50,7 +51,7 @@ impl Run {
         work(py, 0, |_| Ok(listed(self.0.run().folds.iter().map(|fold| &fold.parameters))))
     }
 
-    fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
-        work(py, 0, |_| self.0.save(path, force))
+    fn save(&self, py: Python<'_>, path: PathBuf, force: bool, label_type: Option<&str>) -> PyResult<()> {
+        work(py, 0, |_| save_run(&self.0, &path, force, label_type))
     }
 }

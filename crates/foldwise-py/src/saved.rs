@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use crate::report::{Rendered, render, screen_with_warnings};
 use crate::run::Run;
 use crate::spelling::as_keyword;
-use crate::study::Study;
+use crate::study::{FitParts, Study, fit_parts};
 use crate::tables::{Listed, Lister};
 use crate::work::work;
 
@@ -88,6 +88,15 @@ impl SavedRun {
             let config = self.0.relocated_config(data.as_deref(), samples.as_deref())?;
             Ok(Study::of(Analysis::new(config).with_spelling(as_keyword), threads))
         })
+    }
+
+    fn label_type(&self) -> Option<&str> {
+        files(&self.0).label_type()
+    }
+
+    fn fit(&self, py: Python<'_>, study: &Study, progress: Option<Py<PyAny>>) -> PyResult<FitParts> {
+        let label_type = self.label_type().map(str::to_owned);
+        study.work(py, None, progress, |analysis, _| fit_parts(analysis.fit_saved(&self.0)?, label_type))
     }
 
     fn verify(&self, py: Python<'_>, study: &Study, progress: Option<Py<PyAny>>) -> PyResult<Rendered> {

@@ -9,7 +9,8 @@ pub fn as_keyword(mention: &Mention) -> String {
         Key::Group => "groups".to_owned(),
         Key::Force => return "force=True".to_owned(),
         // The command's options for these are a call's own argument, or its result.
-        Key::Out | Key::Config => return "the path".to_owned(),
+        Key::Out | Key::Config => return "`path`".to_owned(),
+        Key::To if let Some(Argument::Text(format)) = &mention.value => return format!("to_{format}()"),
         Key::Json => return "the result".to_owned(),
         key => key.to_string().replace('-', "_"),
     };

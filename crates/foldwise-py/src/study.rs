@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use foldwise::{Error, Given, Result};
 use foldwise_io::read::Data;
-use foldwise_study::Analysis;
 use foldwise_study::internal::{AnalysisExt, config_from, probe, to_json, with_label_type};
+use foldwise_study::{Analysis, Fit, Note};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -38,6 +38,19 @@ type Rows<'py> = PyReadonlyArray1<'py, usize>;
 type Foreign = Option<(Py<PyAny>, bool)>;
 /// A function of the number of fits done, and the number in all.
 type Progress = Option<Py<PyAny>>;
+
+/// Each note's text, and whether it is a doubtful guess.
+type Notes = Vec<(String, bool)>;
+/// A model, its warnings as JSON, and its notes.
+pub type FitParts = (Model, String, Notes);
+
+fn notes(notes: &[Note]) -> Notes {
+    notes.iter().map(|note| (note.to_string(), note.is_doubtful())).collect()
+}
+
+pub fn fit_parts(fit: Fit, label_type: Option<String>) -> Result<FitParts> {
+    Ok((Model(with_label_type(fit.model, label_type)?), to_json(&fit.report.warnings())?, notes(&fit.notes)))
+}
 
 impl Study {
     pub fn of(analysis: Analysis, threads: usize) -> Self {
@@ -110,9 +123,9 @@ impl Study {
         Ok(Self { analysis, threads, is_whole: !streams, partitions: partitions.map(Partitions::from) })
     }
 
-    /// Each guess that was made in reading, and whether it is doubtful.
-    fn notes(&self, py: Python<'_>) -> PyResult<Vec<(String, bool)>> {
-        Ok(self.data(py)?.notes.iter().map(|note| (note.to_string(), note.is_doubtful())).collect())
+    /// The guesses that were made in reading.
+    fn notes(&self, py: Python<'_>) -> PyResult<Notes> {
+        Ok(notes(&self.data(py)?.notes))
     }
 
     /// The warnings from reading, as JSON.
@@ -171,18 +184,15 @@ impl Study {
         self.work(py, foreign, None, |analysis, _| analysis.gather(&shares).map(Run))
     }
 
-    /// The model, and its warnings as JSON. `label_type` is the Python type of its classes.
+    /// The study's options, as JSON.
+    fn config(&self, py: Python<'_>) -> PyResult<String> {
+        to_json(self.analysis.config()).map_err(|error| raise(py, error))
+    }
+
+    /// `label_type` is the Python type of the model's classes.
     #[pyo3(signature = (label_type = None, progress = None))]
-    fn fit(
-        &self,
-        py: Python<'_>,
-        label_type: Option<String>,
-        progress: Progress,
-    ) -> PyResult<(Model, String)> {
-        self.work(py, None, progress, |analysis, _| {
-            let fit = analysis.fit()?;
-            Ok((Model(with_label_type(fit.model, label_type)?), to_json(&fit.report.warnings())?))
-        })
+    fn fit(&self, py: Python<'_>, label_type: Option<String>, progress: Progress) -> PyResult<FitParts> {
+        self.work(py, None, progress, |analysis, _| fit_parts(analysis.fit()?, label_type))
     }
 
     fn prepare(&self, py: Python<'_>, foreign: Foreign, progress: Progress) -> PyResult<Prepared> {

@@ -68,9 +68,9 @@ pub fn predicted<'a>(all: impl Iterator<Item = &'a Predictions>) -> Block {
 }
 
 /// A fold's repeat, its name and its held-out rows.
-pub type Placed<'py> = (usize, String, Bound<'py, PyArray1<usize>>);
+pub type FoldRows<'py> = (usize, String, Bound<'py, PyArray1<usize>>);
 
-pub fn placed<'py, T>(py: Python<'py>, folds: &[Fold<T>]) -> Vec<Placed<'py>> {
+pub fn fold_rows<'py, T>(py: Python<'py>, folds: &[Fold<T>]) -> Vec<FoldRows<'py>> {
     folds
         .iter()
         .map(|fold| (fold.repeat, fold.name.clone(), PyArray1::from_slice(py, fold.held_out())))

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use foldwise::internal::{self, Worded};
 use foldwise::{Error, ErrorKind, Result};
+use foldwise_study::internal::parse_threads;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -143,4 +144,10 @@ pub fn raise(py: Python<'_>, error: Error) -> PyErr {
         .import("foldwise._errors")
         .and_then(|errors| errors.call_method1("FoldwiseError", (error.message(), error.help(), mistake)));
     made.map_or_else(|failure| failure, PyErr::from_value)
+}
+
+/// The number of threads that a keyword's text asks for.
+#[pyfunction]
+pub fn thread_count(py: Python<'_>, text: &str) -> PyResult<usize> {
+    parse_threads(text).map_err(|cure| raise(py, Error::new("invalid value for `threads`").cure(cure)))
 }

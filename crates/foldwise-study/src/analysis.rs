@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use foldwise::internal::{
     Chunks, Estimator, Spelling, Worded, as_key, in_chunks, needs_memory, with_estimator,
 };
-use foldwise::{Design, ErrorKind, Given, Result, Study, Table};
-use foldwise_io::read::{Data, Memory, Note};
+use foldwise::{Design, ErrorKind, Given, Message, Result, Study, Table};
+use foldwise_io::read::{Data, Memory, Note, NoteKind};
 use foldwise_io::splits;
 
 use crate::config::StudyConfig;
@@ -19,8 +19,9 @@ type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
 
 /// Carries out any command on a study.
 ///
-/// The first command reads the table, and later ones use that reading, as do clones. Work runs on the
-/// current rayon pool, and its results do not depend on the pool's size.
+/// The first command reads the table, and later ones use that reading, as do clones. Only a change between
+/// memory and chunks reads it again. Work runs on the current rayon pool, and its results do not
+/// depend on the pool's size.
 ///
 /// ```
 /// use foldwise_study::{Analysis, StudyConfig};
@@ -104,6 +105,15 @@ impl Analysis {
         self.cache().as_ref().map(|data| data.notes.clone()).unwrap_or_default()
     }
 
+    /// Tells the listener of something other than a guess.
+    pub(crate) fn remark(&self, message: Message) -> Note {
+        let note = Note::new(NoteKind::Remark, message).spelled(self.spelling);
+        if let Some(report) = &self.on_notes {
+            report(std::slice::from_ref(&note));
+        }
+        note
+    }
+
     fn cache(&self) -> MutexGuard<'_, Option<Arc<Data>>> {
         self.data.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -129,11 +139,12 @@ impl Analysis {
 
     fn read(&self, layout: Layout) -> Result<Arc<Data>> {
         self.config.check(self.splits.is_some())?;
-        // An earlier reading goes first, to make room.
-        let earlier_notes = self.cache().take().map(|data| data.notes.clone()).unwrap_or_default();
-        let splits = match &self.config.splits {
-            Some(path) => Some(splits::read(path, self.memory_limit)?),
-            None => self.splits.as_deref().cloned(),
+        // An earlier reading is dropped first, to make room. Its splits stay, even if their file has changed.
+        let (earlier_notes, earlier_splits) =
+            self.cache().take().map(|data| (data.notes.clone(), data.splits.clone())).unwrap_or_default();
+        let splits = match (earlier_splits, &self.config.splits) {
+            (None, Some(path)) => Some(splits::read(path, self.memory_limit)?),
+            (earlier, _) => earlier.or_else(|| self.splits.as_deref().cloned()),
         };
         let mut data = read_table(&self.config, self.memory.as_ref(), layout, self.memory_limit)?;
         data.splits = splits;

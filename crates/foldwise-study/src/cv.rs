@@ -53,11 +53,16 @@ impl CrossValidation {
 
     /// Saves the run as a folder. An earlier run there is replaced only with `force`, and anything else never.
     pub fn save(&self, folder: impl AsRef<Path>, force: bool) -> Result<()> {
+        self.save_typed(folder.as_ref(), force, None)
+    }
+
+    /// The same, recording the type that its classes have in a face's language.
+    pub(crate) fn save_typed(&self, folder: &Path, force: bool, label_type: Option<&str>) -> Result<()> {
         if self.analysis.partitions.is_some() {
             return Err(Error::new("a run folder holds a copy of its table, and this one lies on a cluster")
                 .cure("keep the run's summary, predictions and parameters instead"));
         }
-        let folder = RunFolder::check(folder.as_ref(), force)?;
+        let folder = RunFolder::check(folder, force)?;
         // A table in memory is read again, since only now is it worth gathering what its copy needs.
         let loaded = match self.analysis.memory {
             Some(_) => self.analysis.load(Layout::WholeToCopy)?,
@@ -67,7 +72,7 @@ impl CrossValidation {
         let no_design = || Error::new("the run has no design").with_kind(ErrorKind::Defect);
         let study =
             loaded.study_toml(summary.design.as_ref().ok_or_else(no_design)?, Some(summary.metric))?;
-        folder.save(&self.run, &loaded.data, &study, || page::run(&self.run, loaded.input()))
+        folder.save(&self.run, &loaded.data, &study, label_type, || page::run(&self.run, loaded.input()))
     }
 }
 

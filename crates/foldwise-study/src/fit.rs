@@ -3,6 +3,7 @@
 use foldwise::internal::{Key, detached};
 use foldwise::{Error, Result, message};
 use foldwise_io::model::Origin;
+use foldwise_io::read::Note;
 use serde_json::json;
 
 use crate::analysis::Analysis;
@@ -18,6 +19,8 @@ pub struct Fit {
     pub model: Model,
     /// What was fitted, and the warnings.
     pub report: Report,
+    /// The guesses that were made about the table, and any other remark.
+    pub notes: Vec<Note>,
 }
 
 impl Analysis {
@@ -54,6 +57,10 @@ impl Analysis {
             origin.input = None;
             origin.parsed = None;
         }
-        Ok(Fit { model: Model::new(fit.output, origin)?, report })
+        let mut notes = loaded.data.notes.clone();
+        if self.config.holdout.is_some() {
+            notes.push(self.remark(message!("fitted on every row, those that {} marks too", Key::Holdout)));
+        }
+        Ok(Fit { model: Model::new(fit.output, origin)?, report, notes })
     }
 }

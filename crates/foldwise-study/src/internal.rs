@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldwise::internal::{self as engine, Chunks, Estimator, Spelling};
-use foldwise::{Error, Field, Result, Table};
+use foldwise::{Error, Field, Result, Spec, Table};
 use foldwise_io::model::{self, Origin};
 use foldwise_io::read::{Data, Memory};
 use foldwise_io::run;
@@ -12,7 +12,7 @@ use foldwise_report::Input;
 use serde::Serialize;
 
 pub use crate::audits::probe;
-pub use crate::config::{ConfigFile, parse_size};
+pub use crate::config::{ConfigFile, parse_size, parse_threads};
 pub use crate::memory::default_memory;
 pub use crate::new_data::{NewData, Purpose, Scored};
 pub use crate::report::{plain, to_json};
@@ -28,6 +28,16 @@ use crate::saved::SavedRun;
 /// The study that a face's options describe. They are a map or a struct, with the keys of `study.toml`.
 pub fn config_from(options: &impl Serialize) -> Result<StudyConfig> {
     StudyConfig::from_options(toml::Table::try_from(options).map_err(|error| Error::new(error.to_string()))?)
+}
+
+/// The study's pipeline, with its defaults.
+pub fn spec(config: &StudyConfig) -> Result<Spec> {
+    config.spec()
+}
+
+/// Refuses a study that has nothing to predict, so that a face can say so before it checks anything else.
+pub fn require_target(config: &StudyConfig) -> Result<()> {
+    config.require_target()
 }
 
 /// The table, its roles and the design, for a command that fits no pipeline.
@@ -124,6 +134,11 @@ pub fn origin(model: &Model) -> &Origin {
 /// The model, with the type that its classes have in a face's language.
 pub fn with_label_type(model: Model, label_type: Option<String>) -> Result<Model> {
     Model::new(model.fitted, Origin { label_type, ..model.origin })
+}
+
+/// Saves a run, with the type that its classes have in a face's language.
+pub fn save_run(run: &CrossValidation, folder: &Path, force: bool, label_type: Option<&str>) -> Result<()> {
+    run.save_typed(folder, force, label_type)
 }
 
 /// The files of a saved run.

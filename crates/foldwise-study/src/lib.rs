@@ -44,7 +44,7 @@ mod report;
 mod saved;
 
 pub use foldwise::{self, Error, ErrorKind, Given, Metric, Result, Task};
-pub use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter, Note};
+pub use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter, Note, NoteKind};
 
 pub use self::analysis::Analysis;
 pub use self::compare::{Contender, compare};
@@ -52,6 +52,7 @@ pub use self::config::{Folds, StudyConfig};
 pub use self::cv::CrossValidation;
 pub use self::fit::Fit;
 pub use self::model::Model;
+pub use self::new_data::Predicted;
 pub use self::prepare::Preparation;
 pub use self::report::Report;
 pub use self::saved::SavedRun;

@@ -21,7 +21,7 @@ use crate::memory::default_memory;
 /// Analysis::new(config).fit()?.model.save(&path, false)?;
 ///
 /// let predicted = Model::open(&path)?.predict(&StudyConfig::new("examples/breast_cancer.csv"))?;
-/// assert_eq!(predicted.output.class(0), Some("malignant"));
+/// assert_eq!(predicted.predictions.output.class(0), Some("malignant"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]

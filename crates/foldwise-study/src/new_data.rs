@@ -29,6 +29,16 @@ pub struct NewData<'a> {
     options: read::Options,
 }
 
+/// The predictions for a file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Predicted {
+    /// Each row's id, or else its number from 1.
+    pub ids: Vec<String>,
+    /// Each row's prediction, and the warnings.
+    pub predictions: Applied<Predictions>,
+}
+
 /// The predictions for an external test set, and their scores.
 pub struct Scored {
     /// The rows.
@@ -116,13 +126,16 @@ impl<'a> NewData<'a> {
 
 impl Model {
     /// Predicts the rows of the file that `new` names. Only its options for reading apply.
-    pub fn predict(&self, new: &StudyConfig) -> Result<Applied<Predictions>> {
+    pub fn predict(&self, new: &StudyConfig) -> Result<Predicted> {
         let new = NewData::new(self, new, Purpose::Predict)?;
         let mut data = new.read()?;
         let mut predicted = self.fitted.predict(&data.table).map_err(|error| new.blame(error))?;
         predicted.warnings.append(&mut data.warnings);
         predicted.warnings.sort_by_key(|warning| warning.code);
-        Ok(predicted)
+        Ok(Predicted {
+            ids: (0..data.table.rows()).map(|row| data.table.id(row)).collect(),
+            predictions: predicted,
+        })
     }
 
     /// Scores the model on the file that `test` names, against its `target`. Its groups, seed and main score

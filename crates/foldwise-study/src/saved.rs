@@ -9,6 +9,7 @@ use foldwise_io::run;
 
 use crate::analysis::Analysis;
 use crate::config::StudyConfig;
+use crate::fit::Fit;
 use crate::reading::Layout;
 use crate::report::{Report, to_json};
 
@@ -61,6 +62,17 @@ impl SavedRun {
 }
 
 impl Analysis {
+    /// As [`Self::fit`], but refuses a table other than the one that a saved run read.
+    pub fn fit_saved(&self, saved: &SavedRun) -> Result<Fit> {
+        let data = self.load(Layout::WholeOrChunks)?.data;
+        if let Some(changed) = run::changed_input(&saved.files, &data.source, data.sheet.as_ref()) {
+            let cure = message!("give the original file to {}, or run the study again", Key::Data);
+            return Err(Error::new(format!("the input has changed since the run: {changed}")).cure(cure));
+        }
+        drop(data);
+        self.fit()
+    }
+
     /// Tests whether a saved run follows from this study, and that no fold learned from its held-out rows.
     pub fn verify(&self, saved: &SavedRun) -> Result<Report> {
         let read = self.load(Layout::Whole).and_then(|loaded| Ok((self.study(&loaded)?, loaded)));

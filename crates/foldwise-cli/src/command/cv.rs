@@ -6,6 +6,7 @@ use clap::Args;
 use foldwise::Result;
 use foldwise_io::run::RunFolder;
 use foldwise_report::LINES;
+use foldwise_study::internal::require_target;
 
 use crate::console;
 use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
@@ -46,6 +47,7 @@ impl Cv {
 
 fn cv(request: &Request) -> Result<Status> {
     let Request { out, run, json, .. } = request;
+    require_target(&request.config)?;
     if let Some(out) = out {
         RunFolder::check(out, run.force)?;
     }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use foldwise::{Error, Fitted, Result};
+use foldwise::{Error, Result};
 use foldwise_io::export::{self, Query};
 use foldwise_io::model;
 use foldwise_io::write::Destination;
@@ -67,8 +67,10 @@ impl Export {
             schema: self.schema.as_deref(),
             keep: &self.keep,
         };
-        let (fitted, origin) = model::open(&self.model, default_memory())?;
-        let fitted = self.threshold.into_iter().try_fold(fitted, Fitted::with_threshold)?;
+        let (mut fitted, origin) = model::open(&self.model, default_memory())?;
+        if let Some(threshold) = self.threshold {
+            fitted = fitted.with_threshold(threshold)?;
+        }
         let content = match self.to {
             Format::Onnx => export::onnx(&fitted, &origin),
             Format::Sql => export::sql(&fitted, &origin, query).map(String::into_bytes),

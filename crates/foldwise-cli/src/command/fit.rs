@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foldwise::{Error, Result};
-use foldwise_io::read::{Note, NoteKind};
 use foldwise_io::write::Destination;
 
 use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
@@ -49,11 +48,6 @@ fn fit(request: &Request) -> Result<Status> {
     let out = request.out.as_ref().ok_or_else(no_out)?;
     Destination::check(out, request.run.force, &request.inputs())?;
     let (fit, _) = request.analyse(|analysis| analysis.fit())?;
-    if request.config.holdout.is_some() {
-        request
-            .run
-            .note(&[Note::new(NoteKind::Remark, "fitted on every row, those that --holdout marks too")]);
-    }
     fit.model.save(out, request.run.force)?;
     request.conclude_saved(&fit.report, &out.display().to_string())
 }

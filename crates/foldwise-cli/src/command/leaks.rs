@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use foldwise::{Error, Result};
 use foldwise_io::run::RunFolder;
+use foldwise_study::internal::require_target;
 
 use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
 use crate::request::{Flags, Request};
@@ -43,6 +44,7 @@ impl Leaks {
 }
 
 fn leaks(request: &Request) -> Result<Status> {
+    require_target(&request.config)?;
     let page = request.out.as_deref().map(page_path).transpose()?;
     request.report_with_page(page.as_deref(), |analysis| analysis.leaks())
 }

@@ -10,5 +10,5 @@ mod table;
 pub use design::DesignOptions;
 pub use new_data::NewRows;
 pub use pipeline::PipelineOptions;
-pub use run::{RunOptions, Status, parse_threads};
+pub use run::{RunOptions, Status};
 pub use table::TableOptions;

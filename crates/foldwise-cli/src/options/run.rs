@@ -3,13 +3,11 @@
 use clap::Args;
 use foldwise::internal::Worded;
 use foldwise::{Error, Result, Warning};
-use foldwise_study::internal::parse_size;
+use foldwise_study::internal::{parse_size, parse_threads};
 use foldwise_study::{Note, Report};
 
 use crate::console;
 use crate::spelling::as_flag;
-
-const MOST_THREADS: usize = 1_024;
 
 /// How a command that ran to its end exits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,9 +66,4 @@ impl RunOptions {
         let status = self.warn(report.warnings(), usize::MAX);
         Ok(if report.passed() { status } else { Status::CheckFailed })
     }
-}
-
-pub fn parse_threads(text: &str) -> Result<usize, String> {
-    let count = text.parse().ok().filter(|count| (1..=MOST_THREADS).contains(count));
-    count.ok_or_else(|| format!("give a number from 1 to {MOST_THREADS}"))
 }

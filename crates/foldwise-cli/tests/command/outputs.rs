@@ -46,7 +46,7 @@ fn a_config_file_is_checked_and_its_paths_are_relative_to_it() {
     let replaced = desk.run("cv --config plans/s.toml --folds 3 --repeats 1").json();
     assert_eq!([&replaced["design"]["folds"], &replaced["features"]], [3, 300]);
     desk.write("s.toml", "taget = 'y'").refuses("cv --config s.toml", &["s.toml", "`taget`", "`target`"]);
-    desk.write("s.toml", "seed = 'x'").refuses("cv --config s.toml", &["s.toml", "--seed"]);
+    desk.write("s.toml", "seed = 'x'").refuses("cv --config s.toml", &["s.toml", "`seed`"]);
     desk.write("s.toml", "\ntarget = y").refuses("cv --config s.toml", &["s.toml", "line 2"]);
 }
 

@@ -192,7 +192,7 @@ fn compare_refuses_runs_whose_rows_or_folds_differ() {
         ("--positive benign", "positive"),
     ] {
         desk.run(&format!("cv {change} --config first/study.toml --out second --force"));
-        desk.refuses("compare first second", &["second against first", problem, "--config"]);
+        desk.refuses("compare first second", &["second against first", problem, "on one table and design"]);
     }
     desk.write("second/predictions.csv", "repeat,fold\n")
         .refuses("compare first second", &["predictions.csv", "damaged"]);

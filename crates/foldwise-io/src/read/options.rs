@@ -70,6 +70,7 @@ pub struct Form {
 /// The way that samples run in a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Axis {
     /// A row for each sample.
     Rows,
@@ -98,6 +99,7 @@ impl fmt::Display for Axis {
 /// The mark between a number's whole part and its fraction.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Decimal {
     /// `1,234.5`
     Point,
@@ -120,6 +122,7 @@ impl FromStr for Decimal {
 /// The order of the numbers in a date such as `03/04/2020`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum DateOrder {
     /// Day, month, year.
     Dmy,

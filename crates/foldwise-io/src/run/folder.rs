@@ -77,6 +77,7 @@ impl RunFolder {
         run: &Run,
         data: &Data,
         study: &str,
+        label_type: Option<&str>,
         report: impl FnOnce() -> String + Send,
     ) -> Result<()> {
         let Run { table, folds, .. } = run;
@@ -87,6 +88,7 @@ impl RunFolder {
             design: run.summary.design.as_ref(),
             data,
             study,
+            label_type,
         };
         let files =
             [SUMMARY, PREDICTIONS, SCORES, REPORT].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
@@ -107,7 +109,15 @@ impl RunFolder {
     /// Saves each fold's tables. `study` is the text of `study.toml`.
     pub fn save_prepared(&self, prepared: &Prepared, data: &Data, study: &str) -> Result<()> {
         let Prepared { table, outcome, folds, design, .. } = prepared;
-        let common = Common { table, outcome: outcome.as_ref(), folds, design: Some(design), data, study };
+        let common = Common {
+            table,
+            outcome: outcome.as_ref(),
+            folds,
+            design: Some(design),
+            data,
+            study,
+            label_type: None,
+        };
         let target = data.target.as_ref().map(|(name, _)| name.as_str());
         let outputs = folds.first().map(|fold| fold.output.outputs()).unwrap_or_default();
         check_beside_ids(outputs.iter().map(Field::name).chain(target))?;
@@ -123,7 +133,7 @@ impl RunFolder {
         mut files: Vec<String>,
         more: impl FnOnce(&Staged) -> io::Result<()> + Send,
     ) -> Result<()> {
-        let Common { table, outcome, folds, design, data, study } = common;
+        let Common { table, outcome, folds, design, data, study, label_type } = common;
         let is_tuned = design.is_some_and(|design| design.inner_folds.is_some());
         let is_watched = folds.iter().any(|fold| fold.shift.is_some());
         let optional = [
@@ -163,8 +173,9 @@ impl RunFolder {
                 copied = Some(Source::new(Path::new(DATA), &[content]));
             }
             folder.file(STUDY, |out| out.write_all(study.as_bytes()))?;
-            let provenance =
+            let mut provenance =
                 Provenance::new(table, outcome, folds, data, files, copied).map_err(io::Error::other)?;
+            provenance.label_type = label_type.map(str::to_owned);
             folder.file(PROVENANCE, |out| write_json(out, &provenance))
         };
         let fill = |folder: &Staged| {
@@ -187,4 +198,5 @@ struct Common<'a, T> {
     design: Option<&'a DesignSummary>,
     data: &'a Data,
     study: &'a str,
+    label_type: Option<&'a str>,
 }

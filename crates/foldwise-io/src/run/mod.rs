@@ -19,4 +19,4 @@ pub(crate) use self::parameters::read_parameters;
 pub use self::parameters::{PARAMETER_COLUMNS, ParameterRow};
 pub use self::record::{record_of, saved_record};
 pub use self::saved::SavedRun;
-pub use self::verify::{unreadable, verify};
+pub use self::verify::{changed_input, unreadable, verify};

@@ -23,6 +23,9 @@ pub(super) struct Provenance {
     /// What foldwise wrote in the folder, and so may replace.
     pub files: Vec<String>,
     pub folds: Vec<FoldHash>,
+    /// The type that the classes had in Python, such as `int`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label_type: Option<String>,
 }
 
 #[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +62,7 @@ impl Provenance {
             copy,
             files,
             folds,
+            label_type: None,
         })
     }
 

@@ -40,6 +40,11 @@ impl SavedRun {
         &self.provenance.input.name
     }
 
+    /// The type that its classes had in Python, if that saved it.
+    pub fn label_type(&self) -> Option<&str> {
+        self.provenance.label_type.as_deref()
+    }
+
     /// Its summary, as [`Summary`] or as any other form of JSON.
     pub fn summary_as<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         serde_json::from_slice(&self.summary).map_err(|error| damaged(&self.folder.join(SUMMARY), error))

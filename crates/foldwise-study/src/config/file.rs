@@ -24,7 +24,7 @@ impl StudyConfig {
     pub(crate) fn from_options(options: Table) -> Result<Self> {
         let known = keys();
         if let Some(key) = options.keys().find(|key| !known.contains(&hyphenated(key))) {
-            let cure = suggest(key, known.iter().map(String::as_str));
+            let cure = suggest(key, known.iter().map(String::as_str).chain(COMMAND_KEYS));
             return Err(Error::new(format!("there is no option {}", quoted(key))).cure(cure));
         }
         deserialize(options)
@@ -128,5 +128,5 @@ fn check(key: &str, value: &Value) -> Result<()> {
 }
 
 fn refusal(key: &str, reason: impl Display) -> Error {
-    Error::new(format!("invalid value for {}: {reason}", quoted(key)))
+    Error::new(format!("invalid value for {}: {reason}", quoted(key))).cure("correct it, or leave it out")
 }

@@ -9,4 +9,4 @@ mod values;
 pub use self::file::ConfigFile;
 pub use self::options::StudyConfig;
 pub(crate) use self::resolve::{DEFAULT_INNER_FOLDS, DEFAULT_SEED};
-pub use self::values::{Folds, parse_size};
+pub use self::values::{Folds, parse_size, parse_threads};

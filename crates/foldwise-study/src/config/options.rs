@@ -138,7 +138,7 @@ pub struct StudyConfig {
     pub model: Option<String>,
     /// A description of the estimator from outside foldwise that stood in place of the model.
     #[serde(deserialize_with = "one")]
-    pub estimator: Option<String>,
+    pub(crate) estimator: Option<String>,
     /// Steps for a numeric target, such as `log`.
     #[serde(deserialize_with = "pipeline")]
     pub target_steps: Option<String>,

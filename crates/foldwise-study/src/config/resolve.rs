@@ -49,7 +49,7 @@ impl StudyConfig {
         Self { steps: none(), model: none(), estimator: None, target_steps: None, no_checks: true, ..self }
     }
 
-    /// Those of the options that each decide the splits which are given.
+    /// The options that say how to split the rows, as far as they are set. A study may have one.
     pub(super) fn ways_of_splitting(&self) -> Vec<Key> {
         let ways = [
             (Key::Folds, self.folds.is_some()),

@@ -44,6 +44,11 @@ pub fn parse_size(text: &str) -> Result<usize, &'static str> {
     }
 }
 
+/// Reads a number of threads. Each face starts its own, since they are no part of a study.
+pub fn parse_threads(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|count| (1..=1_024).contains(count)).ok_or("give a number from 1 to 1,024")
+}
+
 /// The text of a value, or of each item of a list.
 fn texts(value: Value) -> Result<Vec<String>, &'static str> {
     match value {

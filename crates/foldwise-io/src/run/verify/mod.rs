@@ -41,7 +41,7 @@ pub fn unreadable(
 }
 
 /// Which input is not the file that the run read, if any.
-fn changed_input(run: &SavedRun, data: &Source, sheet: Option<&Source>) -> Option<String> {
+pub fn changed_input(run: &SavedRun, data: &Source, sheet: Option<&Source>) -> Option<String> {
     let Provenance { input, samples, copy, .. } = &run.provenance;
     let pairs = [(data, copy.as_ref().unwrap_or(input))].into_iter().chain(sheet.zip(samples.as_ref()));
     let short = |source: &Source| source.blake3.chars().take(12).collect::<String>();
