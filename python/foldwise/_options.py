@@ -21,6 +21,9 @@ class Reading(TypedDict, total=False):
     categorical: str | Sequence[str] | None
     na: str | Sequence[str] | None
     samples: str | PathLike[str] | None
+    where: str | Sequence[str] | None
+    id_pattern: str | None
+    feature_id: str | None
     samples_in: Literal["rows", "columns"] | None
     sheet: str | None
     layer: str | None

@@ -131,6 +131,9 @@ class Study:
         for name in (
             "samples",
             "samples_in",
+            "where",
+            "id_pattern",
+            "feature_id",
             "sheet",
             "layer",
             "delimiter",

@@ -66,9 +66,9 @@ class Table:
         table.columns = pd.Index([labels.get(name, name) for name in table.columns])
         for label in table.columns[table.dtypes == np.dtype(object)].intersection(self.given.columns):
             if isinstance(dtype := self.given.dtypes.get(label), pd.CategoricalDtype):
-                table[label] = (
-                    table[label].map({str(level).strip(): level for level in dtype.categories}).astype(dtype)
-                )
+                levels = {str(level).strip(): level for level in dtype.categories}
+                levels |= {_native.level_name(text): level for text, level in levels.items()}
+                table[label] = table[label].map(levels).astype(dtype)
         return table
 
 

@@ -84,7 +84,7 @@ def test_a_pipeline_is_searched_nested_and_pickled():
     nested = sk_pipeline.make_pipeline(inner, Pipeline("none", "logistic")).fit(X, y)
     assert len(inner.get_feature_names_out()) == 3
     saved = pickle.dumps(nested)
-    assert b'"format":1' in saved
+    assert b'"format":2' in saved
     assert np.array_equal(pickle.loads(saved).predict_proba(X), nested.predict_proba(X))
 
 

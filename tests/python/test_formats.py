@@ -47,5 +47,5 @@ def test_the_schema_fits_what_is_saved_today_and_refuses_what_the_reader_does(fi
         fit(pd.DataFrame({"x": [1.0, 2, 4], "t": list("aab")}), "onehot, bin(bins=2)").path.read_text()
     )
     SCHEMA.validate(saved)
-    for damaged in ({**saved, "format": 2}, {**saved, "extra": 1}, {**saved, "steps": [{"step": "zscore"}]}):
+    for damaged in ({**saved, "format": 3}, {**saved, "extra": 1}, {**saved, "steps": [{"step": "zscore"}]}):
         assert not SCHEMA.is_valid(damaged)

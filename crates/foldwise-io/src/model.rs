@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foldwise::internal::Rules;
 use foldwise::{Error, Fitted, Result};
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +30,9 @@ pub struct Origin {
     /// The type that the classes had in Python, such as `int`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub label_type: Option<String>,
+    /// The rules of the model's format, by which new data is read too.
+    #[serde(skip)]
+    pub rules: Rules,
 }
 
 impl Origin {
@@ -43,6 +47,7 @@ impl Origin {
             na: na.to_vec(),
             seed,
             label_type: None,
+            rules: Rules::default(),
         }
     }
 
@@ -76,5 +81,6 @@ pub fn parse(json: &str) -> Result<(Fitted, Origin)> {
         Error::new(format!("the model's record of its source is damaged: {error}"))
             .cure("restore it from a copy, or make it again with `foldwise fit`")
     })?;
-    Ok((fitted, origin.unwrap_or_default()))
+    let rules = foldwise::internal::rules(&fitted);
+    Ok((fitted, Origin { rules, ..origin.unwrap_or_default() }))
 }

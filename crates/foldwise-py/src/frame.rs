@@ -89,6 +89,12 @@ impl Frame {
     }
 }
 
+/// The name that the engine gives a level, such as `3` for `3.0`.
+#[pyfunction]
+pub fn level_name(text: &str) -> String {
+    foldwise_io::read::level_name(text).into_owned()
+}
+
 /// Numbers with their shape, which become an array without a copy.
 pub struct Block(pub Vec<f64>, pub [usize; 2]);
 

@@ -38,6 +38,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(main, module)?)?;
     module.add_function(wrap_pyfunction!(columns::moments, module)?)?;
     module.add_function(wrap_pyfunction!(columns::quantiles, module)?)?;
+    module.add_function(wrap_pyfunction!(frame::level_name, module)?)?;
     module.add_function(wrap_pyfunction!(partitions::summarise, module)?)?;
     module.add_function(wrap_pyfunction!(partitions::merge, module)?)?;
     module.add_function(wrap_pyfunction!(report::save_page, module)?)?;

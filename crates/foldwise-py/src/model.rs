@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use foldwise::{Classes, Field, Result, Table};
+use foldwise::{Classes, Field, Result, Warning};
 use foldwise_io::export::{self, Query};
+use foldwise_io::read::Data;
 use foldwise_io::write::Destination;
 use foldwise_study::StudyConfig;
 use foldwise_study::internal::{NewData, Purpose, origin, parse_model, to_json};
@@ -21,9 +22,16 @@ fn names(fields: &[Field]) -> Vec<String> {
 }
 
 impl Model {
-    fn read(&self, frame: &Frame, purpose: Purpose) -> Result<Table> {
+    fn read(&self, frame: &Frame, purpose: Purpose) -> Result<Data> {
         NewData::new(&self.0, &StudyConfig::default(), purpose)?.read_memory(&frame.0)
     }
+}
+
+/// The warnings from reading some rows and from applying a pipeline to them, as JSON.
+fn warnings(data: Data, applied: &[Warning]) -> Result<String> {
+    let mut warnings = [&data.warnings, applied].concat();
+    warnings.sort_by_key(|warning| warning.code);
+    to_json(&warnings)
 }
 
 #[pymethods]
@@ -120,19 +128,23 @@ impl Model {
     /// The predictions, and the warnings as JSON.
     fn predict(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<(Block, String)> {
         work(py, threads, |_| {
-            let applied = self.0.fitted().predict(&self.read(frame, Purpose::Predict)?)?;
-            Ok((predicted([&applied.output].into_iter()), to_json(&applied.warnings)?))
+            let data = self.read(frame, Purpose::Predict)?;
+            let applied = self.0.fitted().predict(&data.table)?;
+            Ok((predicted([&applied.output].into_iter()), warnings(data, &applied.warnings)?))
         })
     }
 
     fn transform(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<(Written, String)> {
         work(py, threads, |_| {
-            let applied = self.0.fitted().transform(&self.read(frame, Purpose::Transform)?)?;
-            Ok((Written::new(&applied.output)?, to_json(&applied.warnings)?))
+            let data = self.read(frame, Purpose::Transform)?;
+            let applied = self.0.fitted().transform(&data.table)?;
+            Ok((Written::new(&applied.output)?, warnings(data, &applied.warnings)?))
         })
     }
 
     fn inverse(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<Written> {
-        work(py, threads, |_| Written::new(&self.0.fitted().inverse(&self.read(frame, Purpose::Inverse)?)?))
+        work(py, threads, |_| {
+            Written::new(&self.0.fitted().inverse(&self.read(frame, Purpose::Inverse)?.table)?)
+        })
     }
 }

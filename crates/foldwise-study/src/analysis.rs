@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldwise::internal::{
-    Chunks, Estimator, Spelling, Worded, as_key, in_chunks, needs_memory, with_estimator,
+    Chunks, Estimator, Rules, Spelling, Worded, as_key, in_chunks, needs_memory, with_estimator,
 };
 use foldwise::{Design, ErrorKind, Given, Message, Result, Study, Table};
 use foldwise_io::read::{Data, Memory, Note, NoteKind};
@@ -49,6 +49,8 @@ pub struct Analysis {
     pub(crate) estimator: Option<Arc<dyn Estimator>>,
     /// Fixed at the start, since less memory is free once the table has been read.
     pub(crate) memory_limit: usize,
+    /// Today's, unless an older run is being verified.
+    pub(crate) rules: Rules,
     splits: Option<Arc<Vec<Given>>>,
     on_notes: Option<OnNotes>,
     on_progress: Option<OnProgress>,
@@ -65,6 +67,7 @@ impl Analysis {
             memory: None,
             partitions: None,
             estimator: None,
+            rules: Rules::default(),
             splits: None,
             on_notes: None,
             on_progress: None,
@@ -76,6 +79,12 @@ impl Analysis {
     #[must_use]
     pub fn splits(self, splits: Vec<Given>) -> Self {
         Self { splits: Some(Arc::new(splits)), data: Arc::default(), ..self }
+    }
+
+    /// The same analysis under these rules, which reads the table again if they are others.
+    pub(crate) fn under(&self, rules: Rules) -> Self {
+        let data = if rules == self.rules { self.data.clone() } else { Arc::default() };
+        Self { rules, data, ..self.clone() }
     }
 
     /// Calls `report` with the guesses that were made about the table, as soon as it has been read.
@@ -146,7 +155,7 @@ impl Analysis {
             (None, Some(path)) => Some(splits::read(path, self.memory_limit)?),
             (earlier, _) => earlier.or_else(|| self.splits.as_deref().cloned()),
         };
-        let mut data = read_table(&self.config, self.memory.as_ref(), layout, self.memory_limit)?;
+        let mut data = read_table(&self.config, self.memory.as_ref(), layout, self.memory_limit, self.rules)?;
         data.splits = splits;
         data.notes.spell(self.spelling);
         data.warnings.spell(self.spelling);

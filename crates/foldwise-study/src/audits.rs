@@ -19,6 +19,7 @@ impl Analysis {
         self.config.require_target()?;
         let (mut leaks, loaded) = self.in_memory(|study| internal::leaks(&study))?;
         loaded.complete(&mut leaks.warnings);
+        leaks.summary.left_out = loaded.left_out();
         let leaks = Arc::new(leaks);
         let for_json = leaks.clone();
         Ok(Report::new(foldwise_report::leaks(&leaks, loaded.input()), move || to_json(&for_json))

@@ -33,6 +33,7 @@ impl Analysis {
 impl CrossValidation {
     pub(crate) fn new(mut run: Run, loaded: Loaded, analysis: &Analysis) -> Self {
         loaded.complete(&mut run.summary.warnings);
+        run.summary.left_out = loaded.left_out();
         Self { run: Arc::new(run), loaded, analysis: analysis.clone() }
     }
 

@@ -43,6 +43,7 @@ impl Analysis {
         let summary = json!({
             "format": 1,
             "rows": fit.output.training_rows(),
+            "left_out": loaded.left_out(),
             "features": loaded.columns.width(),
             "steps": spec.steps(),
             "target_steps": spec.target_steps(),

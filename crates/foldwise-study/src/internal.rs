@@ -153,7 +153,13 @@ pub fn saved_report(run: &SavedRun, spelling: Spelling) -> Result<Report> {
     let fields = (0..summary.features).map(|number| Field::numeric(number.to_string())).collect();
     let table = &Table::from_rows(fields, 0, [])?;
     let target = run.config()?.target;
-    let input = Input { name: run.files.input(), table, target: target.as_deref(), spelling };
+    let input = Input {
+        name: run.files.input(),
+        table,
+        target: target.as_deref(),
+        spelling,
+        left_out: summary.left_out,
+    };
     let for_json = run.files.clone();
     let for_page = run.files.clone();
     let json = move || to_json(&for_json.summary_as::<serde_json::Value>()?);

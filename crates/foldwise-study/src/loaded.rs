@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldwise::internal::{Spelling, Worded, coded_design};
-use foldwise::{Design, DesignKind, DesignSummary, Error, Metric, Result, Table, Task, Warning};
+use foldwise::{Design, DesignKind, DesignSummary, Error, LeftOut, Metric, Result, Table, Task, Warning};
 use foldwise_io::read::Data;
 use foldwise_io::run;
 use foldwise_report::Input;
@@ -30,7 +30,17 @@ impl Loaded {
             table: &self.columns,
             target: self.data.target.as_ref().map(|(name, _)| name.as_str()),
             spelling: self.spelling,
+            left_out: self.left_out(),
         }
+    }
+
+    /// The rows of the input that a fit or a score does not cover.
+    pub fn left_out(&self) -> LeftOut {
+        let mut left_out = self.data.left_out;
+        if let Some((_, outcome)) = &self.data.target {
+            left_out.missing_target = outcome.values().iter().filter(|value| value.is_nan()).count();
+        }
+        left_out
     }
 
     /// Adds the warnings from reading to a result's own, the most serious first, in the face's spelling.
@@ -107,6 +117,7 @@ impl Loaded {
                 data: Some(run::DATA.into()),
                 id: Some(copy.id.clone()),
                 categorical: copy.categorical.clone(),
+                features: copy.features.clone(),
                 ..for_copy(resolved)
             };
         }
@@ -121,9 +132,12 @@ impl Loaded {
 fn for_copy(config: StudyConfig) -> StudyConfig {
     StudyConfig {
         drop: Vec::new(),
-        features: Vec::new(),
+
         samples: None,
         samples_in: None,
+        id_pattern: None,
+        feature_id: None,
+        conditions: Vec::new(),
         sheet: None,
         layer: None,
         delimiter: None,

@@ -58,6 +58,7 @@ impl<'a> NewData<'a> {
             Purpose::Inverse => model.fitted.outputs(),
         };
         let mut options = config.reading(config.memory_limit());
+        options.rules = model.origin.rules;
         // An inverse reads foldwise's own output, in which a marker such as -1 is a real value.
         if purpose != Purpose::Inverse {
             options.na.extend_from_slice(&model.origin.na);
@@ -86,10 +87,8 @@ impl<'a> NewData<'a> {
     }
 
     /// Reads a table in memory instead, which has its own ids.
-    pub fn read_memory(&self, memory: &Memory) -> Result<Table> {
-        Ok(memory
-            .read(&self.options, Some(Expected { id: None, form: None, ..self.expected() }), false)?
-            .table)
+    pub fn read_memory(&self, memory: &Memory) -> Result<Data> {
+        memory.read(&self.options, Some(Expected { id: None, form: None, ..self.expected() }), false)
     }
 
     /// Names the file as the place of an error.
@@ -116,6 +115,7 @@ impl<'a> NewData<'a> {
         let scored = fitted.score(table, &predicted, truth, &design, self.config.metric);
         let mut summary = scored.map_err(|error| self.blame(error))?;
         loaded.complete(&mut summary.warnings);
+        summary.left_out = loaded.left_out();
 
         let screen = foldwise_report::scores(&summary, loaded.input());
         let warnings = summary.warnings.clone();

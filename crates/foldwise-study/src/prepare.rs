@@ -38,6 +38,7 @@ impl Preparation {
         let summary = json!({
             "format": 1,
             "rows": table.rows(),
+            "left_out": self.loaded.left_out(),
             "features": table.width(),
             "steps": spec.steps(),
             "design": design,

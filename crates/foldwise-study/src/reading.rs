@@ -1,7 +1,7 @@
 //! Reading a study's table: whole, or in chunks if it is past the memory limit.
 
 use foldwise::internal::words::{bytes, quoted};
-use foldwise::internal::{Key, covariates, needs_memory};
+use foldwise::internal::{Key, Rules, covariates, needs_memory};
 use foldwise::{Error, ErrorKind, Result, message};
 use foldwise_io::read::{self, Data, Memory, Note, NoteKind};
 
@@ -26,9 +26,11 @@ pub(crate) fn read_table(
     memory: Option<&Memory>,
     layout: Layout,
     limit: usize,
+    rules: Rules,
 ) -> Result<Data> {
     let covariates = covariates(&config.spec()?);
-    let options = read::Options { covariates, annotations: !config.no_checks, ..config.reading(limit) };
+    let options =
+        read::Options { covariates, annotations: !config.no_checks, rules, ..config.reading(limit) };
     if let Some(memory) = memory {
         return memory.read(&options, None, matches!(layout, Layout::WholeToCopy));
     }

@@ -3,14 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldwise::internal::{Key, Worded};
-use foldwise::{Error, Result, Summary, message};
+use foldwise::internal::{Key, Rules, Worded};
+use foldwise::{Error, ErrorKind, Result, Summary, message};
+use foldwise_io::read::Data;
 use foldwise_io::run;
 
 use crate::analysis::Analysis;
 use crate::config::StudyConfig;
 use crate::fit::Fit;
-use crate::reading::Layout;
+use crate::reading::{Layout, read_table};
 use crate::report::{Report, to_json};
 
 /// The folder of a cross-validation.
@@ -62,7 +63,7 @@ impl SavedRun {
 }
 
 impl Analysis {
-    /// As [`Self::fit`], but refuses a table other than the one that a saved run read.
+    /// As [`Self::fit`], but refuses a table other than the one that a saved run read, or that it read otherwise.
     pub fn fit_saved(&self, saved: &SavedRun) -> Result<Fit> {
         let data = self.load(Layout::WholeOrChunks)?.data;
         if let Some(changed) = run::changed_input(&saved.files, &data.source, data.sheet.as_ref()) {
@@ -70,14 +71,28 @@ impl Analysis {
             return Err(Error::new(format!("the input has changed since the run: {changed}")).cure(cure));
         }
         drop(data);
+        let then = self.under(saved.files.rules()?);
+        if then.rules != self.rules
+            && let Ok(loaded) = then.load(Layout::Whole)
+            && let Some(change) = then.change_since(&loaded.data)
+        {
+            return Err(Error::new(change).cure("run the study again, so that its scores describe the model"));
+        }
         self.fit()
     }
 
     /// Tests whether a saved run follows from this study, and that no fold learned from its held-out rows.
     pub fn verify(&self, saved: &SavedRun) -> Result<Report> {
-        let read = self.load(Layout::Whole).and_then(|loaded| Ok((self.study(&loaded)?, loaded)));
+        let then = self.under(saved.files.rules()?);
+        let read = then.load(Layout::Whole).and_then(|loaded| Ok((then.study(&loaded)?, loaded)));
         let audit = match read {
-            Ok((study, loaded)) => run::verify(&saved.files, &study, &loaded.data)?,
+            Ok((study, loaded)) => {
+                let mut audit = run::verify(&saved.files, &study, &loaded.data)?;
+                audit.notes.extend(
+                    then.change_since(&loaded.data).map(|change| format!("Run the study again: {change}.")),
+                );
+                audit
+            }
             Err(error) => run::unreadable(
                 &saved.files,
                 self.config.path()?,
@@ -90,5 +105,30 @@ impl Analysis {
         let passed = audit.passed;
         let screen = foldwise_report::verified(&audit, &folder, self.spelling);
         Ok(Report::new(screen, move || to_json(&audit)).with_verdict(passed))
+    }
+
+    /// What has changed, if these are an older format's rules and today's would not give this `data`.
+    fn change_since(&self, data: &Data) -> Option<String> {
+        if self.rules == Rules::default() {
+            return None;
+        }
+        let today = match read_table(
+            &self.config,
+            self.memory.as_ref(),
+            Layout::Whole,
+            self.memory_limit,
+            Rules::default(),
+        ) {
+            Ok(today) if today.is_like(data) => return None,
+            Ok(_) => "reads the table differently".to_owned(),
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+                "may read the table differently".to_owned()
+            }
+            Err(error) => format!("refuses the table ({})", error.spelled(self.spelling).message()),
+        };
+        let format = self.rules.format();
+        Some(format!(
+            "the run has format {format} and used a rule that has since been corrected, so this version {today}"
+        ))
     }
 }

@@ -12,6 +12,7 @@ pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
 pub use crate::model::{Estimator, Predict};
 pub use crate::pipeline::Abilities;
+pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::table::Labels;
 pub use crate::validate::compare;
@@ -116,6 +117,11 @@ pub fn interval_method(score: &Score) -> IntervalMethod {
 /// The record of where a pipeline's training table came from; null if it has none.
 pub fn source(fitted: &Fitted) -> &serde_json::Value {
     fitted.source()
+}
+
+/// The rules of the format that a pipeline was saved in.
+pub fn rules(fitted: &Fitted) -> Rules {
+    fitted.rules
 }
 
 /// Attaches such a record, to be saved with the pipeline.

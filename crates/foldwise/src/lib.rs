@@ -36,6 +36,10 @@ mod names;
 
 mod wire;
 
+mod rules;
+
+mod left_out;
+
 mod warning;
 
 mod kernel;
@@ -85,6 +89,7 @@ pub mod internal;
 mod conformance;
 
 pub use error::{Error, ErrorKind, Result};
+pub use left_out::LeftOut;
 pub use message::Message;
 pub use pipeline::{Applied, Fitted, Parameter, Parameters, Predictions, Spec};
 pub use score::{Headline, Metric, Score};

@@ -13,10 +13,20 @@ pub struct LayoutOptions {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Table")]
     na: Vec<String>,
 
+    /// Keep only the rows that meet this, such as 'site=A,B', 'kind!=QC' or 'age>=18'; may be repeated
+    #[arg(long, value_name = "CONDITION", help_heading = "Table")]
+    r#where: Vec<String>,
+
     /// A table about the samples, joined by id. Its columns are features only if --features names them
     #[arg(long, value_name = "SHEET", help_heading = "Layout")]
     #[serde(skip)]
     pub samples: Option<PathBuf>,
+    /// Join by this pattern's first capture in each id; several samples may then share a row of the sheet
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = "Layout")]
+    id_pattern: Option<String>,
+    /// With samples in columns, the column that names the features [default: the first]
+    #[arg(long, value_name = "COL", help_heading = "Layout")]
+    feature_id: Option<String>,
     /// Which way the samples run [default: as the format or the sheet shows, else rows]
     #[arg(long, value_name = "rows|columns", help_heading = "Layout")]
     samples_in: Option<Axis>,

@@ -35,6 +35,18 @@ impl Desk {
         desk
     }
 
+    /// A folder that holds the simulated files of one folder of `tests/faults`.
+    pub fn with_fault(name: &str) -> Self {
+        let desk = Self(TempDir::new().unwrap());
+        for entry in fs::read_dir(root().join("crates/foldwise-cli/tests/faults").join(name))
+            .unwrap()
+            .map(Result::unwrap)
+        {
+            fs::copy(entry.path(), desk.0.path().join(entry.file_name())).unwrap();
+        }
+        desk
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

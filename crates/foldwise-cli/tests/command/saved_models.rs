@@ -60,8 +60,8 @@ fn a_damaged_or_newer_model_is_refused() {
     };
     refuses(&json[..json.len() / 2], &["bad.json", "damaged", "line 1", "foldwise fit"]);
     refuses("id,x\n1,2\n", &["not a foldwise model"]);
-    refuses(&json.replace("\"format\":1", "\"format\":2,\"new\":0"), &["format 2", "upgrade"]);
-    refuses(&json.replace("\"format\":1", "\"format\":1,\"colour\":0"), &["unknown field `colour`"]);
+    refuses(&json.replace("\"format\":2", "\"format\":3,\"new\":0"), &["format 3", "upgrade"]);
+    refuses(&json.replace("\"format\":2", "\"format\":2,\"colour\":0"), &["unknown field `colour`"]);
     refuses(&json.replace("zscore(", "zscores("), &["no step `zscores`"]);
     for (pointer, value) in [
         ("/steps/2/learned/parameters/1/values/3", Value::from(-1.0)),

@@ -25,5 +25,5 @@ fn formula(fitted: &Fitted) -> Result<Formula> {
 
 /// The numbers that marked a missing cell in training, as `predict` goes on doing.
 fn missing_numbers(origin: &Origin) -> Vec<f64> {
-    marked_numbers(&origin.na, origin.parsed.as_ref().and_then(|parsed| parsed.form.decimal))
+    marked_numbers(&origin.na, origin.parsed.as_ref().and_then(|parsed| parsed.form.decimal), origin.rules)
 }

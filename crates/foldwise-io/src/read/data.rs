@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use foldwise::internal::words::{counted, quoted};
 use foldwise::internal::{Key, Labels};
-use foldwise::{Column, Field, Given, Outcome, Result, Table, Warning, message};
+use foldwise::{Column, Field, Given, LeftOut, Outcome, Result, Table, Warning, message};
 use serde::{Deserialize, Serialize};
 
-use super::cell::{Cell, truth};
+use super::cell::{Cell, level, truth};
 use super::grid::Grid;
 use super::limits::Budget;
 use super::note::{Note, NoteKind};
+use super::omics::counters;
 use super::roles::Roles;
 use super::samples::Samples;
 use super::{Axis, Expected, Form, Options, Source, Spool, features, labels, names, target, times};
@@ -53,7 +54,11 @@ pub struct Data {
     pub copy: Option<TableCopy>,
     /// Each guess that was made, with the option that overrides it.
     pub notes: Vec<Note>,
-    /// What was left out in a join.
+    /// The rows of the input that the table lacks. Those with no target are still in it.
+    pub left_out: LeftOut,
+    /// Each row's number in the input, from 1, unless the rows are simply the input's first.
+    pub(super) row_numbers: Option<Vec<usize>>,
+    /// What was left out in a join, and which features could not be told apart.
     pub warnings: Vec<Warning>,
 }
 
@@ -76,6 +81,8 @@ pub struct TableCopy {
     pub id: String,
     /// The columns that must be named as categorical.
     pub categorical: Vec<String>,
+    /// The features that must be named, if there are any that would otherwise be left out.
+    pub features: Vec<String>,
     roles: Vec<(String, Column)>,
 }
 
@@ -106,6 +113,33 @@ impl Data {
         self.spool.as_ref().map_or(&self.table, |spool| &spool.columns)
     }
 
+    /// Whether two readings of a whole table give the same study.
+    pub fn is_like(&self, other: &Self) -> bool {
+        fn cells(table: &Table, row: usize) -> impl Iterator<Item = (&str, Option<&str>, Option<f64>)> {
+            table.fields().zip(table.row(row)).map(|(field, cell)| {
+                (
+                    field.name(),
+                    field.level(cell),
+                    Some(cell).filter(|cell| !cell.is_nan() && !field.is_text()),
+                )
+            })
+        }
+        let target = |data: &Self| {
+            let (_, outcome) = data.target.as_ref()?;
+            let values: Vec<Option<f64>> =
+                outcome.values().iter().map(|&value| Some(value).filter(|value| !value.is_nan())).collect();
+            Some((outcome.classes().map(|classes| classes.names().to_vec()), values))
+        };
+        let is_same_row = |row: usize| {
+            self.table.id(row) == other.table.id(row) && cells(&self.table, row).eq(cells(&other.table, row))
+        };
+        self.table.rows() == other.table.rows()
+            && (0..self.table.rows()).all(is_same_row)
+            && target(self) == target(other)
+            && (&self.groups, &self.folds, &self.holdout, &self.times)
+                == (&other.groups, &other.folds, &other.holdout, &other.times)
+    }
+
     pub(super) fn new(
         mut opened: Opened,
         options: &Options,
@@ -114,7 +148,7 @@ impl Data {
     ) -> Result<Self> {
         let roles = Roles::resolve(&opened.samples, options, expected, &mut opened.notes)?;
         let table =
-            features::read(&*opened.samples.grid, &roles.features, &options.na, budget, &mut opened.notes)?;
+            features::read(&*opened.samples.grid, &roles.features, options, budget, &mut opened.notes)?;
         Self::with_roles(opened, roles, table, options, expected)
     }
 
@@ -126,11 +160,18 @@ impl Data {
         options: &Options,
         expected: Option<Expected<'_>>,
     ) -> Result<Self> {
-        let Opened { samples, source, sheet, parsed, needs_copy, mut notes, warnings } = opened;
+        let Opened { samples, source, sheet, parsed, needs_copy, mut notes, mut warnings } = opened;
         let (grid, names) = (&*samples.grid, samples.grid.names());
         let repeats =
             roles.ids.as_ref().map_or(0, |ids| ids.len() - ids.iter().collect::<HashSet<_>>().len());
-        let table = roles.ids.take().into_iter().try_fold(table, Table::with_ids)?;
+        let numbered = || Some(samples.numbers.as_ref()?.iter().map(usize::to_string).collect());
+        let table = match roles.ids.take().map(|ids| level::names(ids, options.rules)).or_else(numbered) {
+            Some(ids) => table.with_ids(ids)?,
+            None => table,
+        };
+        if expected.is_some() {
+            warnings.extend(roles.ambiguous_features(names));
+        }
 
         let target = roles.target.map(|column| match expected {
             Some(expected) => target::read_known(grid, column, expected.classes, &mut notes),
@@ -212,6 +253,8 @@ impl Data {
             parsed,
             copy: None,
             notes,
+            left_out: samples.left_out,
+            row_numbers: samples.numbers.clone(),
             warnings,
         };
         data.copy = needs_copy.then(|| data.copy(grid, &roles));
@@ -245,6 +288,14 @@ impl Data {
             roles.iter().map(|(name, _)| name.as_str()).chain(self.table.fields().map(|field| field.name()));
         let id = self.id.as_deref().filter(|id| !id.is_empty()).unwrap_or("id");
         let all: Vec<String> = others.chain([id]).map(str::to_owned).collect();
-        TableCopy { id: names::distinct(&all).pop().unwrap_or_default().into_owned(), categorical, roles }
+        let mut features: Vec<String> =
+            counters::positions(&all).into_iter().map(|at| all[at].clone()).collect();
+        features.extend((!features.is_empty()).then(|| "*".to_owned()));
+        TableCopy {
+            features,
+            id: names::distinct(&all).pop().unwrap_or_default().into_owned(),
+            categorical,
+            roles,
+        }
     }
 }

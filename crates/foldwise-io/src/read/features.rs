@@ -1,20 +1,21 @@
 //! The feature columns: numbers or text, as a table.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use foldwise::internal::Key;
+use foldhash::{HashMap, HashMapExt};
 use foldwise::internal::words::{listed, quoted};
+use foldwise::internal::{Correction, Key, Rules};
 use foldwise::{Field, Result, Table, message};
 
-use super::cell::{Cell, Tally, number, tidy};
+use super::cell::{Cell, Tally, level, marked_numbers, number, tidy};
 use super::grid::{Grid, all};
 use super::limits::{Budget, not_spared};
 use super::note::{Note, NoteKind};
 use super::pages::Floats;
 use super::truths::{self, Candidate};
-use super::{Decimal, labels};
+use super::{Decimal, Options, labels};
 
 /// What a column is known to hold before it is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +36,7 @@ pub(super) struct Feature {
 pub(super) fn read(
     grid: &dyn Grid,
     features: &[Feature],
-    na: &[String],
+    options: &Options,
     budget: &mut Budget,
     notes: &mut Vec<Note>,
 ) -> Result<Table> {
@@ -60,7 +61,8 @@ pub(super) fn read(
         column,
         holds_numbers: kind != Kind::Unknown,
     });
-    let truths = truths::read(grid, candidates.collect(), (cells, &mut tallies), na);
+    let markers = marked_numbers(&options.na, None, options.rules);
+    let truths = truths::read(grid, candidates.collect(), (cells, &mut tallies), &markers);
 
     let mut text_slots = Vec::new();
     for (slot, (&Feature { column, kind, ref name }, tally)) in features.iter().zip(&tallies).enumerate() {
@@ -88,7 +90,9 @@ pub(super) fn read(
     let mut doubts = Doubts::default();
     for (position, &slot) in text_slots.iter().enumerate() {
         let column = texts.iter().skip(position).step_by(text_slots.len());
-        let levels = encode(column, cells.iter_mut().skip(slot).step_by(width));
+        let Levels { levels, merged } =
+            encode(column, cells.iter_mut().skip(slot).step_by(width), options.rules);
+        doubts.merged.extend(merged.map(|spellings| (&*features[slot].name, spellings)));
         if features[slot].kind == Kind::Unknown {
             doubts.add(
                 &features[slot].name,
@@ -102,19 +106,44 @@ pub(super) fn read(
     Ok(Table::from_rows(fields, rows.len(), floats)?.with_memory_limit(budget.limit()))
 }
 
-/// Writes each text's position among the levels, and returns the levels.
+struct Levels {
+    levels: Vec<String>,
+    /// Two spellings that became one level, if any did.
+    merged: Option<[String; 2]>,
+}
+
+/// Writes each text's position among the levels.
 fn encode<'a>(
     texts: impl Iterator<Item = &'a Cow<'a, str>>,
     cells: impl Iterator<Item = &'a mut f64>,
-) -> Vec<String> {
-    let (mut codes, mut levels) = (HashMap::from([(Cow::Borrowed(""), f64::NAN)]), Vec::new());
+    rules: Rules,
+) -> Levels {
+    let mut codes = HashMap::from_iter([(Cow::Borrowed(""), f64::NAN)]);
+    // The first spelling of each level that was respelled.
+    let mut respelled: HashMap<String, (f64, String)> = HashMap::new();
+    let mut found = Levels { levels: Vec::new(), merged: None };
     for (text, cell) in texts.zip(cells) {
-        *cell = *codes.entry(tidy(text)).or_insert_with_key(|text| {
-            levels.push(text.to_string());
-            (levels.len() - 1) as f64
-        });
+        let text = tidy(text);
+        if let Some(&code) = codes.get(&text) {
+            *cell = code;
+            continue;
+        }
+        let name = if rules.has(Correction::Values) { level::name(&text) } else { Cow::Borrowed(&*text) };
+        let as_written = || Some((*(name != text).then(|| codes.get(&*name))??, name.to_string()));
+        let earlier = respelled.get(&*name).cloned().or_else(as_written);
+        if let Some((code, spelling)) = earlier {
+            *cell = code;
+            found.merged.get_or_insert_with(|| [spelling, text.to_string()]);
+        } else {
+            *cell = found.levels.len() as f64;
+            if name != text {
+                respelled.insert(name.to_string(), (*cell, text.to_string()));
+            }
+            found.levels.push(name.into_owned());
+        }
+        codes.insert(text, *cell);
     }
-    levels
+    found
 }
 
 /// Columns that were read as text, and may not have been meant so.
@@ -125,6 +154,8 @@ struct Doubts<'a> {
     like_numbers: Vec<(&'a str, String)>,
     /// Each with two levels that differ only in letter case.
     twins: Vec<(&'a str, [String; 2])>,
+    /// Each with two spellings that were read as one level.
+    merged: Vec<(&'a str, [String; 2])>,
 }
 
 impl<'a> Doubts<'a> {
@@ -166,6 +197,12 @@ impl<'a> Doubts<'a> {
                     Key::Categorical
                 ),
             ));
+        }
+        if let Some((_, spellings)) = self.merged.first() {
+            let names = listed(self.merged.iter().map(|(name, _)| name), 3);
+            let remark =
+                format!("read spellings of one value as one level in {names}: {}", listed(spellings, 2));
+            notes.push(Note::new(NoteKind::Spelling, remark));
         }
         if let Some((_, twins)) = self.twins.first() {
             let names = listed(self.twins.iter().map(|(name, _)| name), 3);

@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use foldwise::LeftOut;
+use foldwise::internal::Rules;
+
 use super::cell::Spelling;
 use super::limits::Budget;
 use super::note::Note;
@@ -19,11 +22,13 @@ pub(super) struct File<'a> {
     pub na: Vec<String>,
     pub samples_in: Option<Axis>,
     pub is_sheet: bool,
+    pub rules: Rules,
     pub budget: &'a mut Budget,
     pub format: &'static str,
     /// What was given or guessed, to be recorded.
     pub found: Form,
     pub notes: Vec<Note>,
+    pub left_out: LeftOut,
 }
 
 impl<'a> File<'a> {
@@ -35,10 +40,12 @@ impl<'a> File<'a> {
             na: options.na.clone(),
             samples_in: options.samples_in,
             is_sheet: false,
+            rules: options.rules,
             budget,
             format: "text",
             found: Form::default(),
             notes: Vec::new(),
+            left_out: LeftOut::default(),
         }
     }
 
@@ -49,6 +56,6 @@ impl<'a> File<'a> {
 
     /// For cells that lie outside the file's delimited table.
     pub fn spelling(&self) -> Spelling {
-        Spelling::new(self.given.decimal.or(self.found.decimal), &self.na)
+        Spelling::new(self.given.decimal.or(self.found.decimal), &self.na, self.rules)
     }
 }

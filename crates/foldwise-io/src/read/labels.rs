@@ -6,11 +6,11 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use foldwise::internal::words::{exact, listed, quoted};
 use foldwise::internal::{Key, Labels};
 use foldwise::{Error, Result, message};
-use regex::Regex;
 
 use super::cell::{Cell, tidy, truth};
 use super::grid::{Grid, all};
 use super::note::{Note, NoteKind};
+use super::pattern::{EXAMPLE, Pattern};
 
 /// A number's one spelling, so that `1` and `1.0` are one label. Any other text is left alone, and
 /// so is a number with a unit, or one too long for a float to tell from its neighbours.
@@ -147,16 +147,9 @@ pub(super) fn mark(labels: &[String], value: &str, column: &str) -> Result<Vec<b
 
 /// The first capture of `pattern` in each text, or the whole match if it has no brackets.
 pub(super) fn capture(pattern: &str, texts: &[String], grid: &dyn Grid) -> Result<Vec<String>> {
-    const EXAMPLE: &str = r"as in '(S\d+)_'";
-    let regex = Regex::new(pattern).map_err(|error| {
-        let reason =
-            error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
-        Error::new(format!("{} is not a valid pattern: {reason}", quoted(pattern)))
-            .cure(format!("write a regular expression, {EXAMPLE}"))
-    })?;
+    let compiled = Pattern::new(pattern)?;
     let group = |(row, text): (usize, &String)| {
-        let found = regex.captures(text).and_then(|captures| captures.get(captures.len().min(2) - 1));
-        found.map(|found| found.as_str().to_owned()).ok_or_else(|| {
+        compiled.capture(text).map(str::to_owned).ok_or_else(|| {
             Error::new(format!("{} does not match {}", quoted(text), quoted(pattern)))
                 .cure(format!(
                     "give a pattern whose first brackets capture the group in every row, {EXAMPLE}"

@@ -10,7 +10,7 @@ use foldwise::{Error, Result, message};
 
 use super::grid::{Grid, all, unnamed};
 use super::note::{Note, NoteKind};
-use super::options::{Axis, Options};
+use super::options::{Axis, Form, Options};
 use super::samples::{Content, Samples, Sheet};
 use super::{join, turn};
 
@@ -23,6 +23,7 @@ pub(super) fn orient(
     sheet: Option<&Sheet>,
     wanted: &[&str],
     options: &Options,
+    usual: &Form,
     notes: &mut Vec<Note>,
 ) -> Result<Samples> {
     let by_count = |grid: &dyn Grid| sheet.map(|sheet| sheet.axis_by_count(grid));
@@ -49,17 +50,22 @@ pub(super) fn orient(
             Ok(Samples { ids: None, ..Samples::in_columns(grid, columns, names)? })
         }
         Content::Table(table) => {
-            let named = sheet.map_or_else(HashSet::new, |sheet| join::columns_named(&*table, sheet, options));
-            let axis = match (options.samples_in, sheet) {
+            let named = sheet
+                .map(|sheet| join::columns_named(&*table, sheet, options))
+                .transpose()?
+                .unwrap_or_default();
+            let naming = turn::naming_column(&*table, &options.form, usual)?;
+            let given = options.samples_in.or(options.form.feature_id.as_ref().map(|_| Axis::Columns));
+            let axis = match (given, sheet) {
                 (Some(axis), _) => axis,
                 (_, Some(sheet)) if sheet.is_positional => sheet.axis_by_count(&*table),
                 (_, Some(_)) if named.is_empty() => Axis::Rows,
                 (_, Some(_)) => Axis::Columns,
-                (None, None) => axis_by_names(&*table, wanted),
+                (None, None) => axis_by_names(&*table, naming, wanted),
             };
             match axis {
                 Axis::Rows => Ok(Samples::in_rows(table)),
-                Axis::Columns => turn::plain(table, &named, options.samples_in.is_none(), notes),
+                Axis::Columns => turn::plain(table, naming, &named, given.is_none(), options.rules, notes),
             }
         }
     }
@@ -73,7 +79,7 @@ pub(super) fn doubt(content: &Content, target: Option<&str>) -> Option<Note> {
         is_ensembl || id.starts_with("ILMN_") || id.ends_with("_at")
     };
     let first = table.texts(&all(table.rows().min(SAMPLE_ROWS)), &all(table.width().min(1)));
-    let is_turned = || axis_by_names(&**table, target.as_slice()) == Axis::Columns;
+    let is_turned = || axis_by_names(&**table, 0, target.as_slice()) == Axis::Columns;
     (table.rows() > table.width()
         && 2 * first.iter().filter(|id| is_gene(id)).count() > first.len()
         && !is_turned())
@@ -89,8 +95,8 @@ pub(super) fn doubt(content: &Content, target: Option<&str>) -> Option<Note> {
     })
 }
 
-/// Columns, if more of the wanted names run down the first column than along the header.
-fn axis_by_names(table: &dyn Grid, wanted: &[&str]) -> Axis {
+/// Columns, if more of the wanted names run down the `naming` column than along the header.
+fn axis_by_names(table: &dyn Grid, naming: usize, wanted: &[&str]) -> Axis {
     if are_among_in_order(wanted.iter().copied(), table.names().iter().map(String::as_str)) {
         return Axis::Rows;
     }
@@ -99,5 +105,5 @@ fn axis_by_names(table: &dyn Grid, wanted: &[&str]) -> Axis {
         wanted.iter().filter(|name| names.contains(&name.to_lowercase())).count()
     };
     let in_header = count(table.names());
-    if in_header < wanted.len() && count(&table.ids(0)) > in_header { Axis::Columns } else { Axis::Rows }
+    if in_header < wanted.len() && count(&table.ids(naming)) > in_header { Axis::Columns } else { Axis::Rows }
 }

@@ -11,7 +11,7 @@ use super::data::Opened;
 use super::grid::{Columns, Grid, Lent, fill_with};
 use super::limits::Budget;
 use super::samples::Samples;
-use super::{Axis, Data, Expected, Form, Options, Parsed, Source};
+use super::{Axis, Data, Expected, Form, Options, Parsed, Source, filter};
 
 /// Samples in rows. Cloning copies no cell.
 #[derive(Clone)]
@@ -36,7 +36,8 @@ impl Memory {
         if self.rows == 0 || self.names.is_empty() {
             return Err(Error::new("the table has no rows or no columns").cure("give at least one of each"));
         }
-        let (spelling, tidied) = (Spelling::new(None, &options.na), |text: &String| tidy(text).into_owned());
+        let (spelling, tidied) =
+            (Spelling::new(None, &options.na, options.rules), |text: &String| tidy(text).into_owned());
         let grid = Borrowed {
             names: self.names.iter().map(tidied).collect(),
             memory: self.clone(),
@@ -46,13 +47,17 @@ impl Memory {
             ids: self.ids.as_ref().map(|ids| ids.iter().map(tidied).collect()),
             ..Samples::in_rows(Box::new(grid))
         };
+        let samples = samples.with_fields(Box::new(Columns::typed(self.fields.to_vec(), spelling)));
+        let mut notes = Vec::new();
+        let samples = filter::apply(samples, options, &mut notes)?;
+        filter::report(samples.grid.rows(), samples.left_out.filtered, options, &mut notes)?;
         let opened = Opened {
-            samples: samples.with_fields(Box::new(Columns::typed(self.fields.to_vec(), spelling))),
+            samples,
             source: Source { name: "a table in Python".to_owned(), bytes: 0, blake3: String::new() },
             sheet: None,
             parsed: Parsed { format: "memory".to_owned(), samples_in: Axis::Rows, form: Form::default() },
             needs_copy: copy,
-            notes: Vec::new(),
+            notes,
             warnings: Vec::new(),
         };
         Data::new(opened, options, expected, &mut Budget::new(options.max_memory))
@@ -107,11 +112,11 @@ impl Grid for Borrowed {
     }
 
     fn is_text(&self, column: usize) -> bool {
-        self.memory.levels.contains_key(&column)
+        self.memory.levels.get(&column).is_some_and(|levels| !self.spelling.explains_text(levels))
     }
 
     fn is_numbers(&self, column: usize) -> bool {
-        !self.is_text(column)
+        !self.memory.levels.contains_key(&column)
     }
 
     fn lend(&self, columns: &[usize]) -> Option<Lent> {

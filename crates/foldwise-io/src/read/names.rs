@@ -13,12 +13,21 @@ use foldwise::{Error, Result, message};
 use super::cell::tidy;
 use super::grid::unnamed;
 
+/// Hashes take a quarter of the room of names, and settle the usual case.
+fn are_surely_distinct(names: &[String]) -> bool {
+    let hasher = foldhash::quality::FixedState::default();
+    names.iter().map(|name| hasher.hash_one(name)).collect::<foldhash::HashSet<u64>>().len() == names.len()
+}
+
+/// The names that occur more than once.
+pub(super) fn repeated(names: &[String]) -> HashSet<&str> {
+    let mut seen = foldhash::HashSet::default();
+    names.iter().map(String::as_str).filter(|name| !name.is_empty() && !seen.insert(*name)).collect()
+}
+
 /// A different name for each column: the second `TBCE` is `TBCE#2`, and a nameless fifth is `x5`.
 pub(super) fn distinct(names: &[String]) -> Vec<Cow<'_, str>> {
-    // Hashes alone take a quarter of the room, and show the usual case.
-    let hasher = foldhash::quality::FixedState::default();
-    let hashes: foldhash::HashSet<u64> = names.iter().map(|name| hasher.hash_one(name)).collect();
-    if hashes.len() == names.len() && !names.iter().any(String::is_empty) {
+    if are_surely_distinct(names) && !names.iter().any(String::is_empty) {
         return names.iter().map(Cow::from).collect();
     }
     let mut counts: HashMap<Cow<'_, str>, usize> = names.iter().map(|name| (name.into(), 0)).collect();

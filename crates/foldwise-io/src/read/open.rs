@@ -5,7 +5,7 @@ use foldwise::internal::Key;
 use foldwise::internal::words::quoted;
 use foldwise::{Error, Result};
 
-use super::binary::{self, Decoded, Matrix, Request};
+use super::binary::{self, Decoded, FeatureId, Matrix, Request};
 use super::file::File;
 use super::grid::{Block, Columns, Grid, unnamed};
 use super::note::{Note, NoteKind};
@@ -21,10 +21,11 @@ pub(super) fn open(file: &mut File<'_>, stored: Option<Bytes>) -> Result<(Source
     let in_file = |error: Error| error.at(source::shown(path));
     if path.is_dir() && !source::is_standard_input(path) {
         let mut notes = Vec::new();
-        let (matrix, files) = binary::decode_folder(path, &request(file), &mut notes).map_err(in_file)?;
-        file.format = "10x";
+
+        let (decoded, files) = binary::decode_folder(path, &request(file), &mut notes).map_err(in_file)?;
+        file.format = if matches!(decoded, Decoded::Matrix(_)) { "10x" } else { "Parquet" };
         file.notes = notes;
-        return Ok((Source::of_folder(path, &files, limit)?, of_matrix(file, matrix).map_err(in_file)?));
+        return Ok((Source::of_folder(path, &files, limit)?, of_decoded(file, decoded).map_err(in_file)?));
     }
     source::load_table(path, stored, limit, |content| decode(file, content))
 }
@@ -33,6 +34,11 @@ fn request<'a>(file: &'a File<'_>) -> Request<'a> {
     Request {
         sheet: file.given.sheet.as_deref(),
         layer: file.given.layer.as_deref(),
+        feature_id: FeatureId {
+            given: file.given.feature_id.as_deref(),
+            usual: file.usual.feature_id.as_deref(),
+        },
+        rules: file.rules,
         max_memory: file.budget.limit(),
     }
 }
@@ -56,18 +62,24 @@ fn decode(file: &mut File<'_>, content: Bytes) -> Result<Content> {
     file.notes = notes;
     match decoded {
         None => omics::read(text::encoding::decode(content, file)?, file),
-        Some(Decoded::Csv(csv)) => {
+        Some(decoded) => of_decoded(file, decoded),
+    }
+}
+
+fn of_decoded(file: &mut File<'_>, decoded: Decoded) -> Result<Content> {
+    match decoded {
+        Decoded::Csv(csv) => {
             file.given.delimiter = Some(Delimiter(b','));
             let table = text::table(csv.into(), file)?.trusting_points();
             file.found.delimiter = None;
             omics::by_header(Box::new(table), file)
         }
-        Some(Decoded::Columns(columns)) => {
-            let table = Columns::typed(columns, file.spelling());
+        Decoded::Columns(frame) => {
+            let table = Columns::typed(frame.columns, file.spelling()).with_index(frame.index);
             hold(file, table.rows(), table.width())?;
             omics::by_header(Box::new(table), file)
         }
-        Some(Decoded::Matrix(matrix)) => of_matrix(file, matrix),
+        Decoded::Matrix(matrix) => of_matrix(file, matrix),
     }
 }
 
@@ -79,6 +91,7 @@ fn of_matrix(file: &mut File<'_>, matrix: Matrix) -> Result<Content> {
     if !is_oriented {
         return Ok(Content::Unnamed(block));
     }
+    file.found.feature_id = file.given.feature_id.clone();
     let samples = Samples { ids: row_names, ..Samples::in_rows(block) };
     Ok(Content::Samples(samples.with_fields(Box::new(Columns::typed(sheet, file.spelling())))))
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use foldwise::internal::Rules;
 use foldwise::{Classes, Field, Task};
 use serde::{Deserialize, Serialize};
 
@@ -32,12 +33,17 @@ pub struct Options {
     pub date_order: Option<DateOrder>,
     pub samples: Option<PathBuf>,
     pub samples_in: Option<Axis>,
+    pub id_pattern: Option<String>,
+    /// The conditions of the option `where`, which a row must all meet.
+    pub conditions: Vec<String>,
     /// The form of the data file.
     pub form: Form,
     /// The form of the sample sheet.
     pub samples_form: Form,
     /// In bytes.
     pub max_memory: usize,
+    /// Those of the saved model or run that the table is read for.
+    pub rules: Rules,
 }
 
 /// What a fitted pipeline expects of new data.
@@ -65,6 +71,8 @@ pub struct Form {
     pub decimal: Option<Decimal>,
     /// A line number, or 0 for no header.
     pub header_row: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub feature_id: Option<String>,
 }
 
 /// The way that samples run in a file.

@@ -1,18 +1,20 @@
 //! Which column is the target, the id, the group or a feature.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use foldhash::HashMap;
-use foldwise::internal::Key;
 use foldwise::internal::names::{are_among_in_order, matching, names_a_subject, require_names};
 use foldwise::internal::words::{counted, listed, quoted};
-use foldwise::{Error, Field, Result, message};
+use foldwise::internal::{Correction, Key};
+use foldwise::{Code, Error, Field, Result, Warning, message};
 
 use super::cell::Tally;
 use super::features::{Feature, Kind};
 use super::grid::Grid;
 use super::names::{self, find, find_all};
 use super::note::{Note, NoteKind};
+use super::omics::counters;
 use super::samples::Samples;
 use super::{Expected, Options};
 
@@ -31,6 +33,8 @@ pub(super) struct Roles {
     pub features: Vec<Feature>,
     /// The ids, unless rows are to be numbered.
     pub ids: Option<Vec<String>>,
+    /// Whether new data has columns of one name.
+    has_namesakes: bool,
 }
 
 impl Roles {
@@ -64,6 +68,7 @@ impl Roles {
             categorical: find_all(names, names.len(), &options.categorical, Key::Categorical)?,
             features: Vec::new(),
             ids: samples.ids.clone(),
+            has_namesakes: false,
         };
         roles.batches.sort_unstable();
         if roles.target.is_some_and(|target| roles.batches.contains(&target)) {
@@ -78,7 +83,7 @@ impl Roles {
         }
         roles.features = match expected {
             Some(expected) => roles.expected_features(samples, options, expected.fields)?,
-            None => roles.chosen_features(samples, options)?,
+            None => roles.chosen_features(samples, options, notes)?,
         };
         if let Some(column) = roles.id {
             roles.ids = Some(grid.ids(column));
@@ -125,8 +130,30 @@ impl Roles {
         Ok(named.into_iter().chain(others.take((MOST_CELLS / samples.grid.rows().max(1)).min(100))).collect())
     }
 
+    /// The warning that some features of new data were told from their namesakes only by position.
+    pub fn ambiguous_features(&self, names: &[String]) -> Option<Warning> {
+        let repeated = self.has_namesakes.then(|| names::repeated(names))?;
+        let mut ambiguous: Vec<&str> = self
+            .features
+            .iter()
+            .map(|feature| names[feature.column].as_str())
+            .filter(|name| repeated.contains(name))
+            .collect();
+        ambiguous.sort_unstable();
+        ambiguous.dedup();
+        (!ambiguous.is_empty()).then(|| {
+let message = message!("Several features are named {}, so they were matched to the model's in order. Check that the order is that of training, or fit again with a {} that tells them apart.", listed(&ambiguous, 3), Key::FeatureId);
+Warning::new(Code::AmbiguousFeature, message)
+})
+    }
+
     /// Those that `--features` names, or else the data's own, but none that is dropped or has a role.
-    fn chosen_features(&self, samples: &Samples, options: &Options) -> Result<Vec<Feature>> {
+    fn chosen_features(
+        &self,
+        samples: &Samples,
+        options: &Options,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Feature>> {
         let names = samples.grid.names();
         let named = find_all(names, samples.own, &options.features, Key::Features)?;
         let mut excluded = find_all(names, names.len(), &options.drop, Key::Drop)?;
@@ -142,6 +169,30 @@ impl Roles {
             covariates.contains(&column)
                 || if named.is_empty() { column < samples.own } else { named.contains(&column) }
         };
+        let index = (0..samples.own).take_while(|&column| samples.grid.is_index(column)).collect();
+        let counters =
+            if options.rules.has(Correction::SummaryRows) { counters::positions(names) } else { Vec::new() };
+        for (mut columns, why) in
+            [(index, "part of the pandas index"), (counters, "counts of the reads that went to no gene")]
+        {
+            // Only its own name asks for such a column, and a glob does not.
+            let is_asked_for = |column: usize| {
+                covariates.contains(&column)
+                    || self.categorical.contains(&column)
+                    || is_spelled_in(&options.features, &names[column])
+            };
+            columns
+                .retain(|&column| is_chosen(column) && !excluded.contains(&column) && !is_asked_for(column));
+            excluded.extend(&columns);
+            // An index's first level usually becomes the id, which has a note of its own.
+            let becomes_id = samples.grid.is_index(0) && self.id.is_none() && self.ids.is_none();
+            columns.retain(|&column| column > 0 || !becomes_id);
+            if !columns.is_empty() {
+                let remark =
+                    format!("left out {}, as {why}", listed(columns.iter().map(|&column| &names[column]), 5));
+                notes.push(Note::guess(NoteKind::LeftOut, remark, Key::Features));
+            }
+        }
         let features = names::distinct(names).into_iter().enumerate();
         let features = features.filter(|&(column, _)| is_chosen(column) && !excluded.contains(&column));
         let kind =
@@ -152,12 +203,13 @@ impl Roles {
     /// The columns that a fitted pipeline needs, as the kinds that it was trained on. Options cannot
     /// change those, so one that contradicts them is an error.
     fn expected_features(
-        &self,
+        &mut self,
         samples: &Samples,
         options: &Options,
         fields: &[Field],
     ) -> Result<Vec<Feature>> {
         let names = names::distinct(samples.grid.names());
+        self.has_namesakes = names.iter().any(|name| matches!(name, Cow::Owned(_)));
         require_names(fields.iter().map(Field::name), names.iter().map(|name| &**name))?;
         let named = find_all(samples.grid.names(), samples.own, &options.features, Key::Features)?;
         let kind = |field: &Field| if field.is_text() { Kind::Text } else { Kind::Numbers };
@@ -196,22 +248,16 @@ impl Roles {
     /// Takes the first column as the id if it looks like one, and nothing that was said rules it out.
     fn guess_id(&mut self, grid: &dyn Grid, options: &Options, is_new: bool, notes: &mut Vec<Note>) {
         let name = &grid.names()[0];
-        let is_named = || {
-            options
-                .features
-                .iter()
-                .flat_map(|list| list.split(','))
-                .any(|item| item.trim().eq_ignore_ascii_case(name))
-        };
         let first = self.features.first().filter(|feature| feature.column == 0);
-        let is_asked_for = first.is_some_and(|feature| feature.kind != Kind::Unknown || is_named());
+        let is_asked_for = first
+            .is_some_and(|feature| feature.kind != Kind::Unknown || is_spelled_in(&options.features, name));
         if !is_asked_for && self.splitting().chain(self.batches.iter().copied()).all(|column| column != 0) {
             self.ids = first_column_ids(grid);
         }
         if self.ids.is_some() {
             self.id = Some(0);
             self.features.retain(|feature| feature.column != 0);
-            let is_plain = name.is_empty() || name.eq_ignore_ascii_case("id");
+            let is_plain = grid.is_index(0) || name.is_empty() || name.eq_ignore_ascii_case("id");
             let kind = if is_plain { NoteKind::Id } else { NoteKind::UnlikelyId };
             let name = if name.is_empty() { String::new() } else { format!(", {},", quoted(name)) };
             notes.push(Note::guess(kind, format!("took the first column{name} as the id"), Key::Id));
@@ -227,6 +273,11 @@ impl Roles {
     }
 }
 
+/// Whether some comma lists have this very name.
+fn is_spelled_in(lists: &[String], name: &str) -> bool {
+    lists.iter().flat_map(|list| list.split(',')).any(|item| item.trim().eq_ignore_ascii_case(name))
+}
+
 /// The refusal of a `--target` that names no column, but a survival outcome or several columns.
 fn unsupported_target(names: &[String], options: &Options) -> Option<Error> {
     let target = options.target.as_deref()?;
@@ -239,10 +290,10 @@ fn unsupported_target(names: &[String], options: &Options) -> Option<Error> {
     })
 }
 
-/// The first column, if it has no name, is called `id`, or is text with no repeats.
+/// The first column, if it has no name, is called `id`, is an index, or is text with no repeats.
 pub(super) fn first_column_ids(grid: &dyn Grid) -> Option<Vec<String>> {
     let name = grid.names().first()?;
-    if name.is_empty() || name.eq_ignore_ascii_case("id") {
+    if name.is_empty() || name.eq_ignore_ascii_case("id") || grid.is_index(0) {
         return Some(grid.ids(0));
     }
     let is_text =

@@ -1,7 +1,7 @@
 //! What a file holds, and a grid with a row for each sample.
 
 use foldwise::internal::Key;
-use foldwise::{Error, Result, message};
+use foldwise::{Error, LeftOut, Result, message};
 
 use super::grid::{Beside, Grid, Part, Transposed, all};
 use super::options::Axis;
@@ -27,11 +27,22 @@ pub(super) struct Samples {
     pub axis: Axis,
     /// Whether a sheet was joined by id, which is then what `--id` names.
     pub is_keyed: bool,
+    /// Each row's number in the file, from 1, unless the rows are simply the file's first.
+    pub numbers: Option<Vec<usize>>,
+    pub left_out: LeftOut,
 }
 
 impl Samples {
     pub fn in_rows(grid: Box<dyn Grid>) -> Self {
-        Self { own: grid.width(), grid, ids: None, axis: Axis::Rows, is_keyed: false }
+        Self {
+            own: grid.width(),
+            grid,
+            ids: None,
+            axis: Axis::Rows,
+            is_keyed: false,
+            numbers: None,
+            left_out: LeftOut::default(),
+        }
     }
 
     /// The samples in these columns of a table, with a feature of each of `names` in its rows.
@@ -53,6 +64,21 @@ impl Samples {
 
     pub fn with_ids(self, ids: Vec<String>) -> Self {
         Self { ids: Some(ids), ..self }
+    }
+
+    /// Only the rows that are marked.
+    pub fn filtered(mut self, is_kept: &[bool]) -> Self {
+        if !is_kept.contains(&false) {
+            return self;
+        }
+        let rows: Vec<usize> = (0..is_kept.len()).filter(|&row| is_kept[row]).collect();
+        self.left_out.filtered += is_kept.len() - rows.len();
+        self.ids = self.ids.map(|ids| rows.iter().map(|&row| ids[row].clone()).collect());
+        let number = |&row: &usize| self.numbers.as_ref().map_or(row + 1, |numbers| numbers[row]);
+        self.numbers = Some(rows.iter().map(number).collect());
+        let columns = all(self.grid.width());
+        self.grid = Box::new(Part::new(self.grid, rows, columns));
+        self
     }
 
     pub fn with_fields(self, fields: Box<dyn Grid>) -> Self {

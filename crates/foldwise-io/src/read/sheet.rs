@@ -29,7 +29,7 @@ pub(super) fn open(
     notes: &mut Vec<Note>,
 ) -> Result<(Source, Sheet)> {
     let given = options.samples_form.clone();
-    let usual = Form { layer: None, ..options.form.clone() };
+    let usual = Form { layer: None, feature_id: None, ..options.form.clone() };
     let mut file = File { given, usual, is_sheet: true, ..File::new(path, options, budget) };
     let (source, content) = super::open::open(&mut file, None).map_err(|mut error| {
         error.rename(&for_sheet);

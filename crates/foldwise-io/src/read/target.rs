@@ -1,14 +1,19 @@
 //! The target column, as classes or as numbers.
 
 use foldhash::{HashSet, HashSetExt};
-use foldwise::internal::words::{counted, quoted};
-use foldwise::internal::{Key, joined};
+use foldwise::internal::words::{counted, listed, quoted};
+use foldwise::internal::{Correction, Key, Labels, Rules, joined};
 use foldwise::{Classes, Error, Message, Outcome, Result, Task, message};
 
 use super::cell::{Cell, Tally};
 use super::grid::Grid;
 use super::note::{Note, NoteKind};
 use super::{Options, labels};
+
+/// What R, pandas, Excel, SQL and Weka write for a missing cell. `Na` and `null` may be an element and a
+/// genotype, so the letter case matters.
+const MISSING_CLASSES: [&str; 11] =
+    ["NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?", "."];
 
 /// The column as numbers, if it is not text.
 fn numbers(
@@ -54,8 +59,7 @@ pub(super) fn read(
     };
     let mut outcome = match values {
         Some(values) => Outcome::from_numbers(values)?,
-        None => foldwise::internal::coded_outcome(labels::coded(grid, column, is_categorical, notes))
-            .map_err(in_column)?,
+        None => classes(grid, column, is_categorical, options.rules, notes).map_err(in_column)?,
     };
     let names = outcome.classes().map_or(&[][..], Classes::names).to_vec();
     if names.len() > 20.max(grid.rows() / 2) {
@@ -92,6 +96,54 @@ pub(super) fn read(
     Ok(outcome)
 }
 
+/// The column as classes. If too few are left, the error says what became of the others.
+fn classes(
+    grid: &dyn Grid,
+    column: usize,
+    verbatim: bool,
+    rules: Rules,
+    notes: &mut Vec<Note>,
+) -> Result<Outcome> {
+    let mut markers = Vec::new();
+    let labels = if grid.is_numbers(column) || verbatim || !rules.has(Correction::MissingMarkers) {
+        labels::coded(grid, column, verbatim, notes)
+    } else {
+        let mut labels = labels::read(grid, column, false, notes);
+        for label in labels.iter_mut().filter(|label| MISSING_CLASSES.contains(&label.as_str())) {
+            let marker = std::mem::take(label);
+            if !markers.contains(&marker) {
+                markers.push(marker);
+            }
+        }
+        Labels::new(labels.iter().map(String::as_str))
+    };
+    if !markers.is_empty() {
+        let guess = message!(
+            "read {} as a missing target ({} keeps it as a class)",
+            listed(&markers, 3),
+            Key::Categorical
+        );
+        notes.push(Note::new(NoteKind::MissingMarker, guess));
+    }
+    foldwise::internal::coded_outcome(labels).map_err(|error| {
+        let mut spellings = labels::read(grid, column, true, &mut Vec::new());
+        spellings.sort_unstable();
+        spellings.dedup();
+        spellings.retain(|spelling| !spelling.is_empty());
+        let cause = match markers.is_empty() {
+            _ if spellings.len() < 2 => return error,
+            true => format!(
+                "a single class, since {} were merged as spellings of one label",
+                listed(&spellings, 6)
+            ),
+            false => format!("fewer than two classes, since {} was read as missing", listed(&markers, 3)),
+        };
+        let name = grid.names()[column].as_str();
+        Error::new(format!("the target has {cause}"))
+            .cure(message!("to keep every spelling as a class, give {}", Key::Categorical.set(name)))
+    })
+}
+
 fn has_three_values(values: &[f64]) -> bool {
     let mut seen = HashSet::new();
     values
@@ -113,14 +165,14 @@ pub(super) fn read_known(
     let (texts, cells) = (grid.column(column), grid.numbers(column));
     let known = |(text, cell): (&String, Cell)| match labels::meant(text, cell, classes.names()) {
         Some(class) => class.clone(),
-        None if cell == Cell::Missing => String::new(),
+        None if cell == Cell::Missing || MISSING_CLASSES.contains(&text.as_str()) => String::new(),
         None => text.clone(),
     };
     let labels: Vec<String> =
         texts.iter().zip(cells.iter().map(|&cell| Cell::unpack(cell))).map(known).collect();
-    if let Some(row) =
-        (0..labels.len()).find(|&row| labels[row] != texts[row] && Cell::unpack(cells[row]) == Cell::Word)
-    {
+    if let Some(row) = (0..labels.len()).find(|&row| {
+        !labels[row].is_empty() && labels[row] != texts[row] && Cell::unpack(cells[row]) == Cell::Word
+    }) {
         notes.push(Note::new(
             NoteKind::Spelling,
             format!("read {} as the model's class {}", quoted(&texts[row]), quoted(&labels[row])),

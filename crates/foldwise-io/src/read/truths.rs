@@ -1,7 +1,7 @@
 //! `true` and `false`, which are 1 and 0. Typed formats store them so, and a model must read a column
 //! alike in any format.
 
-use super::cell::{Tally, marked_numbers, truth};
+use super::cell::{Tally, truth};
 use super::grid::{Grid, all};
 
 /// A column whose words may be such.
@@ -19,9 +19,10 @@ pub(super) fn read(
     grid: &dyn Grid,
     mut candidates: Vec<Candidate>,
     (cells, tallies): (&mut [f64], &mut [Tally]),
-    na: &[String],
+    markers: &[f64],
 ) -> Vec<usize> {
-    let (width, markers, mut changed) = (tallies.len(), marked_numbers(na, None), Vec::new());
+    let width = tallies.len();
+    let mut changed = Vec::new();
     let columns = |some: &[Candidate]| some.iter().map(|candidate| candidate.column).collect::<Vec<_>>();
     // A column's first word rules nearly every one out, and those of one row are fetched together.
     let first_word = |candidate: &Candidate| tallies[candidate.slot].first_fault;

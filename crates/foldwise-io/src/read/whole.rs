@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use bytes::Bytes;
-use foldwise::internal::with_hint;
+use foldwise::internal::{Key, with_hint};
 use foldwise::{Error, Field, Result, message};
 
 use super::data::{Data, Opened, Parsed};
 use super::file::File;
+use super::filter::Kept;
 use super::limits::Budget;
 use super::note::{Note, NoteKind};
-use super::options::{Expected, Options};
+use super::options::{Axis, Expected, Form, Options};
 use super::samples::Content;
 use super::source::{self, shown};
-use super::{join, layout, open, sheet};
+use super::{filter, join, layout, open, sheet};
 
 /// Reads a table to train on, or with `expected`, new data for a fitted pipeline. `-` is standard input.
 pub fn read(path: &Path, options: &Options, expected: Option<Expected<'_>>) -> Result<Data> {
@@ -32,6 +33,15 @@ pub(super) fn read_from(
         return Err(Error::new("the data and the sample sheet cannot both be standard input")
             .cure("save one as a file"));
     }
+    if options.id_pattern.is_some() && sheet_path.is_none() {
+        return Err(Error::new("there is no sample sheet to join")
+            .cure(message!(
+                "give one with {}; to group rows by a part of their ids, give {}",
+                Key::Samples,
+                Key::GroupPattern
+            ))
+            .at(Key::IdPattern));
+    }
     let budget = &mut Budget::new(options.max_memory);
     let mut notes = Vec::new();
     let mut warnings = Vec::new();
@@ -42,8 +52,9 @@ pub(super) fn read_from(
     let usual = expected.and_then(|expected| expected.form).cloned().unwrap_or_default();
     let mut file = File { given: options.form.clone(), usual, ..File::new(path, options, budget) };
     let (source, content) = open::open(&mut file, stored)?;
-    let File { format, found: form, notes: mut guesses, .. } = file;
-    if options.samples_in.is_none() && sheet.is_none() && expected.is_none() {
+    let File { format, found, usual, notes: mut guesses, left_out, .. } = file;
+    let feature_id = options.form.feature_id.clone();
+    if options.samples_in.is_none() && feature_id.is_none() && sheet.is_none() && expected.is_none() {
         guesses.extend(layout::doubt(&content, options.target.as_deref()));
     }
     notes.splice(0..0, guesses.iter().cloned());
@@ -52,14 +63,33 @@ pub(super) fn read_from(
     let wanted: Vec<&str> = options.target.as_deref().into_iter().chain(fields).collect();
     let assemble = || {
         let has_no_ids = matches!(content, Content::Unnamed(_));
-        let samples = layout::orient(content, sheet.as_ref(), &wanted, options, &mut notes)?;
+        let mut samples = layout::orient(content, sheet.as_ref(), &wanted, options, &usual, &mut notes)?;
+        let names_features = samples.axis == Axis::Columns && !has_no_ids || found.feature_id.is_some();
+        if feature_id.is_some() && !names_features {
+            return Err(Error::new("no column of this table names the features")
+                .cure(message!(
+                    "leave out {}, which is for a table with a row for each feature",
+                    Key::FeatureId
+                ))
+                .at(Key::FeatureId));
+        }
+        // With samples in columns, the rows that were left out were features.
+        if samples.axis == Axis::Rows {
+            samples.left_out = left_out;
+        }
         let samples = match sheet {
-            None => samples,
+            None => filter::apply(samples, options, &mut notes)?,
             Some(sheet) if sheet.is_positional || has_no_ids => {
-                join::by_position(samples, sheet, &mut notes)?
+                let joined = join::by_position(samples, sheet, &mut notes)?;
+                filter::apply(joined, options, &mut notes)?
             }
-            Some(sheet) => join::by_id(samples, sheet, options.id.as_deref(), &mut notes, &mut warnings)?,
+            Some(sheet) => {
+                let kept = Kept::new(&samples, Some(&sheet), options, &mut notes)?;
+                join::by_id(samples, sheet, &kept, options, &mut notes, &mut warnings)?
+            }
         };
+        filter::report(samples.grid.rows(), samples.left_out.filtered, options, &mut notes)?;
+        let form = Form { feature_id, ..found };
         let parsed = Parsed { format: format.to_owned(), samples_in: samples.axis, form };
         let needs_copy = expected.is_none() && [path].into_iter().chain(sheet_path).any(source::is_stream);
         let opened = Opened { samples, source, sheet: sheet_source, parsed, needs_copy, notes, warnings };

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use foldwise::internal::FORMAT;
 use foldwise::{Error, Fold, Outcome, Result, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -9,11 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::files::{PROVENANCE, SUMMARY};
 use crate::read::{Data, Source, Spool};
 
-const FORMAT: u64 = 1;
-
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Provenance {
-    format: u64,
+    pub format: u64,
     version: String,
     pub input: Source,
     pub samples: Option<Source>,

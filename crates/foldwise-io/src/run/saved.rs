@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use foldwise::internal::Rules;
 use foldwise::{Error, Result, Summary};
 
 use super::files::{PROVENANCE, REPORT, STUDY, SUMMARY, damaged};
@@ -23,6 +24,12 @@ impl SavedRun {
     pub fn open(folder: &Path) -> Result<Self> {
         let provenance = Provenance::of_scored(folder)?;
         Ok(Self { folder: folder.to_owned(), provenance, summary: read(folder, SUMMARY)? })
+    }
+
+    /// The rules of the format that it was saved in.
+    pub fn rules(&self) -> Result<Rules> {
+        Rules::of_format(self.provenance.format)
+            .ok_or_else(|| damaged(&self.folder.join(PROVENANCE), "its format number is wrong"))
     }
 
     /// The folder.

@@ -6,11 +6,25 @@ use std::path::{Path, PathBuf};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use foldwise::Result;
-use foldwise_io::read::{self, Data, Form, Options};
+use foldwise::internal::Rules;
+use foldwise_io::read::{self, Data, Expected, Form, Options};
 use foldwise_io::write::{Output, OutputWriter};
 
 pub fn plain() -> Options {
     Options { max_memory: 1 << 30, ..Options::default() }
+}
+
+/// The options by which a model or a run of format 1 reads its input.
+pub fn as_format_1(options: Options) -> Options {
+    Options { rules: Rules::of_format(1).unwrap(), ..options }
+}
+
+pub fn by_class() -> Options {
+    Options { target: some("class"), ..plain() }
+}
+
+pub fn list(items: &[&str]) -> Vec<String> {
+    items.iter().map(|&item| item.to_owned()).collect()
 }
 
 pub fn in_form(form: Form) -> Options {
@@ -27,9 +41,18 @@ pub fn fixture(name: &str) -> PathBuf {
 
 /// Reads `content` under a name that says nothing of its format.
 pub fn attempt(content: impl AsRef<[u8]>, options: &Options) -> Result<Data> {
+    attempt_new(content, options, None)
+}
+
+/// The same, perhaps as new data for a model.
+pub fn attempt_new(
+    content: impl AsRef<[u8]>,
+    options: &Options,
+    expected: Option<Expected<'_>>,
+) -> Result<Data> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, content).unwrap();
-    read::read(file.path(), options, None)
+    read::read(file.path(), options, expected)
 }
 
 pub fn attempt_joined(content: impl AsRef<[u8]>, sheet: &str, options: Options) -> Result<Data> {
@@ -43,6 +66,10 @@ pub fn csv(data: &Data) -> String {
     let mut text = Vec::new();
     OutputWriter::new(&mut text, None).add(Output::Table(&data.table)).unwrap();
     String::from_utf8(text).unwrap()
+}
+
+pub fn ids(data: &Data) -> Vec<String> {
+    (0..data.table.rows()).map(|row| data.table.id(row)).collect()
 }
 
 /// Each row's class, with an empty one where it is missing.

@@ -7,10 +7,6 @@ use foldwise_io::read::Options;
 
 use crate::harness::*;
 
-fn by_class() -> Options {
-    Options { target: some("class"), ..plain() }
-}
-
 #[test]
 fn what_finds_no_partner_is_left_out_and_reported() {
     let sheet = "class,sample\ny,c\nn,z\nn,a\n";
@@ -70,7 +66,8 @@ fn row_numbers_in_the_sheet_do_not_match_numbered_genes() {
 #[test]
 fn id_chooses_between_columns_that_both_match() {
     let (content, sheet) = ("gene,a,b\nG,1,2\n", "twin,sample,class\nb,a,y\na,b,n\n");
-    assert_notes(&attempt_joined(content, sheet, by_class()).unwrap(), "column `twin` (`id`)");
+    assert_refused(attempt_joined(content, sheet, by_class()), &["`twin`", "`sample`", "disagree", "`id`"]);
+    assert_notes(&attempt_joined(content, sheet, as_format_1(by_class())).unwrap(), "column `twin` (`id`)");
     assert_eq!(
         classes(&attempt_joined(content, sheet, Options { id: some("sample"), ..by_class() }).unwrap()),
         ["y", "n"]

@@ -18,10 +18,6 @@ fn content(name: &str) -> String {
     fs::read_to_string(fixture("omics").join(name)).unwrap()
 }
 
-fn by_class() -> Options {
-    Options { target: some("class"), ..plain() }
-}
-
 #[test]
 fn formats_that_lay_out_their_samples_need_no_options() {
     for name in ["v12.gct", "v13.gct", "headless.gct", "data_expression.txt", "plink.raw"] {

@@ -5,7 +5,7 @@ use foldwise::internal::audit::{Audit, Check};
 use foldwise::internal::words::counted;
 use foldwise::internal::{Key, Spelling};
 
-use super::screen::{Input, data};
+use super::screen::{Input, all_data};
 use crate::text::{BOLD, line, option, wrapped};
 
 /// One cause often fails every fold in the same way.
@@ -27,9 +27,7 @@ pub fn probed(audit: &Audit, input: Input<'_>, command: &str) -> String {
         [Check::NotDeterministic] => "The script cannot be tested until it repeats itself.",
         _ => "The script leaks.",
     };
-    data(input, input.table.rows())
-        + &line("Script", command)
-        + &tests(audit, &Check::OF_PROBE, verdict, input.spelling)
+    all_data(input) + &line("Script", command) + &tests(audit, &Check::OF_PROBE, verdict, input.spelling)
 }
 
 fn tests(audit: &Audit, checks: &[Check], verdict: &str, spelling: Spelling) -> String {

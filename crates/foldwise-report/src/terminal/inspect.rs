@@ -4,7 +4,7 @@ use foldwise::internal::Key;
 use foldwise::internal::audit::{Inspected, Inspection, Shape, TRANSFORMS};
 use foldwise::internal::words::{counted, listed, percent, thousands};
 
-use super::screen::{Input, data};
+use super::screen::{Input, all_data};
 use crate::text::{BOLD, WIDTH, brief, clipped, harmless, line, option, padded, skew, wrapped};
 
 /// Up to this many numeric features each get a table of their own, and up to `MOST` a line.
@@ -56,7 +56,7 @@ pub fn inspected(inspection: &Inspection, input: Input<'_>, reading: Reading<'_>
 
 fn header(inspection: &Inspection, input: Input<'_>, Reading { form, fields }: Reading<'_>) -> String {
     let (table, (kind, signs)) = (input.table, inspection.kind.about());
-    let mut screen = data(input, table.rows()) + &line("Format", form);
+    let mut screen = all_data(input) + &line("Format", form);
     screen += &line("Ids", &listed((0..table.rows()).map(|row| table.id(row)), 3));
     screen.extend(
         input.target.map(|target| line("Target", &format!("{target}, which the advice never looks at"))),

@@ -2,7 +2,9 @@
 
 use foldwise::internal::Spelling;
 use foldwise::internal::words::{counted, rounded, thousands};
-use foldwise::{DesignKind, DesignSummary, Fitted, Headline, Metric, Prepared, Score, Summary, Table, Task};
+use foldwise::{
+    DesignKind, DesignSummary, Fitted, Headline, LeftOut, Metric, Prepared, Score, Summary, Table, Task,
+};
 
 use super::choices;
 use crate::text::{BOLD, chance, clipped, figure, line};
@@ -18,13 +20,45 @@ pub struct Input<'a> {
     pub target: Option<&'a str>,
     /// How to write any option that the text names.
     pub spelling: Spelling,
+    /// The rows of the file that the result does not cover.
+    pub left_out: LeftOut,
 }
 
 fn shape(input: Input<'_>, rows: usize) -> String {
     let text = input.table.fields().filter(|field| field.is_text()).count();
     let text = if text > 0 { format!(" ({} of text)", thousands(text)) } else { String::new() };
     let features = counted(input.table.width(), "feature");
-    format!("{}: {}, {features}{text}", clipped(input.name, 40), counted(rows, "row"))
+    format!(
+        "{}: {}, {features}{text}{}",
+        clipped(input.name, 40),
+        counted(rows, "row"),
+        left_out(input.left_out)
+    )
+}
+
+fn left_out(rows: LeftOut) -> String {
+    let reasons = [
+        (rows.empty, "empty"),
+        (rows.summary, "of totals or means"),
+        (rows.filtered, "by a condition"),
+        (rows.unmatched, "not in the sheet"),
+        (rows.missing_target, "with no target"),
+    ];
+    let reasons = reasons
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, reason)| format!("{} {reason}", thousands(*count)));
+    if rows.total() == 0 {
+        String::new()
+    } else {
+        format!("; left out {}", reasons.collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// The line about the data, for a result that covers rows with no target too.
+pub(crate) fn all_data(mut input: Input<'_>) -> String {
+    input.left_out.missing_target = 0;
+    data(input, input.table.rows())
 }
 
 pub(crate) fn data(input: Input<'_>, rows: usize) -> String {

@@ -56,9 +56,18 @@ pub struct StudyConfig {
     /// More text that means a missing cell.
     #[serde(deserialize_with = "list")]
     pub na: Vec<String>,
+    /// Conditions that a row must all meet to be kept, such as `site=A,B` or `age>=18`. The key is `where`.
+    #[serde(rename = "where", deserialize_with = "list")]
+    pub conditions: Vec<String>,
     /// A table about the samples, which is joined by id.
     #[serde(deserialize_with = "one")]
     pub samples: Option<PathBuf>,
+    /// A pattern whose first capture, in each id of the data, is what joins it to that table.
+    #[serde(deserialize_with = "one")]
+    pub id_pattern: Option<String>,
+    /// With samples in columns, the column that names the features. By default it is the first.
+    #[serde(deserialize_with = "one")]
+    pub feature_id: Option<String>,
     /// Which way the samples run.
     #[serde(deserialize_with = "one")]
     pub samples_in: Option<Axis>,

@@ -123,6 +123,8 @@ impl StudyConfig {
             date_order: config.date_order,
             samples: config.samples,
             samples_in: config.samples_in,
+            id_pattern: config.id_pattern,
+            conditions: config.conditions,
             form: Form {
                 sheet: config.sheet,
                 layer: config.layer,
@@ -130,6 +132,7 @@ impl StudyConfig {
                 delimiter: config.delimiter,
                 decimal: config.decimal,
                 header_row: config.header_row,
+                feature_id: config.feature_id,
             },
             samples_form: Form {
                 sheet: config.samples_sheet,

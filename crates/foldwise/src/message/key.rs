@@ -33,6 +33,7 @@ keys! {
     Dialect,
     Drop,
     Encoding,
+    FeatureId,
     Features,
     FoldColumn,
     Folds,
@@ -43,6 +44,7 @@ keys! {
     HeaderRow,
     Holdout,
     Id,
+    IdPattern,
     InnerFolds,
     Json,
     Keep,
@@ -74,6 +76,7 @@ keys! {
     Timeout,
     To,
     TuneMetric,
+    Where,
 }
 
 impl Key {

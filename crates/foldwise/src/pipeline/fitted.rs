@@ -12,6 +12,7 @@ use super::{Predictions, Spec, on};
 use crate::fingerprint::Seen;
 use crate::message::Key;
 
+use crate::rules::Rules;
 use crate::shift::{Reference, Shift};
 use crate::table::{Classes, Columns, Field, Table, Threshold};
 use crate::warning::{Finding, Warning, gather};
@@ -33,6 +34,8 @@ pub struct Fitted {
     /// The training rows, in the features that a prediction needs.
     pub(super) seen: Option<Seen>,
     pub(super) source: serde_json::Value,
+    /// Those of the format that it was read from, in which it is also saved again.
+    pub(crate) rules: Rules,
 }
 
 /// A result, and the warnings that came with it.
@@ -74,7 +77,19 @@ impl Fitted {
             model: Slot::of(head.as_ref().map(|head| head.model.clone())),
         };
         let source = serde_json::Value::Null;
-        Self { spec, chain, shared, outputs, head, tuning: Vec::new(), rows, shift: None, seen: None, source }
+        Self {
+            spec,
+            chain,
+            shared,
+            outputs,
+            head,
+            tuning: Vec::new(),
+            rows,
+            shift: None,
+            seen: None,
+            source,
+            rules: Rules::default(),
+        }
     }
 
     /// The pipeline that was fitted, with every choice made.

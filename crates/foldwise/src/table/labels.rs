@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 /// The distinct labels in sorted order, and each row's position among them.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Labels {
     pub(crate) names: Vec<String>,
     /// `None` for an empty label.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::job::Job;
 use super::{Permutation, Stability, Tuning};
+use crate::left_out::LeftOut;
 use crate::pipeline::Spec;
 use crate::score::{Metric, Score, Scores};
 use crate::shift::ShiftSummary;
@@ -22,6 +23,9 @@ pub struct Summary {
     pub task: Task,
     /// The rows that were used.
     pub rows: usize,
+    /// The rows of the input that were not.
+    #[serde(default, skip_serializing_if = "LeftOut::is_none")]
+    pub left_out: LeftOut,
     /// The features that the steps were given.
     pub features: usize,
     /// Each class, in sorted order.
@@ -156,6 +160,7 @@ impl Summary {
         let names = classes.iter().flat_map(|classes| classes.names().iter().cloned());
         Self {
             format: 1,
+            left_out: LeftOut::default(),
             task,
             rows: outcome.values().len(),
             features,

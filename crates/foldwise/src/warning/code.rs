@@ -22,6 +22,8 @@ pub enum Code {
     DuplicateRows,
     /// Rows seem to share subjects, and no groups are given.
     UngroupedSubjects,
+    /// A feature that the model needs has a repeated name.
+    AmbiguousFeature,
     /// A batch predicts the target by itself.
     BatchConfounded,
     /// A feature looks like a row number or an id.
@@ -59,10 +61,11 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 20] = [
+    pub(crate) const ALL: [Self; 21] = [
         Self::TargetTwin,
         Self::DuplicateRows,
         Self::UngroupedSubjects,
+        Self::AmbiguousFeature,
         Self::BatchConfounded,
         Self::IdFeature,
         Self::AlreadyScaled,
@@ -126,6 +129,19 @@ impl Code {
                  it mattered.",
                         Key::Group,
                         Key::GroupPattern
+                    )
+                },
+            },
+            Self::AmbiguousFeature => About {
+                name: "ambiguous-feature",
+                summary: "A feature that the model needs has a repeated name",
+                explanation: || {
+                    message!(
+                        "Features are matched to a model by name. Where a name is repeated, as gene symbols are, \
+                 the copies can only be taken in order. If the new file is sorted differently from the training \
+                 file, they swap and the predictions are wrong.\n\nFit the model again with a {} column whose \
+                 values differ, such as the Ensembl id, or give each column a name of its own.",
+                        Key::FeatureId
                     )
                 },
             },

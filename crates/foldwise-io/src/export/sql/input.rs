@@ -4,21 +4,23 @@ use std::collections::{HashMap, HashSet};
 
 use foldwise::Result;
 use foldwise::internal::words::exact;
-use foldwise::internal::{Formula, Node, Value};
+use foldwise::internal::{Correction, Formula, Node, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::Dialect;
 use super::names::quote;
 use crate::model::Origin;
-use crate::read::MISSING_NUMBERS;
+use crate::read::{MISSING_NUMBERS, level};
 
 /// What a database's loader may have turned into a boolean, whose spelling is then lost.
 const TRUTHS: [&str; 6] = ["true", "false", "yes", "no", "t", "f"];
 
 pub(super) struct Inputs<'a> {
     dialect: Dialect,
+    /// Whether levels have one spelling, so that the table may hold another.
+    is_respelled: bool,
     /// The markers of a missing cell, and the numbers among them.
-    markers: Vec<&'a str>,
+    markers: Vec<String>,
     missing_numbers: Vec<f64>,
     /// The training levels of each feature of text, by its node.
     levels: HashMap<usize, HashSet<&'a str>>,
@@ -34,8 +36,17 @@ impl<'a> Inputs<'a> {
                 levels.entry(*input).or_default().insert(level);
             }
         }
-        let markers = origin.na.iter().map(|marker| marker.trim()).collect();
-        Self { dialect, markers, missing_numbers: crate::export::missing_numbers(origin), levels }
+        let is_respelled = origin.rules.has(Correction::Values);
+        let mut markers: Vec<String> = origin.na.iter().map(|marker| marker.trim().to_owned()).collect();
+        let missing_numbers = crate::export::missing_numbers(origin);
+        if is_respelled {
+            for number in missing_numbers.iter().map(|&number| exact(number)) {
+                markers.extend(level::spellings(&number).into_iter().chain([number]));
+            }
+            markers.sort_unstable();
+            markers.dedup();
+        }
+        Self { dialect, is_respelled, markers, missing_numbers, levels }
     }
 
     fn list<'b>(&self, texts: impl IntoIterator<Item = &'b str>) -> Result<String> {
@@ -56,7 +67,10 @@ impl<'a> Inputs<'a> {
                 let usual = self.list(usual.iter().map(String::as_str).chain([""]))?;
                 let own = match self.markers[..] {
                     [] => String::new(),
-                    _ => format!(" AND trim({cell}) NOT IN ({})", self.list(self.markers.iter().copied())?),
+                    _ => format!(
+                        " AND trim({cell}) NOT IN ({})",
+                        self.list(self.markers.iter().map(String::as_str))?
+                    ),
                 };
                 let unmarked =
                     |truth: String, marker| format!("NULLIF({truth}, {})", self.dialect.number(marker));
@@ -89,7 +103,7 @@ impl<'a> Inputs<'a> {
         Ok(match self.markers[..] {
             [] => format!("NULLIF({text}, '')"),
             _ => {
-                let missing = self.list(self.markers.iter().copied().chain([""]))?;
+                let missing = self.list(self.markers.iter().map(String::as_str).chain([""]))?;
                 format!("CASE WHEN {text} NOT IN ({missing}) THEN {text} END")
             }
         })
@@ -110,6 +124,9 @@ impl<'a> Inputs<'a> {
             // The column may be of a numeric type, which spells `020` as `20` or `20.0`.
             spellings.push(exact(number));
             spellings.extend((number.fract() == 0.0).then(|| format!("{number:.1}")));
+        }
+        if self.is_respelled {
+            spellings.extend(level::spellings(level));
         }
         spellings.sort_unstable();
         spellings.dedup();

@@ -84,6 +84,21 @@ const OLD_OFFICE: Foreign = Foreign {
     what: "an old .xls workbook or one with a password",
     cure: "save it as .xlsx without a password, or as CSV",
 };
+const SPSS: Foreign = Foreign {
+    signatures: &[b"$FL2@(#)", b"$FL3@(#)"],
+    what: "an SPSS file",
+    cure: "save it as CSV, or convert it with `pandas.read_spss(\"FILE\").to_parquet(\"table.parquet\")`",
+};
+const STATA: Foreign = Foreign {
+    signatures: &[b"<stata_dta>"],
+    what: "a Stata file",
+    cure: "save it with `export delimited`, or convert it with `pandas.read_stata(\"FILE\").to_parquet(\"table.parquet\")`",
+};
+const SAS: Foreign = Foreign {
+    signatures: &[b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60", b"HEADER RECORD*******LIB"],
+    what: "a SAS file",
+    cure: "save it as CSV, or convert it with `pandas.read_sas(\"FILE\").to_parquet(\"table.parquet\")`",
+};
 const JSON: Foreign = Foreign {
     signatures: &[b"{\"", b"[{", b"{\n", b"[\n", b"{\r\n", b"[\r\n"],
     what: "JSON",
@@ -111,7 +126,7 @@ const ZIP: Foreign =
 
 /// The content's format, or `None` for text.
 pub(in crate::read) fn recognise(content: &[u8], name: &str) -> Result<Option<Format>> {
-    let foreign = [VCF, BCF, BED, RDS, RDATA, OLD_FEATHER, OLD_OFFICE, JSON];
+    let foreign = [VCF, BCF, BED, RDS, RDATA, OLD_FEATHER, OLD_OFFICE, SPSS, STATA, SAS, JSON];
     if let Some(format) = foreign.iter().find(|format| format.signs(content)) {
         return Err(format.refusal());
     }
@@ -157,6 +172,10 @@ fn check_name(content: &[u8], name: &str) -> Result<()> {
         "rds" => Err(RDS.refusal()),
         "rdata" | "rda" => Err(RDATA.refusal()),
         "vcf" => Err(VCF.refusal()),
+        // Before Stata 13 a file had no signature.
+        "dta" if is_binary(content) => Err(STATA.refusal()),
+        "sav" | "zsav" if is_binary(content) => Err(SPSS.refusal()),
+        "por" => Err(SPSS.refusal()),
         "mtx" if content.first().is_none_or(|&byte| byte == b'%' || byte.is_ascii_digit()) => {
             Err(damaged("it lacks the first line of a Matrix Market file"))
         }

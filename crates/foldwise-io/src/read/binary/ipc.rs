@@ -7,52 +7,63 @@ use std::io::Cursor;
 use arrow_array::RecordBatchReader;
 use arrow_ipc::reader::{FileReader, StreamReader};
 use arrow_ipc::{Message, root_as_footer, root_as_message};
-use foldwise::{Column, Result};
+use foldwise::Result;
+use foldwise::internal::Rules;
 
-use super::arrow;
+use super::arrow::{Frame, Readable, check_integers};
 use super::damage::damaged;
 use crate::read::limits::Budget;
 use crate::read::note::Note;
 
-type Columns = Vec<(String, Column)>;
-
-pub(super) fn decode_file(content: &[u8], budget: &mut Budget, notes: &mut Vec<Note>) -> Result<Columns> {
+pub(super) fn decode_file(
+    content: &[u8],
+    rules: Rules,
+    budget: &mut Budget,
+    notes: &mut Vec<Note>,
+) -> Result<Frame> {
     let extent = Extent::of_file(content).ok_or_else(|| damaged("its footer is missing or wrong"))?;
     extent.check(budget)?;
-    read(FileReader::try_new(Cursor::new(content), None).map_err(damaged)?, extent.rows, budget, notes)
+    read(FileReader::try_new(Cursor::new(content), None).map_err(damaged)?, extent.rows, rules, budget, notes)
 }
 
-pub(super) fn decode_stream(content: &[u8], budget: &mut Budget, notes: &mut Vec<Note>) -> Result<Columns> {
+pub(super) fn decode_stream(
+    content: &[u8],
+    rules: Rules,
+    budget: &mut Budget,
+    notes: &mut Vec<Note>,
+) -> Result<Frame> {
     let extent = Extent::of_stream(content).ok_or_else(|| damaged("the stream does not close at its end"))?;
     extent.check(budget)?;
-    read(StreamReader::try_new(content, None).map_err(damaged)?, extent.rows, budget, notes)
+    read(StreamReader::try_new(content, None).map_err(damaged)?, extent.rows, rules, budget, notes)
 }
 
 fn read(
     reader: impl RecordBatchReader,
     rows: usize,
+    rules: Rules,
     budget: &mut Budget,
     notes: &mut Vec<Note>,
-) -> Result<Columns> {
-    let schema = reader.schema();
-    let kept = arrow::readable(&schema, notes)?;
-    arrow::columns(&schema, &kept, rows, reader.map(|batch| batch?.project(&kept)), budget)
+) -> Result<Frame> {
+    let mut readable = Readable::new(reader.schema(), rules, notes)?;
+    let kept = readable.positions.clone();
+    readable.read((0..rows, rows), reader.map(|batch| batch?.project(&kept)), budget, notes)
 }
 
 /// What the messages declare. Sizes are in bytes, after decompression.
 #[derive(Default)]
-struct Extent {
+struct Extent<'a> {
+    schema: Option<arrow_ipc::Schema<'a>>,
     rows: usize,
     largest_batch: f64,
     dictionaries: f64,
 }
 
-impl Extent {
-    fn of_file(content: &[u8]) -> Option<Self> {
+impl<'a> Extent<'a> {
+    fn of_file(content: &'a [u8]) -> Option<Self> {
         let (rest, length) = content.strip_suffix(b"ARROW1")?.split_last_chunk()?;
         let start = rest.len().checked_sub(u32::from_le_bytes(*length) as usize)?;
         let footer = root_as_footer(&rest[start..]).ok()?;
-        let mut extent = Self::default();
+        let mut extent = Self { schema: footer.schema(), ..Self::default() };
         for block in footer.dictionaries().into_iter().chain(footer.recordBatches()).flatten() {
             let from = content.get(usize::try_from(block.offset()).ok()?..)?;
             let (head, rest) = from.split_at_checked(block.metaDataLength().try_into().ok()?)?;
@@ -63,7 +74,7 @@ impl Extent {
     }
 
     /// The closing marker is required: without it, a stream cut between batches would look whole.
-    fn of_stream(mut content: &[u8]) -> Option<Self> {
+    fn of_stream(mut content: &'a [u8]) -> Option<Self> {
         let mut extent = Self::default();
         loop {
             let (head, rest) = frame(content)?;
@@ -72,6 +83,7 @@ impl Extent {
             }
             let message = root_as_message(head).ok()?;
             let (body, rest) = rest.split_at_checked(message.bodyLength().try_into().ok()?)?;
+            extent.schema = extent.schema.or(message.header_as_schema());
             extent.add(message, body)?;
             content = rest;
         }
@@ -88,6 +100,7 @@ impl Extent {
     }
 
     fn check(&self, budget: &Budget) -> Result<()> {
+        self.schema.map_or(Ok(()), check_integers)?;
         budget.allow(self.largest_batch + self.dictionaries, || "its largest batch".to_owned())
     }
 }

@@ -24,3 +24,12 @@ impl Matrix {
         Self { rows, columns, values, row_names: None, column_names: None, is_oriented: false, sheet }
     }
 }
+
+/// Which of a format's columns about the features names them.
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::read) struct FeatureId<'a> {
+    /// What the user said. The column must exist.
+    pub given: Option<&'a str>,
+    /// The one that did so in training, which is used if this file has it too.
+    pub usual: Option<&'a str>,
+}

@@ -1,8 +1,10 @@
 //! Decoders for everything that is not delimited text.
 
+mod arrays;
 mod arrow;
 mod column;
 mod damage;
+mod dataset;
 mod element;
 mod format;
 mod h5ad;
@@ -10,6 +12,7 @@ mod hdf5;
 mod ipc;
 mod market;
 mod matrix;
+mod merged;
 mod npy;
 mod parquet;
 mod tenx;
@@ -20,12 +23,13 @@ mod xlsx;
 use std::path::{Path, PathBuf};
 
 use bytes::Bytes;
-use foldwise::internal::Key;
-use foldwise::{Column, Error, Result, message};
+use foldwise::internal::{Key, Rules};
+use foldwise::{Error, Result, message};
 
+pub(super) use self::arrow::Frame;
 use self::damage::contained;
 pub(super) use self::format::{Format, recognise};
-pub(super) use self::matrix::Matrix;
+pub(super) use self::matrix::{FeatureId, Matrix};
 pub(super) use self::parquet::ParquetBatches;
 use super::limits::Budget;
 use crate::read::note::Note;
@@ -34,7 +38,7 @@ use crate::read::note::Note;
 #[derive(Debug)]
 pub(super) enum Decoded {
     /// Named, typed columns of one length: Parquet, Arrow IPC.
-    Columns(Vec<(String, Column)>),
+    Columns(Frame),
     /// A block of numbers: .npy, Matrix Market, 10x, .h5ad.
     Matrix(Matrix),
     /// A spreadsheet's cells as RFC 4180 CSV (comma, `.` decimals), one line for each sheet row from
@@ -47,6 +51,8 @@ pub(super) enum Decoded {
 pub(super) struct Request<'a> {
     pub sheet: Option<&'a str>,
     pub layer: Option<&'a str>,
+    pub feature_id: FeatureId<'a>,
+    pub rules: Rules,
     /// In bytes.
     pub max_memory: usize,
 }
@@ -89,23 +95,36 @@ pub(super) fn decode(
     request.check_applies_to(format)?;
     let Some(format) = format else { return Ok(None) };
     let budget = &mut Budget::new(request.max_memory);
+    let rules = request.rules;
     Ok(Some(match format {
-        Format::Parquet => Decoded::Columns(contained(|| parquet::decode(content, budget, notes))?),
-        Format::ArrowFile => Decoded::Columns(contained(|| ipc::decode_file(content, budget, notes))?),
-        Format::ArrowStream => Decoded::Columns(contained(|| ipc::decode_stream(content, budget, notes))?),
-        Format::Xlsx => Decoded::Csv(contained(|| xlsx::decode(content, request.sheet, budget, notes))?),
-        Format::Hdf5 => Decoded::Matrix(contained(|| h5ad::decode(content, request.layer, budget, notes))?),
+        Format::Parquet => Decoded::Columns(contained(|| parquet::decode(content, rules, budget, notes))?),
+        Format::ArrowFile => Decoded::Columns(contained(|| ipc::decode_file(content, rules, budget, notes))?),
+        Format::ArrowStream => {
+            Decoded::Columns(contained(|| ipc::decode_stream(content, rules, budget, notes))?)
+        }
+        Format::Xlsx => {
+            Decoded::Csv(contained(|| xlsx::decode(content, request.sheet, rules, budget, notes))?)
+        }
+        Format::Hdf5 => Decoded::Matrix(contained(|| {
+            h5ad::decode(content, request.layer, request.feature_id, budget, notes)
+        })?),
         Format::Npy => Decoded::Matrix(npy::decode(content, budget)?),
         Format::Market => Decoded::Matrix(market::decode(content, market::Layout::AsStored, budget, notes)?),
     }))
 }
 
-/// Decodes a 10x folder. Also gives the files that were read: the matrix, barcodes and features.
+/// Decodes a 10x folder, or one of Parquet parts. Also gives the files that were read.
 pub(super) fn decode_folder(
     path: &Path,
     request: &Request<'_>,
     notes: &mut Vec<Note>,
-) -> Result<(Matrix, Vec<PathBuf>)> {
-    request.check_applies_to(Some(Format::Market))?;
-    tenx::decode(path, &mut Budget::new(request.max_memory), notes)
+) -> Result<(Decoded, Vec<PathBuf>)> {
+    request.check_applies_to(None)?;
+    let budget = &mut Budget::new(request.max_memory);
+    let parts = if tenx::is_one(path) { Vec::new() } else { dataset::parts(path)? };
+    if parts.is_empty() {
+        let (matrix, files) = tenx::decode(path, request.feature_id, budget, notes)?;
+        return Ok((Decoded::Matrix(matrix), files));
+    }
+    Ok((Decoded::Columns(dataset::decode(path, &parts, request.rules, budget, notes)?), parts))
 }

@@ -4,16 +4,20 @@ use std::fs::File;
 use std::sync::Arc;
 
 use arrow_schema::{DataType, FieldRef, Fields, Schema, SchemaRef};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bytes::Bytes;
-use foldwise::{Column, Error, Result};
-use parquet::arrow::ProjectionMask;
+use foldwise::internal::Rules;
+use foldwise::{Error, Result};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
-use parquet::basic::Compression;
-use parquet::file::metadata::RowGroupMetaData;
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
+use parquet::basic::{Compression, LogicalType};
+use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
+use parquet::file::reader::ChunkReader;
+use parquet::schema::types::TypePtr;
 
-use super::arrow;
+use super::arrow::{Frame, Readable, UUID, check_integers};
 use super::damage::{contained, damaged};
 use crate::read::limits::Budget;
 use crate::read::note::Note;
@@ -23,54 +27,57 @@ const BATCH_CELLS: usize = 1 << 22;
 
 pub(super) fn decode(
     content: &Bytes,
+    rules: Rules,
     budget: &mut Budget,
     notes: &mut Vec<Note>,
-) -> Result<Vec<(String, Column)>> {
-    let file = ArrowReaderMetadata::load(content, ArrowReaderOptions::new()).map_err(damaged)?;
-    let schema = file.schema().clone();
-    let kept = arrow::readable(&schema, notes)?;
+) -> Result<Frame> {
+    let file = load(content)?;
+    let mut readable = Readable::new(schema(&file), rules, notes)?;
     let mut rows = 0_usize;
     for group in file.metadata().row_groups() {
         check(group, budget)?;
         rows = rows.saturating_add(group.num_rows().try_into().map_err(damaged)?);
     }
-    let projection = ProjectionMask::roots(file.parquet_schema(), kept.iter().copied());
+    let projection = ProjectionMask::roots(file.parquet_schema(), readable.positions.iter().copied());
     let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(content.clone(), simplified(file))
         .with_projection(projection)
-        .with_batch_size((BATCH_CELLS / kept.len()).clamp(64, 8192))
+        .with_batch_size((BATCH_CELLS / readable.positions.len()).clamp(64, 8192))
         .build()
         .map_err(damaged)?;
-    arrow::columns(&schema, &kept, rows, batches, budget)
+    readable.read((0..rows, rows), batches, budget, notes)
 }
 
 /// A file that is decoded a batch of rows at a time.
 pub(in crate::read) struct ParquetBatches {
     reader: ParquetRecordBatchReader,
-    schema: SchemaRef,
-    kept: Vec<usize>,
+    readable: Readable,
     done: usize,
     pub rows: usize,
 }
 
 impl ParquetBatches {
     /// A batch has about `size` bytes of numbers.
-    pub fn open(file: File, size: usize, notes: &mut Vec<Note>) -> Result<Self> {
+    pub fn open(file: File, size: usize, rules: Rules, notes: &mut Vec<Note>) -> Result<Self> {
         contained(|| {
-            let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new()).map_err(damaged)?;
-            let (schema, groups) = (metadata.schema().clone(), metadata.metadata().row_groups());
-            let kept = arrow::readable(&schema, notes)?;
+            let metadata = load(&file)?;
+            let readable = Readable::new(schema(&metadata), rules, notes)?;
             // Pages are unpacked one at a time, so a column's size is no bar.
-            groups.iter().try_for_each(|group| check(group, &Budget::new(usize::MAX)))?;
+            metadata
+                .metadata()
+                .row_groups()
+                .iter()
+                .try_for_each(|group| check(group, &Budget::new(usize::MAX)))?;
             let rows = metadata.metadata().file_metadata().num_rows().try_into().map_err(damaged)?;
-            let projection = ProjectionMask::roots(metadata.parquet_schema(), kept.iter().copied());
+            let projection =
+                ProjectionMask::roots(metadata.parquet_schema(), readable.positions.iter().copied());
             let reader = ParquetRecordBatchReaderBuilder::new_with_metadata(file, simplified(metadata))
                 .with_projection(projection)
-                .with_batch_size((size / size_of::<f64>() / kept.len()).max(1));
-            Ok(Self { reader: reader.build().map_err(damaged)?, schema, kept, done: 0, rows })
+                .with_batch_size((size / size_of::<f64>() / readable.positions.len()).max(1));
+            Ok(Self { reader: reader.build().map_err(damaged)?, readable, done: 0, rows })
         })
     }
 
-    pub fn next(&mut self, max_memory: usize) -> Result<Option<Vec<(String, Column)>>> {
+    pub fn next(&mut self, max_memory: usize, notes: &mut Vec<Note>) -> Result<Option<Frame>> {
         contained(|| {
             let Some(batch) = self.reader.next().transpose().map_err(damaged)? else {
                 return if self.done == self.rows {
@@ -81,10 +88,43 @@ impl ParquetBatches {
             };
             let span = self.done..self.done + batch.num_rows();
             self.done = span.end;
-            let (batch, budget) = ([Ok(batch)].into_iter(), &mut Budget::new(max_memory));
-            arrow::some_rows(&self.schema, &self.kept, (span, self.rows), batch, budget).map(Some)
+            let budget = &mut Budget::new(max_memory);
+            self.readable.read((span, self.rows), [Ok(batch)].into_iter(), budget, notes).map(Some)
         })
     }
+}
+
+/// The file's metadata. If only its Arrow schema fails to load, the error names the type at fault.
+fn load(input: &impl ChunkReader) -> Result<ArrowReaderMetadata> {
+    let metadata = Arc::new(ParquetMetaDataReader::new().parse_and_finish(input).map_err(damaged)?);
+    contained(|| ArrowReaderMetadata::try_new(metadata.clone(), ArrowReaderOptions::new()).map_err(damaged))
+        .map_err(|error| unknown_type(&metadata).unwrap_or(error))
+}
+
+fn unknown_type(metadata: &ParquetMetaData) -> Option<Error> {
+    let stored = metadata
+        .file_metadata()
+        .key_value_metadata()?
+        .iter()
+        .find(|pair| pair.key == ARROW_SCHEMA_META_KEY)?;
+    let bytes = BASE64_STANDARD.decode(stored.value.as_ref()?).ok()?;
+    // The message follows a marker and its length.
+    check_integers(arrow_ipc::root_as_message(bytes.get(8..)?).ok()?.header_as_schema()?).err()
+}
+
+/// Its schema, with the UUIDs marked as Arrow marks them.
+fn schema(file: &ArrowReaderMetadata) -> SchemaRef {
+    let mark = |(field, stored): (&FieldRef, &TypePtr)| match stored.get_basic_info().logical_type_ref() {
+        Some(LogicalType::Uuid) => {
+            Arc::new((**field).clone().with_metadata([(UUID.0.to_owned(), UUID.1.to_owned())]))
+        }
+        _ => field.clone(),
+    };
+    let fields = file.schema().fields().iter().zip(file.parquet_schema().root_schema().get_fields());
+    Arc::new(Schema::new_with_metadata(
+        fields.map(mark).collect::<Fields>(),
+        file.schema().metadata().clone(),
+    ))
 }
 
 fn check(group: &RowGroupMetaData, budget: &Budget) -> Result<()> {
@@ -109,6 +149,8 @@ fn simple(kind: &DataType) -> DataType {
     match kind {
         // A long string is then not copied for every row before it has been counted.
         DataType::Utf8 | DataType::LargeUtf8 => DataType::Utf8View,
+        DataType::Binary | DataType::LargeBinary => DataType::BinaryView,
+
         // The decoder panics when it rebuilds some dictionaries, such as one of booleans.
         DataType::Dictionary(_, levels) => simple(levels),
         other => other.clone(),

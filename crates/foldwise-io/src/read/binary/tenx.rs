@@ -7,15 +7,26 @@ use foldwise::internal::Key;
 use foldwise::internal::words::{counted, listed, quoted, thousands};
 use foldwise::{Error, Result, message};
 
-use super::Matrix;
 use super::market::{self, Layout};
+use super::{FeatureId, Matrix};
 use crate::file_error;
 use crate::read::limits::Budget;
 use crate::read::load;
 use crate::read::note::{Note, NoteKind};
 
+/// Whether the folder has a matrix.
+pub(super) fn is_one(folder: &Path) -> bool {
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|entry| file_name(&entry.path()).contains("matrix.mtx"))
+}
+
 pub(super) fn decode(
     folder: &Path,
+    feature_id: FeatureId<'_>,
     budget: &mut Budget,
     notes: &mut Vec<Note>,
 ) -> Result<(Matrix, Vec<PathBuf>)> {
@@ -29,9 +40,19 @@ pub(super) fn decode(
 
     // A feature's line holds its id, its symbol and, since version 3, its type.
     let feature_list = list(&features, matrix.columns, budget)?;
-    let name = |line: &String| field(line, 1).or(field(line, 0)).unwrap_or("").to_owned();
+    let naming = match feature_id.given {
+        None if feature_id.usual == Some("id") => 0,
+        None | Some("symbol") => 1,
+        Some("id") => 0,
+        Some(other) => {
+            return Err(Error::new(format!("a 10x folder has no column {}", quoted(other)))
+                .cure("choose `id` or `symbol`")
+                .at(Key::FeatureId));
+        }
+    };
+    let name = |line: &String| field(line, naming).or(field(line, 0)).unwrap_or("").to_owned();
     matrix.column_names = Some(feature_list.iter().map(name).collect());
-    if feature_list.iter().any(|line| field(line, 1).is_some()) {
+    if naming == 1 && feature_list.iter().any(|line| field(line, 1).is_some()) {
         notes.push(Note::new(
             NoteKind::FeatureNames,
             format!("named the features by gene symbol, the second column of {}", file_name(&features)),
@@ -66,7 +87,7 @@ fn find(folder: &Path) -> Result<[PathBuf; 3]> {
     {
         [prefix] => prefix,
         [] => {
-            return Err(Error::new("it is a folder with no matrix.mtx").cure(
+            return Err(Error::new("it is a folder with no matrix.mtx and no .parquet file").cure(
                 "name a file, or the 10x folder that holds matrix.mtx, barcodes.tsv and features.tsv",
             ));
         }

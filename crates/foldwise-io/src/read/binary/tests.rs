@@ -3,12 +3,23 @@
 use std::fs;
 use std::io;
 
+use foldwise::Column;
+
 use super::*;
 use crate::read::load;
 
 const NAN: f64 = f64::NAN;
 const COUNTS: [f64; 6] = [1.0, 0.0, 0.0, 4.0, 5.0, 6.0];
-const PLAIN: Request<'static> = Request { sheet: None, layer: None, max_memory: 1 << 28 };
+
+fn plain() -> Request<'static> {
+    Request {
+        sheet: None,
+        layer: None,
+        feature_id: FeatureId::default(),
+        rules: Rules::default(),
+        max_memory: 1 << 28,
+    }
+}
 
 fn files() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files")
@@ -26,21 +37,21 @@ fn attempt(content: &[u8], request: Request<'_>) -> Result<(Option<Decoded>, Vec
 }
 
 fn columns(content: &[u8]) -> (Vec<(String, Column)>, Vec<String>) {
-    match attempt(content, PLAIN).unwrap() {
-        (Some(Decoded::Columns(columns)), notes) => (columns, notes),
+    match attempt(content, plain()).unwrap() {
+        (Some(Decoded::Columns(frame)), notes) => (frame.columns, notes),
         other => panic!("not columns: {other:?}"),
     }
 }
 
 fn matrix(content: &[u8], layer: Option<&str>) -> (Matrix, Vec<String>) {
-    match attempt(content, Request { layer, ..PLAIN }).unwrap() {
+    match attempt(content, Request { layer, ..plain() }).unwrap() {
         (Some(Decoded::Matrix(matrix)), notes) => (matrix, notes),
         other => panic!("not a matrix: {other:?}"),
     }
 }
 
 fn csv(sheet: Option<&str>) -> (String, Vec<String>) {
-    match attempt(&file("book.xlsx"), Request { sheet, ..PLAIN }).unwrap() {
+    match attempt(&file("book.xlsx"), Request { sheet, ..plain() }).unwrap() {
         (Some(Decoded::Csv(csv)), notes) => (csv, notes),
         other => panic!("not a sheet: {other:?}"),
     }
@@ -84,7 +95,7 @@ fn a_pandas_frame_reads_alike_in_every_container() {
         assert_same(&columns(&file(name)).0, &expected);
     }
     assert_eq!(columns(&file("range.parquet")).0[0], numbers("patient", [10.0, 12.0, 14.0]));
-    assert_refused(&file("brotli.parquet"), PLAIN, "Brotli");
+    assert_refused(&file("brotli.parquet"), plain(), "Brotli");
 }
 
 #[test]
@@ -113,7 +124,13 @@ fn every_arrow_type_is_read_or_named() {
     for name in ["types.parquet", "types.arrow"] {
         let (found, notes) = columns(&file(name));
         assert_same(&found, &expected);
-        assert_eq!(notes, ["left out `list`, `bytes`: neither plain numbers nor text"]);
+        assert_eq!(
+            notes,
+            [
+                "left out `list` (lists): neither plain numbers nor text",
+                "left out `bytes` (bytes): neither plain numbers nor text"
+            ]
+        );
     }
 }
 
@@ -162,7 +179,7 @@ fn a_sheet_is_chosen_by_name_or_number() {
         assert_eq!(csv(Some(sheet)), ("id,TP53,EGFR\ns1,1,0\ns2,0,4\ns3,5,6\n".to_owned(), vec![]));
     }
     for (sheet, words) in [("Dta", "did you mean `Data`"), ("0", "3 sheets"), ("1", "`Cover` is empty")] {
-        assert_refused(&file("book.xlsx"), Request { sheet: Some(sheet), ..PLAIN }, words);
+        assert_refused(&file("book.xlsx"), Request { sheet: Some(sheet), ..plain() }, words);
     }
 }
 
@@ -174,7 +191,7 @@ fn npy_reads_in_every_layout() {
     assert_eq!(block(&file("vector.npy")), (2, 1, vec![-300.0, 2.0]));
     assert_eq!(block(&file("bool.npy")), (2, 1, vec![1.0, 0.0]));
     for (name, words) in [("object.npy", "objects"), ("structured.npy", "records"), ("arrays.npz", ".npz")] {
-        assert_refused(&file(name), PLAIN, words);
+        assert_refused(&file(name), plain(), words);
     }
 }
 
@@ -204,21 +221,24 @@ fn matrix_market_must_match_its_header() {
         ("coordinate real symmetric\n2 3 0\n", "line 2"),
         ("coordinate complex general\n1 1 0\n", "real numbers"),
     ] {
-        assert_refused(&mtx(text), PLAIN, words);
+        assert_refused(&mtx(text), plain(), words);
     }
 }
 
 #[test]
 fn a_tenx_folder_has_samples_in_rows() {
     let mut notes = Vec::new();
-    let (matrix, read) = decode_folder(&files().join("tenx"), &PLAIN, &mut notes).unwrap();
+    let (Decoded::Matrix(matrix), read) = decode_folder(&files().join("tenx"), &plain(), &mut notes).unwrap()
+    else {
+        panic!("not a matrix")
+    };
     assert_eq!((matrix.values, matrix.is_oriented), (COUNTS.into(), true));
     assert_eq!(matrix.row_names.unwrap(), ["s1", "s2", "s3"]);
     assert_eq!(matrix.column_names.unwrap(), ["TP53", "EGFR"]);
     assert!(notes[0].to_string().contains("gene symbol"));
 
     let folder = tempfile::tempdir().unwrap();
-    let refusal = || decode_folder(folder.path(), &PLAIN, &mut Vec::new()).unwrap_err().to_string();
+    let refusal = || decode_folder(folder.path(), &plain(), &mut Vec::new()).unwrap_err().to_string();
     assert!(refusal().contains("no matrix.mtx"));
     for path in read {
         fs::copy(&path, folder.path().join(path.file_name().unwrap())).unwrap();
@@ -247,7 +267,7 @@ fn h5ad_gives_names_and_a_sheet_in_both_layouts() {
         assert_eq!(matrix.column_names.unwrap(), ["TP53", "EGFR"]);
         assert_same(&matrix.sheet, &sheet);
     }
-    assert_refused(&file("plain.h5"), PLAIN, "not AnnData");
+    assert_refused(&file("plain.h5"), plain(), "not AnnData");
 }
 
 #[test]
@@ -260,7 +280,7 @@ fn h5ad_layers_are_chosen_by_name() {
     let (raw, _) = matrix(&content, Some("raw"));
     assert_eq!(raw.values, [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]);
     assert_eq!(raw.column_names.unwrap(), ["TP53", "EGFR", "MYC"]);
-    assert_refused(&content, Request { layer: Some("halve"), ..PLAIN }, "did you mean `half`");
+    assert_refused(&content, Request { layer: Some("halve"), ..plain() }, "did you mean `half`");
 }
 
 #[test]
@@ -279,9 +299,9 @@ fn real_single_cell_files_have_their_shapes() {
         assert_same(&current.sheet, &legacy.sheet);
     }
     for (version, shape) in [("v3", (1107, 507)), ("v1", (12, 343))] {
-        let (matrix, _) =
-            decode_folder(&data.join("tenx_mtx").join(version), &PLAIN, &mut Vec::new()).unwrap();
-        assert_eq!((matrix.rows, matrix.columns), shape);
+        let (decoded, _) =
+            decode_folder(&data.join("tenx_mtx").join(version), &plain(), &mut Vec::new()).unwrap();
+        assert!(matches!(decoded, Decoded::Matrix(matrix) if (matrix.rows, matrix.columns) == shape));
     }
 }
 
@@ -289,24 +309,24 @@ fn real_single_cell_files_have_their_shapes() {
 fn text_is_left_to_the_text_reader() {
     for (text, name) in [("PAR1,PAR2\n1,2\n", "a.csv"), ("X\n1\n", "a"), ("a\tb\n1\t2\n", "a.xls"), ("", "a")]
     {
-        assert!(decode(&Bytes::from(text), name, &PLAIN, &mut Vec::new()).unwrap().is_none(), "{text}");
+        assert!(decode(&Bytes::from(text), name, &plain(), &mut Vec::new()).unwrap().is_none(), "{text}");
     }
 }
 
 #[test]
 fn foreign_formats_are_refused_with_a_conversion() {
-    assert_refused(b"##fileformat=VCFv4.2\n", PLAIN, "plink2 --vcf");
-    assert_refused(b"BCF\x02\x02", PLAIN, "plink2 --bcf");
-    assert_refused(b"\x6c\x1b\x01\xff", PLAIN, "plink2 --bfile");
-    assert_refused(b"X\n\0\0\0\x03", PLAIN, "readRDS");
-    assert_refused(b"RDX3\nX\n\0\0\0\x03", PLAIN, ".RData");
-    let by_name = decode(&Bytes::from("BZh91"), "a.RDS", &PLAIN, &mut Vec::new()).unwrap_err();
+    assert_refused(b"##fileformat=VCFv4.2\n", plain(), "plink2 --vcf");
+    assert_refused(b"BCF\x02\x02", plain(), "plink2 --bcf");
+    assert_refused(b"\x6c\x1b\x01\xff", plain(), "plink2 --bfile");
+    assert_refused(b"X\n\0\0\0\x03", plain(), "readRDS");
+    assert_refused(b"RDX3\nX\n\0\0\0\x03", plain(), ".RData");
+    let by_name = decode(&Bytes::from("BZh91"), "a.RDS", &plain(), &mut Vec::new()).unwrap_err();
     assert!(by_name.to_string().contains("readRDS"));
 }
 
 #[test]
 fn an_option_for_another_format_is_an_error() {
-    let (sheet, layer) = (Request { sheet: Some("1"), ..PLAIN }, Request { layer: Some("raw"), ..PLAIN });
+    let (sheet, layer) = (Request { sheet: Some("1"), ..plain() }, Request { layer: Some("raw"), ..plain() });
     for content in [b"a,b\n1,2\n".to_vec(), file("snappy.parquet")] {
         assert_refused(&content, sheet, "`sheet`");
         assert_refused(&content, layer, "`layer`");
@@ -320,22 +340,22 @@ fn limits_are_checked_before_memory_is_taken() {
         let header = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({shape})}}");
         [b"\x93NUMPY\x01\0".as_slice(), &[header.len() as u8, 0], header.as_bytes()].concat()
     };
-    assert_refused(&npy("1000000, 1000000"), PLAIN, "8.0 TB, past the memory limit");
+    assert_refused(&npy("1000000, 1000000"), plain(), "8.0 TB, past the memory limit");
     assert_refused(
         &npy("4294967296, 4294967296"),
-        Request { max_memory: usize::MAX, ..PLAIN },
+        Request { max_memory: usize::MAX, ..plain() },
         "`max-memory`",
     );
-    assert_refused(&mtx("coordinate real general\n1000000 1000000 0\n"), PLAIN, "`max-memory`");
-    assert_refused(&mtx("coordinate real general\n1 5000001 0\n"), PLAIN, "limit of 5,000,000");
-    assert_refused(&file("stray.xlsx"), PLAIN, "XFD1048576");
-    assert_refused(&file("book.xlsx"), Request { max_memory: 8000, ..PLAIN }, "unpacked workbook");
+    assert_refused(&mtx("coordinate real general\n1000000 1000000 0\n"), plain(), "`max-memory`");
+    assert_refused(&mtx("coordinate real general\n1 5000001 0\n"), plain(), "limit of 5,000,000");
+    assert_refused(&file("stray.xlsx"), plain(), "XFD1048576");
+    assert_refused(&file("book.xlsx"), Request { max_memory: 8000, ..plain() }, "unpacked workbook");
     for name in ["snappy.parquet", "lz4.feather", "stream.arrows", "current.h5ad.gz", "legacy.h5ad.gz"] {
-        assert_refused(&file(name), Request { max_memory: 40, ..PLAIN }, "`max-memory`");
+        assert_refused(&file(name), Request { max_memory: 40, ..plain() }, "`max-memory`");
     }
     let mut content = Vec::new();
     crate::write::parquet(&mut content, &[texts("long", ["a", &"b".repeat(2 << 20), "c"])]).unwrap();
-    assert_refused(&content, PLAIN, "column `long`: a cell holds 2.1 MB, past the limit of 1 MiB");
+    assert_refused(&content, plain(), "column `long`: a cell holds 2.1 MB, past the limit of 1 MiB");
 }
 
 #[test]
@@ -354,7 +374,7 @@ fn cut_files_are_errors_and_corrupt_ones_do_not_panic() {
     paths.sort();
     for path in paths.iter().filter(|path| path.extension().is_some()) {
         let (whole, name) = (file(path), path.file_name().unwrap().to_str().unwrap());
-        let read = |content: Vec<u8>| decode(&content.into(), name, &PLAIN, &mut Vec::new());
+        let read = |content: Vec<u8>| decode(&content.into(), name, &plain(), &mut Vec::new());
         if read(whole.clone()).is_err() {
             continue;
         }

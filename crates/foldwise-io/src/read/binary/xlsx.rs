@@ -4,30 +4,43 @@ use std::borrow::Cow;
 use std::io::{self, Cursor, Read};
 use std::ops::Range;
 
-use calamine::{DataRef, ExcelDateTime, Reader, Sheet, SheetType, SheetVisible, Xlsx};
-use foldwise::internal::Key;
+use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, Sheet, SheetType, SheetVisible, Xlsx};
 use foldwise::internal::words::{counted, exact, listed, quoted, suggest};
+use foldwise::internal::{Correction, Key, Rules};
 use foldwise::{Error, Result, message};
 use zip::ZipArchive;
 
 use super::damage::damaged;
+use super::merged::{self, Position};
 use crate::read::limits::Budget;
 use crate::read::note::{Note, NoteKind};
 
+const MILLISECONDS_A_DAY: f64 = 86_400_000.0;
+
 type Workbook<'a> = Xlsx<Cursor<&'a [u8]>>;
+
+#[derive(Clone, Copy)]
+struct Reading {
+    /// Whether there may be merged cells to fill in.
+    has_merged: bool,
+    /// Whether a duration is in seconds, as in other formats, or in days.
+    in_seconds: bool,
+}
 
 pub(super) fn decode(
     content: &[u8],
     wanted: Option<&str>,
+    rules: Rules,
     budget: &mut Budget,
     notes: &mut Vec<Note>,
 ) -> Result<String> {
-    check_archive(content, budget)?;
+    let has_merged = check_archive(content, budget)? && rules.has(Correction::Spreadsheets);
+    let reading = Reading { has_merged, in_seconds: rules.has(Correction::Values) };
     let mut workbook = Xlsx::new(Cursor::new(content)).map_err(damaged)?;
     let mut sheets = workbook.sheets_metadata().to_vec();
     if let Some(wanted) = wanted {
         let sheet = find(&sheets, wanted)?;
-        return read(&mut workbook, sheet, budget)?.ok_or_else(|| {
+        return read(&mut workbook, sheet, reading, budget, notes)?.ok_or_else(|| {
             Error::new(format!("sheet {} is empty", quoted(&sheet.name)))
                 .cure(message!("choose another with {}", Key::Sheet))
         });
@@ -35,7 +48,7 @@ pub(super) fn decode(
     // A hidden sheet is not the one that the user sees on opening the file.
     sheets.sort_by_key(|sheet| sheet.visible != SheetVisible::Visible);
     for sheet in &sheets {
-        let Some(csv) = read(&mut workbook, sheet, budget)? else { continue };
+        let Some(csv) = read(&mut workbook, sheet, reading, budget, notes)? else { continue };
         if sheets.len() > 1 {
             let others = sheets.iter().map(|other| &other.name).filter(|&name| *name != sheet.name);
             let guess = format!("read sheet {}, not {}", quoted(&sheet.name), listed(others, 3));
@@ -47,19 +60,21 @@ pub(super) fn decode(
 }
 
 /// Unpacks every part into nothing, since calamine sets no bound and may stop short of a checksum.
-fn check_archive(content: &[u8], budget: &Budget) -> Result<()> {
+/// Returns whether any part has merged cells.
+fn check_archive(content: &[u8], budget: &Budget) -> Result<bool> {
     let mut archive = ZipArchive::new(Cursor::new(content)).map_err(damaged)?;
     let mut total = 0.0;
+    let mut search = merged::Search::default();
     for at in 0..archive.len() {
         let part = archive.by_index(at).map_err(damaged)?;
         let size = part.size();
         total += size as f64;
         budget.allow(total, || "the unpacked workbook".to_owned())?;
-        if io::copy(&mut part.take(size.saturating_add(1)), &mut io::sink()).map_err(damaged)? != size {
+        if io::copy(&mut part.take(size.saturating_add(1)), &mut search).map_err(damaged)? != size {
             return Err(damaged("a part is not of its declared size"));
         }
     }
-    Ok(())
+    Ok(search.is_found)
 }
 
 /// A name comes before a number, since a sheet may be called `2024` or `1`.
@@ -76,11 +91,23 @@ fn find<'a>(sheets: &'a [Sheet], wanted: &str) -> Result<&'a Sheet> {
 }
 
 /// A sheet as CSV, unless it is empty.
-fn read(workbook: &mut Workbook<'_>, sheet: &Sheet, budget: &mut Budget) -> Result<Option<String>> {
+fn read(
+    workbook: &mut Workbook<'_>,
+    sheet: &Sheet,
+    reading: Reading,
+    budget: &mut Budget,
+    notes: &mut Vec<Note>,
+) -> Result<Option<String>> {
     if sheet.typ != SheetType::WorkSheet {
         return Ok(None);
     }
-    let csv = Filled::read(workbook, &sheet.name, budget).and_then(|filled| filled.into_csv(budget));
+    let csv = Filled::read(workbook, &sheet.name, reading, budget).and_then(|mut filled| {
+        if reading.has_merged {
+            let ranges = workbook.merge_cells_by_sheet_name(&sheet.name).map_err(damaged)?;
+            filled.fill_merged(&ranges, budget, notes)?;
+        }
+        filled.into_csv(budget)
+    });
     csv.map_err(|error| error.at(format!("sheet {}", quoted(&sheet.name))))
 }
 
@@ -88,16 +115,16 @@ fn read(workbook: &mut Workbook<'_>, sheet: &Sheet, budget: &mut Budget) -> Resu
 #[derive(Default)]
 struct Filled {
     /// Each cell's row and column, from 0, and its place in `fields`.
-    cells: Vec<((u32, u32), Range<usize>)>,
+    cells: Vec<(Position, Range<usize>)>,
     fields: String,
 }
 
 impl Filled {
-    fn read(workbook: &mut Workbook<'_>, name: &str, budget: &mut Budget) -> Result<Self> {
+    fn read(workbook: &mut Workbook<'_>, name: &str, reading: Reading, budget: &mut Budget) -> Result<Self> {
         let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
         let mut filled = Self::default();
         while let Some(cell) = reader.next_cell().map_err(damaged)? {
-            let (position, text) = (cell.get_position(), text(cell.get_value()));
+            let (position, text) = (cell.get_position(), text(cell.get_value(), reading));
             if !text.trim().is_empty() {
                 budget.take_text(&text).map_err(|error| error.at(format!("cell {}", address(position))))?;
                 let start = filled.fields.len();
@@ -108,9 +135,47 @@ impl Filled {
         Ok(filled)
     }
 
+    /// The last row and the last column that hold anything.
+    fn corner(&self) -> Option<Position> {
+        self.cells.iter().map(|&(position, _)| position).reduce(|a, b| (a.0.max(b.0), a.1.max(b.1)))
+    }
+
+    fn fill_merged(
+        &mut self,
+        ranges: &[Dimensions],
+        budget: &mut Budget,
+        notes: &mut Vec<Note>,
+    ) -> Result<()> {
+        let Some(corner) = self.corner() else { return Ok(()) };
+        self.cells.sort_by_key(|&(position, _)| position);
+        let place = |position: Position| {
+            let at = self.cells.binary_search_by_key(&position, |&(position, _)| position).ok()?;
+            Some(self.cells[at].1.clone())
+        };
+        let is_number =
+            |position| place(position).is_some_and(|place| self.fields[place].parse::<f64>().is_ok());
+        let mut added = Vec::new();
+        for (first, others) in merged::copies(ranges, corner, is_number) {
+            let Some(place) = place(first) else { continue };
+            for position in others {
+                budget.take_text(&self.fields[place.clone()])?;
+                added.push((position, place.clone()));
+            }
+        }
+        if let Some(first) = added.iter().map(|&(position, _)| position).min() {
+            let remark = format!(
+                "gave {} the value of the cell that each is merged with, from {} on",
+                counted(added.len(), "cell"),
+                address(first)
+            );
+            notes.push(Note::new(NoteKind::Remark, remark));
+        }
+        self.cells.append(&mut added);
+        Ok(())
+    }
+
     fn into_csv(mut self, budget: &mut Budget) -> Result<Option<String>> {
-        let positions = self.cells.iter().map(|&(position, _)| position);
-        let Some(corner) = positions.reduce(|a, b| (a.0.max(b.0), a.1.max(b.1))) else { return Ok(None) };
+        let Some(corner) = self.corner() else { return Ok(None) };
         budget.take_table(corner.0 as usize + 1, corner.1 as usize + 1).map_err(|error| {
             let corner = address(corner);
             error.cure(message!(
@@ -135,7 +200,7 @@ impl Filled {
     }
 }
 
-fn text<'a>(value: &'a DataRef<'_>) -> Cow<'a, str> {
+fn text<'a>(value: &'a DataRef<'_>, reading: Reading) -> Cow<'a, str> {
     match value {
         DataRef::Empty => "".into(),
         DataRef::Int(value) => value.to_string().into(),
@@ -143,6 +208,9 @@ fn text<'a>(value: &'a DataRef<'_>) -> Cow<'a, str> {
         DataRef::Bool(value) => if *value { "TRUE" } else { "FALSE" }.into(),
         DataRef::SharedString(text) => (*text).into(),
         DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.into(),
+        DataRef::DateTime(span) if span.is_duration() && reading.in_seconds => {
+            exact((span.as_f64() * MILLISECONDS_A_DAY).round() / 1e3).into()
+        }
         DataRef::DateTime(moment) => iso(moment).into(),
         DataRef::Error(error) => error.to_string().into(),
     }
@@ -175,7 +243,7 @@ fn field(text: &str) -> Cow<'_, str> {
 }
 
 /// A position as Excel shows it: `AB12`.
-fn address((row, column): (u32, u32)) -> String {
+fn address((row, column): Position) -> String {
     let places = std::iter::successors(Some(column), |&rest| (rest / 26).checked_sub(1));
     let letters: Vec<char> = places.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect();
     format!("{}{}", String::from_iter(letters.iter().rev()), u64::from(row) + 1)

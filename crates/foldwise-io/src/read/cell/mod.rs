@@ -1,14 +1,15 @@
 //! What one cell holds, and what a column's cells add up to.
 
 pub(super) mod date;
+pub(crate) mod level;
 pub(super) mod number;
 pub(super) mod short;
 mod tally;
 
 use std::borrow::Cow;
 
-use foldwise::internal::Key;
 use foldwise::internal::words::{exact, quoted};
+use foldwise::internal::{Correction, Key, Rules};
 use foldwise::{Error, Message, message};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -93,7 +94,7 @@ impl Cell {
     }
 }
 
-/// What becomes of the text of `--na`. Where 99 marks a missing value, sample 99 must keep its id.
+/// What becomes of the user's markers of a missing cell. Where 99 marks a missing value, sample 99 must keep its id.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Markers {
     Blanked,
@@ -109,6 +110,7 @@ pub(super) struct Spelling {
     markers: Vec<String>,
     /// Those of them that are numbers, such as -999.
     marker_values: Vec<f64>,
+    rules: Rules,
 }
 
 impl Spelling {
@@ -117,15 +119,20 @@ impl Spelling {
         !self.marker_values.is_empty()
     }
 
-    pub fn new(decimal: Option<Decimal>, markers: &[String]) -> Self {
-        let unmarked = Self { decimal, ..Self::default() };
+    pub fn new(decimal: Option<Decimal>, markers: &[String], rules: Rules) -> Self {
+        let unmarked = Self { decimal, rules, ..Self::default() };
         let values = markers.iter().map(|marker| unmarked.cell(marker).pack());
-        let marker_values = values.filter(|value| !value.is_nan()).collect();
-        Self {
-            decimal,
-            markers: markers.iter().map(|marker| marker.trim().to_owned()).collect(),
-            marker_values,
+        let mut marker_values: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+        if rules.has(Correction::Values) {
+            // A float32 column holds -999.9 as -999.9000244140625.
+            let widened = |&marker: &f64| {
+                Some(f64::from(marker as f32))
+                    .filter(|&twin| twin != marker && level::as_typed(twin) == marker)
+            };
+            marker_values.extend(marker_values.iter().filter_map(widened).collect::<Vec<_>>());
         }
+        let markers = markers.iter().map(|marker| marker.trim().to_owned()).collect();
+        Self { markers, marker_values, ..unmarked }
     }
 
     pub fn has_decimal_comma(&self) -> bool {
@@ -136,15 +143,36 @@ impl Spelling {
         self.markers.iter().any(|marker| marker == text.trim())
     }
 
+    /// Whether a marker that is no number is among some stored text. It explains why a column of numbers was
+    /// stored as text, so the column is then judged by its cells, as in a CSV file.
+    pub fn explains_text(&self, texts: &[String]) -> bool {
+        let is_word_marker = |text: &String| {
+            !text.is_empty() && self.is_marker(text) && !matches!(Cell::plain(text.trim()), Cell::Number(_))
+        };
+        !self.markers.is_empty() && self.rules.has(Correction::Values) && texts.iter().any(is_word_marker)
+    }
+
     /// The text for a cell that a file stores as text.
     pub fn text<'a>(&self, markers: Markers, text: Cow<'a, str>) -> Cow<'a, str> {
-        if markers == Markers::Blanked && self.is_marker(&text) { "".into() } else { text }
+        let is_marked_number = || {
+            self.blanks_numbers()
+                && self.rules.has(Correction::Values)
+                && self.marker_values.contains(&self.cell(&text).pack())
+        };
+        if markers == Markers::Blanked && (self.is_marker(&text) || is_marked_number()) {
+            "".into()
+        } else {
+            text
+        }
     }
 
     /// The text for a number that a file stores as one.
     pub fn text_of(&self, markers: Markers, value: f64) -> Cow<'static, str> {
         let is_blank = markers == Markers::Blanked && self.marker_values.contains(&value);
-        if value.is_nan() || is_blank { "".into() } else { exact(value).into() }
+        if value.is_nan() || is_blank {
+            return "".into();
+        }
+        exact(if self.rules.has(Correction::Values) { level::as_typed(value) } else { value }).into()
     }
 
     pub fn cell(&self, text: &str) -> Cell {
@@ -159,6 +187,9 @@ impl Spelling {
         match number::parse(text, self.decimal.unwrap_or(Decimal::Point)) {
             Some(_) if self.decimal.is_none() && is_open() => Cell::Ambiguous,
             Some(value) => Cell::Number(value),
+            None if self.rules.has(Correction::Values) => {
+                level::seconds(text).map_or(Cell::Word, Cell::Number)
+            }
             None => Cell::Word,
         }
     }
@@ -172,8 +203,8 @@ impl Spelling {
 }
 
 /// The numbers among the user's markers of a missing cell.
-pub(crate) fn marked_numbers(markers: &[String], decimal: Option<Decimal>) -> Vec<f64> {
-    Spelling::new(decimal, markers).marker_values
+pub(crate) fn marked_numbers(markers: &[String], decimal: Option<Decimal>, rules: Rules) -> Vec<f64> {
+    Spelling::new(decimal, markers, rules).marker_values
 }
 
 /// 1 for `true` and 0 for `false`, in any letter case.

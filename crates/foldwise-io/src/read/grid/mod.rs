@@ -31,7 +31,8 @@ pub(super) trait Grid: Send + Sync {
 
     fn rows(&self) -> usize;
 
-    /// The text of these cells, row after row, with any padding. No row or column is asked for twice.
+    /// The text of these cells, row after row, with any padding. No column is asked for twice, and
+    /// a row only of a sample sheet.
     fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>>;
 
     /// Writes these cells to `out` as packed [`super::cell::Cell`]s, row after row.
@@ -44,6 +45,11 @@ pub(super) trait Grid: Send + Sync {
 
     /// Whether a column is stored as numbers, so that equal cells have the same text.
     fn is_numbers(&self, _column: usize) -> bool {
+        false
+    }
+
+    /// Whether the file itself says that a column names the rows.
+    fn is_index(&self, _column: usize) -> bool {
         false
     }
 

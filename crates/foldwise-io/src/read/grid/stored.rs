@@ -16,6 +16,8 @@ pub(in crate::read) struct Columns {
     columns: Vec<Column>,
     spelling: Spelling,
     is_typed: bool,
+    /// How many of the first columns are a pandas index.
+    index: usize,
     /// The rows of the file before these.
     before: usize,
 }
@@ -25,7 +27,11 @@ impl Columns {
     pub fn typed(columns: Vec<(String, Column)>, spelling: Spelling) -> Self {
         let (names, columns) =
             columns.into_iter().map(|(name, column)| (tidy(&name).into_owned(), column)).unzip();
-        Self { names, columns, spelling, is_typed: true, before: 0 }
+        Self { names, columns, spelling, is_typed: true, index: 0, before: 0 }
+    }
+
+    pub fn with_index(self, index: usize) -> Self {
+        Self { index, ..self }
     }
 
     pub fn after_rows(self, before: usize) -> Self {
@@ -70,11 +76,16 @@ impl Grid for Columns {
     }
 
     fn is_text(&self, column: usize) -> bool {
-        self.is_typed && matches!(self.columns[column], Column::Text(_))
+        self.is_typed
+            && matches!(&self.columns[column], Column::Text(texts) if !self.spelling.explains_text(texts))
     }
 
     fn is_numbers(&self, column: usize) -> bool {
         matches!(self.columns[column], Column::Numbers(_))
+    }
+
+    fn is_index(&self, column: usize) -> bool {
+        column < self.index
     }
 
     fn line(&self, row: usize) -> String {

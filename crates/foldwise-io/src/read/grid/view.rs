@@ -62,6 +62,10 @@ impl Grid for Part {
         self.whole.is_numbers(self.columns[column])
     }
 
+    fn is_index(&self, column: usize) -> bool {
+        self.whole.is_index(self.columns[column])
+    }
+
     fn line(&self, row: usize) -> String {
         format!("{}{}", self.label, self.whole.line(self.rows[row]))
     }
@@ -187,6 +191,10 @@ impl Grid for Beside {
     fn is_numbers(&self, column: usize) -> bool {
         let (side, column) = self.locate(column);
         self.sides[side].is_numbers(column)
+    }
+
+    fn is_index(&self, column: usize) -> bool {
+        column < self.sides[0].width() && self.sides[0].is_index(column)
     }
 
     fn lend(&self, columns: &[usize]) -> Option<Lent> {

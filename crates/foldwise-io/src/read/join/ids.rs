@@ -1,10 +1,13 @@
 //! Matching ids that a tool has respelled.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashMapExt};
+use foldwise::internal::{Correction, Rules};
 
 /// What aligners and the tools after them add to a sample's name.
-const ENDINGS: [&str; 12] = [
+const ALIGNMENT_ENDINGS: [&str; 12] = [
     ".bam",
     ".sam",
     ".cram",
@@ -18,6 +21,11 @@ const ENDINGS: [&str; 12] = [
     "Aligned",
     ".CEL",
 ];
+/// The endings of instruments' files, in any letter case.
+const FILE_ENDINGS: [&str; 20] = [
+    ".gz", ".bz2", ".zst", ".cel", ".idat", ".fastq", ".fq", ".fcs", ".d", ".raw", ".mzml", ".mzxml",
+    ".wiff", ".wiff2", ".dia", ".cdf", ".txt", ".tsv", ".csv", ".counts",
+];
 
 /// A way in which two spellings can be one id. The plainest is tried first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,18 +37,21 @@ pub(super) enum Likeness {
     FileName,
     /// They differ only in letter case.
     Case,
+    /// They are one whole number, as `0501`, `501` and `501.0` are.
+    Number,
 }
 
 impl Likeness {
-    const ALL: [Self; 4] = [Self::Same, Self::RName, Self::FileName, Self::Case];
+    const ALL: [Self; 5] = [Self::Same, Self::RName, Self::FileName, Self::Case, Self::Number];
 
-    /// The spelling that all ids of this likeness share.
-    fn key(self, id: &str) -> Cow<'_, str> {
+    /// The spelling that all ids of this likeness share, if it applies to this one.
+    fn key(self, id: &str, rules: Rules) -> Option<Cow<'_, str>> {
         match self {
-            Self::Same => id.into(),
-            Self::RName => r_name(id).into(),
-            Self::FileName => file_stem(id).into(),
-            Self::Case => id.to_lowercase().into(),
+            Self::Same => Some(id.into()),
+            Self::RName => Some(r_name(id).into()),
+            Self::FileName => Some(file_stem(id, rules).into()),
+            Self::Case => Some(id.to_lowercase().into()),
+            Self::Number => whole_number(id).filter(|_| rules.has(Correction::Joins)).map(Cow::from),
         }
     }
 }
@@ -54,55 +65,100 @@ fn r_name(id: &str) -> String {
     prefix.chars().chain(id.chars().map(|c| if c.is_alphanumeric() || c == '_' { c } else { '.' })).collect()
 }
 
-fn file_stem(path: &str) -> &str {
-    let shorter = |name: &str| ENDINGS.iter().find_map(|end| name.strip_suffix(end)).map(str::len);
-    // Without a file's ending, a slash is just part of the id.
-    let Some(mut name) = path.rsplit(['/', '\\']).next().filter(|name| shorter(name).is_some()) else {
-        return path;
+fn without_ending(name: &str, rules: Rules) -> Option<&str> {
+    let without = |ending: &&str| {
+        let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        (end.eq_ignore_ascii_case(ending) && rules.has(Correction::Joins)).then_some(stem)
     };
-    while let Some(length) = shorter(name) {
-        name = &name[..length];
+    ALIGNMENT_ENDINGS
+        .iter()
+        .find_map(|end| name.strip_suffix(end))
+        .or_else(|| FILE_ENDINGS.iter().find_map(without))
+}
+
+fn file_stem(path: &str, rules: Rules) -> &str {
+    let mut name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    // Without a file's ending, a slash is just part of the id.
+    if without_ending(name, rules).is_none() {
+        return path;
+    }
+    while let Some(stem) = without_ending(name, rules) {
+        name = stem;
     }
     name.trim_end_matches(['.', '_'])
 }
 
-/// For each key, its first position, and whether another id shares it.
-type Keys<'a> = HashMap<Cow<'a, str>, (usize, bool)>;
-
-fn keys(ids: &[String], likeness: Likeness) -> Keys<'_> {
-    let mut keys = Keys::with_capacity(ids.len());
-    for (position, id) in ids.iter().enumerate().filter(|(_, id)| !id.is_empty()) {
-        keys.entry(likeness.key(id))
-            .and_modify(|(_, is_shared)| *is_shared = true)
-            .or_insert((position, false));
-    }
-    keys
+/// The digits of a whole number, without leading zeros, a fraction of zeros, or the `X` that R puts first.
+pub(super) fn whole_number(id: &str) -> Option<&str> {
+    let id = id.strip_prefix('X').unwrap_or(id);
+    let (digits, fraction) = id.split_once('.').unwrap_or((id, "0"));
+    let is_whole = !digits.is_empty()
+        && digits.bytes().all(|byte| byte.is_ascii_digit())
+        && fraction.bytes().all(|byte| byte == b'0');
+    is_whole.then(|| &digits[digits.bytes().take_while(|&byte| byte == b'0').count().min(digits.len() - 1)..])
 }
+
+/// For each key, its first position, and whether an id with another spelling shares it.
+type Keys<'a> = HashMap<Cow<'a, str>, (usize, bool)>;
 
 /// A list of ids, ready to be matched against several others.
 pub(super) struct Index<'a> {
-    keys: [Keys<'a>; Likeness::ALL.len()],
-    length: usize,
+    pub ids: &'a [String],
+    rules: Rules,
+    /// Made when first needed, since most ids match as they are.
+    keys: [OnceCell<Keys<'a>>; Likeness::ALL.len()],
 }
 
 /// For each id of one list, its position in another and how it was found.
 pub(super) type Matches = Vec<Option<(usize, Likeness)>>;
 
 impl<'a> Index<'a> {
-    pub fn new(ids: &'a [String]) -> Self {
-        Self { keys: Likeness::ALL.map(|likeness| keys(ids, likeness)), length: ids.len() }
+    pub fn new(ids: &'a [String], rules: Rules) -> Self {
+        Self { ids, rules, keys: Default::default() }
+    }
+
+    fn keys(&self, likeness: Likeness) -> &Keys<'a> {
+        self.keys[likeness as usize].get_or_init(|| {
+            let mut keys = Keys::with_capacity(self.ids.len());
+            for (position, id) in self.ids.iter().enumerate().filter(|(_, id)| !id.is_empty()) {
+                let Some(key) = likeness.key(id, self.rules) else { continue };
+                let (first, is_shared) = keys.entry(key).or_insert((position, false));
+                *is_shared |= self.ids[*first] != *id;
+            }
+            keys
+        })
+    }
+
+    /// The first position of exactly this id.
+    pub fn position(&self, id: &str) -> Option<usize> {
+        Some(self.keys(Likeness::Same).get(id)?.0)
+    }
+
+    /// Whether it has this id in any letter case, or the same whole number.
+    pub fn holds(&self, id: &str) -> bool {
+        self.position(id).is_some()
+            || self.keys(Likeness::Case).contains_key(id.to_lowercase().as_str())
+            || whole_number(id).is_some_and(|number| self.keys(Likeness::Number).contains_key(number))
     }
 
     /// Finds these ids among `others`. A respelled id is matched only if no other, on either side,
     /// could be meant. Of ids that are repeated outright, the first is matched.
     pub fn find_in(&self, others: &Index<'_>) -> Matches {
-        let (mut matches, mut is_taken) = (vec![None; self.length], vec![false; others.length]);
-        for (likeness, (ours, theirs)) in Likeness::ALL.into_iter().zip(self.keys.iter().zip(&others.keys)) {
-            for (key, &(other, is_theirs_shared)) in theirs {
-                let Some(&(position, is_ours_shared)) = ours.get(key.as_ref()) else { continue };
-                let is_clear = likeness == Likeness::Same || !(is_ours_shared || is_theirs_shared);
-                if is_clear && matches[position].is_none() && !is_taken[other] {
-                    (matches[position], is_taken[other]) = (Some((other, likeness)), true);
+        let mut matches = vec![None; self.ids.len()];
+        let mut is_taken = vec![false; others.ids.len()];
+        let mut left = self.ids.len().min(others.ids.len());
+        for likeness in Likeness::ALL {
+            if left == 0 {
+                break;
+            }
+            for (key, &(other, is_theirs_shared)) in others.keys(likeness) {
+                let Some(&(position, is_ours_shared)) = self.keys(likeness).get(key.as_ref()) else {
+                    continue;
+                };
+                if !is_ours_shared && !is_theirs_shared && matches[position].is_none() && !is_taken[other] {
+                    matches[position] = Some((other, likeness));
+                    is_taken[other] = true;
+                    left -= 1;
                 }
             }
         }
@@ -124,6 +180,6 @@ mod tests {
     fn a_path_gives_the_name_of_its_sample() {
         let paths =
             ["/d/HBR_1/HBR_1.bam", r"C:\d\s1.sorted.bam", "s2_Aligned.sortedByCoord.out.bam", "12/2020"];
-        assert_eq!(paths.map(file_stem), ["HBR_1", "s1", "s2", "12/2020"]);
+        assert_eq!(paths.map(|path| file_stem(path, Rules::default())), ["HBR_1", "s1", "s2", "12/2020"]);
     }
 }

@@ -1,75 +1,150 @@
 //! Joining a sample sheet to the data.
 
 mod ids;
-mod key;
+mod pairing;
+mod parts;
+mod report;
+mod search;
 
-use std::collections::HashSet;
+use foldhash::{HashMap, HashMapExt, HashSet};
+use foldwise::internal::words::counted;
+use foldwise::internal::{Correction, Key};
+use foldwise::{Error, Result, Warning, message};
 
-use foldwise::internal::Key;
-use foldwise::internal::words::{counted, listed, quoted};
-use foldwise::{Code, Error, Result, Warning, message};
-
-use self::ids::Likeness;
-use self::key::Pairing;
+use self::pairing::Pairing;
+use super::filter::Kept;
 use super::grid::{Beside, Grid, Part, all};
+use super::note::{Note, NoteKind};
+use super::options::{Axis, Options};
 use super::samples::{Samples, Sheet};
-use super::{Axis, Options, names, roles};
-use crate::read::note::{Note, NoteKind};
+use super::{names, roles};
 
 /// The columns of a table that are samples of the sheet; none if its rows match the sheet better.
-pub(super) fn columns_named(table: &dyn Grid, sheet: &Sheet, options: &Options) -> HashSet<usize> {
+pub(super) fn columns_named(table: &dyn Grid, sheet: &Sheet, options: &Options) -> Result<HashSet<usize>> {
     if sheet.is_positional || options.samples_in == Some(Axis::Rows) {
-        return HashSet::new();
+        return Ok(HashSet::default());
     }
-    let id = options.id.as_deref();
-    let beats_rows = |header: &Pairing| {
-        options.samples_in.is_some()
-            || key::for_rows(table, None, &*sheet.grid, id).is_none_or(|rows| header.merit > rows.merit)
+    let Some(header) = search::for_header(table, &*sheet.grid, options)?.into_iter().next() else {
+        return Ok(HashSet::default());
     };
-    let matches =
-        key::for_header(table, &*sheet.grid, id).filter(beats_rows).map_or(Vec::new(), |key| key.matches);
-    (0..matches.len()).filter(|&column| matches[column].is_some()).collect()
+    let is_in_rows = options.samples_in.is_none()
+        && options.form.feature_id.is_none()
+        && search::for_rows(table, None, &*sheet.grid, options)?
+            .first()
+            .is_some_and(|rows| rows.merit >= header.merit);
+    Ok(header.pairs().map(|(column, _)| column).filter(|_| !is_in_rows).collect())
 }
 
-/// Gives each sample its row of the sheet, in the data's order. Samples that have none are left out.
+/// Gives each sample that is `kept` its row of the sheet, in the data's order. Samples that have none are
+/// left out.
 pub(super) fn by_id(
-    samples: Samples,
+    mut samples: Samples,
     sheet: Sheet,
-    id: Option<&str>,
+    kept: &Kept,
+    options: &Options,
     notes: &mut Vec<Note>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Samples> {
-    if let Some(id) = id.filter(|id| names::positions(samples.grid.names(), id).is_empty()) {
-        names::find(sheet.grid.names(), id, Key::Id)?;
+    let pairing = choose(&samples, &sheet, options)?;
+    let Joined { pairs, unmatched_samples, unmatched_rows } = Joined::new(&pairing, kept, &samples, &sheet)?;
+    notes.extend(report::matched(&pairing, &pairs, &samples, &sheet));
+    warnings.extend(report::unmatched(&unmatched_samples, &unmatched_rows, &sheet.name));
+    samples.left_out.unmatched += unmatched_samples.len();
+    samples.left_out.filtered += samples.grid.rows() - pairs.len() - unmatched_samples.len();
+
+    let (rows, sheet_rows): (Vec<usize>, Vec<usize>) = pairs.into_iter().unzip();
+    let shared = sheet_rows.len() - sheet_rows.iter().collect::<HashSet<_>>().len();
+    if shared > 0 && options.group.is_none() && options.group_pattern.is_none() {
+        let remark = message!(
+            "the sheet's rows are shared by {}; if a row is one subject, give {}",
+            counted(shared, "further sample"),
+            Key::Group
+        );
+        notes.push(Note::new(NoteKind::Join, remark));
     }
-    let key = key::for_rows(&*samples.grid, samples.ids.as_deref(), &*sheet.grid, id);
-    let key = key.ok_or_else(|| no_match(&samples, &sheet))?;
-    let sheet_ids = sheet.grid.ids(key.sheet_column);
-    let sheet_column = match sheet.grid.names()[key.sheet_column].as_str() {
-        "" => "first column".to_owned(),
-        name => format!("column {}", quoted(name)),
+    // A row that several samples may share cannot name them.
+    let ids = match pairing.data.may_share() {
+        true => rows.iter().map(|&row| pairing.data.ids[row].clone()).collect(),
+        false
+            if pairing.data.columns.len() > 1
+                && let Some(ids) = &samples.ids =>
+        {
+            rows.iter().map(|&row| ids[row].clone()).collect()
+        }
+        false => sheet_rows.iter().map(|&row| pairing.sheet.ids[row].clone()).collect(),
     };
-    check_distinct(&key.ids, |row| samples.grid.line(row))?;
-    check_distinct(&sheet_ids, |row| sheet.grid.line(row))
-        .map_err(|error| error.at(format!("in {}", sheet.name)))?;
-
-    let pairs = key.matches.iter().enumerate().filter_map(|(row, found)| Some((row, (*found)?.0)));
-    let (rows, sheet_rows): (Vec<usize>, Vec<usize>) = pairs.unzip();
-    let by = key.column.map(|column| &samples.grid.names()[column]).filter(|name| !name.is_empty());
-    let by = by.map_or(String::new(), |name| format!(" by {}", quoted(name)));
-    let guess = format!("matched {}{by} to the sheet's {sheet_column}", counted(rows.len(), "sample"));
-    notes.push(Note::guess(NoteKind::Join, guess, Key::Id));
-    notes.extend(respellings(&key, &sheet_ids));
-    warnings.extend(unmatched(&key, &sheet_ids, &sheet.name));
-
     // Neither the key nor a column of row names beside it is a feature.
     let has_row_names = samples.ids.is_none() && samples.grid.names()[0].is_empty();
     let is_spent = |column: usize| {
-        (key.column == Some(column) && column < samples.own) || (column == 0 && has_row_names)
+        (pairing.data.columns.contains(&column) && column < samples.own) || (column == 0 && has_row_names)
     };
     let columns = (0..samples.grid.width()).filter(|&column| !is_spent(column)).collect();
-    let ids = Some(sheet_rows.iter().map(|&row| sheet_ids[row].clone()).collect());
-    Ok(Samples { ids, is_keyed: true, ..attach(samples, (rows, columns), sheet, sheet_rows) })
+    Ok(Samples { ids: Some(ids), is_keyed: true, ..attach(samples, (rows, columns), sheet, sheet_rows) })
+}
+
+/// The best pairing, unless another is as believable and disagrees with it.
+fn choose(samples: &Samples, sheet: &Sheet, options: &Options) -> Result<Pairing> {
+    if let Some(id) = options.id.as_ref().filter(|id| names::positions(samples.grid.names(), id).is_empty()) {
+        names::find(sheet.grid.names(), id, Key::Id)?;
+    }
+    let mut pairings =
+        search::for_rows(&*samples.grid, samples.ids.as_deref(), &*sheet.grid, options)?.into_iter();
+    let best = pairings.next().ok_or_else(|| report::no_match(samples, sheet, options))?;
+    for rival in pairings.filter(|_| options.rules.has(Correction::Joins)) {
+        if let Some(pair) = rival.disputes(&best) {
+            return Err(report::two_answers([&best, &rival], pair, samples, sheet));
+        }
+    }
+    Ok(best)
+}
+
+/// A pairing among the rows that are kept. An id may repeat only in rows that take no part.
+struct Joined<'a> {
+    pairs: Vec<(usize, usize)>,
+    unmatched_samples: Vec<&'a String>,
+    unmatched_rows: Vec<&'a String>,
+}
+
+impl<'a> Joined<'a> {
+    fn new(pairing: &'a Pairing, kept: &Kept, samples: &Samples, sheet: &Sheet) -> Result<Self> {
+        let Pairing { data, sheet: theirs, matches, .. } = pairing;
+        let kept_rows = (0..sheet.grid.rows()).filter(|&row| kept.sheet[row]);
+        // For each key, its first row and any second one.
+        let mut rows_by_key: HashMap<&str, (usize, Option<usize>)> =
+            HashMap::with_capacity(sheet.grid.rows());
+        for row in kept_rows.clone() {
+            rows_by_key
+                .entry(&theirs.keys[row])
+                .and_modify(|(_, second)| _ = second.get_or_insert(row))
+                .or_insert((row, None));
+        }
+        let mut pairs = Vec::new();
+        let mut unmatched_samples = Vec::new();
+        let mut seen: HashMap<&str, usize> = HashMap::with_capacity(matches.len());
+        for sample in (0..matches.len()).filter(|&sample| kept.data[sample]) {
+            let Some((first, _)) = matches[sample] else {
+                unmatched_samples.push(&data.ids[sample]);
+                continue;
+            };
+            let Some(&(row, second)) = rows_by_key.get(theirs.keys[first].as_str()) else { continue };
+            if let Some(second) = second {
+                let error = report::repeated_id(&theirs.keys[row]).at(sheet.grid.line(second));
+                return Err(error.at(format!("in {}", sheet.name)));
+            }
+            let own = if data.may_share() { &data.ids[sample] } else { &data.keys[sample] };
+            match seen.insert(own, sample) {
+                None => pairs.push((sample, row)),
+                Some(earlier) if data.ids[earlier] != data.ids[sample] => {
+                    return Err(report::shared_row(pairing, [earlier, sample]));
+                }
+                Some(_) => return Err(report::repeated_id(&data.ids[sample]).at(samples.grid.line(sample))),
+            }
+        }
+        let used: HashSet<&String> = pairing.pairs().map(|(_, row)| &theirs.keys[row]).collect();
+        let unmatched_rows =
+            kept_rows.filter(|&row| !used.contains(&theirs.keys[row])).map(|row| &theirs.ids[row]).collect();
+        Ok(Self { pairs, unmatched_samples, unmatched_rows })
+    }
 }
 
 /// Gives the samples the sheet's rows in order, where one of the two has no ids.
@@ -102,63 +177,4 @@ fn attach(
     let left = Part::new(samples.grid, rows, columns);
     let right = Part::new(sheet.grid, sheet_rows, fields).in_file(&sheet.name);
     Samples { grid: Box::new(Beside::new(Box::new(left), Box::new(right))), own, ..samples }
-}
-
-fn check_distinct(ids: &[String], place: impl Fn(usize) -> String) -> Result<()> {
-    let mut seen = HashSet::new();
-    let Some(row) = ids.iter().position(|id| !id.is_empty() && !seen.insert(id)) else { return Ok(()) };
-    Err(Error::new(format!("the sample id {} is repeated, so the join is ambiguous", quoted(&ids[row])))
-        .cure(message!("give each sample an id of its own, or name another column with {}", Key::Id))
-        .at(place(row)))
-}
-
-fn no_match(samples: &Samples, sheet: &Sheet) -> Error {
-    let ours = match &samples.ids {
-        Some(ids) => format!("the samples are {}", listed(ids, 2)),
-        None => {
-            let [header, first] = [samples.grid.names(), &samples.grid.ids(0)].map(|names| listed(names, 3));
-            format!("the header has {header}, and the first column {first}")
-        }
-    };
-    let theirs = listed(sheet.grid.ids(0), 2);
-    Error::new(format!(
-        "no column of {} holds its sample ids: {ours}; the sheet starts with {theirs}",
-        sheet.name
-    ))
-    .cure(message!("spell the ids alike in both files, or name their column with {}", Key::Id))
-}
-
-/// A note for each way in which matched ids differ.
-fn respellings(key: &Pairing, sheet_ids: &[String]) -> impl Iterator<Item = Note> {
-    let ways = [
-        (Likeness::RName, "as R respells them"),
-        (Likeness::FileName, "by file name"),
-        (Likeness::Case, "in another letter case"),
-    ];
-    ways.into_iter().filter_map(|(likeness, how)| {
-        let pairs = key.ids.iter().zip(&key.matches).filter_map(|(id, found)| Some((id, (*found)?)));
-        let mut pairs = pairs.filter(|(_, (_, found))| *found == likeness);
-        let (ours, (row, _)) = pairs.next()?;
-        let count = counted(1 + pairs.count(), "id");
-        let text = format!("matched {count} {how}, such as {} to {}", quoted(ours), quoted(&sheet_ids[row]));
-        Some(Note::new(NoteKind::Join, text))
-    })
-}
-
-fn unmatched(key: &Pairing, sheet_ids: &[String], sheet: &str) -> Option<Warning> {
-    let used: HashSet<usize> = key.matches.iter().flatten().map(|&(row, _)| row).collect();
-    let ours: Vec<_> =
-        key.ids.iter().zip(&key.matches).filter(|(_, found)| found.is_none()).map(|(id, _)| id).collect();
-    let theirs: Vec<_> =
-        (0..sheet_ids.len()).filter(|row| !used.contains(row)).map(|row| &sheet_ids[row]).collect();
-    let part = |ids: &[&String], noun: &str, lacking: String| {
-        (!ids.is_empty()).then(|| format!("{} {lacking} ({})", counted(ids.len(), noun), listed(ids, 3)))
-    };
-    let parts = [
-        part(&ours, "sample", format!("with no row in {sheet}")),
-        part(&theirs, "row", format!("of {sheet} with no data")),
-    ];
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
-    let message = format!("Left out {}. Check the spelling of the ids.", parts.join(", and "));
-    (!parts.is_empty()).then(|| Warning::new(Code::UnmatchedRows, message))
 }

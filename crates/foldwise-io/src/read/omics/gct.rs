@@ -4,16 +4,22 @@
 //! that describe the samples.
 
 use bytestring::ByteString;
+use foldwise::internal::Correction;
 use foldwise::internal::words::{counted, quoted, thousands};
 use foldwise::{Error, Result};
 
+use crate::read::cell::{Cell, Markers};
 use crate::read::file::File;
 use crate::read::grid::{Columns, Grid, Part, all};
+use crate::read::note::{Note, NoteKind};
 use crate::read::samples::Samples;
 use crate::read::{text, turn};
 
 /// What cmapPy and cmapR write for a field that is missing.
 const NO_VALUE: &str = "-666";
+/// The words that cmapPy reads as missing, in the fields and the matrix alike.
+const MARKERS: [&str; 12] =
+    ["#N/A", "N/A", "NA", "#NA", "NULL", "NaN", "-NaN", "nan", "-nan", "#N/A!", "na", "None"];
 
 /// A line's words, without the delimiters and quotes that a spreadsheet pads it with.
 fn words(line: &str) -> Vec<&str> {
@@ -48,7 +54,11 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Samples> {
     file.budget.allow_table(samples, features)?;
     let header = lines.next().map_or(text.len(), |(offset, _)| offset);
     drop(lines);
+    let is_corrected = file.rules.has(Correction::MissingMarkers);
+    let own_markers = file.na.len();
+    file.na.extend(MARKERS.into_iter().filter(|_| is_corrected).map(str::to_owned));
     let table = text::table_at(text, header, file)?;
+    file.na.truncate(own_markers);
 
     let leading = annotations.saturating_add(1);
     let found = (table.rows().saturating_sub(fields), table.width().saturating_sub(leading));
@@ -64,15 +74,27 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Samples> {
         );
     }
     let columns: Vec<usize> = (leading..table.width()).collect();
-    let field = |row: usize| {
-        let cells = table.texts(&[row], &columns).into_iter();
-        (
-            table.cell(row, 0),
-            cells.map(|cell| if cell == NO_VALUE { String::new() } else { cell.into_owned() }).collect(),
-        )
+    let is_marker = |cell: &str| {
+        cell == NO_VALUE
+            || (is_corrected && (MARKERS.contains(&cell) || Cell::plain(cell) == Cell::plain(NO_VALUE)))
     };
-    let sheet = Columns::untyped((0..fields).map(field).collect(), file.spelling());
+    let mut sheet = Vec::new();
+    let mut has_none = false;
+    for row in 0..fields {
+        let cells = table.written(&[row], &columns, Markers::Kept);
+        has_none |= is_corrected && cells.iter().any(|cell| cell == "None");
+        let cells =
+            cells.into_iter().map(|cell| if is_marker(&cell) { String::new() } else { cell.into_owned() });
+        sheet.push((table.cell(row, 0), cells.collect()));
+    }
+    if has_none {
+        file.notes.push(Note::new(
+            NoteKind::MissingMarker,
+            "read `None` in the sample fields as missing, as cmapPy does",
+        ));
+    }
+    let sheet = Columns::untyped(sheet, file.spelling());
     let (rows, columns) = ((fields..table.rows()).collect(), all(table.width()));
     let matrix = Box::new(Part::new(Box::new(table), rows, columns));
-    Ok(turn::after_annotations(matrix, leading)?.with_fields(Box::new(sheet)))
+    Ok(turn::after_annotations(matrix, leading, file)?.with_fields(Box::new(sheet)))
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use bytestring::ByteString;
-use foldwise::internal::Key;
 use foldwise::internal::words::{counted, quoted, thousands};
+use foldwise::internal::{Correction, Key};
 use foldwise::{Error, Result, message};
 
 use crate::read::file::File;
@@ -55,7 +55,8 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
                 Key::Samples
             )));
     };
-    let samples = turn::after_annotations(Box::new(text::table_at(text, begin + header, file)?), 1)?;
+    let table = text::table_at(text, begin + header, file)?;
+    let samples = turn::after_annotations(Box::new(table), 1, file)?;
     let accessions =
         sheet.names().iter().position(|name| name == "geo_accession").map(|column| sheet.column(column));
     let is_alike =
@@ -74,7 +75,9 @@ fn fields(text: &str, file: &mut File<'_>) -> Result<Fields> {
     // A spreadsheet pads short lines with empty cells.
     let filled = |line: &str| cells(line.trim_end()).count() - 1;
     let samples = described.clone().next().map_or(0, |(.., line)| filled(line));
-    let (mut characteristics, mut others) = (Characteristics::default(), Fields::new());
+    let is_corrected = file.rules.has(Correction::GeoCharacteristics);
+    let mut channels: [Characteristics; 2] = Default::default();
+    let mut others = Fields::new();
     for (offset, name, line) in described {
         if filled(line) > samples {
             let problem = format!(
@@ -88,24 +91,33 @@ fn fields(text: &str, file: &mut File<'_>) -> Result<Fields> {
         file.budget
             .take((samples * size_of::<String>() + line.len()) as f64, || "its sample fields".to_owned())?;
         let values: Vec<&str> = cells(line).skip(1).chain(std::iter::repeat("")).take(samples).collect();
-        if name.starts_with("characteristics")
-            && values.iter().all(|value| value.is_empty() || value.contains(':'))
-        {
-            characteristics.add(&values, file)?;
-        } else {
+        let is_characteristic = name.starts_with("characteristics");
+        let is_all_keyed =
+            is_characteristic && values.iter().all(|value| value.is_empty() || value.contains(':'));
+        if is_all_keyed || (is_characteristic && is_corrected) {
+            let is_second_channel = is_corrected && name.ends_with("_ch2");
+            channels[usize::from(is_second_channel)].add(&values, file)?;
+        }
+        if !is_all_keyed {
             others.push((name.to_owned(), values.into_iter().map(str::to_owned).collect()));
         }
     }
-    let (keys, columns): (Vec<_>, Vec<_>) = characteristics.fields.into_iter().chain(others).unzip();
+    // A key that both channels have is named as GEOquery names it.
+    let [first, mut second] = channels;
+    for (key, _) in second.fields.iter_mut().filter(|(key, _)| first.positions.contains_key(key)) {
+        key.push_str(":ch2");
+    }
+    let (keys, columns): (Vec<_>, Vec<_>) =
+        first.fields.into_iter().chain(second.fields).chain(others).unzip();
     Ok(names::distinct(&keys).into_iter().map(|key| key.into_owned()).zip(columns).collect())
 }
 
-/// Cells of the form `key: value`. A sample that lacks a key has its later ones a line higher, so
+/// One channel's cells of the form `key: value`. A sample that lacks a key has its later ones a line higher, so
 /// each cell goes by its own key and not by its line.
 #[derive(Default)]
 struct Characteristics {
     fields: Fields,
-    /// The fields of each key. A sample may repeat a key, as two-channel arrays do.
+    /// The fields of each key. A sample may repeat a key.
     positions: HashMap<String, Vec<usize>>,
 }
 

@@ -1,7 +1,9 @@
 //! The text formats of genomics, one to a file.
 
+mod arff;
 mod cbioportal;
 mod cls;
+pub(super) mod counters;
 mod featurecounts;
 mod gct;
 mod geo;
@@ -10,7 +12,7 @@ mod plink;
 
 use bytestring::ByteString;
 use foldwise::Result;
-use foldwise::internal::Key;
+use foldwise::internal::{Correction, Key, Rules};
 
 use super::file::File;
 use super::grid::Grid;
@@ -20,6 +22,9 @@ use crate::read::note::{Note, NoteKind};
 
 /// Reads text as the format that its first lines show, or else as a plain table.
 pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
+    if file.rules.has(Correction::Arff) && arff::is_one(&text) {
+        return Err(arff::refusal());
+    }
     if gct::is_one(&text) {
         file.format = "GCT";
         return gct::read(text, file).map(Content::Samples);
@@ -38,13 +43,17 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
 }
 
 /// Whether the text is of a format with more to it than a table.
-pub(super) fn has_preamble(text: &str) -> bool {
-    gct::is_one(text) || geo::is_one(text) || cls::is_one(text)
+pub(super) fn has_preamble(text: &str, rules: Rules) -> bool {
+    gct::is_one(text)
+        || geo::is_one(text)
+        || cls::is_one(text)
+        || (rules.has(Correction::Arff) && arff::is_one(text))
+        || (rules.has(Correction::MissingMarkers) && cbioportal::is_clinical(text))
 }
 
 /// Formats that are plain tables, known by the names of their first columns.
 pub(super) fn by_header(table: Box<dyn Grid>, file: &mut File<'_>) -> Result<Content> {
-    let table = text::without_totals(table, &mut file.notes);
+    let table = text::without_summary(table, file);
     let (format, annotations) = match table.names() {
         _ if file.is_sheet => return Ok(Content::Table(table)),
         names if plink::is_one(names) => {
@@ -62,5 +71,5 @@ pub(super) fn by_header(table: Box<dyn Grid>, file: &mut File<'_>) -> Result<Con
         let guess = format!("took the columns as samples, as {format} writes them");
         file.notes.push(Note::guess(NoteKind::Orientation, guess, Key::SamplesIn));
     }
-    Ok(Content::Samples(turn::among_annotations(table, annotations, &mut file.notes)?))
+    Ok(Content::Samples(turn::among_annotations(table, annotations, file)?))
 }

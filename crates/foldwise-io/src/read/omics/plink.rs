@@ -1,14 +1,18 @@
 //! PLINK's `.raw`: six columns about the sample, then one for each variant.
 
 use foldwise::internal::words::counted;
+use foldwise::internal::{Correction, Key};
 
 use crate::read::file::File;
 use crate::read::grid::{Columns, Grid, Part, all};
 use crate::read::note::{Note, NoteKind};
 use crate::read::samples::Samples;
+use crate::read::{names, people};
 
 const FIELDS: [&str; 6] = ["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE"];
+const FAMILY: usize = 0;
 const ID: usize = 1;
+const SEX: usize = 4;
 const PHENOTYPE: usize = 5;
 
 pub(super) fn is_one(names: &[String]) -> bool {
@@ -27,8 +31,24 @@ pub(super) fn read(table: Box<dyn Grid>, file: &mut File<'_>) -> Samples {
             format!("read the phenotype of {samples} as missing, as PLINK does"),
         ));
     }
-    let (ids, rows, variants) =
-        (fields[ID].1.clone(), all(table.rows()), (FIELDS.len()..table.width()).collect());
+    if file.rules.has(Correction::MissingMarkers) {
+        // 1 is male and 2 is female. Any other number is unknown.
+        let sexes = fields[SEX].1.iter_mut().zip(table.numbers(SEX));
+        sexes
+            .filter(|(_, code)| !code.is_nan() && ![1.0, 2.0].contains(code))
+            .for_each(|(sex, _)| sex.clear());
+    }
+    let mut ids = fields[ID].1.clone();
+    if file.rules.has(Correction::Joins) && !names::repeated(&ids).is_empty() {
+        ids = people::ids(&*table, [FAMILY, ID]);
+        file.notes.push(Note::guess(
+            NoteKind::Id,
+            "took `FID` and `IID` together as the id, since `IID` repeats",
+            Key::Id,
+        ));
+    }
+    let rows = all(table.rows());
+    let variants = (FIELDS.len()..table.width()).collect();
     Samples::in_rows(Box::new(Part::new(table, rows, variants)))
         .with_ids(ids)
         .with_fields(Box::new(Columns::untyped(fields, file.spelling())))

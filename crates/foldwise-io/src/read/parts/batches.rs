@@ -5,18 +5,18 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use foldwise::{Error, Result};
+use foldwise::{Error, LeftOut, Result};
 
 use crate::file_error;
-use crate::read::binary::ParquetBatches;
+use crate::read::binary::{Frame, ParquetBatches};
 use crate::read::file::File;
 use crate::read::grid::{Columns, Grid};
 use crate::read::limits::Budget;
 use crate::read::note::Note;
 use crate::read::packing::Packing;
-use crate::read::samples::Content;
-use crate::read::text::{TextBatches, ends_in_totals};
-use crate::read::{Axis, Form, Options, Parsed, omics, shown};
+use crate::read::samples::{Content, Samples};
+use crate::read::text::{TextBatches, likely_summary};
+use crate::read::{Axis, Form, Options, Parsed, filter, omics, shown};
 
 /// The bytes of text, or of numbers, in one batch.
 pub(super) fn batch_size(max_memory: usize) -> usize {
@@ -34,7 +34,9 @@ pub(super) struct Batches<'a> {
     usual: Form,
     format: Format,
     first: Option<Box<dyn Grid>>,
+    /// The rows so far, with any that the conditions left out.
     rows: usize,
+    pub left_out: LeftOut,
     /// The share of the file that the first batch took.
     pub first_share: f64,
     pub parsed: Parsed,
@@ -52,9 +54,11 @@ impl<'a> Batches<'a> {
         let (size, start, file) = open().map_err(|error| file_error(path, "read", &error))?;
         if start == b"PAR1" {
             return Self::open(path, options, usual, |reading, batch| {
-                let mut parquet = ParquetBatches::open(file, batch, &mut reading.notes)?;
+                let mut parquet = ParquetBatches::open(file, batch, options.rules, &mut reading.notes)?;
                 reading.format = "Parquet";
-                let Some(first) = parquet.next(options.max_memory)? else { return Ok(None) };
+                let Some(first) = parquet.next(options.max_memory, &mut reading.notes)? else {
+                    return Ok(None);
+                };
                 let first = typed(first, 0, reading);
                 Ok(Some((first.rows() as f64 / parquet.rows as f64, Format::Parquet(parquet), first)))
             });
@@ -97,6 +101,8 @@ impl<'a> Batches<'a> {
             || options.samples_in == Some(Axis::Columns)
             || options.form.sheet.is_some()
             || options.form.layer.is_some()
+            || options.form.feature_id.is_some()
+            || options.id_pattern.is_some()
         {
             return Ok(None);
         }
@@ -106,14 +112,16 @@ impl<'a> Batches<'a> {
             start(&mut file, batch_size(options.max_memory)).map_err(|error| error.at(shown(path)))?;
         let Some((first_share, format, first)) = started else { return Ok(None) };
         let Content::Table(first) = omics::by_header(first, &mut file)? else { return Ok(None) };
-        let parsed = Parsed { format: file.format.to_owned(), samples_in: Axis::Rows, form: file.found };
-        let (usual, notes) = (file.usual, file.notes);
+        let parsed =
+            Parsed { format: file.format.to_owned(), samples_in: Axis::Rows, form: file.found.clone() };
+        let File { usual, notes, left_out, .. } = file;
         Ok(Some(Self {
             path,
             options,
             usual,
             format,
             rows: first.rows(),
+            left_out,
             first: Some(first),
             first_share,
             parsed,
@@ -126,8 +134,26 @@ impl<'a> Batches<'a> {
         self.first.as_deref()
     }
 
-    /// The next batch that has a row.
-    pub fn next(&mut self) -> Result<Option<Box<dyn Grid>>> {
+    /// The next batch that has a row that meets the conditions.
+    pub fn next(&mut self) -> Result<Option<Samples>> {
+        while let Some(grid) = self.next_grid()? {
+            let numbers = (self.rows - grid.rows() + 1..=self.rows).collect();
+            let samples = Samples { numbers: Some(numbers), ..Samples::in_rows(grid) };
+            // That one batch lacks a value says nothing of the file, so its notes are dropped.
+            let samples = filter::apply(samples, self.options, &mut Vec::new())
+                .map_err(|error| error.at(shown(self.path)))?;
+            self.left_out.filtered += samples.left_out.filtered;
+            if samples.grid.rows() > 0 {
+                return Ok(Some(samples));
+            }
+        }
+        let filtered = self.left_out.filtered;
+        filter::report(self.rows - filtered, filtered, self.options, &mut self.notes)
+            .map_err(|error| error.at(shown(self.path)))?;
+        Ok(None)
+    }
+
+    fn next_grid(&mut self) -> Result<Option<Box<dyn Grid>>> {
         if let Some(first) = self.first.take() {
             return Ok(Some(first));
         }
@@ -138,6 +164,7 @@ impl<'a> Batches<'a> {
             ..File::new(self.path, options, budget)
         };
         let next = self.format.next(self.rows, &mut file).map_err(|error| error.at(shown(self.path)))?;
+        self.left_out.empty += file.left_out.empty;
         self.rows += next.as_ref().map_or(0, |grid| grid.rows());
         Ok(next)
     }
@@ -147,16 +174,20 @@ impl Format {
     fn next(&mut self, before: usize, file: &mut File<'_>) -> Result<Option<Box<dyn Grid>>> {
         let text = match self {
             Self::Parquet(parquet) => {
-                return Ok(parquet.next(file.budget.limit())?.map(|columns| typed(columns, before, file)));
+                return Ok(parquet
+                    .next(file.budget.limit(), &mut file.notes)?
+                    .map(|frame| typed(frame, before, file)));
             }
             Self::Text(text) => text,
         };
         while !text.is_finished()? {
             let grid = text.next(file)?;
-            if text.is_finished()? && ends_in_totals(&grid) {
-                return Err(Error::new("the last row seems to hold totals")
+            if text.is_finished()?
+                && let Some(row) = likely_summary(&grid, file.rules)
+            {
+                return Err(Error::new("the row seems to hold totals or means")
                     .cure("remove it")
-                    .at(grid.line(grid.rows() - 1)));
+                    .at(grid.line(row)));
             } else if grid.rows() > 0 {
                 return Ok(Some(Box::new(grid)));
             }
@@ -165,8 +196,8 @@ impl Format {
     }
 }
 
-fn typed(columns: Vec<(String, foldwise::Column)>, before: usize, file: &File<'_>) -> Box<dyn Grid> {
-    Box::new(Columns::typed(columns, file.spelling()).after_rows(before))
+fn typed(frame: Frame, before: usize, file: &File<'_>) -> Box<dyn Grid> {
+    Box::new(Columns::typed(frame.columns, file.spelling()).with_index(frame.index).after_rows(before))
 }
 
 fn unpacked(mut stored: impl BufRead + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {

@@ -21,12 +21,21 @@ struct Cells {
     packed: Vec<f64>,
     is_text: bool,
     is_numbers: bool,
+    is_index: bool,
 }
 
 impl Kept {
     pub fn new(first: &dyn Grid, columns: impl Iterator<Item = usize>) -> Self {
         let empty = |at| {
-            (at, Cells { is_text: first.is_text(at), is_numbers: first.is_numbers(at), ..Cells::default() })
+            (
+                at,
+                Cells {
+                    is_text: first.is_text(at),
+                    is_numbers: first.is_numbers(at),
+                    is_index: first.is_index(at),
+                    ..Cells::default()
+                },
+            )
         };
         Self { names: first.names().to_vec(), rows: 0, columns: columns.map(empty).collect() }
     }
@@ -69,6 +78,10 @@ impl Grid for Kept {
 
     fn is_text(&self, column: usize) -> bool {
         self.columns.get(&column).is_some_and(|cells| cells.is_text)
+    }
+
+    fn is_index(&self, column: usize) -> bool {
+        self.columns.get(&column).is_some_and(|cells| cells.is_index)
     }
 
     fn is_numbers(&self, column: usize) -> bool {

@@ -12,7 +12,7 @@ use crate::file_error;
 use crate::read::data::Opened;
 use crate::read::limits::Budget;
 use crate::read::packing::Packing;
-use crate::read::samples::Samples;
+
 use crate::read::source::{is_standard_input, is_stream, rest_of};
 use crate::read::whole::read_from;
 use crate::read::{Data, Expected, Options, Source, shown};
@@ -31,7 +31,6 @@ pub struct Parts<'a> {
     batches: Option<Batches<'a>>,
     /// The id column of the first part, once that is known.
     id: Option<Option<String>>,
-    rows: usize,
 }
 
 impl<'a> Parts<'a> {
@@ -70,7 +69,7 @@ impl<'a> Parts<'a> {
         }
         let whole =
             batches.is_none().then(|| read_from(path, stored, options, Some(expected))).transpose()?;
-        Ok(Self { path, options, expected, whole, batches, id: None, rows: 0 })
+        Ok(Self { path, options, expected, whole, batches, id: None })
     }
 
     /// Whether the first part is the only one.
@@ -80,9 +79,9 @@ impl<'a> Parts<'a> {
 
     fn part(&mut self) -> Result<Option<Data>> {
         let Some(batches) = &mut self.batches else { return Ok(self.whole.take()) };
-        let Some(grid) = batches.next()? else { return Ok(None) };
+        let Some(samples) = batches.next()? else { return Ok(None) };
         let opened = Opened {
-            samples: Samples::in_rows(grid),
+            samples,
             source: Source { name: shown(self.path), bytes: 0, blake3: String::new() },
             sheet: None,
             parsed: batches.parsed.clone(),
@@ -94,10 +93,10 @@ impl<'a> Parts<'a> {
             Expected { id: self.id.as_ref().map_or(self.expected.id, Option::as_deref), ..self.expected };
         let read = Data::new(opened, self.options, Some(expected), &mut Budget::new(self.options.max_memory));
         let mut data = read.map_err(|error| error.at(shown(self.path)))?;
-        let numbers = self.rows + 1..=self.rows + data.table.rows();
-        self.rows += data.table.rows();
+        // A later part may seem to have ids where the first had none.
         if self.id.get_or_insert_with(|| data.id.clone()).is_none() {
-            data.table = data.table.with_ids(numbers.map(|number| number.to_string()).collect())?;
+            data.table =
+                data.table.with_ids(data.row_numbers.iter().flatten().map(usize::to_string).collect())?;
         }
         Ok(Some(data))
     }

@@ -66,7 +66,7 @@ pub fn read_tall(path: &Path, options: &Options, chunk_rows: Option<usize>) -> R
 fn text_columns(path: &Path, options: &Options) -> Result<Vec<bool>> {
     let Some(mut batches) = open(path, options)? else { return Ok(Vec::new()) };
     let (mut totals, mut rows, mut at_first) = (Vec::<Tally>::new(), 0, Vec::new());
-    while let Some(grid) = batches.next()? {
+    while let Some(Samples { grid, .. }) = batches.next()? {
         let mut cells = vec![0.0; grid.rows() * grid.width()];
         grid.fill(&all(grid.rows()), &all(grid.width()), &mut cells);
         totals.resize(grid.width(), Tally::default());
@@ -98,16 +98,15 @@ fn attempt(
     let Some(mut batches) = open(path, options)? else { return Ok(None) };
     let Some(first) = batches.next()? else { return Ok(None) };
     let (limit, in_file) = (options.max_memory, |error: Error| error.at(shown(path)));
-    let (first, mut notes) = (Samples::in_rows(first), std::mem::take(&mut batches.notes));
+    let mut notes = std::mem::take(&mut batches.notes);
     let mut roles = Roles::resolve(&first, options, None, &mut notes).map_err(in_file)?;
     roles
         .features
         .iter_mut()
         .filter(|feature| is_text.get(feature.column) == Some(&true))
         .for_each(|feature| feature.kind = Kind::Text);
-    let table =
-        features::read(&*first.grid, &roles.features, &options.na, &mut Budget::new(limit), &mut notes)
-            .map_err(in_file)?;
+    let table = features::read(&*first.grid, &roles.features, options, &mut Budget::new(limit), &mut notes)
+        .map_err(in_file)?;
     for (feature, field) in roles.features.iter_mut().zip(table.fields()) {
         feature.kind = if field.is_text() { Kind::Text } else { Kind::NumbersSoFar };
     }
@@ -118,21 +117,25 @@ fn attempt(
         .map_err(|error| error.cure(message!("lower {}", Key::ChunkRows)))?;
 
     let (mut kept, mut spool) = (Kept::new(&*first.grid, roles.with_roles()), Writer::new(&table)?);
-    let mut batch = Some((first.grid, table));
-    while let Some((grid, table)) = batch.take() {
+    let mut row_numbers = (!options.conditions.is_empty()).then(Vec::new);
+    let mut batch = Some((first, table));
+    while let Some((Samples { grid, numbers, .. }, table)) = batch.take() {
+        if let Some(all) = &mut row_numbers {
+            all.extend(numbers.into_iter().flatten());
+        }
         kept.add(&*grid, roles.id);
         spool.add(&table)?;
         afford(kept.rows(), spool.level_bytes, limit).map_err(in_file)?;
         drop((grid, table));
-        if let Some(grid) = batches.next()? {
+        if let Some(samples) = batches.next()? {
             let table = features::read(
-                &*grid,
+                &*samples.grid,
                 &roles.features,
-                &options.na,
+                options,
                 &mut Budget::new(limit),
                 &mut Vec::new(),
             );
-            batch = Some((grid, table.map_err(in_file)?));
+            batch = Some((samples, table.map_err(in_file)?));
         }
     }
 
@@ -148,10 +151,15 @@ fn attempt(
         ))));
     }
     let rows = Table::from_rows(Vec::new(), kept.rows(), [])?.with_memory_limit(limit);
+    notes.append(&mut batches.notes);
     let remark = format!("worked in chunks of {}, with no shift report", counted(chunk_rows, "row"));
     notes.push(Note::guess(NoteKind::Remark, remark, Key::ChunkRows));
     let opened = Opened {
-        samples: Samples::in_rows(Box::new(kept)),
+        samples: Samples {
+            numbers: row_numbers,
+            left_out: batches.left_out,
+            ..Samples::in_rows(Box::new(kept))
+        },
         source: Source::of_long_file(path)?,
         sheet: None,
         parsed: batches.parsed,

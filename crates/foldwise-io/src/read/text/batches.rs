@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use bytes::Bytes;
-use foldwise::internal::Key;
+use foldwise::internal::{Key, Rules};
 use foldwise::{Error, ErrorKind, Result, message};
 
 use super::delimited::Delimited;
@@ -29,7 +29,7 @@ impl TextBatches {
     pub fn open(
         mut reader: Box<dyn BufRead + Send>,
         size: usize,
-        has_preamble: fn(&str) -> bool,
+        has_preamble: fn(&str, Rules) -> bool,
         file: &mut File<'_>,
     ) -> Result<Option<(Self, Delimited)>> {
         let block = block(&mut reader, size)?;
@@ -39,7 +39,7 @@ impl TextBatches {
             return Ok(None);
         }
         let text = encoding::decode(block, file)?;
-        if has_preamble(&text) {
+        if has_preamble(&text, file.rules) {
             return Ok(None);
         }
         let (delimiter, header) = start(&text, file)?;

@@ -42,6 +42,9 @@ impl Body<'_> {
 
     /// The header's cells.
     pub fn names(&self, header: &Header) -> Result<Vec<String>> {
+        if let Some(names) = &header.stacked {
+            return Ok(names.clone());
+        }
         if self.cells(&header.span).pass(MOST_COLUMNS + 1) > MOST_COLUMNS {
             return Err(Error::new(format!(
                 "the header is past the limit of {} columns",
@@ -91,7 +94,9 @@ impl Body<'_> {
         };
         let mut note = |what: &str, is_one: &dyn Fn(usize) -> bool| {
             if let Some(first) = (0..records.len()).find(|&at| is_one(at)) {
-                let count = counted((first..records.len()).filter(|&at| is_one(at)).count(), what);
+                let count = (first..records.len()).filter(|&at| is_one(at)).count();
+                file.left_out.empty += count;
+                let count = counted(count, what);
                 file.notes.push(Note::new(
                     NoteKind::LeftOut,
                     format!("left out {count}, from line {} on", self.line(records[first].start)),

@@ -56,7 +56,7 @@ impl Delimited {
             let guess = "took the first column as row names, since the header is one name short";
             file.notes.push(Note::new(NoteKind::Id, guess));
         }
-        let spelling = Spelling::new(file.found.decimal, &file.na);
+        let spelling = Spelling::new(file.found.decimal, &file.na, file.rules);
         let trusts_points = !spelling.has_decimal_comma();
         let widths = [names.len(), header.width];
         Ok(Self {
@@ -97,7 +97,8 @@ impl Delimited {
             &mut vec![String::new(); self.widths[0]],
         );
         self.positions.iter().zip(&self.names).for_each(|(&position, name)| names[position].clone_from(name));
-        let header = Header { span: 0..0, has_names: false, is_short: false, width: self.widths[1] };
+        let header =
+            Header { span: 0..0, has_names: false, is_short: false, width: self.widths[1], stacked: None };
         let records = body.records(&header, names, file)?;
         let late = |problem: &str, cure: Message| {
             Err(Error::new(format!("after line {before}, {problem}")).cure(cure))

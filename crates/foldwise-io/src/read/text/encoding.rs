@@ -43,11 +43,20 @@ pub(in crate::read) fn decode(mut content: Bytes, file: &mut File<'_>) -> Result
         );
     }
     if stated.is_none() && encoding != UTF_8 {
-        let guess = format!("read the text as {}", encoding.name());
+        let guess = match first_foreign_word(&text).filter(|_| encoding.is_ascii_compatible()) {
+            Some(word) => format!("read {} and the rest of the text as {}", quoted(word), encoding.name()),
+            None => format!("read the text as {}", encoding.name()),
+        };
         file.notes.push(Note::guess(NoteKind::Encoding, guess, Key::Encoding));
     }
     file.found.encoding = Some(encoding.name().to_owned());
     Ok(text)
+}
+
+/// The first word that is not ASCII, from which a reader can see whether the encoding was guessed right.
+fn first_foreign_word(text: &str) -> Option<&str> {
+    text.split(|letter: char| letter.is_ascii() && !letter.is_ascii_alphanumeric())
+        .find(|word| !word.is_ascii())
 }
 
 fn named(name: &str) -> Result<&'static Encoding> {

@@ -10,6 +10,7 @@ use foldwise::{Error, Result, message};
 use super::cells::Cells;
 use super::records::{Records, after, line_at, lines};
 use super::sample::{self, Line};
+use super::stacked::{self, Stacked};
 use crate::read::note::{Note, NoteKind};
 
 /// Where a table starts.
@@ -22,6 +23,8 @@ pub(super) struct Header {
     pub is_short: bool,
     /// The number of cells in most rows.
     pub width: usize,
+    /// The names that two rows give together, in place of those in `span`.
+    pub stacked: Option<Vec<String>>,
 }
 
 fn empty() -> Error {
@@ -57,13 +60,29 @@ impl Header {
         Self { has_names: false, is_short: false, ..self }
     }
 
-    /// Guesses the header from the lines at `start`.
-    pub fn find(text: &str, start: usize, delimiter: u8, notes: &mut Vec<Note>) -> Result<Self> {
+    /// Guesses the header from the lines at `start`. If it `may_stack`, it can be two rows.
+    pub fn find(
+        text: &str,
+        start: usize,
+        delimiter: u8,
+        may_stack: bool,
+        notes: &mut Vec<Note>,
+    ) -> Result<Self> {
         let (sample, lines) = (Sample { text, delimiter }, sample::lines(text, start, delimiter));
         let at = sample.position(&lines).ok_or_else(empty)?;
         let (line, rows) = (&lines[at], &lines[at + 1..]);
         let (header, number) = (sample.header(line, rows), line_at(text, line.span.start));
         let is_mostly_numbers = line.numbers >= line.words.max(1);
+        if may_stack
+            && !is_mostly_numbers
+            && let Some(Stacked { span, names }) =
+                (stacked::Lines { text, delimiter, lines: &lines }).header(at)
+        {
+            let first = line_at(text, span.start);
+            let guess = format!("took lines {first} and {} together as the header", first + 1);
+            notes.push(Note::guess(NoteKind::Header, guess, Key::HeaderRow));
+            return Ok(Self { span, is_short: false, stacked: Some(names), ..header });
+        }
         if line.is_comment || header.is_short || !is_mostly_numbers {
             if at > 0 {
                 let above =
@@ -105,7 +124,7 @@ impl Sample<'_> {
         let is_short = line.cells + 1 == width
             && rows.iter().any(|row| row.reach == width)
             && rows.iter().filter(|row| !row.is_comment).all(|row| seen.insert(self.cells(row).next()));
-        Header { span: line.span.clone(), has_names: true, is_short, width }
+        Header { span: line.span.clone(), has_names: true, is_short, width, stacked: None }
     }
 
     /// Which line names the columns: the first that is as wide as the rows, and mostly filled.

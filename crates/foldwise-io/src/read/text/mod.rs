@@ -10,16 +10,18 @@ pub(super) mod encoding;
 mod header;
 mod records;
 mod sample;
-mod totals;
+mod stacked;
+mod summary;
 
 use bytestring::ByteString;
 use foldwise::Result;
+use foldwise::internal::Correction;
 
 pub(super) use self::batches::TextBatches;
 pub(super) use self::delimited::Delimited;
 use self::header::Header;
 pub(super) use self::records::{line_at, lines};
-pub(super) use self::totals::{ends_in_totals, without_totals};
+pub(super) use self::summary::{likely_summary, without_summary};
 use super::file::File;
 
 /// The table in a text file, wherever it starts.
@@ -37,9 +39,11 @@ fn start(text: &str, file: &mut File<'_>) -> Result<(u8, Header)> {
     let header = match row {
         Some(offset) => Header::at(text, offset, delimiter)?,
         None if file.given.header_row == Some(0) => {
-            Header::find(text, start, delimiter, &mut Vec::new())?.absent()
+            Header::find(text, start, delimiter, false, &mut Vec::new())?.absent()
         }
-        None => Header::find(text, start, delimiter, &mut file.notes)?,
+        None => {
+            Header::find(text, start, delimiter, file.rules.has(Correction::Spreadsheets), &mut file.notes)?
+        }
     };
     Ok((delimiter, header))
 }

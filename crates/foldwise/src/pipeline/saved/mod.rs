@@ -20,12 +20,11 @@ use crate::kernel::vector::are_positions;
 use crate::learned::Learned;
 use crate::model::MODELS;
 use crate::names::matching;
+use crate::rules::{FORMAT, Rules};
 use crate::shift::Reference;
 use crate::step::STEPS;
 use crate::table::{Classes, Columns, Field, Table, TargetKind};
 use crate::{Error, Result};
-
-const FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -132,7 +131,7 @@ impl Fitted {
     fn document(&self) -> Result<Document> {
         let features = &self.chain.input;
         Ok(Document {
-            format: FORMAT,
+            format: self.rules.format(),
             provenance: Provenance {
                 version: crate::VERSION.to_owned(),
                 rows: self.rows,
@@ -212,7 +211,7 @@ fn rebuild(steps: Vec<SavedStep>, chain: &mut Chain) -> Result<Table> {
 
 impl Document {
     fn rebuild(self) -> Result<Fitted> {
-        ensure(self.format == FORMAT, "its format number is wrong")?;
+        let rules = Rules::of_format(self.format).ok_or_else(|| Error::new("its format number is wrong"))?;
         ensure(are_positions(&self.text, self.features.len()), "its text columns do not fit its features")?;
         let field = |(column, name): (usize, Arc<str>)| match self.text.binary_search(&column) {
             Ok(_) => Field::text(name, Vec::new()),
@@ -231,6 +230,7 @@ impl Document {
         let mut fitted =
             Fitted::new(chain, self.shift_after, table.columns().clone(), head, self.provenance.rows);
         (fitted.tuning, fitted.shift, fitted.seen) = (self.tuning, self.shift, self.seen);
+        fitted.rules = rules;
         Ok(fitted.with_source(self.provenance.source))
     }
 }

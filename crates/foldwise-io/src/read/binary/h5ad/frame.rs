@@ -4,7 +4,7 @@
 //! In 0.7 it became a group, with levels in `__categories/NAME`. Since 0.8 a categorical or
 //! nullable column is a group of its own.
 
-use foldwise::internal::words::{quoted, thousands};
+use foldwise::internal::words::{quoted, suggest, thousands};
 use foldwise::{Column, Error, Result};
 use hdf5_pure::{AttrValue, Group};
 
@@ -63,6 +63,24 @@ impl Frame {
                 Err(Error::new("its index cannot be read").cure("write the file again with a recent anndata"))
             }
         }
+    }
+
+    /// The column of text that has this name.
+    pub fn texts(&self, name: &str, budget: &mut Budget) -> Result<Vec<String>> {
+        let mut known = Vec::new();
+        for (other, column) in self.columns(budget, &mut Vec::new())? {
+            match column {
+                Column::Text(texts) if other == name => return Ok(texts),
+                Column::Text(_) => known.push(other),
+                _ => {}
+            }
+        }
+        let cure = if known.is_empty() {
+            "it has none, so leave the option out".to_owned()
+        } else {
+            suggest(name, known.iter().map(String::as_str))
+        };
+        Err(Error::new(format!("there is no column of text {}", quoted(name))).cure(cure))
     }
 
     /// Every column but the index.

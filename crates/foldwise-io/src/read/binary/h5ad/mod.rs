@@ -11,7 +11,7 @@ use hdf5_pure::Group;
 
 use self::frame::Frame;
 use super::damage::damaged;
-use super::{Matrix, hdf5};
+use super::{FeatureId, Matrix, hdf5};
 use crate::read::limits::Budget;
 use crate::read::note::{Note, NoteKind};
 
@@ -26,6 +26,7 @@ struct Layer {
 pub(super) fn decode(
     content: &Bytes,
     wanted: Option<&str>,
+    feature_id: FeatureId<'_>,
     budget: &mut Budget,
     notes: &mut Vec<Note>,
 ) -> Result<Matrix> {
@@ -39,7 +40,13 @@ pub(super) fn decode(
     let mut matrix = matrix::read(&root, &layer.path, budget).map_err(within(&layer.path))?;
 
     let features = Frame::open(&root, layer.features, matrix.columns, budget);
-    let names = features.and_then(|features| features.index(budget));
+    let names = features.and_then(|features| match feature_id.given {
+        Some(name) => features.texts(name, budget).map_err(|error| error.at(Key::FeatureId)),
+        None => match feature_id.usual.and_then(|name| features.texts(name, budget).ok()) {
+            Some(names) => Ok(names),
+            None => features.index(budget),
+        },
+    });
     matrix.column_names = Some(names.map_err(within(layer.features))?);
 
     let samples = Frame::open(&root, "obs", matrix.rows, budget).map_err(within("obs"))?;

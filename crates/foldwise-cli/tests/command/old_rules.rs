@@ -1,0 +1,42 @@
+//! What the first release saved reads its inputs by that release's rules. It wrote `tests/old_rules`.
+
+use foldwise::Fitted;
+
+use crate::harness::*;
+
+fn saved(name: &str) -> String {
+    root().join("crates/foldwise-cli/tests/old_rules").join(name).display().to_string()
+}
+
+#[test]
+fn a_run_that_a_correction_would_change_verifies_and_says_so() {
+    let desk = Desk::with_fault("na-class");
+    let audit = desk.run(&format!("verify '{}' --data data.csv --json", saved("na-class"))).json();
+    assert_eq!(audit["passed"], true);
+    assert!(audit["notes"].to_string().contains("has since been corrected"), "{audit}");
+}
+
+#[test]
+fn a_join_that_is_now_refused_verifies_too() {
+    let desk = Desk::with_fault("row-numbers");
+    let screen = desk
+        .run(&format!("verify '{}' --data counts.csv --samples sheet.csv --json", saved("row-numbers")))
+        .json();
+    assert!(screen["notes"].to_string().contains("refuses the table"), "{screen}");
+}
+
+#[test]
+fn a_run_that_no_correction_touches_gets_no_note() {
+    let run = root().join("tests/formats/1/run");
+    assert!(!Desk::new().run(&format!("verify '{}' --json", run.display())).stdout.contains("corrected"));
+}
+
+#[test]
+fn a_model_keeps_its_levels_and_its_format() {
+    let desk = Desk::new();
+    desk.write("new.csv", "id,dose\na,2.0\nb,1.0\n");
+    let output = desk.run(&format!("transform '{}' new.csv", saved("levels.json")));
+    assert_eq!(output.stdout, "id,dose=1.0,dose=2.0\na,0,1\nb,1,0\n");
+    let fitted = Fitted::from_json(&std::fs::read_to_string(saved("levels.json")).unwrap()).unwrap();
+    assert!(fitted.to_json().unwrap().starts_with(r#"{"format":1,"#));
+}

@@ -1,0 +1,31 @@
+//! The rows of an input that a result does not cover.
+
+use serde::{Deserialize, Serialize};
+
+/// How many rows were left out, for each reason. A row is counted once.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// Rows with no cell filled in, and comment lines among the rows.
+    pub empty: usize,
+    /// Rows of totals, means and the like.
+    pub summary: usize,
+    /// Rows that fail a condition on the rows to keep.
+    pub filtered: usize,
+    /// Samples with no row in the sample sheet.
+    pub unmatched: usize,
+    /// Rows with no value for the target.
+    pub missing_target: usize,
+}
+
+impl LeftOut {
+    /// All of them.
+    pub fn total(&self) -> usize {
+        self.empty + self.summary + self.filtered + self.unmatched + self.missing_target
+    }
+
+    pub(crate) fn is_none(&self) -> bool {
+        self.total() == 0
+    }
+}

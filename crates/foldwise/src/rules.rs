@@ -1,0 +1,78 @@
+//! The rules that a saved format selects.
+//!
+//! A model must predict as it did when it was saved, and a run must go on verifying. So when a correction
+//! changes a result, the old rule is kept behind [`Rules::has`], and nowhere else.
+
+/// The format in which models and runs are saved.
+pub const FORMAT: u64 = 2;
+
+/// The rules of one format. The default is today's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Rules {
+    format: u64,
+}
+
+/// A change to a rule that can change a result. Each comment gives the old rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Correction {
+    /// The first of two sheet columns that matched was used, fewer spellings of an id were matched, and a
+    /// person in a PLINK file was known by `IID` alone.
+    Joins,
+    /// `NA` in a target of text was a class, and some formats' own markers of a missing cell were values.
+    MissingMarkers,
+    /// Only a last row of totals was left out. Means, and the counters of HTSeq and STAR, were data.
+    SummaryRows,
+    /// A GEO characteristic could take its value from the other channel, or be lost to a cell of free text.
+    GeoCharacteristics,
+    /// Merged cells were empty but for the first, and a header was always one row, so units were data.
+    Spreadsheets,
+    /// A level or an id kept the spelling of its route, such as `3.0`. A marker missed its float32 twin, and
+    /// a duration was days in a workbook and text in CSV.
+    Values,
+    /// A pandas index of numbers was a feature, and UUIDs and unannotated strings were left out.
+    TypedColumns,
+    /// Where the first column of a matrix was a sample, features were numbered though a column named them.
+    FeatureNames,
+    /// An ARFF file was read as plain text.
+    Arff,
+}
+
+impl Correction {
+    /// The first format that has it.
+    fn since(self) -> u64 {
+        match self {
+            Self::Joins
+            | Self::MissingMarkers
+            | Self::SummaryRows
+            | Self::GeoCharacteristics
+            | Self::Spreadsheets
+            | Self::Values
+            | Self::TypedColumns
+            | Self::FeatureNames
+            | Self::Arff => 2,
+        }
+    }
+}
+
+impl Rules {
+    /// The rules of a saved format, if this version knows it.
+    pub fn of_format(format: u64) -> Option<Self> {
+        (1..=FORMAT).contains(&format).then_some(Self { format })
+    }
+
+    /// The format that selects them.
+    pub fn format(self) -> u64 {
+        self.format
+    }
+
+    /// Whether this correction applies.
+    pub fn has(self, correction: Correction) -> bool {
+        self.format >= correction.since()
+    }
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self { format: FORMAT }
+    }
+}
