@@ -22,12 +22,13 @@ impl Fitted {
         design: &Design,
         metric: Option<Metric>,
     ) -> Result<Summary> {
-        if truth.classes() != self.classes() || predicted.output.rows() != table.rows() {
+        let kind = &self.head()?.kind;
+        if truth.kind() != kind || predicted.output.rows() != table.rows() {
             return Err(Error::new("the outcomes or predictions are not those of this model and table")
                 .cure("build the outcomes with `Outcome::among`, from the model's classes"));
         }
         design.check(table.rows())?;
-        let kind = &self.head()?.kind;
+
         let gives = predicted.output.gives;
         let metric = metric.unwrap_or(Metric::usual(kind)).checked(Key::Metric, kind, gives)?;
         let (rows, missing) = rows_with_outcome(table, truth)?;
