@@ -29,7 +29,9 @@ def as_series(values: Any) -> pd.Series:
     if library == "pyarrow":
         return values.to_pandas()
     if library == "polars":
-        return pd.Series(values.to_numpy(), name=values.name or None)
+        column = pd.Series(values.to_numpy(), name=values.name or None)
+        # NumPy has no zones, so polars gives the time in UTC and drops the zone.
+        return column.dt.tz_localize("UTC") if getattr(values.dtype, "time_zone", None) else column
     if isinstance(values, list | tuple | pd.Categorical | pd.Index | pd.api.extensions.ExtensionArray):
         return pd.Series(values)
     array = np.asarray(values)

@@ -127,7 +127,7 @@ class Partitions:
         self.roles = pd.concat(pieces).assign(**{_STAND_IN: 0.0})
         if all(piece.index.equals(pd.RangeIndex(len(piece))) for piece in pieces):
             # Each partition numbers its own rows, as those of a CSV do.
-            index = pd.RangeIndex(len(self.roles)) + (0 if self.has_names else 1)
+            index = pd.RangeIndex(len(self.roles), name=self.roles.index.name) + (0 if self.has_names else 1)
             roles = {role: self._reindexed(given, index) for role, given in roles.items()}
             self.roles = self.roles.set_axis(index)
         categorical = [

@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from foldwise import _native
 from foldwise._abilities import abilities, implied_task
-from foldwise._columns import Array, Floats, label_type, typed
+from foldwise._columns import Array, Floats, code, label_type, typed
 from foldwise._errors import FoldwiseError, warn
 from foldwise._results import parameter_table
 from foldwise._study import Study
@@ -151,6 +151,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _new(self, X: Any, names: list[str]) -> tuple[Table, _native.Frame]:
         """Columns are matched by name, or if either side has no names, by position."""
+        if self._fitted.ignores_polars_zones() and hasattr(X, "get_columns"):
+            X = type(X)([_without_zone(column) for column in X.get_columns()])
         try:
             table = take(X, self._fitted.settings()[1] if names == self._fitted.inputs() else None)
         except (FoldwiseError, TypeError):
@@ -165,7 +167,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                     "give them all, or name the columns",
                 )
             table.names = names
-        return table, table.frame({})
+        levels = table.index_levels(names.__contains__)
+        return table, table.frame({name: code(column, name) for name, column in levels.items()})
 
     def _predict(self, X: Any) -> Floats:
         check_is_fitted(self)
@@ -304,6 +307,11 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         elif self._has_model() and self._task() == "regression":
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
+
+
+def _without_zone(column: Any) -> Any:
+    is_zoned = getattr(column.dtype, "time_zone", None) is not None
+    return column.dt.convert_time_zone("UTC").dt.replace_time_zone(None) if is_zoned else column
 
 
 def load(path: str | PathLike[str]) -> Pipeline:

@@ -85,7 +85,7 @@ class Prepared:
         rows = [np.asarray(side, dtype=np.intp) for side in (training, held_out)]
         rows = rows if isinstance(study.rows, slice) else [study.rows[side] for side in rows]
         first, second = (study.like(table, side) for table, side in zip(tables, rows, strict=True))
-        return Fold(repeat, typed([name]).tolist()[0], first, second, *rows)
+        return Fold(repeat, typed([name]).tolist()[0], first, second, *map(study.given_rows, rows))
 
     def __iter__(self) -> Iterator[Fold]:
         return (self[position] for position in range(len(self)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -28,6 +29,9 @@ class Roles:
             for name, column in self.table.sheet.items():
                 with suppress(FoldwiseError, TypeError):  # It holds neither numbers nor text.
                     self._add_field(str(name), column)
+        if self.table is not None:
+            for name, column in self.table.index_levels(lambda name: _is_named(name, options)).items():
+                self._add_field(name, column)
         for role in ("target", "group", "fold_column", "time", "id"):
             options[role] = self._role(options.get(role), role.partition("_")[0])
         first = (
@@ -116,6 +120,7 @@ class Roles:
         if (
             isinstance(values, pd.Series)
             and table.ids is not None
+            and table.kind != "pyarrow"
             and not values.index.to_flat_index().equals(table.ids)
         ):
             raise FoldwiseError(
@@ -158,6 +163,14 @@ class Roles:
         if self.table is not None and self.table.names and self.has_id_column(options):
             names.append(self.table.names[0])
         return [name for name in names if name is not None and name not in self.fields]
+
+
+def _is_named(column: str, options: dict[str, Any]) -> bool:
+    """Whether an option may name this column. The engine settles whether it does."""
+    naming = ("target", "group", "fold_column", "holdout", "time", "id", "batch", "features", "where")
+    given = [options.get(option) for option in naming]
+    texts = [text for each in given for text in (each if isinstance(each, list | tuple) else [each])]
+    return any(isinstance(text, str) and column in re.split(r"\s*[,=<>!]+\s*", text) for text in texts)
 
 
 def _are_equal(ours: pd.Series, theirs: pd.Series) -> bool:

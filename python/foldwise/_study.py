@@ -55,6 +55,8 @@ class Study:
             options["folds"] = folds
         elif not is_splitter:
             options["fold_column"] = _either("folds", folds, options.get("fold_column"))
+        if options.get("where") is not None and (is_splitter or is_dask(X)):
+            raise FoldwiseError("where= cannot be used with a splitter or a Dask table", "filter X itself")
         self.partitions = Partitions(X, options, client) if streams and is_dask(X) else None
         if self.partitions is not None:
             X, options = self.partitions.roles, self.partitions.options
@@ -73,7 +75,6 @@ class Study:
             options["data"] = _absolute(X)
             frame = None
         else:
-            self._refuse_file_options(options)
             frame = self.table.parts(self.roles.fields, with_ids=not self.roles.has_id_column(options))
         self.recipe = Recipe(study_options(options), frame, splits, thread_count(options.get("threads")))
         described = self.partitions and self.partitions.described(self.roles.own_columns(options))
@@ -126,30 +127,6 @@ class Study:
             y = y.fillna(y.dropna().mode().iloc[0]).infer_objects() if y.notna().any() else None
         return _splits.draw(splitter, len(self.table.cells), X, y, groups)
 
-    @staticmethod
-    def _refuse_file_options(options: dict[str, Any]) -> None:
-        for name in (
-            "samples",
-            "samples_in",
-            "where",
-            "id_pattern",
-            "feature_id",
-            "sheet",
-            "layer",
-            "delimiter",
-            "decimal",
-            "encoding",
-            "header_row",
-            "samples_sheet",
-            "samples_delimiter",
-            "samples_header_row",
-            "chunk_rows",
-        ):
-            if options.get(name) is not None:
-                raise FoldwiseError(
-                    f"{name} is for a table in a file", "leave it out, or give the file's path as X"
-                )
-
     def _note_whole_numbers(self) -> None:
         if self.outcome is None or self.outcome[1] is not None:
             return
@@ -169,7 +146,16 @@ class Study:
         if (column := self.roles.column(self.target)) is None:
             return typed(names)
         _, first_rows = np.unique(self.outcome[0], return_index=True)
-        return np.asarray(pd.Series(list(column.iloc[first_rows[: len(names)]])))
+        return np.asarray(pd.Series(list(column.iloc[self.given_rows(first_rows[: len(names)])])))
+
+    @cached_property
+    def _kept(self) -> Array | None:
+        kept = self.native.kept_rows()
+        return None if kept is None else np.array(kept, dtype=np.intp)
+
+    def given_rows(self, rows: Any) -> Any:
+        """Where some of the engine's rows lie in the user's table, of which `where` may have left some out."""
+        return rows if self._kept is None else self._kept[rows]
 
     @cached_property
     def rows(self) -> Any:
@@ -182,17 +168,19 @@ class Study:
         """Each row's id as the user gave it, or else its number from 1."""
         name, texts = self.native.ids()
         if (column := self.roles.column(name)) is not None:
-            return pd.Index(column)
+            return pd.Index(column)[self.given_rows(slice(None))]
         if self.table is not None and self.table.ids is not None:
-            return self.table.ids
+            return self.table.ids[self.given_rows(slice(None))]
         return pd.Index(typed(texts), name=name or None)
 
     def labels(self, outcomes: Floats) -> Array:
         return outcomes if self.classes is None else self.classes[outcomes.astype(np.intp)]
 
     def like(self, written: _native._Written, rows: Any) -> Any:
-        """The engine's output for some of the user's rows, as the kind of table that was given."""
-        return to_pandas(written, self.ids[rows]) if self.table is None else self.table.like(written, rows)
+        """The engine's output for some of its rows, as the kind of table that was given."""
+        if self.table is None:
+            return to_pandas(written, self.ids[rows])
+        return self.table.like(written, self.given_rows(rows))
 
     @property
     def has_names(self) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import IOBase
 from os import PathLike
@@ -28,10 +29,23 @@ class Table:
     levels: dict[int, list[str]] = field(default_factory=dict)
     ids: pd.Index | None = None
     sheet: pd.DataFrame | None = None
+    #: A pandas index, which an Arrow table may carry too. Its first level is the engine's id.
+    index: pd.Index | None = None
+
+    def index_levels(self, is_wanted: Callable[[str], bool]) -> dict[str, pd.Series]:
+        """Those levels of the index that are wanted by name, unless a column has that name."""
+        if self.index is None:
+            return {}
+        return {
+            str(name): pd.Series(self.index.get_level_values(at))
+            for at, name in enumerate(self.index.names)
+            if name is not None and is_wanted(str(name)) and str(name) not in (self.names or ())
+        }
 
     def parts(self, fields: dict[str, Coded], with_ids: bool = True) -> tuple[Any, ...]:
         """The arguments of its frame, which unlike the frame can be pickled."""
-        ids = self.ids.astype(str).tolist() if with_ids and self.ids is not None else None
+        first_level = self.ids if self.index is None else self.index.get_level_values(0)
+        ids = first_level.astype(str).tolist() if with_ids and first_level is not None else None
         return self.cells, self.names, self.levels, ids, [(name, *each) for name, each in fields.items()]
 
     def frame(self, fields: dict[str, Coded], with_ids: bool = True) -> _native.Frame:
@@ -116,7 +130,7 @@ def take(given: Any, layer: str | None = None) -> Table:
     if "polars" in libraries and hasattr(given, "get_columns"):
         return _from_columns(given, "polars", given.columns, given.get_columns())
     if "pyarrow" in libraries and hasattr(given, "column_names"):
-        return _from_columns(given, "pyarrow", given.column_names, given.columns)
+        return _from_arrow(given)
     if sparse.issparse(given):
         return Table(given, "sparse", _numbers(given))
     array = (
@@ -162,9 +176,32 @@ def _from_pandas(given: pd.DataFrame) -> Table:
     names = [str(name) for name in given.columns]
     ids = given.index.to_flat_index()
     if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(given.dtypes)):
-        return Table(given, "pandas", _numbers(given.to_numpy()), names, ids=ids)
+        return Table(given, "pandas", _numbers(given.to_numpy()), names, ids=ids, index=given.index)
     table = _from_columns(given, "pandas", names, [column for _, column in given.items()])
-    table.ids = ids
+    table.ids, table.index = ids, given.index
+    return table
+
+
+def _from_arrow(given: Any) -> Table:
+    """A table that was made from a DataFrame holds its index as columns, or describes it if it is a range."""
+    described = (given.schema.pandas_metadata or {}).get("index_columns", [])
+    levels = [level for level in described if level in given.column_names]
+    columns = [
+        (name, cells)
+        for name, cells in zip(given.column_names, given.columns, strict=True)
+        if name not in levels
+    ]
+    table = _from_columns(given, "pyarrow", [name for name, _ in columns], [cells for _, cells in columns])
+    if levels:
+        table.index = pd.MultiIndex.from_arrays(
+            [as_series(given.column(name)) for name in levels], names=levels
+        )
+    elif described and isinstance(span := described[0], dict) and span["name"] is not None:
+        index = pd.RangeIndex(span["start"], span["stop"], span["step"], name=span["name"])
+        table.index = index if len(index) == given.num_rows else None
+    if table.index is not None:
+        ids = table.index.to_flat_index() if table.index.nlevels > 1 else table.index.get_level_values(0)
+        table.ids = ids.rename(None) if ids.name == "__index_level_0__" else ids
     return table
 
 

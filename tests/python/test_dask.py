@@ -162,3 +162,11 @@ def test_an_array_of_sparse_chunks_is_its_dense_twin(client):
     assert_same_bits(
         foldwise.cv(dense.map_blocks(sparse.csr_matrix), y, **options), foldwise.cv(dense, y, **options)
     )
+
+
+def test_a_named_index_is_the_id_in_one_partition_too(client):
+    table = simulated(60)[["a", "b", "y"]].rename_axis("patient")
+    table.insert(0, "id", np.arange(60) % 7)
+    ours = foldwise.cv(dd.from_pandas(table, npartitions=1), "y", model="linear", repeats=1)
+    assert ours.summary["features"] == 3
+    assert sorted(ours.predictions.id) == list(range(60))

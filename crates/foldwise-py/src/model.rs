@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use foldwise::internal::Correction;
 use foldwise::{Classes, Field, Result, Warning};
 use foldwise_io::export::{self, Query};
 use foldwise_io::read::Data;
@@ -107,6 +108,11 @@ impl Model {
             self.0.fitted().classes().map(Classes::threshold),
             origin(&self.0).na.clone(),
         )
+    }
+
+    /// Whether it was fitted when a polars timestamp lost its zone on the way in.
+    fn ignores_polars_zones(&self) -> bool {
+        !origin(&self.0).rules.has(Correction::Values)
     }
 
     fn has_probabilities(&self) -> bool {

@@ -133,6 +133,11 @@ impl Study {
         to_json(&self.data(py)?.warnings).map_err(|error| raise(py, error))
     }
 
+    /// The positions of the rows that `where` keeps of a table in memory, if it has any condition.
+    fn kept_rows(&self, py: Python<'_>) -> PyResult<Option<Vec<usize>>> {
+        work(py, self.threads, |_| self.analysis.kept_rows())
+    }
+
     /// The features.
     fn table(&self, py: Python<'_>) -> PyResult<Written> {
         work(py, self.threads, |_| Written::new(&self.analysis.table()?))

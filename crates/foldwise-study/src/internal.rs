@@ -66,6 +66,9 @@ pub trait AnalysisExt: Sized {
     /// The table as it was read. Unless it must be `whole`, its features may be in chunks.
     fn data(&self, whole: bool) -> Result<Arc<Data>>;
 
+    /// The positions of the rows that `where` keeps of a table in memory, if it has any condition.
+    fn kept_rows(&self) -> Result<Option<Vec<usize>>>;
+
     /// The most shares that a cross-validation is worth cutting into, for other processes to work out.
     fn most_shares(&self) -> Result<usize>;
 
@@ -99,6 +102,11 @@ impl AnalysisExt for Analysis {
 
     fn data(&self, whole: bool) -> Result<Arc<Data>> {
         Ok(self.load(if whole { Layout::Whole } else { Layout::WholeOrChunks })?.data)
+    }
+
+    fn kept_rows(&self) -> Result<Option<Vec<usize>>> {
+        let filtered = self.memory.as_ref().filter(|_| !self.config.conditions.is_empty());
+        filtered.map(|memory| memory.kept_rows(&self.config.reading(self.memory_limit))).transpose()
     }
 
     fn most_shares(&self) -> Result<usize> {

@@ -4,13 +4,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldwise::internal::{Spelling, Worded, coded_design};
+use foldwise::internal::{DEFAULT_INNER_FOLDS, Spelling, Worded, coded_design};
 use foldwise::{Design, DesignKind, DesignSummary, Error, LeftOut, Metric, Result, Table, Task, Warning};
 use foldwise_io::read::Data;
 use foldwise_io::run;
 use foldwise_report::Input;
 
-use crate::config::{DEFAULT_INNER_FOLDS, DEFAULT_SEED, Folds, StudyConfig};
+use crate::config::{DEFAULT_SEED, Folds, StudyConfig};
 
 /// The options and the table behind a result. Cloning copies neither.
 #[derive(Clone)]
@@ -118,37 +118,12 @@ impl Loaded {
                 id: Some(copy.id.clone()),
                 categorical: copy.categorical.clone(),
                 features: copy.features.clone(),
-                ..for_copy(resolved)
+                ..resolved.for_copy()?
             };
         }
         toml::to_string(&resolved).map_err(|error| {
             Error::new(format!("cannot record the study: {error}")).cure("give the table a UTF-8 path")
         })
-    }
-}
-
-/// Without the options that a copy of the table has used up: it is joined, parsed and cut to its features.
-/// The markers of a missing cell stay, since a model that is fitted from it needs them for new data.
-fn for_copy(config: StudyConfig) -> StudyConfig {
-    StudyConfig {
-        drop: Vec::new(),
-
-        samples: None,
-        samples_in: None,
-        id_pattern: None,
-        feature_id: None,
-        conditions: Vec::new(),
-        sheet: None,
-        layer: None,
-        delimiter: None,
-        decimal: None,
-        encoding: None,
-        header_row: None,
-        date_order: None,
-        samples_sheet: None,
-        samples_delimiter: None,
-        samples_header_row: None,
-        ..config
     }
 }
 

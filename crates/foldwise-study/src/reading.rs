@@ -32,6 +32,7 @@ pub(crate) fn read_table(
     let options =
         read::Options { covariates, annotations: !config.no_checks, rules, ..config.reading(limit) };
     if let Some(memory) = memory {
+        config.check_for_memory()?;
         return memory.read(&options, None, matches!(layout, Layout::WholeToCopy));
     }
     match layout {

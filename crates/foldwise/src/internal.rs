@@ -14,6 +14,7 @@ pub use crate::model::{Estimator, Predict};
 pub use crate::pipeline::Abilities;
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
+pub use crate::split::DEFAULT_INNER_FOLDS;
 pub use crate::table::Labels;
 pub use crate::validate::compare;
 

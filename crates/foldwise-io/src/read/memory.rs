@@ -33,23 +33,8 @@ pub struct Memory {
 impl Memory {
     /// Reads it as [`super::read`] does a file. With `copy`, the result can be saved in a run folder.
     pub fn read(&self, options: &Options, expected: Option<Expected<'_>>, copy: bool) -> Result<Data> {
-        if self.rows == 0 || self.names.is_empty() {
-            return Err(Error::new("the table has no rows or no columns").cure("give at least one of each"));
-        }
-        let (spelling, tidied) =
-            (Spelling::new(None, &options.na, options.rules), |text: &String| tidy(text).into_owned());
-        let grid = Borrowed {
-            names: self.names.iter().map(tidied).collect(),
-            memory: self.clone(),
-            spelling: spelling.clone(),
-        };
-        let samples = Samples {
-            ids: self.ids.as_ref().map(|ids| ids.iter().map(tidied).collect()),
-            ..Samples::in_rows(Box::new(grid))
-        };
-        let samples = samples.with_fields(Box::new(Columns::typed(self.fields.to_vec(), spelling)));
         let mut notes = Vec::new();
-        let samples = filter::apply(samples, options, &mut notes)?;
+        let samples = filter::apply(self.samples(options)?, options, &mut notes)?;
         filter::report(samples.grid.rows(), samples.left_out.filtered, options, &mut notes)?;
         let opened = Opened {
             samples,
@@ -61,6 +46,24 @@ impl Memory {
             warnings: Vec::new(),
         };
         Data::new(opened, options, expected, &mut Budget::new(options.max_memory))
+    }
+
+    /// The positions of the rows that meet the conditions, and so are those that [`Self::read`] gives.
+    pub fn kept_rows(&self, options: &Options) -> Result<Vec<usize>> {
+        let kept = filter::Kept::new(&self.samples(options)?, None, options, &mut Vec::new())?;
+        Ok((0..self.rows).filter(|&row| kept.data[row]).collect())
+    }
+
+    fn samples(&self, options: &Options) -> Result<Samples> {
+        if self.rows == 0 || self.names.is_empty() {
+            return Err(Error::new("the table has no rows or no columns").cure("give at least one of each"));
+        }
+        let spelling = Spelling::new(None, &options.na, options.rules);
+        let tidied = |texts: &[String]| texts.iter().map(|text| tidy(text).into_owned()).collect::<Vec<_>>();
+        let grid = Borrowed { names: tidied(&self.names), memory: self.clone(), spelling: spelling.clone() };
+        let samples =
+            Samples { ids: self.ids.as_ref().map(|ids| tidied(ids)), ..Samples::in_rows(Box::new(grid)) };
+        Ok(samples.with_fields(Box::new(Columns::typed(self.fields.to_vec(), spelling))))
     }
 }
 
@@ -112,7 +115,8 @@ impl Grid for Borrowed {
     }
 
     fn is_text(&self, column: usize) -> bool {
-        self.memory.levels.get(&column).is_some_and(|levels| !self.spelling.explains_text(levels))
+        let are_numbers = |levels| self.spelling.explains_text(levels) || self.spelling.are_durations(levels);
+        self.memory.levels.get(&column).is_some_and(|levels| !are_numbers(levels))
     }
 
     fn is_numbers(&self, column: usize) -> bool {

@@ -1,6 +1,7 @@
 //! The description of a study, which every face fills in.
 
 mod file;
+mod of_files;
 mod options;
 mod overlay;
 mod resolve;
@@ -8,5 +9,5 @@ mod values;
 
 pub use self::file::ConfigFile;
 pub use self::options::StudyConfig;
-pub(crate) use self::resolve::{DEFAULT_INNER_FOLDS, DEFAULT_SEED};
+pub(crate) use self::resolve::DEFAULT_SEED;
 pub use self::values::{Folds, parse_size, parse_threads};

@@ -10,7 +10,6 @@ use super::options::StudyConfig;
 use crate::memory::default_memory;
 
 pub(crate) const DEFAULT_SEED: u64 = 0;
-pub(crate) const DEFAULT_INNER_FOLDS: usize = 5;
 
 impl StudyConfig {
     pub(crate) fn path(&self) -> Result<&Path> {

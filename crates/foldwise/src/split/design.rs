@@ -10,6 +10,8 @@ use crate::table::Labels;
 use crate::words::{counted, thousands};
 use crate::{Error, Result};
 
+/// The number of inner folds, unless another is given.
+pub const DEFAULT_INNER_FOLDS: usize = 5;
 const MOST_REPEATS: usize = 10_000;
 
 /// How rows are divided into training and held-out rows. The default is five stratified folds.
@@ -78,7 +80,7 @@ impl Design {
             annotations: Arc::default(),
             gap: 0,
             seed: 0,
-            inner_folds: 5,
+            inner_folds: DEFAULT_INNER_FOLDS,
         }
     }
 

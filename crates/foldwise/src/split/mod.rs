@@ -11,7 +11,7 @@ mod rows;
 mod stratify;
 mod time;
 
-pub use design::{Design, DesignKind};
+pub use design::{DEFAULT_INNER_FOLDS, Design, DesignKind};
 pub(crate) use folds::{FitId, FoldId, FoldRows, Splits};
 pub use given::Given;
 pub(crate) use groups::Groups;

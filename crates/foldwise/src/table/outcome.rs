@@ -37,7 +37,7 @@ impl Outcome {
                 format!("has a single class, {}", quoted(only))
             });
             return Err(Error::new(format!("the target {found}")).cure(message!(
-                "choose a {} with at least two classes, or add rows of another class",
+                "give {} a column with at least two classes, or add rows of another class",
                 Key::Target
             )));
         }

@@ -181,7 +181,7 @@ pub(super) fn rows_with_outcome(table: &Table, outcome: &Outcome) -> Result<(Vec
 fn check(spec: &Spec, kind: Option<&TargetKind>, threshold: Threshold) -> Result<()> {
     if !spec.has_model() {
         let needs = match spec.target_steps() {
-            Some(_) => message!("{} need a model", Key::TargetSteps),
+            Some(_) => message!("{} needs a model", Key::TargetSteps),
             None if spec.is_tuned() => "choosing between steps needs a model to judge them by".into(),
             None => return Ok(()),
         };
@@ -205,7 +205,7 @@ fn check(spec: &Spec, kind: Option<&TargetKind>, threshold: Threshold) -> Result
     };
     if spec.target_steps().is_some() && !takes_target_steps {
         return Err(Error::new(message!(
-            "{} need a numeric target, but this one has classes",
+            "{} needs a numeric target, but this one has classes",
             Key::TargetSteps
         ))
         .cure(message!("leave them out, or give {}", Key::Task.set("regression"))));

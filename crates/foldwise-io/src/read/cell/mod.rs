@@ -152,6 +152,12 @@ impl Spelling {
         !self.markers.is_empty() && self.rules.has(Correction::Values) && texts.iter().any(is_word_marker)
     }
 
+    /// Whether some levels are all durations, which Python hands over as text.
+    pub fn are_durations(&self, levels: &[String]) -> bool {
+        let is_duration = |text: &String| level::seconds(text).is_some();
+        self.rules.has(Correction::Values) && !levels.is_empty() && levels.iter().all(is_duration)
+    }
+
     /// The text for a cell that a file stores as text.
     pub fn text<'a>(&self, markers: Markers, text: Cow<'a, str>) -> Cow<'a, str> {
         let is_marked_number = || {

@@ -101,8 +101,8 @@ fn a_study_that_cannot_work_is_refused() {
     assert_refused(Study::new(table(&x), spec("none", "ridge")), "a model needs a target");
     assert_refused(study(&x, y(), "zscore", "none"), "cross-validation needs a model");
     assert_refused(study(&x, y(), "zscore|none", "none"), "choosing between steps needs a model");
-    assert_refused(on_target("none"), "`target-steps` need a model");
-    assert_refused(on_target("ridge"), "need a numeric target");
+    assert_refused(on_target("none"), "`target-steps` needs a model");
+    assert_refused(on_target("ridge"), "needs a numeric target");
     assert_refused(study(&x, y(), "none", "linear"), "linear");
     assert_refused(
         study(&x, y(), "none", "ridge").design(Design::by_labels(labels("pppqqq"))),
