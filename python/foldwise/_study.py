@@ -154,7 +154,7 @@ class Study:
         return None if kept is None else np.array(kept, dtype=np.intp)
 
     def given_rows(self, rows: Any) -> Any:
-        """Where some of the engine's rows lie in the user's table, of which `where` may have left some out."""
+        """The positions in the user's table of the engine's rows, which are those that `where` kept."""
         return rows if self._kept is None else self._kept[rows]
 
     @cached_property

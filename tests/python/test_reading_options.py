@@ -13,8 +13,8 @@ def test_where_keeps_the_rows_that_pandas_would():
     path = FAULTS / "genotypes" / "data.csv"
     expected = pd.read_csv(path, index_col="id").query("g1 > 0 and g2 <= 1")
     assert foldwise.read(path, where=["g1>0", "g2<=1"]).index.tolist() == expected.index.tolist()
-    with pytest.raises(foldwise.FoldwiseError, match="where is for a table in a file"):
-        foldwise.cv(expected, "g3", where="g1>0")
+    with pytest.raises(foldwise.FoldwiseError, match="feature_id= is for a table in a file"):
+        foldwise.cv(expected, "g3", feature_id="g1")
 
 
 def test_a_pattern_joins_and_a_column_names_the_features():

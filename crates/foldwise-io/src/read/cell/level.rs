@@ -54,10 +54,10 @@ fn moment(text: &str) -> Option<String> {
     }
     let (day, time) = text.split_once([' ', 'T']).filter(|(day, _)| day.len() == 10)?;
     let text = format!("{day}T{time}");
-    if let Ok(zoned) = DateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M:%S%.f%#z") {
+    let Ok(local) = text.parse::<NaiveDateTime>() else {
+        let zoned = DateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M:%S%.f%#z").ok()?;
         return Some(format!("{:?}Z", zoned.naive_utc()));
-    }
-    let local = NaiveDateTime::parse_from_str(&text, "%Y-%m-%dT%H:%M:%S%.f").ok()?;
+    };
     Some(if local.time() == NaiveTime::MIN { local.date().to_string() } else { format!("{local:?}") })
 }
 
