@@ -27,6 +27,8 @@ fn file_error(path: &Path, doing: &str, error: &std::io::Error) -> Error {
             ("permission was denied".to_owned(), "check its permissions, or choose another path")
         }
         IsADirectory => ("it is a folder".to_owned(), "name a file"),
+        NotADirectory => ("part of its path is a file, and not a folder".to_owned(), "choose another path"),
+        ReadOnlyFilesystem => ("its file system is read-only".to_owned(), "choose another path"),
         StorageFull => ("the disk is full".to_owned(), "free some space; any earlier result is untouched"),
         _ => (error.to_string(), "check the path and the disk"),
     };

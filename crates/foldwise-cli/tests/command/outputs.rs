@@ -65,6 +65,67 @@ fn nothing_is_replaced_without_force_or_by_a_run_that_fails() {
     assert_eq!(saved(), before);
 }
 
+/// Each command with an output, up to that output's path. Their inputs are not there, so a command that got
+/// as far as reading would say that instead.
+const WRITERS: [&str; 9] = [
+    "cv absent.csv --target y --out",
+    "prepare absent.csv --out",
+    "fit absent.csv --out",
+    "leaks absent.csv --target y --out",
+    "inspect absent.csv --out",
+    "predict absent.json absent.csv --out",
+    "transform absent.json absent.csv --out",
+    "predict absent.json absent.csv --shift",
+    "export absent.json --to sql --out",
+];
+
+#[cfg(unix)]
+#[test]
+fn an_output_that_cannot_be_written_is_refused_before_anything_is_read() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let desk = Desk::new();
+    symlink("nowhere", desk.path("broken")).unwrap();
+    fs::create_dir(desk.path("locked")).unwrap();
+    fs::set_permissions(desk.path("locked"), fs::Permissions::from_mode(0o555)).unwrap();
+    let long = format!("new/{}", "n".repeat(300));
+    let mut paths = vec!["spend.csv/result", "spend.csv/deeper/result", "broken/result", &long];
+    // Permissions do not stop the superuser.
+    if fs::create_dir(desk.path("locked/trial")).is_err() {
+        paths.extend(["locked/result", "locked/deeper/result"]);
+    }
+    if cfg!(target_os = "linux") {
+        paths.push("/proc/result");
+    }
+    for writer in WRITERS {
+        for path in &paths {
+            desk.refuses(&format!("{writer} {path} --force"), &["cannot write"]);
+        }
+        desk.refuses(&format!("{writer} new/deeper/result"), &["absent.", "cannot read"]);
+    }
+    desk.refuses("fit absent.csv --out new/", &["the name of a file"]);
+    desk.refuses("fit absent.csv --out broken", &["already exists"]);
+    desk.refuses("cv absent.csv --target y --out broken", &["not a run folder"]);
+    assert!(!desk.path("new").exists());
+    assert!(desk.run("fit spend.csv --out /dev/stdout").stdout.starts_with('{'));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_appears_during_the_work_is_kept() {
+    use std::io::Write;
+    let desk = Desk::new();
+    let mut command = desk.command("inspect - --quiet --out page.html");
+    let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // This is more than a pipe holds, so the command has checked its path and begun to read.
+    let mut input = child.stdin.take().unwrap();
+    input.write_all(desk.read("breast_cancer.csv").as_bytes()).unwrap();
+    desk.write("page.html", "the winner's");
+    drop(input);
+    let message = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(message.contains("it already exists") && message.contains("--force"), "{message}");
+    assert_eq!(desk.read("page.html"), "the winner's");
+}
+
 #[test]
 fn force_replaces_only_what_foldwise_wrote() {
     let desk = Desk::new();

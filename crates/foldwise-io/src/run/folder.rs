@@ -13,7 +13,6 @@ use super::files::{
 use super::provenance::Provenance;
 use super::saved::SavedRun;
 use super::{folds, parameters, prepared, shift};
-use crate::file_error;
 use crate::read::{Data, Source};
 use crate::write::{Folder, Staged, check_beside_ids, parquet};
 
@@ -25,10 +24,11 @@ pub struct RunFolder {
 }
 
 impl RunFolder {
-    /// Checks, before any work is done, that saving a run at `path` would lose nothing.
+    /// Checks, before any work is done, that a run can be saved at `path`, and that this would lose nothing.
     pub fn check(path: &Path, force: bool) -> Result<Self> {
         let folder = Self { path: path.to_owned(), force };
-        folder.replaceable().map(|_| folder)
+        folder.replaceable()?;
+        Folder::check(path).map(|()| folder)
     }
 
     /// Whether a run is saved at `path`.
@@ -38,7 +38,7 @@ impl RunFolder {
 
     /// The files there that an earlier run wrote.
     fn replaceable(&self) -> Result<Vec<String>> {
-        if !self.path.exists() || self.path.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        if Folder::is_vacant(&self.path) {
             return Ok(Vec::new());
         }
         let error = match Provenance::read(&self.path) {
@@ -67,8 +67,7 @@ impl RunFolder {
         let fill = |folder: &Staged| {
             files.iter().try_for_each(|(name, content)| folder.file(name, |out| out.write_all(content)))
         };
-        let folder = Folder { path: &self.path, ours: &self.replaceable()? };
-        folder.replace(fill).map_err(|error| file_error(&self.path, "write", &error))
+        Folder { path: &self.path, ours: &|| self.replaceable() }.replace(fill)
     }
 
     /// Saves the run. `study` is the text of `study.toml`, and `report` gives that of its page.
@@ -149,10 +148,9 @@ impl RunFolder {
                 .map(str::to_owned),
         );
         // A run that is repeated in place reads the earlier copy of the table, and still needs it.
-        let mut ours = self.replaceable()?;
-        files.extend(
-            ours.extract_if(.., |name| name == DATA && data.copy.is_none() && data.source.name == DATA),
-        );
+        let is_needed = |name: &String| name == DATA && data.copy.is_none() && data.source.name == DATA;
+        files.extend(self.replaceable()?.into_iter().filter(is_needed));
+        let ours = || Ok(self.replaceable()?.into_iter().filter(|name| !is_needed(name)).collect());
         let others = |folder: &Staged| {
             more(folder)?;
             folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
@@ -185,8 +183,7 @@ impl RunFolder {
             );
             written.0.and(written.1)
         };
-        let folder = Folder { path: &self.path, ours: &ours };
-        folder.replace(fill).map_err(|error| file_error(&self.path, "write", &error))
+        Folder { path: &self.path, ours: &ours }.replace(fill)
     }
 }
 

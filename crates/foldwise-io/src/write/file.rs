@@ -10,6 +10,7 @@ use foldwise::internal::Key;
 use foldwise::{Error, Message, Result, message};
 
 use super::interrupt::{Deferral, Interruptible};
+use super::writable;
 use crate::file_error;
 
 /// A path that may be written.
@@ -20,28 +21,41 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// Checks, before any work is done, that writing `path` would lose nothing.
+    /// Checks, before any work is done, that `path` can be written, and that this would lose nothing.
     pub fn check(path: &Path, force: bool, inputs: &[&Path]) -> Result<Self> {
         let refuse =
             |problem: &str, cure: Message| Err(Error::new(problem).cure(cure).at(path.display().to_string()));
         if path.as_os_str() == "-" {
             return refuse("this result cannot go to standard output", "name a file, or /dev/stdout".into());
         }
-        let Ok(existing) = path.canonicalize() else {
-            return Ok(Self { path: path.to_owned(), force });
-        };
-        if existing.is_dir() {
-            refuse("it is a folder", message!("give {} the name of a file", Key::Out))
-        } else if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing)) {
-            refuse("it is an input of this command", message!("give {} another name", Key::Out))
-        } else if existing.is_file() && !force {
-            refuse(
-                "it already exists",
-                message!("give {} another name, or replace it with {}", Key::Out, Key::Force),
-            )
-        } else {
-            Ok(Self { path: path.to_owned(), force })
+        if path.is_dir() || !ends_in_a_name(path) {
+            return refuse("it is a folder", message!("give {} the name of a file", Key::Out));
         }
+        if let Ok(existing) = path.canonicalize()
+            && inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == existing))
+        {
+            return refuse("it is an input of this command", message!("give {} another name", Key::Out));
+        }
+        let destination = Self { path: path.to_owned(), force };
+        let can_write = if destination.is_device() {
+            writable::device(path)
+        } else if !force && path.symlink_metadata().is_ok() {
+            return Err(destination.taken());
+        } else {
+            writable::entry(path)
+        };
+        can_write.map(|()| destination).map_err(|error| file_error(path, "write", &error))
+    }
+
+    /// A device or a pipe cannot be renamed over, and has no old content to lose.
+    fn is_device(&self) -> bool {
+        self.path.exists() && !self.path.is_file()
+    }
+
+    fn taken(&self) -> Error {
+        Error::new("it already exists")
+            .cure(message!("give {} another name, or replace it with {}", Key::Out, Key::Force))
+            .at(self.path.display().to_string())
     }
 
     /// Whether both name one file, however they spell its folder.
@@ -71,12 +85,15 @@ impl Destination {
             content(&mut encoder)?;
             encoder.finish().map(drop)
         };
-        self.replace(compressed).map_err(|error| file_error(&self.path, "write", &error))
+        self.replace(compressed).map_err(|error| match error.kind() {
+            // Another command got there first.
+            io::ErrorKind::AlreadyExists if !self.force && self.path.is_file() => self.taken(),
+            _ => file_error(&self.path, "write", &error),
+        })
     }
 
     fn replace(&self, content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-        // A device or a pipe cannot be renamed over, and has no old content to lose.
-        if self.path.exists() && !self.path.is_file() {
+        if self.is_device() {
             return fill(&File::create(&self.path)?, |out| content(out));
         }
         let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
@@ -96,9 +113,18 @@ impl Destination {
     }
 }
 
+/// Unlike `results/` and `results/.`, which can only be folders.
+fn ends_in_a_name(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| path.as_os_str().as_encoded_bytes().ends_with(name.as_encoded_bytes()))
+}
+
+/// How the name of an unfinished result starts.
+pub(super) const STAGING_PREFIX: &str = ".foldwise-";
+
 pub(super) fn staging() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
-    builder.prefix(".foldwise-");
+    builder.prefix(STAGING_PREFIX);
     builder
 }
 

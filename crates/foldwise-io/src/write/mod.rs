@@ -6,6 +6,7 @@ mod folder;
 mod interrupt;
 mod output;
 mod parquet;
+mod writable;
 
 pub use csv::CsvWriter;
 pub(crate) use csv::{class_columns, prediction_names};
