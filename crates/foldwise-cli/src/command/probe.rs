@@ -25,7 +25,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
   foldwise probe patients.csv --target diagnosis --run 'python prepare.py {in} {out}'
   foldwise probe patients.csv --holdout set=test --run 'Rscript prepare.R {in} {out}'")]
 pub struct Probe {
-    /// The command. It is split into words as a shell would, and run without one
+    /// The command. It is split into words as a shell would, and run without one. A path keeps its backslashes
     #[arg(long = "run", value_name = "'CMD {in} {out}'")]
     command: String,
     /// Stop a run of the script after this long [default: 300]

@@ -76,6 +76,13 @@ fn a_command_that_cannot_work_is_refused() {
 }
 
 #[test]
+fn a_path_in_the_command_keeps_its_backslashes() {
+    let desk = with_script(r#"printf %s "$3" >seen; cp "$1" "$2""#);
+    desk.run(&format!(r"{PROBE} --run 'sh script.sh {{in}} {{out}} C:\temp\..\new\ data.csv'"));
+    assert_eq!(desk.read("seen"), r"C:\temp\..\new data.csv");
+}
+
+#[test]
 fn a_script_that_hangs_is_stopped_with_all_that_it_started() {
     let desk = with_script("(while :; do echo >>pulse; sleep 0.05; done) & sleep 600");
     desk.refuses(

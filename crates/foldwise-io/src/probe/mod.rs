@@ -2,6 +2,7 @@
 
 mod answer;
 mod process;
+mod words;
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -30,14 +31,15 @@ pub struct Script {
 }
 
 impl Script {
-    /// Splits `command` into words as a shell would. No shell runs it.
+    /// Splits `command` into words as a shell would, but keeps the backslashes of a path. No shell runs it.
     pub fn new(command: &str, timeout: Duration, limit: usize) -> Result<Self> {
         let refuse = |problem: String| {
             Error::new(problem)
                 .cure(message!("write it as in {}", Key::Run.set(process::EXAMPLE)))
                 .at(Key::Run)
         };
-        let words = shlex::split(command).ok_or_else(|| refuse("a quote is never closed".to_owned()))?;
+        let words = words::split(command, cfg!(windows))
+            .ok_or_else(|| refuse("a quote is never closed".to_owned()))?;
         if let Some(word) = words.iter().find(|word| ["|", ">", "<", "&&", ";"].contains(&word.as_str())) {
             let problem = format!("{} needs a shell, and none is used", quoted(word));
             return Err(refuse(problem).cure("put the commands in a script that takes {in} and {out}"));
