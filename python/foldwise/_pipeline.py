@@ -258,7 +258,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def to_onnx(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Writes an ONNX model of `predict`, or with no model, of `transform`.
 
-        Its input `features` is a matrix of doubles, with the columns in their training order.
+        Its input `features` is a matrix of doubles, with the columns in their training order. If a column
+        of text affects the result, the columns of text go in a second input, `text`, a matrix of strings.
         """
         check_is_fitted(self)
         self._fitted.to_onnx(path, force)
@@ -286,7 +287,10 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         >>> database.close()
         """
         check_is_fitted(self)
-        return self._fitted.to_sql(dialect, table, schema, [keep] if isinstance(keep, str) else list(keep))
+        kept = [keep] if isinstance(keep, str) else list(keep)
+        query, found = self._fitted.to_sql(dialect, table, schema, kept)
+        warn(found)
+        return query
 
     def _task(self) -> str | None:
         if hasattr(self, "model_"):

@@ -29,7 +29,12 @@ def run_onnx(path, features):
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     about = {key: json.loads(text) for key, text in session.get_modelmeta().custom_metadata_map.items()}
-    results = session.run(None, {"features": features[about["features"]].to_numpy(dtype=np.float64)})
+    inputs = {}
+    if "features" in about:
+        inputs["features"] = features[about["features"]].to_numpy(dtype=np.float64)
+    if "text" in about:
+        inputs["text"] = features[about["text"]].astype("string").fillna("").to_numpy(dtype=object)
+    results = session.run(None, inputs)
     columns = {}
     for output, values in zip(session.get_outputs(), results, strict=True):
         if values.ndim == 1:

@@ -1,12 +1,15 @@
 """Exported pipelines, run by onnxruntime and by the databases, against `predict` and `transform`.
 
-PostgreSQL joins in if FOLDWISE_POSTGRES names the folder of its programs.
+PostgreSQL joins in if FOLDWISE_POSTGRES names the folder of its programs. FOLDWISE_DIALECTS names the only
+databases to use.
 """
 
 import io
 import os
 import subprocess
+import sys
 import unicodedata
+import warnings
 from functools import cache
 
 import numpy as np
@@ -14,6 +17,7 @@ import onnx
 import pandas as pd
 import pytest
 from runtimes import ROW, Database, Onnx, connect, run_onnx
+from sklearn.datasets import load_iris
 
 import foldwise
 from conftest import BINARY, ROOT
@@ -25,6 +29,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::foldwise.FoldwiseWarning")
 HOSTILE = 'a"; DROP TABLE t; --'
 CANCER = ROOT / "examples" / "breast_cancer.csv"
 DIALECTS = ["duckdb", "sqlite", *(["postgres"] if "FOLDWISE_POSTGRES" in os.environ else [])]
+DIALECTS = os.environ.get("FOLDWISE_DIALECTS", " ".join(DIALECTS)).split()
 
 
 @pytest.fixture(scope="module")
@@ -139,11 +144,11 @@ def test_breast_cancer(everywhere, steps, model):
         ("onehot", "forest(trees=3)", None),
     ],
 )
-def test_ames(databases, public, steps, model, target_steps):
+def test_ames(everywhere, public, steps, model, target_steps):
     table = pd.read_csv(public("ames/AmesHousing.tsv"), sep="\t").rename(columns={"Lot Area": HOSTILE})
     features = table.drop(columns=["Order", "PID", "SalePrice"])
     pipeline = Pipeline(steps, model, target_steps=target_steps, categorical=["MS SubClass"])
-    check(databases, pipeline.fit(features[::2], table.SalePrice[::2]), features[::5])
+    check(everywhere, pipeline.fit(features[::2], table.SalePrice[::2]), features[::5])
 
 
 @pytest.mark.parametrize(
@@ -233,6 +238,33 @@ def test_steps_across_a_row_keep_every_bit_for_a_tree_to_split_on(everywhere, st
     check(everywhere, fitted(step, "tree", "signed", tenths), tenths)
 
 
+@pytest.mark.parametrize("model", ["tree", "forest(trees=20)", "boost(rounds=20)"])
+def test_a_root_whose_children_are_a_leaf_and_a_split(everywhere, tmp_path, model):
+    iris = load_iris(as_frame=True)
+    species = iris.target_names[iris.target]
+    pipeline = Pipeline("none", model).fit(iris.data, species)
+    check(everywhere, pipeline, iris.data)
+    assert (run_onnx(tmp_path / "model.onnx", iris.data).prediction == species).mean() > 0.95
+    assert_roots_have_two_children(tmp_path / "model.onnx")
+
+
+def test_a_root_may_have_its_leaf_on_either_side(everywhere, tmp_path):
+    rows = pd.DataFrame({"x": np.arange(30.0)})
+    for outcome in ([100.0] * 10 + [1.0] * 10 + [2.0] * 10, [1.0] * 10 + [2.0] * 10 + [100.0] * 10):
+        # The first tree's numbers start from 0 for both kinds, and the others' drift apart.
+        for model in ("tree", "boost(rounds=3, min_leaf=1)"):
+            check(everywhere, Pipeline("none", model, task="regression").fit(rows, outcome), rows)
+            assert_roots_have_two_children(tmp_path / "model.onnx")
+
+
+def assert_roots_have_two_children(path):
+    """onnxruntime 1.21 to 1.23 go by the children's numbers alone."""
+    for node in onnx.load(path).graph.node:
+        lists = {attribute.name: attribute.ints for attribute in node.attribute}
+        for root in lists.get("tree_roots", []):
+            assert lists["nodes_truenodeids"][root] != lists["nodes_falsenodeids"][root]
+
+
 def test_deep_and_bushy_trees_stay_within_the_parsers(everywhere):
     ramp = pd.DataFrame({"x": np.arange(2048)})
     # Each split takes one row off the first, and halves the second.
@@ -310,9 +342,19 @@ def test_a_row_that_predict_refuses_gets_no_result(everywhere, steps, model, col
         ("impute, residualize(by=[site, year]), onehot", "none"),
     ],
 )
-def test_levels_that_are_hostile_padded_missing_or_unseen(databases, steps, model):
+def test_levels_that_are_hostile_padded_missing_or_unseen(databases, tmp_path, steps, model):
     random = np.random.default_rng(3)
-    levels = ["x'); DROP TABLE t; --", "back\\slash", "Zürich", " padded\t\xa0", "NA", "50%", "", None]
+    levels = [
+        "x'); DROP TABLE t; --",
+        "back\\slash",
+        "Zürich",
+        " padded\t\xa0",
+        "NA",
+        "50%",
+        "(a|.*",
+        "",
+        None,
+    ]
     features = simulated()[0].assign(
         **{name: random.choice(np.array(levels), 260) for name in ("site", HOSTILE)},
         grade=random.choice([1, 2, 30, np.nan], 260),
@@ -320,10 +362,110 @@ def test_levels_that_are_hostile_padded_missing_or_unseen(databases, steps, mode
     features.loc[250:253, "site"] = ["new", "zürich", unicodedata.normalize("NFD", "Zürich"), "padded"]
     pipeline = fitted(steps, model, features=features, categorical=["grade"])
     wanted = expected(pipeline, features)
+    if steps != "onehot(on=[site, grade])":
+        check([Onnx(tmp_path)], pipeline, features)
     for database in databases:
         for table in ("t", "Layer1", HOSTILE):
             assert_same(database.run(pipeline, features, table), wanted, database.dialect)
         assert len(database.fetch("SELECT * FROM t")) == 260
+
+
+def test_onnx_takes_text_beside_numbers_or_alone(tmp_path):
+    sites = ["north", "south", "-", " ", "2020-03-04", "3", "a\nb"]
+    features = simulated()[0].assign(site=np.resize(sites, 260), unused="same")
+    features.loc[250:256, "site"] = [
+        "North",
+        " - ",
+        "2020-03-04 00:00:00",
+        "3.0",
+        "3.00",
+        "nort",
+        "\u3000south",
+    ]
+
+    def inputs(pipeline, rows):
+        check([Onnx(tmp_path)], pipeline, rows)
+        assert len(Onnx(tmp_path).run(pipeline, rows[:0])) == 0
+        graph = onnx.load(tmp_path / "model.onnx").graph
+        return {each.name: each.type.tensor_type.shape.dim[1].dim_value for each in graph.input}
+
+    both = fitted("impute, onehot, zscore", "linear", "signed", features, na=["-"])
+    assert inputs(both, features) == {"features": 6, "text": 2}
+    alone = fitted("onehot", "tree", "three", features[["site"]], na=["-"])
+    assert inputs(alone, features[["site"]]) == {"text": 1}
+
+    # Text that affects nothing keeps its place among the numbers, where it may hold anything.
+    unread = fitted("impute, onehot, zscore, select(k=1)", "linear", "signed", features)
+    given = Onnx(tmp_path).run(unread, features.assign(site=0.0, unused=np.nan))
+    assert_same(given, expected(unread, features))
+
+
+NUMERIC_TYPES = ["DECIMAL(4,2)", "DECIMAL(12,6)", "REAL", "DOUBLE PRECISION"]
+
+
+def stored_as(database, kind, cells, query):
+    """The results of `query` for a column `dose` of this type."""
+    database.connection.execute("DROP TABLE IF EXISTS data")
+    database.connection.execute(f"CREATE TABLE data (id INTEGER, dose {kind})")
+    rows = ", ".join(f"({row}, {cell})" for row, cell in enumerate(cells))
+    database.connection.execute(f"INSERT INTO data VALUES {rows}")
+    return database.fetch(f"SELECT * FROM ({query}) AS scored ORDER BY id").drop(columns="id")
+
+
+@pytest.mark.parametrize("kind", NUMERIC_TYPES)
+def test_a_dose_that_is_stored_as_a_decimal_has_its_level(databases, tmp_path, kind):
+    table, model = ROOT / "crates/foldwise-cli/tests/faults/sql-decimal/train.csv", tmp_path / "model.json"
+    command("fit", table, "--target", "y", "--categorical", "dose", "--out", model)
+    training = pd.read_csv(table)
+    wanted = pd.read_csv(io.StringIO(command("predict", model, table))).drop(columns="id")
+    np.testing.assert_allclose(wanted.prediction, training.groupby("dose").y.transform("mean"), atol=0.5)
+    for database in databases:
+        query = command("export", model, "--to", "sql", "--dialect", database.dialect, "--keep", "id")
+        assert_same(stored_as(database, kind, training.dose, query), wanted, database.dialect)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "levels"),
+    [
+        # Each cell as it is typed in SQL, and its level.
+        (NUMERIC_TYPES, {"0.1": "0.1", "-0.0": "0", "10": "10", "20": "020", "2.5": "2.50", "7.25": None}),
+        (NUMERIC_TYPES, {"1.1": "1.1", "30": None, "-9": "", "-9.9": "", "NULL": ""}),
+        (["SMALLINT", "BIGINT", "DECIMAL(9,0)"], {"10": "10", "20": "020", "1": None, "-9": ""}),
+        (["BIGINT"], {"9007199254740993": "9007199254740993", "9007199254740992": None}),
+        (["REAL", "DOUBLE PRECISION"], {"1e-7": "1e-7", "1e20": "1e20", "2000000": "2000000"}),
+        (["DOUBLE PRECISION"], {"0.10000000149011612": "0.1", "0.30000000000000004": "0.30000000000000004"}),
+        # Text is a code, as it is for `predict`.
+        (["TEXT"], {"'10.0'": "10", "'020'": "020", "'20'": None, "'0.10'": None, "'1.10'": "1.10"}),
+    ],
+)
+def test_a_number_has_its_level_by_value_and_text_by_spelling(databases, kinds, levels):
+    known = ["0.1", "0", "10", "020", "2.50", "1.1", "1.10", "030", "0030", "9007199254740993", "", "other"]
+    known += ["1e-7", "1e20", "2000000", "0.30000000000000004"]
+    pipeline = Pipeline("onehot", categorical=["dose"], na=["-9", "-9.9"]).fit(pd.DataFrame({"dose": known}))
+    wanted = [
+        [] if level is None else [f"dose={level}" if level else "dose_missing"] for level in levels.values()
+    ]
+    for database in databases:
+        for kind in kinds:
+            given = stored_as(database, kind, levels, pipeline.to_sql(database.dialect, keep="id"))
+            assert [list(given.columns[row == 1]) for row in given.to_numpy()] == wanted, (
+                database.dialect,
+                kind,
+            )
+
+
+def test_a_number_that_stays_text_is_spelled_as_its_level(databases):
+    pipeline = Pipeline("none", categorical=["dose"]).fit(pd.DataFrame({"dose": [0.5, 10.0, 100.25]}))
+    for database in databases:
+        for kind in NUMERIC_TYPES[1:]:
+            query = pipeline.to_sql(database.dialect, keep="id")
+            assert stored_as(database, kind, [0.5, 10, 100.25], query).dose.tolist() == [
+                "0.5",
+                "10",
+                "100.25",
+            ]
+        if database.dialect != "sqlite":
+            assert stored_as(database, "DOUBLE PRECISION", ["'NaN'"], query).dose.isna().all()
 
 
 def test_only_the_features_that_matter_are_read(databases):
@@ -370,6 +512,93 @@ def test_wide_tables_and_long_pipelines(everywhere, tmp_path):
     check(everywhere, fitted(", ".join(["yeojohnson(on=change)"] * 6)), simulated()[0])
 
 
+@cache
+def counts():
+    """Enough features for DuckDB to take them as lists. Some are named as the query's own variables are."""
+    random = np.random.default_rng(6)
+    table = pd.DataFrame(random.poisson(random.uniform(2, 40, 560), (260, 560))).add_prefix("g")
+    table = pd.concat([table.iloc[:, :400], table.iloc[:, 400:] / 10], axis=1)
+    table = table.rename(columns={"g0": "x", "g1": "i", "g2": "list1", "g3": HOSTILE})
+    return table.mask((random.random(table.shape) < 0.02) & (np.arange(560) % 3 == 0))
+
+
+@pytest.mark.parametrize(
+    ("steps", "model", "target"),
+    [
+        ("impute(indicator=true), zscore", "ridge(penalty=1)", "three"),
+        ("cpm, log2(offset=1), impute, zscore, select(k=300)", "lasso(penalty=0.02)", "signed"),
+        ("impute, yeojohnson(on=['g1*', 'g2*']), winsorize, pca(k=3)", "mlp(hidden=[20], epochs=3)", "two"),
+        ("impute, residualize(by=[x, i]), robust", "centroid", "three"),
+        ("impute, bin(on=['g1?']), clr(offset=1)", "svm(c=1)", "two"),
+        ("impute, normalize(norm=max), kmeans(k=2)", "none", "two"),
+        ("rowzscore", "boost(rounds=5)", "signed"),
+        ("impute", "forest(trees=60)", "two"),
+        ("sqrt", "none", "two"),
+    ],
+)
+def test_duckdb_takes_many_features_as_lists(steps, model, target):
+    pipeline, rows = fitted(steps, model, target, counts(), na=["7"]), counts()[190:].astype(float)
+    assert " FOR x IN " in pipeline.to_sql()
+    wanted = expected(pipeline, rows)
+    with connect("duckdb") as connection:
+        database = Database("duckdb", connection)
+        assert_same(database.run(pipeline, counts()[190:]), wanted)
+        rows.iloc[-1] = np.inf
+        given = database.run(pipeline, rows[-3:])
+        assert given.iloc[-1].isna().all()
+        assert_same(given[:-1], wanted[-3:-1])
+
+
+def test_lists_keep_every_bit_and_take_text():
+    # Each of the engine's 16 running sums then has enough terms for a list.
+    tenths = pd.DataFrame(np.random.default_rng(5).integers(1, 4, (200, 520)) / 10).add_prefix("g")
+    genotypes = tenths.replace({0.1: "AA", 0.2: " AB", 0.3: None}).assign(dose=tenths.g0)
+    with connect("duckdb") as connection:
+        database, pipeline = Database("duckdb", connection), fitted("rowzscore", features=tenths)
+        assert "list_reduce" in pipeline.to_sql()
+        np.testing.assert_array_equal(database.run(pipeline, tenths), pipeline.transform(tenths))
+        pipeline = fitted("onehot, zscore", "ridge(penalty=1)", "signed", genotypes, categorical=["dose"])
+        check([database], pipeline, genotypes)
+
+
+def test_the_query_for_20_000_features_is_a_few_loops_and_says_what_it_needs(tmp_path):
+    wide = pd.DataFrame(np.random.default_rng(7).normal(size=(12, 20_000))).add_prefix("g")
+    outcome = (wide.g0 + wide.g1).to_numpy()
+    pipeline = Pipeline("impute, zscore", "ridge(penalty=1)", checks=False).fit(wide, outcome)
+    with pytest.warns(foldwise.FoldwiseWarning, match=r"heavy-query: .* 20,000 features.* GB .*to_onnx\(\)"):
+        query = pipeline.to_sql()
+    assert query.count("COALESCE") < 5
+    pipeline.save(tmp_path / "model.json")
+    done = subprocess.run(
+        [BINARY, "export", tmp_path / "model.json", "--to", "sql"], capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (0, query)
+    assert "warning[heavy-query]" in done.stderr
+    with warnings.catch_warnings(action="error"):
+        Pipeline("impute, zscore, select(k=2000)", "ridge(penalty=1)", checks=False).fit(
+            wide, outcome
+        ).to_sql()
+
+    # A process of its own, so that the peak is the query's.
+    wide.to_parquet(tmp_path / "wide.parquet")
+    script = """if True:
+        import sys, duckdb
+        database = duckdb.connect(config={"threads": 1})
+        database.execute("SET enable_progress_bar = false")
+        database.execute("CREATE VIEW data AS FROM 'wide.parquet'")
+        print(*(row[0] for row in database.execute(sys.stdin.read()).fetchall()))
+        status = open("/proc/self/status").read() if sys.platform == "linux" else "VmHWM: 0"
+        print(status.split("VmHWM:")[1].split()[0])
+    """
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=query, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    *given, kilobytes = map(float, done.stdout.split())
+    np.testing.assert_allclose(given, pipeline.predict(wide), 1e-11, 1e-9)
+    assert kilobytes < 1_200_000
+
+
 def test_an_empty_batch(everywhere):
     for runtime in everywhere:
         assert runtime.run(fitted("quantile", "boost(rounds=3)"), simulated()[0][:0]).shape == (0, 3)
@@ -396,8 +625,8 @@ def test_what_cannot_be_expressed_is_refused_by_name(tmp_path, steps, model, mes
 
 def test_text_and_names_that_a_runtime_cannot_take_are_refused(tmp_path):
     genotypes = fitted("onehot", features=pd.DataFrame({"gene": np.resize(["Aa", "aa"], 200)}))
-    with pytest.raises(FoldwiseError, match="step onehot: column `gene` holds text"):
-        genotypes.to_onnx(tmp_path / "model.onnx")
+    with pytest.raises(FoldwiseError, match=r"leave column `gene` as text.*`onehot`"):
+        fitted("none", features=pd.DataFrame({"gene": np.resize(["Aa", "aa"], 200)})).to_onnx(tmp_path / "m")
     with pytest.raises(FoldwiseError, match="cannot tell `gene=Aa` from `gene=aa`"):
         genotypes.to_sql("duckdb")
     assert '"gene=Aa"' in genotypes.to_sql("postgres")

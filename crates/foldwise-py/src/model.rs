@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use foldwise::internal::Correction;
+use foldwise::internal::{Correction, Worded};
 use foldwise::{Classes, Field, Result, Warning};
 use foldwise_io::export::{self, Query};
 use foldwise_io::read::Data;
@@ -12,6 +12,7 @@ use foldwise_study::internal::{NewData, Purpose, origin, parse_model, to_json};
 use pyo3::prelude::*;
 
 use crate::frame::{Block, Frame, Written};
+use crate::spelling::as_keyword;
 use crate::tables::{Listed, listed, predicted};
 use crate::work::work;
 
@@ -68,6 +69,7 @@ impl Model {
         })
     }
 
+    /// The query, and the warnings as JSON.
     fn to_sql(
         &self,
         py: Python<'_>,
@@ -75,13 +77,11 @@ impl Model {
         table: &str,
         schema: Option<&str>,
         keep: Vec<String>,
-    ) -> PyResult<String> {
+    ) -> PyResult<(String, String)> {
         work(py, 0, |_| {
-            export::sql(
-                self.0.fitted(),
-                origin(&self.0),
-                Query { dialect: dialect.parse()?, table, schema, keep: &keep },
-            )
+            let query = Query { dialect: dialect.parse()?, table, schema, keep: &keep };
+            let sql = export::sql(self.0.fitted(), origin(&self.0), query)?;
+            Ok((sql.text, to_json(&sql.warnings.spelled(as_keyword))?))
         })
     }
 

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use foldwise::internal::Worded;
 use foldwise::{Error, Result};
 use foldwise_io::export::{self, Query};
 use foldwise_io::model;
@@ -12,6 +13,7 @@ use foldwise_study::internal::default_memory;
 
 use crate::console;
 use crate::options::Status;
+use crate::spelling::as_flag;
 
 /// Write a saved pipeline as an ONNX model or a SQL query
 #[derive(Debug, Args)]
@@ -71,15 +73,18 @@ impl Export {
         if let Some(threshold) = self.threshold {
             fitted = fitted.with_threshold(threshold)?;
         }
-        let content = match self.to {
-            Format::Onnx => export::onnx(&fitted, &origin),
-            Format::Sql => export::sql(&fitted, &origin, query).map(String::into_bytes),
+        let exported = match self.to {
+            Format::Onnx => export::onnx(&fitted, &origin).map(|model| (model, Vec::new())),
+            Format::Sql => {
+                export::sql(&fitted, &origin, query).map(|sql| (sql.text.into_bytes(), sql.warnings))
+            }
         };
-        let content = content.map_err(|error| error.at(self.model.display().to_string()))?;
+        let (content, warnings) = exported.map_err(|error| error.at(self.model.display().to_string()))?;
         match destination {
             Some(file) => file.write(|out| out.write_all(&content))?,
             None => console::emit(|out| out.write_all(&content))?,
         }
+        console::say(&foldwise_report::warnings(&warnings.spelled(as_flag), usize::MAX, as_flag));
         Ok(Status::Done)
     }
 

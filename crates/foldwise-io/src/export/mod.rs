@@ -1,16 +1,14 @@
 //! A fitted pipeline for other runtimes. Both writers read its formula, and know no step or model.
 
+mod cells;
 mod onnx;
 mod sql;
 
 pub use onnx::onnx;
-pub use sql::{Dialect, Query, sql};
+pub use sql::{Dialect, Query, Sql, sql};
 
 use foldwise::internal::{self, Formula, Outputs};
 use foldwise::{Error, Fitted, Result};
-
-use crate::model::Origin;
-use crate::read::marked_numbers;
 
 /// The cure for what neither export can do.
 const USE_FOLDWISE: &str = "apply the model with foldwise";
@@ -21,9 +19,4 @@ fn formula(fitted: &Fitted) -> Result<Formula> {
         return Err(Error::new("the steps leave no column to export").cure("fit on features that vary"));
     }
     Ok(formula)
-}
-
-/// The numbers that marked a missing cell in training, as `predict` goes on doing.
-fn missing_numbers(origin: &Origin) -> Vec<f64> {
-    marked_numbers(&origin.na, origin.parsed.as_ref().and_then(|parsed| parsed.form.decimal), origin.rules)
 }

@@ -58,10 +58,12 @@ pub enum Code {
     ConstantInTraining,
     /// `robust` used its fallback scale.
     ZeroSpread,
+    /// An exported query needs much memory.
+    HeavyQuery,
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 21] = [
+    pub(crate) const ALL: [Self; 22] = [
         Self::TargetTwin,
         Self::DuplicateRows,
         Self::UngroupedSubjects,
@@ -83,6 +85,7 @@ impl Code {
         Self::UndefinedScore,
         Self::ConstantInTraining,
         Self::ZeroSpread,
+        Self::HeavyQuery,
     ];
 
     /// The code as it is printed, such as `held-out-shift`.
@@ -334,6 +337,17 @@ impl Code {
                     "The feature varies, but most of its training values are equal, so its interquartile range \
                  or MAD is zero. `robust` divides by the mean absolute deviation from the median instead.\n\n\
                  For sparse counts and indicators, `log1p` or `maxabs` may suit better.".into()
+                },
+            },
+            Self::HeavyQuery => About {
+                name: "heavy-query",
+                summary: "An exported query needs much memory",
+                explanation: || {
+                    "DuckDB works on 2,048 rows at once, and each thread holds those rows for every feature and \
+                 every step of the query. The figure is a rough estimate for a table of that many rows or more, \
+                 and a hundred rows take about a fifth of it. A query of large trees is also slow to plan.\n\n\
+                 Keep fewer features with `select`, fit fewer or smaller trees, or export to ONNX. Otherwise give \
+                 DuckDB `SET threads = 1`, and a few hundred rows at a time.".into()
                 },
             },
         }

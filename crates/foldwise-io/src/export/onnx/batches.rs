@@ -7,14 +7,17 @@ use std::collections::BTreeMap;
 
 use foldwise::internal::{Across, Binary, Formula, Node, Order, Unary, Value};
 
-use super::graph::{Graph, INPUT};
+use super::graph::Graph;
+use super::inputs::Inputs;
 use super::proto::{DOUBLE, Tensor};
 use super::{search, trees};
 
 /// What the nodes of a batch have in common.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
-    Input,
+enum Kind<'a> {
+    Numbers,
+    Text,
+    Level(&'a str),
     Unary(Unary),
     /// With the operands that are constant.
     Binary(Binary, [bool; 2]),
@@ -27,12 +30,14 @@ enum Kind {
     Pieces,
 }
 
-impl Kind {
-    /// `None` for what needs no operator: a row, or text, which is refused before this.
-    fn of(node: &Node) -> Option<Self> {
+impl<'a> Kind<'a> {
+    /// `None` for what needs no operator: a row.
+    fn of(node: &'a Node, formula: &Formula) -> Option<Self> {
         let is_constant = |value: Value| value.node().is_none();
         Some(match node {
-            Node::Input(_) => Self::Input,
+            Node::Input(column) if formula.inputs[*column].is_text() => Self::Text,
+            Node::Input(_) => Self::Numbers,
+            Node::Level(_, level) => Self::Level(level),
             Node::Unary(op, _) => Self::Unary(*op),
             Node::Binary(op, operands) => Self::Binary(*op, operands.map(is_constant)),
             Node::Choose(operands) => Self::Choose(operands.map(is_constant)),
@@ -41,7 +46,7 @@ impl Kind {
             Node::Order(question, [row, _]) => Self::Order(*question, row.node()?),
             Node::Trees(_) => Self::Trees,
             Node::Pieces(..) => Self::Pieces,
-            Node::Row(_) | Node::Level(..) => return None,
+            Node::Row(_) => return None,
         })
     }
 }
@@ -49,6 +54,7 @@ impl Kind {
 pub(super) struct Batches<'a> {
     formula: &'a Formula,
     graph: &'a Graph,
+    inputs: &'a Inputs,
     /// Each batch's result, and its width.
     matrices: Vec<(String, usize)>,
     /// For each node that is written, its batch and its column there.
@@ -56,19 +62,19 @@ pub(super) struct Batches<'a> {
 }
 
 impl<'a> Batches<'a> {
-    /// Adds the `live` nodes to the graph. A feature that is one of `missing` is missing.
-    pub fn write(formula: &'a Formula, live: &[usize], graph: &'a Graph, missing: &[f64]) -> Self {
+    /// Adds the `live` nodes to the graph.
+    pub fn write(formula: &'a Formula, live: &[usize], graph: &'a Graph, inputs: &'a Inputs) -> Self {
         let (mut depths, mut batches) =
             (vec![0_usize; formula.nodes.len()], BTreeMap::<_, Vec<usize>>::new());
         for &node in live {
             let operands = formula.nodes[node].operands().into_iter().filter_map(Value::node);
             depths[node] = 1 + operands.map(|operand| depths[operand]).max().unwrap_or(0);
-            if let Some(kind) = Kind::of(&formula.nodes[node]) {
+            if let Some(kind) = Kind::of(&formula.nodes[node], formula) {
                 batches.entry((depths[node], kind)).or_default().push(node);
             }
         }
         let mut written =
-            Self { formula, graph, matrices: Vec::new(), places: vec![[0; 2]; formula.nodes.len()] };
+            Self { formula, graph, inputs, matrices: Vec::new(), places: vec![[0; 2]; formula.nodes.len()] };
         for ((_, kind), mut nodes) in batches {
             nodes
                 .iter()
@@ -79,7 +85,7 @@ impl<'a> Batches<'a> {
                 nodes.push(*only);
             }
             let nodes: Vec<&Node> = nodes.iter().map(|&node| &formula.nodes[node]).collect();
-            let matrix = written.batch(kind, &nodes, missing);
+            let matrix = written.batch(kind, &nodes);
             written.matrices.push((matrix, nodes.len()));
         }
         written
@@ -126,23 +132,17 @@ impl<'a> Batches<'a> {
         constants.map_or_else(|| self.matrix(values), |constants| self.graph.numbers(&constants))
     }
 
-    fn batch(&self, kind: Kind, nodes: &[&Node], missing: &[f64]) -> String {
+    fn batch(&self, kind: Kind<'_>, nodes: &[&Node]) -> String {
         let graph = self.graph;
         let values = |at: usize| nodes.iter().map(|node| node.operands()[at]).collect::<Vec<_>>();
         let operand = |at: usize| self.operand(&values(at));
         let row = |row: usize| self.formula.row(Value::Node(row));
+        let feature = |node: &&Node| if let Node::Input(column) = node { Some(*column) } else { None };
+        let features = || nodes.iter().filter_map(feature).collect::<Vec<_>>();
         match kind {
-            Kind::Input => {
-                let column = |node: &&Node| if let Node::Input(column) = node { Some(*column) } else { None };
-                let columns: Vec<usize> = nodes.iter().filter_map(column).collect();
-                missing.iter().fold(
-                    graph.columns(INPUT, self.formula.inputs.len(), &columns),
-                    |cells, &marker| {
-                        let is_marked = graph.op("Equal", &[&cells, &graph.numbers(&[marker])]);
-                        graph.op("Where", &[&is_marked, &graph.numbers(&[f64::NAN]), &cells])
-                    },
-                )
-            }
+            Kind::Numbers => self.inputs.numbers(graph, &features()),
+            Kind::Text => self.inputs.text(graph, &features()),
+            Kind::Level(level) => self.inputs.is_level(graph, &operand(0), level),
             Kind::Unary(op) => graph.op(unary(op), &[&operand(0)]),
             Kind::Binary(op, _) => binary(graph, op, &operand(0), &operand(1)),
             Kind::Choose(_) => graph.op("Where", &[&operand(0), &operand(1), &operand(2)]),

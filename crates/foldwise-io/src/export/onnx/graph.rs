@@ -4,13 +4,15 @@ use std::cell::RefCell;
 
 use super::proto::{self, Attribute, Node, Tensor, ValueInfo};
 
-pub(super) const INPUT: &str = "features";
-
 /// Each method returns the name of the tensor that it makes.
-#[derive(Default)]
 pub(super) struct Graph(RefCell<proto::Graph>);
 
 impl Graph {
+    /// The first input gives the number of rows.
+    pub fn new(input: Vec<ValueInfo>) -> Self {
+        Self(RefCell::new(proto::Graph { name: "foldwise".into(), input, ..proto::Graph::default() }))
+    }
+
     pub fn node(
         &self,
         domain: &str,
@@ -25,6 +27,7 @@ impl Graph {
         nodes.push(Node {
             input: inputs.iter().map(|&input| input.to_owned()).collect(),
             output: [name.clone()].into_iter().chain(others).collect(),
+            name: name.clone(),
             op_type: op.into(),
             attribute,
             domain: domain.into(),
@@ -59,7 +62,8 @@ impl Graph {
 
     /// These numbers in each row of the batch.
     pub fn repeated(&self, values: &[f64]) -> String {
-        let rows = self.op_with("Shape", &[INPUT], "end", 1);
+        let input = self.0.borrow().input[0].name.clone();
+        let rows = self.op_with("Shape", &[&input], "end", 1);
         let shape = self.op_with("Concat", &[&rows, &self.counts(&[values.len()])], "axis", 0);
         self.op("Expand", &[&self.numbers(values), &shape])
     }
@@ -83,12 +87,17 @@ impl Graph {
             if width.is_some() { ("Identity", None) } else { ("Squeeze", Some(self.counts(&[1]))) };
         let input = [matrix.to_owned()].into_iter().chain(axis).collect();
         let graph = &mut self.0.borrow_mut();
-        graph.node.push(Node { input, output: vec![name.into()], op_type: op.into(), ..Node::default() });
+        graph.node.push(Node {
+            input,
+            output: vec![name.into()],
+            name: name.into(),
+            op_type: op.into(),
+            ..Node::default()
+        });
         graph.output.push(ValueInfo::rows(name, element, width));
     }
 
-    pub fn finish(self, features: usize) -> proto::Graph {
-        let input = vec![ValueInfo::rows(INPUT, proto::DOUBLE, Some(features))];
-        proto::Graph { name: "foldwise".into(), input, ..self.0.into_inner() }
+    pub fn finish(self) -> proto::Graph {
+        self.0.into_inner()
     }
 }

@@ -2,20 +2,23 @@
 
 mod batches;
 mod graph;
+mod inputs;
 mod proto;
 mod search;
 mod trees;
 
 use foldwise::internal::words::{bytes, quoted};
-use foldwise::internal::{Formula, Key, Node, Outputs, Value};
-use foldwise::{Error, Field, Fitted, Result, message};
+use foldwise::internal::{Formula, Key, Outputs, Value};
+use foldwise::{Error, Fitted, Result, message};
 use prost::Message;
 use serde_json::json;
 
 use self::batches::Batches;
 use self::graph::Graph;
+use self::inputs::Inputs;
 use self::proto::{DOUBLE, Entry, INT64, Model, OperatorSet, STRING, Tensor};
 use super::USE_FOLDWISE;
+use super::cells::Cells;
 use crate::model::Origin;
 use crate::write::class_columns;
 
@@ -25,13 +28,15 @@ const OPERATOR_SETS: [(&str, i64); 2] = [("", 21), (trees::DOMAIN, 5)];
 
 /// The bytes of a model that gives what `predict` does, or with no model, what `transform` does.
 pub fn onnx(fitted: &Fitted, origin: &Origin) -> Result<Vec<u8>> {
-    let (formula, graph) = (super::formula(fitted)?, Graph::default());
+    let formula = super::formula(fitted)?;
+    refuse_text_results(&formula)?;
     let live = formula.live();
-    refuse_text(&formula, &live)?;
-    let batches = Batches::write(&formula, &live, &graph, &super::missing_numbers(origin));
+    let inputs = Inputs::new(&formula, &live, Cells::new(origin));
+    let graph = Graph::new(inputs.matrices().into_iter().map(|input| input.declaration()).collect());
+    let batches = Batches::write(&formula, &live, &graph, &inputs);
     outputs(&formula, &graph, &batches);
 
-    let graph = graph.finish(formula.inputs.len());
+    let graph = graph.finish();
     let is_used = |(domain, _): &(&str, i64)| graph.node.iter().any(|node| node.domain == *domain);
     let sets = OPERATOR_SETS.into_iter().filter(is_used);
     let model = Model {
@@ -40,7 +45,7 @@ pub fn onnx(fitted: &Fitted, origin: &Origin) -> Result<Vec<u8>> {
         producer_version: foldwise::VERSION.into(),
         opset_import: sets.map(|(domain, version)| OperatorSet { domain: domain.into(), version }).collect(),
         graph: Some(graph),
-        metadata_props: metadata(&formula),
+        metadata_props: metadata(&formula, &inputs),
     };
     match model.encoded_len() {
         size if size > i32::MAX as usize => Err(Error::new(format!(
@@ -52,21 +57,14 @@ pub fn onnx(fitted: &Fitted, origin: &Origin) -> Result<Vec<u8>> {
     }
 }
 
-fn refuse_text(formula: &Formula, live: &[usize]) -> Result<()> {
-    let text = |node: usize| match formula.nodes[node] {
-        Node::Input(column) => Some(&formula.inputs[column]).filter(|field| field.is_text()),
-        _ => None,
-    };
-    let Some((input, field)) = live.iter().find_map(|&node| Some((node, text(node)?))) else { return Ok(()) };
-    let error = Error::new(format!(
-        "column {} holds text, and the ONNX input takes only numbers",
+fn refuse_text_results(formula: &Formula) -> Result<()> {
+    let Outputs::Transformed(columns) = &formula.outputs else { return Ok(()) };
+    let Some((field, _)) = columns.iter().find(|(field, _)| field.is_text()) else { return Ok(()) };
+    Err(Error::new(format!(
+        "the steps leave column {} as text, and the ONNX output holds only numbers",
         quoted(field.name())
     ))
-    .cure(message!("use {}, or fit again without the column", Key::To.set("sql")));
-    let reader = live
-        .iter()
-        .find(|&&node| matches!(formula.nodes[node], Node::Level(of, _) if of == Value::Node(input)));
-    Err(reader.into_iter().fold(error, |error, &node| error.at(formula.place(node))))
+    .cure(message!("fit again with `onehot` among the steps, or use {}", Key::To.set("sql"))))
 }
 
 fn outputs(formula: &Formula, graph: &Graph, batches: &Batches<'_>) {
@@ -96,8 +94,10 @@ fn outputs(formula: &Formula, graph: &Graph, batches: &Batches<'_>) {
 }
 
 /// Each value is JSON.
-fn metadata(formula: &Formula) -> Vec<Entry> {
-    let mut entries = vec![("features", json!(formula.inputs.iter().map(Field::name).collect::<Vec<_>>()))];
+fn metadata(formula: &Formula, inputs: &Inputs) -> Vec<Entry> {
+    let names = |features: &[usize]| features.iter().map(|&at| formula.inputs[at].name()).collect::<Vec<_>>();
+    let mut entries: Vec<_> =
+        inputs.matrices().into_iter().map(|input| (input.name, json!(names(&input.features)))).collect();
     match &formula.outputs {
         Outputs::Transformed(columns) => {
             entries.push((

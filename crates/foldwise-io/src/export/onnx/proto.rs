@@ -60,6 +60,9 @@ pub(super) struct Node {
     pub input: Vec<String>,
     #[prost(string, repeated, tag = "2")]
     pub output: Vec<String>,
+    /// onnxruntime 1.21 names the nodes that it fuses after these, and refuses a model if two names agree.
+    #[prost(string, tag = "3")]
+    pub name: String,
     #[prost(string, tag = "4")]
     pub op_type: String,
     #[prost(message, repeated, tag = "5")]
@@ -74,6 +77,8 @@ pub(super) struct Attribute {
     name: String,
     #[prost(int64, optional, tag = "3")]
     i: Option<i64>,
+    #[prost(string, optional, tag = "4")]
+    s: Option<String>,
     #[prost(message, optional, tag = "5")]
     t: Option<Tensor>,
     #[prost(int64, repeated, packed = "false", tag = "8")]
@@ -86,6 +91,10 @@ pub(super) struct Attribute {
 impl Attribute {
     pub fn int(name: &str, value: i64) -> Self {
         Self { name: name.into(), i: Some(value), kind: 2, ..Self::default() }
+    }
+
+    pub fn text(name: &str, text: String) -> Self {
+        Self { name: name.into(), s: Some(text), kind: 3, ..Self::default() }
     }
 
     pub fn tensor(name: &str, tensor: Tensor) -> Self {
@@ -144,7 +153,7 @@ impl Tensor {
 #[derive(Message)]
 pub(super) struct ValueInfo {
     #[prost(string, tag = "1")]
-    name: String,
+    pub name: String,
     #[prost(message, required, tag = "2")]
     kind: Type,
 }

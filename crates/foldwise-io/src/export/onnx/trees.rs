@@ -42,16 +42,29 @@ impl Ensemble {
         column as i64
     }
 
-    fn add(&mut self, tree: &Tree, target: i64) {
-        // Splits and leaves are numbered apart.
+    /// For each branch of the next tree, its number and whether it is a leaf. Splits and leaves are numbered apart.
+    fn numbers(&self, tree: &Tree) -> Vec<[i64; 2]> {
         let mut counts = [self.splits.len() as i64, self.weights.len() as i64];
-        self.roots.push(counts[0]);
         let number = |branch: &Branch| {
             let is_leaf = matches!(branch, Branch::Leaf(_));
             counts[usize::from(is_leaf)] += 1;
             [counts[usize::from(is_leaf)] - 1, i64::from(is_leaf)]
         };
-        let numbers: Vec<[i64; 2]> = tree.iter().map(number).collect();
+        tree.iter().map(number).collect()
+    }
+
+    fn add(&mut self, tree: &Tree, target: i64) {
+        self.roots.push(self.splits.len() as i64);
+        let mut numbers = self.numbers(tree);
+        // onnxruntime 1.21 to 1.23 take a root for a leaf if its children have one number, even though one is
+        // a split and the other a leaf. A leaf that nothing reaches moves them apart.
+        if let Some(&Branch::Split(_, first)) = tree.first()
+            && numbers[first][0] == numbers[first + 1][0]
+        {
+            self.targets.push(target);
+            self.weights.push(0.0);
+            numbers = self.numbers(tree);
+        }
         for branch in tree {
             match *branch {
                 Branch::Leaf(weight) => {

@@ -6,6 +6,8 @@ use std::str::FromStr;
 use foldwise::internal::words::{exact, quoted};
 use foldwise::{Error, Result};
 
+use crate::export::cells::SPACE;
+
 /// A database.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -86,7 +88,7 @@ impl Dialect {
     pub(super) fn trimmed(self, text: &str) -> String {
         let spaces = || ('\t'..='\u{3000}').filter(|c| c.is_whitespace()).map(u32::from);
         match self {
-            Self::DuckDb => format!(r"regexp_replace({text}, '^[\t-\r\x85\pZ]+|[\t-\r\x85\pZ]+$', '', 'g')"),
+            Self::DuckDb => format!("regexp_replace({text}, '^{SPACE}+|{SPACE}+$', '', 'g')"),
             Self::Postgres => format!(
                 "btrim({text}, E'{}')",
                 spaces().map(|code| format!(r"\u{code:04x}")).collect::<String>()
@@ -95,6 +97,20 @@ impl Dialect {
                 "trim({text}, char({}))",
                 spaces().map(|code| code.to_string()).collect::<Vec<_>>().join(",")
             ),
+        }
+    }
+
+    /// The condition that a cell is stored as a number.
+    pub(super) fn is_numeric(self, cell: &str) -> String {
+        match self {
+            Self::DuckDb => {
+                format!("regexp_full_match(typeof({cell}), '[A-Z]*INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL.*')")
+            }
+            // COALESCE gives a domain's base type.
+            Self::Postgres => format!(
+                "pg_typeof(COALESCE({cell}, NULL)) = ANY ('{{int2,int4,int8,float4,float8,numeric}}'::regtype[])"
+            ),
+            Self::Sqlite => format!("typeof({cell}) IN ('integer', 'real')"),
         }
     }
 

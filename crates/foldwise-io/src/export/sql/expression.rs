@@ -1,21 +1,31 @@
 //! One node as an expression.
 
+use std::collections::HashSet;
+
 use foldwise::internal::words::exact;
-use foldwise::internal::{Across, Binary, Formula, Node, Pieces, Unary, Value};
+use foldwise::internal::{Binary, Formula, Node, Pieces, Unary, Value};
 use foldwise::{Error, Result};
 
 use super::Dialect;
 use super::input::Inputs;
 use super::layers::Layers;
+use super::lists::Lists;
 
 /// The most operands in one run. A longer one would pass the limits on depth and on arguments.
 const RUN: usize = 32;
 
+#[derive(Clone, Copy)]
 pub(super) struct Writer<'a> {
     pub formula: &'a Formula,
     pub layers: &'a Layers,
     pub inputs: &'a Inputs<'a>,
     pub dialect: Dialect,
+    /// `None` if the query has none.
+    pub lists: Option<&'a Lists>,
+    /// The nodes that have a column even if they are in a list.
+    pub tested: &'a HashSet<usize>,
+    /// What to write in place of each constant and column, for a loop.
+    pub stand_in: Option<&'a dyn Fn(Value) -> String>,
 }
 
 pub(super) fn column(node: usize) -> String {
@@ -23,7 +33,7 @@ pub(super) fn column(node: usize) -> String {
 }
 
 /// Joins many items, in runs and then in runs of runs.
-fn nested(mut items: Vec<String>, function: &str, separator: &str) -> String {
+pub(super) fn nested(mut items: Vec<String>, function: &str, separator: &str) -> String {
     let join = |run: &[String]| match run {
         [only] => only.clone(),
         _ => format!("{function}({})", run.join(separator)),
@@ -38,42 +48,37 @@ impl Writer<'_> {
     /// An operand. It needs no parentheses.
     pub fn value(&self, value: Value) -> Result<String> {
         match value {
-            Value::Constant(number) => Ok(self.dialect.number(number)),
-            Value::Node(node) if self.layers.is_column(node) => Ok(column(node)),
-            Value::Node(node) => self.definition(node),
+            Value::Node(node) if !self.layers.is_column(node) => self.definition(node),
+            _ => Ok(self.stand_in.map_or_else(|| self.operand(value), |stand_in| stand_in(value))),
+        }
+    }
+
+    /// A constant, or what an earlier layer has made.
+    pub fn operand(&self, value: Value) -> String {
+        match value {
+            Value::Constant(number) => self.dialect.number(number),
+            Value::Node(node) => {
+                let lists = self.lists.filter(|_| !self.tested.contains(&node));
+                lists.and_then(|lists| lists.member(node)).unwrap_or_else(|| column(node))
+            }
         }
     }
 
     pub fn definition(&self, node: usize) -> Result<String> {
         Ok(match &self.formula.nodes[node] {
-            Node::Input(column) => match &self.formula.inputs[*column] {
-                field if field.is_text() => self.inputs.text(field.name(), node)?,
-                field => self.inputs.number(field.name())?,
-            },
-            Node::Level(text, level) => self.inputs.is_level(&self.value(*text)?, text.node(), level)?,
+            Node::Input(column) => {
+                let field = &self.formula.inputs[*column];
+                self.inputs.tidied(field, &self.inputs.stored(field, node)?)?
+            }
+            Node::Level(text, level) => self.inputs.is_level(&self.value(*text)?, level)?,
             Node::Unary(op, value) => self.unary(*op, &self.value(*value)?),
             Node::Binary(op, operands) => self.binary(*op, *operands)?,
             Node::Choose(operands) => {
                 let [condition, then, otherwise] = operands.map(|value| self.value(value));
                 format!("CASE WHEN {} THEN {} ELSE {} END", condition?, then?, otherwise?)
             }
-            Node::Across(across, row) => {
-                let items: Vec<String> =
-                    self.formula.row(*row).iter().map(|&value| self.value(value)).collect::<Result<_>>()?;
-                match across {
-                    Across::Sum => nested(items, "", " + "),
-                    Across::SumInOrder => format!("({})", items.join(" + ")),
-                    Across::Greatest => nested(items, self.dialect.greatest(), ", "),
-                    Across::Any => nested(items, "", "\n      OR "),
-                }
-            }
-            Node::Dot(row, weights) => {
-                let terms = self.formula.row(*row).iter().zip(weights).filter(|(_, weight)| **weight != 0.0);
-                let product = |(&value, &weight)| {
-                    Ok(format!("{} * {}", self.dialect.number(weight), self.value(value)?))
-                };
-                nested(terms.map(product).collect::<Result<_>>()?, "", "\n      + ")
-            }
+            Node::Across(across, row) => self.across(*across, self.formula.row(*row))?,
+            Node::Dot(row, weights) => self.dot(self.formula.row(*row), weights)?,
             Node::Trees(trees) => {
                 nested(trees.iter().map(|tree| self.tree(tree)).collect::<Result<_>>()?, "", "\n      + ")
             }

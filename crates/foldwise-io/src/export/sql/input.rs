@@ -1,34 +1,28 @@
 //! Reading a table's columns as foldwise reads a file's: doubles and trimmed text, with NULL for missing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use foldwise::Result;
-use foldwise::internal::words::exact;
-use foldwise::internal::{Correction, Formula, Node, Value};
-use unicode_normalization::UnicodeNormalization;
+use foldwise::internal::{Formula, Node, Value};
+use foldwise::{Field, Result};
 
-use super::Dialect;
 use super::names::quote;
-use crate::model::Origin;
-use crate::read::{MISSING_NUMBERS, level};
+use super::{Dialect, levels};
+use crate::export::cells::Cells;
+use crate::read::MISSING_NUMBERS;
 
 /// What a database's loader may have turned into a boolean, whose spelling is then lost.
 const TRUTHS: [&str; 6] = ["true", "false", "yes", "no", "t", "f"];
 
 pub(super) struct Inputs<'a> {
     dialect: Dialect,
-    /// Whether levels have one spelling, so that the table may hold another.
-    is_respelled: bool,
-    /// The markers of a missing cell, and the numbers among them.
-    markers: Vec<String>,
-    missing_numbers: Vec<f64>,
+    cells: Cells,
     /// The training levels of each feature of text, by its node.
-    levels: HashMap<usize, HashSet<&'a str>>,
+    levels: HashMap<usize, BTreeSet<&'a str>>,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(formula: &'a Formula, origin: &'a Origin, dialect: Dialect) -> Self {
-        let mut levels: HashMap<usize, HashSet<&str>> = HashMap::new();
+    pub fn new(formula: &'a Formula, cells: Cells, dialect: Dialect) -> Self {
+        let mut levels: HashMap<usize, BTreeSet<&str>> = HashMap::new();
         for node in &formula.nodes {
             if let Node::Level(Value::Node(input), level) = node
                 && !level.is_empty()
@@ -36,28 +30,39 @@ impl<'a> Inputs<'a> {
                 levels.entry(*input).or_default().insert(level);
             }
         }
-        let is_respelled = origin.rules.has(Correction::Values);
-        let mut markers: Vec<String> = origin.na.iter().map(|marker| marker.trim().to_owned()).collect();
-        let missing_numbers = crate::export::missing_numbers(origin);
-        if is_respelled {
-            for number in missing_numbers.iter().map(|&number| exact(number)) {
-                markers.extend(level::spellings(&number).into_iter().chain([number]));
-            }
-            markers.sort_unstable();
-            markers.dedup();
-        }
-        Self { dialect, is_respelled, markers, missing_numbers, levels }
+        Self { dialect, cells, levels }
     }
 
     fn list<'b>(&self, texts: impl IntoIterator<Item = &'b str>) -> Result<String> {
         Ok(texts.into_iter().map(|text| self.dialect.text(text)).collect::<Result<Vec<_>>>()?.join(", "))
     }
 
-    pub fn number(&self, name: &str) -> Result<String> {
-        let (cell, double) = (cell(name), self.dialect.double());
-        let cast = format!("CAST({cell} AS {double})");
+    /// The feature at `node`, in a type that does not depend on its column's. SQLite's cells have their own.
+    pub fn stored(&self, field: &Field, node: usize) -> Result<String> {
+        let cell = cell(field.name());
+        match self.dialect {
+            _ if field.is_text() => {
+                self.stored_text(cell, self.levels.get(&node).unwrap_or(&BTreeSet::new()))
+            }
+            Dialect::Sqlite => Ok(cell),
+            dialect => Ok(format!("CAST({cell} AS {})", dialect.double())),
+        }
+    }
+
+    /// What is [`Self::stored`], with NULL for a missing cell, and trimmed if it is text.
+    pub fn tidied(&self, field: &Field, stored: &str) -> Result<String> {
+        if field.is_text() { self.text(stored) } else { self.number(stored) }
+    }
+
+    fn number(&self, cell: &str) -> Result<String> {
+        let double = self.dialect.double();
+        let cast = if self.dialect == Dialect::Sqlite {
+            format!("CAST({cell} AS {double})")
+        } else {
+            cell.to_owned()
+        };
         let marked: Vec<String> =
-            self.missing_numbers.iter().map(|&marker| self.dialect.number(marker)).collect();
+            self.cells.missing_numbers.iter().map(|&marker| self.dialect.number(marker)).collect();
         let marked =
             (!marked.is_empty()).then(|| format!("WHEN {cast} IN ({}) THEN NULL ", marked.join(", ")));
         Ok(match (self.dialect, marked) {
@@ -65,16 +70,17 @@ impl<'a> Inputs<'a> {
             (Dialect::Sqlite, marked) => {
                 let usual: Vec<String> = MISSING_NUMBERS.iter().map(|text| text.to_lowercase()).collect();
                 let usual = self.list(usual.iter().map(String::as_str).chain([""]))?;
-                let own = match self.markers[..] {
+                let own = match self.cells.markers[..] {
                     [] => String::new(),
                     _ => format!(
                         " AND trim({cell}) NOT IN ({})",
-                        self.list(self.markers.iter().map(String::as_str))?
+                        self.list(self.cells.markers.iter().map(String::as_str))?
                     ),
                 };
                 let unmarked =
                     |truth: String, marker| format!("NULLIF({truth}, {})", self.dialect.number(marker));
                 let truth = self
+                    .cells
                     .missing_numbers
                     .iter()
                     .copied()
@@ -91,51 +97,37 @@ impl<'a> Inputs<'a> {
         })
     }
 
-    pub fn text(&self, name: &str, node: usize) -> Result<String> {
+    fn stored_text(&self, cell: String, levels: &BTreeSet<&str>) -> Result<String> {
         let is_truth = |level: &&str| TRUTHS.iter().any(|truth| truth.eq_ignore_ascii_case(level));
         let is_recased = |level: &&str| !["true", "false"].contains(level);
-        let levels = self.levels.get(&node);
-        // With no cast, a boolean column is an error, rather than a column of unseen levels.
-        let is_bare = self.dialect != Dialect::Sqlite
-            && levels.is_some_and(|levels| levels.iter().all(is_truth) && levels.iter().any(is_recased));
-        let text =
-            self.dialect.trimmed(&if is_bare { cell(name) } else { format!("CAST({} AS TEXT)", cell(name)) });
-        Ok(match self.markers[..] {
+        if self.dialect != Dialect::Sqlite && levels.iter().all(is_truth) && levels.iter().any(is_recased) {
+            // Trimming it makes a boolean column an error, rather than a column of unseen levels.
+            Ok(self.dialect.trimmed(&cell))
+        } else if levels.is_empty() || levels.iter().any(|level| level.parse::<f64>().is_ok()) {
+            levels::text(&cell, levels, &self.cells, self.dialect)
+        } else {
+            Ok(format!("CAST({cell} AS TEXT)"))
+        }
+    }
+
+    fn text(&self, stored: &str) -> Result<String> {
+        let text = self.dialect.trimmed(stored);
+        Ok(match self.cells.markers[..] {
             [] => format!("NULLIF({text}, '')"),
             _ => {
-                let missing = self.list(self.markers.iter().map(String::as_str).chain([""]))?;
+                let missing = self.list(self.cells.spellings("").iter().map(String::as_str))?;
                 format!("CASE WHEN {text} NOT IN ({missing}) THEN {text} END")
             }
         })
     }
 
-    /// The condition that `text`, which is the feature at `node`, has this level.
-    pub fn is_level(&self, text: &str, node: Option<usize>, level: &str) -> Result<String> {
+    /// The condition that `text` has this level.
+    pub fn is_level(&self, text: &str, level: &str) -> Result<String> {
         if level.is_empty() {
             return Ok(format!("({text} IS NULL)"));
         }
-        let mut spellings = vec![level.to_owned(), level.nfd().collect()];
-        if let Some(levels) = node.and_then(|node| self.levels.get(&node))
-            && let Some(number) = as_number(level)
-            && levels
-                .iter()
-                .all(|other| *other == level || as_number(other).is_some_and(|other| other != number))
-        {
-            // The column may be of a numeric type, which spells `020` as `20` or `20.0`.
-            spellings.push(exact(number));
-            spellings.extend((number.fract() == 0.0).then(|| format!("{number:.1}")));
-        }
-        if self.is_respelled {
-            spellings.extend(level::spellings(level));
-        }
-        spellings.sort_unstable();
-        spellings.dedup();
-        Ok(format!("({text} IN ({}))", self.list(spellings.iter().map(String::as_str))?))
+        Ok(format!("({text} IN ({}))", self.list(self.cells.spellings(level).iter().map(String::as_str))?))
     }
-}
-
-fn as_number(level: &str) -> Option<f64> {
-    level.parse().ok().filter(|number: &f64| number.abs() < 1e15)
 }
 
 /// SQLite would take a bare quoted name that matches no column for a string.

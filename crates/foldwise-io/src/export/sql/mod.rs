@@ -1,38 +1,50 @@
 //! A formula as one `SELECT`.
 
+mod cost;
 mod dialect;
 mod expression;
 mod input;
 mod layers;
+mod levels;
+mod lists;
 mod names;
 mod query;
+mod rows;
+mod select;
 mod trees;
 
 use foldwise::internal::words::thousands;
 use foldwise::internal::{Formula, Key, Node, Outputs, Value};
-use foldwise::{Error, Fitted, Result, message};
+use foldwise::{Error, Fitted, Result, Warning, message};
 
 pub use self::dialect::Dialect;
-use self::expression::{Writer, column};
+use self::expression::Writer;
 use self::input::Inputs;
 use self::layers::Layers;
 pub use self::query::Query;
+use self::select::Selects;
+use super::cells::Cells;
 use crate::model::Origin;
 use crate::write::class_columns;
 
+/// A query, and what to know before running it.
+#[derive(Debug)]
+pub struct Sql {
+    /// One `WITH … SELECT`.
+    pub text: String,
+    /// Any that it calls for.
+    pub warnings: Vec<Warning>,
+}
+
 /// The query that gives what `predict` does, or with no model, what `transform` does.
-pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<String> {
+pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<Sql> {
     let (formula, dialect) = (super::formula(fitted)?, query.dialect);
     let layers = Layers::new(&formula)?;
-    let inputs = Inputs::new(&formula, origin, dialect);
-    let writer = Writer { formula: &formula, layers: &layers, inputs: &inputs, dialect };
-    let results = results(&formula, &writer)?;
-    names::check(
-        &formula,
-        &layers,
-        query,
-        &results.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>(),
-    )?;
+    let inputs = Inputs::new(&formula, Cells::new(origin), dialect);
+    let mut columns = Selects::new(&formula, &layers, &inputs, dialect);
+    let names: Vec<String> =
+        results(&formula, &columns.writer())?.into_iter().map(|(name, _)| name).collect();
+    names::check(&formula, &layers, query, &names.iter().map(String::as_str).collect::<Vec<_>>())?;
 
     let kept: Vec<String> = (1..=query.keep.len()).map(|number| format!("kept{number}")).collect();
     let path: Vec<String> = query.schema.into_iter().chain([query.table]).map(names::quote).collect();
@@ -46,11 +58,9 @@ pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<String>
         };
         let mut items: Vec<String> = query.keep.iter().zip(&kept).map(keep).collect();
         let (new, carried) = layers.columns(layer);
-        items.extend(carried.iter().map(|&node| column(node)));
+        items.extend(columns.carry(&carried));
         let passed = items.len();
-        for &node in &new {
-            items.push(format!("{} AS {}", writer.definition(node)?, column(node)));
-        }
+        items.extend(columns.make(&new)?);
         let place =
             new.iter().rfind(|&&node| !matches!(formula.nodes[node], Node::Across(..))).or(new.last());
         check_width(items.len(), dialect)
@@ -64,12 +74,23 @@ pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<String>
         let name = format!("{stem}{}", layer + 1);
         selects.push(format!("{name} AS (\n  SELECT\n    {list}\n  FROM {from}{}\n)", dialect.fence()));
         from = name;
+        let unpacked = columns.unpack(&new).join(",\n    ");
+        if !unpacked.is_empty() {
+            selects.push(format!("{from}_unpacked AS (\n  SELECT\n    *,\n    {unpacked}\n  FROM {from}\n)"));
+            from += "_unpacked";
+        }
     }
+    let results = results(&formula, &columns.writer())?;
     let named = query.keep.iter().cloned().zip(kept).chain(results);
     let items: Vec<String> =
         named.map(|(name, value)| format!("{value} AS {}", names::quote(&name))).collect();
     check_width(items.len(), dialect)?;
-    Ok(format!("WITH {}\nSELECT\n  {}\nFROM {from}\n", selects.join(",\n"), items.join(",\n  ")))
+    let text = format!("WITH {}\nSELECT\n  {}\nFROM {from}\n", selects.join(",\n"), items.join(",\n  "));
+    let warning = match dialect {
+        Dialect::DuckDb => cost::warning(&text, layers.columns(0).0.len(), columns.listed_cells()),
+        Dialect::Postgres | Dialect::Sqlite => None,
+    };
+    Ok(Sql { text, warnings: warning.into_iter().collect() })
 }
 
 /// The result's columns: their names and their expressions.
