@@ -580,12 +580,12 @@ def test_the_query_for_20_000_features_is_a_few_loops_and_says_what_it_needs(tmp
         ).to_sql()
 
     # A process of its own, so that the peak is the query's.
-    wide.to_parquet(tmp_path / "wide.parquet")
+    wide.to_pickle(tmp_path / "wide.pickle")
     script = """if True:
-        import sys, duckdb
+        import sys, duckdb, pandas
         database = duckdb.connect(config={"threads": 1})
         database.execute("SET enable_progress_bar = false")
-        database.execute("CREATE VIEW data AS FROM 'wide.parquet'")
+        database.register("data", pandas.read_pickle("wide.pickle"))
         print(*(row[0] for row in database.execute(sys.stdin.read()).fetchall()))
         status = open("/proc/self/status").read() if sys.platform == "linux" else "VmHWM: 0"
         print(status.split("VmHWM:")[1].split()[0])
