@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::summary::sort;
-use crate::table::Table;
+use crate::table::{Field, Table};
 use crate::warning::Finding;
 
 /// A saved model remembers at most this many rows, so that it stays quick to load.
@@ -11,6 +11,8 @@ const MOST_REMEMBERED: usize = 100_000;
 const HEX_DIGITS: usize = 16;
 /// Correlated columns agree more often than independent ones, by about this much at most.
 const CORRELATION: f64 = 20.0;
+/// Equal rows must outnumber the near misses by this much.
+const NEAR_MARGIN: f64 = 2.0;
 
 /// The finaliser of SplitMix64. Saved models hold these hashes, so it never changes.
 fn mix(mut word: u64) -> u64 {
@@ -23,27 +25,68 @@ fn of_text(text: &str) -> u64 {
     text.bytes().fold(text.len() as u64, |hash, byte| mix(hash ^ u64::from(byte)).wrapping_add(1))
 }
 
-/// Each row's hash. It depends on neither the order of the columns nor the codes of their levels.
-pub(crate) fn of_rows(table: &Table) -> Vec<u64> {
-    let columns: Vec<(u64, Vec<u64>)> = table
-        .fields()
-        .map(|field| (of_text(field.name()), field.levels().iter().map(|level| of_text(level)).collect()))
-        .collect();
-    let of_cell = |(&cell, (key, levels)): (&f64, &(u64, Vec<u64>))| match cell.is_nan() {
+/// The hash of a cell of this column. It does not depend on the codes of the column's levels.
+fn of_cells(field: &Field) -> impl Fn(f64) -> u64 + Sync + use<> {
+    let key = of_text(field.name());
+    let levels: Vec<u64> = field.levels().iter().map(|level| of_text(level)).collect();
+    move |cell| match cell.is_nan() {
         true => mix(!key),
         false if levels.is_empty() => mix(key ^ (cell + 0.0).to_bits()),
         false => mix(key ^ levels[cell as usize]),
-    };
-    let of_row = |row: &[f64]| row.iter().zip(&columns).map(of_cell).fold(0, u64::wrapping_add);
+    }
+}
+
+/// Each row's hash, which is the sum of its cells', and so does not depend on the order of the columns.
+pub(crate) fn of_rows(table: &Table) -> Vec<u64> {
+    let columns: Vec<_> = table.fields().map(of_cells).collect();
+    let of_row =
+        |row: &[f64]| row.iter().zip(&columns).map(|(&cell, hash)| hash(cell)).fold(0, u64::wrapping_add);
     table.map_rows(|_, tile| (0..tile.rows()).map(|row| of_row(tile.row(row))).collect::<Vec<_>>()).concat()
 }
 
-/// The chance that two different samples have the same features, were the columns independent.
+/// The chance that two different samples have the same features, as [`is_past_coincidence`] takes it.
 pub(crate) fn coincidence(table: &Table) -> f64 {
+    let chance = if_independent(table);
+    // Near misses allow for correlation already, so they need a smaller margin.
+    if chance == 0.0 { 0.0 } else { chance.max(NEAR_MARGIN / CORRELATION * near_misses(table)) }
+}
+
+/// The chance that two samples differ in one given feature alone, for the feature where that is highest.
+///
+/// Where samples crowd together, as new customers on the basic plan do, such pairs are as common as equal
+/// ones. A copied row has no such neighbours.
+fn near_misses(table: &Table) -> f64 {
+    const ROWS: usize = 20_000;
+    /// A feature in which fewer pairs than this agree is a fine measurement. Rows that differ in it were
+    /// never close to being equal, so they count for less.
+    const COARSE: f64 = 0.01;
+    let equal_pairs = |mut hashes: Vec<u64>| {
+        hashes.sort_unstable();
+        hashes.chunk_by(|a, b| a == b).map(|run| pairs(run.len())).sum::<f64>()
+    };
+    let sample = table.take(&table.some_rows(ROWS));
+    let rows = of_rows(&sample);
+    let equal = equal_pairs(rows.clone());
+    let all = pairs(rows.len()).max(1.0);
+    let chances = sample.map_columns(|column, values| {
+        let cells: Vec<u64> = values.iter().copied().map(of_cells(&sample.columns()[column])).collect();
+        let near = equal_pairs(rows.iter().zip(&cells).map(|(row, &cell)| row.wrapping_sub(cell)).collect());
+        let agreeing = (equal_pairs(cells) - equal) / all;
+        (near - equal) / all * (agreeing / COARSE).min(1.0)
+    });
+    chances.into_iter().fold(0.0, f64::max)
+}
+
+pub(crate) fn pairs(count: usize) -> f64 {
+    count as f64 * count.saturating_sub(1) as f64 / 2.0
+}
+
+/// The chance that two different samples have the same features, were the columns independent.
+fn if_independent(table: &Table) -> f64 {
     const ROWS: usize = 2_048;
     const NEGLIGIBLE: f64 = 1e-30;
     let sample = table.take(&table.some_rows(ROWS));
-    let (mut chance, pairs) = (1.0, |count: usize| (count * count.saturating_sub(1) / 2) as f64);
+    let mut chance = 1.0;
     for column in 0..sample.width() {
         let mut values: Vec<f64> = (0..sample.rows()).map(|row| sample.cell(row, column)).collect();
         let present = sort(&mut values);

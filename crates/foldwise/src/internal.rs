@@ -41,6 +41,11 @@ pub fn with_hint(error: Error, hint: Message) -> Error {
     error.with_hint(hint)
 }
 
+/// A warning's message with `glue` for each space in an option that is meant to be pasted.
+pub fn glued(warning: &crate::Warning, glue: char) -> String {
+    warning.glued(glue)
+}
+
 /// A target of classes, from labels that are not spelled out row by row.
 pub fn coded_outcome(labels: Labels) -> Result<Outcome> {
     Outcome::from_coded(labels)

@@ -63,16 +63,51 @@ pub(crate) fn covering<'a>(patterns: &[String], names: impl Iterator<Item = &'a 
     chosen
 }
 
+/// The words of a name or a label, which end at punctuation and in `camelCase`.
+pub(crate) fn words(name: &str) -> impl DoubleEndedIterator<Item = &[u8]> {
+    let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+    let continues = move |a: &u8, b: &u8| {
+        is_letter(a) && is_letter(b) && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    };
+    name.as_bytes().chunk_by(continues).filter(move |word| is_letter(&word[0]))
+}
+
+/// Whether a word is in a list with spaces between its entries, in any letter case.
+pub(crate) fn is_one_of(word: &[u8], list: &str) -> bool {
+    list.split(' ').any(|entry| word.eq_ignore_ascii_case(entry.as_bytes()))
+}
+
 /// Whether a column's name says that it identifies a person or an animal, as `PatientID` does.
 pub fn names_a_subject(name: &str) -> bool {
-    const SUBJECTS: &str =
-        "subject subj patient individual donor participant person animal mouse user customer";
-    let letters = || name.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
-    SUBJECTS.split(' ').any(|word| {
-        let ending = || letters().skip(word.len());
-        letters().take(word.len()).eq(word.bytes())
-            && ["", "id", "no", "nr", "number", "code", "name"].iter().any(|known| ending().eq(known.bytes()))
-    })
+    const SUBJECTS: &str = "subject subj patient individual indiv donor participant person volunteer \
+                            respondent proband animal mouse rat user customer client";
+    // These need an ending: REDCap has `record_id`, and PLINK's `PAT` is a father.
+    const STEMS: &str = "record pat pt usubj member";
+    const ENDINGS: &str = "id identifier no nr nbr num number code barcode name key guid";
+    // UK Biobank, NHANES, hospital records, the Nordic registers and some large cohorts.
+    const OWN_NAMES: &str = "eid seqn mrn lopnr uniquepid randid naccid";
+    // What GEOquery, a merge or an anonymiser puts after a name.
+    const ADDITIONS: &str = "ch1 x y hash hashed anon anonymised anonymized";
+
+    let mut words = words(name).rev().skip_while(|word| is_one_of(word, ADDITIONS));
+    // Most names in a wide table end in a digit, and none of these does.
+    let Some(last) = words.next().filter(|last| last[last.len() - 1].is_ascii_alphabetic()) else {
+        return false;
+    };
+    let before = words.next();
+    let has_ending = |ending: &str| {
+        let (stem, end) = last.split_at(last.len().saturating_sub(ending.len()));
+        let stem = if stem.is_empty() { before.unwrap_or_default() } else { stem };
+        end.eq_ignore_ascii_case(ending.as_bytes()) && (is_one_of(stem, SUBJECTS) || is_one_of(stem, STEMS))
+    };
+    is_one_of(last, OWN_NAMES)
+        || (before.is_none_or(|before| is_one_of(before, "id")) && is_one_of(last, SUBJECTS))
+        || ENDINGS.split(' ').any(has_ending)
+}
+
+/// Whether a column is CDISC's `SUBJID`, which may start again at each site, and `USUBJID` is there too.
+pub fn yields_to_another<'a>(name: &str, mut all: impl Iterator<Item = &'a str>) -> bool {
+    name.eq_ignore_ascii_case("subjid") && all.any(|other| other.eq_ignore_ascii_case("usubjid"))
 }
 
 /// Whether a column's name says that it is an id, as `row_id` and `PID` do.
@@ -95,6 +130,17 @@ mod tests {
     fn a_name_covers_its_levels_and_its_gaps() {
         let names = ["sex=f", "sexual", "age", "sex_missing", "sex=a=b"];
         assert_eq!(covering(&["sex".to_owned()], names.into_iter()), [0, 3, 4]);
+    }
+
+    #[test]
+    fn the_ids_of_common_exports_name_subjects() {
+        let subjects = "record_id,USUBJID,SUBJID,eid,f.eid,participant_id,Participant ID,PatientID,PTID,PATNO,SEQN,\
+                        bcr_patient_barcode,src_subject_id,Individual,_patient no.,mouse,patient_nbr,\
+                        id_patient,patient id:ch1,subject_id_x";
+        assert_eq!(subjects.split(',').find(|name| !names_a_subject(name)), None);
+        let others = "STUDYID,SITEID,PAT,PT,record,EID1,BID,patient_age,age_of_patient,outpatient_no,\
+                      zip_code,id,x,,_";
+        assert_eq!(others.split(',').find(|name| names_a_subject(name)), None);
     }
 
     #[test]

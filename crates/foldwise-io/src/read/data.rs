@@ -210,9 +210,7 @@ impl Data {
             true => roles.annotations(&samples, options)?,
             false => Vec::new(),
         };
-        let annotation =
-            |column: usize| (names[column].clone(), labels::read(grid, column, true, &mut Vec::new()));
-        let annotations = annotations.into_iter().map(annotation).collect();
+        let annotations = annotations.into_iter().map(|column| labels::annotation(grid, column)).collect();
         notes.extend(marker.map(|marker| {
             Note::new(
                 NoteKind::MissingMarker,

@@ -54,6 +54,11 @@ pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut V
     texts.iter().map(|text| labels[&**text].to_string()).collect()
 }
 
+/// A column's name and labels, for the checks. They see the sets that it would make as the group.
+pub(super) fn annotation(grid: &dyn Grid, column: usize) -> (String, Vec<String>) {
+    (grid.names()[column].clone(), read(grid, column, false, &mut Vec::new()))
+}
+
 /// `merged` has each spelling that was read as another, and that other.
 fn note_merged(name: &str, merged: &[(&str, &str)], notes: &mut Vec<Note>) {
     let Some((spelling, first)) = merged.first() else { return };

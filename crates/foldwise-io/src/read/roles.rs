@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use foldhash::HashMap;
-use foldwise::internal::names::{are_among_in_order, matching, names_a_subject, require_names};
+use foldwise::internal::names::{
+    are_among_in_order, matching, names_a_subject, names_an_id, require_names, yields_to_another,
+};
 use foldwise::internal::words::{counted, listed, quoted};
 use foldwise::internal::{Correction, Key};
 use foldwise::{Code, Error, Field, Result, Warning, message};
@@ -114,20 +116,39 @@ impl Roles {
         self.splitting().chain(self.id).chain(self.group).chain(self.batches.iter().copied())
     }
 
-    /// Columns with no role that might name subjects: those named so, those of the sheet, and those dropped.
+    /// The columns that are named like subjects, and have no role other than the id's.
+    pub fn named_subjects<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = usize> + 'a {
+        let is_free = |&column: &usize| self.splitting().chain(self.group).all(|other| other != column);
+        let is_named = |&column: &usize| {
+            names_a_subject(&names[column])
+                && !yields_to_another(&names[column], names.iter().map(String::as_str))
+        };
+        (0..names.len()).filter(is_named).filter(is_free)
+    }
+
+    /// The columns that might name subjects and are no features, the likeliest first: those named like
+    /// subjects or ids, the first few that were not chosen, those of the sheet, and those dropped.
     pub fn annotations(&self, samples: &Samples, options: &Options) -> Result<Vec<usize>> {
         const MOST_CELLS: usize = 1_000_000;
+        const MOST_COLUMNS: usize = 100;
+        const LEADING: usize = 8;
         let names = samples.grid.names();
         let dropped = find_all(names, names.len(), &options.drop, Key::Drop)?;
         let mut is_taken = vec![false; names.len()];
-        self.with_roles()
-            .chain(self.features.iter().map(|feature| feature.column))
-            .for_each(|at| is_taken[at] = true);
-        let idle = (0..names.len()).filter(|&column| !is_taken[column]);
-        let (named, others): (Vec<usize>, Vec<usize>) =
-            idle.partition(|&column| names_a_subject(&names[column]));
-        let others = others.into_iter().filter(|column| *column >= samples.own || dropped.contains(column));
-        Ok(named.into_iter().chain(others.take((MOST_CELLS / samples.grid.rows().max(1)).min(100))).collect())
+        self.features.iter().for_each(|feature| is_taken[feature.column] = true);
+        let mut columns: Vec<usize> =
+            self.named_subjects(names).filter(|&column| !is_taken[column]).take(MOST_COLUMNS).collect();
+        self.with_roles().chain(columns.iter().copied()).for_each(|column| is_taken[column] = true);
+
+        // A column with no name could not be given as the group.
+        let idle = (0..names.len()).filter(|&column| !is_taken[column] && !names[column].is_empty());
+        let (ids, others): (Vec<usize>, Vec<usize>) = idle.partition(|&column| names_an_id(&names[column]));
+        let (described, unchosen): (Vec<usize>, Vec<usize>) =
+            others.into_iter().partition(|column| *column >= samples.own || dropped.contains(column));
+        let leading = unchosen.into_iter().filter(|&column| column < LEADING);
+        let most = (MOST_CELLS / samples.grid.rows().max(1)).min(MOST_COLUMNS);
+        columns.extend(ids.into_iter().chain(leading).chain(described).take(most));
+        Ok(columns)
     }
 
     /// The warning that some features of new data were told from their namesakes only by position.

@@ -3,10 +3,13 @@
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anstyle::AnsiColor;
 use foldwise::internal::words::counted;
-use foldwise::internal::{Key, Spelling};
+use foldwise::internal::{Key, Spelling, glued};
 use foldwise::{Error, Warning};
 
 use crate::text::{BOLD, WIDTH, clipped, harmless, option, wrapped};
+
+/// Stands for a space at which no line may break, since a quoted name that is broken cannot be pasted.
+const GLUE: char = '\u{e000}';
 
 /// Each note, on a line of its own.
 pub fn notes(notes: &[impl ToString]) -> String {
@@ -18,8 +21,8 @@ pub fn notes(notes: &[impl ToString]) -> String {
 pub fn warnings(warnings: &[Warning], lines: usize, spelling: Spelling) -> String {
     let style = AnsiColor::Yellow.on_default().bold();
     let lead = |warning: &Warning| format!("{style}warning[{}]{style:#}: ", warning.code.name());
-    let mut blocks: Vec<String> =
-        warnings.iter().map(|warning| wrapped(&lead(warning), &warning.message, 2)).collect();
+    let block = |warning: &Warning| wrapped(&lead(warning), &glued(warning, GLUE), 2).replace(GLUE, " ");
+    let mut blocks: Vec<String> = warnings.iter().map(block).collect();
     let height = |blocks: &[String]| blocks.iter().map(|block| block.lines().count()).sum::<usize>();
     for (position, warning) in warnings.iter().enumerate().rev() {
         if height(&blocks) > lines {

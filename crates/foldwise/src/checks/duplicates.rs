@@ -1,7 +1,7 @@
 //! `duplicate-rows`: the same features on both sides of a split.
 
 use super::Evidence;
-use crate::fingerprint::{coincidence, is_past_coincidence, of_rows};
+use crate::fingerprint::{coincidence, is_past_coincidence, of_rows, pairs};
 use crate::message::Key;
 use crate::split::Groups;
 use crate::warning::{Code, Warning};
@@ -10,7 +10,6 @@ use crate::words::{counted, quoted};
 pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let table = Some(evidence.table).filter(|_| !evidence.splits.is_empty())?;
     let sets = Some(Groups::new(of_rows(table).into_iter())).filter(|sets| !sets.are_singletons())?;
-    let pairs = |count: usize| count as f64 * (count as f64 - 1.0) / 2.0;
     let seen = sets.sizes().into_iter().map(pairs).sum();
     if !is_past_coincidence(seen, coincidence(table) * pairs(table.rows())) {
         return None;

@@ -7,15 +7,18 @@ mod association;
 mod batch;
 mod duplicates;
 mod id;
+mod positive;
 mod scale;
 mod scaled;
 mod subjects;
+mod sum;
 mod twin;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
+pub(crate) use positive::doubtful_positive;
 pub(crate) use scale::{crushed, crushed_columns, of_fit};
 
 use crate::split::{Design, Groups, Split};

@@ -1,11 +1,11 @@
-//! `target-twin`: one feature that all but equals the target.
+//! `target-twin`: one feature that all but equals the target, or a few that add up to it.
 
 use std::collections::HashSet;
 
 use statrs::function::beta::checked_beta_reg;
 
 use super::association::{Explained, ln_factorial};
-use super::{Evidence, FALSE_ALARMS};
+use super::{Evidence, FALSE_ALARMS, sum};
 use crate::kernel::vector::{dot, standardise};
 use crate::message::Key;
 use crate::split::Groups;
@@ -48,15 +48,34 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     });
     let is_twin =
         |&column: &usize| chances[column].is_some_and(|p| p * (table.width() as f64) < FALSE_ALARMS);
-    let twins: Vec<&str> = (0..table.width()).filter(is_twin).map(|at| table.columns()[at].name()).collect();
+    let twins: Vec<usize> = (0..table.width()).filter(is_twin).collect();
+    let terms = match outcome.kind() {
+        TargetKind::Numbers => sum::terms(&table, outcome.values()),
+        TargetKind::Classes(_) => None,
+    };
+    let named = |columns: &[usize], most: usize| {
+        let names = listed(columns.iter().map(|&at| table.columns()[at].name()), most);
+        format!("{} ({names})", counted(columns.len(), "feature"))
+    };
+    let finding = match terms {
+        None if twins.is_empty() => return None,
+        None => format!("is all but equal to {}. If that is", named(&twins, 3)),
+        Some(terms) => {
+            let others: Vec<usize> = twins.into_iter().filter(|twin| !terms.contains(twin)).collect();
+            let others = if others.is_empty() {
+                String::new()
+            } else {
+                format!(", and all but equals {}", named(&others, 3))
+            };
+            format!("can be added up from {}{others}. If any is", named(&terms, terms.len()))
+        }
+    };
     let message = message!(
-        "The target is all but equal to {} ({}). If that is worked out from the outcome, or is known only \
-         after it, leave it out with {}.",
-        counted(twins.len(), "feature"),
-        listed(&twins, 3),
+        "The target {} worked out from the outcome, or is known only after it, leave it out with {}.",
+        finding,
         Key::Drop
     );
-    (!twins.is_empty()).then(|| Warning::new(Code::TargetTwin, message))
+    Some(Warning::new(Code::TargetTwin, message))
 }
 
 /// If a column's few values give away the class, the chance of that.

@@ -23,6 +23,12 @@ impl Message {
         &self.text
     }
 
+    /// The bytes of the text that spell each option with a value of text.
+    pub(crate) fn text_options(&self) -> impl Iterator<Item = Range<usize>> {
+        let has_text = |mention: &Mention| matches!(mention.value, Some(Argument::Text(_)));
+        self.mentions.iter().filter(move |(_, mention)| has_text(mention)).map(|(span, _)| span.clone())
+    }
+
     fn push(&mut self, part: Self) {
         let offset = self.text.len();
         for (span, mention) in part.mentions {
@@ -36,11 +42,15 @@ impl Message {
         let mut text = String::new();
         let mut copied = 0;
         for (span, mention) in &mut self.mentions {
-            text.push_str(&self.text[copied..span.start]);
-            copied = span.end;
             mention.key = change(mention.key);
+            let spelled = spelling(mention);
+            let before = &self.text[copied..span.start];
+            // Keywords that are given `together` need a comma, and flags must not have one.
+            let needs_comma = copied > 0 && before == " " && spelled.starts_with(char::is_alphabetic);
+            text.push_str(if needs_comma { ", " } else { before });
+            copied = span.end;
             let start = text.len();
-            text.push_str(&spelling(mention));
+            text.push_str(&spelled);
             *span = start..text.len();
         }
         text.push_str(&self.text[copied..]);
@@ -95,6 +105,11 @@ pub fn joined(messages: impl IntoIterator<Item = impl Into<Message>>, separator:
         all.push(message.into());
     }
     all
+}
+
+/// Options that are to be pasted as one.
+pub(crate) fn together(options: impl IntoIterator<Item = Mention>) -> Message {
+    joined(options, " ")
 }
 
 /// Anything that holds messages.
@@ -199,6 +214,13 @@ mod tests {
         let inner = message!("é {} {}", "`drop` {}", Key::Drop);
         let outer = joined([inner, message!("{}", Key::Sheet)], "; ");
         assert_eq!(outer.spelled(shouted).as_str(), "é `drop` {} DROP; SHEET");
+    }
+
+    #[test]
+    fn options_that_go_together_are_separated_as_their_face_needs() {
+        let options = || message!("give {}", together([Key::Group.set("a"), Key::Folds.set(3)]));
+        assert_eq!(options().spelled(shouted).as_str(), "give GROUP, FOLDS");
+        assert_eq!(options().spelled(|mention| format!("/{}", mention.key)).as_str(), "give /group /folds");
     }
 
     #[test]

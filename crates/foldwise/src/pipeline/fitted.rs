@@ -269,8 +269,10 @@ impl Fitted {
         aligned: &Table,
         needed: &[Vec<bool>],
     ) -> Result<(Table, Vec<Finding>, Option<Shift>)> {
-        let (rows, findings) = chain::apply(&self.chain[..self.shared], aligned, Some(needed))?;
-        let shift = self.shift.as_ref().map(|shift| shift.compare(&rows, None, 1));
+        let (rows, mut findings) = chain::apply(&self.chain[..self.shared], aligned, Some(needed))?;
+        let (shift, missing) =
+            self.shift.as_ref().map(|shift| shift.compare_new(&rows, &needed[self.shared])).unzip();
+        findings.extend(missing.flatten());
         let (rows, more) = chain::apply(self.fold_stages(), &rows, Some(&needed[self.shared..]))?;
         Ok((rows, [findings, more].concat(), shift))
     }

@@ -4,6 +4,7 @@
 //! range of the others. That suits skewed and correlated features, as a normal model would not.
 
 mod beyond;
+mod missing;
 mod reference;
 mod report;
 mod summary;

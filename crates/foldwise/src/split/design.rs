@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Given, Groups};
+use super::{Annotation, Given, Groups};
 use crate::message::{Key, Message};
 use crate::table::Labels;
 use crate::words::{counted, thousands};
@@ -55,22 +55,15 @@ pub enum DesignKind {
     Given,
 }
 
-/// A column that describes the samples. Only the checks look at it.
-#[derive(Debug, Clone)]
-pub(crate) struct Annotation {
-    pub name: String,
-    /// The rows that share each of its values.
-    pub sets: Groups,
-    pub is_batch: bool,
-}
-
 impl Default for Design {
     fn default() -> Self {
-        Self::folds(5)
+        Self::folds(Self::USUAL_FOLDS)
     }
 }
 
 impl Design {
+    pub(crate) const USUAL_FOLDS: usize = 5;
+
     fn new(kind: Kind) -> Self {
         Self {
             kind,
@@ -151,14 +144,15 @@ impl Design {
     /// the target. It changes no fold.
     #[must_use]
     pub fn batch(self, name: &str, labels: &[String]) -> Self {
-        self.with(Annotation { name: name.to_owned(), sets: Groups::new(labels.iter()), is_batch: true })
+        let column = Annotation::new(name, Groups::new(labels.iter()), |row| labels[row].clone());
+        self.with(Annotation { is_batch: true, ..column })
     }
 
     /// Shows the checks a column that is no feature, in case it names repeated subjects.
     #[must_use]
     pub fn annotation(self, name: &str, labels: &[String]) -> Self {
         let sets = Groups::of_known(labels.iter().map(|label| Some(label).filter(|label| !label.is_empty())));
-        self.with(Annotation { name: name.to_owned(), sets, is_batch: false })
+        self.with(Annotation::new(name, sets, |row| labels[row].clone()))
     }
 
     fn with(mut self, annotation: Annotation) -> Self {
@@ -279,13 +273,11 @@ impl Design {
             other => other.clone(),
         };
         let (groups, times) = (self.groups.as_ref(), self.times.as_ref());
-        let annotation =
-            |all: &Annotation| Annotation { name: all.name.clone(), sets: all.sets.take(rows), ..*all };
         Self {
             kind,
             groups: groups.map(|groups| pick(groups, rows)),
             times: times.map(|times| pick(times, rows)),
-            annotations: Arc::new(self.annotations.iter().map(annotation).collect()),
+            annotations: Arc::new(self.annotations.iter().map(|column| column.take(rows)).collect()),
             ..*self
         }
     }

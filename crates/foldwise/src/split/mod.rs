@@ -1,5 +1,6 @@
 //! Validation designs, as plain row indices, and what they need to know of each row.
 
+mod annotation;
 mod design;
 mod folds;
 mod given;
@@ -11,6 +12,7 @@ mod rows;
 mod stratify;
 mod time;
 
+pub(crate) use annotation::Annotation;
 pub use design::{DEFAULT_INNER_FOLDS, Design, DesignKind};
 pub(crate) use folds::{FitId, FoldId, FoldRows, Splits};
 pub use given::Given;

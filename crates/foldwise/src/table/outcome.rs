@@ -13,6 +13,8 @@ pub struct Outcome {
     /// A number, or a position among the classes; NaN if missing.
     values: Arc<Vec<f64>>,
     kind: TargetKind,
+    /// Whether a class is positive only because it sorts last.
+    is_positive_guessed: bool,
 }
 
 impl Outcome {
@@ -21,7 +23,7 @@ impl Outcome {
         match values.iter().position(|value| value.is_infinite()) {
             Some(row) => Err(Error::new(format!("the target is infinite in row {}", row + 1))
                 .cure("correct it, or make it missing")),
-            None => Ok(Self { values: Arc::new(values), kind: TargetKind::Numbers }),
+            None => Ok(Self::of(TargetKind::Numbers, values)),
         }
     }
 
@@ -47,7 +49,7 @@ impl Outcome {
             names: labels.names,
             threshold: Threshold::EVEN,
         };
-        Ok(Self { values, kind: TargetKind::Classes(Arc::new(classes)) })
+        Ok(Self { values, kind: TargetKind::Classes(Arc::new(classes)), is_positive_guessed: true })
     }
 
     /// Labels among classes that are already known, such as a fitted model's.
@@ -62,7 +64,7 @@ impl Outcome {
             }
         };
         let values = labels.iter().map(|label| code(label.as_ref())).collect::<Result<_>>()?;
-        Ok(Self { values: Arc::new(values), kind: TargetKind::Classes(Arc::new(classes.clone())) })
+        Ok(Self::of(TargetKind::Classes(Arc::new(classes.clone())), values))
     }
 
     /// Makes the class of this name the positive one of two.
@@ -81,7 +83,7 @@ impl Outcome {
                 .cure(suggest(name, classes.names.iter().map(String::as_str))));
         };
         let classes = Classes { positive: Some(positive), ..Classes::clone(classes) };
-        Ok(Self { kind: TargetKind::Classes(Arc::new(classes)), ..self })
+        Ok(Self { kind: TargetKind::Classes(Arc::new(classes)), is_positive_guessed: false, ..self })
     }
 
     /// Has a study of this outcome split two classes at this probability of the positive one, instead of at 0.5.
@@ -102,12 +104,16 @@ impl Outcome {
 
     /// From values that are known to be sound.
     pub(crate) fn of(kind: TargetKind, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), kind }
+        Self { values: Arc::new(values), kind, is_positive_guessed: false }
     }
 
     /// Other values of the same target.
     pub(crate) fn with_values(&self, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), kind: self.kind.clone() }
+        Self { values: Arc::new(values), kind: self.kind.clone(), ..*self }
+    }
+
+    pub(crate) fn is_positive_guessed(&self) -> bool {
+        self.is_positive_guessed
     }
 
     pub(crate) fn kind(&self) -> &TargetKind {

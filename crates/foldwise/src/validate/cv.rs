@@ -74,6 +74,9 @@ impl Job<'_> {
         let shifts =
             folds.iter().filter_map(|fold| Some((fold.repeat, fold.name.as_str(), fold.shift.as_ref()?)));
         summary.shift = ShiftSummary::new(shifts);
+        if self.study.checks {
+            summary.check_predictions();
+        }
         if spec.is_tuned() {
             let winners: Vec<_> = folds.iter().map(|fold| &fold.output.winner).collect();
             summary.tuning = Some(Tuning::new(spec, self.setup.tune_metric, &folds, &winners));

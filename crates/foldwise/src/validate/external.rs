@@ -65,6 +65,10 @@ impl Fitted {
             warnings,
         );
         summary.shift = ShiftSummary::new(predicted.shift.iter().map(|shift| (1, "1", shift)));
+        // Only a pipeline with its checks on compares the rows.
+        if predicted.shift.is_some() {
+            summary.check_predictions();
+        }
         Ok(summary)
     }
 }

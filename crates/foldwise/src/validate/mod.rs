@@ -11,6 +11,7 @@ mod fold;
 mod fold_loop;
 mod job;
 mod memory;
+mod one_sided;
 mod permutation;
 mod predict;
 mod prepare;

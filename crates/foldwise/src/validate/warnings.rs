@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::fold::Fold;
 use super::job::Job;
-use crate::checks::Evidence;
+use crate::checks::{Evidence, doubtful_positive};
 use crate::split::{Split, Splits};
 use crate::table::TargetKind;
-use crate::warning::{Code, Warning, gather};
+use crate::warning::{Code, Finding, Warning, gather};
 use crate::words::{counted, listed};
 
 impl Job<'_> {
@@ -25,12 +25,21 @@ impl Job<'_> {
             (true, Some(_)) => evidence.of_design(),
             (true, None) => evidence.warnings(),
         };
-        [found, self.setup.warnings.clone()].concat()
+        // Steps alone make no use of the positive class.
+        let scored = evidence.outcome.filter(|_| self.study.checks && self.study.spec.has_model());
+        found
+            .into_iter()
+            .chain(scored.and_then(doubtful_positive))
+            .chain(self.setup.warnings.clone())
+            .collect()
     }
 
     /// The warnings of all folds and of the study itself, most serious first.
     pub(super) fn warnings<T>(&self, splits: &Splits, folds: &[Fold<T>]) -> Vec<Warning> {
-        let mut warnings = gather(folds.iter().map(|fold| fold.findings.as_slice()));
+        let explained = if self.design.is_timed() { Finding::in_time } else { Finding::clone };
+        let findings: Vec<Vec<Finding>> =
+            folds.iter().map(|fold| fold.findings.iter().map(explained).collect()).collect();
+        let mut warnings = gather(findings.iter().map(Vec::as_slice));
         if let Some(small) = self.small_classes(splits) {
             warnings.retain(|warning| warning.code != Code::SmallClass);
             warnings.push(small);

@@ -16,7 +16,7 @@ pub(crate) struct About {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Code {
-    /// One feature all but equals the target.
+    /// One feature all but equals the target, or a few add up to it.
     TargetTwin,
     /// Rows with the same features lie on both sides of a split.
     DuplicateRows,
@@ -24,12 +24,18 @@ pub enum Code {
     UngroupedSubjects,
     /// A feature that the model needs has a repeated name.
     AmbiguousFeature,
+    /// A feature that the pipeline needs is missing far more often in new rows than in training.
+    MissingInNew,
     /// A batch predicts the target by itself.
     BatchConfounded,
     /// A feature looks like a row number or an id.
     IdFeature,
     /// The table was scaled over the whole cohort before it arrived.
     AlreadyScaled,
+    /// The positive class was guessed, and is named like the reference.
+    DoubtfulPositive,
+    /// The model ranks well, but all but never predicts one of two classes.
+    OneSidedPredictions,
     /// A model or step that needs scaling is given very different spreads.
     UnscaledInput,
     /// A solver stopped short.
@@ -63,14 +69,17 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 22] = [
+    pub(crate) const ALL: [Self; 25] = [
         Self::TargetTwin,
         Self::DuplicateRows,
         Self::UngroupedSubjects,
         Self::AmbiguousFeature,
+        Self::MissingInNew,
         Self::BatchConfounded,
         Self::IdFeature,
         Self::AlreadyScaled,
+        Self::DoubtfulPositive,
+        Self::OneSidedPredictions,
         Self::UnscaledInput,
         Self::NotConverged,
         Self::HeldOutShift,
@@ -97,12 +106,13 @@ impl Code {
         match self {
             Self::TargetTwin => About {
                 name: "target-twin",
-                summary: "One feature all but equals the target",
+                summary: "One feature all but equals the target, or a few add up to it",
                 explanation: || {
                     message!(
                         "The feature ranks the rows as a numeric target does, or gives away nearly every row's class. \
                  It is usually the target under another name, or something recorded after the outcome was \
-                 known, such as the treatment that followed a diagnosis.\n\nAsk whether it will be known \
+                 known, such as the treatment that followed a diagnosis. A numeric target may also be the sum, the \
+                 difference or an exact weighted sum of a few features, as a total is of its parts.\n\nAsk whether it will be known \
                  when a prediction is needed. If not, leave it out with {}.",
                         Key::Drop
                     )
@@ -115,7 +125,8 @@ impl Code {
                     message!(
                         "A held-out or new row has exactly the features of a training row, so it tests the model's \
                  memory. A few columns of codes repeat their rows by coincidence, and that raises no \
-                 warning.\n\nRemove the repeats, or give them one {}.",
+                 warning. Nor does a table in which rows that differ in just one feature are about as common as \
+                 equal ones.\n\nRemove the repeats, or give them one {}.",
                         Key::Group
                     )
                 },
@@ -125,8 +136,10 @@ impl Code {
                 summary: "Rows seem to share subjects, and no groups are given",
                 explanation: || {
                     message!(
-                        "A column is named like a subject and repeats; or a column, or a part of the ids, divides \
-                 the rows into many small sets that are alike in their features or their target. With one \
+                        "A column is named like a subject, as `patient`, `record_id`, `USUBJID` and `eid` are, and \
+                 repeats; or a column of codes, or a part of the ids, divides the rows into many small sets of \
+                 similar size that are alike in their features or their target. The column need not be a \
+                 feature. With one \
                  subject on both sides of a split, a model scores well by recognising the subject.\n\nGive \
                  the {} or {} that the warning names. `foldwise leaks` then shows how much \
                  it mattered.",
@@ -145,6 +158,21 @@ impl Code {
                  file, they swap and the predictions are wrong.\n\nFit the model again with a {} column whose \
                  values differ, such as the Ensembl id, or give each column a name of its own.",
                         Key::FeatureId
+                    )
+                },
+            },
+            Self::MissingInNew => About {
+                name: "missing-in-new",
+                summary: "A feature that the pipeline needs is missing far more often in new rows than in training",
+                explanation: || {
+                    message!(
+                        "`impute` fills the gaps with a training value, and a tree sends them down one branch, so \
+                 every row still gets a result. But the result no longer uses that feature, and the score from \
+                 cross-validation does not describe it. A model saved in format 1 does not record its training \
+                 gaps, so it warns only of a column of numbers that is empty in all of 10 or more new rows.\n\n\
+                 Look for a column that was lost in an export or a join. If the feature will not be measured \
+                 from now on, validate and fit again with it in {}.",
+                        Key::Drop
                     )
                 },
             },
@@ -190,6 +218,35 @@ impl Code {
                     )
                 },
             },
+            Self::DoubtfulPositive => About {
+                name: "doubtful-positive",
+                summary: "The positive class was guessed, and looks like the reference",
+                explanation: || {
+                    message!(
+                        "Of two classes, the one that sorts last is positive unless another is named. Here that is \
+                 one such as `control`, `normal`, `healthy`, `no` or `ER-`. Sensitivity and specificity then \
+                 change places, and precision, F1, average precision and the threshold refer to the reference. \
+                 The AUC and the accuracies are the same either way.\n\nName the class to be detected with {}. \
+                 Naming either class ends the warning.",
+                        Key::Positive
+                    )
+                },
+            },
+            Self::OneSidedPredictions => About {
+                name: "one-sided-predictions",
+                summary: "The model ranks well, but at the threshold it finds under a tenth of one class",
+                explanation: || {
+                    message!(
+                        "The AUC shows that the model tells two classes apart, yet nearly every row is predicted to \
+                 be of the same one. When a class is rare, or the penalty is strong, even its likeliest rows get \
+                 a probability under one half. In new rows, a shift can also move every probability one way. \
+                 Accuracy then looks good, and balanced accuracy is near 0.5.\n\nSet {} from the costs of the \
+                 two errors, or to the positive class's share of the rows; or give the model `balance=true`. \
+                 Trying thresholds until the held-out score is best makes that score too high.",
+                        Key::Threshold
+                    )
+                },
+            },
             Self::UnscaledInput => About {
                 name: "unscaled-input",
                 summary: "A model or step that needs scaling is given very different spreads",
@@ -231,8 +288,9 @@ impl Code {
                  rows do when each is left out in turn; or a feature's mean has moved by more than sampling \
                  explains. The model is extrapolating there. Shift is measured after any leading logs and \
                  before any step that learns, so a clipped value still counts. Nothing is refitted.\n\n\
-                 Look for a wrong unit, a typing error or a batch effect. For skewed features, start the \
-                 steps with a log."
+                 For one value far out, look for a wrong unit or a typing error, and if the feature is skewed, \
+                 start the steps with a log. A mean that has moved suggests another population or batch. In \
+                 folds that follow time it is usually a season or a trend, and the score rightly includes it."
                         .into()
                 },
             },

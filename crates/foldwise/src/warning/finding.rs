@@ -25,7 +25,9 @@ pub(crate) enum Finding {
     DuplicateRows(Names),
     UnseenLevels(Names, Unseen),
     /// With a description of the largest difference.
-    HeldOutShift(String),
+    HeldOutShift(String, Cause),
+    /// With a description of the worst.
+    MissingInNew(Names, String),
     /// With a description of the scales.
     UnscaledInput(String),
     NotConverged(Solver),
@@ -39,6 +41,32 @@ pub(crate) enum Finding {
         allowed: usize,
         wanted: usize,
     },
+}
+
+/// The likely cause of a shift.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Cause {
+    /// A value is far out, and most of its feature's are in range.
+    Outlier,
+    /// Many of a feature's values are out of range, and its spread has changed.
+    Scale,
+    Population,
+    Time,
+}
+
+impl Cause {
+    fn advice(self) -> &'static str {
+        match self {
+            Self::Outlier => {
+                "Check it for a wrong unit or a typing error; if the feature is skewed, take logs."
+            }
+            Self::Scale => "They may come from another platform, period or batch, or use another unit.",
+            Self::Population => "They may come from another population, period or batch.",
+            Self::Time => {
+                "The folds follow time, so this may be a season or a trend, which the score includes."
+            }
+        }
+    }
 }
 
 /// What a step does with a level that was not in its training rows.
@@ -94,6 +122,16 @@ impl Finding {
         (!converged).then_some(Self::NotConverged(solver))
     }
 
+    /// The same, as found in a fold whose held-out rows come after its training rows.
+    pub fn in_time(&self) -> Self {
+        match self {
+            Self::HeldOutShift(difference, Cause::Scale | Cause::Population) => {
+                Self::HeldOutShift(difference.clone(), Cause::Time)
+            }
+            other => other.clone(),
+        }
+    }
+
     pub fn code(&self) -> Code {
         match self {
             Self::ConstantInTraining(_) => Code::ConstantInTraining,
@@ -102,7 +140,8 @@ impl Finding {
             Self::FreeDropped(_) => Code::FreeDropped,
             Self::DuplicateRows(_) => Code::DuplicateRows,
             Self::UnseenLevels(..) => Code::UnseenCategory,
-            Self::HeldOutShift(_) => Code::HeldOutShift,
+            Self::HeldOutShift(..) => Code::HeldOutShift,
+            Self::MissingInNew(..) => Code::MissingInNew,
             Self::UnscaledInput(_) => Code::UnscaledInput,
             Self::NotConverged(_) | Self::Separated => Code::NotConverged,
             Self::NoInverse => Code::NoInverse,
@@ -117,6 +156,7 @@ impl Finding {
             | Self::OutlierCrush(names)
             | Self::FreeDropped(names)
             | Self::DuplicateRows(names)
+            | Self::MissingInNew(names, _)
             | Self::UnseenLevels(names, _) => names,
             _ => &[],
         }
@@ -186,8 +226,13 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
                 some("level")
             )
         }
-        Finding::HeldOutShift(difference) => format!(
-            "Rows differ from the training rows{in_folds}: {difference}. Check for wrong units, outliers or a batch."
+        Finding::HeldOutShift(difference, cause) => {
+            format!("Rows differ from the training rows{in_folds}: {difference}. {}", cause.advice())
+        }
+        Finding::MissingInNew(_, worst) => format!(
+            "The pipeline needs {} with far more gaps than in training: {worst}. Those rows' results rest on \
+             the other features. Supply the values, or fit again without such features.",
+            some("feature")
         ),
         Finding::UnscaledInput(scales) => {
             format!("{scales}, so the units decide. Put zscore or robust before it.")

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::code::About;
 pub use self::code::Code;
-pub(crate) use self::finding::{Finding, Solver, Unseen, gather};
+pub(crate) use self::finding::{Cause, Finding, Solver, Unseen, gather};
 use crate::message::{Message, Worded};
 
 /// Something that a user should know before trusting a result.
@@ -28,6 +28,13 @@ impl Warning {
     pub fn new(code: Code, message: impl Into<Message>) -> Self {
         let source = message.into();
         Self { code, message: source.to_string(), source }
+    }
+
+    /// The message with `glue` for each space in an option that is meant to be pasted.
+    pub(crate) fn glued(&self, glue: char) -> String {
+        let options: Vec<_> = self.source.text_options().collect();
+        let is_glued = |at: usize| options.iter().any(|option| option.contains(&at));
+        self.message.char_indices().map(|(at, c)| if c == ' ' && is_glued(at) { glue } else { c }).collect()
     }
 }
 

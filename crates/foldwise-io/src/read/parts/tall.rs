@@ -20,10 +20,12 @@ use crate::read::roles::{Roles, first_column_ids};
 use crate::read::samples::Samples;
 use crate::read::source::is_stream;
 use crate::read::truths::{self, Candidate};
-use crate::read::{Data, Form, Options, Source, shown};
+use crate::read::{Data, Form, Options, Source, labels, shown};
 
 /// A study keeps at least this much for each row: its outcome, its folds and its prediction.
 const ROW_BYTES: usize = 64;
+/// With this much for each row, a study can also keep a column that may name its subjects.
+const ANNOTATED_ROW_BYTES: f64 = 500.0;
 /// A chunk has room for this many indicators of each text column. Counting its levels would let a held-out
 /// cell change the size of a chunk.
 const ENCODED_WIDTH: usize = 16;
@@ -116,7 +118,14 @@ fn attempt(
         .allow_table(chunk_rows.min((table.rows() as f64 / batches.first_share) as usize), table.width())
         .map_err(|error| error.cure(message!("lower {}", Key::ChunkRows)))?;
 
-    let (mut kept, mut spool) = (Kept::new(&*first.grid, roles.with_roles()), Writer::new(&table)?);
+    // Every row of a column that the checks see is held in memory, so they get one, and only if it fits.
+    let has_room = table.rows() as f64 / batches.first_share * ANNOTATED_ROW_BYTES <= limit as f64;
+    let is_checked =
+        options.annotations && has_room && options.group.is_none() && options.group_pattern.is_none();
+    let subject =
+        roles.named_subjects(first.grid.names()).find(|&column| is_checked && roles.id != Some(column));
+    let mut kept = Kept::new(&*first.grid, roles.with_roles().chain(subject));
+    let mut spool = Writer::new(&table)?;
     let mut row_numbers = (!options.conditions.is_empty()).then(Vec::new);
     let mut batch = Some((first, table));
     while let Some((Samples { grid, numbers, .. }, table)) = batch.take() {
@@ -154,6 +163,7 @@ fn attempt(
     notes.append(&mut batches.notes);
     let remark = format!("worked in chunks of {}, with no shift report", counted(chunk_rows, "row"));
     notes.push(Note::guess(NoteKind::Remark, remark, Key::ChunkRows));
+    let annotations = subject.map(|column| labels::annotation(&kept, column)).into_iter().collect();
     let opened = Opened {
         samples: Samples {
             numbers: row_numbers,
@@ -169,7 +179,11 @@ fn attempt(
     };
     let data =
         Data::with_roles(opened, roles, rows, &Options { annotations: false, ..options.clone() }, None);
-    Ok(Some(Data { spool: Some(Arc::new(spool.finish(chunk_rows, limit)?)), ..data.map_err(in_file)? }))
+    Ok(Some(Data {
+        spool: Some(Arc::new(spool.finish(chunk_rows, limit)?)),
+        annotations,
+        ..data.map_err(in_file)?
+    }))
 }
 
 fn afford(rows: usize, level_bytes: usize, limit: usize) -> Result<()> {
