@@ -1,13 +1,13 @@
 //! Warnings on simulated cohorts: quiet when they are clean, and raised by each kind of shift.
 
-use foldwise::{Code, Design, Field, Outcome, Spec, Study, Table, Warning};
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{RngCore, SeedableRng};
+mod cohorts;
 
-fn normal(random: &mut ChaCha8Rng) -> f64 {
-    let mut uniform = || (f64::from(random.next_u32()) + 0.5) / 2_f64.powi(32);
-    (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos()
-}
+use std::collections::BTreeMap;
+
+use foldwise::{Code, Design, Field, Outcome, Spec, Study, Table, Warning};
+use rayon::prelude::*;
+
+use crate::cohorts::{Cohort, Random};
 
 /// The warnings on a cohort whose cell in each row is `cell(row, a normal draw)`.
 fn warnings(
@@ -16,14 +16,14 @@ fn warnings(
     design: Design,
     cell: impl Fn(usize, f64) -> f64,
 ) -> Vec<Warning> {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    let cells: Vec<f64> = (0..rows * width).map(|at| cell(at / width, normal(&mut random))).collect();
+    let mut random = Random::new(seed);
+    let cells: Vec<f64> = (0..rows * width).map(|at| cell(at / width, random.normal())).collect();
     let fields = (0..width).map(|j| Field::numeric(format!("x{j}"))).collect();
     let ids = (0..rows).map(|row| format!("rack{}_{row}", row / 3)).collect();
     let table = Table::from_rows(fields, rows, cells).unwrap().with_ids(ids).unwrap();
     let outcome =
         Outcome::from_labels(&(0..rows).map(|row| ["a", "b"][row % 2]).collect::<Vec<_>>()).unwrap();
-    let batches: Vec<String> = (0..rows).map(|_| (random.next_u32() % 4).to_string()).collect();
+    let batches: Vec<String> = (0..rows).map(|_| random.below(4).to_string()).collect();
     let study = Study::new(table, Spec::parse("zscore", "centroid").unwrap()).outcome(outcome);
     study.design(design.batch("plate", &batches)).cv().unwrap().summary.warnings
 }
@@ -40,6 +40,44 @@ fn at_most_ten_clean_cohorts_in_two_hundred_raise_a_warning() {
     raised.retain(|warning| warning.code != Code::OutlierCrush);
     let shifts = raised.iter().filter(|warning| warning.code == Code::HeldOutShift).count();
     assert!(raised.len() <= 10 && shifts <= 2, "{raised:#?}");
+}
+
+/// The warnings of a study of a clinical cohort and of its predictions for new rows, which are all false.
+fn false_alarms(rows: usize, seed: u64) -> Vec<Warning> {
+    // These state a fact about the table, which is as true of a clean cohort.
+    let facts = [
+        Code::OutlierCrush,
+        Code::UnseenCategory,
+        Code::ConstantInTraining,
+        Code::OneSidedPredictions,
+        Code::UndefinedScore,
+    ];
+    let Cohort { table, outcome, design, new } = Cohort::new(rows, seed);
+    let spec = Spec::parse("impute, onehot, zscore", "ridge(penalty=1)").unwrap();
+    let study = Study::new(table, spec).outcome(outcome).design(design);
+    let mut warnings = study.cv().unwrap().summary.warnings;
+    warnings.extend(study.fit().unwrap().output.predict(&new).unwrap().warnings);
+    warnings.retain(|warning| !facts.contains(&warning.code));
+    warnings
+}
+
+/// `FOLDWISE_COHORTS` gives another number of cohorts of each size, for the table in docs/warnings.md.
+#[test]
+fn under_two_in_a_hundred_clinical_cohorts_raise_a_false_alarm() {
+    let each = std::env::var("FOLDWISE_COHORTS").map_or(60, |count| count.parse().unwrap());
+    let sizes = [30, 60, 150, 400];
+    let mut alarmed = Vec::new();
+    for rows in sizes {
+        let seeds = (0..each).into_par_iter().map(|number| (number * 1_000 + rows) as u64);
+        let raised: Vec<_> =
+            seeds.map(|seed| false_alarms(rows, seed)).filter(|all| !all.is_empty()).collect();
+        let mut counts = BTreeMap::<&str, usize>::new();
+        raised.iter().flatten().for_each(|warning| *counts.entry(warning.code.name()).or_default() += 1);
+        println!("{rows} rows: {} of {each} cohorts, {counts:?}", raised.len());
+        alarmed.extend(raised);
+    }
+    let messages: Vec<&str> = alarmed.iter().flatten().map(|warning| warning.message.as_str()).collect();
+    assert!(50 * alarmed.len() < each * sizes.len(), "{messages:#?}");
 }
 
 #[test]

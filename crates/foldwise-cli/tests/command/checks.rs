@@ -4,7 +4,7 @@ use crate::harness::{Desk, Output, assert_close, numbers, texts};
 use crate::real_data::folder;
 
 /// A value between 0 and 1 that follows no pattern.
-fn noise(row: usize, column: usize) -> f64 {
+pub fn noise(row: usize, column: usize) -> f64 {
     ((row * 131 + column * 977) as f64).powf(1.37).sin().abs() * 1e3 % 1.0
 }
 

@@ -141,6 +141,16 @@ impl Output {
     pub fn warns(&self, code: &str) -> bool {
         self.stderr.contains(&format!("warning[{code}]"))
     }
+
+    /// The message of the warning with this code, on one line.
+    #[track_caller]
+    pub fn warning(&self, code: &str) -> String {
+        let (stderr, lead) = (self.stderr.replace("\n  ", " "), format!("warning[{code}]: "));
+        let Some(message) = stderr.lines().find_map(|line| line.strip_prefix(&lead)) else {
+            panic!("no {code} in:\n{stderr}")
+        };
+        message.to_owned()
+    }
 }
 
 fn rows(text: &str) -> Vec<Row> {

@@ -207,7 +207,7 @@ impl Data {
         }
         let batches = roles.batches.iter().map(|&column| (names[column].clone(), labels(column))).collect();
         let annotations = match options.annotations && groups.is_none() {
-            true => roles.annotations(&samples, options)?,
+            true => roles.annotations(&samples, options, repeats > 0)?,
             false => Vec::new(),
         };
         let annotations = annotations.into_iter().map(|column| labels::annotation(grid, column)).collect();

@@ -39,7 +39,7 @@ pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut V
     texts.iter().for_each(|text| *counts.entry(text).or_default() += 1);
     // The commonest comes first. The order of the rows plays no part, and so changes no name.
     let mut spellings: Vec<&str> = counts.keys().copied().collect();
-    spellings.sort_unstable_by_key(|spelling| {
+    spellings.sort_by_cached_key(|spelling| {
         (std::cmp::Reverse(counts[spelling]), *spelling != spelling.trim(), *spelling)
     });
 

@@ -128,7 +128,7 @@ impl Roles {
 
     /// The columns that might name subjects and are no features, the likeliest first: those named like
     /// subjects or ids, the first few that were not chosen, those of the sheet, and those dropped.
-    pub fn annotations(&self, samples: &Samples, options: &Options) -> Result<Vec<usize>> {
+    pub fn annotations(&self, samples: &Samples, options: &Options, ids_repeat: bool) -> Result<Vec<usize>> {
         const MOST_CELLS: usize = 1_000_000;
         const MOST_COLUMNS: usize = 100;
         const LEADING: usize = 8;
@@ -136,6 +136,10 @@ impl Roles {
         let dropped = find_all(names, names.len(), &options.drop, Key::Drop)?;
         let mut is_taken = vec![false; names.len()];
         self.features.iter().for_each(|feature| is_taken[feature.column] = true);
+        // The checks see the ids anyway, so a long column of distinct ones is not worth reading twice.
+        if let Some(id) = self.id.filter(|_| !ids_repeat && samples.grid.rows() > MOST_CELLS / MOST_COLUMNS) {
+            is_taken[id] = true;
+        }
         let mut columns: Vec<usize> =
             self.named_subjects(names).filter(|&column| !is_taken[column]).take(MOST_COLUMNS).collect();
         self.with_roles().chain(columns.iter().copied()).for_each(|column| is_taken[column] = true);

@@ -35,7 +35,7 @@ fn one_sided(summary: &Summary) -> Option<Warning> {
     let recalls = [(positive, Metric::Sensitivity), (1 - positive, Metric::Specificity)];
     let (missed, found) = recalls.into_iter().find_map(is_missed)?;
     let message = message!(
-        "The model ranks the rows with an AUC of {}, yet it finds only {} of the class {}. {}",
+        "The model ranks the rows with an AUC of {}, yet it finds {} of the class {}. {}",
         format!("{auc:.2}"),
         percent(found),
         quoted(&classes[missed].name),

@@ -109,11 +109,12 @@ impl Code {
                 summary: "One feature all but equals the target, or a few add up to it",
                 explanation: || {
                     message!(
-                        "The feature ranks the rows as a numeric target does, or gives away nearly every row's class. \
-                 It is usually the target under another name, or something recorded after the outcome was \
-                 known, such as the treatment that followed a diagnosis. A numeric target may also be the sum, the \
-                 difference or an exact weighted sum of a few features, as a total is of its parts.\n\nAsk whether it will be known \
-                 when a prediction is needed. If not, leave it out with {}.",
+                        "The feature ranks the rows as a numeric target does, or gives away nearly every \
+                 row's class. It is usually the target under another name, or something recorded after the \
+                 outcome was known, such as the treatment that followed a diagnosis. A numeric target may \
+                 also be the sum, the difference or an exact weighted sum of a few features, as a total is \
+                 of its parts.\n\nAsk whether it will be known when a prediction is needed. If not, leave \
+                 it out with {}.",
                         Key::Drop
                     )
                 },
@@ -123,10 +124,10 @@ impl Code {
                 summary: "Rows with the same features lie on both sides of a split",
                 explanation: || {
                     message!(
-                        "A held-out or new row has exactly the features of a training row, so it tests the model's \
-                 memory. A few columns of codes repeat their rows by coincidence, and that raises no \
-                 warning. Nor does a table in which rows that differ in just one feature are about as common as \
-                 equal ones.\n\nRemove the repeats, or give them one {}.",
+                        "A held-out or new row has exactly the features of a training row, so it tests the \
+                 model's memory. A few columns of codes repeat their rows by coincidence, and that raises \
+                 no warning. Nor does a table in which rows that differ in just one feature are about as \
+                 common as equal ones.\n\nRemove the repeats, or give them one {}.",
                         Key::Group
                     )
                 },
@@ -136,13 +137,12 @@ impl Code {
                 summary: "Rows seem to share subjects, and no groups are given",
                 explanation: || {
                     message!(
-                        "A column is named like a subject, as `patient`, `record_id`, `USUBJID` and `eid` are, and \
-                 repeats; or a column of codes, or a part of the ids, divides the rows into many small sets of \
-                 similar size that are alike in their features or their target. The column need not be a \
-                 feature. With one \
-                 subject on both sides of a split, a model scores well by recognising the subject.\n\nGive \
-                 the {} or {} that the warning names. `foldwise leaks` then shows how much \
-                 it mattered.",
+                        "A column repeats, and is named like a subject, as `patient`, `record_id`, `USUBJID` and `eid` \
+                 are. Or a column of codes or whole numbers, or a part of the ids, divides the rows into many \
+                 small sets of similar size that are alike in their features or their target. The column need \
+                 not be a feature. With one subject on both sides of a split, a model scores well by \
+                 recognising the subject.\n\nGive the {} or {} that the warning names. `foldwise leaks` then \
+                 shows how much it mattered.",
                         Key::Group,
                         Key::GroupPattern
                     )
@@ -166,12 +166,12 @@ impl Code {
                 summary: "A feature that the pipeline needs is missing far more often in new rows than in training",
                 explanation: || {
                     message!(
-                        "`impute` fills the gaps with a training value, and a tree sends them down one branch, so \
-                 every row still gets a result. But the result no longer uses that feature, and the score from \
-                 cross-validation does not describe it. A model saved in format 1 does not record its training \
-                 gaps, so it warns only of a column of numbers that is empty in all of 10 or more new rows.\n\n\
-                 Look for a column that was lost in an export or a join. If the feature will not be measured \
-                 from now on, validate and fit again with it in {}.",
+                        "`impute` fills the gaps with a training value, and a tree sends them down one \
+                 branch, so every row still gets a result. But the result no longer uses that feature, and \
+                 the score from cross-validation does not describe it. A model saved in format 1 does not \
+                 record its training gaps, so it warns only of a column of numbers that is empty in all of \
+                 10 or more new rows.\n\nLook for a column that was lost in an export or a join. If the \
+                 feature will not be measured from now on, validate and fit again with it in {}.",
                         Key::Drop
                     )
                 },
@@ -223,11 +223,11 @@ impl Code {
                 summary: "The positive class was guessed, and looks like the reference",
                 explanation: || {
                     message!(
-                        "Of two classes, the one that sorts last is positive unless another is named. Here that is \
-                 one such as `control`, `normal`, `healthy`, `no` or `ER-`. Sensitivity and specificity then \
-                 change places, and precision, F1, average precision and the threshold refer to the reference. \
-                 The AUC and the accuracies are the same either way.\n\nName the class to be detected with {}. \
-                 Naming either class ends the warning.",
+                        "Of two classes, the one that sorts last is positive unless another is named. Here \
+                 that is one such as `control`, `normal`, `healthy`, `no` or `ER-`. Sensitivity and \
+                 specificity then change places, and precision, F1, average precision and the threshold \
+                 refer to the reference. The AUC and the accuracies are the same either way.\n\nName the \
+                 class to be detected with {}. Naming either class ends the warning.",
                         Key::Positive
                     )
                 },
@@ -237,12 +237,13 @@ impl Code {
                 summary: "The model ranks well, but at the threshold it finds under a tenth of one class",
                 explanation: || {
                     message!(
-                        "The AUC shows that the model tells two classes apart, yet nearly every row is predicted to \
-                 be of the same one. When a class is rare, or the penalty is strong, even its likeliest rows get \
-                 a probability under one half. In new rows, a shift can also move every probability one way. \
-                 Accuracy then looks good, and balanced accuracy is near 0.5.\n\nSet {} from the costs of the \
-                 two errors, or to the positive class's share of the rows; or give the model `balance=true`. \
-                 Trying thresholds until the held-out score is best makes that score too high.",
+                        "The AUC shows that the model tells two classes apart, yet nearly every row is \
+                 predicted to be of the same one. When a class is rare, or the penalty is strong, even its \
+                 likeliest rows get a probability under one half. In new rows, a shift can also move every \
+                 probability one way. Accuracy then looks good, and balanced accuracy is near 0.5.\n\nSet \
+                 {} from the costs of the two errors, or to the positive class's share of the rows; or give \
+                 the model `balance=true`. Trying thresholds until the held-out score is best makes that \
+                 score too high.",
                         Key::Threshold
                     )
                 },

@@ -1,5 +1,6 @@
 //! `ungrouped-subjects`: ids or a column that look like repeated subjects, with no groups given.
 
+mod advice;
 mod likeness;
 mod parts;
 mod shape;
@@ -8,15 +9,14 @@ mod values;
 
 use rayon::prelude::*;
 
+use self::advice::advice;
 use self::likeness::Likeness;
 use self::shape::Shape;
 use self::suspects::Suspect;
 use self::values::Kind;
 use super::Evidence;
-use crate::message::{Key, Message, joined, together};
-use crate::split::{Design, DesignKind};
 use crate::warning::{Code, Warning};
-use crate::words::{counted, quoted};
+use crate::words::counted;
 
 /// Why some sets of rows are taken for subjects, from the weakest reason to the strongest.
 #[derive(PartialEq, PartialOrd)]
@@ -38,22 +38,22 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
         suspects.par_iter().filter_map(|suspect| Some((reason(suspect, evidence)?, suspect))).collect();
     let (_, suspect) = judged.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })?;
     let divided = Some(evidence.divided(&suspect.sets).len()).filter(|&count| count > 0)?;
-    let shape = Shape::of(&suspect.sets, suspect.missing);
+    let shape = Shape::of(&suspect.sets, suspect.missing.len());
     let message = message!(
         "By {}, the {} come from {}, and the splits divide {} of them. {}",
         suspect.place(),
         counted(shape.rows, "row"),
         counted(shape.sets, "subject"),
         divided,
-        advice(suspect, shape.sets, evidence.design, evidence.splits[0].len()),
+        advice(suspect, shape.sets, evidence),
     );
     Some(Warning::new(Code::UngroupedSubjects, message))
 }
 
 /// The less a column's name and values say that it is an id, the more its rows must show it.
 fn reason(suspect: &Suspect, evidence: &Evidence<'_>) -> Option<Reason> {
-    let shape = Shape::of(&suspect.sets, suspect.missing);
-    let is_plausible = shape.is_many_and_small() && shape.is_even() && suspect.missing <= shape.rows;
+    let shape = Shape::of(&suspect.sets, suspect.missing.len());
+    let is_plausible = shape.is_many_and_small() && shape.is_even() && suspect.missing.len() <= shape.rows;
     let is_designed = shape.is_regular() || shape.is_consecutive();
     let likeness = |numbers| Likeness::of(evidence, &suspect.sets, suspect.feature, numbers);
     let alike = match &suspect.kind {
@@ -63,53 +63,12 @@ fn reason(suspect: &Suspect, evidence: &Evidence<'_>) -> Option<Reason> {
         Kind::PartOfId => likeness(None).either(),
         // A grade or a diagnosis code can decide the target too.
         Kind::Codes if is_designed => likeness(None).either(),
-        Kind::Codes => likeness(None).in_features,
+        Kind::Codes if shape.is_equally_likely() => likeness(None).in_features,
         Kind::WholeNumbers(numbers) if is_designed && shape.is_mostly_repeats() => {
             likeness(Some(numbers)).either()
         }
         Kind::Words if shape.is_regular() => likeness(None).in_features,
-        Kind::WholeNumbers(_) | Kind::Words => None,
+        Kind::Codes | Kind::WholeNumbers(_) | Kind::Words => None,
     };
     alike.map(Reason::Alike)
-}
-
-/// The options that make these sets the groups, with whatever else it takes for the study to run.
-fn advice(suspect: &Suspect, subjects: usize, design: &Design, folds: usize) -> Message {
-    let mut options = Vec::new();
-    options.extend(suspect.column.as_deref().map(|name| Key::Group.set(name)));
-    options.extend(suspect.part.as_ref().map(|(part, _)| Key::GroupPattern.set(part.pattern())));
-    let mut left_out = String::new();
-    if let Some(name) = suspect.column.as_deref().filter(|_| suspect.missing > 0) {
-        options.push(Key::Where.set(format!("{name}!=")));
-        left_out = format!(" That leaves out {} with no {}.", counted(suspect.missing, "row"), quoted(name));
-    }
-    let folds = match design.kind() {
-        DesignKind::Stratified | DesignKind::Time => folds,
-        DesignKind::LeaveOneOut => 0,
-        DesignKind::FoldColumn | DesignKind::Holdout | DesignKind::Given => Design::USUAL_FOLDS,
-    };
-    options.extend((subjects < folds).then(|| Key::Folds.set(subjects)));
-    let options = together(options);
-    match &fixing_the_folds(design)[..] {
-        [] => message!("The model may only be recognising subjects: give {}.{}", options, left_out),
-        keys => message!(
-            "To score the model on new subjects, leave out {} and give {}.{}",
-            joined(keys.iter().copied(), ", "),
-            options,
-            left_out
-        ),
-    }
-}
-
-/// The options that settle a design's folds, and so would refuse groups that those divide.
-fn fixing_the_folds(design: &Design) -> Vec<Key> {
-    let own = match design.kind() {
-        DesignKind::Stratified | DesignKind::LeaveOneOut | DesignKind::Time => None,
-        DesignKind::FoldColumn => Some(Key::FoldColumn),
-        DesignKind::Holdout => Some(Key::Holdout),
-        DesignKind::Given => Some(Key::Splits),
-    };
-    let time = design.is_timed().then_some(Key::Time);
-    let gap = time.filter(|_| design.gap > 0).map(|_| Key::Gap);
-    [own, time, gap].into_iter().flatten().collect()
 }

@@ -46,6 +46,11 @@ impl Shape {
         self.variance <= 0.75 * self.mean_size().powi(2)
     }
 
+    /// Whether the sizes vary about as little as if every set were as likely. Those of diagnoses vary more.
+    pub fn is_equally_likely(&self) -> bool {
+        self.variance <= 1.5 * self.mean_size()
+    }
+
     /// Sizes that a protocol fixed vary far less than those of ties, whose variance is near their mean.
     pub fn is_regular(&self) -> bool {
         self.variance <= 0.3 * (self.mean_size() - 1.0)

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::parts::Part;
+use super::shape::Shape;
 use super::values::Kind;
 use crate::names::{names_a_subject, names_an_id, yields_to_another};
 use crate::split::{Annotation, Design, Groups};
@@ -23,8 +24,8 @@ const MOST_SUFFIXES: usize = 6;
 pub(super) struct Suspect {
     /// A row with no value is a set of its own.
     pub sets: Groups,
-    /// The number of such rows.
-    pub missing: usize,
+    /// Those rows, ascending.
+    pub missing: Vec<usize>,
     pub kind: Kind,
     /// The column that the sets come from, unless they come from the rows' ids.
     pub column: Option<String>,
@@ -52,7 +53,7 @@ impl Suspect {
 
 pub(super) fn all(table: &Table, design: &Design) -> Vec<Suspect> {
     let features: Vec<_> =
-        likely_features(table).into_par_iter().map(|at| (as_column(table, at), at)).collect();
+        likely_features(table).into_par_iter().filter_map(|at| Some((as_column(table, at)?, at))).collect();
     let described =
         design.annotations().iter().filter(|column| !column.is_batch).map(|column| (column, None));
     let mut columns: Vec<_> =
@@ -89,13 +90,16 @@ fn likely_features(table: &Table) -> Vec<usize> {
     named.into_iter().chain(others.into_iter().filter(is_likely)).take(MOST_FEATURES).collect()
 }
 
-fn as_column(table: &Table, column: usize) -> Annotation {
+/// `None` if neither its name nor its shape is an id's, which spares a long table the spelling of its values.
+fn as_column(table: &Table, column: usize) -> Option<Annotation> {
     let field = &table.columns()[column];
     let cell = table.lookup();
     let known = |row: usize| Some(cell(row, column)).filter(|cell| !cell.is_nan());
     let sets = Groups::of_known((0..table.rows()).map(|row| known(row).map(f64::to_bits)));
+    let missing = (0..table.rows()).filter(|&row| known(row).is_none()).count();
     let text = |cell: f64| field.level(cell).map_or_else(|| exact(cell), str::to_owned);
-    Annotation::new(field.name(), sets, |row| known(row).map(text).unwrap_or_default())
+    (names_an_id(field.name()) || Shape::of(&sets, missing).is_many_and_small())
+        .then(|| Annotation::new(field.name(), sets, |row| known(row).map(text).unwrap_or_default()))
 }
 
 fn of_column(column: &Annotation, feature: Option<usize>) -> Vec<Suspect> {
@@ -105,9 +109,14 @@ fn of_column(column: &Annotation, feature: Option<usize>) -> Vec<Suspect> {
         let values: Vec<&str> = values.iter().map(String::as_str).collect();
         return if names_an_id(name) { of_parts(&values, Some(name)) } else { Vec::new() };
     }
-    let missing = values.iter().filter(|value| value.is_empty()).count();
-    let suspect =
-        |kind| Suspect { sets: sets.clone(), missing, kind, column: Some(name.clone()), feature, part: None };
+    let suspect = |kind| Suspect {
+        sets: sets.clone(),
+        missing: (0..sets.of_row().len()).filter(|&row| column.value(row).is_empty()).collect(),
+        kind,
+        column: Some(name.clone()),
+        feature,
+        part: None,
+    };
     Kind::of(column).map(suspect).into_iter().collect()
 }
 
@@ -135,7 +144,7 @@ fn of_parts(values: &[&str], column: Option<&str>) -> Vec<Suspect> {
         };
         Some(Suspect {
             sets,
-            missing: values.len() - known().count(),
+            missing: (0..values.len()).filter(|&row| values[row].is_empty()).collect(),
             kind,
             column: column.map(str::to_owned),
             feature: None,

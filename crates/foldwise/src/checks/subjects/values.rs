@@ -7,10 +7,10 @@ use crate::split::Annotation;
 /// Ids that are the subject's in one export, and the study's, the row's or the tube's in another.
 const IDENTIFIERS: &str = "id pid rid sid uid studyid studyno studynumber caseid caseno casenumber sampleid \
                            specimenid familyid famid householdid hhid idno idnum casesubmitterid";
-/// Words of a name that say that its column is a place, a time or an amount.
+/// Words of a name that say that its column is a place, a category, a time or an amount.
 const NO_SUBJECTS: &str = "site centre center hospital clinic tss batch plate lane well zip postcode job \
                            occupation age date time day days week weeks month months year years visit dose \
-                           cost price charge charges count";
+                           cost price charge charges count icd diagnosis dx stage grade";
 /// The share of its values that decides what a column holds, and the number of them that are looked at.
 const MOST: f64 = 0.9;
 const GLANCE: usize = 200;
