@@ -54,7 +54,9 @@ fn each_public_data_set_raises_the_documented_warnings_and_no_others() {
         if !raised.eq(codes.iter()) {
             differences.push(format!("{command}\nshould raise {codes:?}, and gave:\n{}", output.stderr));
         }
-        if output.warns("ungrouped-subjects") {
+        if output.warns("ungrouped-subjects")
+            && !output.warning("ungrouped-subjects").ends_with("add subjects.")
+        {
             follow_advice(&desk, &line, &output);
         }
     }
