@@ -38,7 +38,12 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
         (Some(classes), false) => {
             let explained = Explained::of_values(values, classes);
             match explained.share {
-                MEASURED_CLASSES.. => Some(explained.p().max(same_partition(&outcome))),
+                MEASURED_CLASSES.. => {
+                    // The few values of a column that is mostly missing often follow the classes by chance.
+                    let present: Vec<usize> =
+                        (0..values.len()).filter(|&row| !values[row].is_nan()).collect();
+                    Some(explained.p().max(same_partition(&outcome.take(&present))))
+                }
                 SCREEN.. => as_code(values, &outcome),
                 _ => None,
             }

@@ -52,7 +52,8 @@ fn advice(summary: &Summary, missed: usize, positive: usize) -> Message {
     let direction = if missed == positive { "lower" } else { "higher" };
     match (has_probabilities, is_rarity) {
         (true, true) => message!(
-            "Give a {} {}, such as the positive class's share of the rows ({}), or use a model with balance=true.",
+            "Give a {} {}, such as the positive class's share of the rows ({}), or use a model with \
+             balance=true.",
             direction,
             Key::Threshold,
             format!("{:.*}", if share(missed) < 0.01 { 4 } else { 2 }, share(positive))

@@ -163,7 +163,7 @@ impl Code {
             },
             Self::MissingInNew => About {
                 name: "missing-in-new",
-                summary: "A feature that the pipeline needs is missing far more often in new rows than in training",
+                summary: "A needed feature is missing far more often in new rows than in training",
                 explanation: || {
                     message!(
                         "`impute` fills the gaps with a training value, and a tree sends them down one \

@@ -20,7 +20,9 @@ pub(super) fn advice(suspect: &Suspect, subjects: usize, evidence: &Evidence<'_>
     if !evidence.outcome.is_none_or(|outcome| has_enough_subjects(suspect, outcome)) {
         return match lacking {
             Some(rows) => message!("{}: fill in the {}, and then give {}.", RISK, rows, together(options)),
-            None => message!("{}. A class has only one, so no design can tell: add subjects.", RISK),
+            None => {
+                message!("{}. One class has a single subject, so no design can tell: add subjects.", RISK)
+            }
         };
     }
     options.extend(incomplete.map(|name| Key::Where.set(format!("{name}!="))));
