@@ -13,7 +13,7 @@ from scipy import sparse
 
 from foldwise import _native
 from foldwise._columns import as_series, code, decode
-from foldwise._errors import FoldwiseError, warn
+from foldwise._errors import FoldwiseError, Warner, warn
 from foldwise._options import Options, check_names
 from foldwise._progress import progress_bar
 from foldwise._results import framed
@@ -88,9 +88,11 @@ def leaks(
     """
     check_names(options)
     study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
+    warner = Warner(study.strict)
     with progress_bar(study.progress) as on_progress:
-        report = Report(study.native.leaks(study.foreign, on_progress))
-    warn(report["warnings"], study.strict)
+        report = Report(study.native.leaks(study.foreign, on_progress, warner))
+    study.log_notes()
+    warner(report["warnings"])
     return report
 
 

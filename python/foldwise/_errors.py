@@ -46,6 +46,20 @@ def warn(found: str | list[dict[str, str]], strict: bool = False) -> None:
         warnings.warn(warning, stacklevel=_depth())
 
 
+class Warner:
+    """Issues one call's warnings as they become known: some before any fit, and the rest with the result."""
+
+    def __init__(self, strict: bool = False) -> None:
+        self._strict = strict
+        self._codes: set[str] = set()
+
+    def __call__(self, found: str | list[dict[str, str]]) -> None:
+        listed = json.loads(found) if isinstance(found, str) else found
+        new = [each for each in listed if each["code"] not in self._codes]
+        self._codes.update(each["code"] for each in new)
+        warn(new, self._strict)
+
+
 def _depth() -> int:
     frame: FrameType | None = sys._getframe(1)
     depth, home = 1, str(Path(__file__).parent)

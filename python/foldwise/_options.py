@@ -55,7 +55,7 @@ class Options(Reading, total=False):
     time: Any
     gap: int | None
     batch: Any
-    inner_folds: int | None
+    inner_folds: int | str | None
     target_steps: str | None
     metric: str | None
     tune_metric: str | None

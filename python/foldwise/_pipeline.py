@@ -20,7 +20,7 @@ from sklearn.utils.validation import check_is_fitted
 from foldwise import _native
 from foldwise._abilities import abilities, implied_task
 from foldwise._columns import Array, Floats, code, label_type, typed
-from foldwise._errors import FoldwiseError, warn
+from foldwise._errors import FoldwiseError, Warner, warn
 from foldwise._results import parameter_table
 from foldwise._study import Study
 from foldwise._tables import Table, take
@@ -70,7 +70,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         threshold: float | None = None,
         metric: str | None = None,
         tune_metric: str | None = None,
-        inner_folds: int = 5,
+        inner_folds: int | str = 5,
         gap: int | None = None,
         seed: int = 0,
         na: Sequence[str] | None = None,
@@ -106,11 +106,12 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
         study = Study(X, y, groups=groups, time=time, streams=True, **self.get_params())
-        fitted, found, _ = study.native.fit(label_type(study.classes))
+        warner = Warner()
+        fitted, found, _ = study.native.fit(label_type(study.classes), None, warner)
         study.log_notes()
         self._adopt(fitted, study.classes, has_names=study.has_names)
         self.notes_ = study.notes
-        warn(found)
+        warner(found)
         return self
 
     def _checked(self, y: Any) -> Any:

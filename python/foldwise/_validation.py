@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from foldwise._cluster import spread
-from foldwise._errors import warn
+from foldwise._errors import Warner, warn
 from foldwise._options import Options, Reading, check_names
 from foldwise._progress import progress_bar
 from foldwise._results import Prepared
@@ -68,14 +68,15 @@ def cv(
     study = Study(
         X, y, steps=steps, model=model, groups=groups, folds=folds, streams=True, client=client, **options
     )
+    warner = Warner(study.strict)
     if client is None or study.partitions is not None:
         with progress_bar(study.progress) as report:
-            native = study.native.cv(study.foreign, report)
-        study.log_notes()
+            native = study.native.cv(study.foreign, report, warner)
     else:
         native = spread(client, study.native, replace(study.recipe, foreign=study.foreign), study.progress)
+    study.log_notes()
     run = Run(InEngine(native, study), study.notes)
-    warn(run.summary["warnings"], study.strict)
+    warner(run.summary["warnings"])
     return run
 
 
@@ -100,9 +101,11 @@ def prepare(
     """
     check_names(options)
     study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
+    warner = Warner(study.strict)
     with progress_bar(study.progress) as report:
-        prepared = study.native.prepare(study.foreign, report)
-    warn(prepared.warnings(), study.strict)
+        prepared = study.native.prepare(study.foreign, report, warner)
+    study.log_notes()
+    warner(prepared.warnings())
     return Prepared(prepared, study)
 
 

@@ -304,6 +304,29 @@ def test_wild_values_neither_overflow_nor_underflow(everywhere):
     check(everywhere, fitted("impute", "linear", "positive", target_steps="log"), wild)
 
 
+@pytest.mark.parametrize(
+    ("steps", "offset"),
+    [
+        ("impute, zscore, rowrank", 0),
+        ("impute, zscore, quantile", 0),
+        ("rowrank", 1.7e15),
+        ("quantilenorm", 1.7e15),
+    ],
+)
+def test_values_are_tied_as_they_are_in_the_engine(everywhere, tmp_path, steps, offset):
+    # The columns are shuffles of one another, so their z-scores differ only by rounding.
+    random, column = np.random.default_rng(0), np.resize([0.1, 0.2, 0.2, 0.3, np.nan], 260)
+    values = offset + np.round(column * 10) if offset else column
+    table = pd.DataFrame({name: random.permutation(values) for name in "abcdef"})
+    runtimes = everywhere if steps.endswith("quantile") else [Onnx(tmp_path)]
+    check(runtimes, fitted(steps, features=table), table)
+
+
+def test_trees_on_components_of_balanced_levels_keep_their_cuts(everywhere):
+    table = pd.DataFrame({"site": np.resize(list("abcde"), 260), "arm": np.repeat(list("wxyz"), 65)})
+    check(everywhere, fitted("onehot, pca(k=3)", "boost(rounds=5)", "signed", table), table)
+
+
 def test_a_scale_near_one_keeps_its_digits(everywhere):
     near = pd.DataFrame({"x": np.linspace(-1e3, 1e3, 260)})
     check(everywhere, fitted("asinh(cofactor=1.00000001)", features=near), near)

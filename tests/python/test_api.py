@@ -169,6 +169,23 @@ def test_a_warning_has_its_code_and_points_at_the_caller(cohort):
     ]
 
 
+def test_the_table_is_warned_of_before_any_fit(cohort):
+    class Unreached(LogisticRegression):
+        def fit(self, X, y):
+            raise AssertionError("a model was fitted")
+
+    with pytest.raises(foldwise.FoldwiseError, match="ungrouped-subjects"):
+        foldwise.cv(cohort.filter(like="gene"), cohort.status, model=Unreached(), strict=True)
+
+
+def test_the_outer_folds_can_tune_and_sites_get_a_note(cohort):
+    X, sites = cohort.filter(like="gene00"), np.repeat(["Oslo", "Lund", "Graz"], 32)
+    assert 'inner_folds="outer"' in foldwise.cv(X, cohort.status, folds=sites, checks=False).notes[-1]
+    run = foldwise.cv(X, cohort.status, folds=sites, inner_folds="outer", checks=False)
+    assert run.summary["design"]["inner_folds_are_outer"]
+    assert len(run.fit().predict(X)) == 96
+
+
 SPLITTERS = [
     selection.KFold(4, shuffle=True, random_state=0),
     selection.RepeatedKFold(n_splits=3, n_repeats=2, random_state=0),

@@ -1,5 +1,6 @@
 //! The `foldwise` command, as a function.
 
+mod allocator;
 mod command;
 mod console;
 mod destinations;
@@ -13,6 +14,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser};
 use foldwise::internal::Worded;
 
+pub use self::allocator::Allocator;
 use self::command::Command;
 use self::spelling::as_flag;
 

@@ -1,8 +1,7 @@
 //! The `foldwise` command.
 
-/// It keeps the pages that one fold frees for the next, where the system's would fault them in again.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: foldwise_cli::Allocator = foldwise_cli::Allocator;
 
 fn main() -> std::process::ExitCode {
     foldwise_cli::run(std::env::args_os()).into()

@@ -9,7 +9,7 @@ use foldwise_study::{Analysis, Report, StudyConfig};
 use serde::Serialize;
 
 use crate::console;
-use crate::monitor::Monitor;
+use crate::monitor::{Monitor, Shown};
 use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
 
 /// The flags of a command that takes `--config`.
@@ -67,6 +67,7 @@ impl<P: Serialize> Flags<'_, P> {
 impl Request {
     fn over(mut self, file: ConfigFile) -> Result<Self> {
         self.config = file.study(self.config)?;
+        self.run.max_memory = self.config.max_memory;
         let RunOptions { force, strict, quiet, threads, .. } = &mut self.run;
         for (switch, key) in
             [(force, "force"), (strict, "strict"), (quiet, "quiet"), (&mut self.json, "json")]
@@ -86,9 +87,9 @@ impl Request {
         self.inputs.iter().map(PathBuf::as_path).collect()
     }
 
-    /// Does `work` while showing its notes and progress. Also gives the number of lines that notes took.
-    pub fn analyse<T>(&self, work: impl FnOnce(Analysis) -> Result<T>) -> Result<(T, usize)> {
-        let monitor = Monitor::new(self.run.quiet);
+    /// Does `work` while showing its notes, early warnings and progress, if possible within `room` lines.
+    pub fn analyse<T>(&self, room: usize, work: impl FnOnce(Analysis) -> Result<T>) -> Result<(T, Shown)> {
+        let monitor = Monitor::new(self.run.quiet, room);
         let result = work(monitor.analysis(self.config.clone()))?;
         Ok((result, monitor.finish()))
     }
@@ -101,21 +102,21 @@ impl Request {
     ) -> Result<Status> {
         let destination =
             page.map(|page| Destination::check(page, self.run.force, &self.inputs())).transpose()?;
-        let (report, _) = self.analyse(work)?;
+        let (report, shown) = self.analyse(usize::MAX, work)?;
         if let Some(destination) = destination
             && let Some(page) = report.page()?
         {
             destination.write(|out| out.write_all(page.as_bytes()))?;
         }
-        self.run.conclude(&report, self.json)
+        self.run.conclude_after(&report, &shown, self.json)
     }
 
     /// Prints the report of a result that has been saved at `path`.
-    pub fn conclude_saved(&self, report: &Report, path: &str) -> Result<Status> {
+    pub fn conclude_saved(&self, report: &Report, shown: &Shown, path: &str) -> Result<Status> {
         console::present(report, self.json)?;
         if !self.json {
             console::show(&foldwise_report::saved(path))?;
         }
-        Ok(self.run.warn(report.warnings(), usize::MAX))
+        Ok(self.run.warn_after(report.warnings(), shown, usize::MAX))
     }
 }

@@ -39,6 +39,9 @@ type Foreign = Option<(Py<PyAny>, bool)>;
 /// A function of the number of fits done, and the number in all.
 type Progress = Option<Py<PyAny>>;
 
+/// A function of the warnings that are known before any fit, as JSON.
+type Warn = Option<Py<PyAny>>;
+
 /// Each note's text, and whether it is a doubtful guess.
 type Notes = Vec<(String, bool)>;
 /// A model, its warnings as JSON, and its notes.
@@ -50,6 +53,16 @@ fn notes(notes: &[Note]) -> Notes {
 
 pub fn fit_parts(fit: Fit, label_type: Option<String>) -> Result<FitParts> {
     Ok((Model(with_label_type(fit.model, label_type)?), to_json(&fit.report.warnings())?, notes(&fit.notes)))
+}
+
+/// The analysis with a listener that waits for `warn`, so that an exception there stops the work at once.
+fn warning_early(analysis: Analysis, warn: Warn, caller: Caller) -> Analysis {
+    let Some(warn) = warn.map(Arc::new) else { return analysis };
+    analysis.on_warnings(move |warnings| {
+        if let (Ok(json), warn) = (to_json(&warnings), warn.clone()) {
+            _ = caller.run(move |py| warn.call1(py, (json,)).map(drop));
+        }
+    })
 }
 
 impl Study {
@@ -123,9 +136,9 @@ impl Study {
         Ok(Self { analysis, threads, is_whole: !streams, partitions: partitions.map(Partitions::from) })
     }
 
-    /// The guesses that were made in reading.
+    /// The guesses that were made in reading, and any advice since.
     fn notes(&self, py: Python<'_>) -> PyResult<Notes> {
-        Ok(notes(&self.data(py)?.notes))
+        self.data(py).map(|_| notes(&self.analysis.notes()))
     }
 
     /// The warnings from reading, as JSON.
@@ -157,8 +170,10 @@ impl Study {
         }))
     }
 
-    fn cv(&self, py: Python<'_>, foreign: Foreign, progress: Progress) -> PyResult<Run> {
-        self.work(py, foreign, progress, |analysis, _| analysis.cv().map(Run))
+    fn cv(&self, py: Python<'_>, foreign: Foreign, progress: Progress, warn: Warn) -> PyResult<Run> {
+        self.work(py, foreign, progress, |analysis, caller| {
+            warning_early(analysis, warn, caller).cv().map(Run)
+        })
     }
 
     /// The most shares that `cv` is worth cutting into, and what each is to be given as its digest.
@@ -195,17 +210,35 @@ impl Study {
     }
 
     /// `label_type` is the Python type of the model's classes.
-    #[pyo3(signature = (label_type = None, progress = None))]
-    fn fit(&self, py: Python<'_>, label_type: Option<String>, progress: Progress) -> PyResult<FitParts> {
-        self.work(py, None, progress, |analysis, _| fit_parts(analysis.fit()?, label_type))
+    #[pyo3(signature = (label_type = None, progress = None, warn = None))]
+    fn fit(
+        &self,
+        py: Python<'_>,
+        label_type: Option<String>,
+        progress: Progress,
+        warn: Warn,
+    ) -> PyResult<FitParts> {
+        self.work(py, None, progress, |analysis, caller| {
+            fit_parts(warning_early(analysis, warn, caller).fit()?, label_type)
+        })
     }
 
-    fn prepare(&self, py: Python<'_>, foreign: Foreign, progress: Progress) -> PyResult<Prepared> {
-        self.work(py, foreign, progress, |analysis, _| analysis.prepare().map(Prepared))
+    fn prepare(
+        &self,
+        py: Python<'_>,
+        foreign: Foreign,
+        progress: Progress,
+        warn: Warn,
+    ) -> PyResult<Prepared> {
+        self.work(py, foreign, progress, |analysis, caller| {
+            warning_early(analysis, warn, caller).prepare().map(Prepared)
+        })
     }
 
-    fn leaks(&self, py: Python<'_>, foreign: Foreign, progress: Progress) -> PyResult<Rendered> {
-        self.work(py, foreign, progress, |analysis, _| render(analysis.leaks()?))
+    fn leaks(&self, py: Python<'_>, foreign: Foreign, progress: Progress, warn: Warn) -> PyResult<Rendered> {
+        self.work(py, foreign, progress, |analysis, caller| {
+            render(warning_early(analysis, warn, caller).leaks()?)
+        })
     }
 
     fn inspect(&self, py: Python<'_>, model: &str) -> PyResult<Rendered> {

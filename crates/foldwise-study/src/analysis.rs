@@ -4,17 +4,20 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldwise::internal::{
-    Chunks, Estimator, Rules, Spelling, Worded, as_key, in_chunks, needs_memory, with_estimator,
+    Chunks, Estimator, Rules, Spelling, Worded, as_key, in_chunks, needs_memory, on_checks, under,
+    with_estimator,
 };
-use foldwise::{Design, ErrorKind, Given, Message, Result, Study, Table};
+use foldwise::{Design, ErrorKind, Given, Message, Result, Study, Table, Warning};
 use foldwise_io::read::{Data, Memory, Note, NoteKind};
 use foldwise_io::splits;
 
+use crate::advice::advice;
 use crate::config::StudyConfig;
 use crate::loaded::Loaded;
 use crate::reading::{Layout, read_table};
 
 type OnNotes = Arc<dyn Fn(&[Note]) + Send + Sync>;
+type OnWarnings = Arc<dyn Fn(&[Warning]) + Send + Sync>;
 type OnProgress = Arc<dyn Fn(usize, usize) + Send + Sync>;
 
 /// Carries out any command on a study.
@@ -53,7 +56,10 @@ pub struct Analysis {
     pub(crate) rules: Rules,
     splits: Option<Arc<Vec<Given>>>,
     on_notes: Option<OnNotes>,
+    on_warnings: Option<OnWarnings>,
     on_progress: Option<OnProgress>,
+    /// The advice that has been given, so that none is given twice.
+    advice: Arc<Mutex<Vec<Note>>>,
     data: Arc<Mutex<Option<Arc<Data>>>>,
 }
 
@@ -70,7 +76,9 @@ impl Analysis {
             rules: Rules::default(),
             splits: None,
             on_notes: None,
+            on_warnings: None,
             on_progress: None,
+            advice: Arc::default(),
             data: Arc::default(),
         }
     }
@@ -93,6 +101,13 @@ impl Analysis {
         Self { on_notes: Some(Arc::new(report)), ..self }
     }
 
+    /// Calls `report` before any model is fitted, with the warnings that are known by then. It may hear a warning
+    /// again if the work turns to chunks. The result has them all too.
+    #[must_use]
+    pub fn on_warnings(self, report: impl Fn(&[Warning]) + Send + Sync + 'static) -> Self {
+        Self { on_warnings: Some(Arc::new(report)), ..self }
+    }
+
     /// Calls `report` from the working threads with the number of fits done, and the number in all.
     #[must_use]
     pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
@@ -109,9 +124,33 @@ impl Analysis {
         Ok(self.load(Layout::Whole)?.data.table.clone())
     }
 
-    /// The guesses that were made about the table. There are none until it has been read.
+    /// The guesses that were made about the table, and any advice on the options. There are none until a
+    /// command has read it.
     pub fn notes(&self) -> Vec<Note> {
-        self.cache().as_ref().map(|data| data.notes.clone()).unwrap_or_default()
+        let mut notes = self.cache().as_ref().map(|data| data.notes.clone()).unwrap_or_default();
+        notes.extend_from_slice(&self.advice.lock().unwrap_or_else(PoisonError::into_inner));
+        notes
+    }
+
+    /// The engine's study of a table that is about to be fitted. The listener hears any advice on it first.
+    fn advised_study(&self, loaded: &Loaded) -> Result<Study> {
+        let study = self.study(loaded)?;
+        let mut given = self.advice.lock().unwrap_or_else(PoisonError::into_inner);
+        for message in advice(&study, loaded) {
+            let note = Note::new(NoteKind::Advice, message).spelled(self.spelling);
+            if !given.contains(&note) {
+                self.on_notes.iter().for_each(|report| report(std::slice::from_ref(&note)));
+                given.push(note);
+            }
+        }
+        let Some(report) = self.on_warnings.clone() else { return Ok(study) };
+        let loaded = loaded.clone();
+        let listener = move |warnings: &[Warning]| {
+            let mut warnings = warnings.to_vec();
+            loaded.complete(&mut warnings);
+            report(&warnings);
+        };
+        Ok(on_checks(study, Arc::new(listener)))
     }
 
     /// Tells the listener of something other than a guess.
@@ -198,25 +237,27 @@ impl Analysis {
         if let Some(report) = self.on_progress.clone() {
             study = study.on_progress(move |done, total| report(done, total));
         }
-        Ok(study)
+        under(study, self.rules)
     }
 
     /// Does `work` on the whole table.
     pub(crate) fn in_memory<T>(&self, work: impl FnOnce(Study) -> Result<T>) -> Result<(T, Loaded)> {
         let loaded = self.load(Layout::Whole)?;
-        Ok((work(self.study(&loaded)?)?, loaded))
+        Ok((work(self.advised_study(&loaded)?)?, loaded))
     }
 
     /// Does `work`, in chunks if the table, or what a step makes of it, is past the memory limit.
     pub(crate) fn in_memory_or_chunks<T>(&self, work: impl Fn(Study) -> Result<T>) -> Result<(T, Loaded)> {
         let loaded = self.load(Layout::WholeOrChunks)?;
         let is_whole_file = self.memory.is_none() && loaded.data.spool.is_none();
-        let can_turn_to_chunks = is_whole_file && needs_memory(&self.config.spec()?).is_none();
-        match work(self.study(&loaded)?) {
+        // Chunks save the memory of rows, and a wide table's goes to its columns.
+        let is_tall = loaded.data.table.rows() > loaded.data.table.width();
+        let can_turn_to_chunks = is_whole_file && is_tall && needs_memory(&self.config.spec()?).is_none();
+        match work(self.advised_study(&loaded)?) {
             Err(error) if error.kind() == ErrorKind::OutOfMemory && can_turn_to_chunks => {
                 drop(loaded);
                 let loaded = self.load(Layout::ChunksAfter(error))?;
-                Ok((work(self.study(&loaded)?)?, loaded))
+                Ok((work(self.advised_study(&loaded)?)?, loaded))
             }
             done => Ok((done?, loaded)),
         }

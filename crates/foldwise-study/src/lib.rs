@@ -25,6 +25,7 @@
 //!
 //! What these pages show is promised to keep working.
 
+mod advice;
 mod analysis;
 mod audits;
 mod compare;
@@ -48,7 +49,7 @@ pub use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter, Note, NoteKind}
 
 pub use self::analysis::Analysis;
 pub use self::compare::{Contender, compare};
-pub use self::config::{Folds, StudyConfig};
+pub use self::config::{Folds, InnerFolds, StudyConfig};
 pub use self::cv::CrossValidation;
 pub use self::fit::Fit;
 pub use self::model::Model;

@@ -10,7 +10,7 @@ use foldwise_io::read::Data;
 use foldwise_io::run;
 use foldwise_report::Input;
 
-use crate::config::{DEFAULT_SEED, Folds, StudyConfig};
+use crate::config::{DEFAULT_SEED, Folds, InnerFolds, StudyConfig};
 
 /// The options and the table behind a result. Cloning copies neither.
 #[derive(Clone)]
@@ -76,9 +76,12 @@ impl Loaded {
         for (name, labels) in &data.annotations {
             design = design.annotation(name, labels);
         }
-        design
-            .seed(config.seed.unwrap_or(DEFAULT_SEED))
-            .inner_folds(config.inner_folds.unwrap_or(DEFAULT_INNER_FOLDS))
+        design = match config.inner_folds {
+            Some(InnerFolds::Outer) => design.outer_folds_as_inner(),
+            Some(InnerFolds::Count(count)) => design.inner_folds(count),
+            None => design,
+        };
+        design.seed(config.seed.unwrap_or(DEFAULT_SEED))
     }
 
     /// The text of `study.toml`: the options with every default and guess written out, so that they repeat
@@ -103,7 +106,7 @@ impl Loaded {
             seed: Some(design.seed),
             splits: is_given.then(|| run::SPLITS.into()),
             gap: design.gap,
-            inner_folds: config.inner_folds.or(Some(DEFAULT_INNER_FOLDS)),
+            inner_folds: config.inner_folds.or(Some(InnerFolds::Count(DEFAULT_INNER_FOLDS))),
             steps: Some(config.steps_or_default().to_owned()),
             model: config.estimator.is_none().then(|| config.model_or_default().to_owned()),
             metric: metric.or(config.metric),

@@ -84,8 +84,7 @@ fn cannot_stream(name: &str, needed: Option<f64>, limit: usize, too_large: Optio
     match (too_large, needed) {
         (None, _) => Error::new(format!("{} cannot learn from a table in chunks", quoted(name)))
             .cure(message!("leave out {}, or {}", Key::ChunkRows, instead)),
-        (Some(error), None) => error,
-        (Some(_), Some(needed)) => Error::new(format!(
+        (Some(_), Some(needed)) if needed > limit as f64 => Error::new(format!(
             "{} needs the whole table in memory, which takes about {}, past the memory limit of {}",
             quoted(name),
             bytes(needed),
@@ -93,5 +92,6 @@ fn cannot_stream(name: &str, needed: Option<f64>, limit: usize, too_large: Optio
         ))
         .with_kind(ErrorKind::OutOfMemory)
         .cure(message!("raise {}, or {}, which work in chunks", Key::MaxMemory, instead)),
+        (Some(error), _) => error,
     }
 }

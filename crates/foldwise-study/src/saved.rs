@@ -11,6 +11,7 @@ use foldwise_io::run;
 use crate::analysis::Analysis;
 use crate::config::StudyConfig;
 use crate::fit::Fit;
+use crate::loaded::Loaded;
 use crate::reading::{Layout, read_table};
 use crate::report::{Report, to_json};
 
@@ -87,10 +88,12 @@ impl Analysis {
         let read = then.load(Layout::Whole).and_then(|loaded| Ok((then.study(&loaded)?, loaded)));
         let audit = match read {
             Ok((study, loaded)) => {
-                let mut audit = run::verify(&saved.files, &study, &loaded.data)?;
-                audit.notes.extend(
-                    then.change_since(&loaded.data).map(|change| format!("Run the study again: {change}.")),
-                );
+                let mut audit =
+                    run::verify(&saved.files, &study, &loaded.data, self.config.chunk_rows.map(usize::from))?;
+                let rescored =
+                    || audit.passed.then(|| self.score_since(saved, then.rules, &loaded)).flatten();
+                let change = then.change_since(&loaded.data).or_else(rescored);
+                audit.notes.extend(change.map(|change| format!("Run the study again: {change}.")));
                 audit
             }
             Err(error) => run::unreadable(
@@ -126,9 +129,30 @@ impl Analysis {
             }
             Err(error) => format!("refuses the table ({})", error.spelled(self.spelling).message()),
         };
-        let format = self.rules.format();
-        Some(format!(
-            "the run has format {format} and used a rule that has since been corrected, so this version {today}"
-        ))
+        Some(corrected(self.rules, &today))
     }
+
+    /// What has changed, if a run was saved under older rules and today's give it another result.
+    fn score_since(&self, saved: &SavedRun, rules: Rules, loaded: &Loaded) -> Option<String> {
+        if rules == self.rules {
+            return None;
+        }
+        let then = saved.summary().ok()?;
+        let today = self.study(loaded).ok()?.permutations(0).checks(false).cv().ok()?.summary;
+        let [then_score, score] = [&then, &today].map(|summary| summary.scores.get(&then.metric)?.value());
+        if let Some(score) =
+            score.filter(|score| then_score.is_none_or(|then| (score / then - 1.0).abs() > 1e-6))
+        {
+            return Some(corrected(rules, &format!("gives {} {score:.3}", then.metric.name())));
+        }
+        let is_timed = then.permutation.is_some() && self.config.time.is_some();
+        is_timed.then(|| corrected(rules, "permutes only neighbours in time"))
+    }
+}
+
+fn corrected(rules: Rules, today: &str) -> String {
+    let format = rules.format();
+    format!(
+        "the run has format {format} and used a rule that has since been corrected, so this version {today}"
+    )
 }

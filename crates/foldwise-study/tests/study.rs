@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use foldwise_study::{
-    Analysis, Contender, ErrorKind, Folds, Given, Metric, Model, SavedRun, StudyConfig, Task, compare,
+    Analysis, Contender, ErrorKind, Folds, Given, InnerFolds, Metric, Model, SavedRun, StudyConfig, Task,
+    compare,
 };
 use tempfile::TempDir;
 
@@ -37,7 +38,7 @@ fn a_file_gives_typed_options_from_any_spelling_of_their_values() {
                 steps = ['log', 'zscore']\nmax-memory = '2k'\ntask = 'regression'\nout = 'run'";
     let mut expected = StudyConfig::new(folder.path().join("t.csv"));
     expected.target = Some("4".into());
-    expected.inner_folds = Some(3);
+    expected.inner_folds = Some(InnerFolds::Count(3));
     expected.folds = Some(Folds::LeaveOneOut);
     expected.na = vec!["-1".into(), "x".into()];
     expected.steps = Some("log, zscore".into());
@@ -84,7 +85,7 @@ fn errors_have_a_kind_and_name_options_as_keys() {
         change(&mut config);
         Analysis::new(config).cv().unwrap_err()
     };
-    let error = refusal(&|config| config.inner_folds = Some(1));
+    let error = refusal(&|config| config.inner_folds = Some(InnerFolds::Count(1)));
     assert_eq!((error.kind(), error.help()), (ErrorKind::Invalid, Some("give `inner-folds = 2` or more")));
     assert_eq!(refusal(&|config| config.data = Some(folder.path().join("absent.csv"))).kind(), ErrorKind::Io);
     assert_eq!(refusal(&|config| config.max_memory = Some(100)).kind(), ErrorKind::OutOfMemory);

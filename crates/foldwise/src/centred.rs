@@ -5,6 +5,7 @@ use std::ops::Range;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{add_square, condensed, condensed_together, product};
 use crate::kernel::parallel::{map_pieces, pieces, reduce};
+use crate::memory::Reservation;
 use crate::table::{Map, Op, Table};
 use crate::training::Training;
 use crate::{Error, Result};
@@ -87,6 +88,12 @@ impl Centred {
         };
         let sum = reduce(0..depth, (32 * DEPTH).max(4 * size), &leaf, &Matrix::plus);
         if crate::kernel::vector::all_finite(sum.cells()) { Ok(sum) } else { Err(overflow()) }
+    }
+
+    /// Sets aside the memory for [`Self::condensed`], and for factoring its result.
+    pub fn reserve_condensed(&self) -> Result<Reservation> {
+        let (width, rows) = (self.table.width() + 1, self.table.rows().min(4 * (self.table.width() + 1)));
+        Ok(self.table.reserve(rows, width)?.with_scratch(3.0 * (rows * width) as f64))
     }
 
     /// A matrix with the same least-squares problem as [X y], and no more rows than columns.

@@ -38,6 +38,8 @@ pub(crate) struct PackedError {
     cure: Option<Message>,
     mistake: Option<(String, Range<usize>)>,
     quote: Vec<String>,
+    #[serde(skip)]
+    is_for_now: bool,
 }
 
 impl Error {
@@ -49,6 +51,7 @@ impl Error {
             cure: None,
             mistake: None,
             quote: Vec::new(),
+            is_for_now: false,
         }))
     }
 
@@ -93,6 +96,17 @@ impl Error {
             self.0.cure = Some(joined([cure, hint], separator));
         }
         self
+    }
+
+    /// Marks a lack of memory that other work may be causing.
+    pub(crate) fn for_now(mut self) -> Self {
+        self.0.is_for_now = true;
+        self
+    }
+
+    /// Whether the same work may succeed with less running beside it.
+    pub(crate) fn is_for_now(&self) -> bool {
+        self.0.is_for_now
     }
 
     /// Its kind.

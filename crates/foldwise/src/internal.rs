@@ -16,7 +16,7 @@ pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;
 pub use crate::table::Labels;
-pub use crate::validate::compare;
+pub use crate::validate::{OnChecks, compare};
 
 use crate::summary::{Moments, Summary, at_rank, sort};
 use crate::{Design, Error, Fitted, Message, Outcome, Result, Run, Score, Spec, Study, Table};
@@ -74,6 +74,31 @@ pub fn needs_memory(spec: &Spec) -> Option<String> {
 /// The study with this estimator as its model.
 pub fn with_estimator(study: Study, estimator: Arc<dyn Estimator>) -> Study {
     study.estimator(estimator)
+}
+
+/// The table with a memory limit against which its own cells count, as those of a file do.
+pub fn within_memory_limit(table: Table, bytes: usize) -> Table {
+    table.within_memory_limit(bytes)
+}
+
+/// The study as the rules of an older format have it.
+pub fn under(study: Study, rules: Rules) -> Result<Study> {
+    study.under(rules)
+}
+
+/// The study with a listener for the warnings that need no fit. The result has them too.
+pub fn on_checks(study: Study, listener: OnChecks) -> Study {
+    Study { on_checks: Some(listener), ..study }
+}
+
+/// That the study tunes by another score than the one that it was asked to report, if that may surprise.
+pub fn tuning_advice(study: &Study) -> Option<Message> {
+    study.tuning_advice()
+}
+
+/// Whether inner folds have anything to choose.
+pub fn is_tuned(spec: &Spec) -> bool {
+    spec.is_tuned()
 }
 
 /// The study with its features in `chunks`, which serve `cv` and `fit`.

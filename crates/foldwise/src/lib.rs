@@ -36,6 +36,8 @@ mod names;
 
 mod wire;
 
+mod rounding;
+
 mod rules;
 
 mod left_out;
@@ -43,6 +45,8 @@ mod left_out;
 mod warning;
 
 mod kernel;
+
+mod memory;
 
 mod table;
 

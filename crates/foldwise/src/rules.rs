@@ -3,6 +3,8 @@
 //! A model must predict as it did when it was saved, and a run must go on verifying. So when a correction
 //! changes a result, the old rule is kept behind [`Rules::has`], and nowhere else.
 
+use crate::rounding::Tolerance;
+
 /// The format in which models and runs are saved.
 pub const FORMAT: u64 = 2;
 
@@ -35,6 +37,18 @@ pub enum Correction {
     FeatureNames,
     /// An ARFF file was read as plain text.
     Arff,
+    /// The headline was the mean over folds even if some lacked a class.
+    PooledHeadline,
+    /// In tuning, each candidate was judged on those inner folds where its own score was defined.
+    UndefinedInTuning,
+    /// Permutations ignored time.
+    PermutationsInTime,
+    /// `mlp` set rows aside without regard to their groups or times.
+    EarlyStopping,
+    /// Values that differed only by rounding were not tied.
+    Ties,
+    /// `svm` allowed a small problem as much work as one of 700 rows before it gave up.
+    SolverEffort,
 }
 
 impl Correction {
@@ -49,7 +63,13 @@ impl Correction {
             | Self::Values
             | Self::TypedColumns
             | Self::FeatureNames
-            | Self::Arff => 2,
+            | Self::Arff
+            | Self::PooledHeadline
+            | Self::UndefinedInTuning
+            | Self::PermutationsInTime
+            | Self::EarlyStopping
+            | Self::Ties
+            | Self::SolverEffort => 2,
         }
     }
 }
@@ -68,6 +88,11 @@ impl Rules {
     /// Whether this correction applies.
     pub fn has(self, correction: Correction) -> bool {
         self.format >= correction.since()
+    }
+
+    /// The margin within which results are tied.
+    pub(crate) fn tolerance(self) -> Tolerance {
+        if self.has(Correction::Ties) { Tolerance::ROUNDING } else { Tolerance::EXACT }
     }
 }
 

@@ -12,6 +12,9 @@ use crate::console;
 use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
 use crate::request::{Flags, Request};
 
+/// The usual height of the scores, and a line for the warnings that follow them.
+const LATER_LINES: usize = 14;
+
 /// Cross-validate a pipeline, learning everything afresh inside each fold
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
@@ -51,12 +54,13 @@ fn cv(request: &Request) -> Result<Status> {
     if let Some(out) = out {
         RunFolder::check(out, run.force)?;
     }
-    let (validation, note_lines) = request.analyse(|analysis| analysis.cv())?;
+    let room = if *json { usize::MAX } else { LINES };
+    let (validation, shown) = request.analyse(room - LATER_LINES, |analysis| analysis.cv())?;
     if let Some(out) = out {
         validation.save(out, run.force)?;
     }
     let report = validation.report();
     console::present(&report, *json)?;
-    let room = LINES.saturating_sub(note_lines + report.styled().lines().count());
-    Ok(run.warn(report.warnings(), if *json { usize::MAX } else { room }))
+    let room = room.saturating_sub(shown.lines + report.styled().lines().count());
+    Ok(run.warn_after(report.warnings(), &shown, room))
 }

@@ -47,7 +47,7 @@ fn fit(request: &Request) -> Result<Status> {
     let no_out = || Error::new("the model has nowhere to go").cure("name a file with --out");
     let out = request.out.as_ref().ok_or_else(no_out)?;
     Destination::check(out, request.run.force, &request.inputs())?;
-    let (fit, _) = request.analyse(|analysis| analysis.fit())?;
+    let (fit, shown) = request.analyse(usize::MAX, |analysis| analysis.fit())?;
     fit.model.save(out, request.run.force)?;
-    request.conclude_saved(&fit.report, &out.display().to_string())
+    request.conclude_saved(&fit.report, &shown, &out.display().to_string())
 }

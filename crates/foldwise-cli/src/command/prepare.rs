@@ -47,12 +47,12 @@ fn prepare(request: &Request) -> Result<Status> {
     let no_out = || Error::new("the tables have nowhere to go").cure("name a folder with --out");
     let out = request.out.as_ref().ok_or_else(no_out)?;
     RunFolder::check(out, request.run.force)?;
-    let (preparation, _) = request.analyse(|analysis| analysis.prepare())?;
+    let (preparation, shown) = request.analyse(usize::MAX, |analysis| analysis.prepare())?;
     if request.config.target_steps.is_some() {
         request.run.note(&[Note::new(NoteKind::Remark, "wrote the target without its --target-steps")]);
     }
     preparation.save(out, request.run.force)?;
     let folder = out.display().to_string();
     let tables = format!("{}/repeat-R/fold-F/training.csv and held-out.csv", folder.trim_end_matches('/'));
-    request.conclude_saved(&preparation.report(), &tables)
+    request.conclude_saved(&preparation.report(), &shown, &tables)
 }

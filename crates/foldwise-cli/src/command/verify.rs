@@ -40,7 +40,7 @@ impl Verify {
         let saved = SavedRun::open(&self.folder)?;
         let mut config = saved.relocated_config(self.data.as_deref(), self.samples.as_deref())?;
         config.max_memory = self.run.max_memory;
-        let monitor = Monitor::new(self.run.quiet);
+        let monitor = Monitor::new(self.run.quiet, usize::MAX);
         // The run's author has seen the notes on reading, and its options now settle most of them.
         let report = monitor.analysis(config).on_notes(|_| {}).verify(&saved)?;
         drop(monitor);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use foldwise_study::Folds;
+use foldwise_study::{Folds, InnerFolds};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Args, Serialize)]
@@ -44,7 +44,7 @@ pub struct DesignOptions {
     /// Warn if any of these columns, such as a plate or a date, predicts the target: a comma list
     #[arg(long, value_name = "COLS", help_heading = "Design")]
     batch: Vec<String>,
-    /// The number of folds that tune the pipeline inside each training set [default: 5]
-    #[arg(long, value_name = "N", help_heading = "Design")]
-    inner_folds: Option<usize>,
+    /// The number of folds that tune the pipeline inside each training set, or the other outer folds [default: 5]
+    #[arg(long, value_name = "N|outer", help_heading = "Design")]
+    inner_folds: Option<InnerFolds>,
 }

@@ -23,6 +23,7 @@ mod real_formats;
 mod real_warnings;
 mod release_1;
 mod saved_models;
+mod scores;
 mod screens;
 mod steps;
 mod subjects;

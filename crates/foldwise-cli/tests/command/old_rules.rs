@@ -17,6 +17,20 @@ fn a_run_that_a_correction_would_change_verifies_and_says_so() {
 }
 
 #[test]
+fn a_run_that_is_now_scored_or_tuned_otherwise_verifies_and_is_told_its_new_score() {
+    for (run, fault, table) in [
+        ("rare-classes", "rare-classes", "data.csv"),
+        ("undefined-in-tuning", "undefined-in-tuning", "data.csv"),
+        ("timed-network", "undefined-in-tuning", "data.csv"),
+        ("tied-bins", "svm-unscaled", "d.csv"),
+    ] {
+        let audit =
+            Desk::with_fault(fault).run(&format!("verify '{}' --data {table} --json", saved(run))).json();
+        assert!(audit["notes"].to_string().contains("so this version gives"), "{run}: {audit}");
+    }
+}
+
+#[test]
 fn a_join_that_is_now_refused_verifies_too() {
     let desk = Desk::with_fault("row-numbers");
     let screen = desk

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
+use foldwise::internal::within_memory_limit;
 use foldwise::internal::words::{listed, quoted};
 use foldwise::internal::{Correction, Key, Rules};
 use foldwise::{Field, Result, Table, message};
@@ -103,7 +104,7 @@ pub(super) fn read(
         fields[slot] = Field::text(features[slot].name.clone(), levels);
     }
     doubts.note(notes);
-    Ok(Table::from_rows(fields, rows.len(), floats)?.with_memory_limit(budget.limit()))
+    Ok(within_memory_limit(Table::from_rows(fields, rows.len(), floats)?, budget.limit()))
 }
 
 struct Levels {

@@ -6,6 +6,7 @@ use foldwise::{Error, ErrorKind, Result, message};
 
 pub(super) const MOST_COLUMNS: usize = 5_000_000;
 pub(super) const LONGEST_CELL: usize = 1 << 20;
+const COLUMN_BYTES: f64 = 200.0;
 
 /// The memory that reading may still take.
 ///
@@ -60,6 +61,11 @@ impl Budget {
     pub fn take_table(&mut self, rows: usize, columns: usize) -> Result<()> {
         self.taken += self.allow_table(rows, columns)?;
         Ok(())
+    }
+
+    /// Sets aside what so many columns take besides their cells: names, kinds and tallies.
+    pub fn take_columns(&mut self, columns: usize) -> Result<()> {
+        self.take(columns as f64 * COLUMN_BYTES, || counted(columns, "column"))
     }
 
     /// Sets aside one cell of text.

@@ -58,6 +58,8 @@ pub enum NoteKind {
     Spelling,
     /// The task, the positive class or the names of the classes.
     Target,
+    /// Another option may suit the study better.
+    Advice,
     /// Anything else that the user should know.
     Remark,
 }
@@ -73,12 +75,12 @@ impl Note {
         Self::new(kind, message!("{} ({})", guess.into(), option))
     }
 
-    /// Whether it is a guess that changes a feature or a label, and so deserves a warning.
+    /// Whether it is a guess that changes a feature or a label, or advice, and so deserves a warning.
     pub fn is_doubtful(&self) -> bool {
         use NoteKind::*;
         match self.kind {
             Worksheet | Layer | Encoding | DecimalMark | DateOrder | UnlikelyId | SampleSheet
-            | MissingMarker | TextFeature | Spelling => true,
+            | MissingMarker | TextFeature | Spelling | Advice => true,
             Delimiter | Header | Orientation | GenesInRows | Id | Join | FeatureNames | LeftOut | Target
             | Remark => false,
         }

@@ -86,6 +86,7 @@ fn of_decoded(file: &mut File<'_>, decoded: Decoded) -> Result<Content> {
 fn of_matrix(file: &mut File<'_>, matrix: Matrix) -> Result<Content> {
     let Matrix { rows, columns, values, row_names, column_names, is_oriented, sheet } = matrix;
     hold(file, rows, columns)?;
+    file.budget.take_columns(columns)?;
     let names = column_names.unwrap_or_else(|| (0..columns).map(unnamed).collect());
     let block = Box::new(Block { names, rows, values, spelling: file.spelling() });
     if !is_oriented {

@@ -20,12 +20,12 @@ pub const GREY: &str = "#66727f";
 pub const PALE: &str = "#d9dfe5";
 pub const FAINT: &str = "#eef1f4";
 
-/// A generous guess at the width of some text, whichever font is used.
+/// A generous guess at the width of some text, whichever font is used. DejaVu Sans is the widest likely.
 pub fn width_of(text: &str) -> f64 {
     let letter = |c: char| match c {
-        ' ' | ',' | '.' | ':' | 'i' | 'l' | 'j' | 'f' | 't' | 'r' | '(' | ')' | '-' => 4.2,
-        'a'..='z' | '0'..='9' | '_' | '=' if c != 'm' && c != 'w' => 7.0,
-        'A'..='Z' if c != 'M' && c != 'W' => 8.8,
+        ' ' | ',' | '.' | ':' | 'i' | 'l' | 'j' | 'f' | 't' | 'r' | '(' | ')' | '-' => 4.7,
+        'a'..='z' | '0'..='9' | '_' if c != 'm' && c != 'w' => 7.7,
+        'A'..='Z' if c != 'M' && c != 'W' => 9.5,
         _ => 12.0,
     };
     text.chars().map(letter).sum()

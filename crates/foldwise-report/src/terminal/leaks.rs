@@ -41,6 +41,7 @@ pub(crate) fn verdict(effect: Effect) -> &'static str {
         Effect::WithinNoise => "within noise",
         Effect::Unchanged => "no change",
         Effect::Unknown => "no score",
+        Effect::Unavailable => "unavailable",
     }
 }
 
@@ -64,6 +65,9 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
         None if leaks.shortcuts.is_empty() => {
             "No shortcut applies: nothing here is learned, tuned, grouped or timed.".into()
         }
+        None if leaks.shortcuts.iter().any(|shortcut| shortcut.error.is_some()) => {
+            "Of the shortcuts that could be measured, none flatters the score by more than noise.".into()
+        }
         None => {
             "No shortcut flatters the score on these data by more than noise. On other data one may.".into()
         }
@@ -78,5 +82,11 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
     let pooling = (in_cv != here).then(|| {
         format!("`cv` leads with the mean of the folds' own scores, {in_cv}, where these pool all rows.")
     });
-    [flattering].into_iter().chain(harmful).chain(pooling).chain(single).collect()
+    let failed = leaks.shortcuts.iter().find_map(|Shortcut { name, error, .. }| {
+        Some(format!(
+            "`{name}` is unavailable, because the pipeline fails with it: {}.",
+            clipped(error.as_ref()?, 160)
+        ))
+    });
+    [flattering].into_iter().chain(harmful).chain(failed).chain(pooling).chain(single).collect()
 }

@@ -84,10 +84,10 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> [(&'static str, Stri
     };
     let target =
         target + &summary.threshold.map_or(String::new(), |threshold| format!("; split at {threshold}"));
-    let tuning = summary.design.as_ref().and_then(|design| design.inner_folds);
-    let tuning = tuning.zip(summary.tuning.as_ref()).map_or(String::new(), |(folds, tuning)| {
-        format!(", tuned by {} in {}", tuning.metric.name(), counted(folds, "inner fold"))
-    });
+    let tuning = summary.design.as_ref().and_then(inner_folds);
+    let tuning = tuning
+        .zip(summary.tuning.as_ref())
+        .map_or(String::new(), |(folds, tuning)| format!(", tuned by {} in {folds}", tuning.metric.name()));
 
     [
         ("Data", shape(input, summary.rows)),
@@ -96,6 +96,16 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> [(&'static str, Stri
         ("Model", format!("{}{tuning}", summary.model)),
         ("Design", summary.design.as_ref().map_or("external test set".to_owned(), design)),
     ]
+}
+
+/// The folds that tuned the pipeline, if it was tuned.
+pub(crate) fn inner_folds(design: &DesignSummary) -> Option<String> {
+    let folds = design.inner_folds?;
+    Some(match design.kind {
+        _ if !design.inner_folds_are_outer => counted(folds, "inner fold"),
+        DesignKind::Time => "the earlier folds".to_owned(),
+        _ => format!("the other {}", counted(folds, "fold")),
+    })
 }
 
 /// The study, and its chief scores beside the baseline.
@@ -111,6 +121,7 @@ pub fn scores(summary: &Summary, input: Input<'_>) -> String {
     }
     if let Some(test) = &summary.permutation {
         let (count, mean) = (counted(test.count, "permutation"), figure(test.mean, summary.metric));
+        let count = count + if summary.design.as_ref().is_some_and(is_timed) { " near in time" } else { "" };
         screen += &format!(
             "{BOLD}p = {}{BOLD:#} against {count}, whose mean {} was {mean}\n",
             chance(test.p),
@@ -118,6 +129,10 @@ pub fn scores(summary: &Summary, input: Input<'_>) -> String {
         );
     }
     screen
+}
+
+pub(crate) fn is_timed(design: &DesignSummary) -> bool {
+    design.gap.is_some()
 }
 
 fn design(design: &DesignSummary) -> String {

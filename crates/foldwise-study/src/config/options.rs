@@ -7,7 +7,7 @@ use foldwise::{Metric, Task};
 use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter};
 use serde::{Deserialize, Serialize};
 
-use super::values::{Folds, list, one, pipeline, size, switch};
+use super::values::{Folds, InnerFolds, list, one, pipeline, size, switch};
 
 /// A table, the roles of its columns, a design and a pipeline.
 ///
@@ -135,9 +135,9 @@ pub struct StudyConfig {
     /// Columns, such as a plate or a date, that raise a warning if they predict the target.
     #[serde(deserialize_with = "list")]
     pub batch: Vec<String>,
-    /// The number of folds that tune the pipeline inside each training set; 5 by default.
+    /// The folds that tune the pipeline inside each training set; 5 by default.
     #[serde(deserialize_with = "one")]
-    pub inner_folds: Option<usize>,
+    pub inner_folds: Option<InnerFolds>,
 
     /// The steps, in the grammar; `impute, onehot, zscore` by default.
     #[serde(deserialize_with = "pipeline")]

@@ -30,6 +30,29 @@ impl FromStr for Folds {
     }
 }
 
+/// Which folds tune a pipeline inside each training set.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum InnerFolds {
+    /// The other outer folds, so that tuning holds out whole sites if the design does.
+    #[serde(rename = "outer")]
+    Outer,
+    /// This many, drawn afresh.
+    #[serde(untagged)]
+    Count(usize),
+}
+
+impl FromStr for InnerFolds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("outer") {
+            return Ok(Self::Outer);
+        }
+        text.parse().map(Self::Count).map_err(|_| "give a whole number, or outer")
+    }
+}
+
 /// Reads `500M`, `4GB` or `2GiB` as bytes. Only the last kind counts in powers of 1,024.
 pub fn parse_size(text: &str) -> Result<usize, &'static str> {
     let lower = text.trim().to_lowercase();

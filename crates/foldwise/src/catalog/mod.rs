@@ -8,6 +8,7 @@ use std::sync::Arc;
 pub(crate) use grammar::{Alternatives, Call, parse};
 pub(crate) use settings::{Kind, Setting, Settings};
 
+use crate::rules::Rules;
 use crate::words::{quoted, suggest};
 use crate::{Error, Result};
 
@@ -69,6 +70,16 @@ impl<T: ?Sized + Catalogued> Registry<T> {
     pub fn brief(&self, given: &Configured<T>) -> Configured<T> {
         let declared = self.find(given.name).into_iter().flat_map(|entry| self.settings_of(entry));
         Configured { settings: given.settings.brief(declared), ..given.clone() }
+    }
+
+    /// `given`, as these rules have it.
+    pub fn under(&self, given: &Configured<T>, rules: Rules) -> Result<Configured<T>> {
+        let mut changed = given.clone();
+        changed.settings.rules = rules;
+        if let Some(entry) = self.find(given.name).filter(|_| rules != given.settings.rules) {
+            changed.method = (entry.build)(&changed.settings)?;
+        }
+        Ok(changed)
     }
 
     /// A step or model like `given`, but for one setting.

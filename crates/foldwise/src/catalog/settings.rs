@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::grammar::{Argument, Call, Written, atom};
+use crate::rules::Rules;
 use crate::words::{exact, listed, nearest, quoted, suggest};
 use crate::{Error, Result};
 
@@ -87,7 +88,7 @@ impl Setting {
                 _ => None,
             };
             let cure = slip.map_or(self.help.to_owned(), |word| format!("did you mean {}?", quoted(word)));
-            Error::new(format!("{} takes {}", quoted(self.name), self.kind.describe())).cure(cure)
+            Error::new(format!("{} takes {}", quoted(self.name), self.kind.describe_for(&atoms))).cure(cure)
         })
     }
 }
@@ -130,6 +131,19 @@ impl Kind {
         }
     }
 
+    /// The values in words, with the upper bound that goes without saying unless what was `typed` is past it.
+    fn describe_for(self, typed: &[&str]) -> String {
+        let is_past =
+            |high: f64| typed.iter().any(|atom| atom.parse().is_ok_and(|number: f64| number > high));
+        match self {
+            Self::Count(low, high) if is_past(high.into()) => format!("a whole number from {low} to {high}"),
+            Self::Number(_, f64::MAX) if is_past(f64::MAX) => {
+                format!("{}, and under 1.8e308", self.describe())
+            }
+            _ => self.describe(),
+        }
+    }
+
     /// The values in words.
     pub fn describe(self) -> String {
         match self {
@@ -155,6 +169,8 @@ impl Kind {
 pub(crate) struct Settings {
     /// Each name and value, and whether the user gave it.
     values: Vec<(&'static str, Value, bool)>,
+    /// Today's, unless the step or model belongs to a run or a model that an older release saved.
+    pub rules: Rules,
 }
 
 impl Settings {
@@ -198,7 +214,7 @@ impl Settings {
             }
             values.extend(value.map(|value| (setting.name, value, given.is_some())));
         }
-        Ok(Self { values })
+        Ok(Self { values, rules: Rules::default() })
     }
 
     fn get(&self, name: &str) -> Option<&Value> {
@@ -249,11 +265,13 @@ impl Settings {
                 .iter()
                 .map(|(name, value, _)| (*name, value.clone(), !is_default(*name, value)))
                 .collect(),
+            rules: self.rules,
         }
     }
 
     pub(super) fn without(&self, setting: &str) -> Self {
-        Self { values: self.values.iter().filter(|(name, ..)| *name != setting).cloned().collect() }
+        let values = self.values.iter().filter(|(name, ..)| *name != setting).cloned().collect();
+        Self { values, rules: self.rules }
     }
 
     /// The call in the grammar: with only the settings that were given, or with defaults too, so

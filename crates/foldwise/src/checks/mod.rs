@@ -19,7 +19,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub(crate) use positive::doubtful_positive;
-pub(crate) use scale::{crushed, crushed_columns, of_fit};
+pub(crate) use scale::{crushed, crushed_columns, of_fit, unscaled};
 
 use crate::split::{Design, Groups, Split};
 use crate::summary::{Moments, Summary};

@@ -45,7 +45,7 @@ pub(crate) fn of_fit(fitted: &Fitted, training: &Training) -> Result<Vec<Finding
     Ok(findings)
 }
 
-fn unscaled(training: &Training, reader: &str) -> Option<Finding> {
+pub(crate) fn unscaled(training: &Training, reader: &str) -> Option<Finding> {
     let (moments, columns) = (training.moments(), training.table().columns());
     let is_measure = |&column: &usize| !moments.is_constant(column) && !moments.is_two_valued(column);
     let spreads = (0..columns.len()).filter(is_measure).map(|column| (moments.sd(column, 1.0), column));

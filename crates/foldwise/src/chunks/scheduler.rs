@@ -81,17 +81,20 @@ impl<'a> Scheduler<'a> {
 
     /// The bytes that all the fits together may set aside.
     pub(super) fn budget(&self) -> usize {
-        self.table.memory_limit() / BUDGET_DIVISOR
+        self.table.budget().limit() / BUDGET_DIVISOR
     }
 
     /// Waits until the budget has `size` bytes for `what`. A fit must hold no other reservation meanwhile,
     /// or it could wait for itself.
     pub(super) async fn reserve(&self, size: usize, what: &str) -> Result<Reservation<'_>> {
-        if size > self.table.memory_limit() {
+        if size > self.table.budget().limit() {
             let needed = bytes(size as f64);
-            let limit = bytes(self.table.memory_limit() as f64);
+            let limit = bytes(self.table.budget().limit() as f64);
             return Err(Error::new(format!("{what} would need {needed}, past the memory limit of {limit}"))
-                .cure(message!("use fewer features, such as with `select`, or raise {}", Key::MaxMemory))
+                .cure(message!(
+                    "use fewer classes, or fewer features as `select` gives, or raise {}",
+                    Key::MaxMemory
+                ))
                 .with_kind(ErrorKind::OutOfMemory));
         }
         poll_fn(|_| {

@@ -7,6 +7,7 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::add_scaled;
 use crate::model::Sum;
 use crate::pipeline::SavedModel;
+use crate::rules::Rules;
 use crate::split::no_target;
 use crate::summary::{
     InRange, KeyRange, Moments, Summary, Tails, Tally, class_moments, half_deviations, merge_tallies, tallies,
@@ -73,7 +74,8 @@ impl Statistic {
                 let ready = table.settled()?;
                 let mut all = Vec::new();
                 for model in models {
-                    let (predictions, finding) = model.clone().rebuild(&ready.take(&[]))?.predict(&ready)?;
+                    let (predictions, finding) =
+                        model.clone().rebuild(&ready.take(&[]), Rules::default())?.predict(&ready)?;
                     all.push(predictions.values.into_cells());
                     findings.extend(finding);
                 }

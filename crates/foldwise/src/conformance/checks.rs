@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::sample::{ROWS, Sample};
-use crate::split::{FitId, FoldId};
+use crate::split::{FoldId, Split, Splits};
 use crate::step::Inverse;
 
 use crate::validate::Job;
@@ -199,8 +199,9 @@ pub fn agrees_with_the_training_rows_alone(case: &Case) -> Result<(), String> {
         let (sample, design) = (case.sample.take(&rows), design.take(&rows));
         let study = case.study(&sample, &design);
         let job = Job::new(&study).map_err(text)?;
-        let id = FitId::Fold(FoldId { repeat: 0, fold });
-        let plain = job.fit_in_memory(&job.cohort.plain(), id).map_err(text)?.fitted;
+        // The fit takes only its seed from the fold.
+        let fold_rows = Splits::new(vec![Split::default()], 0).fold(FoldId { repeat: 0, fold });
+        let plain = job.fit_in_memory(&job.cohort.plain(), Some(&fold_rows)).map_err(text)?.fitted;
         compare(&[listed(&merged.parameters())], &[listed(&plain.parameters())], 1e-9)?;
         let held_out = case.sample.take(&held_out).table();
         compare(&outputs(&merged, &held_out)?, &outputs(&plain, &held_out)?, 1e-9)?;

@@ -6,6 +6,7 @@
 //! ends that. Its output must then be exact, or have leeway, or else the export is refused.
 
 use crate::kernel::vector::ordinal;
+use crate::rounding::Tolerance;
 
 use super::{Draft, Node, Order, Pieces, Term, Test, Value};
 
@@ -136,7 +137,7 @@ impl<'a> Term<'a> {
 
 impl Draft {
     /// For each cell, the number of cells below it, and the number at or below it.
-    pub fn ranks<'a>(&'a self, cells: &[Term<'a>]) -> Vec<[Term<'a>; 2]> {
+    pub fn ranks<'a>(&'a self, cells: &[Term<'a>], tolerance: Tolerance) -> Vec<[Term<'a>; 2]> {
         // Go back through the steps that kept the row's order, since they may have rounded its ties apart.
         let mut cells = cells.to_vec();
         while let Some(earlier) =
@@ -149,8 +150,19 @@ impl Draft {
             self.doubt(inexact.value);
         }
         let row = self.row(cells.iter().copied());
-        let counts =
-            |&cell: &Term<'a>| [Order::CountBelow, Order::CountAtMost].map(|count| row.order(count, cell));
+        // The margins are those of `Tolerance::level`.
+        let lesser = |a: Term<'a>, b: Term<'a>| a.below(b).choose(a, b);
+        let [up, down] =
+            [1.0, -1.0].map(|sign| self.greatest(cells.iter().map(|&cell| (cell * sign).fill(f64::MIN))));
+        let (range, noise) = (up + down, lesser(up, down) * tolerance.around_zero(-1.0, 1.0));
+        let counts = |&cell: &Term<'a>| {
+            let (is_zero, margin) =
+                (cell.abs().below(noise), lesser(cell.abs(), range) * tolerance.around(1.0, 1.0));
+            [
+                row.order(Order::CountBelow, is_zero.choose(-noise, cell - margin)),
+                row.order(Order::CountAtMost, is_zero.choose(noise, cell + margin)),
+            ]
+        };
         cells.iter().map(counts).collect()
     }
 }

@@ -10,6 +10,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot, largest};
 use crate::learned::{Learned, Scope};
+use crate::rounding::Tolerance;
 use crate::summary::quantiles_of;
 use crate::table::{Classes, Map, Op, Table, TargetKind, Values};
 use crate::training::Training;
@@ -35,11 +36,14 @@ pub(super) const CENTROID: Entry<dyn Model> = Entry {
         ),
         BALANCE,
     ],
-    build: |settings| Ok(Arc::new(Centroid { shrink: settings.number("shrink") })),
+    build: |settings| {
+        Ok(Arc::new(Centroid { shrink: settings.number("shrink"), tolerance: settings.rules.tolerance() }))
+    },
 };
 
 struct Centroid {
     shrink: f64,
+    tolerance: Tolerance,
 }
 
 /// The training classes before any shrinking.
@@ -51,6 +55,8 @@ struct Means<'a> {
     /// Each feature's standard deviation within classes, plus the median of those, so that a feature
     /// that barely varies does not stand out by chance.
     spreads: Vec<f64>,
+    /// What rounding in each feature's means is judged by.
+    sizes: Vec<f64>,
 }
 
 impl<'a> Means<'a> {
@@ -68,18 +74,19 @@ impl<'a> Means<'a> {
         }
         let median = quantiles_of(&mut spreads.clone(), &[0.5])[0];
         spreads.iter_mut().for_each(|spread| *spread += median);
-        Ok(Self { classes, overall: training.moments().means().into(), each, spreads })
+        let moments = training.moments();
+        Ok(Self { classes, overall: moments.means().into(), each, spreads, sizes: moments.sizes() })
     }
 
-    fn shrunk(&self, shrink: f64) -> Result<Centroids> {
+    fn shrunk(&self, shrink: f64, tolerance: Tolerance) -> Result<Centroids> {
         let offsets = |(class, means, factor): &(usize, Vec<f64>, f64)| {
             let offset = |j: usize| {
                 let (offset, cut) = (means[j] - self.overall[j], shrink * factor * self.spreads[j]);
-                offset - offset.min(cut).max(-cut)
+                tolerance.denoised(offset - offset.min(cut).max(-cut), self.sizes[j])
             };
             (*class, Arc::new((0..means.len()).map(offset).collect()))
         };
-        Centroids::new(self.classes, self.overall.clone(), self.each.iter().map(offsets).collect())
+        Centroids::new(self.classes, self.overall.clone(), self.each.iter().map(offsets).collect(), tolerance)
             .ok_or_else(overflow)
     }
 }
@@ -94,7 +101,7 @@ impl Model for Centroid {
     }
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
-        Ok(vec![Box::new(Means::new(training)?.shrunk(self.shrink)?)])
+        Ok(vec![Box::new(Means::new(training)?.shrunk(self.shrink, self.tolerance)?)])
     }
 
     fn sweep(&self) -> Option<&dyn Sweep> {
@@ -107,8 +114,8 @@ impl Model for Centroid {
         let offsets: Vec<_> =
             (0..classes.len()).filter_map(|class| Some((class, find(class)?.clone()))).collect();
         let all_used = saved.parameters.len() == offsets.len() + 2;
-        let centroids =
-            Centroids::new(classes, saved.per_column("mean")?.clone(), offsets).filter(|_| all_used);
+        let centroids = Centroids::new(classes, saved.per_column("mean")?.clone(), offsets, self.tolerance)
+            .filter(|_| all_used);
         Ok(Box::new(centroids.ok_or_else(|| Error::new("a mean or an offset is missing"))?))
     }
 }
@@ -120,7 +127,7 @@ impl Sweep for Centroid {
 
     fn try_values(&self, training: &Training, held_out: &Table, values: &[f64]) -> Result<Vec<Matrix>> {
         let means = Means::new(training)?;
-        values.iter().map(|&shrink| means.shrunk(shrink)?.predict(held_out)).collect()
+        values.iter().map(|&shrink| means.shrunk(shrink, self.tolerance)?.predict(held_out)).collect()
     }
 }
 
@@ -131,14 +138,20 @@ struct Centroids {
     offsets: Vec<(usize, Values)>,
     /// Half of each offset's squared length.
     halves: Vec<f64>,
+    tolerance: Tolerance,
 }
 
 impl Centroids {
     /// `None` unless there is a class and everything is finite.
-    fn new(classes: &Classes, mean: Values, offsets: Vec<(usize, Values)>) -> Option<Self> {
+    fn new(
+        classes: &Classes,
+        mean: Values,
+        offsets: Vec<(usize, Values)>,
+        tolerance: Tolerance,
+    ) -> Option<Self> {
         let halves: Vec<f64> = offsets.iter().map(|(_, offset)| dot(offset, offset) / 2.0).collect();
         let is_sound = !offsets.is_empty() && all_finite(&mean) && all_finite(&halves);
-        is_sound.then(|| Self { classes: classes.clone(), mean, offsets, halves })
+        is_sound.then(|| Self { classes: classes.clone(), mean, offsets, halves, tolerance })
     }
 
     /// For a row less the mean. Its own length adds equally to every distance, so it is left out,
@@ -146,8 +159,15 @@ impl Centroids {
     fn decide(&self, row: &[f64]) -> Vec<f64> {
         let nearness =
             self.offsets.iter().zip(&self.halves).map(|((_, offset), half)| dot(row, offset) - half);
-        let nearness: Vec<f64> = nearness.collect();
+        let mut nearness: Vec<f64> = nearness.collect();
         let best = largest(&nearness);
+        // A row that only rounding brings nearer to one centroid than to another lies between them.
+        let top = nearness[best];
+        for (value, half) in nearness.iter_mut().zip(&self.halves) {
+            if self.tolerance.tight().is_tied(*value, top, half + self.halves[best] + top.abs()) {
+                *value = top;
+            }
+        }
         let others = || (0..nearness.len()).filter(|&k| k != best).map(|k| nearness[k] - nearness[best]);
         // A class that training never saw ranks below all that it did.
         let mut decisions = vec![others().fold(0.0, f64::min) - 1.0; self.classes.len()];

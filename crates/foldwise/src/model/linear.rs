@@ -66,6 +66,7 @@ pub(super) fn solve(training: &Training, intercept: bool) -> Result<Score> {
     let y = training.outcome()?.values();
     let (features, level) =
         if intercept { (Centred::new(training), mean(y)) } else { (Centred::at_origin(training), 0.0) };
+    let _memory = features.reserve_condensed()?;
     let condensed = features.condensed(&y.iter().map(|y| y - level).collect::<Vec<_>>())?;
     Ok(Score::through(None, &features.center, level, &slopes(&condensed, y.len(), intercept)?))
 }

@@ -26,6 +26,7 @@ pub use foreign::{Estimator, Predict};
 
 use serde::{Deserialize, Serialize};
 
+use crate::Result;
 use crate::catalog::{Catalogued, Registry};
 use crate::centred::overflow;
 use crate::formula::{Draft, Term};
@@ -34,8 +35,6 @@ use crate::learned::{Learned, Scope};
 use crate::message::Key;
 use crate::table::{Table, TargetKind, Threshold};
 use crate::training::Training;
-use crate::words::bytes;
-use crate::{Error, ErrorKind, Result};
 
 pub(crate) static MODELS: Registry<dyn Model> = Registry {
     noun: "model",
@@ -62,7 +61,8 @@ pub(crate) trait Model: Send + Sync {
     /// Refuses a kind of target that it cannot serve.
     fn check_target(&self, kind: &TargetKind) -> Result<()>;
 
-    /// Refuses, before any work is done, to train on `rows` rows of `table` past its memory limit.
+    /// Refuses, before any work is done, to train on `rows` rows of `table` past its memory limit. A fit must
+    /// reserve its memory all the same, as other fits run beside it.
     fn check_cost(&self, _table: &Table, _rows: usize) -> Result<()> {
         Ok(())
     }
@@ -198,17 +198,6 @@ pub(crate) trait Predictor: Send + Sync {
     fn express<'a>(&self, _draft: &'a Draft, _cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         None
     }
-}
-
-/// Refuses to hold so many `numbers` for `what` that they would pass the table's memory limit.
-fn afford(table: &Table, what: &str, numbers: f64, cure: &str) -> Result<()> {
-    let (needed, limit) = (numbers * size_of::<f64>() as f64, table.memory_limit() as f64);
-    if needed <= limit {
-        return Ok(());
-    }
-    Err(Error::new(format!("{what} would need {}, past the memory limit of {}", bytes(needed), bytes(limit)))
-        .cure(message!("{}, or raise {}", cure, Key::MaxMemory))
-        .with_kind(ErrorKind::OutOfMemory))
 }
 
 /// The part of a saved model that `params` lists.

@@ -77,6 +77,7 @@ impl Fitted {
             model: Slot::of(head.as_ref().map(|head| head.model.clone())),
         };
         let source = serde_json::Value::Null;
+        let rules = head.as_ref().map(|head| head.model.settings.rules).unwrap_or_default();
         Self {
             spec,
             chain,
@@ -88,7 +89,7 @@ impl Fitted {
             shift: None,
             seen: None,
             source,
-            rules: Rules::default(),
+            rules,
         }
     }
 

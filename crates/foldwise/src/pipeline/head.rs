@@ -35,7 +35,8 @@ impl Head {
             require_readable(self.model.method.reads(), &ready, || ready.gaps())?;
             finish(self.predictor.predict(&ready)?, self.target.as_ref(), &ready)
         };
-        let (values, finding) = predict().map_err(blame_model(self.model.name))?;
+        let (mut values, finding) = predict().map_err(blame_model(self.model.name))?;
+        self.kind.threshold().level_ties(&self.kind, &mut values, self.model.settings.rules.tolerance());
         Ok((Predictions::new(values, self.kind.clone(), self.model.method.gives()), finding))
     }
 }

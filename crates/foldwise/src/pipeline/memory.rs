@@ -8,21 +8,21 @@ use super::training_set::{Scoring, TrainingSet};
 use crate::Result;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
-use crate::kernel::parallel::{self, run_now};
+use crate::kernel::parallel::run_now;
 use crate::kernel::random::Seed;
+use crate::memory::{self, Reservation};
 use crate::model::{Model, Predictor};
 use crate::split::{Rows, Split};
 use crate::step::Step;
 use crate::table::Table;
-use crate::training::Training;
+use crate::training::{Training, reserve_summaries};
 
 impl TrainingSet for Training {
     type HeldOut = Table;
 
     async fn try_map<T: Send>(count: usize, work: impl AsyncFn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
         // As a trait object, so that rayon's machinery is compiled once for each type of result.
-        let work: &(dyn Fn(usize) -> Result<T> + Sync) = &|item| run_now(work(item));
-        parallel::try_map(count, work)
+        memory::try_map(count, &|item| run_now(work(item)))
     }
 
     fn row_count(&self) -> usize {
@@ -39,6 +39,17 @@ impl TrainingSet for Training {
 
     fn with_seed(&self, seed: Seed) -> Self {
         self.seeded(seed)
+    }
+
+    fn reserve_fit(&self) -> Result<Reservation> {
+        // The lists of the rows, and the columns' moments. Each step then adds a few numbers to each column.
+        let (rows, width) = (self.table().rows() as f64, self.table().width() as f64);
+        let least = self.table().reserve_for("one fit", 2.0 * rows + 5.0 * width, "use fewer features")?;
+        Ok(least.with_scratch(2.0 * rows + 10.0 * width))
+    }
+
+    fn reserve_division(&self, split: &Split) -> Result<Reservation> {
+        reserve_summaries(self.table(), split)
     }
 
     fn divide<'s>(&'s self, split: &'s Split) -> impl Fn(usize) -> (Self, Table) + Sync {
@@ -88,6 +99,10 @@ impl TrainingSet for Training {
     ) -> Result<Vec<Vec<T>>> {
         let score_one = |predicted| Ok(score(finish(predicted, target_steps, held_out)?.0));
         let score_path = |path: Vec<Matrix>| path.into_iter().map(score_one).collect();
+        let trials = models.len() * models[0].method.places();
+        let predictions = (trials * held_out.rows()) as f64 * self.outcome()?.kind().outputs() as f64;
+        let _memory =
+            held_out.reserve_for("the candidates' predictions", predictions, "try fewer candidates")?;
         predict_paths(models, self, held_out)
             .and_then(|paths| paths.into_iter().map(score_path).collect())
             .map_err(blame_model(models[0].name))

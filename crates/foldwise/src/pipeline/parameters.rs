@@ -70,6 +70,13 @@ pub(crate) struct Usage {
 }
 
 impl Parameters {
+    /// How many numbers it holds.
+    pub(crate) fn count(&self) -> usize {
+        let values =
+            |learned: &Learned| learned.parameters.iter().map(|record| record.values.len()).sum::<usize>();
+        self.parts.iter().map(|(_, _, learned)| values(learned) + learned.dropped.len()).sum()
+    }
+
     /// A value that belongs to the whole of the model, such as its penalty.
     pub(crate) fn of_model(&self, name: &str) -> Option<f64> {
         Some(self.parts.last()?.2.find(name, None, Scope::Whole).ok()?[0])

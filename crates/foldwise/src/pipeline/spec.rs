@@ -7,6 +7,7 @@ use super::slot::{Budget, Slot};
 use crate::catalog::{Configured, parse};
 use crate::message::Key;
 use crate::model::{Absent, FOREIGN, Gives, MODELS, Model, foreign};
+use crate::rules::Rules;
 use crate::step::{Inverse, STEPS, Step};
 use crate::words::{listed, quoted};
 use crate::{Error, Result};
@@ -61,6 +62,18 @@ impl Spec {
     #[must_use]
     pub(crate) fn with_foreign_model(self, text: &str) -> Self {
         Self { model: Slot { options: vec![Some(foreign(Arc::new(Absent)))], text: text.to_owned() }, ..self }
+    }
+
+    /// The same steps and models, as these rules have them.
+    pub(crate) fn under(mut self, rules: Rules) -> Result<Self> {
+        for step in self.target.iter_mut().chain(&mut self.steps).flat_map(|slot| &mut slot.options).flatten()
+        {
+            *step = STEPS.under(step, rules)?;
+        }
+        for model in self.model.options.iter_mut().flatten() {
+            *model = MODELS.under(model, rules)?;
+        }
+        Ok(self)
     }
 
     pub(crate) fn is_foreign(&self) -> bool {

@@ -238,7 +238,7 @@ impl Stage {
 
     /// Writes the output as new cells.
     fn rewrite(&self, derive: &dyn Derive, outputs: &[Source], own: &Table, mapped: &Table) -> Result<Table> {
-        mapped.afford(mapped.rows(), outputs.len())?;
+        let _memory = mapped.reserve(mapped.rows(), outputs.len())?;
         let writer = derive.writer(own.columns());
         let (width, height) = (outputs.len(), mapped.tile_rows());
         let mut cells = Matrix::zeros(mapped.rows(), width);

@@ -7,6 +7,7 @@ use crate::Result;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::kernel::random::Seed;
+use crate::memory::Reservation;
 use crate::model::{Model, Predictor};
 use crate::split::{Rows, Split};
 use crate::step::Step;
@@ -36,6 +37,17 @@ pub(crate) trait TrainingSet: Clone + Send + Sync {
 
     /// The same rows, with this root for the random choices of a fit.
     fn with_seed(&self, seed: Seed) -> Self;
+
+    /// Sets aside the memory that any fit on them takes, whatever its steps and model. In chunks the scheduler
+    /// sees to memory instead.
+    fn reserve_fit(&self) -> Result<Reservation> {
+        Ok(Reservation::default())
+    }
+
+    /// The same for what the inner folds of `split` share.
+    fn reserve_division(&self, _split: &Split) -> Result<Reservation> {
+        Ok(Reservation::default())
+    }
 
     /// Divides them again. The function gives each inner fold's training rows and held-out rows.
     fn divide<'s>(&'s self, split: &'s Split) -> impl Fn(usize) -> (Self, Self::HeldOut) + Sync;

@@ -1,6 +1,7 @@
 //! Scores for classes. An undefined score comes out as NaN, mostly by way of 0 / 0.
 
-use super::{Metric, Ranking};
+use super::Metric;
+use super::ranking::{Ranking, Ties};
 use crate::kernel::Matrix;
 use crate::table::{Classes, Outcome, Threshold};
 
@@ -32,13 +33,15 @@ impl<'a> Scorer<'a> {
         classes: &Classes,
         probabilities: &'a Matrix,
         threshold: Threshold,
+        ties: Ties,
         metrics: &'a [Metric],
     ) -> Self {
         let rows = probabilities.rows();
         let positives: Vec<usize> =
             classes.positive().map_or_else(|| (0..classes.len()).collect(), |one| vec![one]);
         let ranks = metrics.contains(&Metric::Auc) || metrics.contains(&Metric::AveragePrecision);
-        let ranking = |&class: &usize| Ranking::new(rows, |row| probabilities[(row, class)]);
+        let ranking =
+            |&class: &usize| Ranking::of_class((0..rows).map(|row| probabilities[(row, class)]), ties);
         let rankings = positives.iter().filter(|_| ranks).map(ranking).collect();
         let decided = (0..rows).map(|row| threshold.decide(classes, probabilities.row(row))).collect();
         Self { truth, probabilities, metrics, decided, positives, rankings }

@@ -55,7 +55,10 @@ impl Evaluation<'_> {
             ours.iter().zip(theirs).filter_map(|(&ours, &theirs)| Some(ours? - theirs?)).collect()
         };
         let (ours, theirs) = (self.fold_scores(), other.fold_scores());
-        let is_pooled = [self.headline(&ours), other.headline(&theirs)].contains(&Headline::Pooled);
+        let lacks_class = self.some_fold_lacks_a_class();
+        let is_pooled = [&ours, &theirs]
+            .iter()
+            .any(|by_fold| self.headline(self.metrics[0], by_fold, lacks_class) == Headline::Pooled);
         let [score, reference] = [self, other]
             .map(|side| side.estimate(if is_pooled { Headline::Pooled } else { Headline::Mean }));
         let (difference, interval, p) = if is_pooled || self.repeats[0].len() == 1 {

@@ -1,15 +1,17 @@
 //! From every fold's held-out predictions to each score, its interval and its baseline.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::interval::{CorrectedT, Interval, percentiles};
-use super::{Metric, Scorer, mean_of_defined};
+use super::{Metric, Scorer, Ties, mean_of_defined};
 use crate::kernel::Matrix;
 use crate::kernel::random::{Purpose, Random};
+use crate::model::Gives;
+use crate::rules::{Correction, Rules};
 use crate::split::Groups;
 use crate::table::{Outcome, TargetKind, Threshold};
 use crate::warning::Warning;
@@ -53,7 +55,7 @@ pub struct IntervalMethod {
 pub enum Headline {
     /// The mean over folds.
     Mean,
-    /// The pooled score, because the folds are too small to score.
+    /// The pooled score, because the folds are too small to score, or some lack a class.
     Pooled,
 }
 
@@ -82,6 +84,8 @@ pub(crate) struct Evaluation<'a> {
     pub repeats: Vec<Vec<Held<'a>>>,
     /// Where the predictions of two classes are split.
     pub threshold: Threshold,
+    pub gives: Gives,
+    pub rules: Rules,
     pub metrics: &'a [Metric],
     pub leave_one_out: bool,
     pub seed: u64,
@@ -132,7 +136,10 @@ impl Evaluation<'_> {
             LazyCell::new(|| self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant)));
 
         let folds = self.repeats.iter().map(Vec::len).sum::<usize>();
-        let is_pooled = |at: usize| self.headline(&column(&by_fold, at)) == Headline::Pooled;
+        let lacks_class = self.some_fold_lacks_a_class();
+        let is_pooled = |at: usize| {
+            self.headline(self.metrics[at], &column(&by_fold, at), lacks_class) == Headline::Pooled
+        };
         let resamples =
             (folds == 1 || (0..self.metrics.len()).any(is_pooled)).then(|| self.bootstrap(&pools));
 
@@ -185,11 +192,38 @@ impl Evaluation<'_> {
     }
 
     /// Which estimate to report of a score that has these values in the folds.
-    pub(super) fn headline(&self, by_fold: &[Option<f64>]) -> Headline {
+    pub(super) fn headline(&self, metric: Metric, by_fold: &[Option<f64>], lacks_class: bool) -> Headline {
         let (folds, defined) = (self.repeats[0].len(), by_fold.iter().flatten().count());
         let small = self.repeats[0].iter().filter(|held| held.rows.len() < LEAST_ROWS).count();
-        let is_pooled = folds > 1 && (self.leave_one_out || 2 * small > folds || 2 * defined < by_fold.len());
-        if is_pooled { Headline::Pooled } else { Headline::Mean }
+        let is_sparse = self.leave_one_out || 2 * small > folds || 2 * defined < by_fold.len();
+        let is_partial = lacks_class
+            && metric.needs_every_class(self.outcome.kind().outputs())
+            && self.rules.has(Correction::PooledHeadline);
+        if folds > 1 && (is_sparse || is_partial) { Headline::Pooled } else { Headline::Mean }
+    }
+
+    /// The classes that these folds hold out.
+    pub(super) fn held_out_classes<'b>(
+        &self,
+        folds: impl IntoIterator<Item = &'b Held<'b>>,
+    ) -> BTreeSet<usize> {
+        match self.outcome.kind() {
+            TargetKind::Numbers => BTreeSet::new(),
+            TargetKind::Classes(_) => {
+                let mut classes = BTreeSet::new();
+                classes
+                    .extend(folds.into_iter().flat_map(|held| held.rows).map(|&row| self.outcome.class(row)));
+                classes
+            }
+        }
+    }
+
+    /// Whether a fold holds out fewer classes than its repeat does.
+    pub(super) fn some_fold_lacks_a_class(&self) -> bool {
+        self.repeats.iter().any(|folds| {
+            let all = self.held_out_classes(folds).len();
+            folds.iter().any(|held| self.held_out_classes([held]).len() < all)
+        })
     }
 
     pub(super) fn corrected_t(&self, scores: &[f64]) -> Option<CorrectedT> {
@@ -225,18 +259,17 @@ impl Evaluation<'_> {
     }
 
     fn score(&self, pools: &[Pool]) -> Vec<Values> {
-        pools
-            .par_iter()
-            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.threshold, self.metrics).scores(None))
-            .collect()
+        pools.par_iter().map(|pool| self.scorer(pool).scores(None)).collect()
+    }
+
+    fn scorer<'b>(&'b self, pool: &'b Pool) -> Scorer<'b> {
+        let ties = Ties { tolerance: self.rules.tolerance(), gives: self.gives };
+        Scorer::new(&pool.truth, &pool.predicted, self.threshold, ties, self.metrics)
     }
 
     /// The pooled scores of resamples of the held-out groups.
     fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
-        let scorers: Vec<_> = pools
-            .iter()
-            .map(|pool| Scorer::new(&pool.truth, &pool.predicted, self.threshold, self.metrics))
-            .collect();
+        let scorers: Vec<_> = pools.iter().map(|pool| self.scorer(pool)).collect();
         let mut groups: Vec<usize> =
             pools.iter().flat_map(|pool| &pool.rows).map(|&row| self.groups.of_row()[row]).collect();
         groups.sort_unstable();

@@ -135,6 +135,27 @@ impl Metric {
         if matches!(self, LogLoss | Brier | Rmse | Mae) { value } else { -value }
     }
 
+    /// Whether it looks only at the predicted classes.
+    pub(crate) fn is_thresholded(self) -> bool {
+        matches!(self, BalancedAccuracy | Accuracy | F1 | Mcc | Sensitivity | Specificity | Precision)
+    }
+
+    /// Whether its mean over folds is biased when some of them lack a class. Means over rows are not, nor
+    /// are the scores of two classes that do not depend on their shares.
+    pub(crate) fn needs_every_class(self, classes: usize) -> bool {
+        match self {
+            BalancedAccuracy | AveragePrecision | F1 | Mcc | Precision => true,
+            Auc | Sensitivity | Specificity => classes > 2,
+            Accuracy | LogLoss | Brier | Rmse | Mae | R2 | Spearman => false,
+        }
+    }
+
+    /// The greatest loss that it can give.
+    pub(crate) fn worst_loss(self) -> f64 {
+        let (least, greatest) = self.range();
+        self.as_loss(least).max(self.as_loss(greatest))
+    }
+
     /// The least and the greatest value that it can take.
     pub(crate) fn range(self) -> (f64, f64) {
         match self {

@@ -7,6 +7,7 @@ mod estimate;
 mod interval;
 mod metric;
 mod numbers;
+mod ranking;
 mod undefined;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ pub(crate) use estimate::{Evaluation, Held, Scores};
 pub use estimate::{Headline, IntervalMethod, Score};
 pub(crate) use interval::wilson;
 pub use metric::Metric;
+pub(crate) use ranking::Ties;
 
 use crate::kernel::Matrix;
 use crate::table::{Outcome, TargetKind, Threshold};
@@ -33,15 +35,19 @@ impl<'a> Scorer<'a> {
         truth: &'a Outcome,
         predicted: &'a Matrix,
         threshold: Threshold,
+        ties: Ties,
         metrics: &'a [Metric],
     ) -> Self {
         match truth.kind() {
             TargetKind::Classes(classes) => {
-                Self::Classes(classes::Scorer::new(truth, classes, predicted, threshold, metrics))
+                Self::Classes(classes::Scorer::new(truth, classes, predicted, threshold, ties, metrics))
             }
-            TargetKind::Numbers => {
-                Self::Numbers(numbers::Scorer::new(truth.values(), predicted.cells(), metrics))
-            }
+            TargetKind::Numbers => Self::Numbers(numbers::Scorer::new(
+                truth.values(),
+                predicted.cells(),
+                ties.tolerance,
+                metrics,
+            )),
         }
     }
 
@@ -58,27 +64,6 @@ impl<'a> Scorer<'a> {
             Self::Numbers(scorer) => scorer.scores(&weights),
         };
         values.into_iter().map(|value| value.is_finite().then_some(value)).collect()
-    }
-}
-
-/// Rows in ascending order of a value, cut into runs of equal values.
-struct Ranking {
-    rows: Vec<usize>,
-    ends: Vec<usize>,
-}
-
-impl Ranking {
-    fn new(count: usize, value: impl Fn(usize) -> f64) -> Self {
-        let mut pairs: Vec<(f64, usize)> = (0..count).map(|row| (value(row), row)).collect();
-        pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let ends = (1..=count).filter(|&end| end == count || pairs[end].0 != pairs[end - 1].0).collect();
-        Self { rows: pairs.into_iter().map(|(_, row)| row).collect(), ends }
-    }
-
-    /// The runs of tied rows, lowest first.
-    fn ties(&self) -> impl DoubleEndedIterator<Item = &[usize]> {
-        (0..self.ends.len())
-            .map(|run| &self.rows[if run == 0 { 0 } else { self.ends[run - 1] }..self.ends[run]])
     }
 }
 

@@ -1,6 +1,8 @@
 //! Scores for a numeric target. An undefined score comes out as NaN or infinity.
 
-use super::{Metric, Ranking};
+use super::Metric;
+use super::ranking::Ranking;
+use crate::rounding::Tolerance;
 
 pub(crate) struct Scorer<'a> {
     truth: &'a [f64],
@@ -11,13 +13,14 @@ pub(crate) struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(truth: &'a [f64], predicted: &'a [f64], metrics: &'a [Metric]) -> Self {
-        let rank = |values: &[f64]| Ranking::new(values.len(), |row| values[row]);
+    pub fn new(truth: &'a [f64], predicted: &'a [f64], tolerance: Tolerance, metrics: &'a [Metric]) -> Self {
         Self {
             truth,
             predicted,
             metrics,
-            rankings: metrics.contains(&Metric::Spearman).then(|| [rank(truth), rank(predicted)]),
+            rankings: metrics
+                .contains(&Metric::Spearman)
+                .then(|| Ranking::of_numbers(truth, predicted, tolerance)),
         }
     }
 

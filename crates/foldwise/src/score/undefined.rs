@@ -21,13 +21,23 @@ impl Evaluation<'_> {
             .get(&Metric::Auc)
             .is_some_and(|auc| auc.headline == Headline::Pooled && auc.pooled.is_some())
         {
+            let folds = self.repeats[0].len();
+            let is_rare = self.outcome.class_counts().iter().any(|count| (1..folds.min(5)).contains(count));
+            let cure = match is_rare {
+                true => "A class has too few rows for every fold: use fewer folds, or merge it with another."
+                    .into(),
+                false => message!(
+                    "If the design allows, prefer stratified folds with repeats, such as {}.",
+                    Key::Folds.set(5)
+                ),
+            };
             let message = message!(
-                "The AUC is pooled over folds too small or one-sided to score, which biases it downward. \
-                If the design allows, prefer stratified folds with repeats, such as {}.",
-                Key::Folds.set(5)
+                "The AUC is pooled over folds too small or one-sided to score, which biases it downward. {}",
+                cure
             );
             warnings.push(Warning::new(Code::PooledAuc, message));
         }
+        warnings.extend(self.never_held_out());
         // A fold with no positive prediction has no precision, which is common and no fault of the data.
         let is_lacking = |&(at, metric): &(usize, &Metric)| {
             let matters = *metric != Metric::Precision || main == Metric::Precision;
@@ -45,7 +55,8 @@ impl Evaluation<'_> {
             } else {
                 String::new()
             };
-            let cure = if by_fold.len() > 1 { " Larger folds help." } else { "" };
+            let is_of_folds = self.outcome.classes().is_none() || self.some_fold_lacks_a_class();
+            let cure = if by_fold.len() > 1 && is_of_folds { " Larger folds help." } else { "" };
             let why = match self.outcome.kind() {
                 TargetKind::Classes(_) => "a class was absent or never predicted, or there were too few rows",
                 TargetKind::Numbers => "values did not vary or overflowed, or there were too few rows",
@@ -54,5 +65,22 @@ impl Evaluation<'_> {
             warnings.push(Warning::new(Code::UndefinedScore, message));
         }
         warnings
+    }
+
+    /// Of many classes, those that no score covers. With two, the scores are undefined instead.
+    fn never_held_out(&self) -> Option<Warning> {
+        let names = self.outcome.classes()?.names();
+        let held_out = self.held_out_classes(self.repeats.iter().flatten());
+        let absent = (0..names.len()).filter(|class| !held_out.contains(class));
+        (2..names.len()).contains(&held_out.len()).then(|| {
+            let message = format!(
+                "No row of {} is among those scored, so scores that average over classes cover only {} of the \
+                 {} classes. Score rows of every class to judge the whole model.",
+                listed(absent.map(|class| &names[class]), 3),
+                held_out.len(),
+                names.len()
+            );
+            Warning::new(Code::UndefinedScore, message)
+        })
     }
 }

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// The number of inner folds, unless another is given.
 pub const DEFAULT_INNER_FOLDS: usize = 5;
 const MOST_REPEATS: usize = 10_000;
+/// Below this many rows one shuffle is noisy, so the default is to repeat it.
+const FEW_ROWS: usize = 2_000;
 
 /// How rows are divided into training and held-out rows. The default is five stratified folds.
 #[derive(Debug, Clone)]
@@ -24,7 +26,16 @@ pub struct Design {
     annotations: Arc<Vec<Annotation>>,
     pub(crate) gap: usize,
     pub(crate) seed: u64,
-    pub(crate) inner_folds: usize,
+    pub(crate) inner: Inner,
+}
+
+/// How each training set is divided again, for tuning.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Inner {
+    /// Into this many folds of its own.
+    Drawn(usize),
+    /// As the other outer folds divide it.
+    Outer,
 }
 
 #[derive(Debug, Clone)]
@@ -73,7 +84,7 @@ impl Design {
             annotations: Arc::default(),
             gap: 0,
             seed: 0,
-            inner_folds: DEFAULT_INNER_FOLDS,
+            inner: Inner::Drawn(DEFAULT_INNER_FOLDS),
         }
     }
 
@@ -137,7 +148,14 @@ impl Design {
     /// The number of inner folds that tune a model; 5 by default.
     #[must_use]
     pub fn inner_folds(self, inner_folds: usize) -> Self {
-        Self { inner_folds, ..self }
+        Self { inner: Inner::Drawn(inner_folds), ..self }
+    }
+
+    /// Tunes on the other outer folds, so that tuning holds out whole sites if the design does. The final fit
+    /// tunes on all the folds of the first repeat.
+    #[must_use]
+    pub fn outer_folds_as_inner(self) -> Self {
+        Self { inner: Inner::Outer, ..self }
     }
 
     /// Names a technical batch, such as a plate or a date, and has the checks test whether it predicts
@@ -183,6 +201,11 @@ impl Design {
         }
     }
 
+    /// How often so many `rows` are shuffled.
+    pub(crate) fn shuffles(&self, rows: usize) -> usize {
+        if self.is_shuffled() { self.repeats.unwrap_or(if rows < FEW_ROWS { 5 } else { 1 }) } else { 1 }
+    }
+
     pub(crate) fn group_labels(&self) -> Option<Vec<String>> {
         self.groups.as_deref().cloned()
     }
@@ -212,7 +235,7 @@ impl Design {
                 message!("give {} or more", Key::Folds.set(2)),
             );
         }
-        if self.inner_folds < 2 {
+        if let Inner::Drawn(..2) = self.inner {
             return refuse(
                 "tuning needs at least 2 inner folds".into(),
                 message!("give {} or more", Key::InnerFolds.set(2)),

@@ -106,6 +106,11 @@ impl FoldRows {
         self.split.training(self.id.fold, self.rows)
     }
 
+    /// The other folds of its repeat, as they divide its training rows.
+    pub fn other_folds(&self) -> Split {
+        self.split.within(self.id.fold, self.rows)
+    }
+
     pub fn training_size(&self) -> usize {
         self.split.training_size(self.id.fold, self.rows)
     }

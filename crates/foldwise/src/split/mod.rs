@@ -5,7 +5,6 @@ mod design;
 mod folds;
 mod given;
 mod groups;
-
 mod permute;
 mod plan;
 mod rows;
@@ -13,6 +12,7 @@ mod stratify;
 mod time;
 
 pub(crate) use annotation::Annotation;
+pub(crate) use design::Inner;
 pub use design::{DEFAULT_INNER_FOLDS, Design, DesignKind};
 pub(crate) use folds::{FitId, FoldId, FoldRows, Splits};
 pub use given::Given;
@@ -81,6 +81,19 @@ impl Split {
     /// Each fold's held-out rows, if what was split is these `rows` of a larger table.
     pub fn among(&self, rows: &[usize]) -> Vec<Vec<usize>> {
         self.held_out.iter().map(|held_out| held_out.iter().map(|&row| rows[row]).collect()).collect()
+    }
+
+    /// The other folds, as they divide the training rows of this one. Rows are positions among those.
+    pub fn within(&self, fold: usize, rows: usize) -> Self {
+        let own = self.training(fold, rows);
+        let positions = |rows: &[usize]| -> Vec<usize> {
+            rows.iter().filter_map(|row| own.binary_search(row).ok()).collect()
+        };
+        let all = |lists: &[Vec<usize>]| lists.iter().map(|rows| positions(rows)).collect();
+        let inner =
+            Self { held_out: all(&self.held_out), training: self.training.as_deref().map(all), names: None };
+        let folds: Vec<usize> = (0..self.len()).filter(|&other| !inner.held_out[other].is_empty()).collect();
+        inner.keeping(&folds)
     }
 
     /// The split with only these folds.

@@ -4,23 +4,102 @@ use std::collections::BTreeMap;
 
 use super::Groups;
 use crate::kernel::random::Random;
-use crate::table::Outcome;
+use crate::kernel::vector::mean;
+use crate::table::{Outcome, TargetKind};
 
-/// Outcomes that are constant within groups move between groups, and any others within them. None
-/// leaves its stratum, which is a fold that the user gave.
-pub(crate) fn permuted(outcome: &Outcome, groups: &Groups, strata: &[usize], random: &mut Random) -> Outcome {
-    let (values, of_row) = (outcome.values(), groups.of_row());
-    let (first_rows, is_constant) = (groups.first_rows(), groups.hold_constant(values));
+/// In time, outcomes move within blocks of at least this many neighbours. Shuffling a block breaks three
+/// quarters of a true relation, and a trend is nearly straight across it.
+const BLOCK: usize = 4;
+/// A slope is taken from this many blocks on each side. From fewer, its noise would make every shuffle harder to
+/// predict than the real outcomes.
+const REACH: usize = 3;
 
-    let mut pools = BTreeMap::<usize, Vec<usize>>::new();
-    match is_constant {
-        true => first_rows.iter().for_each(|&row| pools.entry(strata[row]).or_default().push(row)),
-        false => (0..values.len()).for_each(|row| pools.entry(of_row[row]).or_default().push(row)),
+/// The sets of rows among which outcomes may move.
+struct Pools {
+    pools: Vec<Vec<usize>>,
+    /// For each row, the row that stands for it in a pool: the first of its group if groups move whole.
+    stand_ins: Vec<usize>,
+}
+
+impl Pools {
+    /// Outcomes that are constant within groups move between groups, and any others within them. None
+    /// leaves its stratum, which is a fold that the user gave.
+    fn new(values: &[f64], groups: &Groups, strata: &[usize]) -> Self {
+        let of_row = groups.of_row();
+        let mut pools = BTreeMap::<usize, Vec<usize>>::new();
+        let stand_ins = if groups.hold_constant(values) {
+            let first_rows = groups.first_rows();
+            first_rows.iter().for_each(|&row| pools.entry(strata[row]).or_default().push(row));
+            of_row.iter().map(|&group| first_rows[group]).collect()
+        } else {
+            (0..values.len()).for_each(|row| pools.entry(of_row[row]).or_default().push(row));
+            (0..values.len()).collect()
+        };
+        Self { pools: pools.into_values().collect(), stand_ins }
     }
-    let mut donors = vec![0; values.len()];
-    for pool in pools.values() {
+}
+
+pub(crate) fn permuted(outcome: &Outcome, groups: &Groups, strata: &[usize], random: &mut Random) -> Outcome {
+    let Pools { pools, stand_ins } = Pools::new(outcome.values(), groups, strata);
+    let mut donors = vec![0; stand_ins.len()];
+    for pool in pools {
         pool.iter().zip(random.permutation(pool.len())).for_each(|(&row, donor)| donors[row] = pool[donor]);
     }
-    let donor = |row: usize| donors[if is_constant { first_rows[of_row[row]] } else { row }];
-    outcome.take(&(0..values.len()).map(donor).collect::<Vec<_>>())
+    outcome.take(&stand_ins.iter().map(|&row| donors[row]).collect::<Vec<_>>())
+}
+
+/// Shuffles only among neighbours in time, so that trends and seasons stay in the outcomes. A number also
+/// follows the local trend as it moves, or even neighbours would tell a steep trend from its shuffles.
+pub(super) fn permuted_in_time(
+    outcome: &Outcome,
+    groups: &Groups,
+    strata: &[usize],
+    times: &[f64],
+    random: &mut Random,
+) -> Outcome {
+    let values = outcome.values();
+    let Pools { pools, stand_ins } = Pools::new(values, groups, strata);
+    let least = values.iter().copied().fold(f64::INFINITY, f64::min);
+    let greatest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let mut moved = values.to_vec();
+    for mut pool in pools {
+        pool.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
+        let blocks = blocks(&pool, times);
+        for (number, block) in blocks.iter().enumerate() {
+            let slope = match outcome.kind() {
+                TargetKind::Numbers => local_slope(&blocks, number, times, values),
+                TargetKind::Classes(_) => 0.0,
+            };
+            for (&row, donor) in block.iter().zip(random.permutation(block.len())) {
+                let donor = block[donor];
+                let trend = Some(slope * (times[row] - times[donor])).filter(|trend| trend.is_finite());
+                // Within the outcomes' range, so that a step on the target still takes them.
+                moved[row] = (values[donor] + trend.unwrap_or(0.0)).clamp(least, greatest);
+            }
+        }
+    }
+    outcome.with_values(stand_ins.iter().map(|&row| moved[row]).collect())
+}
+
+/// Cuts rows that are in order of time into blocks. Rows with one time stay together.
+fn blocks<'a>(mut rows: &'a [usize], times: &[f64]) -> Vec<&'a [usize]> {
+    let mut blocks = Vec::new();
+    while !rows.is_empty() {
+        let last = times[rows[BLOCK.min(rows.len()) - 1]];
+        let (block, rest) = rows.split_at(rows.partition_point(|&row| times[row] <= last));
+        blocks.push(block);
+        rows = rest;
+    }
+    blocks
+}
+
+/// The slope between the means of the blocks on each side. No shuffle within blocks changes it.
+fn local_slope(blocks: &[&[usize]], number: usize, times: &[f64], values: &[f64]) -> f64 {
+    let before = blocks[number.saturating_sub(REACH)..number.max(1)].concat();
+    let after = blocks[(number + 1).min(blocks.len() - 1)..blocks.len().min(number + 1 + REACH)].concat();
+    let rise = |all: &[f64]| {
+        let mean_of = |rows: &[usize]| mean(&rows.iter().map(|&row| all[row]).collect::<Vec<_>>());
+        mean_of(&after) - mean_of(&before)
+    };
+    if blocks.len() > 1 { rise(values) / rise(times) } else { 0.0 }
 }

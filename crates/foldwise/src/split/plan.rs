@@ -11,9 +11,6 @@ use crate::table::{Labels, Outcome, Table};
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
 
-/// Below this many rows one shuffle is noisy, so the default is to repeat it.
-const FEW_ROWS: usize = 2_000;
-
 impl Design {
     /// The table's rows with these outcomes, and with the design's groups and times.
     pub(crate) fn rows(&self, table: &Table, outcome: Option<Outcome>) -> Result<Rows> {
@@ -30,7 +27,7 @@ impl Design {
         Ok(Rows { outcome, groups, times })
     }
 
-    /// The outcomes shuffled, so that they have nothing to do with the features.
+    /// The outcomes shuffled, so that they have nothing to do with the features, beyond what time gives both.
     pub(crate) fn permuted(&self, outcome: &Outcome, groups: &Groups, random: &mut Random) -> Outcome {
         let strata: Vec<usize> = match &self.kind {
             Kind::Labelled(labels) => labels.codes.iter().flatten().copied().collect(),
@@ -47,7 +44,10 @@ impl Design {
             }
             Kind::Stratified(_) | Kind::LeaveOneOut => vec![0; outcome.values().len()],
         };
-        permute::permuted(outcome, groups, &strata, random)
+        match &self.times {
+            Some(times) => permute::permuted_in_time(outcome, groups, &strata, times, random),
+            None => permute::permuted(outcome, groups, &strata, random),
+        }
     }
 
     /// The split of each repeat.
@@ -85,7 +85,7 @@ impl Design {
                     )));
             }
             &Kind::Stratified(folds) => {
-                let repeats = self.repeats.unwrap_or(if table.rows() < FEW_ROWS { 5 } else { 1 });
+                let repeats = self.shuffles(table.rows());
                 let streams = (0..repeats).map(|repeat| Random::new(self.seed, Purpose::Folds, [repeat, 0]));
                 return Ok(streams
                     .map(|mut random| stratify::folds(outcome.as_ref(), groups, folds, &mut random))

@@ -65,7 +65,13 @@ impl Rows {
                 }
             }
         };
-        // Groups can still put a whole class in one fold, and the earliest times may lack a class.
+        self.trainable(split)
+    }
+
+    /// Those folds of a split of these rows that leave enough to train on. Groups can put a whole class in
+    /// one fold, and the earliest times may lack a class.
+    pub fn trainable(&self, split: Split) -> Result<Split> {
+        let outcome = self.require_outcome()?;
         let counts = outcome.class_counts();
         let least = if self.times.is_some() { (self.len() / 2).clamp(1, LEAST_PAST) } else { 1 };
         let can_train = |&fold: &usize| {
@@ -74,6 +80,35 @@ impl Rows {
         };
         let folds: Vec<usize> = (0..split.len()).filter(can_train).collect();
         Ok(split.keeping(&folds))
+    }
+
+    /// Whether each row is a group of its own, and there are no times.
+    pub fn are_independent(&self) -> bool {
+        self.groups.are_singletons() && self.times.is_none()
+    }
+
+    /// Sets about a `share` of the rows aside, as whole groups, and the latest if there are times. Returns
+    /// the rows to train on and those aside, unless none can be spared or the rest would lack a class.
+    pub fn set_aside(&self, share: f64, random: &mut Random) -> Result<Option<[Vec<usize>; 2]>> {
+        let outcome = self.require_outcome()?;
+        if share * (self.len() as f64) < 1.0 || self.groups.count() < 2 {
+            return Ok(None);
+        }
+        let split = match &self.times {
+            Some(times) => times.after_the_past(vec![times.latest(share)], &self.groups),
+            None => {
+                let folds = (share.recip().round() as usize).min(self.groups.count());
+                stratify::folds(Some(outcome), &self.groups, folds, random)
+            }
+        };
+        let counts = outcome.class_counts();
+        let classes = counts.iter().filter(|&&count| count > 0).count();
+        let leaves_enough = |&fold: &usize| {
+            2 * split.training_size(fold, self.len()) >= self.len()
+                && split.training_classes(fold, outcome, &counts).len() == classes
+        };
+        let fold = (0..split.len()).rev().find(leaves_enough);
+        Ok(fold.map(|fold| [split.training(fold, self.len()), split.held_out[fold].clone()]))
     }
 }
 

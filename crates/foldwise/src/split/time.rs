@@ -56,6 +56,12 @@ impl Times {
         self.after_the_past(held_out, groups)
     }
 
+    /// The rows at the latest `share` of the times, or at the last alone.
+    pub fn latest(&self, share: f64) -> Vec<usize> {
+        let first = self.count - ((share * self.count as f64) as usize).max(1);
+        (0..self.of_row.len()).filter(|&row| self.of_row[row] >= first).collect()
+    }
+
     /// Gives each list of held-out rows the rows before it and its gap, less those of its own groups.
     pub fn after_the_past(&self, held_out: Vec<Vec<usize>>, groups: &Groups) -> Split {
         let past = |rows: &Vec<usize>| {

@@ -7,7 +7,8 @@ use super::{About, Derive, Plan, Step, Traits, Writer};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term, flat};
-use crate::learned::{Learned, Lists};
+use crate::learned::{Learned, Lists, Scope};
+use crate::rounding::Tolerance;
 use crate::summary::{even_quantiles, sort};
 use crate::table::Columns;
 use crate::training::{Summaries, Training};
@@ -44,22 +45,33 @@ pub(super) const BIN: Entry<dyn Step> = Entry {
         CONSTANT,
     ],
     build: |settings| {
-        let cut = match settings.word("strategy") {
-            "quantile" => even_quantiles,
-            "uniform" => even_steps,
-            _ => between_centres,
+        let cut: Cut = match settings.word("strategy") {
+            "quantile" => |sorted: &[f64], bins, _| even_quantiles(sorted, bins),
+            "uniform" => |sorted: &[f64], bins, _| even_steps(sorted, bins),
+            _ => {
+                |sorted: &[f64], bins, tolerance: Tolerance| between_centres(sorted, bins, tolerance.tight())
+            }
         };
         let (bins, onehot) = (settings.number("bins") as usize, settings.word("encode") == "onehot");
-        Ok(Arc::new(Bin { bins, cut, onehot, constant: Constant::new(settings) }))
+        Ok(Arc::new(Bin {
+            bins,
+            cut,
+            onehot,
+            constant: Constant::new(settings),
+            tolerance: settings.rules.tolerance(),
+        }))
     },
 };
 
 const MOST_ROUNDS: usize = 300;
 
+/// Ascending edges, from sorted values and the number of bins.
+type Cut = fn(&[f64], usize, Tolerance) -> Vec<f64>;
+
 struct Bin {
     bins: usize,
-    /// Ascending edges, from sorted values and the number of bins.
-    cut: fn(&[f64], usize) -> Vec<f64>,
+    cut: Cut,
+    tolerance: Tolerance,
     onehot: bool,
     constant: Constant,
 }
@@ -71,7 +83,7 @@ fn even_steps(sorted: &[f64], bins: usize) -> Vec<f64> {
 }
 
 /// Lloyd's method, from even steps. A centre with no values moves to the value furthest from its own.
-fn between_centres(sorted: &[f64], bins: usize) -> Vec<f64> {
+fn between_centres(sorted: &[f64], bins: usize, tolerance: Tolerance) -> Vec<f64> {
     let (low, high) = (sorted[0] / 2.0, sorted[sorted.len() - 1] / 2.0);
     let shares: Vec<f64> = sorted.iter().map(|value| (value / 2.0 - low) / (high - low)).collect();
     let running = shares.iter().scan(0.0, |sum, share| Some(std::mem::replace(sum, *sum + share) + share));
@@ -81,7 +93,8 @@ fn between_centres(sorted: &[f64], bins: usize) -> Vec<f64> {
 
     let mut centres: Vec<f64> = (0..bins).map(|bin| (bin as f64 + 0.5) / bins as f64).collect();
     for _ in 0..MOST_ROUNDS {
-        let cuts = midpoints(&centres).into_iter().map(|edge| shares.partition_point(|&share| share < edge));
+        let below = |edge: f64| shares.partition_point(|&share| share < edge - tolerance.of(1.0));
+        let cuts = midpoints(&centres).into_iter().map(below);
         let cuts: Vec<usize> = [0].into_iter().chain(cuts).chain([shares.len()]).collect();
         let (mut next, mut strays) = (Vec::new(), Vec::new());
         for (from, to) in cuts.windows(2).map(|pair| (pair[0], pair[1])).filter(|(from, to)| from < to) {
@@ -90,8 +103,10 @@ fn between_centres(sorted: &[f64], bins: usize) -> Vec<f64> {
             let ends = [shares[from], shares[to - 1]].into_iter().filter(|_| shares[from] < shares[to - 1]);
             strays.extend(ends.map(|end| ((end - centre).abs(), end)));
         }
-        strays.sort_by(|a, b| b.0.total_cmp(&a.0));
-        next.extend(strays.iter().take(bins - next.len()).map(|(_, end)| end));
+        while next.len() < bins && !strays.is_empty() {
+            let distances: Vec<f64> = strays.iter().map(|(distance, _)| *distance).collect();
+            next.push(strays.remove(tolerance.first_largest(&distances, 1.0)).1);
+        }
         next.sort_by(f64::total_cmp);
         if std::mem::replace(&mut centres, next) == centres {
             break;
@@ -101,15 +116,28 @@ fn between_centres(sorted: &[f64], bins: usize) -> Vec<f64> {
 }
 
 impl Bin {
-    fn edges(&self, sorted: &[f64]) -> Vec<f64> {
+    /// The edges, and their margins.
+    fn edges(&self, values: &mut Vec<f64>) -> (Vec<f64>, Vec<f64>) {
+        sort(values);
+        self.tolerance.level(values, |value| value);
+        let sorted = &values[..];
         let (min, max) = (sorted[0], sorted[sorted.len() - 1]);
-        let mut edges = (self.cut)(sorted, self.bins);
+        let mut edges = (self.cut)(sorted, self.bins, self.tolerance);
         edges.retain(|&edge| min < edge && edge < max);
         edges.dedup();
         if edges.is_empty() {
             edges.push(sorted[sorted.partition_point(|&value| value <= min)]);
         }
-        edges
+        let margins = edges.iter().map(|&edge| self.margin(edge, sorted)).collect();
+        (edges, margins)
+    }
+
+    /// How far below an edge a value still counts as on it. It goes by the training values on each side, which
+    /// no outlier further off can move.
+    fn margin(&self, edge: f64, sorted: &[f64]) -> f64 {
+        let above = sorted.partition_point(|&value| value < edge);
+        let (gap, range) = (sorted[above] - sorted[above - 1], sorted[sorted.len() - 1] - sorted[0]);
+        self.tolerance.around(gap.max(edge.abs()), range)
     }
 }
 
@@ -121,17 +149,23 @@ impl Step for Bin {
     fn learn(&self, training: &Training) -> Result<Learned> {
         let training = &training.summarised();
         let (table, moments) = (training.table(), training.moments());
-        table.afford(self.bins, table.width())?;
-        let edges =
-            table.map_columns(
-                |j, values| if moments.is_constant(j) { Vec::new() } else { self.edges(sort(values)) },
-            );
-        self.constant.settle(Learned::default().lists("edge", &edges), &Summaries::of(training.clone()))
+        let _memory = table.reserve(self.bins, table.width())?;
+        let of_column = |j: usize, values: &mut Vec<f64>| {
+            if moments.is_constant(j) { Default::default() } else { self.edges(values) }
+        };
+        let (edges, margins): (Vec<Vec<f64>>, Vec<Vec<f64>>) =
+            table.map_columns(of_column).into_iter().unzip();
+        // The margins are laid out as the edges are, but are not listed.
+        let length = edges.iter().map(Vec::len).max().unwrap_or(0);
+        let padded = |margins: Vec<f64>| margins.into_iter().chain(std::iter::repeat(0.0)).take(length);
+        let margins: Vec<f64> = margins.into_iter().flat_map(padded).collect();
+        let learned = Learned::default().lists("edge", &edges).with("margin", None, Scope::Bulk, margins);
+        self.constant.settle(learned, &Summaries::of(training.clone()))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
         let sources = varying(learned, columns.len());
-        let (edges, mut names) = (learned.ascending("edge", &sources, 1)?, Vec::new());
+        let (edges, mut names) = (lowered(learned).ascending("edge", &sources, 1)?, Vec::new());
         for (at, &source) in sources.iter().enumerate() {
             let field = &columns[source];
             match self.onehot {
@@ -144,6 +178,20 @@ impl Step for Bin {
         let bins = Bins { sources, edges, names, onehot: self.onehot };
         Ok(Plan { maps: self.constant.maps(learned), ..Plan::deriving(bins) })
     }
+}
+
+/// What was learned, with each edge less its margin. Format 1 has no margins.
+fn lowered(learned: &Learned) -> Learned {
+    let mut lowered = learned.clone();
+    if let Ok(margins) = learned.find("margin", None, Scope::Bulk)
+        && let Some(edges) = lowered.parameters.iter_mut().find(|record| record.name == "edge")
+    {
+        Arc::make_mut(&mut edges.values)
+            .iter_mut()
+            .zip(margins.iter())
+            .for_each(|(edge, margin)| *edge -= margin);
+    }
+    lowered
 }
 
 struct Bins {

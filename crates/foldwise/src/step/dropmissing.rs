@@ -17,7 +17,7 @@ pub(super) const DROPMISSING: Entry<dyn Step> = Entry {
         choose: "Before `impute`, for proteomics and clinical records, where some columns are mostly gaps.",
     },
     settings: &[Setting::new("max", "0.5", Kind::Number(0.0, 1.0), "the greatest share that may be missing")],
-    build: |settings| keep::step(Missing, Keep::AtMost(settings.number("max"))),
+    build: |settings| keep::step(Missing, Keep::AtMost(settings.number("max")), settings),
 };
 
 struct Missing;

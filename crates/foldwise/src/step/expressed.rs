@@ -21,7 +21,11 @@ pub(super) const EXPRESSED: Entry<dyn Step> = Entry {
         Setting::new("fraction", "0.2", Kind::Number(0.0, 1.0), "the share of rows that must reach it"),
     ],
     build: |settings| {
-        keep::step(Expressed { min: settings.number("min") }, Keep::AtLeast(settings.number("fraction")))
+        keep::step(
+            Expressed { min: settings.number("min") },
+            Keep::AtLeast(settings.number("fraction")),
+            settings,
+        )
     },
 };
 

@@ -4,18 +4,22 @@ use std::sync::Arc;
 
 use super::{Plan, Step, Streaming, Takes, Traits};
 use crate::Result;
+use crate::catalog::Settings;
 use crate::learned::Learned;
+use crate::rules::{Correction, Rules};
 use crate::table::{Columns, Values};
 use crate::training::{Summaries, Training};
 
-/// Scores that differ by less than this share are tied: rounding must not choose between them.
-const TIE: f64 = 1e-12;
+/// Under the rules before [`Correction::Ties`], scores were tied within this share of each other.
+const FORMER_TIE: f64 = 1e-12;
 
 /// A step that gives each column a figure, and keeps some by it.
 pub(super) trait Measure: Send + Sync + 'static {
     /// The name under which the figure is recorded.
     const NAME: &'static str;
     const TAKES: Takes = Takes::Numbers;
+    /// Rounding in a smaller figure than this is judged as in this. It is 0 for a figure that has units.
+    const LEAST_SIZE: f64 = 0.0;
 
     /// [`Summaries`] if they are enough, which lets the step learn from chunks, and otherwise [`Training`].
     type Input: Input;
@@ -60,36 +64,41 @@ pub(super) enum Keep {
 }
 
 impl Keep {
-    fn kept(self, figures: &[f64]) -> Vec<bool> {
+    /// Figures are tied within the `margin` that is given for the last to stay.
+    fn kept(self, figures: &[f64], margin: impl Fn(f64) -> f64) -> Vec<bool> {
         match self {
             Self::AtMost(limit) => figures.iter().map(|&figure| figure <= limit).collect(),
             Self::AtLeast(limit) => figures.iter().map(|&figure| figure >= limit).collect(),
             Self::Top(count) if count >= figures.len() => vec![true; figures.len()],
             Self::Top(count) => {
                 let last = *figures.to_vec().select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1;
-                let is_clear = |figure: f64| figure - last > TIE * last;
+                let margin = margin(last);
+                let is_clear = |figure: f64| figure - last > margin;
                 let mut room = 0..count - figures.iter().filter(|&&figure| is_clear(figure)).count();
-                let stays = |&figure: &f64| {
-                    is_clear(figure) || (last - figure <= TIE * last && room.next().is_some())
-                };
+                let stays =
+                    |&figure: &f64| is_clear(figure) || (last - figure <= margin && room.next().is_some());
                 figures.iter().map(stays).collect()
             }
         }
     }
 }
 
-pub(super) fn step(measure: impl Measure, keep: Keep) -> Result<Arc<dyn Step>> {
-    Ok(Arc::new(Keeping { measure, keep }))
+pub(super) fn step(measure: impl Measure, keep: Keep, settings: &Settings) -> Result<Arc<dyn Step>> {
+    Ok(Arc::new(Keeping { measure, keep, rules: settings.rules }))
 }
 
 pub(super) struct Keeping<M> {
     measure: M,
     keep: Keep,
+    rules: Rules,
 }
 
 impl<M: Measure> Keeping<M> {
     fn choose(&self, figures: Values) -> Learned {
-        let kept = self.keep.kept(&figures);
+        let kept = self.keep.kept(&figures, |last| match self.rules.has(Correction::Ties) {
+            true => self.rules.tolerance().of(last.max(M::LEAST_SIZE)),
+            false => FORMER_TIE * last,
+        });
         Learned::default().each(M::NAME, figures).keeping(&kept)
     }
 }

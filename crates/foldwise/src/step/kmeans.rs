@@ -12,6 +12,7 @@ use crate::kernel::parallel::{map_pieces, reduce};
 use crate::kernel::random::Random;
 use crate::kernel::vector::{add_scaled, distance, dot, largest, squared_distance, unit_of};
 use crate::learned::{Learned, Scope};
+use crate::rounding::Tolerance;
 use crate::table::{Columns, Values};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
@@ -30,7 +31,12 @@ pub(super) const KMEANS: Entry<dyn Step> = Entry {
         choose: "After a scaler, to let a linear model see which group of samples a row is near.",
     },
     settings: &[Setting::required("k", "8", Kind::Count(1, u32::MAX), "the number of centres")],
-    build: |settings| Ok(Arc::new(KMeans { k: settings.number("k") as usize })),
+    build: |settings| {
+        Ok(Arc::new(KMeans {
+            k: settings.number("k") as usize,
+            tolerance: settings.rules.tolerance().tight(),
+        }))
+    },
 };
 
 const MOST_ROUNDS: usize = 1_000;
@@ -40,6 +46,7 @@ const TILE_CELLS: usize = 32_768;
 
 struct KMeans {
     k: usize,
+    tolerance: Tolerance,
 }
 
 /// Each new centre is the best of a few rows, drawn by their squared distance from the centres so far.
@@ -72,16 +79,24 @@ fn start(x: &Matrix, k: usize, random: &mut Random) -> Matrix {
     Matrix::from_fn(k, x.columns(), |centre, column| x[(centres[centre], column)])
 }
 
-/// For each centre, the sum of the rows nearest to it, and in a last column their number.
-fn gather(x: &Matrix, centres: &Matrix) -> Matrix {
+/// For each centre, the sum of the rows nearest to it, and in a last column their number. A row that is as near
+/// to several goes to the first.
+fn gather(x: &Matrix, centres: &Matrix, tolerance: Tolerance) -> Matrix {
     let (k, width) = (centres.rows(), x.columns());
     let halves: Vec<f64> = (0..k).map(|centre| dot(centres.row(centre), centres.row(centre)) / 2.0).collect();
+    let nearest = |closeness: &[f64]| {
+        let best = largest(closeness);
+        let size = |centre: usize| halves[centre] + halves[best] + closeness[best].abs();
+        (0..best)
+            .find(|&centre| tolerance.is_tied(closeness[centre], closeness[best], size(centre)))
+            .unwrap_or(best)
+    };
     let leaf = |rows: std::ops::Range<usize>| {
         let mut closeness = product(x.view().subrows(rows.start, rows.len()), centres.transposed());
         let mut sums = Matrix::zeros(k, width + 1);
         for (offset, row) in rows.enumerate() {
             add_scaled(closeness.row_mut(offset), -1.0, &halves);
-            let sum = sums.row_mut(largest(closeness.row(offset)));
+            let sum = sums.row_mut(nearest(closeness.row(offset)));
             add_scaled(sum, 1.0, x.row(row));
             sum[width] += 1.0;
         }
@@ -105,13 +120,13 @@ impl Step for KMeans {
             ))
             .cure(format!("give kmeans(k={rows}) or fewer")));
         }
-        training.table().afford(rows, self.k)?;
+        let _memory = training.table().reserve(rows, width.max(self.k))?;
         let (features, unit) = reduction::centred(training)?;
         let x = features.table.to_matrix()?;
         let enough = TOLERANCE * dot(x.cells(), x.cells()) / (rows * width.max(1)) as f64;
         let (mut centres, mut sums) = (start(&x, self.k, &mut training.seed().stream()), Matrix::zeros(0, 0));
         let has_settled = (0..MOST_ROUNDS).any(|_| {
-            sums = gather(&x, &centres);
+            sums = gather(&x, &centres, self.tolerance);
             let moved = Matrix::from_fn(self.k, width, |centre, j| match sums[(centre, width)] {
                 0.0 => centres[(centre, j)],
                 count => sums[(centre, j)] / count,
@@ -132,25 +147,40 @@ impl Step for KMeans {
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
         let (names, centres) = reduction::vectors(learned, "center")?;
-        Ok(reduction::plan(names, Centres(centres), columns))
+        Ok(reduction::plan(names, Centres::new(centres, self.tolerance), columns))
     }
 }
 
-struct Centres(Vec<Values>);
+struct Centres {
+    centres: Vec<Values>,
+    /// Under this distance, a row is at the centre.
+    noise: f64,
+}
+
+impl Centres {
+    fn new(centres: Vec<Values>, tolerance: Tolerance) -> Self {
+        let apart = centres.iter().map(|centre| distance(centre, &centres[0])).fold(0.0, f64::max);
+        let size = centres.first().map_or(0.0, |centre| unit_of(centre));
+        Self { noise: tolerance.of(apart + size), centres }
+    }
+}
 
 impl Reduce for Centres {
     fn write(&self, row: &[f64], out: &mut [f64]) {
-        out.iter_mut().zip(&self.0).for_each(|(out, centre)| *out = distance(row, centre));
+        for (out, centre) in out.iter_mut().zip(&self.centres) {
+            let distance = distance(row, centre);
+            *out = if distance < self.noise { 0.0 } else { distance };
+        }
     }
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         // In extreme units the squares would overflow or vanish.
-        let unit = self.0.iter().map(|centre| unit_of(centre)).fold(0.0, f64::max);
+        let unit = self.centres.iter().map(|centre| unit_of(centre)).fold(0.0, f64::max);
         let unit = if unit == f64::MIN_POSITIVE || (1e-100..1e100).contains(&unit) { 1.0 } else { unit };
         let distance = |centre: &Values| {
             let squares = cells.iter().zip(centre.iter()).map(|(&cell, &at)| ((cell - at) / unit).square());
             (draft.total_in_lanes(squares).sqrt() * unit).with_leeway(0.0)
         };
-        Some(self.0.iter().map(distance).collect())
+        Some(self.centres.iter().map(distance).collect())
     }
 }

@@ -1,5 +1,6 @@
 //! Principal components.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::reduction::{self, Reduce};
@@ -9,8 +10,9 @@ use crate::centred::{Centred, overflow};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::eigen;
-use crate::kernel::vector::{all_finite, dot};
+use crate::kernel::vector::{add_scaled, all_finite, dot};
 use crate::learned::{Learned, Scope};
+use crate::rounding::Tolerance;
 use crate::table::{Columns, Values};
 use crate::training::Training;
 use crate::{Error, Result};
@@ -20,7 +22,8 @@ pub(super) const PCA: Entry<dyn Step> = Entry {
     summary: "Replace the columns by their leading principal components",
     explanation: About {
         formula: "`pc1`, `pc2` and so on: (x − mean) · loading, divided by the component's sd if `whiten=true`. \
-            Each component's largest loading is positive. There are never more components than directions \
+            Each component's largest loading is positive, and components of equal variance are turned towards \
+            the axes. There are never more components than directions \
             in which the training rows vary. It takes no missing values.",
         learns: "Each column's `mean` and `loading:pcN`, and each component's `sd` and `share` of the variance.",
         shape: "The columns are replaced by uncorrelated mixtures of them.",
@@ -45,13 +48,14 @@ pub(super) const PCA: Entry<dyn Step> = Entry {
         k if k > 1.0 && k.fract() != 0.0 => {
             Err(Error::new("`k` must be a whole number, or a share below 1").cure("try k=10, or k=0.9"))
         }
-        k => Ok(Arc::new(Pca { k, whiten: settings.flag("whiten") })),
+        k => Ok(Arc::new(Pca { k, whiten: settings.flag("whiten"), tolerance: settings.rules.tolerance() })),
     },
 };
 
 struct Pca {
     k: f64,
     whiten: bool,
+    tolerance: Tolerance,
 }
 
 impl Pca {
@@ -59,16 +63,32 @@ impl Pca {
     /// A wide table is solved through the rows-by-rows Gram matrix, which has the same eigenvalues.
     fn components(&self, features: &Centred) -> Result<(Vec<[f64; 2]>, Matrix)> {
         let (rows, width) = (features.table.rows(), features.table.width());
+        let side = rows.min(width);
+        let _memory = features.table.reserve(2 * side, side)?.with_scratch(3.0 * (side * side) as f64);
         let products =
             if features.is_wide() { features.gram()? } else { features.cross_products(&vec![0.0; rows])? };
-        let (values, vectors) = eigen(&products).ok_or_else(overflow)?;
+        let (values, mut vectors) = eigen(&products).ok_or_else(overflow)?;
         let (total, mut covered) = (values.iter().sum::<f64>(), 0.0);
         let is_wanted = |&(number, at): &(usize, usize)| {
             let before = std::mem::replace(&mut covered, values[at..].iter().sum::<f64>() / total);
-            number + 1 < rows && if self.k < 1.0 { before <= self.k } else { (number as f64) < self.k }
+            number + 1 < rows
+                && if self.k < 1.0 {
+                    before <= self.k + self.tolerance.of(1.0)
+                } else {
+                    (number as f64) < self.k
+                }
         };
         let kept: Vec<usize> =
             (0..values.len()).rev().enumerate().take_while(is_wanted).map(|(_, at)| at).collect();
+        let mut start = 0;
+        for tied in values.chunk_by(|low, high| high - low < self.tolerance.of(*high)) {
+            let span = start..start + tied.len();
+            start = span.end;
+            if tied.len() > 1 {
+                let wanted = kept.iter().filter(|at| span.contains(at)).count();
+                align_with_axes(&mut vectors, span, wanted);
+            }
+        }
         let loadings = match features.is_wide() {
             true => features.combine_rows(&Matrix::from_fn(kept.len(), rows, |k, row| {
                 vectors[(row, kept[k])] / values[kept[k]].sqrt()
@@ -76,6 +96,24 @@ impl Pca {
             false => Matrix::from_fn(kept.len(), width, |k, column| vectors[(column, kept[k])]),
         };
         Ok((kept.iter().map(|&at| [values[at], values[at] / total]).collect(), loadings))
+    }
+}
+
+/// Equal eigenvalues leave their vectors free to turn, so rounding would choose them. This replaces the last
+/// `wanted` of the columns in `span`, each by the direction left in their space that is nearest to an axis.
+fn align_with_axes(vectors: &mut Matrix, span: Range<usize>, wanted: usize) {
+    // A row is what is left of one axis, in the coordinates of the space.
+    let mut left = Matrix::from_fn(vectors.rows(), span.len(), |row, at| vectors[(row, span.start + at)]);
+    for column in span.rev().take(wanted) {
+        let squares: Vec<f64> = (0..left.rows()).map(|row| dot(left.row(row), left.row(row))).collect();
+        let nearest = Tolerance::ROUNDING.first_largest(&squares, 1.0);
+        let direction: Vec<f64> =
+            left.row(nearest).iter().map(|part| part / squares[nearest].sqrt()).collect();
+        for row in 0..left.rows() {
+            let along = dot(left.row(row), &direction);
+            add_scaled(left.row_mut(row), -along, &direction);
+            vectors[(row, column)] = along;
+        }
     }
 }
 
@@ -118,7 +156,11 @@ impl Step for Pca {
         if !(all_finite(&means) && scales.iter().all(|&scale| scale > 0.0)) {
             return Err(Error::new("a mean or a standard deviation is missing"));
         }
-        Ok(reduction::plan(names, Projection { means, loadings, scales, sds }, columns))
+        Ok(reduction::plan(
+            names,
+            Projection { means, loadings, scales, sds, tolerance: self.tolerance },
+            columns,
+        ))
     }
 }
 
@@ -127,13 +169,14 @@ struct Projection {
     loadings: Vec<Values>,
     scales: Vec<f64>,
     sds: Vec<f64>,
+    tolerance: Tolerance,
 }
 
 impl Reduce for Projection {
     fn write(&self, row: &[f64], out: &mut [f64]) {
         let centred: Vec<f64> = row.iter().zip(self.means.iter()).map(|(cell, mean)| cell - mean).collect();
         for (k, out) in out.iter_mut().enumerate() {
-            *out = dot(&centred, &self.loadings[k]) / self.scales[k];
+            *out = self.tolerance.denoised(dot(&centred, &self.loadings[k]), self.sds[k]) / self.scales[k];
         }
     }
 

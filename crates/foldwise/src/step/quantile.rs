@@ -11,6 +11,7 @@ use super::{About, Inverse, Plan, Refusal, Step, Traits};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term, flat};
 use crate::learned::{Learned, Lists};
+use crate::rounding::Tolerance;
 use crate::summary::{at_rank, even_quantiles, sort};
 use crate::table::Columns;
 use crate::training::{Summaries, Training};
@@ -37,7 +38,12 @@ pub(super) const QUANTILE: Entry<dyn Step> = Entry {
     ],
     build: |settings| {
         let (normal, knots) = (settings.word("output") == "normal", settings.number("knots") as usize);
-        Ok(Arc::new(Quantile { normal, knots, constant: Constant::new(settings) }))
+        Ok(Arc::new(Quantile {
+            normal,
+            knots,
+            constant: Constant::new(settings),
+            tolerance: settings.rules.tolerance(),
+        }))
     },
 };
 
@@ -48,6 +54,7 @@ struct Quantile {
     normal: bool,
     knots: usize,
     constant: Constant,
+    tolerance: Tolerance,
 }
 
 impl Step for Quantile {
@@ -58,10 +65,14 @@ impl Step for Quantile {
     fn learn(&self, training: &Training) -> Result<Learned> {
         let training = &training.summarised();
         let (table, moments) = (training.table(), training.moments());
-        table.afford(self.knots.min(table.rows()), table.width())?;
+        let _memory = table.reserve(2 * self.knots.min(table.rows()), table.width())?;
         let knots = table.map_columns(|j, values| match moments.is_constant(j) {
             true => Vec::new(),
-            false => even_quantiles(sort(values), self.knots.min(moments.count[j] as usize) - 1),
+            false => {
+                sort(values);
+                self.tolerance.level(values, |value| value);
+                even_quantiles(values, self.knots.min(moments.count[j] as usize) - 1)
+            }
         });
         self.constant.settle(
             Learned::default().each("count", moments.count.clone()).lists("knot", &knots),
@@ -75,7 +86,12 @@ impl Step for Quantile {
         if !counts.iter().all(|count| (2.0..1e15).contains(count)) {
             return Err(Error::new("a column has no count"));
         }
-        let ranks = Ranks { knots: learned.ascending("knot", &chosen, 2)?, counts, normal: self.normal };
+        let ranks = Ranks {
+            knots: learned.ascending("knot", &chosen, 2)?,
+            counts,
+            normal: self.normal,
+            tolerance: self.tolerance,
+        };
         Ok(Plan {
             maps: self.constant.maps(learned),
             ..Plan::deriving(rewrite::some(ranks, columns, &chosen))
@@ -87,14 +103,29 @@ struct Ranks {
     knots: Lists,
     counts: Vec<f64>,
     normal: bool,
+    tolerance: Tolerance,
+}
+
+/// The rank jumps at a repeated knot, so a value this near to the one at `at` counts as equal to it.
+fn margin(knots: &[f64], at: usize, tolerance: Tolerance) -> f64 {
+    let is_repeated = knots.get(at + 1) == Some(&knots[at]) || (at > 0 && knots[at - 1] == knots[at]);
+    let (least, greatest) = (knots[0], knots[knots.len() - 1]);
+    match knots[at] {
+        _ if !is_repeated => 0.0,
+        0.0 => tolerance.around_zero(least, greatest) / 2.0,
+        knot => tolerance.around(knot, greatest - least) / 2.0,
+    }
 }
 
 /// The rank of `value` among ascending `knots`, from 0.
-fn rank(knots: &[f64], value: f64) -> f64 {
-    let below = knots.partition_point(|&knot| knot < value);
+fn rank(knots: &[f64], value: f64, tolerance: Tolerance) -> f64 {
+    let mut below = knots.partition_point(|&knot| knot < value);
+    if below > 0 && value <= knots[below - 1] + margin(knots, below - 1, tolerance) {
+        below = knots.partition_point(|&knot| knot < knots[below - 1]);
+    }
     match knots.get(below) {
-        Some(&knot) if knot == value => {
-            below as f64 + (knots[below..].partition_point(|&knot| knot == value) - 1) as f64 / 2.0
+        Some(&tied) if tied - margin(knots, below, tolerance) <= value => {
+            below as f64 + (knots[below..].partition_point(|&knot| knot == tied) - 1) as f64 / 2.0
         }
         Some(_) if below == 0 => 0.0,
         Some(&above) => {
@@ -107,20 +138,21 @@ fn rank(knots: &[f64], value: f64) -> f64 {
 }
 
 /// [`rank`] as a formula, unless the gap between two knots overflows.
-fn express_rank<'a>(knots: &[f64], cell: Term<'a>) -> Option<Term<'a>> {
-    let (mut cuts, mut lines, mut below) = (vec![(knots[0], true)], vec![flat(0.0)], 0);
+fn express_rank<'a>(knots: &[f64], cell: Term<'a>, tolerance: Tolerance) -> Option<Term<'a>> {
+    let (mut cuts, mut lines, mut below) =
+        (vec![(knots[0] - margin(knots, 0, tolerance), true)], vec![flat(0.0)], 0);
     for tied in knots.chunk_by(|a, b| a == b) {
         let (knot, last) = (tied[0], (below + tied.len() - 1) as f64);
         // A line to a very near knot is too steep for a value that another runtime has rounded.
         let is_crowded = knots.get(below + tied.len()).is_some_and(|next| next - knot < 1e-6 * knot.abs());
         if tied.len() > 1 || is_crowded {
             cell.require_comparable();
-            cuts.push((knot, false));
+            cuts.push((knot + margin(knots, below, tolerance), false));
             lines.push(flat(last.midpoint(below as f64)));
         }
         below += tied.len();
         let Some(&next) = knots.get(below) else { break };
-        cuts.push((next, true));
+        cuts.push((next - margin(knots, below, tolerance), true));
         lines.push([last, knot, Some(next - knot).filter(|gap| gap.is_finite())?]);
     }
     lines.push(flat((below - 1) as f64));
@@ -131,7 +163,7 @@ impl Rewrite for Ranks {
     fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
         for (at, cell) in cells.iter_mut().enumerate().filter(|(_, cell)| !cell.is_nan()) {
             let (knots, count) = (self.knots.get(at), self.counts[at]);
-            let share = rank(knots, *cell) / (knots.len() - 1) as f64;
+            let share = rank(knots, *cell, self.tolerance) / (knots.len() - 1) as f64;
             *cell = if self.normal {
                 0.0 - SQRT_2 * erfc_inv(2.0 * (share * (count - 1.0) + 0.5) / count)
             } else {
@@ -157,13 +189,12 @@ impl Rewrite for Ranks {
     /// Neither ONNX nor SQL has the normal distribution in double precision.
     fn express<'a>(&self, _: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         let each = |(at, &cell): (usize, &Term<'a>)| {
-            let knots = self.knots.get(at).to_vec();
+            let (knots, tolerance) = (self.knots.get(at).to_vec(), self.tolerance);
             let last = (knots.len() - 1) as f64;
-            let share = express_rank(&knots, cell).filter(|_| !self.normal)? / last;
-            Some(share.rising_with(
-                cell,
-                move |value| if value.is_nan() { value } else { rank(&knots, value) / last },
-            ))
+            let share = express_rank(&knots, cell, tolerance).filter(|_| !self.normal)? / last;
+            Some(share.rising_with(cell, move |value| {
+                if value.is_nan() { value } else { rank(&knots, value, tolerance) / last }
+            }))
         };
         cells.iter().enumerate().map(each).collect()
     }

@@ -11,6 +11,7 @@ use crate::kernel::Matrix;
 use crate::kernel::parallel::reduce;
 use crate::kernel::vector::{add_scaled, all_finite, mean};
 use crate::learned::{Learned, Scope};
+use crate::rounding::Tolerance;
 use crate::summary::{ascending, even_quantiles, sort};
 use crate::table::{Columns, Values};
 use crate::training::Training;
@@ -28,10 +29,10 @@ pub(super) const QUANTILENORM: Entry<dyn Step> = Entry {
         choose: "For microarray and proteomic intensities, when samples should share one distribution.",
     },
     settings: &[],
-    build: |_| Ok(Arc::new(QuantileNorm)),
+    build: |settings| Ok(Arc::new(QuantileNorm(settings.rules.tolerance()))),
 };
 
-struct QuantileNorm;
+struct QuantileNorm(Tolerance);
 
 impl Step for QuantileNorm {
     fn traits(&self) -> Traits {
@@ -65,19 +66,22 @@ impl Step for QuantileNorm {
                 Error::new("there is no value to make a reference from").cure("check the columns in on=")
             );
         }
-        Ok(rewrite::all(Reference(reference.clone()), columns))
+        Ok(rewrite::all(Reference { values: reference.clone(), tolerance: self.0 }, columns))
     }
 }
 
-struct Reference(Values);
+struct Reference {
+    values: Values,
+    tolerance: Tolerance,
+}
 
 impl Rewrite for Reference {
     const READS_ROW: bool = true;
 
     fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
-        let order = ascending(cells);
+        let order = ascending(cells, self.tolerance);
         let Some(last) = order.len().checked_sub(1) else { return Ok(()) };
-        let (targets, mut below) = (even_quantiles(&self.0, last), 0);
+        let (targets, mut below) = (even_quantiles(&self.values, last), 0);
         for tied in order.chunk_by(|a, b| a.0 == b.0) {
             let value = mean(&targets[below..below + tied.len()]);
             tied.iter().for_each(|&(_, at)| cells[at] = value);
@@ -87,21 +91,21 @@ impl Rewrite for Reference {
     }
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
-        let reference = draft.row(self.0.iter().map(|&value| draft.constant(value)));
-        let (parts, last) = (draft.count(cells) - 1.0, self.0.len() as f64 - 1.0);
+        let reference = draft.row(self.values.iter().map(|&value| draft.constant(value)));
+        let (parts, last) = (draft.count(cells) - 1.0, self.values.len() as f64 - 1.0);
         let is_lone = parts.at_most(0.0);
         let target = |part: usize| {
             reference.at_rank(is_lone.choose(last / 2.0, draft.constant(part as f64 * last) / parts))
         };
         // Those past the number of cells present repeat the highest, and are never read.
         let targets = draft.row((0..cells.len()).map(target));
-        let size = self.0.iter().fold(0.0, |most, value| value.abs().max(most));
+        let size = self.values.iter().fold(0.0, |most, value| value.abs().max(most));
         let each = |([below, through], &cell): ([Term<'a>; 2], &Term<'a>)| {
             let others =
                 targets.order(Order::SumToRank, through - 1.0) - targets.order(Order::SumToRank, below);
             let mean = (targets.order(Order::AtRank, below) + others) / (through - below);
             mean.missing_with(cell).with_leeway(size)
         };
-        Some(draft.ranks(cells).into_iter().zip(cells).map(each).collect())
+        Some(draft.ranks(cells, self.tolerance).into_iter().zip(cells).map(each).collect())
     }
 }

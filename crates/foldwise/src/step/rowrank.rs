@@ -5,7 +5,8 @@ use super::{About, Inverse, Refusal, Step};
 use crate::Result;
 use crate::catalog::Entry;
 use crate::formula::{Draft, Term};
-use crate::summary::ranks;
+use crate::rounding::Tolerance;
+use crate::summary::ranks_within;
 
 pub(super) const ROWRANK: Entry<dyn Step> = Entry {
     name: "rowrank",
@@ -18,22 +19,22 @@ pub(super) const ROWRANK: Entry<dyn Step> = Entry {
         choose: "To carry a model between platforms or laboratories whose scales differ.",
     },
     settings: &[],
-    build: |_| row_local(RowRank, Inverse::None),
+    build: |settings| row_local(RowRank(settings.rules.tolerance()), Inverse::None),
 };
 
 #[derive(Clone)]
-struct RowRank;
+struct RowRank(Tolerance);
 
 impl Rewrite for RowRank {
     const READS_ROW: bool = true;
 
     fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
-        cells.copy_from_slice(&ranks(cells));
+        cells.copy_from_slice(&ranks_within(cells, self.0));
         Ok(())
     }
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
-        let ranks = draft.ranks(cells).into_iter().zip(cells);
+        let ranks = draft.ranks(cells, self.0).into_iter().zip(cells);
         Some(
             ranks
                 .map(|([below, through], &cell)| ((below + through + 1.0) / 2.0).missing_with(cell))

@@ -4,8 +4,9 @@ use super::keep::{self, Keep, Measure};
 use super::{About, Step};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
+use crate::rounding::Tolerance;
 
-use crate::summary::{Moments, Summary, correlations, ranks};
+use crate::summary::{Moments, Summary, correlations, ranks_within};
 use crate::table::{Outcome, TargetKind};
 use crate::training::{Summaries, Training};
 
@@ -29,7 +30,11 @@ pub(super) const SELECT: Entry<dyn Step> = Entry {
     ],
     build: |settings| {
         let keep = Keep::Top(settings.number("k") as usize);
-        if settings.word("by") == "rank" { keep::step(ByRank, keep) } else { keep::step(ByValue, keep) }
+        if settings.word("by") == "rank" {
+            keep::step(ByRank(settings.rules.tolerance()), keep, settings)
+        } else {
+            keep::step(ByValue, keep, settings)
+        }
     },
 };
 
@@ -37,6 +42,7 @@ struct ByValue;
 
 impl Measure for ByValue {
     const NAME: &'static str = "score";
+    const LEAST_SIZE: f64 = 1e-3;
 
     type Input = Summaries;
 
@@ -48,10 +54,11 @@ impl Measure for ByValue {
     }
 }
 
-struct ByRank;
+struct ByRank(Tolerance);
 
 impl Measure for ByRank {
     const NAME: &'static str = ByValue::NAME;
+    const LEAST_SIZE: f64 = ByValue::LEAST_SIZE;
 
     type Input = Training;
 
@@ -59,10 +66,12 @@ impl Measure for ByRank {
         let table = training.table();
         let outcome = training.outcome()?;
         Ok(finite(match outcome.kind() {
-            TargetKind::Numbers => correlations(table, outcome.values(), |values| ranks(&values)),
-            TargetKind::Classes(classes) => {
-                table.map_columns(|_, values| kruskal_wallis(values, outcome, classes.len()))
+            TargetKind::Numbers => {
+                correlations(table, outcome.values(), |values| ranks_within(&values, self.0))
             }
+            TargetKind::Classes(classes) => table.map_columns(|_, values| {
+                kruskal_wallis(&ranks_within(values, self.0), outcome, classes.len())
+            }),
         }))
     }
 }
@@ -95,10 +104,10 @@ fn f_ratios(classes: &[Moments]) -> Vec<f64> {
 }
 
 /// H, with the correction for ties: the share of the ranks' variance that lies between classes, times n − 1.
-fn kruskal_wallis(values: &[f64], outcome: &Outcome, classes: usize) -> f64 {
-    let count = values.iter().filter(|value| !value.is_nan()).count() as f64;
+fn kruskal_wallis(ranks: &[f64], outcome: &Outcome, classes: usize) -> f64 {
+    let count = ranks.iter().filter(|rank| !rank.is_nan()).count() as f64;
     let (mut sums, mut squares) = (vec![(0.0, 0.0); classes], 0.0);
-    for (row, rank) in ranks(values).into_iter().enumerate().filter(|(_, rank)| !rank.is_nan()) {
+    for (row, rank) in ranks.iter().enumerate().filter(|(_, rank)| !rank.is_nan()) {
         let (centred, (sum, size)) = (rank - (count + 1.0) / 2.0, &mut sums[outcome.class(row)]);
         (*sum, *size, squares) = (*sum + centred, *size + 1.0, squares + centred * centred);
     }

@@ -18,7 +18,7 @@ pub(super) const TOPVAR: Entry<dyn Step> = Entry {
         choose: "To thin a wide table without the target. Put it before any scaler, which evens out the variances.",
     },
     settings: &[Setting::required("k", "50", Kind::Count(1, u32::MAX), "the number of columns to keep")],
-    build: |settings| keep::step(Spread, Keep::Top(settings.number("k") as usize)),
+    build: |settings| keep::step(Spread, Keep::Top(settings.number("k") as usize), settings),
 };
 
 struct Spread;

@@ -25,10 +25,19 @@ pub(crate) struct Blocks<'a, S> {
     outside: Vec<Arc<S>>,
 }
 
+fn folds_in_block(folds: usize) -> usize {
+    if folds > MOST_BLOCKS { FOLDS_IN_SHARED_BLOCK } else { 1 }
+}
+
+/// The number of summaries that are kept for so many folds.
+pub(crate) fn block_count(folds: usize) -> usize {
+    folds.div_ceil(folds_in_block(folds))
+}
+
 impl<'a, S: Summary> Blocks<'a, S> {
     /// `held_out` lists each fold's rows, and no row twice. Rows that it omits always train.
     pub fn new(table: &'a Table, held_out: &'a [Vec<usize>]) -> Self {
-        let folds_in_block = if held_out.len() > MOST_BLOCKS { FOLDS_IN_SHARED_BLOCK } else { 1 };
+        let folds_in_block = folds_in_block(held_out.len());
         let always = table.take_list(rows_outside(held_out, table.rows()));
         if held_out.len() <= 1 {
             return Self { table, held_out, folds_in_block, outside: vec![Arc::new(S::of(&always))] };

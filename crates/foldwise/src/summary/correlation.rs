@@ -5,7 +5,11 @@ use crate::table::Table;
 
 /// The size of each column's correlation with `target`, over the rows where the column is present.
 /// Both sides first go through `transform`, which for Spearman's correlation ranks them.
-pub(crate) fn correlations(table: &Table, target: &[f64], transform: fn(Vec<f64>) -> Vec<f64>) -> Vec<f64> {
+pub(crate) fn correlations(
+    table: &Table,
+    target: &[f64],
+    transform: impl Fn(Vec<f64>) -> Vec<f64> + Sync,
+) -> Vec<f64> {
     let standardised = |values: Vec<f64>| {
         let mut values = transform(values);
         standardise(&mut values, 0.0);

@@ -12,14 +12,14 @@ mod tails;
 
 use std::ops::Range;
 
-pub(crate) use blocks::Blocks;
+pub(crate) use blocks::{Blocks, block_count};
 pub(crate) use correlation::correlations;
 pub(crate) use levels::{ByLevel, Tally, merge_tallies, tallies, tally};
 pub(crate) use moments::Moments;
 pub(crate) use order::{Order, quantiles_of};
 pub(crate) use products::{ProductBlocks, Products};
 pub(crate) use ranges::{InRange, KeyRange, RankSearch};
-pub(crate) use sorted::{ascending, at_rank, between_ranks, even_quantiles, ranks, sort};
+pub(crate) use sorted::{ascending, at_rank, between_ranks, even_quantiles, ranks, ranks_within, sort};
 pub(crate) use tails::Tails;
 
 use crate::Result;

@@ -47,6 +47,9 @@ fn sd([freedom, min, max, squares]: [f64; 4]) -> f64 {
 }
 
 impl Moments {
+    /// The numbers that it holds for each column.
+    pub const NUMBERS: usize = 5;
+
     pub fn width(&self) -> usize {
         self.count.len()
     }
@@ -67,6 +70,11 @@ impl Moments {
 
     pub fn sds(&self, ddof: f64) -> Vec<f64> {
         self.each(&self.squares, ddof, sd)
+    }
+
+    /// What rounding in each column's mean is judged by: its spread, or the mean's own last few digits.
+    pub fn sizes(&self) -> Vec<f64> {
+        self.sds(0.0).into_iter().zip(self.means()).map(|(sd, mean)| sd.max(1e-5 * mean.abs())).collect()
     }
 
     /// A figure of each column's count less `ddof`, its extent, and its one of `moments`.

@@ -1,5 +1,7 @@
 //! Sorting, ranking and reading between ranks, for one list of values.
 
+use crate::rounding::Tolerance;
+
 /// An integer that sorts as the value does, with −0 before 0 and a missing value last.
 pub(super) fn sort_key(value: f64) -> i64 {
     let bits = value.to_bits() as i64;
@@ -18,18 +20,24 @@ pub(crate) fn sort(values: &mut Vec<f64>) -> &[f64] {
     values
 }
 
-/// The values that are present, each with its position, lowest first.
-pub(crate) fn ascending(values: &[f64]) -> Vec<(f64, usize)> {
+/// The values that are present, each with its position, lowest first. Those that are tied are made equal.
+pub(crate) fn ascending(values: &[f64], tolerance: Tolerance) -> Vec<(f64, usize)> {
     let mut order: Vec<(f64, usize)> =
         values.iter().copied().zip(0..).filter(|(value, _)| !value.is_nan()).collect();
     order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    tolerance.level(&mut order, |(value, _)| value);
     order
 }
 
 /// Each value's rank from 1, with equal values sharing the mean of theirs. A missing value has none.
 pub(crate) fn ranks(values: &[f64]) -> Vec<f64> {
+    ranks_within(values, Tolerance::EXACT)
+}
+
+/// The same, for values that an earlier step may have rounded apart.
+pub(crate) fn ranks_within(values: &[f64], tolerance: Tolerance) -> Vec<f64> {
     let (mut ranks, mut below) = (vec![f64::NAN; values.len()], 0);
-    for tied in ascending(values).chunk_by(|a, b| a.0 == b.0) {
+    for tied in ascending(values, tolerance).chunk_by(|a, b| a.0 == b.0) {
         tied.iter().for_each(|&(_, at)| ranks[at] = below as f64 + (tied.len() + 1) as f64 / 2.0);
         below += tied.len();
     }

@@ -6,6 +6,7 @@ use foldhash::{HashSet, HashSetExt};
 
 use super::{Columns, Field, Labels, Table};
 use crate::kernel::Matrix;
+use crate::memory::Budget;
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
 
@@ -63,7 +64,7 @@ impl Table {
             columns: Columns::new(fields),
             maps: Vec::new(),
             bound: f64::NAN,
-            memory_limit: usize::MAX,
+            budget: Budget::new(usize::MAX, 0),
         };
         let table = Self { bound: table.largest_magnitude(), ..table };
         table.check_cells()?;
@@ -93,12 +94,6 @@ impl Table {
             )));
         }
         Ok(Self { ids: Some(Arc::new(ids)), origins: Arc::new((0..self.rows()).collect()), ..self })
-    }
-
-    /// Refuses any work on this table that needs a matrix of more than `bytes`.
-    #[must_use]
-    pub fn with_memory_limit(self, bytes: usize) -> Self {
-        Self { memory_limit: bytes, ..self }
     }
 
     fn check_cells(&self) -> Result<()> {

@@ -29,6 +29,11 @@ impl Labels {
         }
     }
 
+    /// The distinct labels.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
     /// The labels of these rows, which may repeat. A label that none of them has is gone.
     #[must_use]
     pub fn take(&self, rows: &[usize]) -> Self {

@@ -1,5 +1,6 @@
 //! Tables of features, and the outcomes that go with them.
 
+mod budget;
 mod build;
 mod columns;
 mod direct;
@@ -23,14 +24,14 @@ pub(crate) use scan::Gaps;
 pub use target::Classes;
 pub(crate) use target::{TargetKind, Threshold};
 
+use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::parallel::pieces;
 use crate::kernel::random::{Purpose, Random};
 use crate::kernel::simd::{prefetch, vectorised};
-use crate::message::Key;
-use crate::words::{bytes, counted, quoted};
-use crate::{Error, ErrorKind, Result};
+use crate::memory::Budget;
+use crate::words::quoted;
 
 /// A run of this many cells ends before the processor has learned to fetch ahead along it.
 const SHORT_RUN: usize = 512;
@@ -58,7 +59,7 @@ pub struct Table {
     /// No stored cell is larger, or missing; NaN if that is not known. It covers held-out rows too, so
     /// it may save a search, and nothing else.
     bound: f64,
-    memory_limit: usize,
+    budget: Arc<Budget>,
 }
 
 impl Table {
@@ -263,7 +264,7 @@ impl Table {
     /// The same rows with other columns.
     pub(crate) fn with_cells(&self, fields: Vec<Field>, cells: Matrix) -> Self {
         Self {
-            cells: Arc::new(cells.into_cells()),
+            cells: Arc::new(self.hold(cells, fields.len())),
             stored: Arc::new((0..self.rows()).collect()),
             is_in_order: true,
             columns: Columns::new(fields),
@@ -283,33 +284,8 @@ impl Table {
 
     /// The same values in cells of their own, which hold no other row.
     pub(crate) fn copied(&self) -> Result<Self> {
+        let _memory = self.reserve(self.rows(), self.width())?;
         Ok(self.with_cells(self.fields().cloned().collect(), self.to_matrix()?))
-    }
-
-    /// In bytes.
-    pub(crate) fn memory_limit(&self) -> usize {
-        self.memory_limit
-    }
-
-    /// Refuses a matrix that would pass the memory limit, before any memory is taken.
-    pub(crate) fn afford(&self, rows: usize, columns: usize) -> Result<()> {
-        let needed = rows as f64 * columns as f64 * size_of::<f64>() as f64;
-        if needed <= self.memory_limit as f64 {
-            return Ok(());
-        }
-        let (shape, limit) = ([counted(rows, "row"), counted(columns, "column")], self.memory_limit as f64);
-        Err(Error::new(format!(
-            "{} need {}, past the memory limit of {}",
-            shape.join(" by "),
-            bytes(needed),
-            bytes(limit)
-        ))
-        .cure(message!(
-            "leave out text columns with many levels ({}), use fewer features, or raise {}",
-            Key::Drop,
-            Key::MaxMemory
-        ))
-        .with_kind(ErrorKind::OutOfMemory))
     }
 
     /// Every stored row, held-out ones included: the back door that the conformance suite must catch.

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Labels;
-use crate::kernel::vector::largest;
+use crate::kernel::Matrix;
+use crate::kernel::vector::{largest, mean};
 use crate::message::Key;
+use crate::rounding::Tolerance;
 use crate::{Error, Result};
 
 /// What kind of thing is predicted.
@@ -124,6 +126,30 @@ impl Threshold {
     /// Its probability, unless that is the default.
     pub fn moved(self) -> Option<f64> {
         (self != Self::EVEN).then_some(self.0)
+    }
+
+    /// Makes an exact tie of any row whose class only rounding would decide.
+    pub fn level_ties(self, kind: &TargetKind, predicted: &mut Matrix, tolerance: Tolerance) {
+        let classes = match kind {
+            TargetKind::Numbers => return,
+            TargetKind::Classes(classes) => classes,
+        };
+        for values in predicted.cells_mut().chunks_exact_mut(classes.len()) {
+            if let Some((positive, threshold)) = classes.positive.zip(self.moved()) {
+                let size = threshold.min(1.0 - threshold);
+                if values[positive] != threshold && tolerance.is_tied(values[positive], threshold, size) {
+                    values[positive] = threshold;
+                    values[1 - positive] = 1.0 - threshold;
+                }
+                continue;
+            }
+            let top = values[largest(values)];
+            let is_tied = |value: f64| tolerance.is_tied(value, top, top);
+            if values.iter().any(|&value| value != top && is_tied(value)) {
+                let level = mean(&values.iter().copied().filter(|&value| is_tied(value)).collect::<Vec<_>>());
+                values.iter_mut().filter(|value| is_tied(**value)).for_each(|value| *value = level);
+            }
+        }
     }
 
     /// The class that these probabilities or decision values predict. A tie goes to the first.

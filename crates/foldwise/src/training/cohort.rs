@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::{FoldProducts, Stored, Training};
 use crate::Result;
+use crate::memory::Reservation;
 use crate::split::{Rows, Split};
-use crate::summary::{Blocks, Moments, Order, ProductBlocks, Summary};
+use crate::summary::{Blocks, Moments, Order, ProductBlocks, Summary, block_count};
 use crate::table::{Outcome, Table};
 
 /// Rows that are to be divided into folds, once or many times.
@@ -13,14 +14,18 @@ pub(crate) struct Cohort {
     table: Table,
     rows: Rows,
     order: Option<Arc<Order>>,
+    _memory: Reservation,
 }
 
 impl Cohort {
     /// With `sort`, each column is sorted once, for the quantiles of every fold and inner fold.
     pub fn new(table: &Table, rows: Rows, sort: bool) -> Result<Self> {
         let table = table.settled()?;
-        let order = (sort && u32::try_from(table.rows()).is_ok()).then(|| Arc::new(Order::new(&table)));
-        Ok(Self { table, rows, order })
+        // The order only saves time, so it must leave room for the fits.
+        let numbers = (table.rows() * table.width() / 2) as f64;
+        let sorts = sort && u32::try_from(table.rows()).is_ok() && table.budget().has_room(4.0 * numbers);
+        let _memory = table.budget().hold(if sorts { numbers } else { 0.0 });
+        Ok(Self { order: sorts.then(|| Arc::new(Order::new(&table))), table, rows, _memory })
     }
 
     pub fn table(&self) -> &Table {
@@ -33,7 +38,8 @@ impl Cohort {
 
     /// The same features with other outcomes. The columns need not be sorted again.
     pub fn relabelled(&self, outcome: Outcome) -> Self {
-        Self { table: self.table.clone(), rows: self.rows.with_outcome(outcome), order: self.order.clone() }
+        let rows = self.rows.with_outcome(outcome);
+        Self { table: self.table.clone(), rows, order: self.order.clone(), _memory: Reservation::default() }
     }
 
     /// All the rows as training rows, for the final fit.
@@ -60,6 +66,15 @@ impl Training {
         let order = self.stored.as_ref().and_then(|stored| stored.order.as_ref());
         Folds::new(&self.table, &self.rows, order, split)
     }
+}
+
+/// Sets aside the memory for the summaries that the folds of `split` share.
+pub(crate) fn reserve_summaries(table: &Table, split: &Split) -> Result<Reservation> {
+    let numbers = (Moments::NUMBERS * block_count(split.len())) as f64 * table.width() as f64;
+    // They are built in strips, and then joined.
+    Ok(table
+        .reserve_for("the folds' summaries", numbers, "use fewer features or folds")?
+        .with_scratch(numbers))
 }
 
 /// A summary of each fold's training rows.

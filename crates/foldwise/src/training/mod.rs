@@ -6,7 +6,7 @@ mod summaries;
 
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use self::cohort::{Cohort, PerFold};
+pub(crate) use self::cohort::{Cohort, PerFold, reserve_summaries};
 pub(crate) use self::replay::{Replay, Reply, Request};
 pub(crate) use self::summaries::Summaries;
 use crate::Result;
@@ -128,7 +128,11 @@ impl Training {
 
     /// The moments of each class's rows.
     pub fn class_moments(&self) -> Result<Vec<Moments>> {
-        Ok(class_moments(&self.table, self.outcome()?))
+        let outcome = self.outcome()?;
+        let numbers = (Moments::NUMBERS * outcome.kind().outputs()) as f64 * self.table.width() as f64;
+        let _memory =
+            self.table.reserve_for("the classes' means", numbers, "merge classes")?.with_scratch(numbers);
+        Ok(class_moments(&self.table, outcome))
     }
 
     /// The cross-products of the features as they read and a numeric outcome, if they can be had

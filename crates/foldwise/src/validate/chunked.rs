@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use super::features::Features;
+use super::fit::Fit;
 use super::job::Job;
 use crate::checks::{self, Evidence};
 use crate::chunks::{BitSet, ChunkedTraining, Chunks, Scheduler};
 use crate::message::Key;
 use crate::pipeline::{Fitted, Predictions};
 use crate::shift::{Reference, Shift};
-use crate::split::{Design, Groups, Split, Splits};
+use crate::split::{Design, FoldRows, Groups, Split, Splits};
 use crate::table::Table;
 use crate::training::Training;
 use crate::warning::{Finding, Warning};
@@ -29,6 +30,15 @@ pub(super) struct InChunks<'a> {
     sample: Option<Table>,
 }
 
+impl Job<'_> {
+    /// The fit that the fold loop would make for one fold of `chunks`. No other fold is fitted.
+    pub(crate) fn fit_fold_in_chunks(&self, chunks: &dyn Chunks, fold: &FoldRows) -> Result<Fit> {
+        let fit =
+            async |features: &InChunks<'_>| self.fit(&features.training(&fold.training()), Some(fold)).await;
+        Ok(InChunks::run(self, chunks, false, fit)?.0)
+    }
+}
+
 impl InChunks<'_> {
     /// Does `work` on a job's features, with as many passes over `chunks` as it needs. With `checks`, it
     /// first reads a sample, and returns the warnings about that too.
@@ -41,6 +51,9 @@ impl InChunks<'_> {
         let scheduler = Scheduler::new(chunks, job.cohort.table(), job.rows(), job.setup.prefix.chain.len());
         let mut features = InChunks { job, scheduler: &scheduler, sample: None };
         let warnings = if checks { scheduler.run(features.check_sample())? } else { Vec::new() };
+        if checks {
+            job.report_early(&warnings);
+        }
         Ok((scheduler.run(work(&features))?, warnings))
     }
 

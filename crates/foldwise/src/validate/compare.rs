@@ -7,6 +7,7 @@ pub use crate::score::{Difference, Verdict};
 use crate::kernel::Matrix;
 use crate::message::Key;
 use crate::model::Gives;
+use crate::rules::Rules;
 use crate::score::{Evaluation, Held, Metric};
 use crate::split::Groups;
 use crate::table::{Labels, Outcome};
@@ -52,11 +53,7 @@ impl Record {
             Error::new(format!("the runs' rows or folds differ: {problem}"))
                 .cure("run both on one table and design, changing only the pipeline or the features")
         })?;
-        let gives = if self.has_decisions || reference.has_decisions {
-            Gives::Decisions
-        } else {
-            Gives::Probabilities
-        };
+        let gives = self.gives().max(reference.gives());
         let metrics = [metric.checked(Key::Metric, self.truth.kind(), gives)?];
         // Both are scored on the reference's lines, so that their resamples are the same.
         let groups = Labels::new(reference.groups.iter().map(String::as_str)).codes;
@@ -73,7 +70,12 @@ impl Record {
         let ours = self.predictions();
         let theirs = reference.predictions();
         let evaluation = |outcome, predictions| reference.evaluation(outcome, predictions, &groups, &metrics);
-        Ok(evaluation(&truth, &ours).less(&evaluation(&reference.truth, &theirs)))
+        let ours = Evaluation { gives: self.gives(), ..evaluation(&truth, &ours) };
+        Ok(ours.less(&evaluation(&reference.truth, &theirs)))
+    }
+
+    fn gives(&self) -> Gives {
+        if self.has_decisions { Gives::Decisions } else { Gives::Probabilities }
     }
 
     fn predictions(&self) -> Vec<Matrix> {
@@ -109,6 +111,8 @@ impl Record {
             groups,
             repeats,
             threshold,
+            gives: self.gives(),
+            rules: Rules::default(),
             metrics,
             leave_one_out: self.leave_one_out,
             seed: 0,

@@ -11,7 +11,7 @@ use super::summary::{DesignSummary, Summary};
 use super::tuning::Tuning;
 use crate::Result;
 use crate::pipeline::{Predictions, Spec};
-use crate::score::{Metric, Scores};
+use crate::score::{Evaluation, Metric, Scores};
 use crate::shift::ShiftSummary;
 use crate::split::Splits;
 use crate::table::{Outcome, Table};
@@ -45,10 +45,11 @@ impl Study {
 impl Job<'_> {
     pub(crate) fn cross_validate(&self) -> Result<Run> {
         let splits = self.plan_cv()?;
+        let of_table = self.check_before_fitting(Some(&splits));
         let (folds, of_sample) =
             self.predict_folds(&splits, &splits.ids(), Checks::all_if(self.study.checks))?;
         let permutations = self.permutations(0..self.study.permutations, splits.fold_count())?;
-        self.conclude(&splits, folds, &permutations, of_sample)
+        self.conclude(&splits, folds, &permutations, [of_table, of_sample].concat())
     }
 
     pub(super) fn plan_cv(&self) -> Result<Splits> {
@@ -57,17 +58,17 @@ impl Job<'_> {
         self.plan(1 + self.study.permutations)
     }
 
-    /// The run of these folds and permutations, with any `further` warnings.
+    /// The run of these folds and permutations, with the warnings about its table.
     pub(super) fn conclude(
         &self,
         splits: &Splits,
         mut folds: Vec<Fold<FoldResult>>,
         permutations: &[Estimates],
-        further: Vec<Warning>,
+        of_table: Vec<Warning>,
     ) -> Result<Run> {
         let spec = &self.study.spec;
         let outcome = self.target()?;
-        let warnings = [self.warnings(splits, &folds), further].concat();
+        let warnings = self.warnings(splits, &folds, of_table);
         let predicted = folds.iter().map(|fold| &fold.output.predicted);
         let (mut summary, scores) = self.summarise(outcome, splits, predicted, warnings);
 
@@ -115,8 +116,8 @@ impl Job<'_> {
         let mut predicted = predicted.peekable();
         let gives = predicted.peek().map_or(spec.gives(), |first| first.predictions.gives);
         let predicted = predicted.map(|fold| (&fold.predictions.values, &fold.baseline[..]));
-        let scores =
-            self.evaluation(outcome, splits, predicted, Metric::all(outcome.kind(), gives)).scores(metric);
+        let evaluation = self.evaluation(outcome, splits, predicted, Metric::all(outcome.kind(), gives));
+        let scores = Evaluation { gives, ..evaluation }.scores(metric);
         let mut summary =
             Summary::new(&scores, outcome, *threshold, spec, self.setup.features, metric, warnings);
         summary.design = Some(DesignSummary::new(self, splits));

@@ -4,6 +4,7 @@ use super::Summary;
 use super::job::rows_with_outcome;
 use crate::message::Key;
 use crate::pipeline::{Applied, Fitted, Predictions};
+use crate::rules::Rules;
 use crate::score::{Evaluation, Held, Metric};
 use crate::shift::ShiftSummary;
 use crate::split::Design;
@@ -49,6 +50,8 @@ impl Fitted {
                 baseline: self.baseline()?,
             }]],
             threshold: kind.threshold(),
+            gives,
+            rules: Rules::default(),
             metrics: Metric::all(kind, gives),
             leave_one_out: false,
             seed: design.seed,

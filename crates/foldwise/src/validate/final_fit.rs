@@ -8,13 +8,13 @@ use super::study::Study;
 use crate::Result;
 use crate::kernel::parallel::run_now;
 use crate::pipeline::{Applied, Fitted};
-use crate::split::FitId;
 
 impl Study {
     /// Fits the pipeline on all rows, tuning it as each fold would.
     pub fn fit(&self) -> Result<Applied<Fitted>> {
         let job = &Job::new(self)?;
-        job.announce(1, job.rows().len())?;
+        job.plan_final_fit()?;
+        let of_table = job.check_before_fitting(None);
         let (mut applied, of_sample) = match &self.chunks {
             Some(chunks) => InChunks::run(job, &**chunks, self.checks, async |features| {
                 fit_all_rows(job, features).await
@@ -22,7 +22,7 @@ impl Study {
             None => (run_now(fit_all_rows(job, &InMemory(job)))?, Vec::new()),
         };
         applied.warnings.extend(of_sample);
-        applied.warnings.extend(job.study_warnings(&[]));
+        applied.warnings.extend(of_table);
         applied.warnings.sort_by_key(|warning| warning.code);
         Ok(applied)
     }
@@ -30,7 +30,7 @@ impl Study {
 
 async fn fit_all_rows(job: &Job<'_>, features: &impl Features) -> Result<Applied<Fitted>> {
     let whole = features.whole();
-    let mut fitted = job.fit(&whole, FitId::Final).await?.fitted;
+    let mut fitted = job.fit(&whole, None).await?.fitted;
     let mut findings = fitted.findings();
     if job.study.checks {
         findings.extend(features.check_fit(&fitted, &whole)?);

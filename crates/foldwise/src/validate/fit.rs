@@ -6,7 +6,7 @@ use crate::Result;
 use crate::kernel::parallel::run_now;
 use crate::kernel::random::{Purpose, Seed};
 use crate::pipeline::{Choice, Fitted, TrainingSet};
-use crate::split::{FitId, FoldRows, Split};
+use crate::split::{FitId, FoldRows, Inner, Rows, Split};
 use crate::training::{Cohort, Training};
 
 /// A fitted pipeline, and how it was chosen.
@@ -18,32 +18,49 @@ pub(crate) struct Fit {
 }
 
 impl Job<'_> {
-    /// Chooses a candidate by inner folds, if there is a choice, and fits it on all of `training`.
-    pub(super) async fn fit(&self, training: &impl TrainingSet, id: FitId) -> Result<Fit> {
+    /// Chooses a candidate by inner folds, if there is a choice, and fits it on all of `training`. Those are
+    /// the training rows of `fold`, or without one, all rows.
+    pub(super) async fn fit(&self, training: &impl TrainingSet, fold: Option<&FoldRows>) -> Result<Fit> {
         let prefix = &self.setup.prefix;
+        let id = fold.map_or(FitId::Final, |fold| FitId::Fold(fold.id));
         let seed = self.seed(id);
         let mut inner = Split::default();
         let mut choice = prefix.spec.choice(0, 0);
+        let _workspace = training.reserve_fit()?;
         if prefix.spec.is_tuned() {
-            let mut random = id.seed(self.design.seed, Purpose::InnerFolds).stream();
-            inner = training.to_rows().inner_folds(self.design.inner_folds, &mut random)?;
-            choice = self.tuner().choose(training, &inner, seed).await?;
-            // Inner folds that the rows did not allow were announced all the same.
-            self.setup.progress.tick(self.most_inner_folds() - inner.len());
+            let wanted;
+            (inner, wanted) = self.inner_folds(&training.to_rows(), id, fold)?;
+            choice = self.tuner(wanted).choose(training, &inner, seed).await?;
+            self.setup.progress.skip_inner_folds(inner.len());
         }
         let fitted = prefix.fit(&training.with_seed(seed), &choice).await?;
         self.setup.progress.tick(1);
         Ok(Fit { fitted, choice, inner })
     }
 
+    /// The inner folds of some training rows, and the number that there would be if the rows allowed.
+    fn inner_folds(&self, rows: &Rows, id: FitId, fold: Option<&FoldRows>) -> Result<(Split, usize)> {
+        let outer = match (self.design.inner, fold) {
+            (Inner::Drawn(wanted), _) => {
+                let mut random = id.seed(self.design.seed, Purpose::InnerFolds).stream();
+                return Ok((rows.inner_folds(wanted, &mut random)?, wanted));
+            }
+            (Inner::Outer, Some(fold)) => fold.other_folds(),
+            (Inner::Outer, None) => self.first_split()?,
+        };
+        let wanted = outer.len();
+        Ok((rows.trainable(outer)?, wanted))
+    }
+
     /// [`Self::fit`], for the audits, which work in memory.
-    pub fn fit_in_memory(&self, training: &Training, id: FitId) -> Result<Fit> {
-        run_now(self.fit(training, id))
+    pub fn fit_in_memory(&self, training: &Training, fold: Option<&FoldRows>) -> Result<Fit> {
+        run_now(self.fit(training, fold))
     }
 
     /// The fit that the fold loop would make for one fold of `cohort`. No other fold is fitted.
     pub fn fit_fold(&self, cohort: &Cohort, fold: &FoldRows) -> Result<Fit> {
-        self.fit_in_memory(&cohort.folds(&fold.split).training(fold.id.fold), FitId::Fold(fold.id))
+        let training = cohort.folds(&fold.split).training(fold.id.fold);
+        self.fit_in_memory(&training, Some(fold))
     }
 
     /// The root of the random choices that steps and models make in one fit.
@@ -51,11 +68,12 @@ impl Job<'_> {
         id.seed(self.design.seed, Purpose::Fit)
     }
 
-    pub(super) fn tuner(&self) -> Tuner<'_> {
+    pub(super) fn tuner(&self, wanted: usize) -> Tuner<'_> {
         Tuner {
             prefix: &self.setup.prefix,
             metric: self.setup.tune_metric,
-            wanted: self.design.inner_folds,
+            wanted,
+            rules: self.study.rules,
             progress: &self.setup.progress,
         }
     }

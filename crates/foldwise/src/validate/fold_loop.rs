@@ -9,9 +9,11 @@ use super::job::Job;
 use super::memory::InMemory;
 use crate::Result;
 use crate::kernel::parallel::run_now;
+use crate::memory::Reservation;
 use crate::pipeline::{Choice, Fitted, TrainingSet};
-use crate::split::{FitId, FoldId, Splits};
+use crate::split::{FoldId, Splits};
 use crate::table::Table;
+use crate::training::reserve_summaries;
 use crate::warning::Finding;
 
 /// Which checks the fold loop makes.
@@ -43,15 +45,20 @@ impl Job<'_> {
         checks: Checks,
         output: impl AsyncFn(Fitted, &Choice, &HeldOut<F>) -> Output<T> + Sync,
     ) -> Result<Vec<Fold<T>>> {
+        let fold_count = ids.len();
         let mut all = Vec::new();
+        let mut kept = Vec::new();
         for ids in ids.chunk_by(|a, b| a.repeat == b.repeat) {
             let split = &splits[ids[0].repeat];
+            let _summaries = reserve_summaries(self.cohort.table(), split)?;
             let rows_of = features.divide(split);
             let compare = checks.shift.then(|| features.compare_folds(split, splits.fold_count()));
-            let run_fold = async |id: FoldId| -> Result<Fold<T>> {
+            let run_fold = async |id: FoldId| -> Result<(Fold<T>, Reservation)> {
                 let (training, held_out) = rows_of(id.fold);
-                let Fit { fitted, choice, inner } = self.fit(&training, FitId::Fold(id)).await?;
+                let rows = splits.fold(id);
+                let Fit { fitted, choice, inner } = self.fit(&training, Some(&rows)).await?;
                 let parameters = fitted.parameters();
+                let memory = self.reserve_parameters(&parameters)?;
                 let mut of_fit = fitted.findings();
                 // Every row that trains at all does so in one of the last two folds, so they stand for all.
                 if checks.fits && id.repeat == 0 && id.fold + 2 >= split.len() {
@@ -59,18 +66,24 @@ impl Job<'_> {
                 }
                 let (output, mut findings) = output(fitted, &choice, &held_out).await?;
                 findings.extend(of_fit);
-                let mut fold = Fold::new(splits.fold(id), parameters, output, inner, findings);
+                let mut fold = Fold::new(rows, parameters, output, inner, findings);
                 if let Some(compare) = &compare
                     && let Some(shift) = compare(id.fold, &training, &held_out)
                 {
                     fold.set_shift(shift);
                 }
-                Ok(fold)
+                Ok((fold, memory))
             };
             let run_and_locate = async |index: usize| {
                 run_fold(ids[index]).await.map_err(|error| error.at(splits.locate(ids[index])))
             };
-            all.extend(F::Training::try_map(ids.len(), run_and_locate).await?);
+            let (folds, memory): (Vec<_>, Vec<_>) =
+                F::Training::try_map(ids.len(), run_and_locate).await?.into_iter().unzip();
+            if all.is_empty() {
+                self.afford_parameters(&folds[0].parameters, fold_count)?;
+            }
+            all.extend(folds);
+            kept.extend(memory);
         }
         Ok(all)
     }

@@ -7,7 +7,7 @@ use super::study::Study;
 use crate::message::Key;
 use crate::pipeline::{Prefix, Spec, blame_model};
 use crate::score::Metric;
-use crate::split::{Design, Rows, Splits};
+use crate::split::{Design, Inner, Rows, Split, Splits};
 use crate::table::{Outcome, Table, TargetKind, Threshold};
 use crate::training::Cohort;
 use crate::warning::{Code, Warning};
@@ -131,26 +131,48 @@ impl<'a> Job<'a> {
         Ok(splits)
     }
 
+    /// The folds of the first repeat.
+    pub(super) fn first_split(&self) -> Result<Split> {
+        Ok(self.design.clone().repeats(1).splits(self.cohort.table(), self.rows())?.swap_remove(0))
+    }
+
     /// Draws the folds, and announces that each will be fitted this many `times`.
     pub fn plan(&self, times: usize) -> Result<Splits> {
+        self.afford_results()?;
         let splits = self.splits()?;
         let most_rows = splits.ids().into_iter().map(|id| splits.fold(id).training_size()).max();
-        self.announce(splits.fold_count() * times, most_rows.unwrap_or(0))?;
+        let inner_folds = self.most_inner_folds(|| Ok(splits.folds_per_repeat() - 1))?;
+        self.announce(splits.fold_count() * times, inner_folds, most_rows.unwrap_or(0))?;
         Ok(splits)
     }
 
+    /// Announces the fit on all rows.
+    pub(super) fn plan_final_fit(&self) -> Result<()> {
+        self.announce(1, self.most_inner_folds(|| Ok(self.first_split()?.len()))?, self.rows().len())
+    }
+
     /// Refuses a model that would pass the memory limit on `most_rows` rows, and starts the count of fits.
-    pub(super) fn announce(&self, training_sets: usize, most_rows: usize) -> Result<()> {
+    fn announce(&self, training_sets: usize, inner_folds: usize, most_rows: usize) -> Result<()> {
         for model in self.study.spec.models() {
             model.method.check_cost(self.cohort.table(), most_rows).map_err(blame_model(model.name))?;
         }
-        self.setup.progress.expect(training_sets * (1 + self.most_inner_folds()));
+        self.setup.progress.expect(training_sets, inner_folds);
         Ok(())
     }
 
-    /// The most inner folds that a training set can have.
-    pub(super) fn most_inner_folds(&self) -> usize {
-        if self.study.spec.is_tuned() { self.design.inner_folds.min(self.rows().len()) } else { 0 }
+    /// The most inner folds that a training set can have, given the number of `outer` folds that lie in it.
+    fn most_inner_folds(&self, outer: impl FnOnce() -> Result<usize>) -> Result<usize> {
+        match self.design.inner {
+            _ if !self.study.spec.is_tuned() => Ok(0),
+            Inner::Drawn(wanted) => Ok(wanted.min(self.rows().len())),
+            Inner::Outer => Some(outer()?).filter(|&folds| folds >= 2).ok_or_else(|| {
+                Error::new(message!(
+                    "{} needs at least 3 outer folds that hold out different rows",
+                    Key::InnerFolds.set("outer")
+                ))
+                .cure(message!("give a design with more folds, or {}", Key::InnerFolds.set(5)))
+            }),
+        }
     }
 }
 

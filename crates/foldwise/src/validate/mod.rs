@@ -1,14 +1,17 @@
 //! The fold loop, tuning, and the results of a run.
 
+mod advice;
 mod chunked;
 pub mod compare;
 mod cv;
+mod early;
 mod external;
 mod features;
 mod final_fit;
 mod fit;
 mod fold;
 mod fold_loop;
+mod footprint;
 mod job;
 mod memory;
 mod one_sided;
@@ -25,14 +28,14 @@ mod tuning;
 mod warnings;
 
 pub use cv::Run;
+pub(crate) use fit::Fit;
 pub use fold::Fold;
-pub(crate) use predict::Predicted;
-
 pub(crate) use job::Job;
 pub use permutation::Permutation;
+pub(crate) use predict::Predicted;
 pub use prepare::Prepared;
 pub use stability::{Coefficient, FeatureUse, Stability};
-pub use study::Study;
+pub use study::{OnChecks, Study};
 pub use summary::{ClassCount, DesignSummary, Summary, Task};
 pub use tuning::{Chosen, FoldChoice, Tuning};
 

@@ -6,9 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::fold_loop::Checks;
 use super::job::Job;
-use crate::kernel::parallel::{pieces, try_map};
+use crate::kernel::parallel::pieces;
 use crate::kernel::random::{Purpose, Random};
+use crate::memory::try_map;
 use crate::message::Key;
+use crate::rules::Correction;
 use crate::score::{Headline, Metric, Score, mean_of_defined};
 use crate::words::thousands;
 use crate::{Error, Result};
@@ -78,7 +80,7 @@ impl Job<'_> {
             let one = |number: usize| {
                 self.permuted(number).map_err(|error| error.at(format!("permutation {}", number + 1)))
             };
-            all.extend(try_map(batch.len(), |at| one(batch.start + at))?);
+            all.extend(try_map(batch.len(), &|at| one(batch.start + at))?);
         }
         Ok(all)
     }
@@ -87,7 +89,11 @@ impl Job<'_> {
     /// real outcomes alone, which would lower every other score and so reject far too often.
     pub(crate) fn permuted(&self, number: usize) -> Result<Estimates> {
         let mut random = Random::new(self.design.seed, Purpose::Permutation, [number, 0]);
-        let outcome = self.design.permuted(self.target()?, &self.rows().groups, &mut random);
+        let design = match self.study.rules.has(Correction::PermutationsInTime) {
+            true => self.design.clone(),
+            false => self.design.clone().without_times(),
+        };
+        let outcome = design.permuted(self.target()?, &self.rows().groups, &mut random);
         let job = self.relabelled(outcome.clone(), random.below(u32::MAX as usize) as u64);
         let Ok(splits) = job.splits() else { return Ok(Estimates::default()) };
         let (folds, _) = job.predict_folds(&splits, &splits.ids(), Checks::all_if(false))?;

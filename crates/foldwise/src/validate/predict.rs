@@ -41,6 +41,7 @@ impl Job<'_> {
         ids: &[FoldId],
         checks: Checks,
     ) -> Result<(Vec<Fold<FoldResult>>, Vec<Warning>)> {
+        let _results = self.reserve_results(splits)?;
         let Some(chunks) = &self.study.chunks else {
             return Ok((run_now(self.predict_folds_of(&InMemory(self), splits, ids, checks))?, Vec::new()));
         };
@@ -92,6 +93,8 @@ impl Job<'_> {
             groups: &self.rows().groups,
             repeats: splits.iter().map(repeat).collect(),
             threshold: self.study.threshold,
+            gives: self.study.spec.gives(),
+            rules: self.study.rules,
             metrics,
             leave_one_out: self.design.is_leave_one_out(),
             seed: self.design.seed,

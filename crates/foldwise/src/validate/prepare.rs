@@ -46,6 +46,7 @@ impl Study {
         };
         let job = Job::new(&study)?;
         let splits = job.plan(1)?;
+        let of_table = job.check_before_fitting(Some(&splits));
         let folds = job.each_fold(&splits, self.checks, &|fitted, held_out| {
             let findings = if self.checks { fitted.transform_in_fold(held_out)?.1 } else { Vec::new() };
             Ok((fitted, findings))
@@ -55,7 +56,7 @@ impl Study {
             outcome: job.rows().outcome.clone(),
             spec: study.spec.clone(),
             design: DesignSummary::new(&job, &splits),
-            warnings: job.warnings(&splits, &folds),
+            warnings: job.warnings(&splits, &folds, of_table),
             folds,
             shared: job.cohort.table().clone(),
         })

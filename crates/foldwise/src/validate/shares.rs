@@ -132,6 +132,6 @@ impl Study {
         if self.checks {
             job.add_shift(&splits, &mut folds);
         }
-        job.conclude(&splits, folds, &all.permutations, Vec::new())
+        job.conclude(&splits, folds, &all.permutations, job.study_warnings(&splits))
     }
 }

@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use super::progress::Report;
-
 use crate::Result;
 use crate::chunks::Chunks;
 use crate::model::{Estimator, foreign};
 use crate::pipeline::Spec;
+use crate::rules::Rules;
 use crate::score::Metric;
 use crate::split::Design;
 use crate::table::{Outcome, Table, Threshold};
+use crate::warning::Warning;
+
+/// Told of the warnings that need no fit, before the first fit starts.
+pub type OnChecks = Arc<dyn Fn(&[Warning]) + Send + Sync>;
 
 /// A table and a pipeline, with whatever else the job needs.
 ///
@@ -29,6 +33,9 @@ pub struct Study {
     pub(crate) permutations: usize,
     pub(crate) checks: bool,
     pub(crate) progress: Option<Report>,
+    pub(crate) on_checks: Option<OnChecks>,
+    /// Today's, unless an older run is being verified.
+    pub(crate) rules: Rules,
 }
 
 impl Study {
@@ -46,6 +53,8 @@ impl Study {
             permutations: 0,
             checks: true,
             progress: None,
+            on_checks: None,
+            rules: Rules::default(),
         }
     }
 
@@ -90,6 +99,11 @@ impl Study {
     #[must_use]
     pub fn on_progress(self, report: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
         Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// The same study as these rules have it.
+    pub(crate) fn under(self, rules: Rules) -> Result<Self> {
+        Ok(Self { spec: self.spec.under(rules)?, rules, ..self })
     }
 
     /// Has this estimator be the model, under the name that the spec has for it.

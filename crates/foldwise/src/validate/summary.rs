@@ -10,7 +10,7 @@ use crate::left_out::LeftOut;
 use crate::pipeline::Spec;
 use crate::score::{Metric, Score, Scores};
 use crate::shift::ShiftSummary;
-use crate::split::{DesignKind, Splits};
+use crate::split::{DesignKind, Inner, Splits};
 use crate::table::{Outcome, TargetKind, Threshold};
 use crate::warning::Warning;
 
@@ -120,6 +120,9 @@ pub struct DesignSummary {
     pub gap: Option<usize>,
     /// The inner folds that were asked for, if anything was tuned.
     pub inner_folds: Option<usize>,
+    /// Whether those are the other outer folds.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub inner_folds_are_outer: bool,
     /// The seed.
     pub seed: u64,
 }
@@ -127,6 +130,11 @@ pub struct DesignSummary {
 impl DesignSummary {
     pub(super) fn new(job: &Job<'_>, splits: &Splits) -> Self {
         let design = &job.design;
+        let is_tuned = job.study.spec.is_tuned();
+        let inner_folds = match design.inner {
+            Inner::Drawn(folds) => folds,
+            Inner::Outer => splits.folds_per_repeat() - 1,
+        };
         Self {
             kind: design.kind(),
             folds: splits.folds_per_repeat(),
@@ -134,7 +142,8 @@ impl DesignSummary {
             held_out: splits[0].held_out.iter().map(Vec::len).sum(),
             groups: design.is_grouped().then_some(job.rows().groups.count()),
             gap: design.is_timed().then_some(design.gap),
-            inner_folds: job.study.spec.is_tuned().then_some(design.inner_folds),
+            inner_folds: is_tuned.then_some(inner_folds),
+            inner_folds_are_outer: is_tuned && design.inner == Inner::Outer,
             seed: design.seed,
         }
     }

@@ -35,7 +35,12 @@ impl Job<'_> {
     }
 
     /// The warnings of all folds and of the study itself, most serious first.
-    pub(super) fn warnings<T>(&self, splits: &Splits, folds: &[Fold<T>]) -> Vec<Warning> {
+    pub(super) fn warnings<T>(
+        &self,
+        splits: &Splits,
+        folds: &[Fold<T>],
+        of_table: Vec<Warning>,
+    ) -> Vec<Warning> {
         let explained = if self.design.is_timed() { Finding::in_time } else { Finding::clone };
         let findings: Vec<Vec<Finding>> =
             folds.iter().map(|fold| fold.findings.iter().map(explained).collect()).collect();
@@ -44,7 +49,7 @@ impl Job<'_> {
             warnings.retain(|warning| warning.code != Code::SmallClass);
             warnings.push(small);
         }
-        warnings.extend(self.study_warnings(splits));
+        warnings.extend(of_table);
         warnings.sort_by_key(|warning| warning.code);
         warnings
     }

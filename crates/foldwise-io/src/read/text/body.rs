@@ -41,17 +41,19 @@ impl Body<'_> {
     }
 
     /// The header's cells.
-    pub fn names(&self, header: &Header) -> Result<Vec<String>> {
+    pub fn names(&self, header: &Header, file: &mut File<'_>) -> Result<Vec<String>> {
         if let Some(names) = &header.stacked {
             return Ok(names.clone());
         }
-        if self.cells(&header.span).pass(MOST_COLUMNS + 1) > MOST_COLUMNS {
+        let columns = self.cells(&header.span).pass(MOST_COLUMNS + 1);
+        if columns > MOST_COLUMNS {
             return Err(Error::new(format!(
                 "the header is past the limit of {} columns",
                 thousands(MOST_COLUMNS)
             ))
             .cure("keep fewer columns"));
         }
+        file.budget.take_columns(columns)?;
         self.check_cells(&header.span)?;
         let names = self.cells(&header.span).map(|name| tidy(unguarded(name.trim())).into_owned());
         Ok(header.is_short.then(String::new).into_iter().chain(names).collect())

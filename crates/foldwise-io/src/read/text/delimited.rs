@@ -41,7 +41,7 @@ impl Delimited {
     pub(super) fn new(text: ByteString, delimiter: u8, header: Header, file: &mut File<'_>) -> Result<Self> {
         file.budget.take(text.len() as f64, || "its text".to_owned())?;
         let body = Body { text: &text, delimiter, before: 0 };
-        let mut names = body.names(&header)?;
+        let mut names = body.names(&header, file)?;
         let records = body.records(&header, &names, file)?;
         let positions = body.used_positions(&records, &names, header.has_names);
         let used = positions.iter().enumerate().map(|(column, &position)| match header.has_names {

@@ -17,10 +17,10 @@ use super::provenance::{Provenance, training_hashes};
 use super::saved::SavedRun;
 use crate::read::{Data, Source};
 
-/// Makes every test. `study` and `data` are what the run's `study.toml` gives.
-pub fn verify(run: &SavedRun, study: &Study, data: &Data) -> Result<Audit> {
+/// Makes every test. `study`, `data` and `chunk_rows` are what the run's `study.toml` gives.
+pub fn verify(run: &SavedRun, study: &Study, data: &Data, chunk_rows: Option<usize>) -> Result<Audit> {
     let changed = changed_input(run, &data.source, data.sheet.as_ref());
-    match (verify_as_read(run, study, changed.as_deref()), changed) {
+    match (verify_as_read(run, study, chunk_rows, changed.as_deref()), changed) {
         (Err(error), Some(changed)) => Ok(spoiled(&changed, &error)),
         (audit, _) => audit,
     }
@@ -49,8 +49,13 @@ pub fn changed_input(run: &SavedRun, data: &Source, sheet: Option<&Source>) -> O
     Some(format!("{} has the hash {}…, but the run read {}…", quoted(&ours.name), short(ours), short(theirs)))
 }
 
-fn verify_as_read(run: &SavedRun, study: &Study, changed: Option<&str>) -> Result<Audit> {
-    let verifier = Verifier::new(study)?;
+fn verify_as_read(
+    run: &SavedRun,
+    study: &Study,
+    chunk_rows: Option<usize>,
+    changed: Option<&str>,
+) -> Result<Audit> {
+    let verifier = Verifier::new(study, chunk_rows)?;
     let (table, outcome) = verifier.rows();
     let planned = verifier.folds();
     let outcome = outcome.ok_or_else(|| damaged(&run.study(), "it names no target"))?;

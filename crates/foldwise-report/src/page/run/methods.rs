@@ -7,6 +7,7 @@ use foldwise::{DesignKind, DesignSummary, Headline, Metric, Summary, Task};
 
 use crate::Input;
 use crate::page::{LONGEST, name};
+use crate::terminal::screen::{inner_folds, is_timed};
 use crate::text::{chance, clipped, figure, metric_name};
 
 pub fn paragraph(summary: &Summary, drawn: &Diagnostics, input: Input<'_>) -> String {
@@ -97,7 +98,8 @@ fn fitting(summary: &Summary, drawn: &Diagnostics) -> String {
 }
 
 fn tuning(summary: &Summary, design: &DesignSummary) -> String {
-    let (Some(tuning), Some(folds)) = (&summary.tuning, design.inner_folds) else { return String::new() };
+    let (Some(tuning), Some(folds)) = (&summary.tuning, inner_folds(design)) else { return String::new() };
+    let folds = if design.inner_folds_are_outer { folds } else { format!("up to {folds}") };
     let among = (tuning.candidates > 1).then(|| {
         format!("one of {} (alternatives are written with |)", counted(tuning.candidates, "pipeline"))
     });
@@ -107,14 +109,13 @@ fn tuning(summary: &Summary, design: &DesignSummary) -> String {
         .any(|fold| fold.place.is_some())
         .then(|| "the strength of the penalty".to_owned());
     format!(
-        "Within each training set, {} chosen by the mean {} of up to {}, which refitted every step. ",
+        "Within each training set, {} chosen by the mean {} of {folds}, which refitted every step. ",
         match among.into_iter().chain(strength).collect::<Vec<_>>() {
             both if both.len() > 1 => and(both) + " were",
             one if one.len() == 1 => and(one) + " was",
             _ => "the model's setting was".to_owned(),
         },
         metric_name(tuning.metric),
-        counted(folds, "inner fold")
     )
 }
 
@@ -140,8 +141,9 @@ fn scoring(summary: &Summary, design: &DesignSummary) -> String {
         summary.threshold.map(|threshold| format!("Classes were split at a probability of {threshold}. "));
     let test = summary.permutation.as_ref().map(|test| {
         format!(
-            "Rerunning the whole procedure on {} of the outcomes gave p = {}.",
+            "Rerunning the whole procedure on {} of the outcomes{} gave p = {}.",
             counted(test.count, "permutation"),
+            if is_timed(design) { " among neighbours in time" } else { "" },
             chance(test.p)
         )
     });

@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::{ByRepeat, pooled};
 use crate::Result;
-use crate::kernel::parallel::{run_now, try_map};
+use crate::kernel::parallel::run_now;
+use crate::memory::try_map;
 use crate::score::{Metric, mean_of_defined};
 use crate::split::{FitId, FoldId};
 use crate::validate::Job;
@@ -15,12 +16,12 @@ pub(super) fn scores(job: &Job<'_>) -> Result<ByRepeat> {
     let places = |candidate: usize| spec.model_of(candidate).map_or(1, |model| model.method.places());
     let trials: usize = (0..spec.candidates()).map(places).sum();
     let outputs = job.target()?.kind().outputs();
-    job.cohort.table().afford(job.cohort.table().rows(), trials * outputs)?;
+    let _predictions = job.cohort.table().reserve(job.cohort.table().rows(), trials * outputs)?;
 
     let mut scores = vec![Vec::new(); trials];
     for (repeat, split) in splits.iter().enumerate() {
         let folds = job.cohort.folds(split);
-        let predicted = try_map(split.len(), |fold| {
+        let predicted = try_map(split.len(), &|fold| {
             let id = FoldId { repeat, fold };
             let training = folds.training(fold).seeded(job.seed(FitId::Fold(id)));
             let tried =

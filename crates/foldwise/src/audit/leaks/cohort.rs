@@ -63,30 +63,36 @@ fn freeze(job: &Job<'_>, choice: &Choice) -> Result<[FrozenSlots; 2]> {
 
 /// For each step that learns, its name and the pipeline in which it and those before it have seen
 /// all rows. A choice among them is made on all rows too.
-pub(super) fn prefixes(job: &Job<'_>) -> Result<Vec<(String, Spec)>> {
+pub(super) fn prefixes(job: &Job<'_>) -> Vec<(String, Result<Spec>)> {
     let spec = &job.study.spec;
     let choice = match spec.target.iter().chain(&spec.steps).any(Slot::is_choice) {
-        true => job.fit_in_memory(&job.cohort.whole(), FitId::Final)?.choice,
-        false => spec.choice(0, 0),
+        true => job.fit_in_memory(&job.cohort.whole(), None).map(|fit| fit.choice),
+        false => Ok(spec.choice(0, 0)),
     };
-    let [target, steps] = freeze(job, &choice)?;
-    let on_target = leaky_lists(&spec.target, &target)
-        .map(|(name, target)| (format!("target:{name}"), Spec { target, ..spec.clone() }));
-    let on_features =
-        leaky_lists(&spec.steps, &steps).map(|(name, steps)| (name, Spec { steps, ..spec.clone() }));
-    Ok(on_target.chain(on_features).collect())
+    let frozen = choice.and_then(|choice| freeze(job, &choice));
+    let leaky_up_to = |side: usize, slots: &[Slot<dyn Step>], at: usize| -> Result<Vec<Slot<dyn Step>>> {
+        let frozen = &frozen.as_ref().map_err(Clone::clone)?[side];
+        Ok(frozen[..=at].iter().flatten().chain(&slots[at + 1..]).cloned().collect())
+    };
+    let on_target = learning(&spec.target).map(|(at, name)| {
+        (
+            format!("target:{name}"),
+            leaky_up_to(0, &spec.target, at).map(|target| Spec { target, ..spec.clone() }),
+        )
+    });
+    let on_features = learning(&spec.steps).map(|(at, name)| {
+        (name, leaky_up_to(1, &spec.steps, at).map(|steps| Spec { steps, ..spec.clone() }))
+    });
+    on_target.chain(on_features).collect()
 }
 
-fn leaky_lists<'a>(
-    slots: &'a [Slot<dyn Step>],
-    frozen: &'a FrozenSlots,
-) -> impl Iterator<Item = (String, Vec<Slot<dyn Step>>)> {
+/// The position and name of each slot that learns.
+fn learning(slots: &[Slot<dyn Step>]) -> impl Iterator<Item = (usize, String)> {
     let learning = (0..slots.len()).filter(|&at| slots[at].filled().any(|step| step.method.traits().learns));
     learning.map(move |at| {
         let own = name(&slots[at]);
         let earlier = slots[..at].iter().filter(|slot| name(slot) == own).count();
-        let list = frozen[..=at].iter().flatten().chain(&slots[at + 1..]).cloned().collect();
-        (if earlier == 0 { own } else { format!("{own}#{}", earlier + 1) }, list)
+        (at, if earlier == 0 { own } else { format!("{own}#{}", earlier + 1) })
     })
 }
 

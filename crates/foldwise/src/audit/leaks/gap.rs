@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::ByRepeat;
+use crate::Error;
 use crate::kernel::vector::variance;
 use crate::score::{Metric, Score, mean_of_defined};
 
@@ -28,6 +29,9 @@ pub struct Shortcut {
     pub noise: f64,
     /// What the gap shows.
     pub effect: Effect,
+    /// Why it could not be carried out, if so.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
 }
 
 /// What a shortcut does to the score.
@@ -44,6 +48,8 @@ pub enum Effect {
     Unchanged,
     /// One of the scores is undefined.
     Unknown,
+    /// The pipeline fails with the shortcut, though it runs without.
+    Unavailable,
 }
 
 pub(super) struct Honest<'a> {
@@ -72,6 +78,14 @@ impl Honest<'_> {
             Some((gap, _)) if self.metric.as_loss(gap) < 0.0 => Effect::Flatters,
             Some(_) => Effect::Understates,
         };
-        Shortcut { name, what, score, gap, gaps, spread, noise, effect }
+        Shortcut { name, what, score, gap, gaps, spread, noise, effect, error: None }
+    }
+
+    pub fn unavailable(&self, name: String, what: String, error: &Error) -> Shortcut {
+        Shortcut {
+            effect: Effect::Unavailable,
+            error: Some(error.message()),
+            ..self.against(name, what, Vec::new())
+        }
     }
 }

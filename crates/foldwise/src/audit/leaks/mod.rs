@@ -12,6 +12,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 pub use self::gap::{Effect, Shortcut};
+use crate::ErrorKind;
 use crate::kernel::Matrix;
 use crate::score::{Metric, mean_of_defined};
 use crate::split::Split;
@@ -51,9 +52,10 @@ impl Study {
         let repeats = pooled(&job, &splits, run.folds.iter().map(|fold| &fold.output.values))?;
         let (summary, metric) = (run.summary, job.setup.metric);
         let honest = gap::Honest { repeats: &repeats, score: summary.scores[&metric], metric };
-        let measure = |(name, what, scores): Attempt<'_>| {
-            let scores = scores().map_err(|error| error.at(format!("shortcut {name}")))?;
-            Ok(honest.against(name, what, scores))
+        let measure = |(name, what, scores): Attempt<'_>| match scores() {
+            Ok(scores) => Ok(honest.against(name, what, scores)),
+            Err(error) if error.kind() == ErrorKind::Invalid => Ok(honest.unavailable(name, what, &error)),
+            Err(error) => Err(error.at(format!("shortcut {name}"))),
         };
         let shortcuts = attempts(&job)?.into_iter().map(measure).collect::<Result<_>>()?;
         let (honest, warnings) = (mean_of_defined(repeats.iter().copied()), summary.warnings.clone());
@@ -64,10 +66,10 @@ impl Study {
 fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
     let (study, design) = (job.study, &job.study.design);
     let mut attempts: Vec<Attempt<'a>> = Vec::new();
-    for (name, spec) in cohort::prefixes(job)? {
+    for (name, spec) in cohort::prefixes(job) {
         let what = format!("{name} and the steps before it are fitted on all rows");
-        let leaky = Study { spec, ..study.clone() };
-        attempts.push((format!("cohort:{name}"), what, Box::new(move || cross_validate(&leaky))));
+        let scores = move || cross_validate(&Study { spec: spec.clone()?, ..study.clone() });
+        attempts.push((format!("cohort:{name}"), what, Box::new(scores)));
     }
     let mut add = |applies: bool, name: &str, what: &str, scores: Box<dyn Fn() -> Result<ByRepeat> + 'a>| {
         attempts.extend(applies.then(|| (name.to_owned(), what.to_owned(), scores)));

@@ -32,7 +32,7 @@ pub(super) fn check_steps(
         model: stand_in,
     };
     let study = Study { spec, metric: None, tune_metric: None, ..verifier.job.study.clone() };
-    let of_steps = Verifier { job: Job::new(&study)?, splits: verifier.splits.clone() };
+    let of_steps = Verifier { chunk_rows: None, job: Job::new(&study)?, splits: verifier.splits.clone() };
     // What tuning recorded belongs to no column, and neither does the stand-in's prediction.
     let mut lines = claim.parameters.clone();
     lines.retain(|([_, column, _], _)| !column.is_empty());

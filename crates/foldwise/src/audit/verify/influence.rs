@@ -6,15 +6,16 @@ use crate::learned::Learned;
 use crate::pipeline::Fitted;
 use crate::table::TargetKind;
 use crate::training::Cohort;
-use crate::validate::Job;
+use crate::validate::{Fit, Job};
 
 /// Values that would wreck any sum, range or ranking that they reached.
 const WILD: [f64; 5] = [1e300, -1e9, f64::NAN, 0.0, 1e-9];
 
 /// The fold's fit by the usual path, after every row that it does not train on is replaced.
-pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fitted> {
+pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fit> {
     let table = job.cohort.table();
     let outcome = job.rows().require_outcome()?;
+    let copy = table.reserve(table.rows(), table.width())?;
     let mut cells = table.to_matrix()?;
     let mut labels = outcome.values().to_vec();
     for row in (0..table.rows()).filter(|&row| !fold.rows.trains_on(row)) {
@@ -30,9 +31,10 @@ pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fitted> {
         };
     }
     let spoiled = table.with_cells(table.fields().cloned().collect(), cells);
+    drop(copy);
     let rows = job.rows().with_outcome(outcome.with_values(labels));
     let cohort = Cohort::new(&spoiled, rows, job.setup.prefix.sorts())?;
-    Ok(job.fit_fold(&cohort, &fold.rows)?.fitted)
+    job.fit_fold(&cohort, &fold.rows)
 }
 
 /// What the replaced rows changed, if they changed a single bit.

@@ -1,5 +1,6 @@
 //! Working a run out again, fold by fold, and testing the guarantee on it.
 
+mod chunked;
 mod foreign;
 mod influence;
 mod parameters;
@@ -7,14 +8,14 @@ mod parameters;
 use self::parameters::Recorded;
 use super::{Check, Failure};
 use crate::kernel::Matrix;
+use crate::memory::try_map;
 use crate::model::{Gives, constant_prediction};
 use crate::pipeline::{Fitted, Predictions};
-use crate::split::{FitId, FoldRows, Splits};
+use crate::split::{FoldRows, Splits};
 use crate::table::{Outcome, Table};
-
-use crate::validate::{Job, Permutation, Predicted};
+use crate::validate::{Fit, Job, Permutation, Predicted};
 use crate::words::{counted, exact, quoted};
-use crate::{Code, Metric, Result, Study, Summary};
+use crate::{Code, ErrorKind, Metric, Result, Study, Summary};
 
 const TOLERANCE: f64 = 1e-9;
 
@@ -27,6 +28,7 @@ pub fn is_close(a: f64, b: f64, floor: f64) -> bool {
 pub struct Verifier<'a> {
     job: Job<'a>,
     splits: Splits,
+    chunk_rows: Option<usize>,
 }
 
 /// One fold, as the study's design gives it.
@@ -93,10 +95,10 @@ impl Checked {
 }
 
 impl<'a> Verifier<'a> {
-    /// Draws the study's folds.
-    pub fn new(study: &'a Study) -> Result<Self> {
+    /// Draws the study's folds. `chunk_rows` is the size of the chunks, if the run was made in chunks.
+    pub fn new(study: &'a Study, chunk_rows: Option<usize>) -> Result<Self> {
         let job = Job::new(study)?;
-        Ok(Self { splits: job.plan(2)?, job })
+        Ok(Self { splits: job.plan(2)?, job, chunk_rows })
     }
 
     /// Whether the model came from outside foldwise, so that only the steps and the scores can be checked.
@@ -154,22 +156,38 @@ impl<'a> Verifier<'a> {
     fn refit(&self, fold: &PlannedFold, recorded: &Recorded<'_>) -> Result<Refit> {
         let job = &self.job;
         let rows = fold.training();
-        let merged = || job.fit_fold(&job.cohort, &fold.rows);
-        let (plain, (merged, spoiled)) = rayon::join(
-            || self.fit_plainly(fold, &rows),
-            || rayon::join(merged, || influence::fit_spoiled(job, fold)),
-        );
+        let ways: [&(dyn Fn() -> Result<Fit> + Sync); 3] =
+            [&|| job.fit_fold(&job.cohort, &fold.rows), &|| self.fit_plainly(fold, &rows), &|| {
+                influence::fit_spoiled(job, fold)
+            }];
+        // A lack of memory is no finding, and may pass if the three take turns.
+        let attempt = |way: usize| match ways[way]() {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(error),
+            fit => Ok(fit),
+        };
         let locate = |error: crate::Error| error.at(format!("repeat {}, fold {}", fold.repeat, fold.name));
-        let fit = merged.map_err(locate)?;
+        let mut fits = try_map(ways.len(), &attempt).map_err(locate)?;
+        let fit = fits.remove(0).map_err(locate)?;
         let merged = fit.fitted;
-        let mut expected = plain.map_err(locate)?.parameters();
-        let usual = merged.parameters();
-        // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
-        if merged.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
-            expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
+        let plain = fits.remove(0).map_err(locate)?.fitted.parameters();
+        let spoiled = fits.remove(0).map(|fit| fit.fitted);
+        let difference = |fitted: &Fitted| {
+            let (mut expected, usual) = (plain.clone(), fitted.parameters());
+            // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
+            if fitted.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
+                expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
+            }
+            recorded.against(&expected, &usual)
+        };
+        let mut differs = difference(&merged);
+        // The usual path of a run in chunks is those chunks. It is slow, so it is taken only when it matters.
+        if let Some(chunk_rows) = self.chunk_rows.filter(|_| differs.is_some())
+            && let Ok(fit) = chunked::fit(job.study, &fold.rows, chunk_rows)
+        {
+            differs = difference(&fit.fitted);
         }
         let problems = [
-            (Check::ParametersDiffer, recorded.against(&expected, &usual)),
+            (Check::ParametersDiffer, differs),
             (Check::HeldOutInfluence, influence::difference(&merged, spoiled)?),
         ];
         Ok(Refit {
@@ -183,7 +201,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// A fit that shares no work, on a copy of the training rows that has never held the others.
-    fn fit_plainly(&self, fold: &PlannedFold, rows: &[usize]) -> Result<Fitted> {
+    fn fit_plainly(&self, fold: &PlannedFold, rows: &[usize]) -> Result<Fit> {
         let Job { study, setup, design, .. } = &self.job;
         let taking_part = Study {
             table: setup.input.clone(),
@@ -195,7 +213,7 @@ impl<'a> Verifier<'a> {
         let mut study = taking_part.take(rows);
         study.table = study.table.copied()?;
         let job = Job::new(&study)?;
-        Ok(job.fit_in_memory(&job.cohort.plain(), FitId::Fold(fold.rows.id))?.fitted)
+        job.fit_in_memory(&job.cohort.plain(), Some(&fold.rows))
     }
 
     /// The summary and each fold's scores, from every fold's check. Of the `permutations` that were

@@ -3,6 +3,7 @@
 use crate::checks::association::Explained;
 use crate::checks::{Evidence, FALSE_ALARMS};
 use crate::kernel::vector::variance;
+use crate::rounding::Tolerance;
 use crate::split::Groups;
 use crate::summary::{ascending, ranks};
 
@@ -25,7 +26,7 @@ impl Likeness {
         let some: Vec<usize> =
             (0..sets.of_row().len()).filter(|&row| sets.of_row()[row] < MOST_SETS).collect();
         let sets = sets.take(&some);
-        let order = numbers.map(|numbers| ascending(&numbers[..sets.count()]));
+        let order = numbers.map(|numbers| ascending(&numbers[..sets.count()], Tolerance::EXACT));
         // Rows with nearly equal measurements are as alike as those with equal ones. Consecutive ids are not.
         let beyond_trend = |explained: Explained, values: &[f64]| {
             let trend = order.as_ref().map_or(0.0, |order| autocorrelation(values, &sets, order));

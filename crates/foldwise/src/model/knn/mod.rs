@@ -12,6 +12,7 @@ use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
+use crate::rounding::Tolerance;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::{Error, Result};
@@ -49,7 +50,7 @@ pub(super) const KNN: Entry<dyn Model> = Entry {
         };
         let weighted = settings.word("weights") == "distance";
         let (k, balance) = (settings.number("k") as usize, settings.flag("balance"));
-        Ok(Arc::new(Knn { k, weighted, balance, distance }))
+        Ok(Arc::new(Knn { k, weighted, balance, distance, tolerance: settings.rules.tolerance() }))
     },
 };
 
@@ -59,6 +60,7 @@ struct Knn {
     weighted: bool,
     balance: bool,
     distance: Distance,
+    tolerance: Tolerance,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -19,6 +19,8 @@ use crate::{Error, Result};
 const QUERIES: usize = 32;
 const TILE_COLUMNS: usize = 1024;
 const TILE_CELLS: usize = 2048;
+/// A cosine distance is 1 less a ratio, so rounding in a smaller one than this is judged as in this.
+const LEAST_COSINE: f64 = 1e-3;
 
 impl Knn {
     pub(super) fn remember(self, rows: Table, outcome: Outcome) -> Result<Neighbours> {
@@ -92,17 +94,22 @@ impl Neighbours {
 
     /// The k nearest training rows and their distances, nearest first.
     fn nearest(&self, sums: &[f64], query_length: f64) -> Result<Vec<(f64, usize)>> {
+        let tolerance = self.knn.tolerance;
+        let least_size = if self.knn.distance == Distance::Cosine { LEAST_COSINE } else { 0.0 };
         let distance = |row: usize| match self.knn.distance {
             Distance::Euclidean => sums[row].sqrt(),
             Distance::Manhattan => sums[row],
             Distance::Cosine if query_length == 0.0 || self.lengths[row] == 0.0 => 1.0,
-            Distance::Cosine => (1.0 - sums[row] / query_length / self.lengths[row]).clamp(0.0, 2.0),
+            Distance::Cosine => tolerance
+                .denoised((1.0 - sums[row] / query_length / self.lengths[row]).clamp(0.0, 2.0), least_size),
         };
         let mut nearest: Vec<(f64, usize)> = Vec::with_capacity(self.knn.k + 1);
         for row in 0..sums.len() {
             let distance = distance(row);
-            if nearest.get(self.knn.k - 1).is_none_or(|&(furthest, _)| distance < furthest) {
-                nearest.insert(nearest.partition_point(|&(other, _)| other <= distance), (distance, row));
+            // A later row must be nearer by more than rounding.
+            let at_most = distance + tolerance.of(distance.max(least_size));
+            if nearest.get(self.knn.k - 1).is_none_or(|&(furthest, _)| at_most < furthest) {
+                nearest.insert(nearest.partition_point(|&(other, _)| other <= at_most), (distance, row));
                 nearest.truncate(self.knn.k);
             }
         }

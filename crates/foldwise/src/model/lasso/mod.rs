@@ -152,6 +152,7 @@ impl Lasso {
             return Ok((features, Loss::Squares { y, share }));
         }
         // Squared errors see the rows only through their cross-products, so a few rows can stand for all.
+        let _memory = features.reserve_condensed()?;
         let few = features.condensed(&y)?;
         let cells = Matrix::from_fn(few.rows(), width, |row, column| few[(row, column)]);
         let table = features.table.take(&Vec::from_iter(0..few.rows()));

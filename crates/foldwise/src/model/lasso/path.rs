@@ -11,6 +11,7 @@ use crate::Result;
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
+use crate::memory::Reservation;
 use crate::model::free::Free;
 use crate::model::overflow;
 
@@ -38,6 +39,8 @@ pub(super) struct Path<'a> {
     outside: Vec<usize>,
     /// The smallest penalty that zeroes every penalised coefficient.
     pub top: f64,
+    /// For the working set, and for a batch's pulls.
+    memory: Reservation,
 }
 
 impl<'a> Path<'a> {
@@ -52,7 +55,14 @@ impl<'a> Path<'a> {
         solver.solve(Penalty { absolute: 0.0, squared: 0.0 }, 0.0).ok_or_else(overflow)?;
         let outside =
             (0..features.table.width()).filter(|column| free.columns.binary_search(column).is_err());
-        let mut path = Self { features, l1, solver, outside: outside.collect(), top: 0.0 };
+        let mut path = Self {
+            features,
+            l1,
+            solver,
+            outside: outside.collect(),
+            top: 0.0,
+            memory: Reservation::default(),
+        };
         let pulls = path.pulls_outside(std::slice::from_ref(&path.solver.local.pull))?.remove(0);
         path.top = pulls.iter().copied().fold(0.0, f64::max) / l1.max(LEAST_L1);
         path.widen(&pulls, f64::INFINITY)?;
@@ -151,7 +161,13 @@ impl<'a> Path<'a> {
         let (mut joining, mut merits) = (Vec::new(), merits.iter());
         joining.extend(self.outside.extract_if(.., |_| merits.next().is_some_and(|&merit| merit >= least)));
         let table = &self.features.table;
-        table.afford(table.rows(), self.solver.working.columns.len() + joining.len())?;
+        let (working, scores) =
+            (self.solver.working.columns.len() + joining.len(), self.solver.working.loss.shape().0);
+        let pulls = 2 * BATCH * scores * (table.rows() + table.width());
+        // What is held is given back first, or it would count against the larger set.
+        self.memory = Reservation::default();
+        self.memory =
+            table.reserve(table.rows(), working)?.with_scratch((table.rows() * working + pulls) as f64);
         let copies = table
             .select(&joining)
             .map_columns(|j, values| Column::new(Some(joining[j]), std::mem::take(values)));

@@ -9,12 +9,14 @@ use std::sync::Arc;
 use self::network::Network;
 use self::train::Trained;
 use super::classes::{BALANCE, check_balance, softmax};
-use super::{Model, Predictor, afford, listed, overflow, stacked};
+use super::{Model, Predictor, listed, overflow, stacked};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
+use crate::memory::Reservation;
+use crate::rules::Rules;
 use crate::table::{Table, TargetKind};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
@@ -26,7 +28,7 @@ pub(super) const MLP: Entry<dyn Model> = Entry {
     explanation: "Trains layers of rectified linear units by Adam, on the squared error or the log loss. It sets \
         a `validation` share of its own training rows aside, stops when their loss has not fallen for \
         `patience` epochs, and keeps the weights that did best. With no rows aside, it watches the training \
-        loss. Those rows are drawn without regard to groups, so with repeated subjects it may stop late. \
+        loss. The rows aside are whole groups if the design has groups, and the latest if it has times. \
         It learns the weights, and lists their number as `weights` and the `epoch` that it kept.\n\n\
         Unlike scikit-learn's, it stops early by default and by the loss rather than the accuracy, decays \
         weights apart from the gradient (AdamW), and learns a numeric target in standard units, so the \
@@ -73,6 +75,7 @@ pub(super) const MLP: Entry<dyn Model> = Entry {
             patience: settings.number("patience") as usize,
             validation: settings.number("validation"),
             balance: settings.flag("balance"),
+            rules: settings.rules,
         }))
     },
 };
@@ -86,6 +89,7 @@ struct Mlp {
     patience: usize,
     validation: f64,
     balance: bool,
+    rules: Rules,
 }
 
 impl Mlp {
@@ -93,10 +97,13 @@ impl Mlp {
         [&[width], &self.hidden[..], &[kind.outputs()]].concat()
     }
 
-    fn afford(&self, table: &Table, rows: usize, sizes: &[usize]) -> Result<()> {
+    fn reserve(&self, table: &Table, rows: usize, sizes: &[usize]) -> Result<Reservation> {
         // The weights, their gradient, Adam's two moments and the best so far; and a batch's outputs and errors.
         let batch = self.batch.min(rows) as f64 * sizes.iter().sum::<usize>() as f64;
-        afford(table, "the network", 5.0 * count_weights(sizes) + 2.0 * batch, "give fewer `hidden` units")
+        let numbers = 5.0 * count_weights(sizes) + 2.0 * batch;
+        Ok(table
+            .reserve_for("the network", numbers, "give fewer `hidden` units")?
+            .with_scratch(count_weights(sizes)))
     }
 }
 
@@ -111,15 +118,16 @@ impl Model for Mlp {
 
     /// The steps may yet narrow the table, so only the hidden layers are sure to be needed.
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
-        self.afford(table, rows, &self.sizes(1, &TargetKind::Numbers))
+        self.reserve(table, rows, &self.sizes(1, &TargetKind::Numbers)).map(drop)
     }
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
         let (order, sizes) = (by_name(table), self.sizes(table.width(), outcome.kind()));
-        self.afford(table, table.rows(), &sizes)?;
+        let ordered = table.select(&order).settled()?;
+        let _memory = self.reserve(table, table.rows(), &sizes)?;
         let Trained { network, epoch, converged } =
-            self.train(&table.select(&order).settled()?, outcome, &sizes, training.seed().stream())?;
+            self.train(&ordered, training.rows(), &sizes, training.seed().stream())?;
         if !network.layers.iter().all(|layer| all_finite(layer.cells())) {
             return Err(overflow());
         }

@@ -10,6 +10,8 @@ use crate::kernel::simd::vectorised;
 use crate::kernel::vector::{all_finite, mean, spread};
 use crate::model::classes::{log_loss, row_weights};
 use crate::model::overflow;
+use crate::rules::Correction;
+use crate::split::Rows;
 use crate::table::{Outcome, Table, TargetKind};
 
 /// An epoch that lowers the loss by less than this has made no progress.
@@ -63,8 +65,8 @@ impl<'a> Examples<'a> {
         total
     }
 
-    /// The rows to learn from and those to watch: a `share` of each class, rounded down.
-    fn divide(&self, share: f64, random: &mut Random) -> (Vec<usize>, Vec<usize>) {
+    /// Of independent rows, those to learn from and those to watch: a `share` of each class, rounded down.
+    fn divide(&self, share: f64, random: &mut Random) -> [Vec<usize>; 2] {
         let stratum = |row: usize| match self.outcome.kind() {
             TargetKind::Numbers => 0,
             TargetKind::Classes(_) => self.outcome.class(row),
@@ -77,7 +79,7 @@ impl<'a> Examples<'a> {
             watched.extend(aside);
             learned.extend(rest);
         }
-        (learned, watched)
+        [learned, watched]
     }
 }
 
@@ -121,12 +123,18 @@ impl Mlp {
     pub(super) fn train(
         &self,
         table: &Table,
-        outcome: &Outcome,
+        rows: &Rows,
         sizes: &[usize],
         mut random: Random,
     ) -> Result<Trained> {
+        let outcome = rows.require_outcome()?;
         let examples = Examples::new(table, outcome, self.balance);
-        let (mut learned, watched) = examples.divide(self.validation, &mut random);
+        let [mut learned, watched] = if rows.are_independent() || !self.rules.has(Correction::EarlyStopping) {
+            examples.divide(self.validation, &mut random)
+        } else {
+            rows.set_aside(self.validation, &mut random)?
+                .unwrap_or_else(|| [(0..rows.len()).collect(), Vec::new()])
+        };
         let (mut network, mut gradient) = (Network::random(sizes, &mut random), Network::zeros(sizes));
         let mut adam = Adam { means: gradient.clone(), squares: gradient.clone(), steps: 0.0 };
         let mut best = Trained { network: network.clone(), epoch: 0, converged: false };

@@ -16,6 +16,7 @@ use crate::Result;
 use crate::catalog::{Entry, Settings};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
+use crate::memory::Reservation;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::warning::Solver;
@@ -79,6 +80,7 @@ impl Ridge {
         let exact = |scores: Vec<Score>| scores.into_iter().map(|score| (vec![score], true)).collect();
         let (penalties, mut fits): (Vec<f64>, Vec<Fit>);
         let mut restraint = 0.0;
+        let _memory = reserve(training, choose(1.0)?.len())?;
         if let Some(products) = self.free.is_empty().then(|| training.shared_products()).flatten() {
             let squares: f64 = (0..training.table().width()).map(|j| products.sums[(j, j)]).sum();
             penalties = choose(squares / (products.rows - 1.0))?;
@@ -122,6 +124,24 @@ impl Ridge {
         };
         Ok(solutions.iter().map(fit).collect())
     }
+}
+
+/// Sets aside the memory for the fits at so many `penalties`.
+fn reserve(training: &Training, penalties: usize) -> Result<Reservation> {
+    let (table, outcome) = (training.table(), training.outcome()?);
+    let (rows, width) = (table.rows() as f64, table.width() as f64);
+    let square = rows.min(width).powi(2);
+    let (scores, solver) = match outcome.kind() {
+        TargetKind::Numbers => (1.0, 2.0 * square),
+        // The design, and for each score, a factor of its Hessian and each row's probability and error.
+        TargetKind::Classes(_) => {
+            let scores = classes::scored(outcome).len() as f64;
+            (scores, rows * rows.min(width) + scores * (square + 3.0 * rows))
+        }
+    };
+    let coefficients = penalties as f64 * scores * width;
+    let least = table.reserve_for("the solver", solver + coefficients, "use fewer features or classes")?;
+    Ok(least.with_scratch(2.0 * (square + coefficients) + 3.0 * scores * rows))
 }
 
 /// The penalty that was `given`, or else those at these places on the path for a summed `variance`.

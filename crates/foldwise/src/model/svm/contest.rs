@@ -3,6 +3,7 @@
 use super::dual::Dual;
 use super::kernel::Kernel;
 use crate::kernel::vector::{mean, spread};
+use crate::rules::Rules;
 use crate::table::Outcome;
 
 pub(super) struct Contest {
@@ -52,7 +53,7 @@ impl Contest {
     }
 
     /// The solution at each of these ascending costs, given the kernel of all the training rows.
-    pub fn solve(&self, kernel: &Kernel<'_>, costs: &[f64]) -> Vec<Solution> {
+    pub fn solve(&self, kernel: &Kernel<'_>, costs: &[f64], rules: Rules) -> Vec<Solution> {
         let part = (self.rows.len() < kernel.diagonal.len()).then(|| kernel.among(&self.rows));
         let kernel = part.as_ref().unwrap_or(kernel);
         let bounds =
@@ -69,7 +70,7 @@ impl Contest {
             }
             let mut dual =
                 Dual::new(kernel, &self.y, bounds(cost), self.epsilon, std::mem::take(&mut weights));
-            let (intercept, converged) = dual.solve();
+            let (intercept, converged) = dual.solve(rules);
             (weights, last) = (dual.weights, cost);
             let weights = weights.iter().map(|weight| weight * self.unit).collect();
             Solution { weights, intercept: self.level + intercept * self.unit, converged }

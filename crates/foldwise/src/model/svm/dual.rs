@@ -12,6 +12,7 @@ use super::kernel::Kernel;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::simd::{greater, vectorised};
 use crate::kernel::vector::{add_scaled, mean};
+use crate::rules::{Correction, Rules};
 
 /// The gap at which the optimum is reached, for y of about unit size.
 const TOLERANCE: f64 = 1e-12;
@@ -68,8 +69,12 @@ impl<'a> Dual<'a> {
     }
 
     /// Moves to the optimum. Returns the intercept, and whether it got there.
-    pub fn solve(&mut self) -> (f64, bool) {
-        let mut effort = Effort { left: 1e9 + 2e3 * (self.weights.len() as f64).powi(2), credit: 0.0 };
+    pub fn solve(&mut self, rules: Rules) -> (f64, bool) {
+        let rows = self.weights.len() as f64;
+        // A few rows that have not settled after thousands of moves each never will.
+        let base =
+            if rules.has(Correction::SolverEffort) { (2e3 * rows * (rows + 100.0)).min(1e9) } else { 1e9 };
+        let mut effort = Effort { left: base + 2e3 * rows * rows, credit: 0.0 };
         let converged = self.reach(TOLERANCE, &mut effort);
         // With no row between its bounds, a range of intercepts is optimal, and the middle is taken.
         // A weight that only rounding keeps off its bound must not choose an end instead.

@@ -6,6 +6,7 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot};
 use crate::learned::{Learned, Scope};
 use crate::model::{Predictor, stacked};
+use crate::rounding::Tolerance;
 use crate::table::{Classes, Table, TargetKind};
 use crate::{Error, Result};
 
@@ -32,10 +33,17 @@ pub(super) struct Machines {
     pub kind: TargetKind,
     /// The cost, and any finding.
     pub notes: Learned,
+    pub tolerance: Tolerance,
 }
 
 impl Machines {
-    pub fn load(saved: &Learned, width: usize, kind: &TargetKind, is_radial: bool) -> Result<Self> {
+    pub fn load(
+        saved: &Learned,
+        width: usize,
+        kind: &TargetKind,
+        is_radial: bool,
+        tolerance: Tolerance,
+    ) -> Result<Self> {
         let all = |name: &str, of: Scope| -> Vec<f64> {
             let records = saved.parameters.iter().filter(|record| record.name == name && record.of == of);
             records.flat_map(|record| record.values.iter().copied()).collect()
@@ -61,11 +69,14 @@ impl Machines {
             intercepts,
             kind: kind.clone(),
             notes: Learned::default().one("c", saved.find("c", None, Scope::Whole)?[0]),
+            tolerance,
         })
     }
 
     /// Each fit's predictions.
     pub fn predict_each(&self, rows: &Table) -> Vec<Matrix> {
+        // Between classes the margin is 1, and a row that only rounding keeps off the boundary is on it.
+        let margin = f64::from(self.kind.classes().is_some());
         let tiles = rows.map_rows(|_, tile| {
             let mut values = Vec::new();
             for row in (0..tile.rows()).map(|row| tile.row(row)) {
@@ -75,9 +86,9 @@ impl Machines {
                     kernel
                 });
                 let inputs = kernel.as_deref().unwrap_or(row);
-                values.extend(
-                    self.intercepts.iter().enumerate().map(|(k, b)| b + dot(self.weights.row(k), inputs)),
-                );
+                let sums =
+                    self.intercepts.iter().enumerate().map(|(k, b)| b + dot(self.weights.row(k), inputs));
+                values.extend(sums.map(|sum| self.tolerance.denoised(sum, margin)));
             }
             values
         });

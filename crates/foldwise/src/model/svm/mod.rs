@@ -17,10 +17,12 @@ use self::kernel::{FEW_COLUMNS, Kernel};
 use self::machines::Machines;
 use self::radial::Vectors;
 use super::classes::{BALANCE, check_balance, row_weights};
-use super::{Gives, Model, Predictor, Sweep, afford, in_order, overflow};
+use super::{Gives, Model, Predictor, Sweep, in_order, overflow};
 use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::centred::Centred;
 use crate::kernel::Matrix;
+use crate::memory::Reservation;
+use crate::rules::Rules;
 
 use crate::kernel::vector::{all_finite, dot};
 use crate::learned::Learned;
@@ -79,6 +81,7 @@ struct Svm {
     gamma: Option<f64>,
     epsilon: f64,
     balance: bool,
+    rules: Rules,
 }
 
 impl Svm {
@@ -99,6 +102,7 @@ impl Svm {
             gamma,
             epsilon: settings.number("epsilon"),
             balance: settings.flag("balance"),
+            rules: settings.rules,
         })
     }
 
@@ -115,10 +119,12 @@ impl Svm {
     fn fit_at(&self, training: &Training, choose: impl FnOnce(Unit<'_>) -> Vec<f64>) -> Result<Machines> {
         let (table, outcome) = (training.table(), training.outcome()?);
         let (rows, count) = (table.rows(), machines::count(outcome.kind()));
-        // A wide table's kernel is worked out from its Gram matrix, which is as large.
-        afford_kernel(table, rows, if table.width() > FEW_COLUMNS { 2.0 } else { 1.0 })?;
         let numbers = (self.places() * count) as f64 * rows.max(table.width()) as f64;
-        afford(table, "a machine for each pair of classes", numbers, "merge classes, use another model")?;
+        let machines = table.reserve_for("a machine for each pair of classes", numbers, "merge classes")?;
+        // A wide table's kernel is worked out from its Gram matrix, which is as large.
+        let kernel = reserve_kernel(table, rows, if table.width() > FEW_COLUMNS { 2.0 } else { 1.0 })?;
+        // The solver copies the kernel among the rows that it is working on.
+        let _memory = (machines, kernel.with_scratch((rows as f64).powi(2) / 2.0));
         let (training, weights) = (&training.summarised(), row_weights(outcome, self.balance));
         let contests: Vec<Contest> = match outcome.kind() {
             TargetKind::Classes(all) => machines::pairs(all)
@@ -136,7 +142,7 @@ impl Svm {
             return Err(overflow());
         }
         let solutions: Vec<Vec<Solution>> =
-            contests.par_iter().map(|contest| contest.solve(&kernel, &costs)).collect();
+            contests.par_iter().map(|contest| contest.solve(&kernel, &costs, self.rules)).collect();
 
         let (mut weights, mut intercepts) = (Matrix::zeros(costs.len() * count, rows), Vec::new());
         for machine in 0..weights.rows() {
@@ -166,13 +172,14 @@ impl Svm {
         let finding = Finding::unless_converged(converged, Solver::SupportVector);
         let notes =
             costs.iter().fold(Learned::default(), |notes, &cost| notes.one("c", cost)).noting(finding);
-        Ok(Machines { vectors, weights, intercepts, kind: outcome.kind().clone(), notes })
+        let (kind, tolerance) = (outcome.kind().clone(), self.rules.tolerance());
+        Ok(Machines { vectors, weights, intercepts, kind, notes, tolerance })
     }
 }
 
-fn afford_kernel(table: &Table, rows: usize, copies: f64) -> Result<()> {
+fn reserve_kernel(table: &Table, rows: usize, copies: f64) -> Result<Reservation> {
     let what = format!("the kernel matrix of {}", counted(rows, "training row"));
-    afford(table, &what, copies * (rows as f64).powi(2), "use `ridge` or `boost` for so many rows")
+    table.reserve_for(&what, copies * (rows as f64).powi(2), "use `ridge` or `boost` for so many rows")
 }
 
 impl Model for Svm {
@@ -181,7 +188,7 @@ impl Model for Svm {
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
-        afford_kernel(table, rows, 1.0)
+        reserve_kernel(table, rows, 1.0).map(drop)
     }
 
     fn gives(&self) -> Gives {
@@ -209,7 +216,7 @@ impl Model for Svm {
     }
 
     fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
-        Ok(Box::new(Machines::load(saved, columns.width(), kind, self.is_radial)?))
+        Ok(Box::new(Machines::load(saved, columns.width(), kind, self.is_radial, self.rules.tolerance())?))
     }
 }
 

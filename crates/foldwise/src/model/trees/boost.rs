@@ -13,8 +13,9 @@ use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::vector::{mean, reach};
 use crate::learned::Learned;
+use crate::memory::Reservation;
 use crate::model::classes::{BALANCE, check_balance, row_weights, softmax};
-use crate::model::{Model, Predictor, Reads, afford};
+use crate::model::{Model, Predictor, Reads};
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 
@@ -139,10 +140,10 @@ impl<'a> Fit<'a> {
 }
 
 impl Boost {
-    fn afford(&self, table: &Table, rows: usize, scores: usize) -> Result<()> {
+    fn reserve(&self, table: &Table, rows: usize, scores: usize) -> Result<Reservation> {
         let trees = self.rounds as f64 * self.limits.most_numbers(rows, self.leaves, 1);
         let numbers = scores as f64 * (trees + 5.0 * rows as f64);
-        afford(table, "the trees", numbers, "give fewer `rounds` or `leaves`")
+        table.reserve_for("the trees", numbers, "give fewer `rounds` or `leaves`")
     }
 
     fn grow(&self, binned: &Binned, mut fit: Fit<'_>) -> Vec<Growth> {
@@ -175,7 +176,7 @@ impl Model for Boost {
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
-        self.afford(table, rows, 1)
+        self.reserve(table, rows, 1).map(drop)
     }
 
     fn reads(&self) -> Reads {
@@ -185,8 +186,10 @@ impl Model for Boost {
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
         let outputs = outcome.kind().outputs();
-        self.afford(table, table.rows(), Combine::scores(outputs))?;
-        let binned = Binned::new(table, self.bins);
+        // A cell's bin takes a byte, twice over while they are laid out, and each bin has a top and tallies.
+        let scratch = table.width() as f64 * (table.rows() / 2 + 5 * self.bins.min(table.rows())) as f64;
+        let _memory = self.reserve(table, table.rows(), Combine::scores(outputs))?.with_scratch(scratch);
+        let binned = Binned::new(table, self.bins, self.limits.tolerance);
         let trees = self.grow(&binned, Fit::new(outcome, row_weights(outcome, self.balance)));
         Ok(vec![Ensemble::fitted(trees, table.width(), Combine::Sum, outputs)?])
     }

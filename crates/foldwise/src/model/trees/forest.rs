@@ -12,8 +12,9 @@ use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::kernel::parallel::map_pieces;
 use crate::kernel::random::Branch;
 use crate::learned::Learned;
+use crate::memory::Reservation;
 use crate::model::classes::{BALANCE, check_balance, row_weights};
-use crate::model::{Gives, Model, Predictor, Reads, afford};
+use crate::model::{Gives, Model, Predictor, Reads};
 use crate::table::{Table, TargetKind};
 use crate::training::Training;
 
@@ -25,7 +26,7 @@ pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
         and lists its `leaves` and each feature's `importance`: its share of all that the splits gained.\n\n\
         It needs no scaler and no `impute`. Missing values go to whichever side of a split suits the \
         training rows, or to the heavier side if those had none. A split is x ≤ the largest training value \
-        on its left, where scikit-learn takes a midpoint, so no increasing transform changes a prediction. \
+        on its left, give or take rounding, where scikit-learn takes a midpoint, so no increasing transform changes a prediction. \
         Of equally good features it takes the earlier.\n\n\
         With a small `depth` it is easy to explain. `forest` and `boost` nearly always predict better.",
     settings: &[DEPTH, min_leaf("1"), BALANCE],
@@ -84,11 +85,11 @@ impl Forest {
         self.bagging.map_or(1, |bagging| bagging.trees)
     }
 
-    fn afford(&self, table: &Table, rows: usize, outputs: usize) -> Result<()> {
+    fn reserve(&self, table: &Table, rows: usize, outputs: usize) -> Result<Reservation> {
         // A bootstrap sample holds about two rows in three.
         let rows = if self.bagging.is_some() { rows - rows / 3 } else { rows };
         let numbers = self.trees() as f64 * self.limits.most_numbers(rows, usize::MAX, outputs);
-        afford(table, "the trees", numbers, "grow fewer or smaller ones, with `min_leaf` or `depth`")
+        table.reserve_for("the trees", numbers, "grow fewer or smaller ones, with `min_leaf` or `depth`")
     }
 }
 
@@ -98,7 +99,7 @@ impl Model for Forest {
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {
-        self.afford(table, rows, 1)
+        self.reserve(table, rows, 1).map(drop)
     }
 
     fn reads(&self) -> Reads {
@@ -112,9 +113,11 @@ impl Model for Forest {
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
         let (rows, width, outputs) = (table.rows(), table.width() as f64, outcome.kind().outputs());
-        self.afford(table, rows, outputs)?;
+        // Each cell has a level, and at worst each level has a top.
+        let _levels = table.reserve(rows.div_ceil(2), table.width())?.with_scratch(2.0 * rows as f64 * width);
+        let _trees = self.reserve(table, rows, outputs)?;
         let weights = row_weights(outcome, self.balance);
-        let columns = table.map_columns(|_, values| Levels::new(values, rows));
+        let columns = table.map_columns(|_, values| Levels::new(values, rows, self.limits.tolerance));
         let grow = |tree: Range<usize>| {
             let cart = Cart::new(&columns, outcome, self.limits);
             let Some(Bagging { features, .. }) = self.bagging else { return cart.grow(&weights, None) };

@@ -12,6 +12,7 @@ use super::ensemble::Growth;
 use super::levels::Levels;
 use crate::kernel::simd::vectorised;
 use crate::kernel::vector::add_scaled;
+use crate::rounding::Tolerance;
 use crate::table::Table;
 
 /// Columns that are tallied together: their sums do not wait on each other, and all fit in cache.
@@ -58,10 +59,10 @@ pub(super) struct Grower<'a> {
 
 impl Binned {
     /// `bins` is at most 255.
-    pub fn new(table: &Table, bins: usize) -> Self {
+    pub fn new(table: &Table, bins: usize, tolerance: Tolerance) -> Self {
         let (by_column, tops): (Vec<Vec<u8>>, Vec<Vec<f64>>) = table
             .map_columns(|_, values| {
-                let Levels { of_row, tops, .. } = Levels::new(values, bins);
+                let Levels { of_row, tops, .. } = Levels::new(values, bins, tolerance);
                 (of_row.iter().map(|&level| level as u8).collect(), tops)
             })
             .into_iter()

@@ -12,6 +12,7 @@ pub(super) use boost::BOOST;
 pub(super) use forest::{FOREST, TREE};
 
 use crate::catalog::{Kind, Setting, Settings};
+use crate::rounding::Tolerance;
 
 const DEPTH: Setting = Setting::optional(
     "depth",
@@ -28,6 +29,8 @@ const fn min_leaf(default: &'static str) -> Setting {
 struct Limits {
     depth: usize,
     min_leaf: usize,
+    /// No cut falls between values that are this close.
+    tolerance: Tolerance,
 }
 
 impl Limits {
@@ -35,6 +38,7 @@ impl Limits {
         Self {
             depth: settings.optional_number("depth").map_or(usize::MAX, |depth| depth as usize),
             min_leaf: settings.number("min_leaf") as usize,
+            tolerance: settings.rules.tolerance(),
         }
     }
 

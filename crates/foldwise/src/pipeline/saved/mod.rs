@@ -102,7 +102,7 @@ impl Chain {
 
     /// This empty chain with these steps in it.
     pub fn restored(mut self, steps: Vec<SavedStep>) -> Result<Self> {
-        rebuild(steps, &mut self).map(|_| self)
+        rebuild(steps, &mut self, Rules::default()).map(|_| self)
     }
 }
 
@@ -178,18 +178,24 @@ fn ensure(holds: bool, problem: &str) -> Result<()> {
 }
 
 /// The one step or model that some slots hold.
-fn only<T: ?Sized + Catalogued>(registry: &Registry<T>, slots: &[Slot<T>]) -> Result<Configured<T>> {
+fn only<T: ?Sized + Catalogued>(
+    registry: &Registry<T>,
+    slots: &[Slot<T>],
+    rules: Rules,
+) -> Result<Configured<T>> {
     match slots {
-        [Slot { options, .. }] if let [Some(only)] = &options[..] => Ok(registry.brief(only)),
+        [Slot { options, .. }] if let [Some(only)] = &options[..] => {
+            registry.under(&registry.brief(only), rules)
+        }
         _ => Err(Error::new("a step or the model is not a single one")),
     }
 }
 
 /// Passes a table with no rows through the steps, which gives each its columns. Returns their output.
-fn rebuild(steps: Vec<SavedStep>, chain: &mut Chain) -> Result<Table> {
+fn rebuild(steps: Vec<SavedStep>, chain: &mut Chain, rules: Rules) -> Result<Table> {
     let mut table = Table::from_rows(chain.input.iter().cloned().collect(), 0, Vec::new())?;
     for saved in steps {
-        let step = only(&STEPS, &parse_steps(&saved.step, &mut Budget::new(1))?)?;
+        let step = only(&STEPS, &parse_steps(&saved.step, &mut Budget::new(1))?, rules)?;
         ensure(
             saved.on.as_ref().is_none_or(|on| are_positions(on, table.width())),
             "a step's columns do not fit",
@@ -219,8 +225,8 @@ impl Document {
         };
         let mut chain =
             Chain::new(Columns::new(self.features.into_iter().enumerate().map(field).collect()), "");
-        let table = rebuild(self.steps, &mut chain)?;
-        let head = self.model.map(|saved| saved.rebuild(&table)).transpose()?;
+        let table = rebuild(self.steps, &mut chain, rules)?;
+        let head = self.model.map(|saved| saved.rebuild(&table, rules)).transpose()?;
         self.tuning.iter().try_for_each(|tuned| tuned.learned.check_shape(table.width()))?;
         let watched = chain.get(self.shift_after).map_or(table.width(), |stage| stage.input_width);
         ensure(
@@ -236,8 +242,8 @@ impl Document {
 }
 
 impl SavedModel {
-    pub fn rebuild(self, columns: &Table) -> Result<Head> {
-        let model = only(&MODELS, &[parse_model(&self.model, &mut Budget::new(1))?])?;
+    pub fn rebuild(self, columns: &Table, rules: Rules) -> Result<Head> {
+        let model = only(&MODELS, &[parse_model(&self.model, &mut Budget::new(1))?], rules)?;
         ensure(
             self.classes.as_ref().is_none_or(|classes| classes.is_sound() && self.target.is_none()),
             "its classes are not sound",
@@ -254,7 +260,7 @@ impl SavedModel {
         let predictor = load().map_err(blame_model(model.name))?;
         let target = self.target.map(|SavedTarget { steps, range }| {
             let mut chain = TargetSteps::empty_chain();
-            ensure(rebuild(steps, &mut chain)?.width() == 1, "its steps drop the target")?;
+            ensure(rebuild(steps, &mut chain, rules)?.width() == 1, "its steps drop the target")?;
             chain
                 .iter()
                 .try_for_each(|stage| check_for_target(&stage.step))

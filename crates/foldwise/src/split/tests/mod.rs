@@ -40,6 +40,22 @@ fn inner_folds(design: &Design, outcome: &Outcome, wanted: usize) -> Split {
 }
 
 #[test]
+fn rows_set_aside_for_early_stopping_are_whole_groups_and_the_latest() {
+    let (outcome, subjects) = (counting(40), Vec::from_iter((0..40).map(|row| row % 10)));
+    let set_aside = |design: Design| {
+        let table = Table::from_columns([("x", Column::Numbers(outcome.values().to_vec()))]).unwrap();
+        let rows = design.rows(&table, Some(outcome.clone())).unwrap();
+        assert!(!rows.are_independent());
+        rows.set_aside(0.2, &mut Random::new(0, Purpose::Fit, [0, 0])).unwrap().unwrap()
+    };
+    let [learned, watched] = set_aside(Design::default().groups(texts(&subjects)));
+    assert_eq!((learned.len(), watched.len()), (32, 8));
+    assert!(learned.iter().all(|&row| watched.iter().all(|&other| subjects[row] != subjects[other])));
+    let in_time = set_aside(Design::default().times(outcome.values().to_vec(), 0));
+    assert_eq!(in_time, [Vec::from_iter(0..32), Vec::from_iter(32..40)]);
+}
+
+#[test]
 fn a_design_says_what_it_is() {
     let given = Design::given(vec![Given { held_out: vec![0], unused: vec![] }]);
     let timed = Design::default().times(vec![0.0], 3);
@@ -69,8 +85,8 @@ fn a_design_says_what_it_is() {
     assert_eq!((both.group_labels(), both.gap), (Some(texts(&[4])), 3));
     let (timed, grouped) = (both.clone().without_groups(), both.without_times());
     assert_eq!(
-        (timed.group_labels(), timed.kind(), timed.seed, timed.inner_folds),
-        (None, DesignKind::Time, 7, 3)
+        (timed.group_labels(), timed.kind(), timed.seed, timed.inner),
+        (None, DesignKind::Time, 7, Inner::Drawn(3))
     );
     assert_eq!(
         (grouped.is_grouped(), grouped.kind(), grouped.gap, grouped.seed),

@@ -81,7 +81,8 @@ impl Step for Residualize {
         }
         let mut learned = Terms::learn(training, &covariates);
         let terms = Terms::new(&learned, table.columns(), &covariates)?;
-        table.afford(table.rows().max(table.width()).max(terms.names.len()), terms.names.len())?;
+        let (terms_count, side) = (terms.names.len(), table.rows().max(table.width()).max(terms.names.len()));
+        let _memory = table.reserve(side, terms_count)?.with_scratch(3.0 * (side * terms_count) as f64);
         let design = terms.design(table)?;
         let complete = Regression::new(&design, &(0..table.rows()).collect::<Vec<_>>());
         let fits = table.select(&features).map_columns(|at, values| {
