@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::kernel::Matrix;
-use crate::kernel::linalg::{add_square, condensed, condensed_together, product};
-use crate::kernel::parallel::{map_pieces, pieces, reduce};
+use crate::kernel::linalg::{add_square, condensed, condensed_together};
+use crate::kernel::parallel::{pieces, reduce};
 use crate::memory::Reservation;
 use crate::table::{Map, Op, Table};
 use crate::training::Training;
@@ -120,21 +120,5 @@ impl Centred {
                 out[width] = extra[row];
             }
         }
-    }
-
-    /// `weights` · X: for each row of weights, that combination of the training rows.
-    pub fn combine_rows(&self, weights: &Matrix) -> Matrix {
-        if let Some(direct) = (weights.rows() == 1).then(|| self.table.direct()).flatten() {
-            return Matrix::new(1, self.table.width(), direct.combined(weights.cells()));
-        }
-        let strips = map_pieces(self.table.width(), DEPTH, |columns| {
-            let mut tile = Matrix::zeros(0, 0);
-            self.table.read(0..self.table.rows(), columns, &mut tile);
-            product(weights.view(), tile.view())
-        });
-        let mut cells = Vec::with_capacity(weights.rows() * self.table.width());
-        (0..weights.rows())
-            .for_each(|row| strips.iter().for_each(|strip| cells.extend_from_slice(strip.row(row))));
-        Matrix::new(weights.rows(), self.table.width(), cells)
     }
 }

@@ -116,8 +116,8 @@ pub fn merge(questions: &[u8], parts: &[&[u8]]) -> Result<Vec<u8>> {
     let questions: Questions = decode(questions)?;
     let mut totals = questions.nothing();
     for part in parts {
-        for ((total, more), question) in totals.0.iter_mut().zip(Totals::read(part)?.0).zip(&questions.all) {
-            more.into_iter().for_each(|more| question.merge(total, more));
+        for (total, more) in totals.0.iter_mut().zip(Totals::read(part)?.0) {
+            more.into_iter().for_each(|more| add_answer(total, more));
         }
     }
     encode(&totals)
@@ -184,18 +184,16 @@ impl Questions {
                     findings,
                 )
             };
-            question.merge(total, answer().map_err(PackedError::from));
+            add_answer(total, answer().map_err(PackedError::from));
         });
         Ok(())
     }
 }
 
-impl Question {
-    fn merge(&self, total: &mut Option<Result<Total, PackedError>>, more: Result<Total, PackedError>) {
-        *total = Some(match (total.take(), more) {
-            (Some(Ok(earlier)), Ok(more)) => Ok(self.statistic.merged(earlier, more)),
-            (Some(Err(error)), _) | (_, Err(error)) => Err(error),
-            (None, Ok(first)) => Ok(first),
-        });
-    }
+fn add_answer(total: &mut Option<Result<Total, PackedError>>, more: Result<Total, PackedError>) {
+    *total = Some(match (total.take(), more) {
+        (Some(Ok(earlier)), Ok(more)) => Ok(earlier.merged(more)),
+        (Some(Err(error)), _) | (_, Err(error)) => Err(error),
+        (None, Ok(first)) => Ok(first),
+    });
 }

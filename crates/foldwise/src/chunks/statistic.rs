@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::vector::add_scaled;
-use crate::model::Sum;
+use crate::model::{Sum, Summed};
 use crate::pipeline::SavedModel;
 use crate::rules::Rules;
 use crate::split::no_target;
@@ -37,7 +37,8 @@ pub(super) enum Total {
     Tails(Tails),
     Levels(Vec<Tally>),
     Ranges(Vec<InRange>),
-    Sum(Matrix),
+    Pairs(Matrix),
+    Summed(Summed),
     /// Each model's, row after row.
     Predictions(Vec<Vec<f64>>, Vec<Finding>),
     /// Each column's numbers and its text, of which one is empty.
@@ -68,8 +69,8 @@ impl Statistic {
                 };
                 Total::Ranges(table.select(&columns).map_columns(look).into_iter().flatten().collect())
             }
-            Self::Pairs(scales) => Total::Sum(pairs(table, outcome()?.values(), scales)),
-            Self::Sum(sum) => Total::Sum(sum.of(table, outcome()?)?),
+            Self::Pairs(scales) => Total::Pairs(pairs(table, outcome()?.values(), scales)),
+            Self::Sum(sum) => Total::Summed(sum.of(table, outcome()?)?),
             Self::Predictions(models) => {
                 let ready = table.settled()?;
                 let mut all = Vec::new();
@@ -91,33 +92,33 @@ impl Statistic {
             ),
         })
     }
+}
 
-    /// The total over the rows of both, where those of `first` come first.
-    pub fn merged(&self, mut first: Total, second: Total) -> Total {
+impl Total {
+    /// The total over the rows of both, where its own come first.
+    pub fn merged(mut self, second: Self) -> Self {
         fn each<T>(ours: &mut [T], theirs: Vec<T>, merge: impl Fn(&mut T, T)) {
             ours.iter_mut().zip(theirs).for_each(|(ours, theirs)| merge(ours, theirs));
         }
-        match (&mut first, second) {
-            (Total::Moments(ours), Total::Moments(theirs)) => each(ours, theirs, |a, b| a.merge(&b)),
-            (Total::Tails(ours), Total::Tails(theirs)) => ours.merge(&theirs),
-            (Total::Levels(ours), Total::Levels(theirs)) => each(ours, theirs, merge_tallies),
-            (Total::Ranges(ours), Total::Ranges(theirs)) => each(ours, theirs, InRange::merge),
-            (Total::Sum(ours), Total::Sum(theirs)) => match self {
-                Self::Sum(sum) => *ours = sum.merged(std::mem::replace(ours, Matrix::zeros(0, 0)), theirs),
-                _ => add_scaled(ours.cells_mut(), 1.0, theirs.cells()),
-            },
-            (Total::Predictions(ours, findings), Total::Predictions(theirs, mut more)) => {
+        match (&mut self, second) {
+            (Self::Moments(ours), Self::Moments(theirs)) => each(ours, theirs, |a, b| a.merge(&b)),
+            (Self::Tails(ours), Self::Tails(theirs)) => ours.merge(&theirs),
+            (Self::Levels(ours), Self::Levels(theirs)) => each(ours, theirs, merge_tallies),
+            (Self::Ranges(ours), Self::Ranges(theirs)) => each(ours, theirs, InRange::merge),
+            (Self::Pairs(ours), Self::Pairs(theirs)) => add_scaled(ours.cells_mut(), 1.0, theirs.cells()),
+            (Self::Summed(ours), Self::Summed(theirs)) => ours.merge(theirs),
+            (Self::Predictions(ours, findings), Self::Predictions(theirs, mut more)) => {
                 each(ours, theirs, |a, b| a.extend(b));
                 more.retain(|finding| !findings.contains(finding));
                 findings.extend(more);
             }
-            (Total::Cells(ours), Total::Cells(theirs)) => each(ours, theirs, |(numbers, texts), more| {
+            (Self::Cells(ours), Self::Cells(theirs)) => each(ours, theirs, |(numbers, texts), more| {
                 numbers.extend(more.0);
                 texts.extend(more.1);
             }),
             _ => {}
         }
-        first
+        self
     }
 }
 

@@ -43,9 +43,16 @@ fn polynomial<const N: usize>(series: &[f64; N], x: f64) -> f64 {
     halves[1].mul_add(x, halves[0])
 }
 
-/// (eᶻ − 1) / z, and its first two derivatives. At 0 they are 1, 1/2 and 1/3.
+/// With z = k ln 2 + r, where k is whole and r is small.
+struct Reduced {
+    k: f64,
+    exp: f64,
+    /// The series of eʳ from its first, second and third power on, each divided by that power of r.
+    tails: [f64; 3],
+}
+
 #[inline(always)]
-pub fn exprel_with_slopes(z: f64) -> [f64; 3] {
+fn reduced(z: f64) -> Reduced {
     // Adding this rounds to a whole number k, and leaves k in the low bits.
     const ROUNDER: f64 = 1.5 * TWO_TO_52;
     let bounded = lesser(greater(z, -708.0), 710.0);
@@ -55,8 +62,26 @@ pub fn exprel_with_slopes(z: f64) -> [f64; 3] {
     let third = polynomial(&EXP_SERIES, r);
     let second = third.mul_add(r, 0.5);
     let first = second.mul_add(r, 1.0);
-
     let exp = f64::from_bits(rounded.to_bits().wrapping_add(1023) << 52) * first.mul_add(r, 1.0);
+    Reduced { k, exp, tails: [first, second, third] }
+}
+
+/// eᶻ. Under 1e-260 it gives 0, so that no product with it is subnormal, and slow.
+#[inline(always)]
+pub fn exp(z: f64) -> f64 {
+    select(z < -600.0, 0.0, reduced(z).exp)
+}
+
+/// ln(1 + x), for x of 0 or more.
+#[inline(always)]
+pub fn ln_1p(x: f64) -> f64 {
+    ln_ratio(1.0 + x, 1.0, 0.0, x)
+}
+
+/// (eᶻ − 1) / z, and its first two derivatives. At 0 they are 1, 1/2 and 1/3.
+#[inline(always)]
+pub fn exprel_with_slopes(z: f64) -> [f64; 3] {
+    let Reduced { k, exp, tails: [first, second, third] } = reduced(z);
     let inverse = 1.0 / z;
     let value = (exp - 1.0) * inverse;
     let slope = (exp - value) * inverse;
@@ -114,6 +139,14 @@ mod tests {
     }
 
     #[test]
+    fn exp_agrees_with_the_standard_library() {
+        for z in arguments().filter(|&z| z >= -600.0) {
+            assert!((exp(z) / z.exp() - 1.0).abs() < 5e-16, "{z}");
+        }
+        assert_eq!([0.0, -601.0, f64::NEG_INFINITY].map(exp), [1.0, 0.0, 0.0]);
+    }
+
+    #[test]
     fn the_slopes_of_exprel_are_its_central_differences() {
         for (z, order) in arguments().flat_map(|z| [(z, 0), (z, 1)]) {
             let [below, here, above] = [z - 1e-5, z, z + 1e-5].map(exprel_with_slopes);
@@ -124,7 +157,7 @@ mod tests {
     #[test]
     fn ln_ratio_agrees_with_the_standard_library() {
         for x in arguments().map(f64::abs).chain([1e308]) {
-            assert!((ln_ratio(1.0 + x, 1.0, 0.0, x) / x.ln_1p() - 1.0).abs() < 1e-15, "{x}");
+            assert!((ln_1p(x) / x.ln_1p() - 1.0).abs() < 1e-15, "{x}");
         }
         for x in [5e-324_f64, 1e-310, 1e-200, 0.3, 1.7e308] {
             assert!(

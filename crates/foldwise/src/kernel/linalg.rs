@@ -1,59 +1,76 @@
 //! Linear algebra, by faer. Each call runs on one thread: callers divide the work, in a fixed way.
 
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::{llt, llt_pivoting};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
-use faer::linalg::solvers::Llt;
 use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place};
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 
 use super::Matrix;
-use super::vector::{add_scaled, dot, largest};
 
 /// The matrix product.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Matrix {
     let mut result = Matrix::zeros(left.nrows(), right.ncols());
-    faer::linalg::matmul::matmul(result.view_mut(), Accum::Replace, left, right, 1.0, Par::Seq);
+    set_product(result.view_mut(), left, right);
     result
+}
+
+/// Overwrites `result` with the matrix product.
+pub fn set_product(result: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    faer::linalg::matmul::matmul(result, Accum::Replace, left, right, 1.0, Par::Seq);
+}
+
+/// Adds the matrix product to `sum`.
+pub fn add_product(sum: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    faer::linalg::matmul::matmul(sum, Accum::Add, left, right, 1.0, Par::Seq);
 }
 
 /// Adds `factor · factorᵀ` to the lower triangle of `sum`.
 pub fn add_square(sum: &mut Matrix, factor: MatRef<'_, f64>) {
+    add_square_to(sum.view_mut(), factor);
+}
+
+/// The same, for part of a matrix.
+pub fn add_square_to(sum: MatMut<'_, f64>, factor: MatRef<'_, f64>) {
     let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(
-        sum.view_mut(),
-        lower,
-        Accum::Add,
-        factor,
-        whole,
-        factor.transpose(),
-        whole,
-        1.0,
-        Par::Seq,
-    );
+    triangular::matmul(sum, lower, Accum::Add, factor, whole, factor.transpose(), whole, 1.0, Par::Seq);
 }
 
 /// The Cholesky factor of a positive semidefinite matrix.
-pub struct Cholesky(Llt<f64>);
+pub struct Cholesky(Mat<f64>);
 
 impl Cholesky {
     /// Factors the matrix whose lower triangle is given. Where rounding has made it indefinite, its
     /// diagonal is raised by the least share that mends that. `None` if it is not finite.
-    pub fn new(lower: &Matrix) -> Option<Self> {
+    pub fn new(lower: MatRef<'_, f64>) -> Option<Self> {
+        let size = lower.nrows();
+        let mut scratch =
+            MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
         let attempt = |share: f64| {
-            let mut raised = lower.view().to_owned();
-            for i in 0..lower.rows() {
-                raised[(i, i)] = if lower[(i, i)] == 0.0 { 1.0 } else { lower[(i, i)] * (1.0 + share) };
+            let mut factor = lower.to_owned();
+            for i in 0..size {
+                factor[(i, i)] = if lower[(i, i)] == 0.0 { 1.0 } else { lower[(i, i)] * (1.0 + share) };
             }
-            raised.llt(Side::Lower).ok()
+            let stack = MemStack::new(&mut scratch);
+            llt::factor::cholesky_in_place(
+                factor.as_mut(),
+                Default::default(),
+                Par::Seq,
+                stack,
+                Default::default(),
+            )
+            .ok()?;
+            Some(Self(factor))
         };
-        [0.0, 1e-14, 1e-12, 1e-9, 1e-6].into_iter().find_map(attempt).map(Self)
+        [0.0, 1e-14, 1e-12, 1e-9, 1e-6].into_iter().find_map(attempt)
     }
 
     /// Replaces `vector` by the solution of the system with that right-hand side.
     pub fn solve(&self, vector: &mut [f64]) {
         let length = vector.len();
         let mut column = MatMut::from_column_major_slice_mut(vector, length, 1);
-        solve_lower_triangular_in_place(self.0.L(), column.as_mut(), Par::Seq);
-        solve_upper_triangular_in_place(self.0.L().transpose(), column, Par::Seq);
+        solve_lower_triangular_in_place(self.0.as_ref(), column.as_mut(), Par::Seq);
+        solve_upper_triangular_in_place(self.0.transpose(), column, Par::Seq);
     }
 }
 
@@ -72,40 +89,48 @@ pub fn eigen(lower: &Matrix) -> Option<(Vec<f64>, Matrix)> {
 }
 
 /// A factor L of a positive semidefinite matrix, L Lᵀ, with as many columns as its rank.
-pub struct Root {
-    pub factor: Matrix,
-    /// In this order, these of its rows are a lower triangle.
-    pivots: Vec<usize>,
+pub struct PivotedCholesky {
+    /// Row i of the factor belongs to row `order[i]` of the matrix, and is 0 after its column i.
+    pub order: Vec<usize>,
+    pub rank: usize,
+    factor: Mat<f64>,
 }
 
-impl Root {
-    /// By Cholesky's method, taking the largest pivot until those left are rounding error.
-    pub fn new(lower: &Matrix) -> Self {
-        let size = lower.rows();
-        let (mut left, mut factor): (Vec<f64>, _) =
-            ((0..size).map(|i| lower[(i, i)]).collect(), Matrix::zeros(size, size));
-        let (floor, mut pivots) = (left.iter().sum::<f64>() * 4.0 * f64::EPSILON, Vec::new());
-        while let Some(pivot) = Some(largest(&left)).filter(|&pivot| left.get(pivot) > Some(&floor)) {
-            let (k, length) = (pivots.len(), std::mem::replace(&mut left[pivot], f64::NEG_INFINITY).sqrt());
-            factor[(pivot, k)] = length;
-            for (i, left) in left.iter_mut().enumerate().filter(|(_, left)| left.is_finite()) {
-                let known = dot(&factor.row(i)[..k], &factor.row(pivot)[..k]);
-                factor[(i, k)] = (lower[(i.max(pivot), i.min(pivot))] - known) / length;
-                *left -= factor[(i, k)].powi(2);
-            }
-            pivots.push(pivot);
+impl PivotedCholesky {
+    /// Takes the largest pivot until those left are rounding error. `None` if the matrix is not finite.
+    pub fn new(lower: MatRef<'_, f64>) -> Option<Self> {
+        use llt_pivoting::factor::{cholesky_in_place, cholesky_in_place_scratch};
+        let size = lower.nrows();
+        let floor = lower.diagonal().column_vector().sum() * 4.0 * f64::EPSILON;
+        let mut factor = lower.to_owned();
+        let mut order = Vec::from_iter(0..size);
+        if floor == 0.0 {
+            return Some(Self { order, rank: 0, factor });
         }
-        Self { factor: Matrix::from_fn(size, pivots.len(), |i, k| factor[(i, k)]), pivots }
+        let mut inverse = order.clone();
+        let mut scratch =
+            MemBuffer::new(cholesky_in_place_scratch::<usize, f64>(size, Par::Seq, Default::default()));
+        let stack = MemStack::new(&mut scratch);
+        let (found, _) =
+            cholesky_in_place(factor.as_mut(), &mut order, &mut inverse, Par::Seq, stack, Default::default())
+                .ok()?;
+        let rank = (0..found.rank).take_while(|&k| factor[(k, k)].powi(2) > floor).count();
+        Some(Self { order, rank, factor })
     }
 
-    /// Some α with Lᵀ α = `weights`.
-    pub fn solve(&self, weights: &[f64]) -> Vec<f64> {
-        let (mut solution, mut rest) = (vec![0.0; self.factor.rows()], weights.to_vec());
-        for (k, &pivot) in self.pivots.iter().enumerate().rev() {
-            solution[pivot] = rest[k] / self.factor[(pivot, k)];
-            add_scaled(&mut rest[..k], -solution[pivot], self.factor.row(pivot));
+    pub fn at(&self, row: usize, column: usize) -> f64 {
+        if column <= row { self.factor[(row, column)] } else { 0.0 }
+    }
+
+    /// For each row w of `weights`, some α with Lᵀ α = w, in the order of the matrix's own rows.
+    pub fn solve(&self, mut weights: Matrix) -> Matrix {
+        let triangle = self.factor.submatrix(0, 0, self.rank, self.rank);
+        solve_upper_triangular_in_place(triangle.transpose(), weights.view_mut().transpose_mut(), Par::Seq);
+        let mut solutions = Matrix::zeros(weights.rows(), self.order.len());
+        for row in 0..weights.rows() {
+            self.order.iter().zip(weights.row(row)).for_each(|(&at, &value)| solutions[(row, at)] = value);
         }
-        solution
+        solutions
     }
 }
 

@@ -6,7 +6,7 @@ use faer::{MatMut, MatRef};
 use serde::{Deserialize, Serialize};
 
 /// A dense matrix stored row by row. Either dimension may be zero.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
@@ -63,6 +63,16 @@ impl Matrix {
         self.cells.resize(rows * columns, 0.0);
     }
 
+    /// Overwrites `other` with the transpose.
+    pub fn transpose_into(&self, other: &mut Self) {
+        other.reshape(self.columns, self.rows);
+        for (column, out) in other.cells.chunks_exact_mut(self.rows.max(1)).enumerate() {
+            out.iter_mut()
+                .zip(self.cells.chunks_exact(self.columns))
+                .for_each(|(out, row)| *out = row[column]);
+        }
+    }
+
     /// The sum with a matrix of the same shape.
     pub fn plus(mut self, other: Self) -> Self {
         super::vector::add_scaled(&mut self.cells, 1.0, &other.cells);
@@ -77,7 +87,7 @@ impl Matrix {
         self.view().transpose()
     }
 
-    pub(super) fn view_mut(&mut self) -> MatMut<'_, f64> {
+    pub fn view_mut(&mut self) -> MatMut<'_, f64> {
         MatMut::from_row_major_slice_mut(&mut self.cells, self.rows, self.columns)
     }
 }

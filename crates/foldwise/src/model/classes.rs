@@ -1,6 +1,9 @@
 //! What classifiers share: class weights, scores that stand for classes, and the log loss.
 
 use crate::catalog::{Kind, Setting};
+use crate::kernel::Matrix;
+use crate::kernel::elementary::exp;
+use crate::kernel::simd::{greater, vectorised};
 use crate::kernel::vector::largest;
 use crate::message::Key;
 use crate::table::{Classes, Outcome, TargetKind};
@@ -77,17 +80,35 @@ pub(super) fn scored_among(kind: &TargetKind, counts: &[usize]) -> Vec<usize> {
     kind.classes().and_then(Classes::positive).map_or_else(|| present_in(counts), |positive| vec![positive])
 }
 
-/// The position of each row's class among `scored`.
-pub(super) fn truth(outcome: &Outcome, scored: &[usize]) -> Vec<Option<usize>> {
-    (0..outcome.values().len()).map(|row| scored.binary_search(&outcome.class(row)).ok()).collect()
-}
-
 /// Turns every class's log odds into its probability.
 pub(super) fn softmax(scores: &mut [f64]) {
     let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     scores.iter_mut().for_each(|score| *score = (*score - top).exp());
     let total: f64 = scores.iter().sum();
     scores.iter_mut().for_each(|odds| *odds /= total);
+}
+
+/// The same for each row, in vector loops. The last bits can differ.
+pub(super) fn softmax_rows(scores: &mut Matrix) {
+    let classes = scores.columns();
+    vectorised(
+        #[inline(always)]
+        || {
+            for rows in scores.cells_mut().chunks_mut(256 * classes) {
+                for row in rows.chunks_exact_mut(classes) {
+                    let top = row.iter().fold(f64::NEG_INFINITY, |top, &score| greater(score, top));
+                    row.iter_mut().for_each(|score| *score -= top);
+                }
+                for score in rows.iter_mut() {
+                    *score = if score.is_nan() { *score } else { exp(*score) };
+                }
+                for row in rows.chunks_exact_mut(classes) {
+                    let total: f64 = row.iter().sum();
+                    row.iter_mut().for_each(|odds| *odds /= total);
+                }
+            }
+        },
+    );
 }
 
 /// Turns one row's scores into chances and returns its log loss. `rest` gets 1 − chance, with all

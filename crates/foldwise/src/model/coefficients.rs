@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::classes::softmax;
+use super::classes::{softmax, softmax_rows};
 use super::{Predictor, stacked};
 use crate::catalog::{Kind, Setting};
 use crate::formula::{Draft, Term};
@@ -32,6 +32,46 @@ pub(super) struct Score {
     pub class: Option<usize>,
     pub intercept: f64,
     pub slopes: Values,
+}
+
+/// A linear model at one penalty.
+pub(super) struct Fit {
+    pub scores: Vec<Score>,
+    /// Whatever else it has to record or report.
+    pub notes: Learned,
+}
+
+pub(super) fn predictors(fits: Vec<Fit>, kind: &TargetKind) -> Result<Vec<Box<dyn Predictor>>> {
+    fits.into_iter().map(|Fit { scores, notes }| Coefficients::fitted(scores, kind, notes)).collect()
+}
+
+/// What each fit predicts, to within rounding. One matrix product serves them all.
+pub(super) fn predict_all(fits: &[Fit], kind: &TargetKind, rows: &Table) -> Result<Vec<Matrix>> {
+    let scores: Vec<&Score> = fits.iter().flat_map(|fit| &fit.scores).collect();
+    if !scores.iter().all(|score| score.is_finite()) {
+        return Err(super::overflow());
+    }
+    let mut sums =
+        rows.products(&scores.iter().map(|score| &score.slopes[..]).collect::<Vec<_>>()).into_iter();
+    let predict = |Fit { scores, .. }: &Fit| {
+        let mut out =
+            Matrix::new(rows.rows(), kind.outputs(), vec![unscored(scores); rows.rows() * kind.outputs()]);
+        for (score, sums) in scores.iter().zip(&mut sums) {
+            let cells = out.cells_mut().chunks_exact_mut(kind.outputs());
+            cells.zip(sums).for_each(|(cells, sum)| cells[score.class.unwrap_or(0)] = score.intercept + sum);
+        }
+        match kind {
+            TargetKind::Numbers => {}
+            TargetKind::Classes(_) => softmax_rows(&mut out),
+        }
+        out
+    };
+    Ok(fits.iter().map(predict).collect())
+}
+
+/// A class with no score of its own is the other of two, or one that training never saw.
+fn unscored(scores: &[Score]) -> f64 {
+    if scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY }
 }
 
 impl Score {
@@ -83,8 +123,7 @@ impl Coefficients {
     }
 
     fn predict_row(&self, row: &[f64], out: &mut [f64]) {
-        // A class with no score of its own is the other of two, or one that training never saw.
-        out.fill(if self.scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY });
+        out.fill(unscored(&self.scores));
         for score in &self.scores {
             out[score.class.unwrap_or(0)] = score.intercept + dot(&score.slopes, row);
         }
@@ -124,8 +163,7 @@ impl Predictor for Coefficients {
     }
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
-        let unscored = draft.constant(if self.scores.len() == 1 { 0.0 } else { f64::NEG_INFINITY });
-        let mut out = vec![unscored; self.kind.outputs()];
+        let mut out = vec![draft.constant(unscored(&self.scores)); self.kind.outputs()];
         let slopes: Vec<&[f64]> = self.scores.iter().map(|score| &score.slopes[..]).collect();
         for (score, sum) in self.scores.iter().zip(draft.dots(cells, &slopes)) {
             out[score.class.unwrap_or(0)] = sum + score.intercept;

@@ -1,8 +1,9 @@
 //! The columns that `free=` leaves unpenalised.
 
 use super::coefficients::Score;
-
-use super::{classes, newton, overflow};
+use super::overflow;
+use super::response::{Outcomes, Response};
+use super::smooth::{Design, Problem, Source};
 use crate::Result;
 use crate::catalog::{Kind, Setting, Settings};
 use crate::centred::Centred;
@@ -93,13 +94,13 @@ impl Free {
 
 /// Whether a logistic model of these directions alone has no optimum.
 fn separates(directions: &Matrix, outcome: &Outcome) -> bool {
-    let scored = match outcome.kind() {
+    match outcome.kind() {
         TargetKind::Numbers => return false,
-        TargetKind::Classes(_) => classes::scored(outcome),
-    };
-    let (rank, rows) = (directions.rows(), directions.columns());
-    let design = Matrix::from_fn(rows, rank + 1, |row, k| if k < rank { directions[(k, row)] } else { 1.0 });
-    let (truth, shares) = (&classes::truth(outcome, &scored), &vec![1.0 / rows as f64; rows]);
-    let data = newton::Data { design: &design, penalised: 0, restraint: 0.0, truth, shares };
-    newton::path(data, scored.len(), &[1.0]).is_none_or(|solutions| !solutions[0].converged)
+        TargetKind::Classes(_) => {}
+    }
+    let design = Design::of_directions(directions);
+    let response = &Response::new(&Outcomes::new(outcome), false);
+    let shape = design.shape.clone();
+    let problem = Problem { shape, source: Source::Memory, response, penalties: &[0.0], restraint: 0.0 };
+    !problem.solve_in_memory(&design, outcome).is_ok_and(|solutions| solutions[0].converged)
 }

@@ -10,9 +10,11 @@ mod free;
 mod knn;
 mod lasso;
 mod linear;
+mod loss;
 mod mlp;
-mod newton;
+mod response;
 mod ridge;
+mod smooth;
 mod svm;
 mod trees;
 
@@ -20,9 +22,10 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 pub(crate) use baseline::constant_prediction;
-pub(crate) use chunked::{Outcomes, Sum};
+pub(crate) use chunked::{Sum, Summed};
 pub(crate) use foreign::{Absent, FOREIGN, foreign};
 pub use foreign::{Estimator, Predict};
+pub(crate) use response::Outcomes;
 
 use serde::{Deserialize, Serialize};
 

@@ -2,7 +2,8 @@
 
 use super::Fitted;
 use super::head::{Head, blame_model};
-use super::stage::{Source, Stage};
+use super::output::Source;
+use super::stage::Stage;
 use super::target::TargetSteps;
 use crate::formula::{Draft, Formula, Outputs, Term};
 use crate::model::{Gives, Reads};

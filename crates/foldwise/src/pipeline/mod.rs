@@ -11,6 +11,7 @@ mod head;
 mod inverse;
 mod memory;
 mod on;
+mod output;
 mod parameters;
 mod predictions;
 mod saved;

@@ -1,15 +1,12 @@
 //! One fitted step in a pipeline: which columns it takes, and how its output joins the others.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
+use super::output::{Output, Source};
 use crate::catalog::Configured;
-use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::step::{Derive, Step};
-use crate::table::{Column, Columns, Field, Gaps, Map, Op, Table};
+use crate::table::{Column, Columns, Gaps, Map, Op, Table};
 use crate::training::Training;
 use crate::warning::Finding;
 use crate::{Error, Result};
@@ -28,14 +25,6 @@ pub(crate) struct Stage {
     pub(super) derive: Option<Box<dyn Derive>>,
     /// Where each output column comes from, unless the columns are those of the input.
     outputs: Option<Vec<Source>>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Source {
-    /// A position in the input.
-    Kept(usize),
-    /// A position among the derived columns.
-    Derived(usize),
 }
 
 impl Stage {
@@ -182,8 +171,8 @@ impl Stage {
     pub fn apply(&self, input: &Table) -> Result<Table> {
         let mapped = input.mapped(self.maps.iter().cloned());
         let output = match (&self.derive, &self.outputs) {
-            (Some(derive), Some(outputs)) => self
-                .rewrite(&**derive, outputs, &self.own(input), &mapped)
+            (Some(derive), Some(sources)) => Output { derive: &**derive, sources, fitted_on: &self.columns }
+                .write(&self.own(input), &mapped)
                 .map_err(Self::blame(&self.label))?,
             _ => self.kept().map_or_else(|| mapped.clone(), |kept| mapped.select(&kept)),
         };
@@ -234,68 +223,6 @@ impl Stage {
                 .at(output.locate(row, column)))
             .map_err(Self::blame(&self.label)),
         }
-    }
-
-    /// Writes the output as new cells.
-    fn rewrite(&self, derive: &dyn Derive, outputs: &[Source], own: &Table, mapped: &Table) -> Result<Table> {
-        let _memory = mapped.reserve(mapped.rows(), outputs.len())?;
-        let writer = derive.writer(own.columns());
-        let (width, height) = (outputs.len(), mapped.tile_rows());
-        let mut cells = Matrix::zeros(mapped.rows(), width);
-        let write_tile = |(tile, out): (usize, &mut [f64])| {
-            let rows = tile * height..mapped.rows().min((tile + 1) * height);
-            let mut inputs = Matrix::zeros(0, 0);
-            let mut kept = Matrix::zeros(0, 0);
-            own.read(rows.clone(), 0..own.width(), &mut inputs);
-            let is_all_new = width == derive.columns().len();
-            mapped.read(rows.clone(), 0..if is_all_new { 0 } else { mapped.width() }, &mut kept);
-            let mut derived = vec![0.0; derive.columns().len()];
-            for (offset, out) in out.chunks_mut(width).enumerate() {
-                let locate =
-                    |(column, error): (usize, Error)| error.at(own.locate(rows.start + offset, column));
-                if is_all_new {
-                    writer(inputs.row(offset), out).map_err(locate)?;
-                    continue;
-                }
-                writer(inputs.row(offset), &mut derived).map_err(locate)?;
-                for (out, &source) in out.iter_mut().zip(outputs) {
-                    *out = match source {
-                        Source::Kept(column) => kept[(offset, column)],
-                        Source::Derived(new) => derived[new],
-                    };
-                }
-            }
-            Ok(())
-        };
-        let tiles = cells.cells_mut().par_chunks_mut((height * width).max(1)).enumerate();
-        tiles.map(write_tile).find_first(Result::is_err).unwrap_or(Ok(()))?;
-        Ok(mapped.with_cells(self.fields(outputs, mapped.columns()), cells))
-    }
-
-    /// The output's fields. A new column whose name is taken gets a number, as in `a=b#2`.
-    fn fields(&self, outputs: &[Source], input: &Columns) -> Vec<Field> {
-        let kept = outputs
-            .iter()
-            .filter_map(|source| if let Source::Kept(column) = source { Some(*column) } else { None });
-        let is_renamed =
-            |(own, name): &(usize, Arc<str>)| !Arc::ptr_eq(name, &self.columns[*own].shared_name());
-        let may_clash = self.derived().iter().any(is_renamed);
-        let mut taken: HashSet<Arc<str>> =
-            kept.filter(|_| may_clash).map(|column| input[column].shared_name()).collect();
-        let field = |&source: &Source| match source {
-            Source::Kept(column) => input[column].clone(),
-            Source::Derived(new) => {
-                let wanted = &self.derived()[new].1;
-                let mut number = 1;
-                let mut name = wanted.clone();
-                while may_clash && !taken.insert(name.clone()) {
-                    number += 1;
-                    name = format!("{wanted}#{number}").into();
-                }
-                Field::numeric(name)
-            }
-        };
-        outputs.iter().map(field).collect()
     }
 
     /// Names this step as the source of an error.

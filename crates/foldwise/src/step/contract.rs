@@ -6,6 +6,7 @@ use crate::Result;
 use crate::catalog::Catalogued;
 use crate::formula::{Draft, Term};
 use crate::learned::Learned;
+use crate::summary::ByLevel;
 use crate::table::{Column, Columns, Field, Map, Table};
 use crate::training::{Summaries, Training};
 use crate::warning::Finding;
@@ -193,6 +194,11 @@ pub(crate) trait Derive: Send + Sync {
 
     /// The writer for a table with these columns, whose text may be coded in any order.
     fn writer(&self, columns: &Columns) -> Writer<'_>;
+
+    /// If the new columns are indicators: for each of these columns, the one that each of its levels sets to 1.
+    fn indicators(&self, _columns: &Columns) -> Option<Vec<ByLevel<Option<usize>>>> {
+        None
+    }
 
     /// What is worth reporting about the needed columns of rows that the step was not fitted on.
     fn inspect(&self, _rows: &Table, _is_needed: &(dyn Fn(usize) -> bool + Sync)) -> Option<Finding> {

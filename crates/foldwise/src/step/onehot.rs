@@ -86,6 +86,15 @@ struct Encoding {
     known: Vec<HashMap<String, Option<usize>>>,
 }
 
+impl Encoding {
+    fn outputs(&self, columns: &Columns) -> Vec<ByLevel<Option<usize>>> {
+        let outputs_of = |(field, known): (&Field, &HashMap<String, Option<usize>>)| {
+            ByLevel::new(field, |level| known.get(level).copied().flatten())
+        };
+        columns.iter().zip(&self.known).map(outputs_of).collect()
+    }
+}
+
 impl Derive for Encoding {
     fn columns(&self) -> &[(usize, Arc<str>)] {
         &self.columns
@@ -95,11 +104,12 @@ impl Derive for Encoding {
         true
     }
 
+    fn indicators(&self, columns: &Columns) -> Option<Vec<ByLevel<Option<usize>>>> {
+        Some(self.outputs(columns))
+    }
+
     fn writer(&self, columns: &Columns) -> Writer<'_> {
-        let outputs_of = |(field, known): (&Field, &HashMap<String, Option<usize>>)| {
-            ByLevel::new(field, |level| known.get(level).copied().flatten())
-        };
-        let outputs: Vec<_> = columns.iter().zip(&self.known).map(outputs_of).collect();
+        let outputs = self.outputs(columns);
         Box::new(move |row, out| {
             out.fill(0.0);
             let ones = row.iter().zip(&outputs).filter_map(|(&cell, outputs)| *outputs.of(cell));

@@ -90,7 +90,7 @@ impl Pca {
             }
         }
         let loadings = match features.is_wide() {
-            true => features.combine_rows(&Matrix::from_fn(kept.len(), rows, |k, row| {
+            true => features.table.combine_rows(&Matrix::from_fn(kept.len(), rows, |k, row| {
                 vectors[(row, kept[k])] / values[kept[k]].sqrt()
             })),
             false => Matrix::from_fn(kept.len(), width, |k, column| vectors[(column, kept[k])]),

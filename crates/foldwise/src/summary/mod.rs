@@ -45,6 +45,11 @@ pub(crate) trait Summary: Clone + Send + Sync + 'static {
 
     /// Summarises a table.
     fn of(table: &Table) -> Self {
+        Self::of_strips(table)
+    }
+
+    /// The same, by reading every cell.
+    fn of_strips(table: &Table) -> Self {
         Self::joined(map_pieces(table.width(), TILE_COLUMNS, |columns| Self::of_strip(table, columns)).iter())
     }
 

@@ -6,7 +6,7 @@ use super::{Summary, chained};
 use crate::kernel::Matrix;
 use crate::kernel::simd::{greater, lesser, vectorised};
 use crate::kernel::vector::ordinal;
-use crate::table::Table;
+use crate::table::{Sparse, Table};
 
 /// The sums of this many columns stay in registers while a tile's rows go by.
 const LANES: usize = 8;
@@ -159,6 +159,32 @@ impl Moments {
         is_sound.then_some(Self { min, max, ..read })
     }
 
+    /// Those of indicators follow from their counts.
+    fn of_sparse(table: &Table, Sparse { sets, others }: Sparse) -> Self {
+        let rows = table.rows() as f64;
+        let mut moments = Self::of(&table.select(&others));
+        let mut columns = others;
+        for set in sets {
+            for (&[absent, present], ones) in set.values.iter().zip(set.counts()) {
+                let absent = if ones == rows { present } else { absent };
+                let present = if ones == 0.0 { absent } else { present };
+                let (min, max) = (absent.min(present), absent.max(present));
+                let inverse = unit(min, max).1;
+                let span = max * inverse - min * inverse;
+                let at_max = if present > absent { ones } else { rows - ones };
+                moments.count.push(rows);
+                moments.min.push(min);
+                moments.max.push(max);
+                moments.lift.push(span * at_max / rows);
+                moments.squares.push(span * span * ones * (rows - ones) / rows);
+            }
+            columns.extend(set.columns);
+        }
+        let mut order = vec![0; columns.len()];
+        columns.iter().enumerate().for_each(|(position, &column)| order[column] = position);
+        moments.select(&order)
+    }
+
     /// Summarises `N` columns of a tile, by the corrected two-pass method of Chan, Golub and LeVeque.
     #[inline(always)]
     fn set<const N: usize>(&mut self, tile: &Matrix, start: usize) {
@@ -203,6 +229,13 @@ impl Moments {
 }
 
 impl Summary for Moments {
+    fn of(table: &Table) -> Self {
+        match table.sparse().filter(|_| table.rows() > 0) {
+            Some(sparse) => Self::of_sparse(table, sparse),
+            None => Self::of_strips(table),
+        }
+    }
+
     fn of_tile(tile: &Matrix, _: &[usize]) -> Self {
         let width = tile.columns();
         let [count, min, max, lift, squares] = std::array::from_fn(|_| vec![0.0; width]);

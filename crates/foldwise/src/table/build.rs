@@ -57,6 +57,7 @@ impl Table {
         let stored = Arc::new((0..rows).collect::<Vec<_>>());
         let table = Self {
             cells: Arc::new(cells),
+            coding: None,
             origins: stored.clone(),
             stored,
             is_in_order: true,

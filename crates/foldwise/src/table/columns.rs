@@ -107,7 +107,7 @@ impl Columns {
         self.picks.is_none()
     }
 
-    /// The number of cells in a stored row.
+    /// The number of stored columns.
     pub(super) fn stride(&self) -> usize {
         self.stored.len()
     }

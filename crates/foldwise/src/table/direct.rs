@@ -18,8 +18,7 @@ pub(crate) struct Direct<'a> {
 impl Table {
     /// `None` unless reading scales every stored column, and then at most moves it.
     pub(crate) fn direct(&self) -> Option<Direct<'_>> {
-        let [offsets, scales] =
-            Map::scaling(&self.maps, 0..self.width()).filter(|_| self.columns.is_whole())?;
+        let [offsets, scales] = Map::scaling(&self.maps, 0..self.width()).filter(|_| self.is_contiguous())?;
         let centers = match &self.maps[2..] {
             [] => None,
             [last] if last.op() == Op::Subtract => Some(last.operands()),

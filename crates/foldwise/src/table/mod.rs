@@ -2,11 +2,13 @@
 
 mod budget;
 mod build;
+mod coded;
 mod columns;
 mod direct;
 mod labels;
 mod map;
 mod outcome;
+mod product;
 mod scan;
 mod target;
 
@@ -14,6 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use build::Column;
+pub(crate) use coded::{Decoder, Indicators, Sparse};
 pub use columns::Field;
 pub(crate) use columns::{Columns, PackedColumns};
 pub(crate) use direct::Direct;
@@ -24,6 +27,7 @@ pub(crate) use scan::Gaps;
 pub use target::Classes;
 pub(crate) use target::{TargetKind, Threshold};
 
+use self::coded::Coding;
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
@@ -47,6 +51,8 @@ const CELLS_AHEAD: usize = 768;
 pub struct Table {
     /// A missing value is NaN, and text is a position in its field's levels.
     cells: Arc<dyn AsRef<[f64]> + Send + Sync>,
+    /// How the stored columns are read from a stored row, unless each is one cell of it.
+    coding: Option<Arc<Coding>>,
     /// Where each row lies in `cells`.
     stored: Arc<Vec<usize>>,
     /// Whether `stored` counts from 0.
@@ -140,12 +146,39 @@ impl Table {
     /// Gives single cells by row and column, cheaply enough that scattered fetches overlap.
     #[inline]
     pub(crate) fn lookup(&self) -> impl Fn(usize, usize) -> f64 {
-        let (cells, stride) = ((*self.cells).as_ref(), self.columns.stride());
+        let stored = self.stored_lookup();
         #[inline(always)]
-        move |row, column| {
-            let stored = cells[self.stored[row] * stride + self.columns.stored(column)];
-            self.maps.iter().fold(stored, |value, map| map.apply_to(column, value))
+        move |row, column| self.through_maps(column, stored(row, self.columns.stored(column)))
+    }
+
+    /// The same by stored column, before any map.
+    #[inline]
+    fn stored_lookup(&self) -> impl Fn(usize, usize) -> f64 {
+        let (cells, stride) = ((*self.cells).as_ref(), self.stride());
+        #[inline(always)]
+        move |row, column| match &self.coding {
+            None => cells[self.stored[row] * stride + column],
+            Some(coding) => coding.decoders[column].read(&cells[self.stored[row] * stride..]),
         }
+    }
+
+    #[inline(always)]
+    fn through_maps(&self, column: usize, stored: f64) -> f64 {
+        self.maps.iter().fold(stored, |value, map| map.apply_to(column, value))
+    }
+
+    /// The number of cells in a stored row.
+    fn stride(&self) -> usize {
+        self.coding.as_ref().map_or(self.columns.stride(), |coding| coding.stride)
+    }
+
+    fn stored_row(&self, row: usize) -> &[f64] {
+        &(*self.cells).as_ref()[self.stored[row] * self.stride()..][..self.stride()]
+    }
+
+    /// Whether its columns are the cells of a stored row, in order.
+    fn is_contiguous(&self) -> bool {
+        self.columns.is_whole() && self.coding.is_none()
     }
 
     /// Reads a rectangle of cells into `tile`, which takes its shape.
@@ -156,10 +189,10 @@ impl Table {
 
     fn read_into(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) {
         checkpoint();
-        let (cells, stride, width) = ((*self.cells).as_ref(), self.columns.stride(), columns.len().max(1));
-        let is_short = (1..=SHORT_RUN).contains(&columns.len()) && self.columns.is_whole();
+        let (cells, stride, width) = ((*self.cells).as_ref(), self.stride(), columns.len().max(1));
+        let is_short = (1..=SHORT_RUN).contains(&columns.len()) && self.is_contiguous();
         // Dividing straight from the stored row lets the arithmetic overlap the wait for memory.
-        let scaling = Map::scaling(&self.maps, columns.clone()).filter(|_| self.columns.is_whole());
+        let scaling = Map::scaling(&self.maps, columns.clone()).filter(|_| self.is_contiguous());
         vectorised(
             #[inline(always)]
             || {
@@ -177,6 +210,11 @@ impl Table {
                             *out = (cell - center) / scale;
                         }
                         maps = &maps[2..];
+                    } else if let Some(coding) = &self.coding {
+                        let row = &cells[row * stride..][..stride];
+                        for (out, column) in out.iter_mut().zip(columns.clone()) {
+                            *out = coding.decoders[self.columns.stored(column)].read(row);
+                        }
                     } else {
                         self.columns.gather(&cells[row * stride..][..stride], columns.clone(), out);
                     }
@@ -190,8 +228,8 @@ impl Table {
 
     /// The stored cells at these rows and stored columns. In one tight loop their fetches overlap.
     pub(crate) fn gather(&self, places: &[(usize, usize)]) -> Vec<f64> {
-        let (cells, stride) = ((*self.cells).as_ref(), self.columns.stride());
-        places.iter().map(|&(row, column)| cells[self.stored[row] * stride + column]).collect()
+        let stored = self.stored_lookup();
+        places.iter().map(|&(row, column)| stored(row, column)).collect()
     }
 
     /// What a row of stored values, one for each stored column, would read as.
@@ -265,6 +303,7 @@ impl Table {
     pub(crate) fn with_cells(&self, fields: Vec<Field>, cells: Matrix) -> Self {
         Self {
             cells: Arc::new(self.hold(cells, fields.len())),
+            coding: None,
             stored: Arc::new((0..self.rows()).collect()),
             is_in_order: true,
             columns: Columns::new(fields),
@@ -284,6 +323,9 @@ impl Table {
 
     /// The same values in cells of their own, which hold no other row.
     pub(crate) fn copied(&self) -> Result<Self> {
+        if let Some(coding) = &self.coding {
+            return self.copied_with_codes(coding);
+        }
         let _memory = self.reserve(self.rows(), self.width())?;
         Ok(self.with_cells(self.fields().cloned().collect(), self.to_matrix()?))
     }
@@ -291,7 +333,7 @@ impl Table {
     /// Every stored row, held-out ones included: the back door that the conformance suite must catch.
     #[cfg(test)]
     pub(crate) fn with_hidden_rows(&self) -> Self {
-        let stored = Arc::new((0..(*self.cells).as_ref().len() / self.columns.stride()).collect::<Vec<_>>());
+        let stored = Arc::new((0..(*self.cells).as_ref().len() / self.stride()).collect::<Vec<_>>());
         Self { origins: stored.clone(), stored, ..self.clone() }
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Table;
+use super::{Sparse, Table};
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::parallel::{map_pieces, pieces};
@@ -87,6 +87,11 @@ impl Table {
     pub(crate) fn gaps(&self) -> Gaps {
         if self.is_plainly_finite() {
             return Gaps::default();
+        }
+        if let Some(Sparse { others, .. }) = self.sparse() {
+            let Gaps { missing, infinite } = self.select(&others).gaps();
+            let placed = |(row, column): (usize, usize)| (row, others[column]);
+            return Gaps { missing: missing.map(placed), infinite: infinite.map(placed) };
         }
         let in_tile = |rows: Range<usize>, tile: &Matrix| {
             if all_finite(tile.cells()) {

@@ -80,7 +80,7 @@ pub(crate) enum Unseen {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Solver {
     KMeans,
-    Logistic,
+    Ridge,
     Lasso,
     SupportVector,
     Network,
@@ -90,7 +90,7 @@ impl Solver {
     fn name(self) -> &'static str {
         match self {
             Self::KMeans => "k-means",
-            Self::Logistic => "The logistic solver",
+            Self::Ridge => "The ridge solver",
             Self::Lasso => "The lasso solver",
             Self::SupportVector => "The support vector solver",
             Self::Network => "The network",
@@ -101,7 +101,7 @@ impl Solver {
     fn remedy(self) -> Option<&'static str> {
         match self {
             Self::KMeans => None,
-            Self::Logistic | Self::Lasso => Some("raise the penalty"),
+            Self::Ridge | Self::Lasso => Some("raise the penalty"),
             Self::SupportVector => Some("lower c"),
             Self::Network => Some("allow more epochs"),
         }
@@ -289,7 +289,7 @@ mod tests {
 
     #[test]
     fn each_solver_adds_its_remedy_once() {
-        let solvers = [Solver::KMeans, Solver::Lasso, Solver::Logistic, Solver::SupportVector];
+        let solvers = [Solver::KMeans, Solver::Lasso, Solver::Ridge, Solver::SupportVector];
         let findings = solvers.map(Finding::NotConverged);
         assert_eq!(only_message(&[&findings[..1]]), "k-means stopped short of its optimum. Add a scaler.");
         assert!(only_message(&[&findings]).ends_with("Add a scaler, or raise the penalty, or lower c."));

@@ -19,10 +19,6 @@ use crate::warning::Finding;
 use crate::words::quoted;
 use crate::{Error, Result};
 
-/// The copies of its sums that a fit holds at most: the total, the one before it, a factor, and a few that
-/// are being added up.
-const COPIES_OF_SUMS: usize = 6;
-
 impl ChunkedTraining<'_> {
     fn outcome(&self) -> Result<&OutcomeSummary> {
         self.outcome.as_ref().ok_or_else(no_target)
@@ -44,14 +40,14 @@ impl ChunkedTraining<'_> {
                 return Err(Error::new(format!("column {name} has missing values"))
                     .cure(message!("add `impute` to {}", Key::Steps)));
             }
-            let numbers = objective.side(self.schema.width(), outcomes).saturating_pow(2);
-            let size = numbers.saturating_mul(COPIES_OF_SUMS * size_of::<f64>());
+            let summing = objective.summing(&self.schema, &moments, outcomes, places)?;
+            let size = (summing.numbers() * size_of::<f64>() as f64) as usize;
             let _reservation = self.scheduler.reserve(size, "its sums").await?;
             let add_up = async |sum| match self.ask(None, None, Statistic::Sum(sum)).await? {
-                Total::Sum(total) => Ok(total),
+                Total::Summed(total) => Ok(total),
                 _ => Err(changed()),
             };
-            objective.fit((&moments, outcomes), places, add_up).await
+            summing.fit(add_up).await
         };
         fit.await.map_err(blame_model(model.name))
     }

@@ -104,7 +104,7 @@ impl ChunkedTraining<'_> {
         let outcome = self.outcome.iter().map(|outcome| [outcome.transformed.mean, outcome.transformed.unit]);
         let scales =
             (0..columns.len()).map(|j| [moments.mean(j), moments.sd(j, 0.0)]).chain(outcome).collect();
-        let Total::Sum(sums) = self.ask(Some(columns), None, Statistic::Pairs(scales)).await? else {
+        let Total::Pairs(sums) = self.ask(Some(columns), None, Statistic::Pairs(scales)).await? else {
             return Err(changed());
         };
         let correlation = |column: usize| {

@@ -1,97 +1,159 @@
 //! Linear models fitted from sums over chunks of rows.
 
-mod logistic;
 mod sums;
 
 use std::ops::Range;
 
-pub(crate) use self::sums::Sum;
-use super::coefficients::{Coefficients, Score};
+pub(crate) use self::sums::{Sum, Summed};
+use super::coefficients::{Coefficients, Score, predictors};
+use super::response::{Outcomes, Response};
+use super::ridge::fit::{exact, fits};
+use super::smooth::{Features, Problem, Shape, Source};
 use super::{Objective, Predictor, linear, overflow, ridge};
-use crate::Result;
-use crate::kernel::Matrix;
-use crate::kernel::vector::{all_finite, mean, reach};
+use crate::kernel::vector::all_finite;
 use crate::learned::Learned;
 use crate::summary::Moments;
-use crate::table::{Outcome, TargetKind};
+use crate::table::{Table, TargetKind};
+use crate::{Error, Result};
 
-/// All that a fit needs to know of its training outcomes beforehand.
-#[derive(Debug, Clone)]
-pub(crate) struct Outcomes {
-    pub rows: usize,
-    pub kind: TargetKind,
-    counts: Vec<usize>,
-    pub mean: f64,
-    /// The greatest distance from the mean. In this unit no square overflows.
-    pub unit: f64,
+/// The copies of its sums that a fit holds at most: the total, a factor, and a few that are being added up.
+const COPIES_OF_SUMS: f64 = 6.0;
+
+/// A linear model that is ready to be fitted from sums.
+pub(crate) struct Summing<'a> {
+    outcomes: &'a Outcomes,
+    center: Vec<f64>,
+    /// There are none without a penalty to record.
+    penalties: Vec<f64>,
+    method: Method,
 }
 
-impl Outcomes {
-    pub fn new(outcome: &Outcome) -> Self {
-        let (values, mean) = (outcome.values(), mean(outcome.values()));
-        let unit = reach(values, mean);
-        Self { rows: values.len(), kind: outcome.kind().clone(), counts: outcome.class_counts(), mean, unit }
-    }
+enum Method {
+    LeastSquares { intercept: bool },
+    CrossProducts,
+    Descent { features: Box<Features>, response: Response },
 }
 
 impl Objective {
-    /// The side of the square matrix that it sums, for `width` features.
-    pub fn side(self, width: usize, outcomes: &Outcomes) -> usize {
-        (width + 1) * if outcomes.counts.len() > 2 { outcomes.counts.len() } else { 1 } + 1
-    }
-
-    /// Fits at these places on the path. `add_up` gives a sum over the training rows.
-    pub async fn fit(
+    /// For these places on the path. `schema` has the features' columns, and `moments` describes them.
+    pub fn summing<'a>(
         self,
-        (features, outcomes): (&Moments, &Outcomes),
+        schema: &Table,
+        moments: &Moments,
+        outcomes: &'a Outcomes,
         places: Range<usize>,
-        add_up: impl AsyncFn(Sum) -> Result<Matrix>,
-    ) -> Result<Vec<Box<dyn Predictor>>> {
-        let add_up = async |sum: Sum| {
-            Some(add_up(sum).await?).filter(|total| all_finite(total.cells())).ok_or_else(overflow)
-        };
-        let least_squares = async |intercept: bool| {
-            let (center, level) = if intercept {
-                (features.means(), outcomes.mean)
-            } else {
-                (vec![0.0; features.width()], 0.0)
-            };
-            let condensed = add_up(Sum::Condensed { center: center.clone(), level }).await?;
-            let slopes = linear::slopes(&condensed, outcomes.rows, intercept)?;
-            Ok::<_, crate::Error>(vec![Score::through(None, &center, level, &slopes)])
-        };
+    ) -> Result<Summing<'a>> {
+        let center = moments.means();
         let (penalty, balance) = match self {
             Self::Ridge { penalty, balance } => (penalty, balance),
             Self::LeastSquares { intercept } => {
-                return Ok(vec![Coefficients::fitted(
-                    least_squares(intercept).await?,
-                    &TargetKind::Numbers,
-                    Learned::default(),
-                )?]);
+                return Ok(Summing {
+                    outcomes,
+                    center,
+                    penalties: Vec::new(),
+                    method: Method::LeastSquares { intercept },
+                });
             }
         };
-        let variance: f64 = features.sds(1.0).iter().map(|sd| sd * sd).sum();
+        let variance: f64 = moments.sds(1.0).iter().map(|sd| sd * sd).sum();
         if !(10.0 * variance).is_finite() {
             return Err(overflow());
         }
         let penalties = ridge::penalties(penalty, variance, places);
-        let fits = match outcomes.kind {
-            TargetKind::Classes(_) => {
-                logistic::path((features, outcomes), balance, &penalties, add_up).await?
-            }
-            TargetKind::Numbers if penalty == Some(0.0) => vec![(least_squares(true).await?, true)],
-            TargetKind::Numbers => {
-                let (center, &Outcomes { mean: level, unit, rows, .. }) = (features.means(), outcomes);
-                let products = add_up(Sum::CrossProducts { center: center.clone(), level, unit }).await?;
-                let ridges: Vec<f64> = penalties.iter().map(|penalty| penalty * rows as f64).collect();
-                let slopes = ridge::squares::solve(&products, center.len(), &ridges)?;
-                let fit = |place: usize| {
-                    let slopes: Vec<f64> = slopes.row(place).iter().map(|slope| slope * unit).collect();
-                    (vec![Score::through(None, &center, level, &slopes)], true)
-                };
-                (0..ridges.len()).map(fit).collect()
+        let features = Box::new(Features::new(schema, &center, !penalties.contains(&0.0)));
+        let method = match outcomes.kind {
+            TargetKind::Numbers if penalty == Some(0.0) => Method::LeastSquares { intercept: true },
+            TargetKind::Numbers if features.shape(0).levels.is_empty() => Method::CrossProducts,
+            TargetKind::Numbers | TargetKind::Classes(_) => {
+                Method::Descent { features, response: Response::new(outcomes, balance) }
             }
         };
-        ridge::predictors(fits, &penalties, 0.0, &outcomes.kind)
+        Ok(Summing { outcomes, center, penalties, method })
+    }
+}
+
+impl Summing<'_> {
+    /// How many numbers the fit holds at most.
+    pub fn numbers(&self) -> f64 {
+        match &self.method {
+            Method::LeastSquares { .. } | Method::CrossProducts => {
+                COPIES_OF_SUMS * (self.center.len() as f64 + 2.0).powi(2)
+            }
+            Method::Descent { features, response } => self.problem(features, response).numbers(),
+        }
+    }
+
+    fn problem<'a>(&'a self, features: &Features, response: &'a Response) -> Problem<'a> {
+        let shape = Shape { rows: self.outcomes.rows, ..features.shape(0) };
+        Problem { shape, source: Source::Chunks, response, penalties: &self.penalties, restraint: 0.0 }
+    }
+
+    /// `add_up` gives a sum over the training rows.
+    pub async fn fit(&self, add_up: impl AsyncFn(Sum) -> Result<Summed>) -> Result<Vec<Box<dyn Predictor>>> {
+        let &Outcomes { rows, mean: level, unit, ref kind, .. } = self.outcomes;
+        let center = self.center.clone();
+        let other_sum = || Error::new("a pass gave another sum than was asked for");
+        let fits = match &self.method {
+            &Method::LeastSquares { intercept } => {
+                let (center, level) =
+                    if intercept { (center, level) } else { (vec![0.0; center.len()], 0.0) };
+                let Summed::Condensed(condensed) =
+                    add_up(Sum::Condensed { center: center.clone(), level }).await?
+                else {
+                    return Err(other_sum());
+                };
+                let score =
+                    Score::through(None, &center, level, &linear::slopes(&condensed, rows, intercept)?);
+                if self.penalties.is_empty() {
+                    return Ok(vec![Coefficients::fitted(vec![score], kind, Learned::default())?]);
+                }
+                exact(vec![score], &self.penalties)
+            }
+            Method::CrossProducts => {
+                let Summed::CrossProducts(products) =
+                    add_up(Sum::CrossProducts { center, level, unit }).await?
+                else {
+                    return Err(other_sum());
+                };
+                all_finite(products.cells()).then_some(()).ok_or_else(overflow)?;
+                exact(
+                    ridge::squares::solve(
+                        &products,
+                        rows as f64,
+                        (&self.center, level, unit),
+                        &self.penalties,
+                    )?,
+                    &self.penalties,
+                )
+            }
+            Method::Descent { features, response } => {
+                let problem = self.problem(features, response);
+                let keeps_codes = !problem.shape.levels.is_empty();
+                let pass = async |queries| {
+                    let sum = Sum::Derivatives {
+                        center: center.clone(),
+                        keeps_codes,
+                        response: response.clone(),
+                        queries,
+                    };
+                    let Summed::Derivatives(answers) = add_up(sum).await? else { return Err(other_sum()) };
+                    Ok(answers)
+                };
+                let solutions = problem.solve(pass).await?;
+                let weights = solutions
+                    .iter()
+                    .flat_map(|solution| solution.weights.cells().chunks(problem.shape.width()));
+                let score = |weights: &[f64]| {
+                    Score::through(
+                        None,
+                        &features.center,
+                        weights[problem.shape.intercept()],
+                        &features.slopes(weights),
+                    )
+                };
+                fits(&problem, &solutions, weights.map(score).collect())
+            }
+        };
+        predictors(fits, kind)
     }
 }

@@ -1,8 +1,9 @@
 //! Linear and logistic regression with a penalty that sets coefficients to zero.
 
-mod loss;
+mod column;
 mod path;
 mod reading;
+mod rows;
 mod solver;
 mod stride;
 mod working;
@@ -10,20 +11,18 @@ mod working;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::loss::Loss;
 use self::path::{Path, Solution};
 use self::reading::Reading;
-use super::classes::{self, BALANCE, check_balance, row_weights};
-use super::coefficients::{Coefficients, PENALTY, Score};
+use self::rows::Rows;
+use super::classes::{BALANCE, check_balance};
+use super::coefficients::{Coefficients, Fit, PENALTY, predict_all, predictors};
 use super::free::{self, FREE, Free};
-use super::{Model, Predictor, Sweep, in_order, predict_each};
+use super::{Model, Predictor, Sweep, in_order};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting, Settings};
-use crate::centred::Centred;
 use crate::kernel::Matrix;
-use crate::kernel::vector::mean;
 use crate::learned::Learned;
-use crate::table::{Outcome, Table, TargetKind};
+use crate::table::{Table, TargetKind};
 use crate::training::Training;
 use crate::warning::Solver;
 
@@ -84,7 +83,7 @@ struct Lasso {
 /// Fits at several penalties, on just the columns that any of them uses.
 struct Fits {
     columns: Vec<usize>,
-    each: Vec<(Vec<Score>, Learned)>,
+    each: Vec<Fit>,
 }
 
 impl Lasso {
@@ -111,9 +110,9 @@ impl Lasso {
     /// Fits at the descending penalties that `choose` gives for the top of the path.
     fn fit_at(&self, training: &Training, choose: impl FnOnce(f64) -> Vec<f64>) -> Result<Fits> {
         let outcome = training.outcome()?;
-        let (features, loss) = self.problem(Centred::new(training), outcome)?;
+        let Rows { features, loss, has_intercept } = Rows::new(training, self.balance)?;
         let free = Free::new(&self.free, &features, outcome)?;
-        let mut path = Path::new(&features, &free, loss, self.l1)?;
+        let mut path = Path::new(&features, &free, loss, has_intercept, self.l1)?;
         let penalties = choose(path.top);
         let solutions = path.follow(&penalties)?;
 
@@ -123,50 +122,19 @@ impl Lasso {
             let is_used = |&j: &usize| scores.iter().any(|score| score.slopes[j] != 0.0);
             let selected = (0..scores[0].slopes.len()).filter(is_used).count() as f64;
             let finding = Free::finding(free.restraint, solution.converged, Solver::Lasso);
-            (scores, Learned::default().one("penalty", penalty).one("selected", selected).noting(finding))
+            Fit {
+                scores,
+                notes: Learned::default().one("penalty", penalty).one("selected", selected).noting(finding),
+            }
         };
         let each = solutions.iter().zip(penalties).map(fit).collect();
         Ok(Fits { columns: [&reading.columns[..], &free.columns].concat(), each })
-    }
-
-    fn problem(&self, features: Centred, outcome: &Outcome) -> Result<(Centred, Loss)> {
-        match outcome.kind() {
-            TargetKind::Numbers => Self::least_squares(features, outcome),
-            TargetKind::Classes(_) => Ok((features, self.log_loss(outcome))),
-        }
-    }
-
-    fn log_loss(&self, outcome: &Outcome) -> Loss {
-        let rows = outcome.values().len() as f64;
-        let scored = classes::scored(outcome);
-        let shares = row_weights(outcome, self.balance).iter().map(|weight| weight / rows).collect();
-        Loss::Log { truth: classes::truth(outcome, &scored), shares, scores: scored.len() }
-    }
-
-    fn least_squares(features: Centred, outcome: &Outcome) -> Result<(Centred, Loss)> {
-        let (rows, width) = (features.table.rows(), features.table.width());
-        let level = mean(outcome.values());
-        let share = 1.0 / rows as f64;
-        let y: Vec<f64> = outcome.values().iter().map(|y| y - level).collect();
-        if rows < 2 * (width + 1) {
-            return Ok((features, Loss::Squares { y, share }));
-        }
-        // Squared errors see the rows only through their cross-products, so a few rows can stand for all.
-        let _memory = features.reserve_condensed()?;
-        let few = features.condensed(&y)?;
-        let cells = Matrix::from_fn(few.rows(), width, |row, column| few[(row, column)]);
-        let table = features.table.take(&Vec::from_iter(0..few.rows()));
-        let table = table.with_cells(table.fields().cloned().collect(), cells);
-        let y = (0..few.rows()).map(|row| few[(row, width)]).collect();
-        Ok((Centred { table, ..features }, Loss::Squares { y, share }))
     }
 }
 
 impl Fits {
     fn predict(self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
-        let kind = training.outcome()?.kind();
-        let fitted = self.each.into_iter().map(|(scores, notes)| Coefficients::fitted(scores, kind, notes));
-        predict_each(&fitted.collect::<Result<Vec<_>>>()?, &held_out.select(&self.columns).settled()?)
+        predict_all(&self.each, training.outcome()?.kind(), &held_out.select(&self.columns))
     }
 }
 
@@ -182,12 +150,11 @@ impl Model for Lasso {
     fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let Fits { columns, each } = self.fit_places(training, places)?;
         let width = training.table().width();
-        let kind = training.outcome()?.kind();
-        let predictor = |(scores, notes): (Vec<Score>, Learned)| {
-            let scores = scores.into_iter().map(|score| score.placed(&columns, width));
-            Coefficients::fitted(scores.collect(), kind, notes)
+        let placed = |Fit { scores, notes }| Fit {
+            scores: scores.into_iter().map(|score| score.placed(&columns, width)).collect(),
+            notes,
         };
-        each.into_iter().map(predictor).collect()
+        predictors(each.into_iter().map(placed).collect(), training.outcome()?.kind())
     }
 
     fn try_path(&self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {

@@ -1,19 +1,21 @@
 //! Following the solution down a path of penalties, reading the table as seldom as possible.
 //!
 //! Several penalties are solved on a working set of the likeliest columns. One matrix product then
-//! gives the pull on every other column at all of them, and a solution stands only if none of those
-//! pulls exceeds its penalty. So screening changes the cost and never the answer.
+//! gives every other column's correlation with the residuals at all of them, and a solution stands only if none
+//! exceeds its penalty. So screening changes the cost and never the answer.
 
-use super::loss::Loss;
+use super::column::Column;
 use super::solver::{Solver, TIE};
-use super::working::{Column, Penalty, Term};
+use super::working::{Penalty, Term};
 use crate::Result;
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::memory::Reservation;
 use crate::model::free::Free;
+use crate::model::loss::Loss;
 use crate::model::overflow;
+use crate::table::Sparse;
 
 /// The columns that join the working set at each check.
 const SCREENED: usize = 600;
@@ -33,22 +35,29 @@ pub(super) struct Solution {
 
 pub(super) struct Path<'a> {
     features: &'a Centred,
+    sparse: Option<Sparse>,
     l1: f64,
     pub solver: Solver,
     /// The columns that are neither free nor in the working set.
     outside: Vec<usize>,
     /// The smallest penalty that zeroes every penalised coefficient.
     pub top: f64,
-    /// For the working set, and for a batch's pulls.
+    /// For the working set, and for a batch's correlations.
     memory: Reservation,
 }
 
 impl<'a> Path<'a> {
-    /// Starts at the top. The first working columns are the free directions, and for classes the intercept.
-    pub fn new(features: &'a Centred, free: &Free, loss: Loss, l1: f64) -> Result<Self> {
+    /// Starts at the top. The first working columns are the free directions, and any intercept.
+    pub fn new(
+        features: &'a Centred,
+        free: &Free,
+        loss: Box<dyn Loss>,
+        has_intercept: bool,
+        l1: f64,
+    ) -> Result<Self> {
         let mut unpenalised: Vec<_> =
             (0..free.directions.rows()).map(|k| free.directions.row(k).to_vec()).collect();
-        if matches!(loss, Loss::Log { .. }) {
+        if has_intercept {
             unpenalised.push(vec![1.0; features.table.rows()]);
         }
         let mut solver = Solver::new(loss, unpenalised, free.restraint);
@@ -57,15 +66,17 @@ impl<'a> Path<'a> {
             (0..features.table.width()).filter(|column| free.columns.binary_search(column).is_err());
         let mut path = Self {
             features,
+            sparse: features.table.sparse(),
             l1,
             solver,
             outside: outside.collect(),
             top: 0.0,
             memory: Reservation::default(),
         };
-        let pulls = path.pulls_outside(std::slice::from_ref(&path.solver.local.pull))?.remove(0);
-        path.top = pulls.iter().copied().fold(0.0, f64::max) / l1.max(LEAST_L1);
-        path.widen(&pulls, f64::INFINITY)?;
+        let correlations =
+            path.correlations_outside(std::slice::from_ref(&path.solver.local.residuals))?.remove(0);
+        path.top = correlations.iter().copied().fold(0.0, f64::max) / l1.max(LEAST_L1);
+        path.widen(&correlations, f64::INFINITY)?;
         Ok(path)
     }
 
@@ -84,7 +95,7 @@ impl<'a> Path<'a> {
                 let penalty = Penalty { absolute: penalty * self.l1, squared: penalty * (1.0 - self.l1) };
                 let converged = self.solver.solve(penalty, likely).ok_or_else(overflow)?;
                 solutions.push(Solution { weights: self.solver.solution(), converged });
-                residuals.extend((!self.outside.is_empty()).then(|| self.solver.local.pull.clone()));
+                residuals.extend((!self.outside.is_empty()).then(|| self.solver.local.residuals.clone()));
             }
             let limits: Vec<f64> =
                 stops[batch.clone()].iter().map(|(penalty, _)| penalty * self.l1).collect();
@@ -115,38 +126,46 @@ impl<'a> Path<'a> {
         stops
     }
 
-    /// The first of these solutions at which a column outside is pulled past its limit. Such
+    /// The first of these solutions at which the correlation of a column outside passes its limit. Such
     /// columns join the working set, and so do those that came nearest.
     fn check(&mut self, residuals: &[Matrix], limits: &[f64]) -> Result<Option<usize>> {
         if self.outside.is_empty() {
             return Ok(None);
         }
         let (mut nearness, mut wrong) = (vec![0.0_f64; self.outside.len()], None);
-        for (position, (pulls, limit)) in self.pulls_outside(residuals)?.iter().zip(limits).enumerate() {
+        for (position, (correlations, limit)) in
+            self.correlations_outside(residuals)?.iter().zip(limits).enumerate()
+        {
             let limit = limit.max(f64::MIN_POSITIVE) * (1.0 + TIE);
             nearness
                 .iter_mut()
-                .zip(pulls)
-                .for_each(|(nearness, pull)| *nearness = nearness.max(pull / limit));
-            wrong = wrong.or(pulls.iter().any(|pull| pull / limit >= 1.0).then_some(position));
+                .zip(correlations)
+                .for_each(|(nearness, correlation)| *nearness = nearness.max(correlation / limit));
+            wrong = wrong
+                .or(correlations.iter().any(|correlation| correlation / limit >= 1.0).then_some(position));
         }
         self.widen(&nearness, 1.0)?;
         Ok(wrong)
     }
 
-    /// For each residual, the largest pull on each column outside.
-    fn pulls_outside(&self, residuals: &[Matrix]) -> Result<Vec<Vec<f64>>> {
-        let (scores, rows) = self.solver.working.loss.shape();
+    /// For each residual, the largest correlation of each column outside.
+    fn correlations_outside(&self, residuals: &[Matrix]) -> Result<Vec<Vec<f64>>> {
+        let (scores, rows) = self.solver.working.shape();
         let cells = residuals.iter().flat_map(Matrix::cells).copied().collect();
-        let pulls = self.features.combine_rows(&Matrix::new(residuals.len() * scores, rows, cells));
+        let correlations =
+            self.features.table.combine_rows(&Matrix::new(residuals.len() * scores, rows, cells));
         let largest = |residual: usize| {
             let mut most = vec![0.0_f64; self.outside.len()];
-            for pulls in (0..scores).map(|score| pulls.row(residual * scores + score)) {
-                most.iter_mut().zip(&self.outside).for_each(|(most, &j)| *most = most.max(pulls[j].abs()));
+            for correlations in (0..scores).map(|score| correlations.row(residual * scores + score)) {
+                most.iter_mut()
+                    .zip(&self.outside)
+                    .for_each(|(most, &j)| *most = most.max(correlations[j].abs()));
             }
             most
         };
-        all_finite(pulls.cells()).then(|| (0..residuals.len()).map(largest).collect()).ok_or_else(overflow)
+        all_finite(correlations.cells())
+            .then(|| (0..residuals.len()).map(largest).collect())
+            .ok_or_else(overflow)
     }
 
     /// Takes in the columns outside with the highest `merits`, and all whose merit is `certain`.
@@ -161,20 +180,22 @@ impl<'a> Path<'a> {
         let (mut joining, mut merits) = (Vec::new(), merits.iter());
         joining.extend(self.outside.extract_if(.., |_| merits.next().is_some_and(|&merit| merit >= least)));
         let table = &self.features.table;
-        let (working, scores) =
-            (self.solver.working.columns.len() + joining.len(), self.solver.working.loss.shape().0);
-        let pulls = 2 * BATCH * scores * (table.rows() + table.width());
+        let is_dense = |column: &&usize| {
+            self.sparse.as_ref().is_none_or(|sparse| sparse.others.binary_search(column).is_ok())
+        };
+        let stored: usize = self.solver.working.columns.iter().map(Column::size).sum();
+        let working = stored.div_ceil(table.rows().max(1)) + joining.iter().filter(is_dense).count();
+        let correlations = 2 * BATCH * self.solver.working.shape().0 * (table.rows() + table.width());
         // What is held is given back first, or it would count against the larger set.
         self.memory = Reservation::default();
-        self.memory =
-            table.reserve(table.rows(), working)?.with_scratch((table.rows() * working + pulls) as f64);
-        let copies = table
-            .select(&joining)
-            .map_columns(|j, values| Column::new(Some(joining[j]), std::mem::take(values)));
+        self.memory = table
+            .reserve(table.rows(), working)?
+            .with_scratch((table.rows() * working + correlations) as f64);
+        let copies = Column::copies(table, self.sparse.as_ref(), &joining);
         if !copies.iter().all(|column| column.length.is_finite()) {
             return Err(overflow());
         }
-        copies.into_iter().for_each(|column| self.solver.add(column));
+        self.solver.add(copies);
         Ok(())
     }
 }

@@ -4,8 +4,8 @@
 //! rows, so all are then moved together by Polyak's conjugate gradients, which hold at zero any
 //! coefficient that reaches it. The model falls at every move.
 
-use super::loss::Local;
-use super::working::{Penalty, Term, Working};
+use super::column::ByRow;
+use super::working::{Local, Penalty, Term, Working, by_row};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, add_square};
 use crate::kernel::parallel::pieces;
@@ -46,15 +46,15 @@ pub(super) struct Preconditioner {
 }
 
 impl Stride {
-    /// Adds a coefficient on which the loss has this `pull`.
-    pub fn push(&mut self, term: Term, weight: f64, pull: f64, penalty: Penalty) {
-        let side = if weight == 0.0 { pull } else { weight };
+    /// Adds a coefficient that has this `correlation`.
+    pub fn push(&mut self, term: Term, weight: f64, correlation: f64, penalty: Penalty) {
+        let side = if weight == 0.0 { correlation } else { weight };
         let sign = if penalty.absolute > 0.0 { side.signum() } else { 0.0 };
         self.terms.push(term);
         self.start.push(weight);
         self.change.push(0.0);
         self.signs.push(sign);
-        self.descent.push(pull - penalty.squared * weight - penalty.absolute * sign);
+        self.descent.push(correlation - penalty.squared * weight - penalty.absolute * sign);
     }
 
     /// How far along `direction` the first coefficient reaches zero, and which that is.
@@ -66,24 +66,23 @@ impl Stride {
 }
 
 impl Quadratic<'_> {
-    /// One sweep of coordinate descent over `entrants`, each with its pull, which adds to `step`
+    /// One sweep of coordinate descent over `entrants`, each with its correlation, which adds to `step`
     /// those that leave zero. A column's twin finds nothing left to explain, and stays out.
     pub fn admit(&self, step: &mut Stride, entrants: &[(Term, f64)], excess: impl Fn(Term, f64) -> f64) {
-        let (scores, rows) = self.working.loss.shape();
+        let (scores, rows) = self.working.shape();
         let mut explained = Matrix::zeros(scores, rows);
-        for &(term, pull) in entrants {
-            let values = &self.working.columns[term.slot].values;
-            let left = pull - dot(values, explained.row(term.score));
-            if excess(term, left) <= 0.0 || left * pull <= 0.0 {
+        for &(term, correlation) in entrants {
+            let left = correlation - self.working.project(&[term], &explained)[0];
+            if excess(term, left) <= 0.0 || left * correlation <= 0.0 {
                 continue;
             }
             let mut curved = self.working.combine(&[term], &[1.0]);
-            self.local.curve(&mut curved);
-            let curvature = dot(values, curved.row(term.score)) + self.penalty.squared;
+            self.local.curvature.multiply(&mut curved);
+            let curvature = self.working.project(&[term], &curved)[0] + self.penalty.squared;
             let change = (left - self.penalty.absolute * left.signum()) / curvature;
             if change.is_finite() {
                 add_scaled(explained.cells_mut(), change, curved.cells());
-                step.push(term, 0.0, pull, self.penalty);
+                step.push(term, 0.0, correlation, self.penalty);
                 step.change[step.terms.len() - 1] = change;
             }
         }
@@ -95,10 +94,12 @@ impl Quadratic<'_> {
         if step.change.iter().any(|&change| change != 0.0) {
             add_scaled(&mut residual, -1.0, &self.curve(&step.terms, &step.change));
         }
-        if preconditioner.iterations >= self.factoring_cost(step.terms.len()) {
+        if preconditioner.iterations >= self.factoring_cost(&step.terms) {
             *preconditioner = self.precondition(&step.terms);
         }
-        let mut roles: Vec<Role> = step.terms.iter().map(|&term| self.role(term, preconditioner)).collect();
+        let curvature = by_row(&self.local.curvature.own);
+        let role = |&term: &Term| self.role(term, curvature[term.score], preconditioner);
+        let mut roles: Vec<Role> = step.terms.iter().map(role).collect();
         let mut direction = preconditioner.apply(&roles, &residual);
         let mut size = dot(&residual, &direction);
         let enough = size * (size / objective).clamp(1e-8, 1e-3);
@@ -130,7 +131,7 @@ impl Quadratic<'_> {
     /// The Hessian times `direction`.
     fn curve(&self, terms: &[Term], direction: &[f64]) -> Vec<f64> {
         let mut changes = self.working.combine(terms, direction);
-        self.local.curve(&mut changes);
+        self.local.curvature.multiply(&mut changes);
         let mut curved = self.working.project(terms, &changes);
         if self.penalty.squared > 0.0 {
             for ((curved, &term), along) in curved.iter_mut().zip(terms).zip(direction) {
@@ -140,32 +141,33 @@ impl Quadratic<'_> {
         curved
     }
 
-    fn role(&self, term: Term, preconditioner: &Preconditioner) -> Role {
+    fn role(&self, term: Term, curvature: ByRow<'_>, preconditioner: &Preconditioner) -> Role {
         preconditioner.terms.binary_search(&term).map(Role::Factored).unwrap_or_else(|_| {
-            let values = self.working.columns[term.slot].values.iter();
-            let loss: f64 = values.zip(self.local.curvature.row(term.score)).map(|(x, c)| x * x * c).sum();
+            let loss = self.working.columns[term.slot].weighted_square(curvature);
             let diagonal = loss + self.working.penalty(term, self.penalty).squared;
             if diagonal > 0.0 { Role::Diagonal(diagonal) } else { Role::Held }
         })
     }
 
     /// Roughly, in iterations.
-    fn factoring_cost(&self, terms: usize) -> usize {
-        let rows = self.working.loss.shape().1;
-        2 + terms * (rows + terms / 3) / (12 * rows + 6 * terms)
+    fn factoring_cost(&self, terms: &[Term]) -> usize {
+        let (count, rows) = (terms.len().max(1), self.working.shape().1);
+        let stored: usize = terms.iter().map(|term| self.working.columns[term.slot].size()).sum();
+        2 + count * (rows + count / 3) / (12 * stored / count + 6 * count)
     }
 
     /// Factors the Hessian, unless it is so large that iterating without it is cheaper.
     fn precondition(&self, terms: &[Term]) -> Preconditioner {
-        let (scores, rows) = self.working.loss.shape();
+        let (scores, rows) = self.working.shape();
         if terms.len() > MOST_FACTORED.min(2 * rows * scores) {
             return Preconditioner::default();
         }
         let mut terms = terms.to_vec();
         terms.sort_unstable();
-        let roots = self.local.curvature.cells().iter().map(|curvature| curvature.sqrt()).collect();
+        let roots = self.local.curvature.own.cells().iter().map(|curvature| curvature.sqrt()).collect();
         let mut hessian = self.weighted_products(&terms, &Matrix::new(scores, rows, roots));
-        let mixed = self.local.coupling.as_ref().map(|coupling| self.weighted_products(&terms, coupling));
+        let mixed =
+            self.local.curvature.coupling.as_ref().map(|coupling| self.weighted_products(&terms, coupling));
         for (i, &term) in terms.iter().enumerate() {
             hessian[(i, i)] =
                 hessian[(i, i)] * (1.0 + DAMPING) + self.working.penalty(term, self.penalty).squared;
@@ -176,7 +178,7 @@ impl Quadratic<'_> {
             }
         }
         let factored = |factor| Preconditioner { terms, factor: Some(factor), iterations: 0 };
-        Cholesky::new(&hessian).map(factored).unwrap_or_default()
+        Cholesky::new(hessian.view()).map(factored).unwrap_or_default()
     }
 
     /// The lower triangle of the products of the terms' columns, each times its score's `weights`.
@@ -185,12 +187,9 @@ impl Quadratic<'_> {
         for rows in pieces(0..weights.columns(), 256) {
             tile.reshape(terms.len(), rows.len());
             for (i, term) in terms.iter().enumerate() {
-                let values = self.working.columns[term.slot].values[rows.clone()].iter();
-                let pairs = values.zip(&weights.row(term.score)[rows.clone()]);
-                tile.row_mut(i)
-                    .iter_mut()
-                    .zip(pairs)
-                    .for_each(|(out, (value, weight))| *out = value * weight);
+                self.working.columns[term.slot].read(rows.clone(), tile.row_mut(i));
+                let weights = &weights.row(term.score)[rows.clone()];
+                tile.row_mut(i).iter_mut().zip(weights).for_each(|(value, weight)| *value *= weight);
             }
             add_square(&mut sum, tile.view());
         }

@@ -1,110 +1,102 @@
-//! The Gram form: a wide problem restated with no more features than rows.
+//! The coordinates in which a ridge problem is solved.
 //!
-//! A ridge solution lies in the span of the training rows, and the penalty ignores rotations. So
-//! with X Xᵀ = L Lᵀ, fitting w on L and taking β = Xᵀ α, where Lᵀ α = w, gives the same answer.
+//! A wide table takes the Gram form, which has no more coordinates than rows. A ridge solution lies in the span
+//! of the training rows, and the penalty ignores rotations. So with X Xᵀ = L Lᵀ, fitting w on L and taking
+//! β = Xᵀ α, where Lᵀ α = w, gives the same answer.
 
 use crate::Result;
-use crate::centred::Centred;
+use crate::centred::{Centred, overflow};
 use crate::kernel::Matrix;
-use crate::kernel::linalg::{Root, eigen, product};
+use crate::kernel::linalg::PivotedCholesky;
 use crate::model::coefficients::Score;
 use crate::model::free::Free;
-use crate::model::overflow;
-use crate::table::TargetKind;
+use crate::model::smooth::{Design, Features, Shape};
+use crate::table::Outcome;
 use crate::training::Training;
 
-/// The coordinates in which a ridge problem is solved: the penalised ones, then the free
-/// directions, then the intercept.
+/// A code costs about as much in each pass as this many cells of the Gram form.
+const CELLS_FOR_A_CODE: usize = 8;
+
 pub(super) struct Basis {
     pub penalised: Centred,
-    pub coordinates: Coordinates,
     pub free: Free,
+    /// `None` in the Gram form.
+    features: Option<Features>,
     /// The table's columns, penalised ones first.
     order: Vec<usize>,
 }
 
-pub(super) enum Coordinates {
-    /// The features themselves, if the table is not wide.
-    Features,
-    /// Λ and U, with L = U √Λ. In these, least squares has a closed form for every penalty.
-    Spectrum(Vec<f64>, Matrix),
-    /// A triangular L, which is found in a fraction of the time.
-    Root(Root),
+/// A basis with the training rows in it.
+pub(super) enum Coordinates<'a> {
+    Features(&'a Features),
+    Gram(PivotedCholesky),
 }
 
 impl Basis {
-    pub fn new(training: &Training, free: &[String]) -> Result<Self> {
-        let features = Centred::new(training);
-        let free = Free::new(free, &features, training.outcome()?)?;
-        let mut order: Vec<usize> = (0..features.table.width())
-            .filter(|column| free.columns.binary_search(column).is_err())
-            .collect();
-        let penalised =
-            if free.columns.is_empty() { features } else { Centred::new(&training.select(&order)) };
+    pub fn new(training: &Training, free: &[String], keeps_codes: bool) -> Result<Self> {
+        let all = Centred::new(training);
+        let free = Free::new(free, &all, training.outcome()?)?;
+        let is_penalised = |column: &usize| free.columns.binary_search(column).is_err();
+        let mut order: Vec<usize> = (0..all.table.width()).filter(is_penalised).collect();
+        let (table, penalised) = match free.columns.is_empty() {
+            true => (training.table().clone(), all),
+            false => (training.table().select(&order), Centred::new(&training.select(&order))),
+        };
         order.extend(&free.columns);
-        let coordinates = match training.outcome()?.kind() {
-            _ if !penalised.is_wide() => Coordinates::Features,
-            TargetKind::Classes(_) => Coordinates::Root(Root::new(&penalised.gram()?)),
-            TargetKind::Numbers => eigen(&penalised.gram()?)
-                .map(|(values, vectors)| Coordinates::Spectrum(values, vectors))
-                .ok_or_else(overflow)?,
-        };
-        Ok(Self { penalised, coordinates, free, order })
+        let features = Features::new(&table, &penalised.center, keeps_codes);
+        let Shape { rows, levels, dense, .. } = features.shape(0);
+        let is_wide = penalised.is_wide() && dense + CELLS_FOR_A_CODE * levels.len() > rows;
+        Ok(Self { penalised, free, features: (!is_wide).then_some(features), order })
     }
 
-    /// The number of penalised coordinates.
-    pub fn rank(&self) -> usize {
-        match &self.coordinates {
-            Coordinates::Features => self.penalised.table.width(),
-            Coordinates::Spectrum(values, _) => values.len(),
-            Coordinates::Root(root) => root.factor.columns(),
+    /// In the Gram form, that is at the greatest rank that the rows could have.
+    pub fn shape(&self) -> Shape {
+        let (rows, free) = (self.penalised.table.rows(), self.free.directions.rows());
+        let gram = || Shape { rows, levels: Vec::new(), free, dense: rows, is_triangular: true };
+        self.features.as_ref().map_or_else(gram, |features| features.shape(free))
+    }
+
+    pub fn coordinates(&self) -> Result<Coordinates<'_>> {
+        Ok(match &self.features {
+            Some(features) => Coordinates::Features(features),
+            None => {
+                Coordinates::Gram(PivotedCholesky::new(self.penalised.gram()?.view()).ok_or_else(overflow)?)
+            }
+        })
+    }
+
+    /// The design, and the outcomes in the order of its rows.
+    pub fn design<'a>(&self, coordinates: &Coordinates<'a>, outcome: &Outcome) -> (Design<'a>, Outcome) {
+        match coordinates {
+            Coordinates::Features(features) => (features.design(&self.free.directions), outcome.clone()),
+            Coordinates::Gram(factor) => {
+                (Design::of_factor(factor, &self.free.directions), outcome.take(&factor.order))
+            }
         }
     }
 
-    /// The training rows in these coordinates, with `last` in the place of the intercept's column.
-    pub fn design(&self, last: &[f64]) -> Result<Matrix> {
-        let (table, directions) = (&self.penalised.table, &self.free.directions);
-        let (rank, width) = (self.rank(), self.rank() + directions.rows() + 1);
-        table.afford(table.rows(), width)?;
-        let (mut design, mut cells) = (Matrix::zeros(table.rows(), width), Matrix::zeros(0, 0));
-        for row in 0..table.rows() {
-            let out = design.row_mut(row);
-            match &self.coordinates {
-                Coordinates::Features => {
-                    table.read(row..row + 1, 0..rank, &mut cells);
-                    out[..rank].copy_from_slice(cells.cells());
-                }
-                Coordinates::Spectrum(values, vectors) => {
-                    (0..rank).for_each(|k| out[k] = vectors[(row, k)] * values[k].sqrt())
-                }
-                Coordinates::Root(root) => out[..rank].copy_from_slice(root.factor.row(row)),
+    /// Turns each row of weights on the design into a score on the features.
+    pub fn scores(&self, coordinates: &Coordinates<'_>, shape: &Shape, weights: &Matrix) -> Vec<Score> {
+        let score = |row: usize, center: &[f64], slopes: &[f64]| {
+            let score = Score::through(None, center, weights[(row, shape.intercept())], slopes);
+            if self.free.columns.is_empty() {
+                return score;
             }
-            (0..directions.rows()).for_each(|k| out[rank + k] = directions[(k, row)]);
-            out[width - 1] = last[row];
+            self.free
+                .extend(score, &weights.row(row)[shape.free_columns()])
+                .placed(&self.order, self.order.len())
+        };
+        let rows = 0..weights.rows();
+        match coordinates {
+            Coordinates::Features(features) => {
+                rows.map(|row| score(row, &features.center, &features.slopes(weights.row(row)))).collect()
+            }
+            Coordinates::Gram(factor) => {
+                let start = shape.dense_columns().start;
+                let dense = Matrix::from_fn(weights.rows(), shape.dense, |row, k| weights[(row, start + k)]);
+                let slopes = self.penalised.table.combine_rows(&factor.solve(dense));
+                rows.map(|row| score(row, &self.penalised.center, slopes.row(row))).collect()
+            }
         }
-        Ok(design)
-    }
-
-    /// Turns each row of weights on these coordinates into a score on the features.
-    pub fn scores(&self, weights: &Matrix) -> Vec<Score> {
-        let (rank, last) = (self.rank(), weights.columns() - 1);
-        let slopes = match &self.coordinates {
-            Coordinates::Root(root) => {
-                let cells =
-                    (0..weights.rows()).flat_map(|row| root.solve(&weights.row(row)[..rank])).collect();
-                self.penalised.combine_rows(&Matrix::new(weights.rows(), root.factor.rows(), cells))
-            }
-            Coordinates::Features => Matrix::from_fn(weights.rows(), rank, |row, k| weights[(row, k)]),
-            Coordinates::Spectrum(values, vectors) => {
-                let scaled =
-                    Matrix::from_fn(weights.rows(), rank, |row, k| weights[(row, k)] / values[k].sqrt());
-                self.penalised.combine_rows(&product(scaled.view(), vectors.transposed()))
-            }
-        };
-        let score = |row: usize| {
-            let score = Score::through(None, &self.penalised.center, weights[(row, last)], slopes.row(row));
-            self.free.extend(score, &weights.row(row)[rank..last]).placed(&self.order, self.order.len())
-        };
-        (0..weights.rows()).map(score).collect()
     }
 }

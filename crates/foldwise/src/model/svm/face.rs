@@ -28,7 +28,7 @@ impl Inverse {
         let cells = (0..size).flat_map(|row| kernel.row(row)).map(|cell| cell + scale / size as f64);
         let mut raised = Matrix::new(size, size, cells.collect());
         (0..size).for_each(|row| raised[(row, row)] += DAMPING * scale);
-        let mut inverse = Self { factor: Cholesky::new(&raised)?, constraints: Vec::new() };
+        let mut inverse = Self { factor: Cholesky::new(raised.view())?, constraints: Vec::new() };
         inverse.constrain(&vec![1.0; size]);
         Some(inverse)
     }

@@ -162,7 +162,7 @@ impl Svm {
             vectors = Some((Vectors::new(&table.take(&used).to_matrix()?), gamma));
             weights = Matrix::from_fn(weights.rows(), used.len(), |machine, k| weights[(machine, used[k])]);
         } else {
-            weights = features.combine_rows(&weights);
+            weights = features.table.combine_rows(&weights);
             intercepts.iter_mut().enumerate().for_each(|(k, b)| *b -= dot(weights.row(k), &features.center));
         }
         if !(all_finite(weights.cells()) && all_finite(&intercepts)) {

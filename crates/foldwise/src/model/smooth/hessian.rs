@@ -1,0 +1,256 @@
+//! A loss's Hessian, in part or whole, and the preconditioner that it gives.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::design::Design;
+use super::shape::{Form, Shape};
+use crate::kernel::Matrix;
+use crate::kernel::linalg::{Cholesky, add_product, add_square_to, null_curvature};
+use crate::kernel::simd::vectorised;
+use crate::kernel::vector::{add_scaled, all_finite};
+use crate::model::loss::Curvature;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Hessian {
+    pub form: Form,
+    /// For each block, the diagonal of its leading coordinates, which are not coupled to one another. They are
+    /// all of them in the diagonal form, and otherwise the largest set of indicators.
+    diagonal: Matrix,
+    /// For each block, the upper triangle's columns for the other coordinates.
+    upper: Vec<Matrix>,
+}
+
+impl Hessian {
+    pub fn zeros(form: Form, shape: &Shape, scores: usize) -> Self {
+        let (blocks, width, coupled) = match form {
+            Form::Diagonal => (scores, shape.width(), 0),
+            Form::Blocks => (scores, shape.width(), shape.coupled()),
+            Form::Whole => (1, scores * shape.width(), scores * shape.width()),
+        };
+        let upper = (0..blocks).map(|_| Matrix::zeros(width, coupled)).collect();
+        Self { form, diagonal: Matrix::zeros(blocks, width - coupled), upper }
+    }
+
+    /// Takes in that of other rows.
+    pub fn add(&mut self, other: &Self) {
+        add_scaled(self.diagonal.cells_mut(), 1.0, other.diagonal.cells());
+        for (ours, theirs) in self.upper.iter_mut().zip(&other.upper) {
+            add_scaled(ours.cells_mut(), 1.0, theirs.cells());
+        }
+    }
+
+    /// Takes in the `rows` of one `tile` of a design.
+    pub fn add_rows(
+        &mut self,
+        design: &Design<'_>,
+        tile: &Matrix,
+        rows: Range<usize>,
+        curvature: &Curvature,
+        scratch: &mut Matrix,
+    ) {
+        match (self.form, &curvature.coupling) {
+            (Form::Diagonal, _) => self.add_diagonal(design, tile, rows, &curvature.own, scratch),
+            (Form::Whole, Some(coupling)) => self.add_whole(tile, &curvature.own, coupling, scratch),
+            (Form::Whole | Form::Blocks, _) => {
+                let leading = self.diagonal.columns();
+                for (score, upper) in self.upper.iter_mut().enumerate() {
+                    let own = curvature.own.row(score);
+                    add_indicators(self.diagonal.row_mut(score), upper, design, tile, rows.clone(), own);
+                    let (at, side) = (design.heights.len(), tile.columns());
+                    scale_rows(tile, own.iter().map(|own| own.sqrt()), scratch);
+                    let square = upper.view_mut().submatrix_mut(at, at - leading, side, side);
+                    add_square_to(square.transpose_mut(), scratch.transposed());
+                }
+            }
+        }
+    }
+
+    fn add_diagonal(
+        &mut self,
+        design: &Design<'_>,
+        tile: &Matrix,
+        rows: Range<usize>,
+        own: &Matrix,
+        squares: &mut Matrix,
+    ) {
+        squares.reshape(tile.rows(), tile.columns());
+        squares.cells_mut().iter_mut().zip(tile.cells()).for_each(|(square, cell)| *square = cell * cell);
+        add_product(
+            self.diagonal.view_mut().subcols_mut(design.heights.len(), tile.columns()),
+            own.view(),
+            squares.view(),
+        );
+        for (set, levels) in design.placed_sets() {
+            for (offset, &level) in
+                set.of_row[rows.clone()].iter().enumerate().filter(|&(_, &level)| level != u32::MAX)
+            {
+                let at = levels.start + level as usize;
+                (0..own.rows())
+                    .for_each(|k| self.diagonal[(k, at)] += own[(k, offset)] * design.heights[at].powi(2));
+            }
+        }
+    }
+
+    fn add_whole(&mut self, tile: &Matrix, own: &Matrix, coupling: &Matrix, scratch: &mut Matrix) {
+        let (width, side) = (self.upper[0].rows() / own.rows(), tile.columns());
+        for (a, b) in (0..own.rows()).flat_map(|b| (0..=b).map(move |a| (a, b))) {
+            let second =
+                |row: usize| if a == b { own[(a, row)] } else { -coupling[(a, row)] * coupling[(b, row)] };
+            scale_rows(tile, (0..tile.rows()).map(second), scratch);
+            let block = self.upper[0].view_mut().submatrix_mut(a * width, b * width, side, side);
+            add_product(block, scratch.transposed(), tile.view());
+        }
+    }
+
+    /// A matrix that curves the directions in which a score of `width` weights is flat. With no penalty, a step
+    /// along one would be rounding error divided by rounding error. The design must have no codes.
+    pub fn flat_directions(&self, width: usize) -> Option<Matrix> {
+        null_curvature(&Matrix::from_fn(width, width, |i, j| self.upper[0][(j, i)]))
+    }
+
+    /// `penalties` has one for each of a score's weights. `None` on overflow.
+    pub fn factor(&self, penalties: &[f64], flat: Option<&Matrix>) -> Option<Preconditioner> {
+        let width = penalties.len();
+        let block = |(number, upper): (usize, &Matrix)| {
+            let leading = self.diagonal.columns();
+            let side = upper.columns();
+            let mut square = Matrix::new(side, side, upper.cells()[leading * side..].to_vec());
+            (0..side).for_each(|i| square[(i, i)] += penalties[(leading + i) % width]);
+            if self.form == Form::Whole {
+                // Adding one vector to every class's weights changes no probability. Curving that direction
+                // makes the step unique.
+                for (i, j) in (0..side).flat_map(|i| (i..side).step_by(width).map(move |j| (i, j))) {
+                    square[(i, j)] += upper[(i % width, i % width)];
+                }
+            }
+            if let Some(flat) = flat {
+                for (i, j) in (0..side).flat_map(|i| (i..(i / width + 1) * width).map(move |j| (i, j))) {
+                    square[(i, j)] += flat[(j % width, i % width)];
+                }
+            }
+            let pivots = self.diagonal.row(number).iter().zip(penalties).map(|(own, penalty)| own + penalty);
+            Factor::new(pivots.collect(), upper, square)
+        };
+        Some(Preconditioner {
+            form: self.form,
+            width,
+            blocks: self.upper.iter().enumerate().map(block).collect::<Option<_>>()?,
+        })
+    }
+}
+
+/// Overwrites `scaled` with the rows of `tile`, each times its factor.
+fn scale_rows(tile: &Matrix, factors: impl Iterator<Item = f64>, scaled: &mut Matrix) {
+    scaled.reshape(tile.rows(), tile.columns());
+    vectorised(
+        #[inline(always)]
+        || {
+            for (row, factor) in factors.enumerate() {
+                scaled
+                    .row_mut(row)
+                    .iter_mut()
+                    .zip(tile.row(row))
+                    .for_each(|(out, cell)| *out = factor * cell);
+            }
+        },
+    );
+}
+
+/// Adds the products of each row's indicators with one another, and with its other coordinates.
+fn add_indicators(
+    diagonal: &mut [f64],
+    upper: &mut Matrix,
+    design: &Design<'_>,
+    tile: &Matrix,
+    rows: Range<usize>,
+    curvature: &[f64],
+) {
+    let leading = diagonal.len();
+    let mut present = Vec::new();
+    for (offset, row) in rows.enumerate().filter(|_| leading > 0) {
+        let sets = design.placed_sets().filter(|(set, _)| set.of_row[row] != u32::MAX);
+        present.clear();
+        present.extend(sets.map(|(set, levels)| levels.start + set.of_row[row] as usize));
+        for (position, &i) in present.iter().enumerate() {
+            let factor = curvature[offset] * design.heights[i];
+            let out = upper.row_mut(i);
+            for &j in &present[position..] {
+                *(if j < leading { &mut diagonal[j] } else { &mut out[j - leading] }) +=
+                    factor * design.heights[j];
+            }
+            let dense = &mut out[design.heights.len() - leading..];
+            dense.iter_mut().zip(tile.row(offset)).for_each(|(out, cell)| *out += factor * cell);
+        }
+    }
+}
+
+/// The inverse of a penalised Hessian, or of part of one.
+pub(super) struct Preconditioner {
+    pub form: Form,
+    /// The number of weights in a score.
+    width: usize,
+    blocks: Vec<Factor>,
+}
+
+/// One block's factorisation. Its leading coordinates are eliminated first, which costs next to nothing.
+struct Factor {
+    /// The reciprocals of their diagonal.
+    inverses: Vec<f64>,
+    /// Each nonzero product of a leading coordinate with another: their positions, and its value.
+    links: Vec<(u32, u32, f64)>,
+    /// Of the Schur complement.
+    cholesky: Cholesky,
+}
+
+impl Factor {
+    /// `square` is the upper triangle for the coordinates after the leading ones, whose rows begin `upper`.
+    fn new(mut pivots: Vec<f64>, upper: &Matrix, mut square: Matrix) -> Option<Self> {
+        all_finite(&pivots).then_some(())?;
+        pivots.iter_mut().for_each(|pivot| *pivot = if pivot.is_normal() { pivot.recip() } else { 1.0 });
+        let mut links = Vec::new();
+        for (i, inverse) in pivots.iter().enumerate() {
+            let row = upper.row(i);
+            for (j, &link) in row.iter().enumerate().filter(|&(_, &link)| link != 0.0) {
+                add_scaled(&mut square.row_mut(j)[j..], -link * inverse, &row[j..]);
+                links.push((i as u32, j as u32, link));
+            }
+        }
+        Some(Self { inverses: pivots, links, cholesky: Cholesky::new(square.transposed())? })
+    }
+
+    fn solve(&self, vector: &mut [f64]) {
+        let (leading, rest) = vector.split_at_mut(self.inverses.len());
+        leading.iter_mut().zip(&self.inverses).for_each(|(value, inverse)| *value *= inverse);
+        if rest.is_empty() {
+            return;
+        }
+        self.links.iter().for_each(|&(i, j, link)| rest[j as usize] -= link * leading[i as usize]);
+        self.cholesky.solve(rest);
+        for &(i, j, link) in &self.links {
+            leading[i as usize] -= link * self.inverses[i as usize] * rest[j as usize];
+        }
+    }
+}
+
+impl Preconditioner {
+    /// Multiplies every score's weights, end to end, by the inverse.
+    pub fn apply(&self, vector: &mut [f64]) {
+        self.sum_to_zero(vector);
+        let parts = vector.chunks_mut(vector.len() / self.blocks.len());
+        self.blocks.iter().zip(parts).for_each(|(block, part)| block.solve(part));
+        self.sum_to_zero(vector);
+    }
+
+    /// Adding one vector to every class's weights changes no probability. The optimum has none of it, and
+    /// keeping it out makes the intercepts unique too.
+    fn sum_to_zero(&self, vector: &mut [f64]) {
+        let scores = vector.len() / self.width;
+        if scores > 1 {
+            let mut mean = vec![0.0; self.width];
+            vector.chunks(self.width).for_each(|score| add_scaled(&mut mean, 1.0 / scores as f64, score));
+            vector.chunks_mut(self.width).for_each(|score| add_scaled(score, -1.0, &mean));
+        }
+    }
+}
