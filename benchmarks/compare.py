@@ -14,7 +14,7 @@ from statistics import median
 import numpy as np
 import ours
 import peers
-from tables import FOLDS, GOLUB, Array, Data, table
+from tables import FOLDS, PUBLIC, Array, Data, table
 
 HERE = Path(__file__).resolve().parent
 RELEASE = HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
@@ -27,7 +27,6 @@ class Workload:
     title: str
     name: str
     shape: str
-    target: float
     tolerance: float
     # The share of the work that the peers are timed on.
     share: float = 1
@@ -36,9 +35,9 @@ class Workload:
         return f"{self.title}, {self.shape}"
 
 
-def each_folds(step: str, shape: str, target: float, tolerance: float = 1e-9) -> Workload:
+def each_folds(step: str, shape: str, tolerance: float = 1e-9) -> Workload:
     share = peers.POWER_SHARES[shape] if step == "yeojohnson" else 1
-    return Workload(f"Every fold's `{step}` parameters", step, shape, target, tolerance, share)
+    return Workload(f"Every fold's `{step}` parameters", step, shape, tolerance, share)
 
 
 NESTED = "Nested 5 × 5: `zscore`, `select` at 3 sizes, `logistic` at 4 penalties"
@@ -46,26 +45,34 @@ LASSO = "Logistic `lasso`, 100 penalties tuned by 10 folds and refitted"
 PERMUTED = f"{ours.PERMUTATIONS:,} permutations of the nested search"
 
 WORKLOADS = [
-    each_folds("zscore", "wide", 3),
-    each_folds("zscore", "tall", 8),
-    each_folds("robust", "wide", 1.5),
-    each_folds("robust", "tall", 3),
-    each_folds("yeojohnson", "wide", 1_000, 1e-5),
-    each_folds("yeojohnson", "tall", 20, 1e-5),
+    each_folds("zscore", "wide"),
+    each_folds("zscore", "tall"),
+    each_folds("robust", "wide"),
+    each_folds("robust", "tall"),
+    each_folds("yeojohnson", "wide", 1e-5),
+    each_folds("yeojohnson", "tall", 1e-5),
     # scikit-learn stops early by default. The tests compare to 1e-6, with its tolerance tightened.
-    Workload("`zscore` and `logistic(penalty=1/180)`", "logistic", "wide", 3, 0.1),
-    Workload("`zscore` and `knn(k=5)`, leave-one-out", "knn", "wide", 15, 1e-12),
-    Workload("`zscore` and `ridge(penalty=0.01)`, numeric target", "ridge", "tall", 2, 1e-8),
-    Workload(NESTED, "nested", "wide", 20, 1e-3),
+    Workload("`zscore` and `logistic(penalty=1/180)`", "logistic", "wide", 0.1),
+    Workload("`zscore` and `knn(k=5)`, leave-one-out", "knn", "wide", 1e-12),
+    Workload("`zscore` and `ridge(penalty=0.01)`, numeric target", "ridge", "tall", 1e-8),
+    Workload(NESTED, "nested", "wide", 1e-3),
     # glmnet stops early too.
-    Workload(LASSO, "lasso", "wide Gaussian", 3, 0.01),
-    Workload("Reading the CSV", "read", "wide", 3, 0),
-    Workload("Reading the CSV", "read", "tall", 1, 0),
+    Workload(LASSO, "lasso", "wide Gaussian", 0.01),
+    Workload("Reading the CSV", "read", "wide", 0),
+    Workload("Reading the CSV", "read", "tall", 0),
     # The peer's penalty is exact only where an inner fold trains on four fifths of the rows.
-    Workload(PERMUTED, "permutations", "Golub", 20, 1e-3, peers.PERMUTATIONS / (ours.PERMUTATIONS + 1)),
+    Workload(PERMUTED, "permutations", "Golub", 1e-3, peers.PERMUTATIONS / (ours.PERMUTATIONS + 1)),
+    # Inner folds are drawn apart and the peers stop early, so it is the AUC or the R² that must agree.
+    Workload("Defaults", "defaults", "200 × 20,000, two classes", 0.02),
+    Workload("Defaults", "defaults", "100,000 × 50, two classes", 0.005),
+    Workload("Defaults", "defaults", "2,000 × 2,000, two classes", 0.005),
+    Workload("Defaults", "defaults", "PBMC, 700 × 765, ten classes", 0.005),
+    Workload("Defaults", "defaults", "salaries, about 1,200 levels", 0.005),
+    Workload("Tuned `lasso`", "tall lasso", "100,000 × 50, numbers", 0.001),
+    Workload("`boost`", "tall boost", "100,000 × 50, two classes", 0.005),
     # These draw their own random numbers, so it is their AUC that must agree.
     *(
-        Workload(f"`{name}`, 5 folds", name, "medium Gaussian", 1, 0.005)
+        Workload(f"`{name}`, 5 folds", name, "medium Gaussian", 0.005)
         for name in ("svm", "mlp", "forest", "boost", "pca", "kmeans")
     ),
 ]
@@ -126,7 +133,6 @@ def compare(workload: Workload, data: Data) -> list[str]:
         f"{own_time:.3f} s",
         f"{peer}: {peer_time:,.3f} s",
         f"{ratio:,.1f}×",
-        f"{workload.target:,g}×" + (", missed" if ratio < workload.target else ""),
         f"{own_peak:.0f} / {peer_peak:.0f}",
     ]
 
@@ -134,16 +140,17 @@ def compare(workload: Workload, data: Data) -> list[str]:
 def obstacle(workload: Workload) -> str | None:
     if workload.name == "lasso" and not RSCRIPT.exists():
         return "installing R needs micromamba"
-    return "it is not in FOLDWISE_DATA" if workload.shape == "Golub" and not GOLUB.exists() else None
+    is_absent = workload.shape in PUBLIC and not PUBLIC[workload.shape].exists()
+    return "it is not in FOLDWISE_DATA" if is_absent else None
 
 
 def main(wanted: list[str]) -> None:
-    print("| Workload | foldwise | Fastest peer | Ratio | Target | Peak MB, ours / peer's |")
-    print("|---" * 6 + "|")
+    print("| Workload | foldwise | Fastest peer | Ratio | Peak MB, ours / peer's |")
+    print("|---" * 5 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         for workload in (each for each in WORKLOADS if all(word in str(each) for word in wanted)):
             if reason := obstacle(workload):
-                cells = ["", f"Skipped: {reason}", "", "", ""]
+                cells = ["", f"Skipped: {reason}", "", ""]
             else:
                 cells = compare(workload, table(Path(scratch), workload.shape))
             print("|", " | ".join([str(workload), *cells]), "|", flush=True)

@@ -70,6 +70,16 @@ def auc(steps: str, model: str, data: Data) -> Later:
     return lambda: [run.summary["scores"]["auc"]["mean"]]
 
 
+def task(data: Data) -> str:
+    return "classification" if data.has_classes else "regression"
+
+
+def main_score(data: Data, **options: Any) -> Later:
+    """With every other default, and so with the checks."""
+    run = foldwise.cv(data.x, data.y, folds=data.fold % 5, task=task(data), **options)
+    return lambda: [run.summary["scores"]["auc" if data.has_classes else "r2"]["mean"]]
+
+
 OURS: dict[str, Callable[[Data], Later]] = {
     "zscore": partial(parameters, ZSCORE, ["mean", "sd"]),
     "robust": partial(parameters, "robust", ["median", "iqr"]),
@@ -80,6 +90,9 @@ OURS: dict[str, Callable[[Data], Later]] = {
     "nested": nested,
     "lasso": lasso,
     "permutations": partial(nested, folds=5, repeats=1, permutations=PERMUTATIONS),
+    "defaults": main_score,
+    "tall lasso": partial(main_score, model="lasso"),
+    "tall boost": partial(main_score, steps="none", model="boost"),
     "svm": partial(auc, ZSCORE, "svm(kernel=rbf, c=1)"),
     "mlp": partial(auc, ZSCORE, "mlp"),
     "forest": partial(auc, "none", "forest(trees=100)"),

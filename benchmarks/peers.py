@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 import polars
+import tuned
 from cvmatrix.cvmatrix import CVMatrix
 from joblib import Parallel, delayed
+from lightgbm import LGBMClassifier
 from sklearn import set_config
 from sklearn.cluster import KMeans
 from sklearn.decomposition import PCA
@@ -116,7 +118,7 @@ def ridge(data: Data) -> Array:
     return predictions
 
 
-def tuned(x: Array, y: Array, training: Any, inner: Any) -> Array:
+def searched(x: Array, y: Array, training: Any, inner: Any) -> Array:
     """One outer fold's probabilities, with 0 in its training rows."""
     model = LogisticRegression(solver="newton-cholesky", tol=1e-6)
     pipeline = Pipeline([("scale", StandardScaler()), ("select", SelectKBest()), ("model", model)])
@@ -132,7 +134,7 @@ def tuned(x: Array, y: Array, training: Any, inner: Any) -> Array:
 
 def nested(jobs: int, data: Data) -> Array:
     folds = [(~np.isnan(inner), inner) for inner in data.load("inner").reshape(-1, len(data.y))]
-    fits = (delayed(tuned)(data.x, data.y, rows, PredefinedSplit(inner[rows])) for rows, inner in folds)
+    fits = (delayed(searched)(data.x, data.y, rows, PredefinedSplit(inner[rows])) for rows, inner in folds)
     return np.asarray(np.sum(Parallel(jobs)(fits), axis=0))
 
 
@@ -140,7 +142,7 @@ def permutations(data: Data) -> Callable[[], Array]:
     """Its shuffles are not foldwise's, so the two are compared on the real outcomes."""
     random, rows = np.random.default_rng(0), np.arange(len(data.y))
     Parallel(2)(
-        delayed(tuned)(data.x, y, np.isin(rows, training), 5)
+        delayed(searched)(data.x, y, np.isin(rows, training), 5)
         for y in (random.permutation(data.y) for _ in range(PERMUTATIONS))
         for training, _ in StratifiedKFold(5, shuffle=True, random_state=0).split(rows, y)
     )
@@ -152,6 +154,20 @@ def auc(estimators: list[Any], jobs: int, data: Data) -> Array:
     return np.array(
         [cross_val_score(pipeline, data.x, data.y, cv=folds, scoring="roc_auc", n_jobs=jobs).mean()]
     )
+
+
+def main_score(pipeline: Callable[[Data], Any], jobs: int, data: Data) -> Array:
+    scoring = "roc_auc_ovr" if data.has_classes else "r2"
+    folds = PredefinedSplit(data.fold % 5)
+    return np.array([cross_val_score(pipeline(data), data.x, data.y, cv=folds, scoring=scoring, n_jobs=jobs).mean()])
+
+
+def default_model(data: Data) -> Any:
+    return tuned.ridge(data, 0.8 * len(data.y))
+
+
+def lightgbm(threads: int, _: Data) -> Any:
+    return LGBMClassifier(n_jobs=threads, verbose=-1)
 
 
 def read(data: Data) -> Any:
@@ -181,6 +197,12 @@ PEERS: dict[str, dict[str, Callable[[Data], Any]]] = {
     "nested": on_one_job_or_two(nested),
     "read": {"polars": read},
     "permutations": {"scikit-learn, 2 jobs": permutations},
+    "defaults": on_one_job_or_two(partial(main_score, default_model)),
+    "tall lasso": on_one_job_or_two(partial(main_score, tuned.lasso)),
+    "tall boost": {
+        "LightGBM": partial(main_score, partial(lightgbm, 2), 1),
+        "LightGBM, 2 jobs": partial(main_score, partial(lightgbm, 1), 2),
+    },
     "svm": scored(SCALER, SVC(cache_size=1000)),
     "mlp": scored(
         SCALER, MLPClassifier((64,), learning_rate_init=0.003, early_stopping=True, random_state=0)

@@ -3,6 +3,7 @@
 import os
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,20 @@ SHAPES = {
     "ten times as wide": (200, 200_000),
     "a tenth as tall": (50_000, 50),
 }
+# Rows, columns and classes. With no classes, the target is numeric.
+GAUSSIAN = {
+    "200 × 20,000, two classes": (200, 20_000, 2),
+    "100,000 × 50, two classes": (100_000, 50, 2),
+    "2,000 × 2,000, two classes": (2_000, 2_000, 2),
+    "100,000 × 50, numbers": (100_000, 50, 0),
+}
 FOLDS = 10
-GOLUB = Path(os.environ.get("FOLDWISE_DATA", "")) / "golub" / "golub.csv.gz"
+SHARED = Path(os.environ.get("FOLDWISE_DATA", ""))
+PUBLIC = {
+    "Golub": SHARED / "golub" / "golub.csv.gz",
+    "PBMC, 700 × 765, ten classes": SHARED / "h5ad_pbmc" / "10x_pbmc68k_reduced.h5ad",
+    "salaries, about 1,200 levels": SHARED / "salaries" / "salaries.csv.gz",
+}
 
 
 class Data:
@@ -35,8 +48,10 @@ class Data:
         np.asarray(values, "<f8").tofile(self.folder / name)
 
     @cached_property
-    def x(self) -> Array:
-        return self.load("x").reshape(len(self.y), -1)
+    def x(self) -> Any:
+        """An array, or a DataFrame if the table has text."""
+        frame = self.folder / "frame.pickle"
+        return pd.read_pickle(frame) if frame.exists() else self.load("x").reshape(len(self.y), -1)
 
     @cached_property
     def y(self) -> Array:
@@ -45,6 +60,10 @@ class Data:
     @cached_property
     def fold(self) -> Array:
         return self.load("fold")
+
+    @cached_property
+    def has_classes(self) -> bool:
+        return bool(np.array_equal(np.unique(self.y), np.arange(self.y.max() + 1)))
 
     def csv(self, with_target: bool = False) -> Path:
         """The table as text, which is written when it is first asked for."""
@@ -68,20 +87,58 @@ def simulate(shape: str) -> tuple[Array, Array]:
     return np.exp(random.normal(3, 1, columns) + random.uniform(0.2, 1, columns) * z), y
 
 
-def golub() -> tuple[Array, Array]:
-    table = pd.read_csv(GOLUB, index_col=0)
-    y = table.pop("class") == "AML"
-    return table.to_numpy(float), y.to_numpy(float)
+def gaussian(rows: int, columns: int, classes: int, levels: int = 0) -> tuple[Any, Array]:
+    """Normal columns, of which the first 20 are informative, and so is a text column if there are `levels`."""
+    random = np.random.default_rng(0)
+    x, informative = random.normal(size=(rows, columns)), min(columns, 20)
+    if classes:
+        y = (random.permutation(rows) % classes).astype(np.float64)
+        # The signal grows with the columns that hide it, so that no score is near chance or near perfect.
+        shift = 0.2 * max(1, columns / rows) ** 0.3
+        x[:, :informative] += shift * random.normal(size=(classes, informative))[y.astype(int)]
+    else:
+        y = x[:, :informative].sum(axis=1) + 3 * random.normal(size=rows)
+    if not levels:
+        return x, y
+    by_outcome = np.argsort(np.argsort(y, stable=True)) * levels // rows
+    codes = np.where(random.random(rows) < 0.2, by_outcome, random.integers(levels, size=rows))
+    return pd.DataFrame(x).add_prefix("x").assign(text=pd.Categorical([f"L{code}" for code in codes])), y
+
+
+def public(shape: str) -> tuple[Any, Array]:
+    if shape.startswith("PBMC"):
+        import anndata
+
+        cells = anndata.read_h5ad(PUBLIC[shape])
+        return np.asarray(cells.X, float), cells.obs.bulk_labels.cat.codes.to_numpy(float)
+    if shape == "Golub":
+        genes = pd.read_csv(PUBLIC[shape], index_col=0)
+        y = genes.pop("class") == "AML"
+        return genes.to_numpy(float), y.to_numpy(float)
+    staff = pd.read_csv(PUBLIC[shape]).drop(columns="date_first_hired")
+    salary = staff.pop("current_annual_salary")
+    return staff, salary.to_numpy(float)
+
+
+def store(folder: Path, x: Any, y: Array) -> Data:
+    """Saves a table, with ten stratified folds."""
+    data = Data(folder)
+    folder.mkdir()
+    fold = np.empty(len(y))
+    fold[np.lexsort([np.random.default_rng(1).random(len(y)), y])] = np.arange(len(y)) % FOLDS
+    data.save("y", y)
+    data.save("fold", fold)
+    if isinstance(x, pd.DataFrame):
+        x.to_pickle(folder / "frame.pickle")
+    else:
+        data.save("x", x)
+    return data
 
 
 def table(scratch: Path, shape: str) -> Data:
-    """The table of this shape, with ten stratified folds. It is made when it is first asked for."""
-    data = Data(scratch / shape)
-    if not data.folder.exists():
-        data.folder.mkdir()
-        x, y = golub() if shape == "Golub" else simulate(shape)
-        fold = np.empty(len(y))
-        fold[np.lexsort([np.random.default_rng(1).random(len(y)), y])] = np.arange(len(y)) % FOLDS
-        for name, values in {"x": x, "y": y, "fold": fold}.items():
-            data.save(name, values)
-    return data
+    """The table of this shape. It is made when it is first asked for."""
+    if (scratch / shape).exists():
+        return Data(scratch / shape)
+    if shape in PUBLIC:
+        return store(scratch / shape, *public(shape))
+    return store(scratch / shape, *(gaussian(*GAUSSIAN[shape]) if shape in GAUSSIAN else simulate(shape)))

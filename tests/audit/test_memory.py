@@ -73,8 +73,8 @@ def test_a_network_past_the_address_space_is_refused():
     assert "the network" in refusal(FAULTS / "small.csv", "--model", "mlp(hidden=[4000,4000])")
 
 
-def test_many_levels_fit_the_address_space_one_fold_at_a_time():
-    study = [FAULTS / "levels.csv", "--model", "centroid", "--repeats", 1, "--threads", 8]
+def test_many_levels_fit_the_address_space():
+    study = [FAULTS / "levels.csv", "--repeats", 1, "--threads", 8]
     status, _, errors, _ = run(*study, address_space=1 << 30)
     assert status == 0, errors
 

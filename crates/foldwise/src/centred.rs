@@ -23,8 +23,8 @@ pub(crate) fn overflow() -> Error {
 pub(crate) struct Centred {
     pub table: Table,
     pub center: Vec<f64>,
-    /// The sum of the columns' sample variances.
-    pub variance: f64,
+    /// Each column's sample standard deviation.
+    pub sds: Vec<f64>,
 }
 
 impl Centred {
@@ -32,7 +32,7 @@ impl Centred {
         let moments = training.near_moments();
         let center = moments.means();
         let table = training.table().mapped(Map::new(Op::Subtract, center.clone()));
-        Self { table, center, variance: moments.sds(1.0).iter().map(|sd| sd * sd).sum() }
+        Self { table, center, sds: moments.sds(1.0) }
     }
 
     /// Features that are left as they are, for a model through the origin.
@@ -41,13 +41,18 @@ impl Centred {
         Self { center: vec![0.0; table.width()], table, ..Self::new(training) }
     }
 
-    /// Any rows less a centre that is known. Their variance is left unknown.
+    /// Any rows less a centre that is known. Their spread is left unknown.
     pub fn about(table: &Table, center: &[f64]) -> Self {
         Self {
             table: table.mapped(Map::new(Op::Subtract, center.to_vec())),
             center: center.to_vec(),
-            variance: f64::NAN,
+            sds: vec![f64::NAN; center.len()],
         }
+    }
+
+    /// The sum of the columns' sample variances.
+    pub fn variance(&self) -> f64 {
+        self.sds.iter().map(|sd| sd * sd).sum()
     }
 
     pub fn is_wide(&self) -> bool {

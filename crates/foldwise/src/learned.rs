@@ -143,10 +143,10 @@ impl Learned {
     #[must_use]
     pub fn keeping(self, marks: &[bool]) -> Self {
         let kept: Vec<f64> = marks.iter().map(|&stays| if stays { 1.0 } else { f64::NAN }).collect();
-        Self {
-            dropped: (0..marks.len()).filter(|&column| !marks[column]).collect(),
-            ..self.each("kept", kept)
-        }
+        let mut dropped = Vec::with_capacity(marks.len());
+        dropped.extend((0..marks.len()).filter(|&column| !marks[column]));
+        dropped.shrink_to_fit();
+        Self { dropped, ..self.each("kept", kept) }
     }
 
     /// Drops columns, and blanks whatever else was learned of them.

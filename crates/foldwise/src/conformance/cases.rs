@@ -57,6 +57,24 @@ pub fn searches() -> Vec<Case> {
     ]
 }
 
+/// Models and steps after indicators that are stored as codes.
+pub fn after_codes() -> Vec<Case> {
+    let cases = [
+        ("zscore", "ridge", Target::Numbers),
+        ("zscore", "ridge(penalty=0.01|1)", Target::Two),
+        ("zscore", "ridge(penalty=0.1, balance=true)", Target::Three),
+        ("zscore", "ridge(penalty=0.1, free=[age])", Target::Two),
+        ("zscore", "lasso(path=5)", Target::Numbers),
+        ("minmax", "elasticnet(penalty=0.01)", Target::Three),
+        ("zscore, select(k=40)", "knn(k=3)", Target::Two),
+        ("robust, pca(k=3)", "tree", Target::Numbers),
+    ];
+    let case = |(steps, model, target): (&str, &str, Target)| {
+        Case::new(Spec::parse(&format!("onehot, {steps}"), model).unwrap(), Sample::coded(target))
+    };
+    cases.map(case).into()
+}
+
 #[track_caller]
 pub fn assert_all_pass(cases: &[Case]) {
     assert!(!cases.is_empty());

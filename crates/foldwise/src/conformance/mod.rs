@@ -61,6 +61,11 @@ fn nested_searches_conform() {
 }
 
 #[test]
+fn pipelines_on_codes_conform() {
+    cases::assert_all_pass(&cases::after_codes());
+}
+
+#[test]
 fn a_step_that_peeks_at_held_out_rows_is_caught() {
     let case = leaky::case("peek");
     assert!(checks::no_influence(&case).unwrap_err().contains("changed what the fold learned"));

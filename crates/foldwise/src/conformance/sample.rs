@@ -60,6 +60,16 @@ impl Sample {
         sample
     }
 
+    /// Text with so many levels that their indicators are stored as codes.
+    pub fn coded(target: Target) -> Self {
+        let mut sample = Self::numeric(4, target);
+        for (name, levels) in [("site", 41), ("ward", 23)] {
+            let level = |row: usize| if row == 9 { String::new() } else { format!("l{}", row * 5 % levels) };
+            sample.columns.insert(1, (name.into(), Column::Text((0..ROWS).map(level).collect())));
+        }
+        sample
+    }
+
     pub fn table(&self) -> Table {
         Table::from_columns(self.columns.clone()).unwrap()
     }

@@ -72,6 +72,12 @@ pub fn exp(z: f64) -> f64 {
     select(z < -600.0, 0.0, reduced(z).exp)
 }
 
+/// The logarithm of a positive number.
+#[inline(always)]
+pub fn ln(x: f64) -> f64 {
+    ln_ratio(x, 1.0, 0.0, x - 1.0)
+}
+
 /// ln(1 + x), for x of 0 or more.
 #[inline(always)]
 pub fn ln_1p(x: f64) -> f64 {

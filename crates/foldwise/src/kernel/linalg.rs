@@ -1,5 +1,7 @@
 //! Linear algebra, by faer. Each call runs on one thread: callers divide the work, in a fixed way.
 
+use std::ops::Range;
+
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::{llt, llt_pivoting};
 use faer::linalg::matmul::triangular::{self, BlockStructure};
@@ -7,6 +9,7 @@ use faer::linalg::triangular_solve::{solve_lower_triangular_in_place, solve_uppe
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 
 use super::Matrix;
+use super::parallel::pieces;
 
 /// The matrix product.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Matrix {
@@ -36,6 +39,20 @@ pub fn add_square_to(sum: MatMut<'_, f64>, factor: MatRef<'_, f64>) {
     triangular::matmul(sum, lower, Accum::Add, factor, whole, factor.transpose(), whole, 1.0, Par::Seq);
 }
 
+/// A copy of the lower triangle, column by column. In blocks, it stays in the cache whichever way `lower` lies.
+fn copy_of_lower(lower: MatRef<'_, f64>) -> Mat<f64> {
+    const BLOCK: usize = 32;
+    let size = lower.nrows();
+    let mut copy = Mat::zeros(size, size);
+    for columns in pieces(0..size, BLOCK) {
+        for rows in pieces(columns.start..size, if lower.row_stride() == 1 { size } else { BLOCK }) {
+            let block = lower.submatrix(rows.start, columns.start, rows.len(), columns.len());
+            copy.submatrix_mut(rows.start, columns.start, rows.len(), columns.len()).copy_from(block);
+        }
+    }
+    copy
+}
+
 /// The Cholesky factor of a positive semidefinite matrix.
 pub struct Cholesky(Mat<f64>);
 
@@ -47,7 +64,7 @@ impl Cholesky {
         let mut scratch =
             MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
         let attempt = |share: f64| {
-            let mut factor = lower.to_owned();
+            let mut factor = copy_of_lower(lower);
             for i in 0..size {
                 factor[(i, i)] = if lower[(i, i)] == 0.0 { 1.0 } else { lower[(i, i)] * (1.0 + share) };
             }
@@ -102,7 +119,7 @@ impl PivotedCholesky {
         use llt_pivoting::factor::{cholesky_in_place, cholesky_in_place_scratch};
         let size = lower.nrows();
         let floor = lower.diagonal().column_vector().sum() * 4.0 * f64::EPSILON;
-        let mut factor = lower.to_owned();
+        let mut factor = copy_of_lower(lower);
         let mut order = Vec::from_iter(0..size);
         if floor == 0.0 {
             return Some(Self { order, rank: 0, factor });
@@ -118,8 +135,18 @@ impl PivotedCholesky {
         Some(Self { order, rank, factor })
     }
 
-    pub fn at(&self, row: usize, column: usize) -> f64 {
-        if column <= row { self.factor[(row, column)] } else { 0.0 }
+    /// Some rows of the factor, up to the last column in which they are not all 0.
+    pub fn rows(&self, rows: Range<usize>) -> Matrix {
+        let mut part = Matrix::zeros(rows.len(), self.rank.min(rows.end));
+        for column in 0..part.columns() {
+            let first = rows.start.max(column);
+            for (offset, &value) in
+                (first - rows.start..).zip(&self.factor.col_as_slice(column)[first..rows.end])
+            {
+                part[(offset, column)] = value;
+            }
+        }
+        part
     }
 
     /// For each row w of `weights`, some α with Lᵀ α = w, in the order of the matrix's own rows.

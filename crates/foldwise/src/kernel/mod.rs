@@ -1,6 +1,5 @@
 //! Numerical building blocks that know nothing of tables or folds.
 
-pub mod buckets;
 pub mod elementary;
 pub mod interrupt;
 pub mod linalg;
@@ -12,3 +11,8 @@ pub mod simd;
 pub mod vector;
 
 pub use matrix::Matrix;
+
+/// TEMP
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+}

@@ -88,27 +88,38 @@ pub(super) fn softmax(scores: &mut [f64]) {
     scores.iter_mut().for_each(|odds| *odds /= total);
 }
 
-/// The same for each row, in vector loops. The last bits can differ.
-pub(super) fn softmax_rows(scores: &mut Matrix) {
-    let classes = scores.columns();
+/// The same for many rows, from each class's log odds, in vector loops. The last bits can differ.
+pub(super) fn softmax_by_class(mut by_class: Vec<Vec<f64>>) -> Matrix {
+    let rows = by_class[0].len();
+    let mut tops = vec![f64::NEG_INFINITY; rows];
+    let mut totals = vec![0.0; rows];
     vectorised(
         #[inline(always)]
         || {
-            for rows in scores.cells_mut().chunks_mut(256 * classes) {
-                for row in rows.chunks_exact_mut(classes) {
-                    let top = row.iter().fold(f64::NEG_INFINITY, |top, &score| greater(score, top));
-                    row.iter_mut().for_each(|score| *score -= top);
+            for scores in &by_class {
+                tops.iter_mut().zip(scores).for_each(|(top, &score)| *top = greater(score, *top));
+            }
+            for scores in &mut by_class {
+                for ((score, top), total) in scores.iter_mut().zip(&tops).zip(&mut totals) {
+                    let lead = *score - top;
+                    *score = if lead.is_nan() { lead } else { exp(lead) };
+                    *total += *score;
                 }
-                for score in rows.iter_mut() {
-                    *score = if score.is_nan() { *score } else { exp(*score) };
-                }
-                for row in rows.chunks_exact_mut(classes) {
-                    let total: f64 = row.iter().sum();
-                    row.iter_mut().for_each(|odds| *odds /= total);
-                }
+            }
+            for scores in &mut by_class {
+                scores.iter_mut().zip(&totals).for_each(|(odds, total)| *odds /= total);
             }
         },
     );
+    let mut chances = Matrix::zeros(rows, by_class.len());
+    for (class, values) in by_class.iter().enumerate() {
+        chances
+            .cells_mut()
+            .chunks_exact_mut(by_class.len())
+            .zip(values)
+            .for_each(|(row, &value)| row[class] = value);
+    }
+    chances
 }
 
 /// Turns one row's scores into chances and returns its log loss. `rest` gets 1 − chance, with all

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::classes::{softmax, softmax_rows};
+use super::classes::{softmax, softmax_by_class};
 use super::{Predictor, stacked};
 use crate::catalog::{Kind, Setting};
 use crate::formula::{Draft, Term};
@@ -51,20 +51,19 @@ pub(super) fn predict_all(fits: &[Fit], kind: &TargetKind, rows: &Table) -> Resu
     if !scores.iter().all(|score| score.is_finite()) {
         return Err(super::overflow());
     }
-    let mut sums =
-        rows.products(&scores.iter().map(|score| &score.slopes[..]).collect::<Vec<_>>()).into_iter();
-    let predict = |Fit { scores, .. }: &Fit| {
-        let mut out =
-            Matrix::new(rows.rows(), kind.outputs(), vec![unscored(scores); rows.rows() * kind.outputs()]);
-        for (score, sums) in scores.iter().zip(&mut sums) {
-            let cells = out.cells_mut().chunks_exact_mut(kind.outputs());
-            cells.zip(sums).for_each(|(cells, sum)| cells[score.class.unwrap_or(0)] = score.intercept + sum);
+    let (intercepts, slopes): (Vec<f64>, Vec<&[f64]>) =
+        scores.iter().map(|score| (score.intercept, &score.slopes[..])).unzip();
+    let mut values = rows.linear_functions(&intercepts, &slopes).into_iter();
+    let predict = |Fit { scores, .. }: &Fit| match kind {
+        TargetKind::Numbers => Matrix::new(rows.rows(), 1, values.next().unwrap_or_default()),
+        TargetKind::Classes(classes) => {
+            let mut by_class = vec![vec![unscored(scores); rows.rows()]; classes.len()];
+            scores
+                .iter()
+                .zip(&mut values)
+                .for_each(|(score, values)| by_class[score.class.unwrap_or(0)] = values);
+            softmax_by_class(by_class)
         }
-        match kind {
-            TargetKind::Numbers => {}
-            TargetKind::Classes(_) => softmax_rows(&mut out),
-        }
-        out
     };
     Ok(fits.iter().map(predict).collect())
 }

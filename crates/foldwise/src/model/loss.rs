@@ -120,15 +120,22 @@ impl LogLoss {
         let count = rows.len();
         let (truth, weights) = (&self.truth[rows.clone()][..count], &self.weights[rows][..count]);
         let (scores, own) = (&mut scores[..count], &mut own[..count]);
+        let odds = &mut [0.0; RUN][..count];
         let losses = &mut [0.0; RUN][..count];
+        // In one loop, the processor could not overlap such long chains of arithmetic.
+        for row in 0..count {
+            odds[row] = exp(-scores[row].abs());
+        }
+        for row in 0..count {
+            losses[row] = ln_1p(odds[row]);
+        }
         for row in 0..count {
             let sign = if truth[row] < 0.0 { -1.0 } else { 1.0 };
             let margin = sign * scores[row];
-            let odds = exp(-margin.abs());
-            let likely = 1.0 / (1.0 + odds);
-            let unlikely = odds * likely;
+            let likely = 1.0 / (1.0 + odds[row]);
+            let unlikely = odds[row] * likely;
             // Written so that a margin that is not a number gives a loss that is not one.
-            losses[row] = ln_1p(odds) + if margin > 0.0 { 0.0 } else { -margin };
+            losses[row] += if margin > 0.0 { 0.0 } else { -margin };
             scores[row] = -sign * weights[row] * if margin > 0.0 { unlikely } else { likely };
             own[row] = weights[row] * likely * unlikely;
         }

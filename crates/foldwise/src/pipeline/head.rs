@@ -4,6 +4,7 @@ use super::Predictions;
 use super::target::TargetSteps;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
+use crate::kernel::vector::all_finite;
 use crate::message::Key;
 use crate::model::{Model, Predictor, Reads};
 use crate::table::{Gaps, Map, Op, Table, TargetKind};
@@ -69,8 +70,8 @@ pub(super) fn finish(
     target: Option<&TargetSteps>,
     rows: &Table,
 ) -> Result<(Matrix, Option<Finding>)> {
-    if let Some(row) = (0..rows.rows()).find(|&row| !predicted.row(row).iter().all(|value| value.is_finite()))
-    {
+    let overflowed = |&row: &usize| !all_finite(predicted.row(row));
+    if let Some(row) = (0..if all_finite(predicted.cells()) { 0 } else { rows.rows() }).find(overflowed) {
         return Err(Error::new(format!("the prediction for row {} overflows", quoted(&rows.id(row))))
             .cure("look for a wild value in that row"));
     }

@@ -121,7 +121,10 @@ impl<T: Send> Search<'_, T> {
 
     /// The scores of every model after the last step, in the order in which they were written.
     async fn try_models<S: TrainingSet>(&self, node: &Node<S>) -> Result<Vec<Vec<T>>> {
-        let held_out = S::held_out_for_models(&node.held_out)?;
+        let held_out = match self.sweeps.len() {
+            1 => node.held_out.clone(),
+            _ => S::held_out_for_models(&node.held_out)?,
+        };
         let try_sweep = async |sweep: usize| {
             node.training
                 .try_models(&self.sweeps[sweep].models, self.target_steps, &held_out, self.score)

@@ -79,15 +79,16 @@ impl Stage {
     fn lay_out(&self) -> Vec<Source> {
         let mut stays = vec![true; self.input_width];
         self.learned.dropped.iter().for_each(|&own| stays[self.position(own)] = false);
-        if let Some(derive) = &self.derive {
-            self.derived()
-                .iter()
-                .filter(|_| !derive.joins())
-                .for_each(|(own, _)| stays[self.position(*own)] = false);
-            (0..self.columns.len())
-                .filter(|&own| derive.consumes(own))
-                .for_each(|own| stays[self.position(own)] = false);
-        }
+        let Some(derive) = &self.derive else {
+            return (0..self.input_width).filter(|&column| stays[column]).map(Source::Kept).collect();
+        };
+        self.derived()
+            .iter()
+            .filter(|_| !derive.joins())
+            .for_each(|(own, _)| stays[self.position(*own)] = false);
+        (0..self.columns.len())
+            .filter(|&own| derive.consumes(own))
+            .for_each(|own| stays[self.position(own)] = false);
         let mut derived = (0..self.derived().len()).peekable();
         let mut outputs = Vec::new();
         for (column, stays) in stays.into_iter().enumerate() {

@@ -3,6 +3,9 @@
 use super::Metric;
 use super::ranking::{Ranking, Ties};
 use crate::kernel::Matrix;
+use crate::kernel::elementary::ln;
+use crate::kernel::simd::vectorised;
+use crate::kernel::vector::sum_pairs;
 use crate::table::{Classes, Outcome, Threshold};
 
 const LEAST_PROBABILITY: f64 = 1e-15;
@@ -43,12 +46,17 @@ impl<'a> Scorer<'a> {
         let ranking =
             |&class: &usize| Ranking::of_class((0..rows).map(|row| probabilities[(row, class)]), ties);
         let rankings = positives.iter().filter(|_| ranks).map(ranking).collect();
-        let decided = (0..rows).map(|row| threshold.decide(classes, probabilities.row(row))).collect();
+        // Tuning scores each candidate by the log loss alone, which decides nothing.
+        let decides = metrics != [Metric::LogLoss];
+        let decided = (0..rows)
+            .filter(|_| decides)
+            .map(|row| threshold.decide(classes, probabilities.row(row)))
+            .collect();
         Self { truth, probabilities, metrics, decided, positives, rankings }
     }
 
     pub fn rows(&self) -> usize {
-        self.decided.len()
+        self.probabilities.rows()
     }
 
     pub fn scores(&self, weights: &[f64]) -> Vec<f64> {
@@ -85,11 +93,7 @@ impl<'a> Scorer<'a> {
             Metric::Precision => each(Confusion::precision),
             Metric::F1 => each(Confusion::f1),
             Metric::Mcc => each(Confusion::mcc),
-            Metric::LogLoss => row_mean(&|row| {
-                -self.probabilities[(row, self.truth.class(row))]
-                    .clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY)
-                    .ln()
-            }),
+            Metric::LogLoss => self.summed_log_loss(weights) / total,
             Metric::Brier => average(self.positives.iter().map(|&class| {
                 row_mean(&|row| {
                     (self.probabilities[(row, class)] - f64::from(self.truth.class(row) == class)).powi(2)
@@ -98,6 +102,21 @@ impl<'a> Scorer<'a> {
             _ => f64::NAN,
         };
         self.metrics.iter().map(score).collect()
+    }
+
+    fn summed_log_loss(&self, weights: &[f64]) -> f64 {
+        let chances: Vec<f64> =
+            (0..self.rows()).map(|row| self.probabilities[(row, self.truth.class(row))]).collect();
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut losses = chances;
+                for loss in &mut losses {
+                    *loss = -ln(loss.clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY));
+                }
+                sum_pairs(weights, &losses, |weight, loss| weight * loss)
+            },
+        )
     }
 
     fn confusions(&self, weights: &[f64], total: f64) -> Vec<Confusion> {

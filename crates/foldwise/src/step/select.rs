@@ -4,8 +4,8 @@ use super::keep::{self, Keep, Measure};
 use super::{About, Step};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
+use crate::kernel::simd::vectorised;
 use crate::rounding::Tolerance;
-
 use crate::summary::{Moments, Summary, correlations, ranks_within};
 use crate::table::{Outcome, TargetKind};
 use crate::training::{Summaries, Training};
@@ -85,22 +85,36 @@ fn f_ratios(classes: &[Moments]) -> Vec<f64> {
     let mut all = classes[0].clone();
     classes[1..].iter().for_each(|class| all.merge(class));
 
-    let ratio = |j: usize| {
-        // In units of the column's own spread, so that no square overflows.
-        let (mean, sd) = (all.mean(j), all.sd(j, 0.0));
-        let (mut between, mut within, mut groups) = (0.0, 0.0, 0.0);
-        for class in classes.iter().filter(|class| class.count[j] > 0.0) {
-            between += class.count[j] * ((class.mean(j) - mean) / sd).powi(2);
-            within += class.count[j] * (class.sd(j, 0.0) / sd).powi(2);
-            groups += 1.0;
-        }
-        if all.is_constant(j) || groups < 2.0 {
-            0.0
-        } else {
-            between / (groups - 1.0) / (within / (all.count[j] - groups))
-        }
+    // In units of the column's own spread, so that no square overflows.
+    let (means, sds) = (all.means(), all.sds(0.0));
+    let [mut between, mut within, mut groups] = std::array::from_fn(|_| vec![0.0; all.width()]);
+    for class in classes {
+        let (own_means, own_sds) = (class.means(), class.sds(0.0));
+        vectorised(
+            #[inline(always)]
+            || {
+                let width = between.len();
+                let [counts, own_means, own_sds, means, sds] =
+                    [&class.count, &own_means, &own_sds, &means, &sds].map(|values| &values[..width]);
+                let (within, groups) = (&mut within[..width], &mut groups[..width]);
+                for j in 0..width {
+                    let is_present = counts[j] > 0.0;
+                    let part =
+                        |spread: f64| if is_present { counts[j] * (spread / sds[j]).powi(2) } else { 0.0 };
+                    between[j] += part(own_means[j] - means[j]);
+                    within[j] += part(own_sds[j]);
+                    groups[j] += f64::from(is_present);
+                }
+            },
+        );
+    }
+    let sums = between.iter().zip(&within).zip(groups.iter().zip(&all.count));
+    let ratio = |((between, within), (&groups, count)): ((&f64, &f64), (&f64, &f64))| {
+        if groups < 2.0 { 0.0 } else { between / (groups - 1.0) / (within / (count - groups)) }
     };
-    (0..all.width()).map(ratio).collect()
+    let mut ratios: Vec<f64> = sums.map(ratio).collect();
+    all.constants().into_iter().for_each(|column| ratios[column] = 0.0);
+    ratios
 }
 
 /// H, with the correction for ties: the share of the ranks' variance that lies between classes, times n − 1.

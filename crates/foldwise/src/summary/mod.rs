@@ -2,7 +2,9 @@
 
 mod blocks;
 mod correlation;
+mod lazy;
 mod levels;
+mod logs;
 mod moments;
 mod order;
 mod products;
@@ -14,10 +16,12 @@ use std::ops::Range;
 
 pub(crate) use blocks::{Blocks, block_count};
 pub(crate) use correlation::correlations;
+pub(crate) use lazy::LazyBlocks;
 pub(crate) use levels::{ByLevel, Tally, merge_tallies, tallies, tally};
+pub(crate) use logs::{LogSums, POWERS};
 pub(crate) use moments::Moments;
 pub(crate) use order::{Order, quantiles_of};
-pub(crate) use products::{ProductBlocks, Products};
+pub(crate) use products::Products;
 pub(crate) use ranges::{InRange, KeyRange, RankSearch};
 pub(crate) use sorted::{ascending, at_rank, between_ranks, even_quantiles, ranks, ranks_within, sort};
 pub(crate) use tails::Tails;
@@ -25,7 +29,7 @@ pub(crate) use tails::Tails;
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::parallel::{map_pieces, pieces, reduce};
-use crate::table::{Outcome, Table};
+use crate::table::{Outcome, Table, Tile};
 
 const TILE_ROWS: usize = 64;
 /// With a power of two, a column's cells would all compete for the same few places in the cache.
@@ -35,7 +39,7 @@ const TILE_COLUMNS: usize = 248;
 /// way to take rows back out: a subtraction would leave their rounding errors behind.
 pub(crate) trait Summary: Clone + Send + Sync + 'static {
     /// Summarises a tile. `rows` holds a number that identifies each of its rows.
-    fn of_tile(tile: &Matrix, rows: &[usize]) -> Self;
+    fn of_tile(tile: &Tile<'_>, rows: &[usize]) -> Self;
 
     /// Takes in the summary of other rows of the same columns.
     fn merge(&mut self, other: &Self);
@@ -56,14 +60,16 @@ pub(crate) trait Summary: Clone + Send + Sync + 'static {
     /// Summarises some of its columns. The order of the merges depends on its number of rows alone.
     fn of_strip(table: &Table, columns: Range<usize>) -> Self {
         let leaf = |span: Range<usize>| {
-            let mut tile = Matrix::zeros(0, columns.len());
+            let mut scratch = Matrix::default();
             let tiles = pieces(span, TILE_ROWS).map(|rows| {
-                table.read(rows.clone(), columns.clone(), &mut tile);
-                Self::of_tile(&tile, &table.origins()[rows])
+                Self::of_tile(
+                    &table.tile(rows.clone(), columns.clone(), &mut scratch),
+                    &table.origins()[rows],
+                )
             });
             tiles
                 .reduce(|first, second| merged(first, &second))
-                .unwrap_or_else(|| Self::of_tile(&Matrix::zeros(0, columns.len()), &[]))
+                .unwrap_or_else(|| Self::of_tile(&Tile::of(&Matrix::zeros(0, columns.len())), &[]))
         };
         reduce(0..table.rows(), TILE_ROWS * 64, &leaf, &|first, second| merged(first, &second))
     }

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Summary, chained};
-use crate::kernel::Matrix;
 use crate::kernel::simd::{greater, lesser, vectorised};
 use crate::kernel::vector::ordinal;
-use crate::table::{Sparse, Table};
+use crate::table::{Sparse, Table, Tile};
 
-/// The sums of this many columns stay in registers while a tile's rows go by.
-const LANES: usize = 8;
+/// This many rows are read side by side, along the columns, which is the way that memory is fastest.
+const GROUP: usize = 4;
+/// Keeps the first pass's sum finite. Being a power of two, it adds no rounding.
+const DAMPING: f64 = 1.0 / 65_536.0;
 
 /// The first two moments and the extent of each column, ignoring missing values.
 ///
@@ -148,14 +149,23 @@ impl Moments {
         let stretches = view.stretches()?;
         let mut read = view.columns().picks().map_or_else(|| self.clone(), |picks| self.select(picks));
         let (min, max) = (view.as_read(&self.min), view.as_read(&self.max));
-        let mut is_sound = true;
-        for (j, stretch) in stretches.into_iter().enumerate() {
-            let ratio = unit(read.min[j], read.max[j]).0 * stretch * unit(min[j], max[j]).1;
-            is_sound &= (1e-100..1e100).contains(&ratio) || read.min[j] == read.max[j];
-            if read.min[j] != read.max[j] {
-                (read.lift[j], read.squares[j]) = (read.lift[j] * ratio, read.squares[j] * ratio * ratio);
-            }
-        }
+        let is_sound = vectorised(
+            #[inline(always)]
+            || {
+                let width = stretches.len();
+                let [old_min, old_max, min, max] =
+                    [&read.min, &read.max, &min, &max].map(|ends| &ends[..width]);
+                let (lift, squares) = (&mut read.lift[..width], &mut read.squares[..width]);
+                let mut is_sound = true;
+                for j in 0..width {
+                    let ratio = unit(old_min[j], old_max[j]).0 * stretches[j] * unit(min[j], max[j]).1;
+                    let ratio = if old_min[j] == old_max[j] { 1.0 } else { ratio };
+                    is_sound &= (1e-100 <= ratio) & (ratio < 1e100);
+                    (lift[j], squares[j]) = (lift[j] * ratio, squares[j] * ratio * ratio);
+                }
+                is_sound
+            },
+        );
         is_sound.then_some(Self { min, max, ..read })
     }
 
@@ -185,46 +195,40 @@ impl Moments {
         moments.select(&order)
     }
 
-    /// Summarises `N` columns of a tile, by the corrected two-pass method of Chan, Golub and LeVeque.
+    /// The first of two passes over some rows. It leaves each column's damped sum in `centers`.
     #[inline(always)]
-    fn set<const N: usize>(&mut self, tile: &Matrix, start: usize) {
-        /// Keeps the first pass's sum finite. Being a power of two, it adds no rounding.
-        const DAMPING: f64 = 1.0 / 65_536.0;
-        let rows = tile.cells().chunks_exact(tile.columns());
-        let [mut count, mut center, mut inverse, mut lift, mut squares] = [[0.0; N]; 5];
-        let (mut min, mut max) = ([f64::INFINITY; N], [f64::NEG_INFINITY; N]);
-        for row in rows.clone() {
-            let row = &row[start..start + N];
-            for j in 0..N {
-                count[j] += if row[j].is_nan() { 0.0 } else { 1.0 };
-                center[j] += if row[j].is_nan() { 0.0 } else { row[j] * DAMPING };
-                min[j] = lesser(row[j], min[j]);
-                max[j] = greater(row[j], max[j]);
+    fn add_extents<const N: usize>(&mut self, rows: &[&[f64]; N], centers: &mut [f64]) {
+        let width = centers.len();
+        let (count, min, max) = (&mut self.count[..width], &mut self.min[..width], &mut self.max[..width]);
+        let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..width]);
+        for j in 0..width {
+            let mut own = [count[j], centers[j], min[j], max[j]];
+            for row in rows {
+                let is_missing = row[j].is_nan();
+                own[0] += if is_missing { 0.0 } else { 1.0 };
+                own[1] += if is_missing { 0.0 } else { row[j] * DAMPING };
+                own[2] = lesser(row[j], own[2]);
+                own[3] = greater(row[j], own[3]);
             }
+            [count[j], centers[j], min[j], max[j]] = own;
         }
-        for j in 0..N {
-            inverse[j] = unit(min[j], max[j]).1;
-            center[j] = lesser(greater(center[j] / count[j] / DAMPING, min[j]), max[j]) * inverse[j];
-        }
-        for row in rows {
-            let row = &row[start..start + N];
-            for j in 0..N {
-                let deviation = if row[j].is_nan() { 0.0 } else { row[j] * inverse[j] - center[j] };
-                lift[j] += deviation;
-                squares[j] += deviation * deviation;
+    }
+
+    /// The second pass. `centers` are in each column's unit, whose reciprocal is in `inverses`.
+    #[inline(always)]
+    fn add_deviations<const N: usize>(&mut self, rows: &[&[f64]; N], centers: &[f64], inverses: &[f64]) {
+        let width = centers.len();
+        let (lift, squares, inverses) =
+            (&mut self.lift[..width], &mut self.squares[..width], &inverses[..width]);
+        let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..width]);
+        for j in 0..width {
+            let mut own = [lift[j], squares[j]];
+            for row in rows {
+                let deviation = if row[j].is_nan() { 0.0 } else { row[j] * inverses[j] - centers[j] };
+                own = [own[0] + deviation, own[1] + deviation * deviation];
             }
+            [lift[j], squares[j]] = own;
         }
-        for j in 0..N {
-            let correction = lift[j] / count[j];
-            squares[j] = greater(squares[j] - lift[j] * correction, 0.0);
-            lift[j] = greater(center[j] - min[j] * inverse[j] + correction, 0.0);
-        }
-        let span = start..start + N;
-        self.count[span.clone()].copy_from_slice(&count);
-        self.min[span.clone()].copy_from_slice(&min);
-        self.max[span.clone()].copy_from_slice(&max);
-        self.lift[span.clone()].copy_from_slice(&lift);
-        self.squares[span].copy_from_slice(&squares);
     }
 }
 
@@ -236,19 +240,47 @@ impl Summary for Moments {
         }
     }
 
-    fn of_tile(tile: &Matrix, _: &[usize]) -> Self {
-        let width = tile.columns();
-        let [count, min, max, lift, squares] = std::array::from_fn(|_| vec![0.0; width]);
+    /// By the corrected two-pass method of Chan, Golub and LeVeque.
+    fn of_tile(tile: &Tile<'_>, _: &[usize]) -> Self {
+        let width = tile.width;
+        let [count, min, max, lift, squares] =
+            [0.0, f64::INFINITY, f64::NEG_INFINITY, 0.0, 0.0].map(|start| vec![start; width]);
         let mut moments = Self { count, min, max, lift, squares };
+        let mut scratch = vec![0.0; 2 * width];
+        let (centers, inverses) = scratch.split_at_mut(width);
+        let (groups, rest) = tile.rows.as_chunks::<GROUP>();
         vectorised(
             #[inline(always)]
             || {
-                if width < LANES {
-                    return (0..width).for_each(|column| moments.set::<1>(tile, column));
+                for (number, rows) in groups.iter().enumerate() {
+                    tile.fetch_ahead(number * GROUP..number * GROUP + GROUP / 2);
+                    moments.add_extents(rows, centers);
                 }
-                // The last run overlaps the one before, and gives the shared columns the same values again.
-                for start in (0..width).step_by(LANES) {
-                    moments.set::<LANES>(tile, start.min(width - LANES));
+                for &row in rest {
+                    moments.add_extents(&[row], centers);
+                }
+                let Self { count, min, max, .. } = &moments;
+                let (count, min, max, inverses) =
+                    (&count[..width], &min[..width], &max[..width], &mut inverses[..width]);
+                for j in 0..width {
+                    inverses[j] = unit(min[j], max[j]).1;
+                    centers[j] =
+                        lesser(greater(centers[j] / count[j] / DAMPING, min[j]), max[j]) * inverses[j];
+                }
+                for (number, rows) in groups.iter().enumerate() {
+                    tile.fetch_ahead(number * GROUP + GROUP / 2..(number + 1) * GROUP);
+                    moments.add_deviations(rows, centers, inverses);
+                }
+                for &row in rest {
+                    moments.add_deviations(&[row], centers, inverses);
+                }
+                let Self { count, min, lift, squares, .. } = &mut moments;
+                let (count, min, lift, squares) =
+                    (&count[..width], &min[..width], &mut lift[..width], &mut squares[..width]);
+                for j in 0..width {
+                    let correction = lift[j] / count[j];
+                    squares[j] = greater(squares[j] - lift[j] * correction, 0.0);
+                    lift[j] = greater(centers[j] - min[j] * inverses[j] + correction, 0.0);
                 }
             },
         );

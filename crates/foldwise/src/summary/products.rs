@@ -1,17 +1,13 @@
 //! Centred cross-products of the features and a numeric outcome, computed once a block and merged.
 
-use std::sync::OnceLock;
-
 use crate::kernel::Matrix;
 use crate::kernel::linalg::add_square;
-use crate::kernel::parallel::{map_pieces, pieces};
+use crate::kernel::parallel::pieces;
 use crate::kernel::simd::vectorised;
 use crate::kernel::vector::add_scaled;
-use crate::table::{Outcome, Table, TargetKind};
+use crate::table::{Table, Tile};
 
 const TILE_ROWS: usize = 256;
-/// Each fold merges every other block, so the work grows with the square of the number of folds.
-const MOST_FOLDS: usize = 100;
 /// Sums of squares outside this range may have overflowed or underflowed along the way.
 const SAFE: std::ops::Range<f64> = 1e-200..1e200;
 
@@ -32,25 +28,25 @@ impl Products {
     }
 
     /// `None` if there are no rows. It runs on one thread.
-    fn of(table: &Table, y: &[f64]) -> Option<Self> {
+    pub(super) fn of(table: &Table, y: &[f64]) -> Option<Self> {
         let (mut cells, mut tile) = (Matrix::zeros(0, 0), Matrix::zeros(0, 0));
         let tiles = pieces(0..table.rows(), TILE_ROWS).map(|rows| {
-            table.read(rows.clone(), 0..table.width(), &mut cells);
-            Self::of_tile(&cells, &y[rows], &mut tile)
+            Self::of_tile(&table.tile(rows.clone(), 0..table.width(), &mut cells), &y[rows], &mut tile)
         });
         tiles.reduce(|first, second| first.merged(&second))
     }
 
-    fn of_tile(cells: &Matrix, y: &[f64], tile: &mut Matrix) -> Self {
-        let (rows, width) = (cells.rows(), cells.columns());
-        let (pivot, mut lift) = ([cells.row(0), &y[..1]].concat(), vec![0.0; width + 1]);
+    fn of_tile(cells: &Tile<'_>, y: &[f64], tile: &mut Matrix) -> Self {
+        let (rows, width) = (cells.rows.len(), cells.width);
+        let (pivot, mut lift) = ([cells.rows[0], &y[..1]].concat(), vec![0.0; width + 1]);
         tile.reshape(rows, width + 1);
         vectorised(
             #[inline(always)]
             || {
                 for (row, out) in tile.cells_mut().chunks_exact_mut(width + 1).enumerate() {
+                    cells.fetch_ahead(row..row + 1);
                     for ((out, lift), (cell, pivot)) in
-                        out.iter_mut().zip(&mut lift).zip(cells.row(row).iter().zip(&pivot))
+                        out.iter_mut().zip(&mut lift).zip(cells.rows[row].iter().zip(&pivot))
                     {
                         *out = cell - pivot;
                         *lift += *out;
@@ -70,7 +66,7 @@ impl Products {
     }
 
     /// The pairwise update of Chan, Golub and LeVeque.
-    fn merged(mut self, other: &Self) -> Self {
+    pub(super) fn merged(mut self, other: &Self) -> Self {
         let gap = |j: usize| (other.pivot[j] - self.pivot[j]) + (other.lift[j] - self.lift[j]);
         let gaps: Vec<f64> = (0..self.pivot.len()).map(gap).collect();
         let share = other.rows / (self.rows + other.rows);
@@ -84,7 +80,7 @@ impl Products {
 
     /// The products of the same rows as `view` reads them, where it stretches each column by
     /// `stretches`. `None` if a column is constant, or too large or small to trust.
-    fn as_read(&self, view: &Table, mut stretches: Vec<f64>) -> Option<Self> {
+    pub(super) fn as_read(&self, view: &Table, mut stretches: Vec<f64>) -> Option<Self> {
         let y = self.pivot.len() - 1;
         let stored: Vec<usize> = (0..view.width()).map(|j| view.columns().stored(j)).chain([y]).collect();
         stretches.push(1.0);
@@ -102,55 +98,11 @@ impl Products {
     }
 }
 
-/// The products of each fold's held-out rows, worked out when another fold first asks for them.
-pub(crate) struct ProductBlocks {
-    table: Table,
-    outcome: Outcome,
-    blocks: Vec<(Vec<usize>, OnceLock<Option<Products>>)>,
-}
-
-impl ProductBlocks {
-    /// `None` unless the outcome is numeric and the folds hold out each row once.
-    pub fn new(table: &Table, outcome: Option<&Outcome>, held_out: &[Vec<usize>]) -> Option<Self> {
-        let outcome = outcome.filter(|outcome| *outcome.kind() == TargetKind::Numbers)?;
-        let is_partition = held_out.iter().map(Vec::len).sum::<usize>() == table.rows();
-        (is_partition && held_out.len() <= MOST_FOLDS).then(|| Self {
-            table: table.clone(),
-            outcome: outcome.clone(),
-            blocks: held_out.iter().map(|rows| (rows.clone(), OnceLock::new())).collect(),
-        })
-    }
-
-    /// The merge of every block but the fold's own, as `view` reads the fold's training rows.
-    /// `None` where that would not pay, or `view` is not an affine image of just those rows.
-    pub fn training(&self, fold: usize, view: &Table) -> Option<Products> {
-        let (folds, stored) = (self.blocks.len(), self.table.width() + 1);
-        let is_tall = stored * folds <= view.rows();
-        let is_most_columns = (view.width() + 1).pow(2) * folds >= stored.pow(2);
-        if !(is_tall && is_most_columns && view.rows() + self.blocks[fold].0.len() == self.table.rows()) {
-            return None;
-        }
-        let stretches = view.stretches()?;
-        // Each fold starts after its own block, so that folds on other threads seldom wait for it.
-        let others = map_pieces(folds - 1, 1, |other| self.block((fold + 1 + other.start) % folds));
-        let mut others = others.into_iter().flatten();
-        let first = others.next()?.clone();
-        others.fold(first, Products::merged).as_read(view, stretches)
-    }
-
-    fn block(&self, fold: usize) -> Option<&Products> {
-        let (rows, products) = &self.blocks[fold];
-        // No parallel work may start in here: a thread that took it up could come to wait for itself.
-        products
-            .get_or_init(|| Products::of(&self.table.take(rows), self.outcome.take(rows).values()))
-            .as_ref()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::table::{Column, Field, Map, Op};
+    use crate::summary::LazyBlocks;
+    use crate::table::{Column, Field, Map, Op, Outcome};
 
     const ROWS: usize = 1500;
 
@@ -169,7 +121,7 @@ mod tests {
         let held_out: Vec<Vec<usize>> = (0..3).map(|fold| (fold..ROWS).step_by(3).collect()).collect();
         let maps = maps.iter().filter_map(|&(op, operand)| Map::new(op, vec![operand; 2]));
         let view = table.take(&held_out[1..].concat()).mapped(maps);
-        ProductBlocks::new(&table, Some(&outcome), &held_out)?.training(0, &view)
+        LazyBlocks::new(&table, Some(&outcome), &held_out)?.products(0, &view)
     }
 
     #[test]
@@ -201,9 +153,9 @@ mod tests {
             let held_out: Vec<Vec<usize>> =
                 (0..folds).map(|fold| (fold..rows).step_by(folds).collect()).collect();
             let view = table.take(&held_out[1..].concat()).select(columns);
-            let blocks = ProductBlocks::new(&table, Some(&outcome), &held_out)?;
-            assert!(blocks.training(0, &view.take(&[0; 99])).is_none(), "these are other rows");
-            blocks.training(0, &view)
+            let blocks = LazyBlocks::new(&table, Some(&outcome), &held_out)?;
+            assert!(blocks.products(0, &view.take(&[0; 99])).is_none(), "these are other rows");
+            blocks.products(0, &view)
         };
         // Four folds and six columns need 24 training rows, and a quarter of the 36 products.
         assert_eq!(products([32, 4], &[3, 1]).unwrap().means()[2], 16.0);

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Summary, chained};
-use crate::kernel::Matrix;
 use crate::kernel::simd::{greater, lesser, vectorised};
+use crate::table::Tile;
 
 /// The top of each column.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,8 +24,8 @@ pub(crate) struct Tails {
 }
 
 impl Tail {
-    fn of_tile(tile: &Matrix, rows: &[usize], sign: f64) -> Self {
-        let width = tile.columns();
+    fn of_tile(tile: &Tile<'_>, rows: &[usize], sign: f64) -> Self {
+        let width = tile.width;
         let [mut first, mut second, mut holder] = std::array::from_fn(|_| vec![f64::NEG_INFINITY; width]);
         vectorised(
             #[inline(always)]
@@ -33,7 +33,8 @@ impl Tail {
                 let (first, second, holder) =
                     (&mut first[..width], &mut second[..width], &mut holder[..width]);
                 for (position, &row) in rows.iter().enumerate() {
-                    let cells = &tile.row(position)[..width];
+                    let cells = &tile.rows[position][..width];
+                    tile.fetch_ahead(position..position + 1);
                     for j in 0..width {
                         let value = greater(cells[j] * sign, f64::NEG_INFINITY);
                         holder[j] = if value > first[j] { row as f64 } else { holder[j] };
@@ -65,7 +66,7 @@ impl Tail {
 }
 
 impl Summary for Tails {
-    fn of_tile(tile: &Matrix, rows: &[usize]) -> Self {
+    fn of_tile(tile: &Tile<'_>, rows: &[usize]) -> Self {
         Self { low: Tail::of_tile(tile, rows, -1.0), high: Tail::of_tile(tile, rows, 1.0) }
     }
 

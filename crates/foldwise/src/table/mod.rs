@@ -23,7 +23,7 @@ pub(crate) use direct::Direct;
 pub use labels::Labels;
 pub(crate) use map::{Map, Op, Values};
 pub use outcome::Outcome;
-pub(crate) use scan::Gaps;
+pub(crate) use scan::{Gaps, Tile};
 pub use target::Classes;
 pub(crate) use target::{TargetKind, Threshold};
 
@@ -297,6 +297,11 @@ impl Table {
         let mut table = self.clone();
         table.maps.extend(maps);
         table
+    }
+
+    /// The same view with no maps.
+    pub(crate) fn unmapped(&self) -> Self {
+        Self { maps: Vec::new(), ..self.clone() }
     }
 
     /// The same rows with other columns.

@@ -1,52 +1,59 @@
 //! A table's products with many vectors at once. Indicators that are stored as codes cost a step a row.
 
+use rayon::prelude::*;
+
 use super::{Sparse, Table};
 use crate::kernel::Matrix;
-use crate::kernel::linalg::{add_product, product};
-use crate::kernel::parallel::{map_pieces, pieces};
+use crate::kernel::interrupt::checkpoint;
+use crate::kernel::linalg::{add_product, set_product};
+use crate::kernel::parallel::pieces;
 
 /// The side of a tile that goes into a matrix product.
 const SIDE: usize = 256;
 
 impl Table {
-    /// For each of the `vectors`, which have a value for each column, its product with each row.
-    pub(crate) fn products(&self, vectors: &[&[f64]]) -> Vec<Vec<f64>> {
-        let Some(Sparse { sets, others }) = self.sparse() else { return self.dense_products(vectors) };
-        let dense: Vec<Vec<f64>> =
-            vectors.iter().map(|vector| others.iter().map(|&column| vector[column]).collect()).collect();
-        let mut products =
-            self.select(&others).dense_products(&dense.iter().map(Vec::as_slice).collect::<Vec<_>>());
-        for (sums, vector) in products.iter_mut().zip(vectors) {
+    /// For each of some intercepts and slopes, its value at each row.
+    pub(crate) fn linear_functions(&self, intercepts: &[f64], slopes: &[&[f64]]) -> Vec<Vec<f64>> {
+        let Some(Sparse { sets, others }) = self.sparse() else {
+            return self
+                .dense_functions(intercepts, &Matrix::new(slopes.len(), self.width(), slopes.concat()));
+        };
+        let dense = Matrix::from_fn(slopes.len(), others.len(), |k, at| slopes[k][others[at]]);
+        let mut functions = self.select(&others).dense_functions(intercepts, &dense);
+        for (values, slopes) in functions.iter_mut().zip(slopes) {
             for set in &sets {
-                let levels = || set.columns.iter().map(|&column| vector[column]).zip(&set.values);
-                let base: f64 = levels().map(|(factor, [absent, _])| factor * absent).sum();
+                let levels = || set.columns.iter().map(|&column| slopes[column]).zip(&set.values);
+                let base: f64 = levels().map(|(slope, [absent, _])| slope * absent).sum();
                 let steps: Vec<f64> =
-                    levels().map(|(factor, [absent, present])| factor * (present - absent)).collect();
-                sums.iter_mut().for_each(|sum| *sum += base);
-                set.add_to(sums, 0..self.rows(), &steps);
+                    levels().map(|(slope, [absent, present])| slope * (present - absent)).collect();
+                values.iter_mut().for_each(|value| *value += base);
+                set.add_to(values, 0..self.rows(), &steps);
             }
         }
-        products
+        functions
     }
 
-    fn dense_products(&self, vectors: &[&[f64]]) -> Vec<Vec<f64>> {
-        let factors = Matrix::new(vectors.len(), self.width(), vectors.concat());
-        let parts = map_pieces(self.rows(), SIDE, |rows| {
-            let mut sums = Matrix::zeros(vectors.len(), rows.len());
-            let mut tile = Matrix::default();
+    fn dense_functions(&self, intercepts: &[f64], slopes: &Matrix) -> Vec<Vec<f64>> {
+        let mut functions: Vec<Vec<f64>> =
+            intercepts.iter().map(|_| Vec::with_capacity(self.rows())).collect();
+        let [mut tile, mut values] = <[Matrix; 2]>::default();
+        for rows in pieces(0..self.rows(), SIDE) {
+            values.reshape(intercepts.len(), rows.len());
+            intercepts.iter().enumerate().for_each(|(k, &intercept)| values.row_mut(k).fill(intercept));
             for columns in pieces(0..self.width(), SIDE) {
                 self.read(rows.clone(), columns.clone(), &mut tile);
                 add_product(
-                    sums.view_mut(),
-                    factors.view().subcols(columns.start, columns.len()),
+                    values.view_mut(),
+                    slopes.view().subcols(columns.start, columns.len()),
                     tile.transposed(),
                 );
             }
-            sums
-        });
-        (0..vectors.len())
-            .map(|k| parts.iter().map(|part| part.row(k)).collect::<Vec<_>>().concat())
-            .collect()
+            functions
+                .iter_mut()
+                .enumerate()
+                .for_each(|(k, function)| function.extend_from_slice(values.row(k)));
+        }
+        functions
     }
 
     /// `weights` times the table: for each row of weights, that combination of its rows.
@@ -70,21 +77,26 @@ impl Table {
     }
 
     fn combine_dense_rows(&self, weights: &Matrix) -> Matrix {
-        if let Some(direct) = (weights.rows() == 1).then(|| self.direct()).flatten() {
+        let direct = self.direct();
+        if let Some(direct) = direct.as_ref().filter(|_| weights.rows() == 1) {
             return Matrix::new(1, self.width(), direct.combined(weights.cells()));
         }
-        let direct = self.direct();
-        let strips = map_pieces(self.width(), SIDE, |columns| {
-            let mut tile = Matrix::default();
+        let mut combined = Matrix::zeros(weights.rows(), self.width());
+        let mut strips = Vec::new();
+        let mut rest = combined.view_mut();
+        for columns in pieces(0..self.width(), SIDE) {
+            let (strip, after) = rest.split_at_col_mut(columns.len());
+            strips.push((columns, strip));
+            rest = after;
+        }
+        strips.into_par_iter().for_each_init(Matrix::default, |tile, (columns, strip)| {
+            checkpoint();
             match &direct {
-                Some(direct) => direct.read(columns, &mut tile),
-                None => self.read(0..self.rows(), columns, &mut tile),
+                Some(direct) => direct.read(columns, tile),
+                None => self.read(0..self.rows(), columns, tile),
             }
-            product(weights.view(), tile.view())
+            set_product(strip, weights.view(), tile.view());
         });
-        let mut cells = Vec::with_capacity(weights.rows() * self.width());
-        (0..weights.rows())
-            .for_each(|row| strips.iter().for_each(|strip| cells.extend_from_slice(strip.row(row))));
-        Matrix::new(weights.rows(), self.width(), cells)
+        combined
     }
 }

@@ -7,14 +7,64 @@ use rayon::prelude::*;
 use super::{Sparse, Table};
 use crate::Result;
 use crate::kernel::Matrix;
+use crate::kernel::interrupt::checkpoint;
 use crate::kernel::parallel::{map_pieces, pieces};
-use crate::kernel::simd::vectorised;
+use crate::kernel::simd::{prefetch, vectorised};
 use crate::kernel::vector::all_finite;
 
 /// A tile of this many cells (128 kB) stays in the second-level cache.
 const TILE_CELLS: usize = 16_384;
 
+/// A rectangle of cells, row by row.
+pub(crate) struct Tile<'a> {
+    pub width: usize,
+    pub rows: Vec<&'a [f64]>,
+    /// The next rows, if they are so short that the processor would not fetch them ahead by itself.
+    ahead: Vec<&'a [f64]>,
+}
+
+impl<'a> Tile<'a> {
+    pub fn of(cells: &'a Matrix) -> Self {
+        Self {
+            width: cells.columns(),
+            rows: (0..cells.rows()).map(|row| cells.row(row)).collect(),
+            ahead: Vec::new(),
+        }
+    }
+
+    /// Starts fetching the next tile's rows at these positions, so that the wait overlaps the work on this one.
+    #[inline(always)]
+    pub fn fetch_ahead(&self, positions: Range<usize>) {
+        for position in positions {
+            if let Some(row) = self.ahead.get(position) {
+                prefetch(row);
+            }
+        }
+    }
+}
+
 impl Table {
+    /// A rectangle of cells. They are read into `scratch`, unless they are stored just as they read.
+    pub(crate) fn tile<'a>(
+        &'a self,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        scratch: &'a mut Matrix,
+    ) -> Tile<'a> {
+        if self.is_mapped() || !self.is_contiguous() {
+            self.read(rows, columns, scratch);
+            return Tile::of(scratch);
+        }
+        checkpoint();
+        let (cells, stride) = ((*self.cells).as_ref(), self.stride());
+        let runs = |rows: Range<usize>, columns: Range<usize>| -> Vec<&[f64]> {
+            self.stored[rows].iter().map(|row| &cells[row * stride..][columns.clone()]).collect()
+        };
+        let later = if columns.len() == stride { self.rows().min(rows.end + rows.len()) } else { rows.end };
+        let ahead = runs(rows.end..later, columns.clone());
+        Tile { width: columns.len(), rows: runs(rows, columns), ahead }
+    }
+
     /// How many whole rows make a tile.
     pub(crate) fn tile_rows(&self) -> usize {
         (TILE_CELLS / self.width().max(1)).max(1)
@@ -38,17 +88,23 @@ impl Table {
         // Never under a cache line's worth of columns, so that each line is fetched about once.
         let width = (TILE_CELLS / self.rows().max(1)).clamp(8, 256);
         let spans = map_pieces(self.width(), width, |span| {
-            let mut columns: Vec<Vec<f64>> = span.clone().map(|_| Vec::with_capacity(self.rows())).collect();
-            let mut tile = Matrix::zeros(0, 0);
-            for rows in pieces(0..self.rows(), TILE_CELLS / width) {
-                self.read(rows, span.clone(), &mut tile);
-                for (offset, column) in columns.iter_mut().enumerate() {
-                    column.extend(tile.cells()[offset..].iter().step_by(span.len()));
-                }
-            }
+            let mut columns = self.copy_columns(span.clone());
             span.zip(&mut columns).map(|(column, values)| work(column, values)).collect::<Vec<_>>()
         });
         spans.into_iter().flatten().collect()
+    }
+
+    /// A copy of each of a few columns.
+    pub(crate) fn copy_columns(&self, span: Range<usize>) -> Vec<Vec<f64>> {
+        let mut columns: Vec<Vec<f64>> = span.clone().map(|_| Vec::with_capacity(self.rows())).collect();
+        let mut tile = Matrix::default();
+        for rows in pieces(0..self.rows(), (TILE_CELLS / 4 / span.len().max(1)).max(32)) {
+            self.read(rows, span.clone(), &mut tile);
+            for (offset, column) in columns.iter_mut().enumerate() {
+                column.extend(tile.cells().chunks_exact(span.len()).map(|row| row[offset]));
+            }
+        }
+        columns
     }
 
     /// A copy of every cell.

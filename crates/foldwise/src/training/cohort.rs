@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{FoldProducts, Stored, Training};
+use super::{FoldBlocks, Stored, Training};
 use crate::Result;
 use crate::memory::Reservation;
 use crate::split::{Rows, Split};
-use crate::summary::{Blocks, Moments, Order, ProductBlocks, Summary, block_count};
+use crate::summary::{Blocks, LazyBlocks, Moments, Order, Summary, block_count};
 use crate::table::{Outcome, Table};
 
 /// Rows that are to be divided into folds, once or many times.
@@ -45,7 +45,7 @@ impl Cohort {
     /// All the rows as training rows, for the final fit.
     pub fn whole(&self) -> Training {
         let stored =
-            Stored { moments: Arc::new(Moments::of(&self.table)), order: self.order.clone(), products: None };
+            Stored { moments: Arc::new(Moments::of(&self.table)), order: self.order.clone(), lazy: None };
         Training::new(self.table.clone(), self.rows.clone(), Some(stored))
     }
 
@@ -105,24 +105,31 @@ pub(crate) struct Folds<'a> {
     order: Option<&'a Arc<Order>>,
     split: &'a Split,
     moments: PerFold<'a, Moments>,
-    products: Option<Arc<ProductBlocks>>,
+    lazy: Option<Arc<LazyBlocks>>,
 }
 
 impl<'a> Folds<'a> {
     fn new(table: &'a Table, rows: &'a Rows, order: Option<&'a Arc<Order>>, split: &'a Split) -> Self {
-        let outcome = rows.outcome.as_ref().filter(|_| split.trains_on_the_rest());
-        let products = ProductBlocks::new(table, outcome, &split.held_out).map(Arc::new);
-        Self { table, rows, order, split, moments: PerFold::new(table, split), products }
+        let lazy = split
+            .trains_on_the_rest()
+            .then(|| LazyBlocks::new(table, rows.outcome.as_ref(), &split.held_out));
+        Self {
+            table,
+            rows,
+            order,
+            split,
+            moments: PerFold::new(table, split),
+            lazy: lazy.flatten().map(Arc::new),
+        }
     }
 
     pub fn training(&self, fold: usize) -> Training {
         let positions = self.split.training(fold, self.table.rows());
         let rows = self.rows.take(&positions);
-        let products = self.products.clone().zip(rows.outcome.clone());
         let stored = Stored {
             moments: self.moments.training(fold),
             order: self.order.cloned(),
-            products: products.map(|(blocks, outcome)| FoldProducts { blocks, fold, outcome }),
+            lazy: self.lazy.clone().map(|blocks| FoldBlocks { blocks, fold, outcome: rows.outcome.clone() }),
         };
         Training::new(self.table.take_list(positions), rows, Some(stored))
     }

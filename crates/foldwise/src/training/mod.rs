@@ -13,7 +13,7 @@ use crate::Result;
 use crate::kernel::random::{Branch, Seed};
 use crate::kernel::vector::all_finite;
 use crate::split::Rows;
-use crate::summary::{Moments, Order, ProductBlocks, Products, Summary, class_moments, quantiles_of};
+use crate::summary::{LazyBlocks, LogSums, Moments, Order, Products, Summary, class_moments, quantiles_of};
 use crate::table::{Gaps, Map, Op, Outcome, Table};
 
 /// Training rows, with their outcomes, groups and times, and nothing else.
@@ -38,16 +38,16 @@ pub(crate) struct Training {
 struct Stored {
     moments: Arc<Moments>,
     order: Option<Arc<Order>>,
-    products: Option<FoldProducts>,
+    lazy: Option<FoldBlocks>,
 }
 
-/// One fold's share in the cross-products of a split.
+/// One fold's share in the summaries that a split makes on demand.
 #[derive(Clone)]
-struct FoldProducts {
-    blocks: Arc<ProductBlocks>,
+struct FoldBlocks {
+    blocks: Arc<LazyBlocks>,
     fold: usize,
-    /// The training outcome that they are products with.
-    outcome: Outcome,
+    /// The training outcome that cross-products are taken with.
+    outcome: Option<Outcome>,
 }
 
 impl Training {
@@ -132,15 +132,35 @@ impl Training {
         let numbers = (Moments::NUMBERS * outcome.kind().outputs()) as f64 * self.table.width() as f64;
         let _memory =
             self.table.reserve_for("the classes' means", numbers, "merge classes")?.with_scratch(numbers);
-        Ok(class_moments(&self.table, outcome))
+        // After a scaler, they follow from those of the stored cells, which need no copy and no division.
+        let from_stored = || {
+            class_moments(&self.table.unmapped(), outcome)
+                .iter()
+                .map(|class| class.as_read(&self.table))
+                .collect()
+        };
+        let is_scaled = self.stored.is_some()
+            && self.table.is_mapped()
+            && self.table.columns().picks().is_none()
+            && self.table.stretches().is_some();
+        Ok(is_scaled.then(from_stored).flatten().unwrap_or_else(|| class_moments(&self.table, outcome)))
     }
 
     /// The cross-products of the features as they read and a numeric outcome, if they can be had
     /// from work shared with other folds for less than it costs to read the table.
     pub fn shared_products(&self) -> Option<Products> {
-        let FoldProducts { blocks, fold, outcome } = self.stored.as_ref()?.products.as_ref()?;
-        let is_same_outcome = std::ptr::eq(outcome.values(), self.rows.outcome.as_ref()?.values());
-        is_same_outcome.then(|| blocks.training(*fold, &self.table)).flatten()
+        let FoldBlocks { blocks, fold, outcome } = self.stored.as_ref()?.lazy.as_ref()?;
+        let is_same_outcome = std::ptr::eq(outcome.as_ref()?.values(), self.rows.outcome.as_ref()?.values());
+        is_same_outcome.then(|| blocks.products(*fold, &self.table)).flatten()
+    }
+
+    /// For each column, the sums for its logarithms in each of some blocks of the rows, on the same terms.
+    pub fn shared_log_sums(&self, adds_one: bool) -> Option<Vec<Vec<&LogSums>>> {
+        let FoldBlocks { blocks, fold, .. } = self.stored.as_ref()?.lazy.as_ref()?;
+        let blocks = blocks.log_sums(*fold, &self.table, adds_one)?;
+        let of_column =
+            |column: usize| blocks.iter().map(|block| &block[self.table.columns().stored(column)]).collect();
+        Some((0..self.table.width()).map(of_column).collect())
     }
 
     /// Where the first missing cell and the first infinite cell are.

@@ -64,6 +64,12 @@ impl Column {
         copies
     }
 
+    /// Frees its values, and returns its position, which earlier solutions still need.
+    pub fn release(&mut self) -> Option<usize> {
+        self.cells = Cells::Dense(Vec::new());
+        self.source
+    }
+
     pub fn is_penalised(&self) -> bool {
         self.source.is_some()
     }

@@ -4,6 +4,7 @@ mod column;
 mod path;
 mod reading;
 mod rows;
+mod screen;
 mod solver;
 mod stride;
 mod working;
@@ -112,7 +113,7 @@ impl Lasso {
         let outcome = training.outcome()?;
         let Rows { features, loss, has_intercept } = Rows::new(training, self.balance)?;
         let free = Free::new(&self.free, &features, outcome)?;
-        let mut path = Path::new(&features, &free, loss, has_intercept, self.l1)?;
+        let mut path = Path::new(&features, outcome.values().len(), &free, loss, has_intercept, self.l1)?;
         let penalties = choose(path.top);
         let solutions = path.follow(&penalties)?;
 

@@ -1,23 +1,22 @@
 //! Following the solution down a path of penalties, reading the table as seldom as possible.
 //!
-//! Several penalties are solved on a working set of the likeliest columns. One matrix product then
-//! gives every other column's correlation with the residuals at all of them, and a solution stands only if none
-//! exceeds its penalty. So screening changes the cost and never the answer.
+//! Several penalties are solved on a working set of the likeliest columns. One matrix product then shows which
+//! other columns could have entered at any of them, and a solution stands only if none should have. So screening
+//! changes the cost and never the answer.
 
 use super::column::Column;
+use super::screen::{Trial, nearness};
 use super::solver::{Solver, TIE};
 use super::working::{Penalty, Term};
 use crate::Result;
 use crate::centred::Centred;
-use crate::kernel::Matrix;
-use crate::kernel::vector::all_finite;
 use crate::memory::Reservation;
 use crate::model::free::Free;
 use crate::model::loss::Loss;
 use crate::model::overflow;
 use crate::table::Sparse;
 
-/// The columns that join the working set at each check.
+/// The columns that the working set holds after each check, besides those in use.
 const SCREENED: usize = 600;
 /// The penalties between checks.
 const BATCH: usize = 25;
@@ -36,6 +35,8 @@ pub(super) struct Solution {
 pub(super) struct Path<'a> {
     features: &'a Centred,
     sparse: Option<Sparse>,
+    /// Each column's.
+    lengths: Vec<f64>,
     l1: f64,
     pub solver: Solver,
     /// The columns that are neither free nor in the working set.
@@ -47,9 +48,11 @@ pub(super) struct Path<'a> {
 }
 
 impl<'a> Path<'a> {
-    /// Starts at the top. The first working columns are the free directions, and any intercept.
+    /// Starts at the top, for features that stand for so many training `rows`.
+    /// The first working columns are the free directions, and any intercept.
     pub fn new(
         features: &'a Centred,
+        rows: usize,
         free: &Free,
         loss: Box<dyn Loss>,
         has_intercept: bool,
@@ -67,16 +70,17 @@ impl<'a> Path<'a> {
         let mut path = Self {
             features,
             sparse: features.table.sparse(),
+            lengths: features.sds.iter().map(|sd| sd * (rows as f64 - 1.0).sqrt()).collect(),
             l1,
             solver,
             outside: outside.collect(),
             top: 0.0,
             memory: Reservation::default(),
         };
-        let correlations =
-            path.correlations_outside(std::slice::from_ref(&path.solver.local.residuals))?.remove(0);
-        path.top = correlations.iter().copied().fold(0.0, f64::max) / l1.max(LEAST_L1);
-        path.widen(&correlations, f64::INFINITY)?;
+        let correlations = nearness(&features.table, &path.lengths, &[(&path.solver.local.residuals, 1.0)])?;
+        path.top =
+            path.outside.iter().map(|&column| correlations[column]).fold(0.0, f64::max) / l1.max(LEAST_L1);
+        path.widen(&correlations, least_screened(&correlations))?;
         Ok(path)
     }
 
@@ -85,7 +89,8 @@ impl<'a> Path<'a> {
         let stops = self.stops(penalties);
         let mut solutions: Vec<Solution> = Vec::new();
         while solutions.len() < stops.len() {
-            let batch = solutions.len()..stops.len().min(solutions.len() + BATCH);
+            let batch = solutions.len()
+                ..stops.len().min(solutions.len() + crate::kernel::knob("BATCH", BATCH as f64) as usize);
             let mut residuals = Vec::new();
             for stop in batch.clone() {
                 let (penalty, before) =
@@ -97,11 +102,34 @@ impl<'a> Path<'a> {
                 solutions.push(Solution { weights: self.solver.solution(), converged });
                 residuals.extend((!self.outside.is_empty()).then(|| self.solver.local.residuals.clone()));
             }
-            let limits: Vec<f64> =
-                stops[batch.clone()].iter().map(|(penalty, _)| penalty * self.l1).collect();
-            if let Some(wrong) = self.check(&residuals, &limits)? {
+            if self.outside.is_empty() {
+                continue;
+            }
+            let limit = |(penalty, _): &(f64, bool)| (penalty * self.l1).max(f64::MIN_POSITIVE) * (1.0 + TIE);
+            let trials: Vec<Trial<'_>> =
+                residuals.iter().zip(stops[batch.clone()].iter().map(limit)).collect();
+            let nearness = nearness(&self.features.table, &self.lengths, &trials)?;
+            let is_last = batch.end == stops.len();
+            let least = least_screened(&nearness).min(1.0 - TIE);
+            let mut suspects = self.widen(&nearness, if is_last { 1.0 - TIE } else { least })?;
+            suspects.retain(|term| {
+                self.solver.working.columns[term.slot].source.is_some_and(|column| nearness[column] >= 1.0)
+            });
+            let is_wrong = |&(residuals, limit): &Trial<'_>| {
+                self.solver
+                    .working
+                    .project(&suspects, residuals)
+                    .iter()
+                    .any(|correlation| correlation.abs() >= limit)
+            };
+            if let Some(wrong) = trials.iter().position(is_wrong) {
+                self.widen(&nearness, least)?;
                 self.solver.restore(&solutions[batch.start + wrong].weights);
                 solutions.truncate(batch.start + wrong);
+            } else {
+                // Only after progress, so that the path cannot go round in a circle.
+                self.outside.extend(self.solver.release(|column| nearness[column] < least));
+                self.outside.sort_unstable();
             }
         }
         Ok(solutions
@@ -126,59 +154,9 @@ impl<'a> Path<'a> {
         stops
     }
 
-    /// The first of these solutions at which the correlation of a column outside passes its limit. Such
-    /// columns join the working set, and so do those that came nearest.
-    fn check(&mut self, residuals: &[Matrix], limits: &[f64]) -> Result<Option<usize>> {
-        if self.outside.is_empty() {
-            return Ok(None);
-        }
-        let (mut nearness, mut wrong) = (vec![0.0_f64; self.outside.len()], None);
-        for (position, (correlations, limit)) in
-            self.correlations_outside(residuals)?.iter().zip(limits).enumerate()
-        {
-            let limit = limit.max(f64::MIN_POSITIVE) * (1.0 + TIE);
-            nearness
-                .iter_mut()
-                .zip(correlations)
-                .for_each(|(nearness, correlation)| *nearness = nearness.max(correlation / limit));
-            wrong = wrong
-                .or(correlations.iter().any(|correlation| correlation / limit >= 1.0).then_some(position));
-        }
-        self.widen(&nearness, 1.0)?;
-        Ok(wrong)
-    }
-
-    /// For each residual, the largest correlation of each column outside.
-    fn correlations_outside(&self, residuals: &[Matrix]) -> Result<Vec<Vec<f64>>> {
-        let (scores, rows) = self.solver.working.shape();
-        let cells = residuals.iter().flat_map(Matrix::cells).copied().collect();
-        let correlations =
-            self.features.table.combine_rows(&Matrix::new(residuals.len() * scores, rows, cells));
-        let largest = |residual: usize| {
-            let mut most = vec![0.0_f64; self.outside.len()];
-            for correlations in (0..scores).map(|score| correlations.row(residual * scores + score)) {
-                most.iter_mut()
-                    .zip(&self.outside)
-                    .for_each(|(most, &j)| *most = most.max(correlations[j].abs()));
-            }
-            most
-        };
-        all_finite(correlations.cells())
-            .then(|| (0..residuals.len()).map(largest).collect())
-            .ok_or_else(overflow)
-    }
-
-    /// Takes in the columns outside with the highest `merits`, and all whose merit is `certain`.
-    fn widen(&mut self, merits: &[f64], certain: f64) -> Result<()> {
-        let least = if merits.len() <= SCREENED {
-            0.0
-        } else {
-            // Twins are equal only to rounding, and must come in together.
-            merits.to_vec().select_nth_unstable_by(SCREENED, |a, b| b.total_cmp(a)).1.min(certain)
-                * (1.0 - TIE)
-        };
-        let (mut joining, mut merits) = (Vec::new(), merits.iter());
-        joining.extend(self.outside.extract_if(.., |_| merits.next().is_some_and(|&merit| merit >= least)));
+    /// Takes in the columns outside whose merit is at least `least`, and returns their terms.
+    fn widen(&mut self, merits: &[f64], least: f64) -> Result<Vec<Term>> {
+        let joining: Vec<usize> = self.outside.extract_if(.., |column| merits[*column] >= least).collect();
         let table = &self.features.table;
         let is_dense = |column: &&usize| {
             self.sparse.as_ref().is_none_or(|sparse| sparse.others.binary_search(column).is_ok())
@@ -195,7 +173,16 @@ impl<'a> Path<'a> {
         if !copies.iter().all(|column| column.length.is_finite()) {
             return Err(overflow());
         }
-        self.solver.add(copies);
-        Ok(())
+        Ok(self.solver.add(copies))
     }
+}
+
+/// The least merit that earns a place in the working set.
+fn least_screened(merits: &[f64]) -> f64 {
+    let screened = crate::kernel::knob("SCREENED", SCREENED as f64) as usize;
+    if merits.len() <= screened {
+        return 0.0;
+    }
+    // Twins are equal only to rounding, and must come in together.
+    *merits.to_vec().select_nth_unstable_by(screened, |a, b| b.total_cmp(a)).1 * (1.0 - TIE)
 }

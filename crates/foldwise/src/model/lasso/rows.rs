@@ -64,9 +64,10 @@ fn with_products(Products { sums, .. }: &Products) -> Result<Matrix> {
     let lengths: Vec<f64> = (0..size).map(|j| sums[(j, j)].sqrt()).collect();
     let scaled = Matrix::from_fn(size, size, |i, j| sums[(i, j)] / lengths[i] / lengths[j]);
     let factor = PivotedCholesky::new(scaled.view()).ok_or_else(overflow)?;
+    let all = factor.rows(0..size);
     let mut few = Matrix::zeros(factor.rank, size);
     for (position, &column) in factor.order.iter().enumerate() {
-        (0..factor.rank).for_each(|row| few[(row, column)] = factor.at(position, row) * lengths[column]);
+        (0..factor.rank).for_each(|row| few[(row, column)] = all[(position, row)] * lengths[column]);
     }
     Ok(few)
 }

@@ -52,13 +52,32 @@ impl Solver {
         }
     }
 
-    pub fn add(&mut self, columns: Vec<Column>) {
+    /// Takes in more columns, and returns their terms.
+    pub fn add(&mut self, columns: Vec<Column>) -> Vec<Term> {
         let (known, first) = (self.terms.len(), self.working.columns.len());
         self.working.columns.extend(columns);
         let own = |slot| (0..self.working.loss.scores()).map(move |score| Term { slot, score });
         self.terms.extend((first..self.working.columns.len()).flat_map(own));
         self.weights.resize(self.terms.len(), 0.0);
         self.correlations.extend(self.working.project(&self.terms[known..], &self.local.residuals));
+        self.terms[known..].to_vec()
+    }
+
+    /// Stops looking at the penalised columns that are unused and `is_far`, and returns their positions.
+    pub fn release(&mut self, is_far: impl Fn(usize) -> bool) -> Vec<usize> {
+        let mut stays = vec![false; self.working.columns.len()];
+        for (i, term) in self.terms.iter().enumerate() {
+            stays[term.slot] |=
+                self.is_active(i) || !self.working.columns[term.slot].source.is_some_and(&is_far);
+        }
+        let (kept, gone): (Vec<usize>, Vec<usize>) =
+            (0..self.terms.len()).partition(|&i| stays[self.terms[i].slot]);
+        let gone = gone.into_iter().map(|i| self.terms[i]).filter(|term| term.score == 0);
+        let released = gone.filter_map(|term| self.working.columns[term.slot].release()).collect();
+        self.terms = kept.iter().map(|&i| self.terms[i]).collect();
+        self.weights = kept.iter().map(|&i| self.weights[i]).collect();
+        self.correlations = kept.iter().map(|&i| self.correlations[i]).collect();
+        released
     }
 
     /// The nonzero coefficients, in order.

@@ -152,14 +152,19 @@ impl Quadratic<'_> {
     /// Roughly, in iterations.
     fn factoring_cost(&self, terms: &[Term]) -> usize {
         let (count, rows) = (terms.len().max(1), self.working.shape().1);
-        let stored: usize = terms.iter().map(|term| self.working.columns[term.slot].size()).sum();
-        2 + count * (rows + count / 3) / (12 * stored / count + 6 * count)
+        2 + count * (rows + count / 3) / (12 * self.stored(terms) / count + 6 * count)
+    }
+
+    /// The values that an iteration reads.
+    fn stored(&self, terms: &[Term]) -> usize {
+        terms.iter().map(|term| self.working.columns[term.slot].size()).sum()
     }
 
     /// Factors the Hessian, unless it is so large that iterating without it is cheaper.
     fn precondition(&self, terms: &[Term]) -> Preconditioner {
         let (scores, rows) = self.working.shape();
-        if terms.len() > MOST_FACTORED.min(2 * rows * scores) {
+        let dwarfs_an_iteration = terms.len().pow(2) > 16 * scores * (self.stored(terms) + rows);
+        if terms.len() > MOST_FACTORED.min(2 * rows * scores) || dwarfs_an_iteration {
             return Preconditioner::default();
         }
         let mut terms = terms.to_vec();

@@ -60,7 +60,7 @@ impl Options {
             return Ok(exact(squares::path_from(&products, &penalties)?, &penalties));
         }
         let basis = Basis::new(training, &self.free, keeps_codes)?;
-        let penalties = choose(basis.penalised.variance)?;
+        let penalties = choose(basis.penalised.variance())?;
         let shape = basis.shape();
         let is_plain = basis.free.columns.is_empty() && shape.levels.is_empty() && !shape.is_triangular;
         if is_plain && *outcome.kind() == TargetKind::Numbers {

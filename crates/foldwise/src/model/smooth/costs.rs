@@ -73,7 +73,7 @@ impl Costs {
     /// How many penalties share a pass. With more, reading the rows would be a small part of it, and each would
     /// start further from its optimum.
     pub fn at_once(&self) -> usize {
-        ((3.0 * self.pass / self.gradient).round() as usize).max(1)
+        ((crate::kernel::knob("ATONCE", 4.0) * self.pass / self.gradient).round() as usize).max(1)
     }
 
     /// One penalty's part in a pass that so many share.

@@ -223,22 +223,28 @@ impl Descent {
         if suits_newton && costs.is_complete && !is_quadratic {
             return true;
         }
-        let Some(here) = &self.here else { return self.is_unpenalised() || price <= 30.0 * iteration };
+        let Some(here) = &self.here else {
+            return self.is_unpenalised() || price <= crate::kernel::knob("START", 30.0) * iteration;
+        };
         let now = iteration + if self.form() == Some(Form::Diagonal) { 0.0 } else { costs.solving };
         let steps = (self.progress.decrements.len() - self.progress.renewed) as f64;
         // The first steps are slow whatever the preconditioner, so some part of the price is spent on them first.
         if steps < 3.0 || steps * now < price / 4.0 || self.is_preconditioned_near(here.objective) {
             return false;
         }
-        let steps_after = if costs.is_complete { 5.0 } else { 25.0 };
+        let steps_after = match (is_quadratic, costs.is_complete) {
+            (true, _) => 2.0,
+            (false, true) => 5.0,
+            (false, false) => 25.0,
+        };
         self.progress.steps_left() * now > price + steps_after * (iteration + costs.solving)
     }
 
     /// Whether a new diagonal is due. Diagonals are cheap, and change only while the weights are moving.
-    pub fn wants_diagonal(&self) -> bool {
+    pub fn wants_diagonal(&self, is_quadratic: bool) -> bool {
         let Some(here) = &self.here else { return true };
         let steps = self.progress.decrements.len();
-        let is_moving = self.progress.last() > 1e-5 * here.objective;
+        let is_moving = !is_quadratic && self.progress.last() > 1e-5 * here.objective;
         self.form() == Some(Form::Diagonal) && steps >= 2 && steps.is_power_of_two() && is_moving
     }
 }

@@ -71,9 +71,7 @@ impl<'a> Design<'a> {
         let shape =
             Shape { rows, levels: Vec::new(), free: free.rows(), dense: factor.rank, is_triangular: true };
         let free = Matrix::from_fn(free.rows(), rows, |k, row| free[(k, factor.order[row])]);
-        Self::new(shape, &[], &free, |rows| {
-            Matrix::from_fn(rows.len(), factor.rank.min(rows.end), |row, k| factor.at(rows.start + row, k))
-        })
+        Self::new(shape, &[], &free, |rows| factor.rows(rows))
     }
 }
 

@@ -9,7 +9,7 @@ use super::shape::{Form, Shape};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, add_product, add_square_to, null_curvature};
 use crate::kernel::simd::vectorised;
-use crate::kernel::vector::{add_scaled, all_finite};
+use crate::kernel::vector::{add_scaled, all_finite, dot};
 use crate::model::loss::Curvature;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub(super) struct Hessian {
     diagonal: Matrix,
     /// For each block, the upper triangle's columns for the other coordinates.
     upper: Vec<Matrix>,
+    /// The number of indicators, in all the sets.
+    indicators: usize,
 }
 
 impl Hessian {
@@ -30,7 +32,7 @@ impl Hessian {
             Form::Whole => (1, scores * shape.width(), scores * shape.width()),
         };
         let upper = (0..blocks).map(|_| Matrix::zeros(width, coupled)).collect();
-        Self { form, diagonal: Matrix::zeros(blocks, width - coupled), upper }
+        Self { form, diagonal: Matrix::zeros(blocks, width - coupled), upper, indicators: shape.intercept() }
     }
 
     /// Takes in that of other rows.
@@ -131,7 +133,7 @@ impl Hessian {
                 }
             }
             let pivots = self.diagonal.row(number).iter().zip(penalties).map(|(own, penalty)| own + penalty);
-            Factor::new(pivots.collect(), upper, square)
+            Factor::new(pivots.collect(), upper, square, self.indicators.saturating_sub(leading))
         };
         Some(Preconditioner {
             form: self.form,
@@ -168,11 +170,13 @@ fn add_indicators(
     curvature: &[f64],
 ) {
     let leading = diagonal.len();
+    let sets: Vec<_> = design.placed_sets().collect();
     let mut present = Vec::new();
     for (offset, row) in rows.enumerate().filter(|_| leading > 0) {
-        let sets = design.placed_sets().filter(|(set, _)| set.of_row[row] != u32::MAX);
         present.clear();
-        present.extend(sets.map(|(set, levels)| levels.start + set.of_row[row] as usize));
+        for (set, levels) in &sets {
+            present.extend((set.of_row[row] != u32::MAX).then(|| levels.start + set.of_row[row] as usize));
+        }
         for (position, &i) in present.iter().enumerate() {
             let factor = curvature[offset] * design.heights[i];
             let out = upper.row_mut(i);
@@ -198,46 +202,67 @@ pub(super) struct Preconditioner {
 struct Factor {
     /// The reciprocals of their diagonal.
     inverses: Vec<f64>,
-    /// Each nonzero product of a leading coordinate with another: their positions, and its value.
-    links: Vec<(u32, u32, f64)>,
+    /// Their products with other indicators, which are few: the two positions, and the value.
+    sparse: Vec<(u32, u32, f64)>,
+    /// A row for each of the remaining coordinates, with its product with each of them.
+    dense: Matrix,
     /// Of the Schur complement.
     cholesky: Cholesky,
 }
 
 impl Factor {
     /// `square` is the upper triangle for the coordinates after the leading ones, whose rows begin `upper`.
-    fn new(mut pivots: Vec<f64>, upper: &Matrix, mut square: Matrix) -> Option<Self> {
+    /// It starts with so many other `indicators`.
+    fn new(mut pivots: Vec<f64>, upper: &Matrix, mut square: Matrix, indicators: usize) -> Option<Self> {
         all_finite(&pivots).then_some(())?;
         pivots.iter_mut().for_each(|pivot| *pivot = if pivot.is_normal() { pivot.recip() } else { 1.0 });
-        let mut links = Vec::new();
-        for (i, inverse) in pivots.iter().enumerate() {
+        let side = square.rows();
+        let mut sparse = Vec::new();
+        for (i, inverse) in pivots.iter().enumerate().filter(|_| indicators > 0) {
             let row = upper.row(i);
-            for (j, &link) in row.iter().enumerate().filter(|&(_, &link)| link != 0.0) {
-                add_scaled(&mut square.row_mut(j)[j..], -link * inverse, &row[j..]);
-                links.push((i as u32, j as u32, link));
+            let first = sparse.len();
+            sparse.extend((0..indicators).filter(|&j| row[j] != 0.0).map(|j| (i as u32, j as u32, row[j])));
+            for (position, &(_, j, link)) in sparse.iter().enumerate().skip(first) {
+                let out = square.row_mut(j as usize);
+                sparse[position..]
+                    .iter()
+                    .for_each(|&(_, k, other)| out[k as usize] -= link * inverse * other);
+                out[indicators..]
+                    .iter_mut()
+                    .zip(&row[indicators..])
+                    .for_each(|(out, other)| *out -= link * inverse * other);
             }
         }
-        Some(Self { inverses: pivots, links, cholesky: Cholesky::new(square.transposed())? })
+        let dense = Matrix::from_fn(side - indicators, pivots.len(), |j, i| upper[(i, indicators + j)]);
+        let scaled = Matrix::from_fn(dense.rows(), pivots.len(), |j, i| -dense[(j, i)] * pivots[i]);
+        let corner = square.view_mut().submatrix_mut(indicators, indicators, dense.rows(), dense.rows());
+        add_product(corner, dense.view(), scaled.transposed());
+        Some(Self { inverses: pivots, sparse, dense, cholesky: Cholesky::new(square.transposed())? })
     }
 
     fn solve(&self, vector: &mut [f64]) {
         let (leading, rest) = vector.split_at_mut(self.inverses.len());
+        let divided = |values: &[f64]| {
+            values.iter().zip(&self.inverses).map(|(value, inverse)| value * inverse).collect::<Vec<_>>()
+        };
+        if !leading.is_empty() && !rest.is_empty() {
+            let first = rest.len() - self.dense.rows();
+            let eliminated = divided(leading);
+            self.sparse.iter().for_each(|&(i, j, link)| rest[j as usize] -= link * eliminated[i as usize]);
+            (0..self.dense.rows()).for_each(|j| rest[first + j] -= dot(self.dense.row(j), &eliminated));
+            self.cholesky.solve(rest);
+            self.sparse.iter().for_each(|&(i, j, link)| leading[i as usize] -= link * rest[j as usize]);
+            (0..self.dense.rows()).for_each(|j| add_scaled(leading, -rest[first + j], self.dense.row(j)));
+        } else if leading.is_empty() {
+            self.cholesky.solve(rest);
+        }
         leading.iter_mut().zip(&self.inverses).for_each(|(value, inverse)| *value *= inverse);
-        if rest.is_empty() {
-            return;
-        }
-        self.links.iter().for_each(|&(i, j, link)| rest[j as usize] -= link * leading[i as usize]);
-        self.cholesky.solve(rest);
-        for &(i, j, link) in &self.links {
-            leading[i as usize] -= link * self.inverses[i as usize] * rest[j as usize];
-        }
     }
 }
 
 impl Preconditioner {
-    /// Multiplies every score's weights, end to end, by the inverse.
+    /// Multiplies a gradient, with every score's part end to end, by the inverse.
     pub fn apply(&self, vector: &mut [f64]) {
-        self.sum_to_zero(vector);
         let parts = vector.chunks_mut(vector.len() / self.blocks.len());
         self.blocks.iter().zip(parts).for_each(|(block, part)| block.solve(part));
         self.sum_to_zero(vector);

@@ -4,6 +4,7 @@ use super::costs::{Costs, Source};
 use super::derivatives::{Derivatives, Query};
 use super::descent::{Context, Descent};
 use super::design::Design;
+use super::hessian::Hessian;
 use super::lbfgs::MEMORY;
 use super::shape::{Form, Shape};
 use crate::Result;
@@ -32,6 +33,15 @@ pub(in crate::model) struct Solution {
     /// A row for each score.
     pub weights: Matrix,
     pub converged: bool,
+}
+
+/// Where a descent's next preconditioner comes from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Renewal {
+    None,
+    /// The Hessian that the query at this position asks for.
+    From(usize),
+    Constant,
 }
 
 impl Problem<'_> {
@@ -67,6 +77,9 @@ impl Problem<'_> {
         let mut descents: Vec<Descent> = Vec::new();
         let mut first_objective = None;
         let mut flat = None;
+        // A quadratic loss has one Hessian, which serves every penalty.
+        let mut constant: Option<Hessian> = None;
+        let mut dbg = [0usize; 4];
         loop {
             let ended = descents.iter().filter(|descent| descent.converged.is_some()).count();
             while descents.len() < self.penalties.len().min(ended + costs.at_once()) {
@@ -77,22 +90,46 @@ impl Problem<'_> {
             if running.is_empty() {
                 break;
             }
-            let (mut queries, makers) = self.plan(&running, &costs);
+            let (mut queries, renewals) = self.plan(&running, &costs, constant.is_some());
             let wants_flat = first_objective.is_none() && self.penalties.contains(&0.0);
             if wants_flat {
                 queries[0].hessian = Some(costs.form);
             }
-            let answers = pass(queries).await?;
+            dbg[0] += 1;
+            dbg[1] += queries.len();
+            dbg[2] += queries.iter().filter(|q| q.hessian == Some(Form::Diagonal)).count();
+            dbg[3] += queries.iter().filter(|q| q.hessian == Some(costs.form)).count();
+            let mut answers = pass(queries).await?;
             // At the start every row counts, so a direction that is flat there is flat everywhere.
             if let Some(hessian) = answers[0].hessian.as_ref().filter(|_| wants_flat) {
                 flat = Some(hessian.flat_directions(self.shape.width()).ok_or_else(overflow)?);
             }
             let first_objective = *first_objective.get_or_insert(answers[0].value);
             let context = Context { costs: &costs, first_objective, flat: flat.as_ref() };
-            for ((descent, answer), maker) in running.iter_mut().zip(&answers).zip(makers) {
-                let hessian = maker.and_then(|maker| answers[maker].hessian.as_ref());
+            for ((descent, answer), renewal) in running.iter_mut().zip(&answers).zip(renewals) {
+                let hessian = match renewal {
+                    Renewal::None => None,
+                    Renewal::From(query) => answers[query].hessian.as_ref(),
+                    Renewal::Constant => constant.as_ref(),
+                };
                 descent.advance(answer, hessian, &context).ok_or_else(overflow)?;
             }
+            if self.response.is_quadratic() && constant.is_none() {
+                constant = answers
+                    .iter_mut()
+                    .find_map(|answer| answer.hessian.take_if(|hessian| hessian.form == costs.form));
+            }
+        }
+        if std::env::var("FWDBG").is_ok() {
+            eprintln!(
+                "passes {} evals {} diag {} exact {} at_once {} {:?}",
+                dbg[0],
+                dbg[1],
+                dbg[2],
+                dbg[3],
+                costs.at_once(),
+                self.shape
+            );
         }
         let solution = |descent: Descent| Solution {
             converged: descent.converged == Some(true),
@@ -130,46 +167,56 @@ impl Problem<'_> {
         Descent::new(start, penalty, penalties)
     }
 
-    /// What to ask of the next pass. For each descent that is to get a Hessian, it gives the query that makes it.
-    fn plan(&self, running: &[&mut Descent], costs: &Costs) -> (Vec<Query>, Vec<Option<usize>>) {
-        let mut queries: Vec<Query> =
-            running.iter().map(|descent| Query { weights: descent.trial.clone(), hessian: None }).collect();
-        let mut makers = vec![None; running.len()];
+    /// What to ask of the next pass, and what each descent is to do with the Hessians in it.
+    fn plan(
+        &self,
+        running: &[&mut Descent],
+        costs: &Costs,
+        has_constant: bool,
+    ) -> (Vec<Query>, Vec<Renewal>) {
+        let query = |descent: &&mut Descent| Query { weights: descent.trial.clone(), hessian: None };
+        let mut queries: Vec<Query> = running.iter().map(query).collect();
+        let mut renewals = vec![Renewal::None; running.len()];
         let mut holds: Vec<bool> = running.iter().map(|descent| descent.form() == Some(costs.form)).collect();
         let iteration = costs.iteration(running.len());
+        let is_quadratic = self.response.is_quadratic();
+        // Each sharer must factor a Hessian, which is worth while only if that is the lesser part. Newton's
+        // method, which a penalty of 0 needs, takes it at the very point.
+        let shares = costs.hessian > 2.0 * costs.factoring && !self.penalties.contains(&0.0) && !has_constant;
         for (at, descent) in running.iter().enumerate() {
-            if makers[at].is_some() {
+            if renewals[at] != Renewal::None {
                 continue;
             }
-            let others = |is_like: &dyn Fn(&Descent) -> bool| {
-                (0..running.len())
-                    .filter(|&other| makers[other].is_none() && is_like(running[other]))
-                    .collect::<Vec<_>>()
+            let like_it = |is_like: &dyn Fn(&Descent) -> bool| -> Vec<usize> {
+                let is_sharer = |&other: &usize| {
+                    other == at || (renewals[other] == Renewal::None && is_like(running[other]))
+                };
+                (0..running.len()).filter(is_sharer).collect()
             };
             let trial = descent.trial.cells();
-            let reach = NEAR * NEAR * dot(trial, trial);
-            let is_near = |other: &Descent| {
-                self.response.is_quadratic() || squared_distance(trial, other.trial.cells()) <= reach
-            };
-            // Each sharer must factor it, which is worth while only if that is the lesser part. Newton's
-            // method, which a penalty of 0 needs, takes the Hessian at the very point.
-            let shares = costs.hessian > 2.0 * costs.factoring && !self.penalties.contains(&0.0);
-            let sharers = if shares { others(&is_near) } else { vec![at] };
+            let reach = if shares { NEAR * NEAR * dot(trial, trial) } else { 0.0 };
+            let sharers = like_it(&|other| {
+                shares && (is_quadratic || squared_distance(trial, other.trial.cells()) <= reach)
+            });
             let holders = (0..running.len()).filter(|other| holds[*other] || sharers.contains(other)).count();
-            let price = costs.hessian / sharers.len().max(1) as f64 + costs.factoring;
+            let price =
+                costs.factoring + if has_constant { 0.0 } else { costs.hessian / sharers.len() as f64 };
             let has_room = holders <= costs.most_hessians || descent.is_unpenalised();
-            let (form, sharers) =
-                if has_room && descent.would_gain(price, iteration, costs, self.response.is_quadratic()) {
-                    sharers.iter().for_each(|&sharer| holds[sharer] = true);
-                    (costs.form, sharers)
-                } else if descent.wants_diagonal() {
-                    (Form::Diagonal, others(&|other| other.wants_diagonal() && other.trial == descent.trial))
-                } else {
-                    continue;
-                };
-            queries[at].hessian = Some(form);
-            sharers.into_iter().chain([at]).for_each(|sharer| makers[sharer] = Some(at));
+            let (form, sharers) = if has_room && descent.would_gain(price, iteration, costs, is_quadratic) {
+                sharers.iter().for_each(|&sharer| holds[sharer] = true);
+                (costs.form, sharers)
+            } else if descent.wants_diagonal(is_quadratic) {
+                (Form::Diagonal, like_it(&|other| other.form().is_none() && other.trial == descent.trial))
+            } else {
+                continue;
+            };
+            if has_constant && form == costs.form {
+                renewals[at] = Renewal::Constant;
+            } else {
+                queries[at].hessian = Some(form);
+                sharers.into_iter().for_each(|sharer| renewals[sharer] = Renewal::From(at));
+            }
         }
-        (queries, makers)
+        (queries, renewals)
     }
 }

@@ -4,6 +4,12 @@
 //! is Σ sum² / (weight + penalty). With outcomes as the sums, the gain in merit is the fall in
 //! squared error; with class indicators, in Gini impurity; with gradients and curvatures, in the loss.
 
+use crate::kernel::simd::vectorised;
+use crate::kernel::vector::largest;
+
+/// The most bins that a column has for values that are present.
+const MOST_LEVELS: usize = 256;
+
 pub(super) const COUNT: usize = 0;
 pub(super) const WEIGHT: usize = 1;
 pub(super) const SUMS: usize = 2;
@@ -87,6 +93,62 @@ impl Rules {
             }
         }
     }
+
+    /// The cut that [`Self::improve`] would find in some columns in turn, given each one's position and its bins,
+    /// of which the last is for missing values. A vector loop rules out most columns first.
+    pub fn best_of_binned(&self, columns: &[(usize, &[[f64; 4]])], total: &[f64; 4]) -> Option<Cut> {
+        let improve = |best: &mut Option<Cut>, &(column, bins): &(usize, &[[f64; 4]])| {
+            let (missing, levels) = bins.split_last()?;
+            let levels = levels.iter().map(|tally| &tally[..]).enumerate();
+            self.improve(best, column, levels, [missing, total], &mut [0.0; 3]);
+            *best
+        };
+        let mut scratch = [[0.0; MOST_LEVELS]; 3];
+        let bounds: Vec<f64> =
+            columns.iter().map(|(_, bins)| self.most_merit(bins, *total, &mut scratch)).collect();
+        let likeliest = largest(&bounds);
+        let found = improve(&mut None, columns.get(likeliest)?);
+        // The margin is far wider than a tie, and than the rounding of a bound.
+        let least = found.map_or(0.0, |cut| cut.merit * (1.0 - 1e3 * TIE));
+        let rivals: Vec<usize> = (0..columns.len()).filter(|&at| bounds[at] >= least).collect();
+        if rivals == [likeliest] {
+            return found;
+        }
+        rivals.into_iter().fold(None, |mut best, at| improve(&mut best, &columns[at]))
+    }
+
+    /// No cut of these bins has more merit. It is negative if there is none.
+    fn most_merit(self, bins: &[[f64; 4]], total: [f64; 4], scratch: &mut [[f64; MOST_LEVELS]; 3]) -> f64 {
+        let Some((missing, levels)) = bins.split_last() else { return -1.0 };
+        let most = vectorised(
+            #[inline(always)]
+            move || {
+                let [counts, weights, sums] = scratch.each_mut().map(|values| &mut values[..levels.len()]);
+                let mut most = -1;
+                for mut left in [[0.0; 4], *missing].into_iter().take(1 + usize::from(missing[COUNT] > 0.0)) {
+                    for (level, tally) in levels.iter().enumerate() {
+                        left = std::array::from_fn(|part| left[part] + tally[part]);
+                        (counts[level], weights[level], sums[level]) =
+                            (left[COUNT], left[WEIGHT], left[SUMS]);
+                    }
+                    for level in 0..levels.len() {
+                        let (count, weight, sum) = (counts[level], weights[level], sums[level]);
+                        let (other_weight, other_sum) = (total[WEIGHT] - weight, total[SUMS] - sum);
+                        let is_allowed = (count >= self.least_rows)
+                            & (total[COUNT] - count >= self.least_rows)
+                            & (weight > self.least_weight)
+                            & (other_weight > self.least_weight);
+                        let (a, b) = (weight + self.penalty, other_weight + self.penalty);
+                        let merit = (sum * sum * b + other_sum * other_sum * a) / (a * b);
+                        // As integers, merits keep their order, and their maximum vectorises.
+                        most = i64::max(most, merit.to_bits() as i64 | -i64::from(!is_allowed));
+                    }
+                }
+                most
+            },
+        );
+        if most < 0 { -1.0 } else { f64::from_bits(most as u64) }
+    }
 }
 
 /// Moves the items that go left to the front, keeping the order on each side. Returns their number.
@@ -107,4 +169,37 @@ pub(super) fn partition<T: Copy>(
     }
     items[left..].copy_from_slice(&spare[..right]);
     left
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernel::random::Seed;
+
+    #[test]
+    fn ruling_columns_out_never_changes_the_cut() {
+        let mut random = Seed::default().stream();
+        for case in 0..300 {
+            // With few rows of whole numbers, many cuts are tied.
+            let rows: Vec<[f64; 4]> = (0..3 + case % 40).map(|_| [1.0, 0.25, random.below(3) as f64 - 1.0, 0.0]).collect();
+            let mut binned = |bins: usize| {
+                let mut histogram = vec![[0.0; 4]; bins];
+                for row in &rows {
+                    histogram[random.below(bins)].iter_mut().zip(row).for_each(|(sum, part)| *sum += part);
+                }
+                histogram
+            };
+            let total = binned(1)[0];
+            let histograms: Vec<_> = (1..9).map(|column| binned(column * (1 + case % 3))).collect();
+            let rules = Rules { least_rows: (1 + case % 4) as f64, least_weight: 1e-3, penalty: (case % 2) as f64 };
+            let mut plain = None;
+            for (column, bins) in histograms.iter().enumerate() {
+                let (missing, levels) = bins.split_last().unwrap();
+                rules.improve(&mut plain, column, levels.iter().map(|tally| &tally[..]).enumerate(), [missing, &total], &mut [0.0; 3]);
+            }
+            let columns: Vec<_> = histograms.iter().map(Vec::as_slice).enumerate().collect();
+            let parts = |cut: Cut| (cut.column, cut.level, cut.missing_left, cut.merit);
+            assert_eq!(rules.best_of_binned(&columns, &total).map(parts), plain.map(parts), "{case}");
+        }
+    }
 }

@@ -20,10 +20,12 @@ const STRIP: usize = 8;
 /// Under this many cells, a node is not worth sharing among threads.
 const PARALLEL_CELLS: usize = 1 << 16;
 
-/// A count, a curvature and a pull, padded so that one instruction adds them all.
+/// A count, a curvature and a negative gradient, padded so that one instruction adds them all.
 pub(super) type Tally = [f64; 4];
 
 struct Strip {
+    /// The last strip can have fewer than the others.
+    columns: usize,
     /// Each row's bin in each column.
     bins: Vec<[u8; STRIP]>,
     /// Where each column's bins start in the strip's histogram, and then where they end.
@@ -71,7 +73,7 @@ impl Binned {
             let mut starts = [0; STRIP + 1];
             (0..STRIP).for_each(|j| starts[j + 1] = starts[j] + tops.get(j).map_or(0, Vec::len) + 1);
             let row = |row: usize| std::array::from_fn(|j| columns.get(j).map_or(0, |column| column[row]));
-            Strip { bins: (0..table.rows()).map(row).collect(), starts }
+            Strip { columns: columns.len(), bins: (0..table.rows()).map(row).collect(), starts }
         };
         Self { strips: by_column.par_chunks(STRIP).zip(tops.par_chunks(STRIP)).map(strip).collect(), tops }
     }
@@ -82,17 +84,31 @@ impl Strip {
         let mut histogram = vec![Tally::default(); self.starts[STRIP]];
         vectorised(
             #[inline(always)]
-            || {
-                let (histogram, starts) = (&mut histogram[..], self.starts);
-                for (&row, &tally) in rows.iter().zip(tallies) {
-                    for (bin, start) in self.bins[row as usize].into_iter().zip(starts) {
-                        let bin = &mut histogram[start + usize::from(bin)];
-                        *bin = plus(*bin, tally);
-                    }
-                }
+            || match self.columns {
+                1 | 2 => self.tally::<2>(rows, tallies, &mut histogram),
+                3 | 4 => self.tally::<4>(rows, tallies, &mut histogram),
+                _ => self.tally::<STRIP>(rows, tallies, &mut histogram),
             },
         );
         histogram
+    }
+
+    /// Adds the rows to the histograms of the first `N` columns.
+    #[inline(always)]
+    fn tally<const N: usize>(&self, rows: &[u32], tallies: &[Tally], histogram: &mut [Tally]) {
+        const RUN: usize = 256;
+        let starts = self.starts;
+        let mut bins = [[0; STRIP]; RUN];
+        for (rows, tallies) in rows.chunks(RUN).zip(tallies.chunks(RUN)) {
+            // In a loop of their own, the fetches of scattered rows overlap.
+            bins.iter_mut().zip(rows).for_each(|(bins, &row)| *bins = self.bins[row as usize]);
+            for (bins, &tally) in bins.iter().zip(tallies) {
+                for column in 0..N {
+                    let bin = &mut histogram[starts[column] + usize::from(bins[column])];
+                    *bin = plus(*bin, tally);
+                }
+            }
+        }
     }
 }
 
@@ -196,20 +212,13 @@ impl Grower<'_> {
 
     /// A leaf's best cut in one strip, and the histogram if it is to be kept.
     fn search(&self, leaf: &Leaf, number: usize, histogram: Vec<Tally>) -> (Option<Cut>, Option<Vec<Tally>>) {
-        let (mut best, starts) = (None, &self.binned.strips[number].starts);
         if !self.limits.allow_split(leaf.span.len(), leaf.depth) {
             return (None, None);
         }
-        for (column, ends) in (number * STRIP..self.binned.tops.len()).zip(starts.windows(2)) {
-            let levels = histogram[ends[0]..ends[1] - 1].iter().map(|tally| &tally[..]).enumerate();
-            self.rules.improve(
-                &mut best,
-                column,
-                levels,
-                [&histogram[ends[1] - 1], &leaf.total],
-                &mut [0.0; 3],
-            );
-        }
+        let starts = self.binned.strips[number].starts.windows(2);
+        let columns = (number * STRIP..self.binned.tops.len()).zip(starts);
+        let columns: Vec<_> = columns.map(|(column, ends)| (column, &histogram[ends[0]..ends[1]])).collect();
+        let best = self.rules.best_of_binned(&columns, &leaf.total);
         (best, (leaf.span.len() * STRIP > 2 * histogram.len()).then_some(histogram))
     }
 }

@@ -161,32 +161,13 @@ impl<'a> Sample<'a> {
             },
         );
         let share = 1.0 / (self.near.len() + self.far.len()) as f64;
-        let [g, slope, bend, square, cross, rest] = sums.map(|lanes| lanes.iter().sum::<f64>() * share);
-        let variance = square - g * g;
-        let first = (cross - g * slope) / variance;
-        (first - self.drift, (rest - slope * slope - g * bend) / variance - 2.0 * first * first)
+        slopes_from(sums.map(|lanes| lanes.iter().sum::<f64>() * share), self.drift)
     }
 
-    /// Starts from the logarithm, or with values on both sides of zero, from the identity. Neither
-    /// can overflow, so a power that does lies beyond the answer.
+    /// Starts from the logarithm, or with values on both sides of zero, from the identity. Neither can overflow.
     pub fn best_power(&self) -> f64 {
         let start = if self.far.is_empty() { 0.0 } else { self.unit };
-        let (mut power, mut low, mut high) = (start, f64::NEG_INFINITY, f64::INFINITY);
-        for _ in 0..MOST_STEPS {
-            let (slope, bend) = self.slopes(power);
-            let is_above = if slope.is_finite() { slope > 0.0 } else { power > start };
-            *(if is_above { &mut high } else { &mut low }) = power;
-            let (reach, step) = (4.0 + (power - start).abs(), -slope / bend.max(f64::MIN_POSITIVE));
-            if step.abs() <= LAST_STEP * reach / 4.0 {
-                power += step;
-                break;
-            }
-            let next = power + step.clamp(-reach, reach);
-            power = if low < next && next < high { next } else { low.midpoint(high) };
-            if high - low <= f64::EPSILON * reach {
-                break;
-            }
-        }
+        let power = search(start, |power| Some(self.slopes(power))).unwrap_or(start);
         if self.side > 0.0 { power / self.unit } else { 2.0 - power / self.unit }
     }
 
@@ -213,4 +194,32 @@ impl<'a> Sample<'a> {
             },
         )
     }
+}
+
+/// The objective's first two derivatives, from the means of g, g′, g″, g², g g′ and (g g′)′, and that of u − c.
+pub(super) fn slopes_from([g, slope, bend, square, cross, rest]: [f64; 6], drift: f64) -> (f64, f64) {
+    let variance = square - g * g;
+    let first = (cross - g * slope) / variance;
+    (first - drift, (rest - slope * slope - g * bend) / variance - 2.0 * first * first)
+}
+
+/// The power at which the first of `slopes` is 0, unless they cannot be had at a power on the way. A power that
+/// overflows lies beyond the answer.
+pub(super) fn search(start: f64, slopes: impl Fn(f64) -> Option<(f64, f64)>) -> Option<f64> {
+    let (mut power, mut low, mut high) = (start, f64::NEG_INFINITY, f64::INFINITY);
+    for _ in 0..MOST_STEPS {
+        let (slope, bend) = slopes(power)?;
+        let is_above = if slope.is_finite() { slope > 0.0 } else { power > start };
+        *(if is_above { &mut high } else { &mut low }) = power;
+        let (reach, step) = (4.0 + (power - start).abs(), -slope / bend.max(f64::MIN_POSITIVE));
+        if step.abs() <= LAST_STEP * reach / 4.0 {
+            return Some(power + step);
+        }
+        let next = power + step.clamp(-reach, reach);
+        power = if low < next && next < high { next } else { low.midpoint(high) };
+        if high - low <= f64::EPSILON * reach {
+            break;
+        }
+    }
+    Some(power)
 }

@@ -2,15 +2,20 @@
 
 mod curve;
 mod likelihood;
+mod series;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 
 use self::curve::{Curves, Family};
 use self::likelihood::Sample;
+use self::series::Series;
 use super::constant::{CONSTANT, Constant, varying};
 use super::{About, Inverse, Plan, Step, Traits, rewrite};
 use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::learned::Learned;
+use crate::summary::LogSums;
 use crate::table::Columns;
 use crate::training::{Summaries, Training};
 use crate::words::{quoted, rounded};
@@ -83,18 +88,81 @@ impl Power {
         Ok(Arc::new(Self { family, standardize, ddof, bounds, constant: Constant::new(settings) }))
     }
 
-    fn fit(&self, values: &mut Vec<f64>, range: [f64; 2], mean: f64) -> Result<[f64; 4], String> {
+    /// The parameters of a column with this range and mean, if a series can give them.
+    fn fit_by_series(&self, parts: &[&LogSums], range: [f64; 2], mean: f64) -> Option<[f64; 4]> {
+        let series = Series::new(self.family, parts, range, mean);
+        let lambda = self.bounded(|| series.best_power())?;
+        let parameters =
+            if self.standardize { series.standardised(lambda, self.ddof)? } else { self.plain(lambda) };
+        self.is_sound(parameters, range).then_some(parameters)
+    }
+
+    /// The same from its values. The error is the power.
+    fn fit_directly(&self, values: &mut Vec<f64>, range: [f64; 2], mean: f64) -> Result<[f64; 4], String> {
         let mut sample = Sample::new(self.family, values, range, mean);
+        let lambda = self.bounded(|| Some(sample.best_power())).unwrap_or(f64::NAN);
+        let parameters =
+            if self.standardize { sample.standardised(lambda, self.ddof) } else { self.plain(lambda) };
+        if self.is_sound(parameters, range) { Ok(parameters) } else { Err(rounded(lambda)) }
+    }
+
+    /// The likelihood has one peak, so the best power within bounds is the one nearest to it.
+    fn bounded(&self, best: impl FnOnce() -> Option<f64>) -> Option<f64> {
         let [low, high] = self.bounds;
-        // The likelihood has one peak, so the best power within bounds is the one nearest to it.
-        let lambda = if low == high { low } else { sample.best_power().clamp(low, high) };
-        let parameters = match self.standardize {
-            true => sample.standardised(lambda, self.ddof),
-            false => [lambda, self.family.origin(), 0.0, 1.0],
+        if low == high { Some(low) } else { Some(best()?.clamp(low, high)) }
+    }
+
+    fn plain(&self, lambda: f64) -> [f64; 4] {
+        [lambda, self.family.origin(), 0.0, 1.0]
+    }
+
+    fn is_sound(&self, parameters: [f64; 4], range: [f64; 2]) -> bool {
+        let [least, most] = self.family.transform(parameters, range);
+        (most - least).is_finite() && most - least > 4.0 * f64::EPSILON * most.abs()
+    }
+
+    /// Each column's parameters: from sums that folds share, from its own sums, or failing those, directly.
+    fn fit(&self, training: &Training) -> Result<Vec<[f64; 4]>> {
+        let (table, moments) = (training.table(), training.moments());
+        let range = |j: usize| [moments.min[j], moments.max[j]];
+        let is_one_sided = |j: usize| match self.family {
+            Family::BoxCox => moments.min[j] > 0.0,
+            Family::YeoJohnson => moments.min[j] >= 0.0 || moments.max[j] <= 0.0,
         };
-        let [least, most] = range.map(|end| self.family.transform(parameters, end));
-        let is_sound = (most - least).is_finite() && most - least > 4.0 * f64::EPSILON * most.abs();
-        if is_sound { Ok(parameters) } else { Err(rounded(lambda)) }
+        let is_any_one_sided = (0..table.width()).any(is_one_sided);
+        let shared =
+            is_any_one_sided.then(|| training.shared_log_sums(self.family == Family::YeoJohnson)).flatten();
+        let without_reading = |j: usize| {
+            if moments.is_constant(j) {
+                return Some([f64::NAN; 4]);
+            }
+            self.fit_by_series(&shared.as_ref().filter(|_| is_one_sided(j))?[j], range(j), moments.mean(j))
+        };
+        let mut fits: Vec<Option<[f64; 4]>> = (0..table.width()).map(without_reading).collect();
+        let left: Vec<usize> = (0..table.width()).filter(|&j| fits[j].is_none()).collect();
+        let unread = if left.len() == table.width() { table.clone() } else { table.select(&left) };
+        let read = unread.map_columns(|at, values| {
+            let j = left[at];
+            self.family.check(values).map_err(|(row, error)| error.at(table.locate(row, j)))?;
+            let own_sums = (shared.is_none() && is_one_sided(j))
+                .then(|| LogSums::new(&mut values.clone(), self.family.shift()));
+            if let Some(fit) =
+                own_sums.and_then(|sums| self.fit_by_series(&[&sums], range(j), moments.mean(j)))
+            {
+                return Ok(fit);
+            }
+            self.fit_directly(values, range(j), moments.mean(j)).map_err(|lambda| {
+                let name = quoted(table.columns()[j].name());
+                Error::new(format!(
+                    "at the power {lambda}, column {name} overflows or collapses to one value"
+                ))
+                .cure("leave standardize=true and let the power be learned, or give bounds=[-2, 2]")
+            })
+        });
+        for (j, fit) in left.into_iter().zip(read) {
+            fits[j] = Some(fit?);
+        }
+        Ok(fits.into_iter().flatten().collect())
     }
 }
 
@@ -105,21 +173,7 @@ impl Step for Power {
 
     fn learn(&self, training: &Training) -> Result<Learned> {
         let training = &training.summarised();
-        let (table, moments) = (training.table(), training.moments());
-        let fits = table.map_columns(|j, values| {
-            if moments.is_constant(j) {
-                return Ok([f64::NAN; 4]);
-            }
-            self.family.check(values).map_err(|(row, error)| error.at(table.locate(row, j)))?;
-            self.fit(values, [moments.min[j], moments.max[j]], moments.mean(j)).map_err(|lambda| {
-                let name = quoted(table.columns()[j].name());
-                Error::new(format!(
-                    "at the power {lambda}, column {name} overflows or collapses to one value"
-                ))
-                .cure("leave standardize=true and let the power be learned, or give bounds=[-2, 2]")
-            })
-        });
-        let fits = fits.into_iter().collect::<Result<Vec<_>>>()?;
+        let fits = self.fit(training)?;
         let recorded = PARAMETERS.into_iter().enumerate().take(if self.standardize { 4 } else { 1 });
         let learned = recorded.fold(Learned::default(), |learned, (at, name)| {
             learned.each(name, fits.iter().map(|fit| fit[at]).collect::<Vec<_>>())

@@ -47,11 +47,13 @@ impl Family {
     }
 
     /// The u of a magnitude.
+    #[inline(always)]
     pub fn log(self, size: f64) -> f64 {
         self.distance(size, self.origin(), 0.0)
     }
 
     /// The magnitude that lies `distance` above `from` in u.
+    #[inline(always)]
     pub fn moved(self, from: f64, distance: f64) -> f64 {
         match distance.abs() < 0.5 {
             true => from + (self.shift() + from) * distance.exp_m1(),
@@ -59,11 +61,14 @@ impl Family {
         }
     }
 
-    /// One value's output, for a column's power, pivot, mean and sd.
-    pub fn transform(self, parameters: [f64; 4], value: f64) -> f64 {
+    /// Two values' outputs, for a column's power, pivot, mean and sd.
+    pub fn transform(self, parameters: [f64; 4], [first, second]: [f64; 2]) -> [f64; 2] {
         vectorised(
             #[inline(always)]
-            || Curve::new(self, parameters).at(self, value),
+            || {
+                let curve = Curve::new(self, parameters);
+                [curve.at(self, first), curve.at(self, second)]
+            },
         )
     }
 }
