@@ -49,6 +49,8 @@ pub enum Correction {
     Ties,
     /// `svm` allowed a small problem as much work as one of 700 rows before it gave up.
     SolverEffort,
+    /// A penalised linear model with no optimum stopped at another point on its way.
+    Solvers,
 }
 
 impl Correction {
@@ -69,7 +71,8 @@ impl Correction {
             | Self::PermutationsInTime
             | Self::EarlyStopping
             | Self::Ties
-            | Self::SolverEffort => 2,
+            | Self::SolverEffort
+            | Self::Solvers => 2,
         }
     }
 }

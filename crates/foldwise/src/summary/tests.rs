@@ -334,13 +334,21 @@ fn the_shared_order_serves_columns_of_any_distribution() {
             (_, z) => 2.0 + z,
         };
         let cells: Vec<f64> = (0..rows * 19).map(|at| cell(at % 19)).collect();
-        let table = Table::from_rows((0..19).map(|j| Field::numeric(j.to_string())).collect(), rows, cells).unwrap();
+        let table =
+            Table::from_rows((0..19).map(|j| Field::numeric(j.to_string())).collect(), rows, cells).unwrap();
         let (order, shares) = (Order::new(&table), [0.0, 0.01, 0.25, 0.5, 0.999, 1.0]);
-        for kept in [Vec::from_iter(0..rows), Vec::from_iter(0..rows / 9), (0..rows).filter(|row| row % 7 != 1).collect()] {
+        for kept in [
+            Vec::from_iter(0..rows),
+            Vec::from_iter(0..rows / 9),
+            (0..rows).filter(|row| row % 7 != 1).collect(),
+        ] {
             let part = table.take(&kept).select(&[0, 1, 2, 3, 4, 5, 6, 7, 15, 17]);
             let shared = order.quantiles(&part, &shares);
             for (j, plain) in part.map_columns(|_, values| quantiles_of(values, &shares)).iter().enumerate() {
-                assert!(plain.iter().zip(&shared).all(|(plain, shared)| plain.to_bits() == shared[j].to_bits()), "{rows}, {j}");
+                assert!(
+                    plain.iter().zip(&shared).all(|(plain, shared)| plain.to_bits() == shared[j].to_bits()),
+                    "{rows}, {j}"
+                );
             }
         }
     }
@@ -350,13 +358,19 @@ fn the_shared_order_serves_columns_of_any_distribution() {
 fn the_moments_of_codes_are_those_of_their_indicators() {
     use crate::table::Decoder;
     // Level 19 has no row, and the odd ones read lower where they are present.
-    let decoder = |code: u8| Decoder::Indicator { cell: 0, code: code.into(), values: [0.5, [4.0, -3.0][usize::from(code % 2)]] };
+    let decoder = |code: u8| Decoder::Indicator {
+        cell: 0,
+        code: code.into(),
+        values: [0.5, [4.0, -3.0][usize::from(code % 2)]],
+    };
     let fields = (0..20).map(|j| Field::numeric(j.to_string())).collect();
     let codes = Matrix::from_fn(90, 1, |row, _| (row * row % 19) as f64);
     let table = table_of(&[0.0; 90]).with_codes(fields, codes, (0..20).map(decoder).collect());
     for table in [table.take(&[1, 20]), table] {
         let (ours, plain) = (Moments::of(&table), Moments::of_strips(&table));
         assert_eq!([&ours.count, &ours.min, &ours.max], [&plain.count, &plain.min, &plain.max]);
-        assert!((0..20).all(|j| (ours.mean(j) - plain.mean(j)).abs() + (ours.sd(j, 1.0) - plain.sd(j, 1.0)).abs() < 1e-14));
+        assert!((0..20).all(|j| (ours.mean(j) - plain.mean(j)).abs()
+            + (ours.sd(j, 1.0) - plain.sd(j, 1.0)).abs()
+            < 1e-14));
     }
 }

@@ -167,8 +167,10 @@ mod tests {
 
     /// A number, 20 indicators and 3 more, as codes and as cells. One row in 21 has none of the 20.
     fn both() -> [Table; 2] {
-        let stored = Matrix::from_fn(ROWS, 3, |row, cell| [row * row % 13, row * 5 % 21, row % 3][cell] as f64);
-        let indicator = |cell: usize, code: usize| Decoder::Indicator { cell, code: code as f64, values: [0.0, 1.0] };
+        let stored =
+            Matrix::from_fn(ROWS, 3, |row, cell| [row * row % 13, row * 5 % 21, row % 3][cell] as f64);
+        let indicator =
+            |cell: usize, code: usize| Decoder::Indicator { cell, code: code as f64, values: [0.0, 1.0] };
         let mut decoders = vec![Decoder::Cell(0)];
         decoders.extend((0..20).map(|code| indicator(1, code)).chain((0..3).map(|code| indicator(2, code))));
         let cells = Matrix::from_fn(ROWS, 24, |row, column| match column {
@@ -178,9 +180,11 @@ mod tests {
         });
         let fields: Vec<Field> = (0..24).map(|column| Field::numeric(column.to_string())).collect();
         let dense = Table::from_rows(fields.clone(), ROWS, cells.into_cells()).unwrap();
-        let maps = [(Op::Subtract, 0.25), (Op::Divide, -0.5)].map(|(op, by)| Map::new(op, Vec::from_iter((1..=24).map(|j| by * f64::from(j)))).unwrap());
+        let maps = [(Op::Subtract, 0.25), (Op::Divide, -0.5)]
+            .map(|(op, by)| Map::new(op, Vec::from_iter((1..=24).map(|j| by * f64::from(j)))).unwrap());
         let columns: Vec<usize> = (0..24).filter(|column| column % 9 != 4).collect();
-        [dense.with_codes(fields, stored, decoders), dense].map(|table| table.mapped(maps.clone()).select(&columns).take(&Vec::from_iter(3..ROWS)))
+        [dense.with_codes(fields, stored, decoders), dense]
+            .map(|table| table.mapped(maps.clone()).select(&columns).take(&Vec::from_iter(3..ROWS)))
     }
 
     #[test]
@@ -202,7 +206,8 @@ mod tests {
             let slopes: Vec<f64> = (0..table.width()).map(|column| (column % 5) as f64 - 1.5).collect();
             let combined = table.combine_rows(&weights);
             for column in 0..table.width() {
-                let plain: f64 = (0..table.rows()).map(|row| weights[(1, row)] * table.cell(row, column)).sum();
+                let plain: f64 =
+                    (0..table.rows()).map(|row| weights[(1, row)] * table.cell(row, column)).sum();
                 assert!((combined[(1, column)] - plain).abs() < 1e-11);
             }
             for (row, value) in table.linear_functions(&[3.0], &[&slopes])[0].iter().enumerate() {
@@ -215,7 +220,8 @@ mod tests {
     #[test]
     fn an_indicator_that_overflows_is_found_in_its_place() {
         let [coded, dense] = both().map(|table| {
-            let overflowing = [Op::Subtract, Op::Multiply].map(|op| Map::new(op, vec![1e308]).unwrap().widen(&[7], table.width()));
+            let overflowing = [Op::Subtract, Op::Multiply]
+                .map(|op| Map::new(op, vec![1e308]).unwrap().widen(&[7], table.width()));
             table.mapped(overflowing).gaps().infinite
         });
         assert_eq!((coded, dense), (Some((0, 7)), Some((0, 7))));

@@ -11,9 +11,11 @@ use crate::kernel::Matrix;
 use crate::memory::try_map;
 use crate::model::{Gives, constant_prediction};
 use crate::pipeline::{Fitted, Predictions};
+use crate::rules::Correction;
 use crate::split::{FoldRows, Splits};
 use crate::table::{Outcome, Table};
 use crate::validate::{Fit, Job, Permutation, Predicted};
+use crate::warning::{Finding, Solver};
 use crate::words::{counted, exact, quoted};
 use crate::{Code, ErrorKind, Metric, Result, Study, Summary};
 
@@ -176,6 +178,16 @@ impl<'a> Verifier<'a> {
             // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
             if fitted.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
                 expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
+            }
+            // An older solver that found no optimum stopped elsewhere, so only its predictions can be checked.
+            let stopped_short =
+                |finding: &Finding| matches!(finding, Finding::NotConverged(Solver::Ridge | Solver::Lasso));
+            if !job.study.rules.has(Correction::Solvers)
+                && fitted.findings().iter().any(stopped_short)
+                && let Ok(as_recorded) = fitted.with_values(&|parameter| recorded.value(parameter))
+            {
+                expected.parts.pop();
+                expected.parts.extend(as_recorded.parameters().parts.pop());
             }
             recorded.against(&expected, &usual)
         };

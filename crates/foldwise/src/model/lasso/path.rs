@@ -17,9 +17,9 @@ use crate::model::overflow;
 use crate::table::Sparse;
 
 /// The columns that the working set holds after each check, besides those in use.
-const SCREENED: usize = 600;
+const SCREENED: usize = 400;
 /// The penalties between checks.
-const BATCH: usize = 25;
+const BATCH: usize = 34;
 /// No penalty is under this share of the one before, so that each solution starts near the next.
 const STRIDE: f64 = 0.7;
 /// Below this share of the top, the solution has all but stopped moving.
@@ -89,8 +89,7 @@ impl<'a> Path<'a> {
         let stops = self.stops(penalties);
         let mut solutions: Vec<Solution> = Vec::new();
         while solutions.len() < stops.len() {
-            let batch = solutions.len()
-                ..stops.len().min(solutions.len() + crate::kernel::knob("BATCH", BATCH as f64) as usize);
+            let batch = solutions.len()..stops.len().min(solutions.len() + BATCH);
             let mut residuals = Vec::new();
             for stop in batch.clone() {
                 let (penalty, before) =
@@ -179,10 +178,9 @@ impl<'a> Path<'a> {
 
 /// The least merit that earns a place in the working set.
 fn least_screened(merits: &[f64]) -> f64 {
-    let screened = crate::kernel::knob("SCREENED", SCREENED as f64) as usize;
-    if merits.len() <= screened {
+    if merits.len() <= SCREENED {
         return 0.0;
     }
     // Twins are equal only to rounding, and must come in together.
-    *merits.to_vec().select_nth_unstable_by(screened, |a, b| b.total_cmp(a)).1 * (1.0 - TIE)
+    *merits.to_vec().select_nth_unstable_by(SCREENED, |a, b| b.total_cmp(a)).1 * (1.0 - TIE)
 }

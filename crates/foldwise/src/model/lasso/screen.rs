@@ -24,9 +24,8 @@ pub(super) fn nearness(table: &Table, lengths: &[f64], trials: &[Trial<'_>]) -> 
     let usual = mean(lengths);
     let mut spaced =
         [12, 6, 3].into_iter().map(anchors_every).map(|anchors| (slack(trials, &anchors), anchors));
-    let (slack, anchors) = spaced
-        .find(|(slack, _)| slack * usual <= crate::kernel::knob("SLACK", MOST_SLACK))
-        .unwrap_or((0.0, anchors_every(1)));
+    let (slack, anchors) =
+        spaced.find(|(slack, _)| slack * usual <= MOST_SLACK).unwrap_or((0.0, anchors_every(1)));
 
     let scores = trials[0].0.rows();
     let cells = anchors.iter().flat_map(|&at| trials[at].0.cells()).copied().collect();
@@ -79,15 +78,21 @@ mod tests {
     fn nearness_is_never_under_the_truth_and_never_far_over() {
         let mut random = Seed::default().stream();
         let fields = (0..300).map(|column| Field::numeric(column.to_string())).collect();
-        let table = Table::from_rows(fields, 30, Vec::from_iter((0..9_000).map(|_| random.normal()))).unwrap();
+        let table =
+            Table::from_rows(fields, 30, Vec::from_iter((0..9_000).map(|_| random.normal()))).unwrap();
         let columns = table.map_columns(|_, values| values.clone());
         let lengths: Vec<f64> = columns.iter().map(|values| dot(values, values).sqrt()).collect();
         for speed in [0.01, 0.05, 1.0] {
-            let wave = |at: usize| Matrix::from_fn(2, 30, |k, row| (speed * at as f64 + (k * 7 + row * row) as f64).sin());
+            let wave = |at: usize| {
+                Matrix::from_fn(2, 30, |k, row| (speed * at as f64 + (k * 7 + row * row) as f64).sin())
+            };
             let residuals: Vec<Matrix> = (0..25).map(wave).collect();
-            let trials: Vec<Trial<'_>> = residuals.iter().zip((0..).map(|at| 10.0 * 0.99_f64.powi(at))).collect();
+            let trials: Vec<Trial<'_>> =
+                residuals.iter().zip((0..).map(|at| 10.0 * 0.99_f64.powi(at))).collect();
             for (values, bound) in columns.iter().zip(nearness(&table, &lengths, &trials).unwrap()) {
-                let each = trials.iter().flat_map(|(residuals, limit)| [0, 1].map(|k| dot(values, residuals.row(k)).abs() / limit));
+                let each = trials.iter().flat_map(|(residuals, limit)| {
+                    [0, 1].map(|k| dot(values, residuals.row(k)).abs() / limit)
+                });
                 let truth = each.fold(0.0, f64::max);
                 assert!((truth - 1e-12..truth + 2.0 * MOST_SLACK).contains(&bound), "{speed}");
             }

@@ -6,7 +6,9 @@
 use super::shape::{Form, Shape};
 
 /// Many scores get their whole Hessian only if they have this few weights in all.
-const MOST_IN_WHOLE: usize = 128;
+const MOST_IN_WHOLE: usize = 48;
+/// In chunks, where it saves passes.
+const MOST_IN_WHOLE_IN_CHUNKS: usize = 160;
 /// With no penalty there may be no optimum, which only Newton's method can tell. So it is worth more.
 const MOST_IN_WHOLE_UNPENALISED: usize = 2048;
 /// Hessians and their factors may take this many numbers, or twice as many as the rows do in memory.
@@ -40,7 +42,11 @@ pub(super) struct Costs {
 
 impl Costs {
     pub fn new(shape: &Shape, scores: usize, source: Source, is_unpenalised: bool) -> Self {
-        let most_in_whole = if is_unpenalised { MOST_IN_WHOLE_UNPENALISED } else { MOST_IN_WHOLE };
+        let most_in_whole = match (is_unpenalised, source) {
+            (true, _) => MOST_IN_WHOLE_UNPENALISED,
+            (false, Source::Memory) => MOST_IN_WHOLE,
+            (false, Source::Chunks) => MOST_IN_WHOLE_IN_CHUNKS,
+        };
         let is_whole = scores > 1 && shape.levels.is_empty() && scores * shape.width() <= most_in_whole;
         let [rows, sets, width, coupled, scores] =
             [shape.rows, shape.levels.len(), shape.width(), shape.coupled(), scores]
@@ -73,7 +79,7 @@ impl Costs {
     /// How many penalties share a pass. With more, reading the rows would be a small part of it, and each would
     /// start further from its optimum.
     pub fn at_once(&self) -> usize {
-        ((crate::kernel::knob("ATONCE", 4.0) * self.pass / self.gradient).round() as usize).max(1)
+        ((2.5 * self.pass / self.gradient).round() as usize).max(1)
     }
 
     /// One penalty's part in a pass that so many share.

@@ -60,7 +60,7 @@ struct Progress {
 pub(super) struct Context<'a> {
     pub costs: &'a Costs,
     pub first_objective: f64,
-    pub flat: Option<&'a Matrix>,
+    pub flat: Option<Matrix>,
 }
 
 impl Descent {
@@ -113,7 +113,7 @@ impl Descent {
         if let Some(hessian) = hessian {
             // The old factor goes first, so that two are never held.
             self.preconditioner = None;
-            let flat = context.flat.filter(|_| self.is_unpenalised());
+            let flat = context.flat.as_ref().filter(|_| self.is_unpenalised());
             self.preconditioner = Some(hessian.factor(&self.penalties, flat)?);
             if hessian.form != Form::Diagonal {
                 self.history = History::default();
@@ -219,17 +219,14 @@ impl Descent {
     /// Whether a Hessian in the best form, at this `price`, is likely to repay it. Without one, each `iteration`
     /// costs as much as it does now.
     pub fn would_gain(&self, price: f64, iteration: f64, costs: &Costs, is_quadratic: bool) -> bool {
-        let suits_newton = self.is_unpenalised() || price <= iteration / 2.0;
-        if suits_newton && costs.is_complete && !is_quadratic {
-            return true;
-        }
-        let Some(here) = &self.here else {
-            return self.is_unpenalised() || price <= crate::kernel::knob("START", 30.0) * iteration;
-        };
-        let now = iteration + if self.form() == Some(Form::Diagonal) { 0.0 } else { costs.solving };
+        let Some(here) = &self.here else { return false };
         let steps = (self.progress.decrements.len() - self.progress.renewed) as f64;
-        // The first steps are slow whatever the preconditioner, so some part of the price is spent on them first.
-        if steps < 3.0 || steps * now < price / 4.0 || self.is_preconditioned_near(here.objective) {
+        // The first steps are slow whatever the preconditioner, so some of the price is spent on steps first.
+        let (now, patience) = match self.form() {
+            Some(Form::Diagonal) => (iteration, price / 3.0),
+            _ => (iteration + costs.solving, price / if costs.is_complete { 3.0 } else { 1.0 }),
+        };
+        if steps < 3.0 || steps * now < patience || self.is_preconditioned_near(here.objective) {
             return false;
         }
         let steps_after = match (is_quadratic, costs.is_complete) {

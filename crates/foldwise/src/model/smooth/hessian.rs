@@ -9,8 +9,11 @@ use super::shape::{Form, Shape};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, add_product, add_square_to, null_curvature};
 use crate::kernel::simd::vectorised;
-use crate::kernel::vector::{add_scaled, all_finite, dot};
+use crate::kernel::vector::{add_scaled, all_finite, dot, mean};
 use crate::model::loss::Curvature;
+
+/// A row with under this share of the mean curvature changes a preconditioner too little to matter.
+const NEGLIGIBLE: f64 = 0.02;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Hessian {
@@ -43,6 +46,14 @@ impl Hessian {
         }
     }
 
+    /// The first score's second derivative in one coordinate.
+    pub fn diagonal(&self, at: usize) -> f64 {
+        match at.checked_sub(self.diagonal.columns()) {
+            None => self.diagonal[(0, at)],
+            Some(column) => self.upper[0][(at, column)],
+        }
+    }
+
     /// Takes in the `rows` of one `tile` of a design.
     pub fn add_rows(
         &mut self,
@@ -61,7 +72,13 @@ impl Hessian {
                     let own = curvature.own.row(score);
                     add_indicators(self.diagonal.row_mut(score), upper, design, tile, rows.clone(), own);
                     let (at, side) = (design.heights.len(), tile.columns());
-                    scale_rows(tile, own.iter().map(|own| own.sqrt()), scratch);
+                    // Blocks of many classes only precondition, and most rows can be all but certain not to be of a class.
+                    let least = if curvature.coupling.is_some() && leading == 0 {
+                        NEGLIGIBLE * mean(own)
+                    } else {
+                        0.0
+                    };
+                    weigh_rows(tile, own, least, scratch);
                     let square = upper.view_mut().submatrix_mut(at, at - leading, side, side);
                     add_square_to(square.transpose_mut(), scratch.transposed());
                 }
@@ -95,14 +112,28 @@ impl Hessian {
         }
     }
 
+    /// The blocks between scores are one square. Each score's own is not a part of that, and is added apart.
     fn add_whole(&mut self, tile: &Matrix, own: &Matrix, coupling: &Matrix, scratch: &mut Matrix) {
-        let (width, side) = (self.upper[0].rows() / own.rows(), tile.columns());
-        for (a, b) in (0..own.rows()).flat_map(|b| (0..=b).map(move |a| (a, b))) {
-            let second =
-                |row: usize| if a == b { own[(a, row)] } else { -coupling[(a, row)] * coupling[(b, row)] };
-            scale_rows(tile, (0..tile.rows()).map(second), scratch);
-            let block = self.upper[0].view_mut().submatrix_mut(a * width, b * width, side, side);
-            add_product(block, scratch.transposed(), tile.view());
+        let (size, side) = (self.upper[0].rows(), tile.columns());
+        let width = size / own.rows();
+        *scratch = Matrix::zeros(tile.rows(), size);
+        for row in 0..tile.rows() {
+            for (score, out) in scratch.row_mut(row).chunks_mut(width).enumerate() {
+                out.iter_mut()
+                    .zip(tile.row(row))
+                    .for_each(|(out, cell)| *out = coupling[(score, row)] * cell);
+            }
+        }
+        let mut part = Matrix::zeros(size, size);
+        add_square_to(part.view_mut().transpose_mut(), scratch.transposed());
+        for i in 0..size {
+            let after = (i / width + 1) * width;
+            add_scaled(&mut self.upper[0].row_mut(i)[after..], -1.0, &part.row(i)[after..]);
+        }
+        for score in 0..own.rows() {
+            weigh_rows(tile, own.row(score), 0.0, scratch);
+            let block = self.upper[0].view_mut().submatrix_mut(score * width, score * width, side, side);
+            add_square_to(block.transpose_mut(), scratch.transposed());
         }
     }
 
@@ -143,18 +174,21 @@ impl Hessian {
     }
 }
 
-/// Overwrites `scaled` with the rows of `tile`, each times its factor.
-fn scale_rows(tile: &Matrix, factors: impl Iterator<Item = f64>, scaled: &mut Matrix) {
-    scaled.reshape(tile.rows(), tile.columns());
+/// Overwrites `weighed` with the rows of `tile`, each times the root of its weight, unless that is under `least`.
+fn weigh_rows(tile: &Matrix, weights: &[f64], least: f64, weighed: &mut Matrix) {
+    let rows: Vec<usize> =
+        (0..tile.rows()).filter(|&row| weights[row] >= least || weights[row].is_nan()).collect();
+    weighed.reshape(rows.len(), tile.columns());
     vectorised(
         #[inline(always)]
         || {
-            for (row, factor) in factors.enumerate() {
-                scaled
-                    .row_mut(row)
+            for (position, row) in rows.into_iter().enumerate() {
+                let root = weights[row].sqrt();
+                weighed
+                    .row_mut(position)
                     .iter_mut()
                     .zip(tile.row(row))
-                    .for_each(|(out, cell)| *out = factor * cell);
+                    .for_each(|(out, cell)| *out = root * cell);
             }
         },
     );

@@ -12,7 +12,9 @@ mod design;
 mod hessian;
 mod lbfgs;
 mod path;
+mod plan;
 mod shape;
+mod start;
 
 pub(super) use costs::Source;
 pub(crate) use derivatives::{Derivatives, Query};

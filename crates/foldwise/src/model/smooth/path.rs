@@ -4,19 +4,16 @@ use super::costs::{Costs, Source};
 use super::derivatives::{Derivatives, Query};
 use super::descent::{Context, Descent};
 use super::design::Design;
-use super::hessian::Hessian;
 use super::lbfgs::MEMORY;
-use super::shape::{Form, Shape};
+use super::plan::Planner;
+use super::shape::Shape;
+use super::start::{ORDER, extrapolated};
 use crate::Result;
 use crate::centred::overflow;
 use crate::kernel::Matrix;
 use crate::kernel::parallel::run_now;
-use crate::kernel::vector::{add_scaled, dot, squared_distance};
 use crate::model::response::Response;
 use crate::table::Outcome;
-
-/// Points that differ by under this share of their length can use one Hessian.
-const NEAR: f64 = 0.15;
 
 /// The mean loss plus penalty × ‖weights‖² / 2, at each of some penalties.
 pub(in crate::model) struct Problem<'a> {
@@ -35,15 +32,6 @@ pub(in crate::model) struct Solution {
     pub converged: bool,
 }
 
-/// Where a descent's next preconditioner comes from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Renewal {
-    None,
-    /// The Hessian that the query at this position asks for.
-    From(usize),
-    Constant,
-}
-
 impl Problem<'_> {
     fn costs(&self) -> Costs {
         Costs::new(&self.shape, self.response.intercepts().len(), self.source, self.penalties.contains(&0.0))
@@ -60,7 +48,10 @@ impl Problem<'_> {
             Source::Chunks => (0.0, 6.0),
         };
         let weights = self.response.intercepts().len() as f64 * self.shape.width() as f64;
-        design + vectors as f64 * weights + copies * costs.size * costs.most_hessians.min(at_once) as f64
+        design
+            + vectors as f64 * weights
+            + costs.size
+                * (copies * costs.most_hessians.min(at_once) as f64 + costs.most_hessians.min(1) as f64)
     }
 
     pub fn solve_in_memory(&self, design: &Design<'_>, outcome: &Outcome) -> Result<Vec<Solution>> {
@@ -74,11 +65,10 @@ impl Problem<'_> {
         pass: impl AsyncFn(Vec<Query>) -> Result<Vec<Derivatives>>,
     ) -> Result<Vec<Solution>> {
         let costs = self.costs();
+        let has_no_penalty = self.penalties.contains(&0.0);
+        let mut planner = Planner::new(&costs, self.response.is_quadratic(), has_no_penalty);
         let mut descents: Vec<Descent> = Vec::new();
-        let mut first_objective = None;
-        let mut flat = None;
-        // A quadratic loss has one Hessian, which serves every penalty.
-        let mut constant: Option<Hessian> = None;
+        let mut context = None;
         let mut dbg = [0usize; 4];
         loop {
             let ended = descents.iter().filter(|descent| descent.converged.is_some()).count();
@@ -90,35 +80,24 @@ impl Problem<'_> {
             if running.is_empty() {
                 break;
             }
-            let (mut queries, renewals) = self.plan(&running, &costs, constant.is_some());
-            let wants_flat = first_objective.is_none() && self.penalties.contains(&0.0);
-            if wants_flat {
+            let (mut queries, renewals) = planner.plan(&running);
+            if has_no_penalty && context.is_none() {
                 queries[0].hessian = Some(costs.form);
             }
             dbg[0] += 1;
             dbg[1] += queries.len();
-            dbg[2] += queries.iter().filter(|q| q.hessian == Some(Form::Diagonal)).count();
+            dbg[2] += queries.iter().filter(|q| q.hessian == Some(super::shape::Form::Diagonal)).count();
             dbg[3] += queries.iter().filter(|q| q.hessian == Some(costs.form)).count();
-            let mut answers = pass(queries).await?;
-            // At the start every row counts, so a direction that is flat there is flat everywhere.
-            if let Some(hessian) = answers[0].hessian.as_ref().filter(|_| wants_flat) {
-                flat = Some(hessian.flat_directions(self.shape.width()).ok_or_else(overflow)?);
-            }
-            let first_objective = *first_objective.get_or_insert(answers[0].value);
-            let context = Context { costs: &costs, first_objective, flat: flat.as_ref() };
+            let points = queries.iter().map(|query| query.weights.clone()).collect();
+            let answers = pass(queries).await?;
+            let context = match &context {
+                Some(context) => context,
+                None => context.insert(self.context(&costs, &answers[0])?),
+            };
             for ((descent, answer), renewal) in running.iter_mut().zip(&answers).zip(renewals) {
-                let hessian = match renewal {
-                    Renewal::None => None,
-                    Renewal::From(query) => answers[query].hessian.as_ref(),
-                    Renewal::Constant => constant.as_ref(),
-                };
-                descent.advance(answer, hessian, &context).ok_or_else(overflow)?;
+                descent.advance(answer, planner.hessian(renewal, &answers), context).ok_or_else(overflow)?;
             }
-            if self.response.is_quadratic() && constant.is_none() {
-                constant = answers
-                    .iter_mut()
-                    .find_map(|answer| answer.hessian.take_if(|hessian| hessian.form == costs.form));
-            }
+            planner.keep(answers, points, &self.shape);
         }
         if std::env::var("FWDBG").is_ok() {
             eprintln!(
@@ -138,85 +117,33 @@ impl Problem<'_> {
         Ok(descents.into_iter().map(solution).collect())
     }
 
-    /// It starts where the one before has got to, or if the last three have ended, further along their line.
-    fn next_descent(&self, earlier: &[Descent]) -> Descent {
-        let (shape, intercepts) = (&self.shape, self.response.intercepts());
-        let origin = |score: usize, at: usize| if at == shape.intercept() { intercepts[score] } else { 0.0 };
-        let mut start = earlier.last().map_or_else(
-            || Matrix::from_fn(intercepts.len(), shape.width(), origin),
-            |last| last.trial.clone(),
-        );
-        if let [.., first, second, third] = earlier
-            && [first, second, third].iter().all(|descent| descent.converged == Some(true))
-        {
-            let [before, last] = [[first, second], [second, third]].map(|[from, to]| {
-                to.trial
-                    .cells()
-                    .iter()
-                    .zip(from.trial.cells())
-                    .map(|(to, from)| to - from)
-                    .collect::<Vec<_>>()
-            });
-            let growth = dot(&before, &last) / dot(&before, &before);
-            add_scaled(start.cells_mut(), if growth > 0.0 { 0.9 * growth.min(3.0) } else { 0.0 }, &last);
-        }
-        let penalty = self.penalties[earlier.len()];
-        let mut penalties = vec![penalty; shape.width()];
-        penalties[shape.intercept()] = 0.0;
-        penalties[shape.free_columns()].fill(self.restraint);
-        Descent::new(start, penalty, penalties)
+    /// From the derivatives at the start. Every row counts there, so a direction that is flat is flat everywhere.
+    fn context<'a>(&self, costs: &'a Costs, first: &Derivatives) -> Result<Context<'a>> {
+        let hessian = first.hessian.as_ref().filter(|_| self.penalties.contains(&0.0));
+        let flat = hessian
+            .map(|hessian| hessian.flat_directions(self.shape.width()).ok_or_else(overflow))
+            .transpose()?;
+        Ok(Context { costs, first_objective: first.value, flat })
     }
 
-    /// What to ask of the next pass, and what each descent is to do with the Hessians in it.
-    fn plan(
-        &self,
-        running: &[&mut Descent],
-        costs: &Costs,
-        has_constant: bool,
-    ) -> (Vec<Query>, Vec<Renewal>) {
-        let query = |descent: &&mut Descent| Query { weights: descent.trial.clone(), hessian: None };
-        let mut queries: Vec<Query> = running.iter().map(query).collect();
-        let mut renewals = vec![Renewal::None; running.len()];
-        let mut holds: Vec<bool> = running.iter().map(|descent| descent.form() == Some(costs.form)).collect();
-        let iteration = costs.iteration(running.len());
-        let is_quadratic = self.response.is_quadratic();
-        // Each sharer must factor a Hessian, which is worth while only if that is the lesser part. Newton's
-        // method, which a penalty of 0 needs, takes it at the very point.
-        let shares = costs.hessian > 2.0 * costs.factoring && !self.penalties.contains(&0.0) && !has_constant;
-        for (at, descent) in running.iter().enumerate() {
-            if renewals[at] != Renewal::None {
-                continue;
-            }
-            let like_it = |is_like: &dyn Fn(&Descent) -> bool| -> Vec<usize> {
-                let is_sharer = |&other: &usize| {
-                    other == at || (renewals[other] == Renewal::None && is_like(running[other]))
-                };
-                (0..running.len()).filter(is_sharer).collect()
-            };
-            let trial = descent.trial.cells();
-            let reach = if shares { NEAR * NEAR * dot(trial, trial) } else { 0.0 };
-            let sharers = like_it(&|other| {
-                shares && (is_quadratic || squared_distance(trial, other.trial.cells()) <= reach)
-            });
-            let holders = (0..running.len()).filter(|other| holds[*other] || sharers.contains(other)).count();
-            let price =
-                costs.factoring + if has_constant { 0.0 } else { costs.hessian / sharers.len() as f64 };
-            let has_room = holders <= costs.most_hessians || descent.is_unpenalised();
-            let (form, sharers) = if has_room && descent.would_gain(price, iteration, costs, is_quadratic) {
-                sharers.iter().for_each(|&sharer| holds[sharer] = true);
-                (costs.form, sharers)
-            } else if descent.wants_diagonal(is_quadratic) {
-                (Form::Diagonal, like_it(&|other| other.form().is_none() && other.trial == descent.trial))
-            } else {
-                continue;
-            };
-            if has_constant && form == costs.form {
-                renewals[at] = Renewal::Constant;
-            } else {
-                queries[at].hessian = Some(form);
-                sharers.into_iter().for_each(|sharer| renewals[sharer] = Renewal::From(at));
-            }
-        }
-        (queries, renewals)
+    /// It starts where the one before has got to, or if the last few have ended, further along the path.
+    fn next_descent(&self, earlier: &[Descent]) -> Descent {
+        let (shape, intercepts) = (&self.shape, self.response.intercepts());
+        let penalty = self.penalties[earlier.len()];
+        let each_weight = |penalty: f64, restraint: f64| {
+            let mut all = vec![penalty; shape.width()];
+            all[shape.intercept()] = 0.0;
+            all[shape.free_columns()].fill(restraint);
+            all
+        };
+        let solved =
+            earlier.iter().rev().take(ORDER).take_while(|descent| descent.converged == Some(true)).count();
+        let solutions = earlier.iter().map(|descent| &descent.trial).zip(self.penalties.iter().copied());
+        let solutions: Vec<_> = solutions.skip(earlier.len() - solved).collect();
+        let origin = |score: usize, at: usize| if at == shape.intercept() { intercepts[score] } else { 0.0 };
+        let start = extrapolated(&solutions, penalty, &each_weight(1.0, 0.0))
+            .or_else(|| Some(earlier.last()?.trial.clone()))
+            .unwrap_or_else(|| Matrix::from_fn(intercepts.len(), shape.width(), origin));
+        Descent::new(start, penalty, each_weight(penalty, self.restraint))
     }
 }

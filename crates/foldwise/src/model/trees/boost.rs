@@ -113,6 +113,9 @@ impl<'a> Fit<'a> {
     fn differentiate(&self, tallies: &mut [Vec<Tally>]) {
         match self.outcome.kind() {
             TargetKind::Numbers => self.differentiate_squares(&mut tallies[0]),
+            TargetKind::Classes(classes) if classes.len() == 2 => {
+                self.differentiate_logistic(&mut tallies[0])
+            }
             TargetKind::Classes(classes) => self.differentiate_log_loss(classes.len(), tallies),
         }
     }
@@ -123,15 +126,23 @@ impl<'a> Fit<'a> {
         }
     }
 
+    fn differentiate_logistic(&self, tallies: &mut [Tally]) {
+        let rows = self.outcome.values().iter().zip(&self.weights).zip(self.added.cells());
+        for (tally, ((truth, weight), added)) in tallies.iter_mut().zip(rows) {
+            let score = self.start[0] + added;
+            let odds = (-score.abs()).exp();
+            let chance = std::hint::select_unpredictable(score > 0.0, 1.0, odds) / (1.0 + odds);
+            *tally = [1.0, weight * chance * (1.0 - chance), weight * (truth - chance), 0.0];
+        }
+    }
+
     fn differentiate_log_loss(&self, classes: usize, tallies: &mut [Vec<Tally>]) {
         let mut chances = vec![0.0; classes];
-        let first = classes - self.start.len();
         for (row, weight) in self.weights.iter().enumerate() {
             let scores = self.start.iter().zip(self.added.row(row)).map(|(start, added)| start + added);
-            chances[0] = 0.0;
-            chances[first..].iter_mut().zip(scores).for_each(|(chance, score)| *chance = score);
+            chances.iter_mut().zip(scores).for_each(|(chance, score)| *chance = score);
             softmax(&mut chances);
-            for (class, tallies) in (first..).zip(tallies.iter_mut()) {
+            for (class, tallies) in tallies.iter_mut().enumerate() {
                 let (chance, truth) = (chances[class], f64::from(class == self.outcome.class(row)));
                 tallies[row] = [1.0, weight * chance * (1.0 - chance), weight * (truth - chance), 0.0];
             }

@@ -181,7 +181,8 @@ mod tests {
         let mut random = Seed::default().stream();
         for case in 0..300 {
             // With few rows of whole numbers, many cuts are tied.
-            let rows: Vec<[f64; 4]> = (0..3 + case % 40).map(|_| [1.0, 0.25, random.below(3) as f64 - 1.0, 0.0]).collect();
+            let rows: Vec<[f64; 4]> =
+                (0..3 + case % 40).map(|_| [1.0, 0.25, random.below(3) as f64 - 1.0, 0.0]).collect();
             let mut binned = |bins: usize| {
                 let mut histogram = vec![[0.0; 4]; bins];
                 for row in &rows {
@@ -191,11 +192,18 @@ mod tests {
             };
             let total = binned(1)[0];
             let histograms: Vec<_> = (1..9).map(|column| binned(column * (1 + case % 3))).collect();
-            let rules = Rules { least_rows: (1 + case % 4) as f64, least_weight: 1e-3, penalty: (case % 2) as f64 };
+            let rules =
+                Rules { least_rows: (1 + case % 4) as f64, least_weight: 1e-3, penalty: (case % 2) as f64 };
             let mut plain = None;
             for (column, bins) in histograms.iter().enumerate() {
                 let (missing, levels) = bins.split_last().unwrap();
-                rules.improve(&mut plain, column, levels.iter().map(|tally| &tally[..]).enumerate(), [missing, &total], &mut [0.0; 3]);
+                rules.improve(
+                    &mut plain,
+                    column,
+                    levels.iter().map(|tally| &tally[..]).enumerate(),
+                    [missing, &total],
+                    &mut [0.0; 3],
+                );
             }
             let columns: Vec<_> = histograms.iter().map(Vec::as_slice).enumerate().collect();
             let parts = |cut: Cut| (cut.column, cut.level, cut.missing_left, cut.merit);

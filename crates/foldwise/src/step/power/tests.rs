@@ -30,7 +30,8 @@ fn training(family: Family, held_out: f64) -> Training {
         (_, z) => 10.0 + z,
     };
     let cells: Vec<f64> = (0..ROWS * WIDTH).map(|at| cell(at / WIDTH, at % WIDTH)).collect();
-    let table = Table::from_rows((0..WIDTH).map(|j| Field::numeric(j.to_string())).collect(), ROWS, cells).unwrap();
+    let table =
+        Table::from_rows((0..WIDTH).map(|j| Field::numeric(j.to_string())).collect(), ROWS, cells).unwrap();
     let mut split = Split::default();
     split.held_out = (0..3).map(|fold| (fold..ROWS).step_by(3).collect()).collect();
     Cohort::new(&table, Rows::independent(ROWS, None), false).unwrap().folds(&split).training(0)
