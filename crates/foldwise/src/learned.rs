@@ -143,9 +143,8 @@ impl Learned {
     #[must_use]
     pub fn keeping(self, marks: &[bool]) -> Self {
         let kept: Vec<f64> = marks.iter().map(|&stays| if stays { 1.0 } else { f64::NAN }).collect();
-        let mut dropped = Vec::with_capacity(marks.len());
+        let mut dropped = Vec::with_capacity(marks.iter().filter(|&&stays| !stays).count());
         dropped.extend((0..marks.len()).filter(|&column| !marks[column]));
-        dropped.shrink_to_fit();
         Self { dropped, ..self.each("kept", kept) }
     }
 

@@ -49,7 +49,8 @@ pub enum Correction {
     Ties,
     /// `svm` allowed a small problem as much work as one of 700 rows before it gave up.
     SolverEffort,
-    /// A penalised linear model with no optimum stopped at another point on its way.
+    /// `ridge` and `lasso` had other solvers, which were less accurate along collinear columns, and stopped
+    /// elsewhere if there was no optimum. `verify` allows for both.
     Solvers,
 }
 

@@ -30,6 +30,15 @@ fn a_run_that_is_now_scored_or_tuned_otherwise_verifies_and_is_told_its_new_scor
     }
 }
 
+/// `sites.csv` is simulated.
+#[test]
+fn a_linear_model_is_held_to_the_accuracy_that_its_solver_had() {
+    for run in ["collinear", "separated"] {
+        let line = format!("verify '{}' --data '{}' --json", saved(run), saved("sites.csv"));
+        assert_eq!(Desk::new().run(&line).json()["passed"], true, "{run}");
+    }
+}
+
 #[test]
 fn a_join_that_is_now_refused_verifies_too() {
     let desk = Desk::with_fault("row-numbers");

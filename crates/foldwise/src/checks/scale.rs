@@ -75,7 +75,7 @@ pub(crate) fn crushed_columns(table: &Table, moments: &Moments) -> Vec<usize> {
         (is_near && !moments.is_constant(column) && !table.columns()[column].is_text())
             .then_some((column, [sign, 2.0 * end * sign, 2.0 * (end * sign + CORNER * (high - low))]))
     };
-    // An indicator has no bulk apart from its end.
+    // A column of two values cannot be crushed, and reading codes as columns is slow.
     let candidates = table.sparse().map_or_else(|| (0..table.width()).collect(), |sparse| sparse.others);
     let (columns, corners): (Vec<usize>, Vec<[f64; 3]>) = candidates.into_iter().filter_map(suspect).unzip();
     let counts = count_in_corners(&table.select(&columns), &corners);

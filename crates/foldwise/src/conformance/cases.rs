@@ -66,7 +66,7 @@ pub fn after_codes() -> Vec<Case> {
         ("zscore", "ridge(penalty=0.1, free=[age])", Target::Two),
         ("zscore", "lasso(path=5)", Target::Numbers),
         ("minmax", "elasticnet(penalty=0.01)", Target::Three),
-        ("zscore, select(k=40)", "knn(k=3)", Target::Two),
+        ("zscore, select(k=1, on=[\"x*\"])", "knn(k=3)", Target::Two),
         ("robust, pca(k=3)", "tree", Target::Numbers),
     ];
     let case = |(steps, model, target): (&str, &str, Target)| {

@@ -101,6 +101,7 @@ fn separates(directions: &Matrix, outcome: &Outcome) -> bool {
     let design = Design::of_directions(directions);
     let response = &Response::new(&Outcomes::new(outcome), false);
     let shape = design.shape.clone();
-    let problem = Problem { shape, source: Source::Memory, response, penalties: &[0.0], restraint: 0.0 };
+    let problem =
+        Problem { shape, source: Source::Memory, response, penalties: &[0.0], variance: 1.0, restraint: 0.0 };
     !problem.solve_in_memory(&design, outcome).is_ok_and(|solutions| solutions[0].converged)
 }

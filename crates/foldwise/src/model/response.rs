@@ -27,7 +27,7 @@ impl Outcomes {
     }
 }
 
-/// It gives the loss of all the training rows, or any chunk's part in that.
+/// What it takes to make the loss of all the training rows, or of any chunk of them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Response {
     /// They are measured from `level`, in this `unit`. Each row has one `weight` in the mean loss.

@@ -154,7 +154,7 @@ impl Training {
         is_same_outcome.then(|| blocks.products(*fold, &self.table)).flatten()
     }
 
-    /// For each column, the sums for its logarithms in each of some blocks of the rows, on the same terms.
+    /// For each column, the sums for its logarithms in each of some blocks of the rows, if other folds share them.
     pub fn shared_log_sums(&self, adds_one: bool) -> Option<Vec<Vec<&LogSums>>> {
         let FoldBlocks { blocks, fold, .. } = self.stored.as_ref()?.lazy.as_ref()?;
         let blocks = blocks.log_sums(*fold, &self.table, adds_one)?;

@@ -3,6 +3,7 @@
 mod chunked;
 mod foreign;
 mod influence;
+mod older;
 mod parameters;
 
 use self::parameters::Recorded;
@@ -15,7 +16,6 @@ use crate::rules::Correction;
 use crate::split::{FoldRows, Splits};
 use crate::table::{Outcome, Table};
 use crate::validate::{Fit, Job, Permutation, Predicted};
-use crate::warning::{Finding, Solver};
 use crate::words::{counted, exact, quoted};
 use crate::{Code, ErrorKind, Metric, Result, Study, Summary};
 
@@ -179,17 +179,10 @@ impl<'a> Verifier<'a> {
             if fitted.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
                 expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
             }
-            // An older solver that found no optimum stopped elsewhere, so only its predictions can be checked.
-            let stopped_short =
-                |finding: &Finding| matches!(finding, Finding::NotConverged(Solver::Ridge | Solver::Lasso));
-            if !job.study.rules.has(Correction::Solvers)
-                && fitted.findings().iter().any(stopped_short)
-                && let Ok(as_recorded) = fitted.with_values(&|parameter| recorded.value(parameter))
-            {
-                expected.parts.pop();
-                expected.parts.extend(as_recorded.parameters().parts.pop());
-            }
-            recorded.against(&expected, &usual)
+            let differs = recorded.against(&expected, &usual, &|_| 0.0)?;
+            let is_older = !job.study.rules.has(Correction::Solvers);
+            (!(is_older && older::agrees(recorded, &expected, fitted, &job.cohort.table().take(&rows))))
+                .then_some(differs)
         };
         let mut differs = difference(&merged);
         // The usual path of a run in chunks is those chunks. It is slow, so it is taken only when it matters.

@@ -7,7 +7,7 @@ use crate::pipeline::{Parameter, Parameters};
 use crate::words::{exact, quoted};
 
 /// A step, a column or nothing, and a parameter.
-type Key<'a> = [&'a str; 3];
+pub(super) type Key<'a> = [&'a str; 3];
 
 fn key<'a>(parameter: &'a Parameter<'_>) -> Key<'a> {
     [parameter.step, parameter.column.unwrap_or_default(), &parameter.name]
@@ -34,8 +34,14 @@ impl<'a> Recorded<'a> {
         self.values.get(&key(parameter)).copied().unwrap_or(parameter.value)
     }
 
-    /// How the record differs from the `plain` fit, if it does.
-    pub fn against(&self, plain: &Parameters, merged: &Parameters) -> Option<String> {
+    /// How the record differs from the `plain` fit, if it does. `floor` can give a value a larger size to be
+    /// judged by.
+    pub fn against(
+        &self,
+        plain: &Parameters,
+        merged: &Parameters,
+        floor: &dyn Fn((Key<'_>, f64)) -> f64,
+    ) -> Option<String> {
         let [plain, merged] = [plain, merged].map(|parameters| parameters.iter().collect::<Vec<_>>());
         let [fresh, merged] = [&plain, &merged]
             .map(|all| all.iter().map(|value| (key(value), value.value)).collect::<HashMap<_, _>>());
@@ -48,16 +54,17 @@ impl<'a> Recorded<'a> {
             // for two paths to agree on. It must then be just what the usual path gives.
             let is_noise = merged.get(&key) == Some(&recorded) && is_close(recorded, ours, 1.0);
             let (recorded_text, ours_text) = (|| exact(recorded), || exact(ours));
-            (!is_close(recorded, ours, 0.0) && !is_close(recorded, ours, sizes.of(key)) && !is_noise).then(
-                || {
+            (!is_close(recorded, ours, 0.0)
+                && !is_close(recorded, ours, sizes.of(key).max(floor((key, ours))))
+                && !is_noise)
+                .then(|| {
                     format!(
                         "{} is recorded as {}, but the training rows give {}",
                         name(key),
                         recorded_text(),
                         ours_text()
                     )
-                },
-            )
+                })
         };
         let absent = plain.iter().map(key).filter(|key| !self.values.contains_key(key));
         let absent = absent.filter(|[_, column, _]| !(self.is_of_columns && column.is_empty()));

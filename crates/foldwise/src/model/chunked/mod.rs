@@ -7,7 +7,7 @@ use std::ops::Range;
 pub(crate) use self::sums::{Sum, Summed};
 use super::coefficients::{Coefficients, Score, predictors};
 use super::response::{Outcomes, Response};
-use super::ridge::fit::{exact, fits};
+use super::ridge::fit::{exact, fits, typical_variance};
 use super::smooth::{Features, Problem, Shape, Source};
 use super::{Objective, Predictor, linear, overflow, ridge};
 use crate::kernel::vector::all_finite;
@@ -18,6 +18,9 @@ use crate::{Error, Result};
 
 /// The copies of its sums that a fit holds at most: the total, a factor, and a few that are being added up.
 const COPIES_OF_SUMS: f64 = 6.0;
+
+/// Up to this many columns, their cross-products cost less than the passes that codes would take.
+const FEW_COLUMNS: usize = 256;
 
 /// A linear model that is ready to be fitted from sums.
 pub(crate) struct Summing<'a> {
@@ -31,7 +34,13 @@ pub(crate) struct Summing<'a> {
 enum Method {
     LeastSquares { intercept: bool },
     CrossProducts,
-    Descent { features: Box<Features>, response: Response },
+    Descent(Box<Descent>),
+}
+
+struct Descent {
+    features: Features,
+    response: Response,
+    variance: f64,
 }
 
 impl Objective {
@@ -60,12 +69,19 @@ impl Objective {
             return Err(overflow());
         }
         let penalties = ridge::penalties(penalty, variance, places);
-        let features = Box::new(Features::new(schema, &center, !penalties.contains(&0.0)));
+        let features = Features::new(schema, &center, !penalties.contains(&0.0));
         let method = match outcomes.kind {
             TargetKind::Numbers if penalty == Some(0.0) => Method::LeastSquares { intercept: true },
-            TargetKind::Numbers if features.shape(0).levels.is_empty() => Method::CrossProducts,
+            TargetKind::Numbers if center.len() <= FEW_COLUMNS || features.shape(0).levels.is_empty() => {
+                Method::CrossProducts
+            }
             TargetKind::Numbers | TargetKind::Classes(_) => {
-                Method::Descent { features, response: Response::new(outcomes, balance) }
+                let variance = typical_variance(moments.sds(1.0));
+                Method::Descent(Box::new(Descent {
+                    features,
+                    response: Response::new(outcomes, balance),
+                    variance,
+                }))
             }
         };
         Ok(Summing { outcomes, center, penalties, method })
@@ -79,13 +95,20 @@ impl Summing<'_> {
             Method::LeastSquares { .. } | Method::CrossProducts => {
                 COPIES_OF_SUMS * (self.center.len() as f64 + 2.0).powi(2)
             }
-            Method::Descent { features, response } => self.problem(features, response).numbers(),
+            Method::Descent(descent) => self.problem(descent).numbers(),
         }
     }
 
-    fn problem<'a>(&'a self, features: &Features, response: &'a Response) -> Problem<'a> {
+    fn problem<'a>(&'a self, Descent { features, response, variance }: &'a Descent) -> Problem<'a> {
         let shape = Shape { rows: self.outcomes.rows, ..features.shape(0) };
-        Problem { shape, source: Source::Chunks, response, penalties: &self.penalties, restraint: 0.0 }
+        Problem {
+            shape,
+            source: Source::Chunks,
+            response,
+            penalties: &self.penalties,
+            variance: *variance,
+            restraint: 0.0,
+        }
     }
 
     /// `add_up` gives a sum over the training rows.
@@ -126,8 +149,9 @@ impl Summing<'_> {
                     &self.penalties,
                 )
             }
-            Method::Descent { features, response } => {
-                let problem = self.problem(features, response);
+            Method::Descent(descent) => {
+                let Descent { features, response, .. } = &**descent;
+                let problem = self.problem(descent);
                 let keeps_codes = !problem.shape.levels.is_empty();
                 let pass = async |queries| {
                     let sum = Sum::Derivatives {

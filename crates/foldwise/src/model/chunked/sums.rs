@@ -17,7 +17,7 @@ pub(crate) enum Sum {
     CrossProducts { center: Vec<f64>, level: f64, unit: f64 },
     /// A few rows with the same least-squares problem as [X y].
     Condensed { center: Vec<f64>, level: f64 },
-    /// Those of the loss, at some points.
+    /// The loss and its derivatives, at some points.
     Derivatives { center: Vec<f64>, keeps_codes: bool, response: Response, queries: Vec<Query> },
 }
 

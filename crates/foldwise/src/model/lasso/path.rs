@@ -35,7 +35,7 @@ pub(super) struct Solution {
 pub(super) struct Path<'a> {
     features: &'a Centred,
     sparse: Option<Sparse>,
-    /// Each column's.
+    /// Each centred column's Euclidean length.
     lengths: Vec<f64>,
     l1: f64,
     pub solver: Solver,

@@ -3,7 +3,7 @@
 //! Squared errors see the rows only through their cross-products, so on a tall table a few rows can stand for all.
 
 use crate::Result;
-use crate::centred::{Centred, overflow};
+use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::PivotedCholesky;
 use crate::kernel::vector::mean;
@@ -12,6 +12,9 @@ use crate::model::response::{Outcomes, Response};
 use crate::summary::Products;
 use crate::table::TargetKind;
 use crate::training::Training;
+
+/// The share of its variance that each column must have apart from the others, for cross-products to serve.
+const LEAST_UNEXPLAINED: f64 = 1e-3;
 
 pub(super) struct Rows {
     pub features: Centred,
@@ -46,8 +49,8 @@ impl Rows {
             return Ok(with(features, centred_y()));
         }
         let _memory = features.reserve_condensed()?;
-        let few = match training.shared_products() {
-            Some(products) => with_products(&products)?,
+        let few = match training.shared_products().and_then(|products| with_products(&products)) {
+            Some(few) => few,
             None => features.condensed(&centred_y())?,
         };
         let cells = Matrix::from_fn(few.rows(), width, |row, column| few[(row, column)]);
@@ -57,17 +60,18 @@ impl Rows {
     }
 }
 
-/// A few rows that have these cross-products.
-fn with_products(Products { sums, .. }: &Products) -> Result<Matrix> {
+/// A few rows that have these cross-products. `None` if a column is so nearly a combination of others that they
+/// have lost digits which the rows themselves keep.
+fn with_products(Products { sums, .. }: &Products) -> Option<Matrix> {
     let size = sums.rows();
     // With every column of length one, what counts as rounding error does not depend on units.
     let lengths: Vec<f64> = (0..size).map(|j| sums[(j, j)].sqrt()).collect();
     let scaled = Matrix::from_fn(size, size, |i, j| sums[(i, j)] / lengths[i] / lengths[j]);
-    let factor = PivotedCholesky::new(scaled.view()).ok_or_else(overflow)?;
+    let factor = PivotedCholesky::new(scaled.view()).filter(|factor| factor.rank == size)?;
     let all = factor.rows(0..size);
     let mut few = Matrix::zeros(factor.rank, size);
     for (position, &column) in factor.order.iter().enumerate() {
         (0..factor.rank).for_each(|row| few[(row, column)] = all[(position, row)] * lengths[column]);
     }
-    Ok(few)
+    (all[(size - 1, size - 1)].powi(2) > LEAST_UNEXPLAINED).then_some(few)
 }

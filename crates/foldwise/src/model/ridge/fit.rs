@@ -12,6 +12,7 @@ use crate::model::free::Free;
 use crate::model::linear;
 use crate::model::response::{Outcomes, Response};
 use crate::model::smooth::{Problem, Solution, Source};
+use crate::summary::quantiles_of;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
@@ -73,8 +74,15 @@ impl Options {
     fn descend(&self, basis: &Basis, outcome: &Outcome, penalties: &[f64]) -> Result<Vec<Fit>> {
         let response = &Response::new(&Outcomes::new(outcome), self.balance);
         let restraint = basis.free.restraint;
-        let mut problem =
-            Problem { shape: basis.shape(), source: Source::Memory, response, penalties, restraint };
+        let variance = typical_variance(basis.penalised.sds.clone());
+        let mut problem = Problem {
+            shape: basis.shape(),
+            source: Source::Memory,
+            response,
+            penalties,
+            variance,
+            restraint,
+        };
         let table = &basis.penalised.table;
         let gram = if problem.shape.is_triangular { (table.rows() as f64).powi(2) } else { 0.0 };
         let scores = penalties.len() * response.intercepts().len();
@@ -91,6 +99,11 @@ impl Options {
         let weights = Matrix::new(scores, problem.shape.width(), cells);
         Ok(fits(&problem, &solutions, basis.scores(&coordinates, &problem.shape, &weights)))
     }
+}
+
+/// The median variance of the columns with these `sds`, or 0 if there are none.
+pub(in crate::model) fn typical_variance(mut sds: Vec<f64>) -> f64 {
+    quantiles_of(&mut sds, &[0.5])[0].powi(2).max(0.0)
 }
 
 /// From a problem's solutions, and all their `scores` in turn.

@@ -9,8 +9,8 @@ use super::shape::{Form, Shape};
 const MOST_IN_WHOLE: usize = 48;
 /// In chunks, where it saves passes.
 const MOST_IN_WHOLE_IN_CHUNKS: usize = 160;
-/// With no penalty there may be no optimum, which only Newton's method can tell. So it is worth more.
-const MOST_IN_WHOLE_UNPENALISED: usize = 2048;
+/// With a weak penalty there may be no optimum to be found, which only Newton's method can tell.
+const MOST_IN_WHOLE_IF_WEAK: usize = 2048;
 /// Hessians and their factors may take this many numbers, or twice as many as the rows do in memory.
 const LEAST_ALLOWANCE: f64 = 4e6;
 
@@ -41,9 +41,9 @@ pub(super) struct Costs {
 }
 
 impl Costs {
-    pub fn new(shape: &Shape, scores: usize, source: Source, is_unpenalised: bool) -> Self {
-        let most_in_whole = match (is_unpenalised, source) {
-            (true, _) => MOST_IN_WHOLE_UNPENALISED,
+    pub fn new(shape: &Shape, scores: usize, source: Source, is_weak: bool) -> Self {
+        let most_in_whole = match (is_weak, source) {
+            (true, _) => MOST_IN_WHOLE_IF_WEAK,
             (false, Source::Memory) => MOST_IN_WHOLE,
             (false, Source::Chunks) => MOST_IN_WHOLE_IN_CHUNKS,
         };
@@ -72,7 +72,7 @@ impl Costs {
             factoring: blocks * side.powi(3) / 4.0 + 20.0 * size,
             solving: 12.0 * blocks * side * side,
             size,
-            most_hessians: ((allowance / (2.0 * size)) as usize).max(usize::from(is_unpenalised)),
+            most_hessians: ((allowance / (2.0 * size)) as usize).max(usize::from(is_weak)),
         }
     }
 

@@ -7,7 +7,7 @@ use super::lbfgs::History;
 use super::shape::Form;
 use crate::kernel::Matrix;
 use crate::kernel::vector::{add_scaled, all_finite, dot};
-use crate::model::classes::TRUSTED;
+use crate::model::classes::{RUNAWAY, TRUSTED};
 
 const MOST_PASSES: usize = 10_000;
 /// A penalty λ keeps the weights within ‖gradient‖ / λ of the optimum. The descent ends when that is this share
@@ -26,6 +26,8 @@ pub(super) struct Descent {
     pub trial: Matrix,
     /// Whether it reached the optimum, once it has ended.
     pub converged: Option<bool>,
+    /// Whether the penalty is so weak that there may be no optimum to be found.
+    pub is_weak: bool,
     penalty: f64,
     /// The penalty on each of a score's weights.
     penalties: Vec<f64>,
@@ -59,15 +61,26 @@ struct Progress {
 /// What all the descents of a path have in common.
 pub(super) struct Context<'a> {
     pub costs: &'a Costs,
+    pub rows: usize,
+    pub is_quadratic: bool,
     pub first_objective: f64,
+    /// Each coordinate's mean square.
+    pub squares: Vec<f64>,
+    /// With a penalty of 0, it curves the directions in which the loss is flat.
     pub flat: Option<Matrix>,
 }
 
+/// About the mean square of the change in a row's scores, summed over them, for these `changes` in the weights.
+pub(super) fn mean_square(changes: impl Iterator<Item = f64>, squares: &[f64]) -> f64 {
+    changes.zip(squares.iter().cycle()).map(|(change, square)| change * change * square).sum()
+}
+
 impl Descent {
-    pub fn new(start: Matrix, penalty: f64, penalties: Vec<f64>) -> Self {
+    pub fn new(start: Matrix, penalty: f64, is_weak: bool, penalties: Vec<f64>) -> Self {
         Self {
             trial: start,
             converged: None,
+            is_weak,
             penalty,
             penalties,
             here: None,
@@ -76,10 +89,6 @@ impl Descent {
             preconditioner: None,
             progress: Progress::default(),
         }
-    }
-
-    pub fn is_unpenalised(&self) -> bool {
-        self.penalty == 0.0
     }
 
     /// That of its preconditioner, if it has one.
@@ -113,7 +122,7 @@ impl Descent {
         if let Some(hessian) = hessian {
             // The old factor goes first, so that two are never held.
             self.preconditioner = None;
-            let flat = context.flat.as_ref().filter(|_| self.is_unpenalised());
+            let flat = context.flat.as_ref().filter(|_| self.penalty == 0.0);
             self.preconditioner = Some(hessian.factor(&self.penalties, flat)?);
             if hessian.form != Form::Diagonal {
                 self.history = History::default();
@@ -127,7 +136,7 @@ impl Descent {
 
         let is_newton = context.costs.is_complete
             && answer.hessian.as_ref().is_some_and(|own| own.form != Form::Diagonal);
-        let verdict = self.verdict(&point, answer.value, is_newton, context);
+        let verdict = self.verdict(&point, &step, answer.value, is_newton, context);
         self.line = (1.0, step);
         self.aim(point);
         verdict.inspect(|&converged| self.end(converged));
@@ -175,39 +184,53 @@ impl Descent {
 
     fn end(&mut self, converged: bool) {
         let solution = std::mem::take(&mut self.trial);
-        *self = Self { converged: Some(converged), ..Self::new(solution, self.penalty, Vec::new()) };
+        *self = Self {
+            converged: Some(converged),
+            ..Self::new(solution, self.penalty, self.is_weak, Vec::new())
+        };
     }
 
-    /// If the coming step is to be the last, whether it reaches the optimum.
-    fn verdict(&mut self, point: &Point, loss: f64, is_newton: bool, context: &Context<'_>) -> Option<bool> {
-        let decrement = self.progress.last();
-        let ratio = self.progress.ratio();
-        if loss < SEPARATED && point.objective < 1.001 * loss {
+    /// If this `step` is to be the last, whether it reaches the optimum.
+    fn verdict(
+        &mut self,
+        point: &Point,
+        step: &[f64],
+        loss: f64,
+        is_newton: bool,
+        context: &Context<'_>,
+    ) -> Option<bool> {
+        if !context.is_quadratic && loss < SEPARATED && point.objective < 1.001 * loss {
             return Some(false);
         }
+        let decrement = self.progress.last();
         let is_negligible = decrement <= NEGLIGIBLE * point.objective;
-        if self.is_unpenalised() && is_newton && is_negligible {
-            // Near an optimum, Newton's decrements fall ever faster. Towards one at infinity, they do not.
-            return Some(!(0.1..1.0).contains(&ratio));
+        // At an optimum, a step that gains nothing moves nothing. Towards one at infinity, it still moves some row.
+        let is_still = || {
+            context.is_quadratic
+                || mean_square(step.iter().copied(), &context.squares) * (context.rows as f64)
+                    < RUNAWAY * RUNAWAY
+        };
+        if self.is_weak && is_newton && is_negligible {
+            return Some(is_still());
         }
         let sought = ACCURACY.powi(2) * 2.0 * (point.objective - loss) * self.penalty;
         let excess = dot(&point.gradient, &point.gradient) / sought;
         let floor = ROUNDING * context.first_objective;
         self.progress.goal = (decrement / excess).min(ACCURACY.powi(2) * point.objective).max(floor);
-        let next_ratio = 100.0 * if is_newton { ratio * ratio } else { ratio };
-        let patience = match self.form() {
+        // Newton's method squares the ratio of successive decrements. A hundredfold margin covers chance.
+        let next = 100.0 * decrement * self.progress.ratio().powi(if is_newton { 2 } else { 1 });
+        // The poorer the preconditioner, the longer a descent can go without a new best and yet be under way.
+        let idle_steps = match self.form() {
             Some(Form::Diagonal) => 200,
             _ if context.costs.is_complete && self.is_preconditioned_near(point.objective) => 2,
             _ => 30,
         };
         let has_stalled =
-            self.progress.decrements.len() > self.progress.best.max(self.progress.renewed) + patience;
-        if decrement <= self.progress.goal
-            || (is_negligible && (has_stalled || decrement * next_ratio <= floor))
-        {
-            return Some(true);
+            self.progress.decrements.len() > self.progress.best.max(self.progress.renewed) + idle_steps;
+        if decrement <= self.progress.goal || (is_negligible && (has_stalled || next <= floor)) {
+            return Some(is_still());
         }
-        (self.progress.passes >= MOST_PASSES).then_some(is_negligible)
+        (self.progress.passes >= MOST_PASSES).then(|| is_negligible && is_still())
     }
 
     /// Whether the Hessian was made so near the optimum that another would be the same.
@@ -222,11 +245,11 @@ impl Descent {
         let Some(here) = &self.here else { return false };
         let steps = (self.progress.decrements.len() - self.progress.renewed) as f64;
         // The first steps are slow whatever the preconditioner, so some of the price is spent on steps first.
-        let (now, patience) = match self.form() {
+        let (now, least_spent) = match self.form() {
             Some(Form::Diagonal) => (iteration, price / 3.0),
             _ => (iteration + costs.solving, price / if costs.is_complete { 3.0 } else { 1.0 }),
         };
-        if steps < 3.0 || steps * now < patience || self.is_preconditioned_near(here.objective) {
+        if steps < 3.0 || steps * now < least_spent || self.is_preconditioned_near(here.objective) {
             return false;
         }
         let steps_after = match (is_quadratic, costs.is_complete) {

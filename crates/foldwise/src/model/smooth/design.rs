@@ -40,9 +40,10 @@ impl<'a> Design<'a> {
             }
             Matrix::new(rows.len(), 1 + free.rows() + dense.columns(), cells)
         };
-        let height = if shape.is_triangular { 64 } else { (TILE_CELLS / (1 + shape.dense)).clamp(64, 256) };
+        let tile_rows =
+            if shape.is_triangular { 64 } else { (TILE_CELLS / (1 + shape.dense)).clamp(64, 256) };
         let heights = sets.iter().flat_map(|set| &set.values).map(|[absent, present]| present - absent);
-        Self { tiles: map_pieces(shape.rows, height, tile), shape, sets, heights: heights.collect() }
+        Self { tiles: map_pieces(shape.rows, tile_rows, tile), shape, sets, heights: heights.collect() }
     }
 
     /// Each set of indicators, with the positions of its coordinates.

@@ -14,6 +14,8 @@ use crate::model::loss::Curvature;
 
 /// A row with under this share of the mean curvature changes a preconditioner too little to matter.
 const NEGLIGIBLE: f64 = 0.02;
+/// Elimination can cancel a diagonal entry, which is first raised by this share so that it stays positive.
+const DAMPING: f64 = 1e-12;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Hessian {
@@ -74,7 +76,7 @@ impl Hessian {
                     let (at, side) = (design.heights.len(), tile.columns());
                     // Blocks of many classes only precondition, and most rows can be all but certain not to be of a class.
                     let least = if curvature.coupling.is_some() && leading == 0 {
-                        NEGLIGIBLE * mean(own)
+                        crate::kernel::knob("NEG", NEGLIGIBLE) * mean(own)
                     } else {
                         0.0
                     };
@@ -251,6 +253,9 @@ impl Factor {
         all_finite(&pivots).then_some(())?;
         pivots.iter_mut().for_each(|pivot| *pivot = if pivot.is_normal() { pivot.recip() } else { 1.0 });
         let side = square.rows();
+        if !pivots.is_empty() {
+            (0..side).for_each(|j| square[(j, j)] *= 1.0 + DAMPING);
+        }
         let mut sparse = Vec::new();
         for (i, inverse) in pivots.iter().enumerate().filter(|_| indicators > 0) {
             let row = upper.row(i);
@@ -299,17 +304,17 @@ impl Preconditioner {
     pub fn apply(&self, vector: &mut [f64]) {
         let parts = vector.chunks_mut(vector.len() / self.blocks.len());
         self.blocks.iter().zip(parts).for_each(|(block, part)| block.solve(part));
-        self.sum_to_zero(vector);
+        sum_to_zero(vector, self.width);
     }
+}
 
-    /// Adding one vector to every class's weights changes no probability. The optimum has none of it, and
-    /// keeping it out makes the intercepts unique too.
-    fn sum_to_zero(&self, vector: &mut [f64]) {
-        let scores = vector.len() / self.width;
-        if scores > 1 {
-            let mut mean = vec![0.0; self.width];
-            vector.chunks(self.width).for_each(|score| add_scaled(&mut mean, 1.0 / scores as f64, score));
-            vector.chunks_mut(self.width).for_each(|score| add_scaled(score, -1.0, &mean));
-        }
+/// Adding one vector of `width` weights to every class's changes no probability. The optimum has none of it,
+/// and keeping it out makes the intercepts unique too.
+pub(super) fn sum_to_zero(weights: &mut [f64], width: usize) {
+    let scores = weights.len() / width;
+    if scores > 1 {
+        let mut mean = vec![0.0; width];
+        weights.chunks(width).for_each(|score| add_scaled(&mut mean, 1.0 / scores as f64, score));
+        weights.chunks_mut(width).for_each(|score| add_scaled(score, -1.0, &mean));
     }
 }

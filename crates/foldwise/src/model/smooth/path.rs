@@ -15,6 +15,9 @@ use crate::kernel::parallel::run_now;
 use crate::model::response::Response;
 use crate::table::Outcome;
 
+/// A penalty under this share of a column's variance holds its weight back no more than rounding does.
+const WEAK: f64 = 1e-10;
+
 /// The mean loss plus penalty × ‖weights‖² / 2, at each of some penalties.
 pub(in crate::model) struct Problem<'a> {
     pub shape: Shape,
@@ -22,6 +25,8 @@ pub(in crate::model) struct Problem<'a> {
     pub response: &'a Response,
     /// They descend. If one is 0, the design must have no codes.
     pub penalties: &'a [f64],
+    /// The variance of a typical column.
+    pub variance: f64,
     /// The penalty on the free directions.
     pub restraint: f64,
 }
@@ -34,7 +39,15 @@ pub(in crate::model) struct Solution {
 
 impl Problem<'_> {
     fn costs(&self) -> Costs {
-        Costs::new(&self.shape, self.response.intercepts().len(), self.source, self.penalties.contains(&0.0))
+        Costs::new(&self.shape, self.response.intercepts().len(), self.source, self.has_weak_penalty())
+    }
+
+    fn is_weak(&self, penalty: f64) -> bool {
+        penalty <= WEAK * self.variance
+    }
+
+    fn has_weak_penalty(&self) -> bool {
+        self.penalties.iter().any(|&penalty| self.is_weak(penalty))
     }
 
     /// How many numbers the solver holds at most, with the design if that is in memory.
@@ -65,10 +78,9 @@ impl Problem<'_> {
         pass: impl AsyncFn(Vec<Query>) -> Result<Vec<Derivatives>>,
     ) -> Result<Vec<Solution>> {
         let costs = self.costs();
-        let has_no_penalty = self.penalties.contains(&0.0);
-        let mut planner = Planner::new(&costs, self.response.is_quadratic(), has_no_penalty);
+        let mut planner = Planner::new(&costs, self.response.is_quadratic(), self.has_weak_penalty());
         let mut descents: Vec<Descent> = Vec::new();
-        let mut context = None;
+        let mut context: Option<Context<'_>> = None;
         let mut dbg = [0usize; 4];
         loop {
             let ended = descents.iter().filter(|descent| descent.converged.is_some()).count();
@@ -80,8 +92,9 @@ impl Problem<'_> {
             if running.is_empty() {
                 break;
             }
-            let (mut queries, renewals) = planner.plan(&running);
-            if has_no_penalty && context.is_none() {
+            let (mut queries, renewals) =
+                planner.plan(&running, context.as_ref().map(|context| &context.squares[..]));
+            if self.penalties.contains(&0.0) && context.is_none() {
                 queries[0].hessian = Some(costs.form);
             }
             dbg[0] += 1;
@@ -97,7 +110,7 @@ impl Problem<'_> {
             for ((descent, answer), renewal) in running.iter_mut().zip(&answers).zip(renewals) {
                 descent.advance(answer, planner.hessian(renewal, &answers), context).ok_or_else(overflow)?;
             }
-            planner.keep(answers, points, &self.shape);
+            planner.keep(answers, points);
         }
         if std::env::var("FWDBG").is_ok() {
             eprintln!(
@@ -119,11 +132,20 @@ impl Problem<'_> {
 
     /// From the derivatives at the start. Every row counts there, so a direction that is flat is flat everywhere.
     fn context<'a>(&self, costs: &'a Costs, first: &Derivatives) -> Result<Context<'a>> {
-        let hessian = first.hessian.as_ref().filter(|_| self.penalties.contains(&0.0));
-        let flat = hessian
-            .map(|hessian| hessian.flat_directions(self.shape.width()).ok_or_else(overflow))
-            .transpose()?;
-        Ok(Context { costs, first_objective: first.value, flat })
+        let Self { shape, response, penalties, .. } = self;
+        let hessian = first.hessian.as_ref().ok_or_else(overflow)?;
+        let flat =
+            penalties.contains(&0.0).then(|| hessian.flat_directions(shape.width()).ok_or_else(overflow));
+        Ok(Context {
+            costs,
+            rows: shape.rows,
+            is_quadratic: response.is_quadratic(),
+            first_objective: first.value,
+            squares: (0..shape.width())
+                .map(|at| hessian.diagonal(at) / hessian.diagonal(shape.intercept()))
+                .collect(),
+            flat: flat.transpose()?,
+        })
     }
 
     /// It starts where the one before has got to, or if the last few have ended, further along the path.
@@ -136,14 +158,18 @@ impl Problem<'_> {
             all[shape.free_columns()].fill(restraint);
             all
         };
-        let solved =
-            earlier.iter().rev().take(ORDER).take_while(|descent| descent.converged == Some(true)).count();
+        let solved = earlier
+            .iter()
+            .rev()
+            .take(crate::kernel::knob("ORDER", ORDER as f64) as usize)
+            .take_while(|descent| descent.converged == Some(true))
+            .count();
         let solutions = earlier.iter().map(|descent| &descent.trial).zip(self.penalties.iter().copied());
         let solutions: Vec<_> = solutions.skip(earlier.len() - solved).collect();
         let origin = |score: usize, at: usize| if at == shape.intercept() { intercepts[score] } else { 0.0 };
         let start = extrapolated(&solutions, penalty, &each_weight(1.0, 0.0))
             .or_else(|| Some(earlier.last()?.trial.clone()))
             .unwrap_or_else(|| Matrix::from_fn(intercepts.len(), shape.width(), origin));
-        Descent::new(start, penalty, each_weight(penalty, self.restraint))
+        Descent::new(start, penalty, self.is_weak(penalty), each_weight(penalty, self.restraint))
     }
 }

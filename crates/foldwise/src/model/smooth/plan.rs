@@ -2,13 +2,15 @@
 
 use super::costs::Costs;
 use super::derivatives::{Derivatives, Query};
-use super::descent::Descent;
+use super::descent::{Descent, mean_square};
 use super::hessian::Hessian;
-use super::shape::{Form, Shape};
+use super::shape::Form;
 use crate::kernel::Matrix;
 
 /// One Hessian serves points whose scores differ by less than this, in root mean square.
 const NEAR: f64 = 0.1;
+/// A Hessian that costs under this many iterations is made from the start.
+const CHEAP: f64 = 10.0;
 
 /// Where a descent's next preconditioner comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,62 +24,54 @@ pub(super) enum Renewal {
 pub(super) struct Planner<'a> {
     costs: &'a Costs,
     is_quadratic: bool,
-    /// Each sharer must factor a Hessian, which is worth while only if that is the lesser part. Newton's method,
-    /// which a penalty of 0 needs, takes it at the very point.
+    /// Whether descents at nearby points use one Hessian. Each must still factor it with its own penalty.
     shares: bool,
-    /// The mean square of each coordinate, once a Hessian has shown it.
-    squares: Option<Vec<f64>>,
     /// The last Hessian in the best form, and its point, for the descents to come.
     kept: Option<(Hessian, Matrix)>,
-    /// Whether the last descent that asked for one did so because its diagonal was too slow.
+    /// Whether the diagonal has been too slow at some penalty. It would be slower still at smaller ones.
     is_hard: bool,
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(costs: &'a Costs, is_quadratic: bool, has_no_penalty: bool) -> Self {
-        let shares = is_quadratic || (costs.hessian > 2.0 * costs.factoring && !has_no_penalty);
-        Self { costs, is_quadratic, shares, squares: None, kept: None, is_hard: false }
+    pub fn new(costs: &'a Costs, is_quadratic: bool, has_weak_penalty: bool) -> Self {
+        // Newton's method, which a weak penalty needs, takes the Hessian at the very point.
+        let shares = is_quadratic || (costs.hessian > 2.0 * costs.factoring && !has_weak_penalty);
+        Self { costs, is_quadratic, shares, kept: None, is_hard: false }
     }
 
-    /// What to ask of the next pass, and what each descent is to do with the Hessians in it.
-    pub fn plan(&mut self, running: &[&mut Descent]) -> (Vec<Query>, Vec<Renewal>) {
+    /// What to ask of the next pass, and what each descent is to do with the Hessians in it. `squares` has each
+    /// coordinate's mean square, once a pass has shown them.
+    pub fn plan(&mut self, running: &[&mut Descent], squares: Option<&[f64]>) -> (Vec<Query>, Vec<Renewal>) {
         let costs = self.costs;
         let query = |descent: &&mut Descent| Query { weights: descent.trial.clone(), hessian: None };
         let mut queries: Vec<Query> = running.iter().map(query).collect();
         let mut renewals = vec![Renewal::None; running.len()];
-        let mut holds: Vec<bool> = running.iter().map(|descent| descent.form() == Some(costs.form)).collect();
-        let iteration = costs.iteration(running.len());
+        let mut has_factor: Vec<bool> =
+            running.iter().map(|descent| descent.form() == Some(costs.form)).collect();
         for (at, descent) in running.iter().enumerate() {
             if renewals[at] != Renewal::None {
                 continue;
             }
-            let like_it = |is_like: &dyn Fn(&Descent) -> bool| -> Vec<usize> {
-                let is_sharer = |&other: &usize| {
+            let with_others = |is_like: &dyn Fn(&Descent) -> bool| -> Vec<usize> {
+                let is_user = |&other: &usize| {
                     other == at || (renewals[other] == Renewal::None && is_like(running[other]))
                 };
-                (0..running.len()).filter(is_sharer).collect()
+                (0..running.len()).filter(is_user).collect()
             };
-            let is_new = descent.form().is_none();
-            let can_reuse = (is_new || self.is_quadratic)
-                && self.kept.as_ref().is_some_and(|(_, point)| self.is_near(point, &descent.trial));
-            let sharers = like_it(&|other| !can_reuse && self.is_near(&descent.trial, &other.trial));
-            let holders = (0..running.len()).filter(|other| holds[*other] || sharers.contains(other)).count();
-            let has_room = holders <= costs.most_hessians || descent.is_unpenalised();
-            let price = costs.factoring + if can_reuse { 0.0 } else { costs.hessian / sharers.len() as f64 };
-            let is_newton = costs.is_complete
-                && !self.is_quadratic
-                && (descent.is_unpenalised() || price <= iteration / 2.0);
-            let gains = match is_new {
-                // Smaller penalties are harder still.
-                true => self.is_hard || descent.is_unpenalised() || price <= 10.0 * iteration,
-                false => descent.would_gain(price, iteration, costs, self.is_quadratic),
-            };
-            let (form, sharers) = if has_room && (is_newton || gains) {
+            let is_near = |point: &Matrix| self.is_near(point, &descent.trial, squares);
+            let can_reuse = (descent.form().is_none() || self.is_quadratic)
+                && self.kept.as_ref().is_some_and(|(_, point)| is_near(point));
+            let users = with_others(&|other| !can_reuse && is_near(&other.trial));
+            let factors =
+                (0..running.len()).filter(|other| has_factor[*other] || users.contains(other)).count();
+            let has_room = factors <= costs.most_hessians || descent.is_weak;
+            let price = costs.factoring + if can_reuse { 0.0 } else { costs.hessian / users.len() as f64 };
+            let (form, users) = if has_room && self.is_worth(descent, price, costs.iteration(running.len())) {
                 self.is_hard |= descent.form() == Some(Form::Diagonal);
-                sharers.iter().for_each(|&sharer| holds[sharer] = true);
-                (costs.form, sharers)
+                users.iter().for_each(|&user| has_factor[user] = true);
+                (costs.form, users)
             } else if descent.wants_diagonal(self.is_quadratic) {
-                (Form::Diagonal, like_it(&|other| other.form().is_none() && other.trial == descent.trial))
+                (Form::Diagonal, with_others(&|other| other.form().is_none() && other.trial == descent.trial))
             } else {
                 continue;
             };
@@ -85,20 +79,34 @@ impl<'a> Planner<'a> {
                 renewals[at] = Renewal::Kept;
             } else {
                 queries[at].hessian = Some(form);
-                sharers.into_iter().for_each(|sharer| renewals[sharer] = Renewal::From(at));
+                users.into_iter().for_each(|user| renewals[user] = Renewal::From(at));
             }
         }
         (queries, renewals)
     }
 
-    fn is_near(&self, a: &Matrix, b: &Matrix) -> bool {
-        let gap = |squares: &Vec<f64>| {
-            let each = a.cells().iter().zip(b.cells()).zip(squares.iter().cycle());
-            each.map(|((a, b), square)| (a - b) * (a - b) * square).sum::<f64>() / a.rows() as f64
+    /// Whether a Hessian in the best form is worth this `price` to a descent.
+    fn is_worth(&self, descent: &Descent, price: f64, iteration: f64) -> bool {
+        let suits_newton = self.costs.is_complete && !self.is_quadratic;
+        if suits_newton && (descent.is_weak || price <= iteration / 2.0) {
+            return true;
+        }
+        match descent.form() {
+            None => {
+                (self.is_hard && crate::kernel::knob("HARD", 1.0) > 0.0)
+                    || descent.is_weak
+                    || price <= CHEAP * iteration
+            }
+            Some(_) => descent.would_gain(price, iteration, self.costs, self.is_quadratic),
+        }
+    }
+
+    fn is_near(&self, a: &Matrix, b: &Matrix, squares: Option<&[f64]>) -> bool {
+        let is_within = |squares: &[f64]| {
+            let gaps = a.cells().iter().zip(b.cells()).map(|(a, b)| a - b);
+            mean_square(gaps, squares) <= NEAR * NEAR * a.rows() as f64
         };
-        self.shares
-            && (self.is_quadratic
-                || self.squares.as_ref().map_or(a == b, |squares| gap(squares) <= NEAR * NEAR))
+        self.shares && (self.is_quadratic || squares.map_or(a == b, is_within))
     }
 
     pub fn hessian<'b>(&'b self, renewal: Renewal, answers: &'b [Derivatives]) -> Option<&'b Hessian> {
@@ -110,15 +118,11 @@ impl<'a> Planner<'a> {
     }
 
     /// Takes what is worth keeping from a pass that was made at these `points`.
-    pub fn keep(&mut self, answers: Vec<Derivatives>, points: Vec<Matrix>, shape: &Shape) {
-        let hessians =
+    pub fn keep(&mut self, answers: Vec<Derivatives>, points: Vec<Matrix>) {
+        let mut hessians =
             answers.into_iter().zip(points).filter_map(|(answer, point)| Some((answer.hessian?, point)));
-        for (hessian, point) in hessians.filter(|_| self.shares) {
-            let square = |at: usize| hessian.diagonal(at) / hessian.diagonal(shape.intercept());
-            self.squares.get_or_insert_with(|| (0..shape.width()).map(square).collect());
-            if hessian.form == self.costs.form {
-                self.kept = Some((hessian, point));
-            }
+        if let Some(last) = hessians.rfind(|(hessian, _)| self.shares && hessian.form == self.costs.form) {
+            self.kept = Some(last);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Where the descent at a new penalty starts: on the continuation of the path so far.
 
+use super::hessian::sum_to_zero;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::least_squares;
 use crate::kernel::vector::{add_scaled, all_finite, squared_distance};
@@ -31,11 +32,13 @@ pub(super) fn extrapolated(solutions: &[(&Matrix, f64)], penalty: f64, penalised
     all_finite(changes.cells()).then_some(())?;
     let mut start = last.clone();
     for (share, (weights, _)) in
-        least_squares(changes.transposed(), &at_last, ORDER, 1e-9)?.into_iter().zip(earlier)
+        least_squares(changes.transposed(), &at_last, earlier.len(), 1e-9)?.into_iter().zip(earlier)
     {
         add_scaled(start.cells_mut(), share, weights.cells());
         add_scaled(start.cells_mut(), -share, last.cells());
     }
+    // Large shares would magnify the rounding in this, from one penalty to the next.
+    sum_to_zero(start.cells_mut(), penalised.len());
     // A rational function has poles, which the path has not.
     let last_step = squared_distance(last.cells(), earlier.last()?.0.cells());
     (squared_distance(start.cells(), last.cells()) <= 25.0 * last_step).then_some(start)

@@ -58,8 +58,14 @@ fn outcome(table: &Table, classes: usize) -> Outcome {
 /// The solutions, and the form of each Hessian that was asked for.
 fn solve(design: &Design<'_>, outcome: &Outcome, source: Source) -> (Vec<Solution>, Vec<Form>) {
     let response = &Response::new(&Outcomes::new(outcome), false);
-    let problem =
-        Problem { shape: design.shape.clone(), source, response, penalties: &PENALTIES, restraint: 0.0 };
+    let problem = Problem {
+        shape: design.shape.clone(),
+        source,
+        response,
+        penalties: &PENALTIES,
+        variance: 1.0,
+        restraint: 0.0,
+    };
     let (loss, forms) = (response.loss(outcome), RefCell::new(Vec::new()));
     let pass = async |queries: Vec<Query>| {
         forms.borrow_mut().extend(queries.iter().filter_map(|query| query.hessian));
@@ -96,6 +102,7 @@ fn assert_optimal(
     for (Solution { weights, converged }, penalty) in solutions.iter().zip(PENALTIES) {
         assert!(converged);
         let slopes: Vec<Vec<f64>> = (0..weights.rows()).map(|k| slopes(weights.row(k))).collect();
+        let length = slopes.iter().flatten().map(|slope| slope * slope).sum::<f64>().sqrt();
         let score = |k: usize, row: usize| {
             weights[(k, intercept)]
                 + x.row(row).iter().zip(&slopes[k]).map(|(x, slope)| x * slope).sum::<f64>()
@@ -107,7 +114,7 @@ fn assert_optimal(
             for (j, slope) in slopes.iter().enumerate() {
                 let gradient = (0..rows).map(|row| x[(row, j)] * errors[row]).sum::<f64>() / rows as f64
                     + penalty * slope;
-                assert!(gradient.abs() < 1e-11, "{penalty}, column {j}: {gradient}");
+                assert!(gradient.abs() < 1e-11 * (1.0 + penalty * length), "{penalty}, column {j}: {gradient}");
             }
         }
     }

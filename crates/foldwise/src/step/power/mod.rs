@@ -97,7 +97,7 @@ impl Power {
         self.is_sound(parameters, range).then_some(parameters)
     }
 
-    /// The same from its values. The error is the power.
+    /// The same from its values. `Err` holds the power that failed, for the message.
     fn fit_directly(&self, values: &mut Vec<f64>, range: [f64; 2], mean: f64) -> Result<[f64; 4], String> {
         let mut sample = Sample::new(self.family, values, range, mean);
         let lambda = self.bounded(|| Some(sample.best_power())).unwrap_or(f64::NAN);
