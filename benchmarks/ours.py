@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -70,7 +70,7 @@ def auc(steps: str, model: str, data: Data) -> Later:
     return lambda: [run.summary["scores"]["auc"]["mean"]]
 
 
-def task(data: Data) -> str:
+def task(data: Data) -> Literal["classification", "regression"]:
     return "classification" if data.has_classes else "regression"
 
 

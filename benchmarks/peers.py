@@ -159,7 +159,9 @@ def auc(estimators: list[Any], jobs: int, data: Data) -> Array:
 def main_score(pipeline: Callable[[Data], Any], jobs: int, data: Data) -> Array:
     scoring = "roc_auc_ovr" if data.has_classes else "r2"
     folds = PredefinedSplit(data.fold % 5)
-    return np.array([cross_val_score(pipeline(data), data.x, data.y, cv=folds, scoring=scoring, n_jobs=jobs).mean()])
+    return np.array(
+        [cross_val_score(pipeline(data), data.x, data.y, cv=folds, scoring=scoring, n_jobs=jobs).mean()]
+    )
 
 
 def default_model(data: Data) -> Any:

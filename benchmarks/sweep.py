@@ -1,7 +1,7 @@
 """Times the defaults beside scikit-learn over many shapes of table, and draws docs/sweep.svg.
 
-Each tool tunes and fits once on the whole table, which is the work of one outer fold. Arguments, if any, choose
-the cells whose titles contain them, and then nothing is drawn.
+Each tool tunes and fits once on the whole table, which is the work of one outer fold. Arguments, if any,
+choose the cells whose titles contain them, and then nothing is drawn.
 """
 
 import signal

@@ -88,7 +88,7 @@ def simulate(shape: str) -> tuple[Array, Array]:
 
 
 def gaussian(rows: int, columns: int, classes: int, levels: int = 0) -> tuple[Any, Array]:
-    """Normal columns, of which the first 20 are informative, and so is a text column if there are `levels`."""
+    """Normal columns, and a text column if there are `levels`. It and the first 20 are informative."""
     random = np.random.default_rng(0)
     x, informative = random.normal(size=(rows, columns)), min(columns, 20)
     if classes:

@@ -86,7 +86,7 @@ def test_too_many_repeats_are_refused(tmp_path):
 
 
 def test_too_many_classes_are_refused(tmp_path):
-    assert "fewer classes" in refusal(simulate(tmp_path / "t.csv", 10_000, 10, classes=2_000))
+    assert "fewer classes" in refusal(simulate(tmp_path / "t.csv", 4_000, 1_000, classes=2_000))
 
 
 def test_too_many_columns_are_refused(tmp_path):

@@ -69,7 +69,8 @@ impl Frame {
     ) -> PyResult<Self> {
         let (rows, width) = (cells.shape()[0], cells.shape()[1]);
         // As the columns of an .npy file are named.
-        let names = names.unwrap_or_else(|| (1..=width).map(|number| format!("x{number}")).collect());
+        let names =
+            names.unwrap_or_else(|| (1..=width).map(|number| ["x", &number.to_string()].concat()).collect());
         let mut lengths = fields.iter().map(|field| field.1.len()).chain(ids.as_ref().map(Vec::len));
         if names.len() != width
             || levels.keys().any(|&column| column >= width)

@@ -60,7 +60,9 @@ impl Memory {
         }
         let spelling = Spelling::new(None, &options.na, options.rules);
         let tidied = |texts: &[String]| texts.iter().map(|text| tidy(text).into_owned()).collect::<Vec<_>>();
-        let grid = Borrowed { names: tidied(&self.names), memory: self.clone(), spelling: spelling.clone() };
+        let are_tidy = self.names.iter().all(|name| tidy(name) == name.as_str());
+        let names = if are_tidy { self.names.clone() } else { Arc::new(tidied(&self.names)) };
+        let grid = Borrowed { names, memory: self.clone(), spelling: spelling.clone() };
         let samples =
             Samples { ids: self.ids.as_ref().map(|ids| tidied(ids)), ..Samples::in_rows(Box::new(grid)) };
         Ok(samples.with_fields(Box::new(Columns::typed(self.fields.to_vec(), spelling))))
@@ -68,7 +70,7 @@ impl Memory {
 }
 
 struct Borrowed {
-    names: Vec<String>,
+    names: Arc<Vec<String>>,
     memory: Memory,
     spelling: Spelling,
 }

@@ -11,8 +11,3 @@ pub mod simd;
 pub mod vector;
 
 pub use matrix::Matrix;
-
-/// TEMP
-pub fn knob(name: &'static str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}

@@ -2,6 +2,7 @@
 
 use crate::model::Gives;
 use crate::rounding::Tolerance;
+use crate::summary::{from_key, sort_key};
 
 /// What decides whether two predictions are tied.
 #[derive(Debug, Clone, Copy)]
@@ -18,9 +19,10 @@ pub(super) struct Ranking {
 
 /// Each row's value and position, lowest first.
 fn ascending(values: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
-    let mut pairs: Vec<(f64, usize)> = values.zip(0..).collect();
-    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    pairs
+    // Integers compare faster than floats do.
+    let mut keyed: Vec<(i64, usize)> = values.map(sort_key).zip(0..).collect();
+    keyed.sort_unstable_by_key(|&(key, _)| key);
+    keyed.into_iter().map(|(key, row)| (from_key(key), row)).collect()
 }
 
 fn quartiles(pairs: &[(f64, usize)]) -> [f64; 2] {
@@ -30,8 +32,13 @@ fn quartiles(pairs: &[(f64, usize)]) -> [f64; 2] {
 impl Ranking {
     /// Neighbours are tied if they are within the `margin` that the higher of them is given.
     fn new(pairs: Vec<(f64, usize)>, margin: impl Fn(f64) -> f64) -> Self {
-        let is_gap = |end: usize| pairs[end].0 - pairs[end - 1].0 > margin(pairs[end].0);
-        let ends = (1..=pairs.len()).filter(|&end| end == pairs.len() || is_gap(end)).collect();
+        let mut ends = Vec::new();
+        for (end, pair) in (1..).zip(pairs.windows(2)) {
+            if pair[1].0 > pair[0].0 && pair[1].0 - pair[0].0 > margin(pair[1].0) {
+                ends.push(end);
+            }
+        }
+        ends.extend((!pairs.is_empty()).then_some(pairs.len()));
         Self { rows: pairs.into_iter().map(|(_, row)| row).collect(), ends }
     }
 
@@ -50,14 +57,12 @@ impl Ranking {
     /// model that predicts a constant leaves nothing but rounding between its own. A much smaller prediction
     /// is judged by its own size, as the target may span many decades.
     pub fn of_numbers(truth: &[f64], predicted: &[f64], tolerance: Tolerance) -> [Self; 2] {
-        let truth = ascending(truth.iter().copied());
-        let mut distinct = truth.clone();
-        distinct.dedup_by_key(|pair| pair.0);
+        let [truth, predicted] = [truth, predicted].map(|values| ascending(values.iter().copied()));
+        let distinct: Vec<(f64, usize)> = truth.chunk_by(|a, b| a.0 == b.0).map(|equal| equal[0]).collect();
         let [low, high] = quartiles(&distinct);
         let margin =
             |value: f64| tolerance.of(value.abs().min(high - low)).max(tolerance.around_zero(low, high));
-        let predicted = Self::new(ascending(predicted.iter().copied()), margin);
-        [Self::new(truth, |_| 0.0), predicted]
+        [Self::new(truth, |_| 0.0), Self::new(predicted, margin)]
     }
 
     /// The runs of tied rows, lowest first.

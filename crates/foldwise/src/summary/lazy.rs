@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::logs::LogSums;
 use super::products::Products;
+use super::{Moments, Summary, rows_by_class};
 use crate::kernel::parallel::map_pieces;
 use crate::table::{Outcome, Table, TargetKind};
 
@@ -12,9 +13,11 @@ const MOST_FOLDS: usize = 100;
 /// With fewer rows in a block than this, merging its sums of logarithms costs more than they save.
 const LEAST_LOGGED: usize = 128;
 
+/// With fewer rows of a class in a block than this, their moments would take nearly as much room as they do.
+const LEAST_IN_CLASS: usize = 12;
+
 pub(crate) struct LazyBlocks {
     table: Table,
-    /// If it is numeric.
     outcome: Option<Outcome>,
     blocks: Vec<Block>,
 }
@@ -23,6 +26,7 @@ pub(crate) struct LazyBlocks {
 struct Block {
     rows: Vec<usize>,
     products: OnceLock<Option<Products>>,
+    class_moments: OnceLock<Vec<Moments>>,
     /// Of the magnitudes, and of one more than them.
     logs: [OnceLock<Vec<LogSums>>; 2],
 }
@@ -33,7 +37,7 @@ impl LazyBlocks {
         let is_partition = held_out.iter().map(Vec::len).sum::<usize>() == table.rows();
         (is_partition && held_out.len() <= MOST_FOLDS).then(|| Self {
             table: table.clone(),
-            outcome: outcome.filter(|outcome| *outcome.kind() == TargetKind::Numbers).cloned(),
+            outcome: outcome.cloned(),
             blocks: held_out.iter().map(|rows| Block { rows: rows.clone(), ..Block::default() }).collect(),
         })
     }
@@ -41,7 +45,7 @@ impl LazyBlocks {
     /// The cross-products of a fold's training rows, as `view` reads them. `None` where sharing would not pay,
     /// or `view` is not an affine image of just those rows.
     pub fn products(&self, fold: usize, view: &Table) -> Option<Products> {
-        let outcome = self.outcome.as_ref()?;
+        let outcome = self.outcome.as_ref().filter(|outcome| *outcome.kind() == TargetKind::Numbers)?;
         let (folds, stored) = (self.blocks.len(), self.table.width() + 1);
         let is_tall = stored * folds <= view.rows();
         let is_most_columns = (view.width() + 1).pow(2) * folds >= stored.pow(2);
@@ -53,6 +57,25 @@ impl LazyBlocks {
         let mut others = others.into_iter().flatten();
         let first = others.next()?.clone();
         others.fold(first, Products::merged).as_read(view, stretches)
+    }
+
+    /// The moments of each class among a fold's training rows, in the stored cells. `None` where sharing would not pay.
+    pub fn class_moments(&self, fold: usize, view: &Table) -> Option<Vec<Moments>> {
+        let outcome = self.outcome.as_ref()?;
+        (view.rows() >= LEAST_IN_CLASS * (self.blocks.len() - 1) * outcome.classes()?.len()).then_some(())?;
+        let others = self.others(fold, view, |block| {
+            let of_class =
+                |rows: &Vec<usize>| Moments::on_one_thread(&self.table.take(&block.rows).take(rows));
+            block
+                .class_moments
+                .get_or_init(|| rows_by_class(&outcome.take(&block.rows)).iter().map(of_class).collect())
+        })?;
+        let (first, rest) = others.split_first()?;
+        let mut merged = first.to_vec();
+        for block in rest {
+            merged.iter_mut().zip(block.iter()).for_each(|(merged, class)| merged.merge(class));
+        }
+        Some(merged)
     }
 
     /// For each block of a fold's training rows, each stored column's sums for the logarithm of its magnitudes,

@@ -23,7 +23,9 @@ pub(crate) use moments::Moments;
 pub(crate) use order::{Order, quantiles_of};
 pub(crate) use products::Products;
 pub(crate) use ranges::{InRange, KeyRange, RankSearch};
-pub(crate) use sorted::{ascending, at_rank, between_ranks, even_quantiles, ranks, ranks_within, sort};
+pub(crate) use sorted::{
+    ascending, at_rank, between_ranks, even_quantiles, from_key, ranks, ranks_within, sort, sort_key,
+};
 pub(crate) use tails::Tails;
 
 use crate::Result;
@@ -57,29 +59,40 @@ pub(crate) trait Summary: Clone + Send + Sync + 'static {
         Self::joined(map_pieces(table.width(), TILE_COLUMNS, |columns| Self::of_strip(table, columns)).iter())
     }
 
+    /// The same on one thread.
+    fn on_one_thread(table: &Table) -> Self {
+        let strips = pieces(0..table.width(), TILE_COLUMNS)
+            .map(|columns| Self::of_span(table, 0..table.rows(), columns));
+        Self::joined(strips.collect::<Vec<_>>().iter())
+    }
+
     /// Summarises some of its columns. The order of the merges depends on its number of rows alone.
     fn of_strip(table: &Table, columns: Range<usize>) -> Self {
-        let leaf = |span: Range<usize>| {
-            let mut scratch = Matrix::default();
-            let tiles = pieces(span, TILE_ROWS).map(|rows| {
-                Self::of_tile(
-                    &table.tile(rows.clone(), columns.clone(), &mut scratch),
-                    &table.origins()[rows],
-                )
-            });
-            tiles
-                .reduce(|first, second| merged(first, &second))
-                .unwrap_or_else(|| Self::of_tile(&Tile::of(&Matrix::zeros(0, columns.len())), &[]))
-        };
+        let leaf = |rows: Range<usize>| Self::of_span(table, rows, columns.clone());
         reduce(0..table.rows(), TILE_ROWS * 64, &leaf, &|first, second| merged(first, &second))
+    }
+
+    /// Summarises a rectangle, tile by tile.
+    fn of_span(table: &Table, rows: Range<usize>, columns: Range<usize>) -> Self {
+        let mut scratch = Matrix::default();
+        let tiles = pieces(rows, TILE_ROWS).map(|rows| {
+            Self::of_tile(&table.tile(rows.clone(), columns.clone(), &mut scratch), &table.origins()[rows])
+        });
+        tiles
+            .reduce(|first, second| merged(first, &second))
+            .unwrap_or_else(|| Self::of_tile(&Tile::of(&Matrix::zeros(0, columns.len())), &[]))
     }
 }
 
 /// The moments of each class's rows.
 pub(crate) fn class_moments(table: &Table, outcome: &Outcome) -> Vec<Moments> {
+    rows_by_class(outcome).iter().map(|rows| Moments::of(&table.take(rows))).collect()
+}
+
+fn rows_by_class(outcome: &Outcome) -> Vec<Vec<usize>> {
     let mut rows = vec![Vec::new(); outcome.class_counts().len()];
-    (0..table.rows()).for_each(|row| rows[outcome.class(row)].push(row));
-    rows.iter().map(|rows| Moments::of(&table.take(rows))).collect()
+    (0..outcome.values().len()).for_each(|row| rows[outcome.class(row)].push(row));
+    rows
 }
 
 /// Half of a value's distance from a centre. A whole distance could overflow.

@@ -160,7 +160,7 @@ impl Moments {
                 for j in 0..width {
                     let ratio = unit(old_min[j], old_max[j]).0 * stretches[j] * unit(min[j], max[j]).1;
                     let ratio = if old_min[j] == old_max[j] { 1.0 } else { ratio };
-                    is_sound &= (1e-100 <= ratio) & (ratio < 1e100);
+                    is_sound &= (1e-100 < ratio) & (ratio < 1e100);
                     (lift[j], squares[j]) = (lift[j] * ratio, squares[j] * ratio * ratio);
                 }
                 is_sound

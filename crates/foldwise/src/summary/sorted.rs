@@ -4,13 +4,13 @@ use crate::rounding::Tolerance;
 
 /// An integer that sorts as the value does, with −0 before 0 and a missing value last.
 #[inline(always)]
-pub(super) fn sort_key(value: f64) -> i64 {
+pub(crate) fn sort_key(value: f64) -> i64 {
     let bits = value.to_bits() as i64;
     if value.is_nan() { i64::MAX } else { bits ^ (((bits >> 63) as u64) >> 1) as i64 }
 }
 
 /// The value that has this key.
-pub(super) fn from_key(key: i64) -> f64 {
+pub(crate) fn from_key(key: i64) -> f64 {
     f64::from_bits((key ^ (((key >> 63) as u64) >> 1) as i64) as u64)
 }
 

@@ -48,12 +48,6 @@ impl Table {
                 (counted(cells.as_ref().len(), "cell"), format!("{rows} by {}", fields.len()));
             return Err(Error::new(format!("{given} cannot make a table of {shape}")));
         }
-        let mut names = HashSet::with_capacity(fields.len());
-        if let Some(twin) = fields.iter().find(|field| !names.insert(field.name())) {
-            return Err(
-                Error::new(format!("two columns are named {}", quoted(twin.name()))).cure("rename one")
-            );
-        }
         let stored = Arc::new((0..rows).collect::<Vec<_>>());
         let table = Self {
             cells: Arc::new(cells),
@@ -67,8 +61,9 @@ impl Table {
             bound: f64::NAN,
             budget: Budget::new(usize::MAX, 0),
         };
-        let table = Self { bound: table.largest_magnitude(), ..table };
-        table.check_cells()?;
+        let (names, bound) = rayon::join(|| table.check_names(), || table.largest_magnitude());
+        let table = Self { bound, ..table };
+        names.and_then(|()| table.check_cells())?;
         Ok(table)
     }
 
@@ -95,6 +90,16 @@ impl Table {
             )));
         }
         Ok(Self { ids: Some(Arc::new(ids)), origins: Arc::new((0..self.rows()).collect()), ..self })
+    }
+
+    fn check_names(&self) -> Result<()> {
+        let mut names = HashSet::with_capacity(self.width());
+        match self.columns.names().find(|&name| !names.insert(name)) {
+            Some(twin) => {
+                Err(Error::new(format!("two columns are named {}", quoted(twin))).cure("rename one"))
+            }
+            None => Ok(()),
+        }
     }
 
     fn check_cells(&self) -> Result<()> {

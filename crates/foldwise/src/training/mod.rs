@@ -46,7 +46,7 @@ struct Stored {
 struct FoldBlocks {
     blocks: Arc<LazyBlocks>,
     fold: usize,
-    /// The training outcome that cross-products are taken with.
+    /// The training outcome, as the blocks have it.
     outcome: Option<Outcome>,
 }
 
@@ -134,24 +134,31 @@ impl Training {
             self.table.reserve_for("the classes' means", numbers, "merge classes")?.with_scratch(numbers);
         // After a scaler, they follow from those of the stored cells, which need no copy and no division.
         let from_stored = || {
-            class_moments(&self.table.unmapped(), outcome)
-                .iter()
-                .map(|class| class.as_read(&self.table))
-                .collect()
+            let shared =
+                self.blocks_with_outcome().and_then(|(blocks, fold)| blocks.class_moments(fold, &self.table));
+            let stored = shared.unwrap_or_else(|| class_moments(&self.table.unmapped(), outcome));
+            stored.iter().map(|class| class.as_read(&self.table)).collect()
         };
-        let is_scaled = self.stored.is_some()
-            && self.table.is_mapped()
-            && self.table.columns().picks().is_none()
-            && self.table.stretches().is_some();
-        Ok(is_scaled.then(from_stored).flatten().unwrap_or_else(|| class_moments(&self.table, outcome)))
+        let is_scaled = self.table.is_mapped() && self.table.stretches().is_some();
+        let has_stored = self.stored.is_some() && self.table.columns().picks().is_none();
+        Ok((is_scaled && has_stored)
+            .then(from_stored)
+            .flatten()
+            .unwrap_or_else(|| class_moments(&self.table, outcome)))
     }
 
     /// The cross-products of the features as they read and a numeric outcome, if they can be had
     /// from work shared with other folds for less than it costs to read the table.
     pub fn shared_products(&self) -> Option<Products> {
+        let (blocks, fold) = self.blocks_with_outcome()?;
+        blocks.products(fold, &self.table)
+    }
+
+    /// The split's blocks and this fold's number, unless a step has changed the outcome that they have.
+    fn blocks_with_outcome(&self) -> Option<(&LazyBlocks, usize)> {
         let FoldBlocks { blocks, fold, outcome } = self.stored.as_ref()?.lazy.as_ref()?;
-        let is_same_outcome = std::ptr::eq(outcome.as_ref()?.values(), self.rows.outcome.as_ref()?.values());
-        is_same_outcome.then(|| blocks.products(*fold, &self.table)).flatten()
+        std::ptr::eq(outcome.as_ref()?.values(), self.rows.outcome.as_ref()?.values())
+            .then_some((blocks, *fold))
     }
 
     /// For each column, the sums for its logarithms in each of some blocks of the rows, if other folds share them.

@@ -11,6 +11,8 @@ use crate::warning::{Finding, Solver};
 
 /// How many times the usual margin they are allowed, as a share of the largest coefficient.
 const ALLOWANCE: f64 = 1e3;
+/// Under this penalty, their error grew in inverse proportion to it.
+const WEAK: f64 = 1e-7;
 
 /// Whether the record agrees that well with the `expected` parameters, and with the fit on its `training` rows.
 pub(super) fn agrees(
@@ -28,12 +30,14 @@ pub(super) fn agrees(
     let coefficients =
         expected.iter().filter(|value| Some(value.step) == model && value.name.starts_with("coefficient"));
     let largest = coefficients.fold(0.0, |most: f64, coefficient| most.max(coefficient.value.abs()));
+    let penalty = expected.of_model("penalty").filter(|&penalty| penalty > 0.0);
+    let weakness = penalty.map_or(1.0, |penalty| (WEAK / penalty).max(1.0));
     // With no optimum, a solver stops at a point of its own, and only the held-out predictions can be checked.
     let stopped_short =
         |finding: &Finding| matches!(finding, Finding::NotConverged(Solver::Ridge | Solver::Lasso));
     let has_optimum = !fitted.findings().iter().any(stopped_short);
     let floor = |([step, _, name], value): (Key<'_>, f64)| match Some(step) == model && is_weight(name) {
-        true if has_optimum => ALLOWANCE * largest,
+        true if has_optimum => ALLOWANCE * largest * weakness,
         true => f64::MAX,
         false if name.starts_with("inner_") => ALLOWANCE * value.abs(),
         false => 0.0,

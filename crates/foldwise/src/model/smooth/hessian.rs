@@ -76,7 +76,7 @@ impl Hessian {
                     let (at, side) = (design.heights.len(), tile.columns());
                     // Blocks of many classes only precondition, and most rows can be all but certain not to be of a class.
                     let least = if curvature.coupling.is_some() && leading == 0 {
-                        crate::kernel::knob("NEG", NEGLIGIBLE) * mean(own)
+                        NEGLIGIBLE * mean(own)
                     } else {
                         0.0
                     };

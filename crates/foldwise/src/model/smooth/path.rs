@@ -81,7 +81,6 @@ impl Problem<'_> {
         let mut planner = Planner::new(&costs, self.response.is_quadratic(), self.has_weak_penalty());
         let mut descents: Vec<Descent> = Vec::new();
         let mut context: Option<Context<'_>> = None;
-        let mut dbg = [0usize; 4];
         loop {
             let ended = descents.iter().filter(|descent| descent.converged.is_some()).count();
             while descents.len() < self.penalties.len().min(ended + costs.at_once()) {
@@ -97,10 +96,6 @@ impl Problem<'_> {
             if self.penalties.contains(&0.0) && context.is_none() {
                 queries[0].hessian = Some(costs.form);
             }
-            dbg[0] += 1;
-            dbg[1] += queries.len();
-            dbg[2] += queries.iter().filter(|q| q.hessian == Some(super::shape::Form::Diagonal)).count();
-            dbg[3] += queries.iter().filter(|q| q.hessian == Some(costs.form)).count();
             let points = queries.iter().map(|query| query.weights.clone()).collect();
             let answers = pass(queries).await?;
             let context = match &context {
@@ -111,17 +106,6 @@ impl Problem<'_> {
                 descent.advance(answer, planner.hessian(renewal, &answers), context).ok_or_else(overflow)?;
             }
             planner.keep(answers, points);
-        }
-        if std::env::var("FWDBG").is_ok() {
-            eprintln!(
-                "passes {} evals {} diag {} exact {} at_once {} {:?}",
-                dbg[0],
-                dbg[1],
-                dbg[2],
-                dbg[3],
-                costs.at_once(),
-                self.shape
-            );
         }
         let solution = |descent: Descent| Solution {
             converged: descent.converged == Some(true),
@@ -158,12 +142,8 @@ impl Problem<'_> {
             all[shape.free_columns()].fill(restraint);
             all
         };
-        let solved = earlier
-            .iter()
-            .rev()
-            .take(crate::kernel::knob("ORDER", ORDER as f64) as usize)
-            .take_while(|descent| descent.converged == Some(true))
-            .count();
+        let solved =
+            earlier.iter().rev().take(ORDER).take_while(|descent| descent.converged == Some(true)).count();
         let solutions = earlier.iter().map(|descent| &descent.trial).zip(self.penalties.iter().copied());
         let solutions: Vec<_> = solutions.skip(earlier.len() - solved).collect();
         let origin = |score: usize, at: usize| if at == shape.intercept() { intercepts[score] } else { 0.0 };

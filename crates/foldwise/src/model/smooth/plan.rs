@@ -92,11 +92,7 @@ impl<'a> Planner<'a> {
             return true;
         }
         match descent.form() {
-            None => {
-                (self.is_hard && crate::kernel::knob("HARD", 1.0) > 0.0)
-                    || descent.is_weak
-                    || price <= CHEAP * iteration
-            }
+            None => self.is_hard || descent.is_weak || price <= CHEAP * iteration,
             Some(_) => descent.would_gain(price, iteration, self.costs, self.is_quadratic),
         }
     }

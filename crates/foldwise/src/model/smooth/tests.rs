@@ -114,7 +114,10 @@ fn assert_optimal(
             for (j, slope) in slopes.iter().enumerate() {
                 let gradient = (0..rows).map(|row| x[(row, j)] * errors[row]).sum::<f64>() / rows as f64
                     + penalty * slope;
-                assert!(gradient.abs() < 1e-11 * (1.0 + penalty * length), "{penalty}, column {j}: {gradient}");
+                assert!(
+                    gradient.abs() < 1e-11 * (1.0 + penalty * length),
+                    "{penalty}, column {j}: {gradient}"
+                );
             }
         }
     }
