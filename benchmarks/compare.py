@@ -20,6 +20,8 @@ HERE = Path(__file__).resolve().parent
 RELEASE = HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
 RSCRIPT = HERE.parent / ".venv" / "r" / "bin" / "Rscript"
 ROUNDS = 3
+# A peer that takes this many seconds is timed in the first round alone.
+LONG = 10
 
 
 @dataclass
@@ -119,9 +121,11 @@ def check(workload: Workload, own: Array, theirs: Array) -> None:
 def compare(workload: Workload, data: Data) -> list[str]:
     """The first round finds the fastest peer, and the others time that one alone."""
     commands, rounds = peer_commands(workload.name, data), []
+    timings: dict[str, Timing] = {}
     for _ in range(ROUNDS):
         own = measure(own_command(workload.name, data), data)
-        timings = {peer: measure(command, data) for peer, command in commands.items()}
+        if not timings or min(timing.seconds for timing in timings.values()) < LONG:
+            timings = {peer: measure(command, data) for peer, command in commands.items()}
         for timing in timings.values():
             check(workload, own.result, timing.result)
         peer, fastest = min(timings.items(), key=lambda item: item[1].seconds)

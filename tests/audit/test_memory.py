@@ -85,8 +85,10 @@ def test_too_many_repeats_are_refused(tmp_path):
     )
 
 
-def test_too_many_classes_are_refused(tmp_path):
-    assert "fewer classes" in refusal(simulate(tmp_path / "t.csv", 4_000, 1_000, classes=2_000))
+def test_too_many_classes_for_so_many_features_are_refused(tmp_path):
+    rows = (f"level{row % 2_999},c{row % 2_000}\n" for row in range(10_000))
+    (tmp_path / "t.csv").write_text("site,y\n" + "".join(rows))
+    assert "fewer classes" in refusal(tmp_path / "t.csv")
 
 
 def test_too_many_columns_are_refused(tmp_path):

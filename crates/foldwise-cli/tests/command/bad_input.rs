@@ -104,15 +104,17 @@ fn what_a_model_cannot_take_names_the_step_to_add() {
 }
 
 #[test]
-fn one_hot_expansion_past_the_memory_limit_is_refused() {
+fn indicators_fit_as_codes_and_are_refused_past_the_memory_limit_as_cells() {
     let desk = Desk::new();
     desk.write(
         "t.csv",
         format!("x,c,y\n{}", (0..3_000).map(|row| format!("1,c{row},{}\n", row % 2)).collect::<String>()),
     );
+    let output = desk.run("cv t.csv --target y --max-memory 10M --repeats 1");
+    assert!(!output.stderr.contains("chunks"), "{}", output.stderr);
     desk.refuses(
-        "cv t.csv --target y --max-memory 10M",
-        &["step onehot", "memory limit of 10.0 MB", "--max-memory"],
+        "cv t.csv --target y --max-memory 10M --steps onehot,yeojohnson",
+        &["step yeojohnson", "memory limit of 10.0 MB", "--max-memory"],
     );
 }
 

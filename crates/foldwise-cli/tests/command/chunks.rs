@@ -171,7 +171,7 @@ fn a_table_that_fits_until_it_is_encoded_goes_on_in_chunks() {
     let lines: String = (0..3_000).map(|row| format!("v{},{}\n", row % 40, row % 11)).collect();
     let notes = desk
         .write("levels.csv", format!("level,y\n{lines}"))
-        .run(&format!("cv levels.csv --target y {SMALL} --model ridge(penalty=1)"));
+        .run(&format!("cv levels.csv --target y {SMALL} --steps onehot,log1p --model ridge(penalty=1)"));
     assert!(notes.stderr.contains("worked in chunks"), "{}", notes.stderr);
 }
 
