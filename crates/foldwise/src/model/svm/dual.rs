@@ -51,7 +51,7 @@ impl<'a> Dual<'a> {
     ) -> Self {
         let mut residuals = y.to_vec();
         let used = weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0);
-        used.for_each(|(row, weight)| add_scaled(&mut residuals, -weight, kernel.row(row)));
+        kernel.add_rows(&mut residuals, &used.map(|(row, weight)| (row, -weight)).collect::<Vec<_>>());
         Self::resumed(kernel, residuals, bounds, epsilon, weights)
     }
 
@@ -111,12 +111,12 @@ impl<'a> Dual<'a> {
     }
 
     /// Moves a weight by `length` times `direction`, and exactly to its stop if that is in reach.
-    fn shift(&mut self, row: usize, direction: f64, length: f64) {
+    fn shift(&mut self, row: usize, kernel_row: &[f64], direction: f64, length: f64) {
         let arrives = length >= self.room(row, direction);
         self.weights[row] =
             if arrives { self.stop(row, direction) } else { self.weights[row] + length * direction };
         self.classify(row, self.weights[row]);
-        add_scaled(&mut self.residuals, -length * direction, self.kernel.row(row));
+        add_scaled(&mut self.residuals, -length * direction, kernel_row);
     }
 
     /// The most that raising a weight gains, and the least that lowering one loses. At the optimum
@@ -179,7 +179,7 @@ impl<'a> Dual<'a> {
             let gain = |(gap, (&other, &near)): (f64, (&f64, &f64))| {
                 if gap > tolerance / 2.0 { gap * gap / curvature(other, near) } else { -1.0 }
             };
-            let (down, gain) = best(&mut merits, gaps.zip(diagonal.iter().zip(near)).map(gain));
+            let (down, gain) = best(&mut merits, gaps.zip(diagonal.iter().zip(near.iter())).map(gain));
             (effort.left, effort.credit) =
                 (effort.left - (rows + 100) as f64, effort.credit + (rows + 100) as f64);
             if gain < 0.0 {
@@ -188,8 +188,8 @@ impl<'a> Dual<'a> {
             let length = ((top - residuals[down] - self.fall[down]) / curvature(diagonal[down], near[down]))
                 .min(self.room(up, 1.0))
                 .min(self.room(down, -1.0));
-            self.shift(up, 1.0, length);
-            self.shift(down, -1.0, length);
+            self.shift(up, &near, 1.0, length);
+            self.shift(down, &self.kernel.row(down), -1.0, length);
         }
     }
 
@@ -207,20 +207,23 @@ impl<'a> Dual<'a> {
             inside.iter().map(|&row| [-1.0, 1.0].map(|way| self.stop(row, way))).collect();
         let mut weights: Vec<f64> = inside.iter().map(|&row| self.weights[row]).collect();
         let most_steps = (effort.credit / (size * size)) as usize;
-        let steps = face::descend(&self.kernel.among(&inside), &mut weights, &ends, gains, most_steps);
+        let kernel = self.kernel.among(&inside).cached_whole();
+        let steps = face::descend(&kernel, &mut weights, &ends, gains, most_steps);
         let cost = cost + 2.0 * steps as f64 * size * size;
         (effort.left, effort.credit) = (effort.left - cost, effort.credit - cost);
         self.adopt(&inside, &weights);
     }
 
     fn adopt(&mut self, rows: &[usize], weights: &[f64]) {
+        let mut changes = Vec::new();
         for (&row, &weight) in rows.iter().zip(weights) {
             if weight != self.weights[row] {
-                add_scaled(&mut self.residuals, self.weights[row] - weight, self.kernel.row(row));
+                changes.push((row, self.weights[row] - weight));
                 self.weights[row] = weight;
                 self.classify(row, weight);
             }
         }
+        self.kernel.add_rows(&mut self.residuals, &changes);
     }
 }
 

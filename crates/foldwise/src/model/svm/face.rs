@@ -25,8 +25,9 @@ impl Inverse {
     fn new(kernel: &Kernel<'_>) -> Option<Self> {
         let (size, scale) = (kernel.diagonal.len(), mean(&kernel.diagonal));
         // Adding a constant changes nothing where the sum is fixed, and makes a centred kernel definite.
-        let cells = (0..size).flat_map(|row| kernel.row(row)).map(|cell| cell + scale / size as f64);
-        let mut raised = Matrix::new(size, size, cells.collect());
+        let mut cells = Vec::with_capacity(size * size);
+        (0..size).for_each(|row| cells.extend(kernel.row(row).iter().map(|cell| cell + scale / size as f64)));
+        let mut raised = Matrix::new(size, size, cells);
         (0..size).for_each(|row| raised[(row, row)] += DAMPING * scale);
         let mut inverse = Self { factor: Cholesky::new(raised.view())?, constraints: Vec::new() };
         inverse.constrain(&vec![1.0; size]);
@@ -63,7 +64,7 @@ pub(super) fn descend(
     while moving.len() > 1 && full_steps < FULL_STEPS && size - moving.len() + full_steps < most_steps {
         gains = balanced(&gains, &moving);
         let direction = balanced(&inverse.times(&gains), &moving);
-        let curved: Vec<f64> = (0..size).map(|row| dot(kernel.row(row), &direction)).collect();
+        let curved: Vec<f64> = (0..size).map(|row| dot(&kernel.row(row), &direction)).collect();
         let best = dot(&gains, &direction) / dot(&direction, &curved).max(0.0);
         let end = |row: usize| ends[row][usize::from(direction[row] > 0.0)];
         let rooms = moving.iter().filter(|&&row| direction[row] != 0.0);

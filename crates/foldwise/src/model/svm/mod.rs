@@ -45,7 +45,7 @@ pub(super) const SVM: Entry<dyn Model> = Entry {
         Unless you give c, inner folds choose a `place` among 7 values, half a decade apart, from 0.3 to \
         300 divided by the rows' variance under the kernel. For numbers they are also multiplied by the \
         target's standard deviation. Each training set works out its own.\n\n\
-        It needs a scaler. It holds the kernel between every two training rows, so it suits wide tables, \
+        It needs a scaler. It may need the kernel between every two training rows, so it suits wide tables, \
         and tall ones up to some tens of thousands of rows. `rbf` finds smooth curved boundaries.",
     settings: &[
         Setting::new("kernel", "linear", Kind::Word(&["linear", "rbf"]), "a flat boundary, or a curved one"),
@@ -121,7 +121,8 @@ impl Svm {
         let (rows, count) = (table.rows(), machines::count(outcome.kind()));
         let numbers = (self.places() * count) as f64 * rows.max(table.width()) as f64;
         let machines = table.reserve_for("a machine for each pair of classes", numbers, "merge classes")?;
-        // A wide table's kernel is worked out from its Gram matrix, which is as large.
+        // A wide table's kernel is worked out from its Gram matrix, which is as large. A narrow table's is
+        // held whole only among the rows that lie on the margin, but at worst that is all of them.
         let kernel = reserve_kernel(table, rows, if table.width() > FEW_COLUMNS { 2.0 } else { 1.0 })?;
         // The solver copies the kernel among the rows that it is working on.
         let _memory = (machines, kernel.with_scratch((rows as f64).powi(2) / 2.0));

@@ -1,5 +1,7 @@
 //! The radial basis kernel, exp(−γ‖a − b‖²).
 
+use std::ops::Range;
+
 use crate::kernel::Matrix;
 use crate::kernel::elementary::exprel;
 use crate::kernel::simd::{lesser, vectorised};
@@ -58,11 +60,17 @@ impl Vectors {
 
     /// Differences are taken directly, so that nothing cancels and no row's value depends on its batch.
     pub fn squared_distances(&self, row: &[f64]) -> Vec<f64> {
-        let mut distances = Vec::with_capacity(self.count + BLOCK);
+        self.squared_distances_in(0..self.count, row)
+    }
+
+    /// To a span of the vectors, which starts at a block.
+    pub fn squared_distances_in(&self, span: Range<usize>, row: &[f64]) -> Vec<f64> {
+        debug_assert_eq!(span.start % BLOCK, 0);
+        let mut distances = Vec::with_capacity(span.len() + BLOCK);
         vectorised(
             #[inline(always)]
             || {
-                for block in 0..self.count.div_ceil(BLOCK) {
+                for block in span.start / BLOCK..span.end.div_ceil(BLOCK) {
                     let mut sums = [0.0; BLOCK];
                     for (column, value) in self.blocks[block * self.width..].iter().zip(row) {
                         for lane in 0..BLOCK {
@@ -73,7 +81,7 @@ impl Vectors {
                 }
             },
         );
-        distances.truncate(self.count);
+        distances.truncate(span.len());
         distances
     }
 }
