@@ -30,6 +30,13 @@ STEPS = {
 FOR_CLASSES = ["logistic", "centroid", "svm", "boost(rounds=3, min_leaf=3)", "mlp(hidden=[3])", "knn(k=3)"]
 FOR_NUMBERS = ["linear", "lasso", "svm(kernel=rbf)", "tree"]
 FOR_THREE = ["ridge", "elasticnet", "forest(trees=3)", "baseline", "svm", "boost(rounds=2, min_leaf=3)"]
+DECISIONS = {
+    "sigmoid-youden": ["--target", "two", "--calibrate", "sigmoid", "--threshold", "youden"],
+    "isotonic": ["--target", "two", "--calibrate", "isotonic", "--weights", "c"],
+    "temperature": ["--target", "three", "--calibrate", "sigmoid"],
+    "svm-cost": ["--target", "two", "--model", "svm", "--threshold", "cost=5:1"],
+    "reference-level": ["--target", "two", "--steps", "impute, onehot(drop=first)"],
+}
 WITH_GAPS = ("impute", "onehot", "dropmissing", "zscore")
 
 
@@ -75,10 +82,13 @@ def main(binary: Path, folder: Path) -> None:
                 target == "number"
             )
             save(f"{model.partition('(')[0]}-{target}", "predict", *options, *on_target)
+    for name, options in DECISIONS.items():
+        save(name, "predict", "--features", "a,b,gaps,site", *options)
     if not (folder / "run").exists():
         study = ["--target", "two", "--group", "subject", "--features", "a,b,gaps,site", "--folds", "3"]
         search = ["--steps", "impute, onehot, zscore|robust", "--repeats", "2", "--permutations", "3"]
-        foldwise("cv", "-", *study, *search, "--out", "run", given=text)
+        decision = ["--weights", "c", "--calibrate", "sigmoid", "--threshold", "youden", "--importance", "2"]
+        foldwise("cv", "-", *study, *search, *decision, "--out", "run", given=text)
 
 
 if __name__ == "__main__":

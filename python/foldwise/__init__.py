@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from foldwise._pipeline import Pipeline, load
     from foldwise._results import Fold, Prepared
     from foldwise._run import Run, compare, load_run, verify
+    from foldwise._score import score
     from foldwise._validation import cv, prepare, read
 
 __all__ = [
@@ -43,6 +44,7 @@ __all__ = [
     "preprocessing",
     "probe",
     "read",
+    "score",
     "verify",
 ]
 
@@ -52,6 +54,7 @@ _HOMES = {
     "_pipeline": ["Pipeline", "load"],
     "_results": ["Fold", "Prepared"],
     "_run": ["Run", "compare", "load_run", "verify"],
+    "_score": ["score"],
     "_validation": ["cv", "prepare", "read"],
 }
 

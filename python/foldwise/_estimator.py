@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from foldwise import _native
 from foldwise._columns import Array, Floats
@@ -43,6 +44,18 @@ def _has_own_threshold(estimator: Any) -> bool:
     return isinstance(estimator, FixedThresholdClassifier | TunedThresholdClassifierCV)
 
 
+def _weight_keyword(estimator: Any) -> str:
+    """The argument of `fit` that takes the weights to the final estimator. Steps before it ignore them."""
+    if isinstance(estimator, Pipeline):
+        return f"{estimator.steps[-1][0]}__{_weight_keyword(estimator[-1])}"
+    if not has_fit_parameter(estimator, "sample_weight"):
+        raise FoldwiseError(
+            f"a {type(estimator).__name__} cannot use row weights",
+            "leave out weights=, or give an estimator whose fit takes sample_weight",
+        )
+    return "sample_weight"
+
+
 class Adapter:
     """Fits a clone for each training set, on the steps' output and the user's own labels."""
 
@@ -51,10 +64,12 @@ class Adapter:
         self.has_threshold = _has_own_threshold(estimator)
         self.has_probabilities = hasattr(estimator, "predict_proba") and not self.has_threshold
 
-    def fit(self, features: _native._Written, outcomes: Floats) -> Callable[[_native._Written], Floats]:
+    def fit(
+        self, features: _native._Written, outcomes: Floats, weights: Floats | None
+    ) -> Callable[[_native._Written], Floats]:
         labels = outcomes if self.classes is None else self.classes[outcomes.astype(np.intp)]
         fitted = clone(self.estimator)
-        fitted.fit(self._table(features), labels)
+        fitted.fit(self._table(features), labels, **({} if weights is None else {_weight_keyword(fitted): weights}))
         return lambda rows: np.asarray(self._values(fitted, self._table(rows)), dtype=np.float64).ravel()
 
     def _table(self, written: _native._Written) -> Any:

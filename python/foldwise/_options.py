@@ -59,7 +59,11 @@ class Options(Reading, total=False):
     target_steps: str | None
     metric: str | None
     tune_metric: str | None
-    threshold: float | None
+    tune_rule: Literal["best", "one-se"] | None
+    threshold: float | str | None
+    calibrate: Literal["sigmoid", "isotonic"] | None
+    weights: Any
+    importance: int | None
     permutations: int | None
     chunk_rows: int | None
     checks: bool

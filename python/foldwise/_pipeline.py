@@ -19,9 +19,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from foldwise import _native
 from foldwise._abilities import abilities, implied_task
-from foldwise._columns import Array, Floats, code, label_type, typed
+from foldwise._audits import Report
+from foldwise._columns import Array, Coded, Floats, code, label_type, typed
 from foldwise._errors import FoldwiseError, Warner, warn
+from foldwise._options import study_options
 from foldwise._results import parameter_table
+from foldwise._roles import Roles
 from foldwise._study import Study
 from foldwise._tables import Table, take
 
@@ -67,9 +70,11 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         target_steps: str | None = None,
         task: str | None = None,
         positive: Any = None,
-        threshold: float | None = None,
+        threshold: float | str | None = None,
+        calibrate: str | None = None,
         metric: str | None = None,
         tune_metric: str | None = None,
+        tune_rule: str | None = None,
         inner_folds: int | str = 5,
         gap: int | None = None,
         seed: int = 0,
@@ -84,8 +89,10 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.task = task
         self.positive = positive
         self.threshold = threshold
+        self.calibrate = calibrate
         self.metric = metric
         self.tune_metric = tune_metric
+        self.tune_rule = tune_rule
         self.inner_folds = inner_folds
         self.gap = gap
         self.seed = seed
@@ -94,8 +101,11 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.checks = checks
         self.threads = threads
 
-    def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None) -> Pipeline:
-        """Tunes and fits on all rows. Inner folds keep each of `groups` whole, and follow `time`."""
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None, weights: Any = None) -> Pipeline:
+        """Tunes and fits on all rows. Inner folds keep each of `groups` whole, and follow `time`.
+
+        The rows' `weights` enter the model's loss and the tuning. Steps ignore them.
+        """
         if not isinstance(self.model, str | None):
             raise FoldwiseError(
                 "an estimator cannot be saved in a foldwise.Pipeline",
@@ -105,7 +115,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise FoldwiseError("the model requires y to be passed, but the target y is None")
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
-        study = Study(X, y, groups=groups, time=time, streams=True, **self.get_params())
+        study = Study(X, y, groups=groups, time=time, weights=weights, streams=True, **self.get_params())
         warner = Warner()
         fitted, found, _ = study.native.fit(label_type(study.classes), None, warner)
         study.log_notes()
@@ -150,7 +160,45 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return parameter_table(self._fitted.parameters(), {})
 
+    def original_units(self) -> pd.DataFrame:
+        """A linear model's equation, with its scalers and any sigmoid calibration folded in.
+
+        It has the columns of `parameters_`, and lists the `intercept`, each `coefficient`, and for two classes
+        each `odds_ratio`.
+
+        >>> dose = pd.DataFrame({"dose": [1.0, 2.0, 4.0]})
+        >>> Pipeline("zscore", "linear").fit(dose, [5.0, 7.0, 11.0]).original_units().value.round(9).tolist()
+        [3.0, 2.0]
+        """
+        check_is_fitted(self)
+        return parameter_table(self._fitted.original_units(), {})
+
+    def validate(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        groups: Any = None,
+        weights: Any = None,
+        metric: str | None = None,
+        seed: int | None = None,
+    ) -> Report:
+        """Scores the fitted pipeline on a new cohort, with intervals. The report's `save` writes its page."""
+        check_is_fitted(self)
+        table, fields = self._take(X, self._fitted.inputs())
+        roles = Roles(table)
+        options = {"target": y, "group": groups, "weights": weights, "metric": metric, "seed": seed}
+        roles.assign(options)
+        frame = table.frame(fields | roles.fields)
+        report = Report(self._fitted.validate(frame, study_options(options), self.threads or 0))
+        warn(report["warnings"])
+        return report
+
     def _new(self, X: Any, names: list[str]) -> tuple[Table, _native.Frame]:
+        table, fields = self._take(X, names)
+        return table, table.frame(fields)
+
+    def _take(self, X: Any, names: list[str]) -> tuple[Table, dict[str, Coded]]:
         """Columns are matched by name, or if either side has no names, by position."""
         if self._fitted.ignores_polars_zones() and hasattr(X, "get_columns"):
             X = type(X)([_without_zone(column) for column in X.get_columns()])
@@ -169,7 +217,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 )
             table.names = names
         levels = table.index_levels(names.__contains__)
-        return table, table.frame({name: code(column, name) for name, column in levels.items()})
+        return table, {name: code(column, name) for name, column in levels.items()}
 
     def _predict(self, X: Any) -> Floats:
         check_is_fitted(self)
@@ -190,7 +238,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _gives_decisions(self) -> bool:
         if hasattr(self, "model_"):
             return self._may_classify() and not self._fitted.has_probabilities()
-        return self._may_classify() and not abilities("none", self.model).gives_probabilities
+        is_raw = self._may_classify() and self.calibrate is None
+        return is_raw and not abilities("none", self.model).gives_probabilities
 
     @_only_if(_has_model)
     def predict(self, X: Any) -> Array:
@@ -332,12 +381,13 @@ def from_model(fitted: _native.Model, labels: Array | None = None, has_names: bo
     task = None if model == "none" else "regression" if classes is None else "classification"
     pipeline = Pipeline(steps, model, target_steps=target_steps, task=task, seed=seed, na=na or None)
     pipeline.notes_ = []
+    pipeline.calibrate, rule = fitted.decision()
     if classes is not None:
         names, positive, kind = classes
         labels = typed(names, kind) if labels is None else labels
         if positive is not None:
             pipeline.positive = labels.tolist()[positive]
-            pipeline.threshold = None if threshold == 0.5 else threshold
+            pipeline.threshold = rule or (None if threshold == 0.5 else threshold)
     if has_names is None:
         has_names = any(name != f"x{at}" for at, name in enumerate(fitted.inputs(), 1))
     pipeline._adopt(fitted, labels, has_names)

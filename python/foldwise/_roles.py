@@ -13,6 +13,8 @@ from foldwise._columns import Coded, as_series, code, would_round
 from foldwise._errors import FoldwiseError
 from foldwise._tables import Table
 
+_ROLES = ("target", "group", "fold_column", "time", "id", "weights")
+
 
 class Roles:
     """What is given as one value a row becomes a column beside the features, and an option naming it."""
@@ -32,7 +34,7 @@ class Roles:
         if self.table is not None:
             for name, column in self.table.index_levels(lambda name: _is_named(name, options)).items():
                 self._add_field(name, column)
-        for role in ("target", "group", "fold_column", "time", "id"):
+        for role in _ROLES:
             options[role] = self._role(options.get(role), role.partition("_")[0])
         first = (
             self.table.names[0] if self.table and self.table.names and self.has_id_column(options) else None
@@ -155,7 +157,7 @@ class Roles:
     def own_columns(self, options: dict[str, Any]) -> list[str]:
         """The names of the table's own columns that have a role, as opposed to values given beside it."""
         batch, holdout = options["batch"], options.get("holdout")
-        names = [options[role] for role in ("target", "group", "fold_column", "time", "id")]
+        names = [options[role] for role in _ROLES]
         names += [
             *(batch if isinstance(batch, list | tuple) else [batch]),
             holdout and holdout.partition("=")[0],
@@ -167,7 +169,7 @@ class Roles:
 
 def _is_named(column: str, options: dict[str, Any]) -> bool:
     """Whether an option may name this column. The engine settles whether it does."""
-    naming = ("target", "group", "fold_column", "holdout", "time", "id", "batch", "features", "where")
+    naming = (*_ROLES, "holdout", "batch", "features", "where")
     given = [options.get(option) for option in naming]
     texts = [text for each in given for text in (each if isinstance(each, list | tuple) else [each])]
     return any(isinstance(text, str) and column in re.split(r"\s*[,=<>!]+\s*", text) for text in texts)

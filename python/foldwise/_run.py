@@ -18,7 +18,7 @@ from foldwise._options import thread_count
 from foldwise._pipeline import Pipeline, from_model
 from foldwise._progress import progress_bar
 from foldwise._results import framed
-from foldwise._sources import InEngine, InFolder, Unsaved
+from foldwise._sources import InEngine, InFolder, Unsaved, optional_table
 
 
 class Run:
@@ -49,6 +49,16 @@ class Run:
     def scores(self) -> pd.DataFrame:
         """`repeat, fold`, and then each score on that fold's held-out rows."""
         return self._source.scores(self.summary)
+
+    @cached_property
+    def candidates(self) -> pd.DataFrame | None:
+        """`repeat, fold, steps, target_steps, model, place, score, se, chosen`, if anything was tuned."""
+        return optional_table(self._source, "candidates.csv")
+
+    @cached_property
+    def importance(self) -> pd.DataFrame | None:
+        """`feature, mean, low, high`: the loss in the main score when each is shuffled, if asked for."""
+        return optional_table(self._source, "importance.csv")
 
     @cached_property
     def _screen(self) -> str:
@@ -85,7 +95,9 @@ class Run:
 
     def __getstate__(self) -> dict[str, Any]:
         # These keep the user's own types of id and label, and are wanted far more often than the files.
-        shown = {"predictions": self.predictions, "scores": self.scores, "_screen": self._screen}
+        shown: dict[str, Any] = {"predictions": self.predictions, "scores": self.scores, "_screen": self._screen}
+        if self.summary.get("importance"):
+            shown["importance"] = self.importance
         return {name: value for name, value in vars(self).items() if name != "parameters"} | shown
 
     def __repr__(self) -> str:
@@ -121,7 +133,8 @@ def compare(
 ) -> Report:
     """Says whether each of the `others` really beats the `reference`, on the same rows and folds.
 
-    Each is a run or the path of a saved one. `metric` is the reference's main score by default.
+    Each is a run or the path of a saved one. `metric` is the reference's main score by default. The report's
+    `save` writes it as a page.
 
     >>> from foldwise import cv
     >>> from sklearn.datasets import load_breast_cancer

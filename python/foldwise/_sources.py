@@ -139,10 +139,10 @@ class InFolder:
     def predictions(self, summary: dict[str, Any]) -> pd.DataFrame:
         names = [each["name"] for each in summary.get("classes", [])]
         labels = pd.Series(typed(names, self.native.label_type()), index=names) if names else None
-        return _table(self.native.predictions(), labels)
+        return _table(self.native.columns("predictions.csv"), labels)
 
     def scores(self, summary: dict[str, Any]) -> pd.DataFrame:
-        return _table(self.native.scores(), None)
+        return _table(self.native.columns("scores.csv"), None)
 
     def parameters(self) -> pd.DataFrame:
         listed, folds = self.native.parameters()
@@ -186,12 +186,22 @@ class Unsaved:
         self._refuse()
 
 
+def optional_table(source: InEngine | InFolder | Unsaved, file: str) -> pd.DataFrame | None:
+    """A CSV file that only some runs have."""
+    columns = source.native.columns(file)
+    return _table(columns, None) if columns else None
+
+
 def _table(columns: list[tuple[str, list[str]]], labels: pd.Series | None) -> pd.DataFrame:
     """One of a folder's CSV files. `labels` has the label for the name of each class."""
 
     def column(name: str, cells: list[str]) -> Array:
         if labels is not None and name in ("truth", "prediction"):
             return np.asarray(labels.loc[cells])
+        if name in ("feature", "steps", "target_steps", "model"):
+            return np.array(cells, dtype=object)
+        if name == "chosen":
+            return np.array([cell == "1" for cell in cells])
         if name in ("repeat", "fold", "id"):
             return typed(cells)
         return np.array([cell or "nan" for cell in cells], dtype=np.float64)

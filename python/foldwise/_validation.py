@@ -52,7 +52,8 @@ def cv(
     client : distributed.Client, optional
         Spreads folds, repeats and permutations over its cluster, or summarises a Dask table there.
     **options
-        The command's, such as `repeats`, `seed`, `metric`, `permutations`, `batch` and `checks`.
+        The command's, such as `repeats`, `seed`, `metric`, `weights`, `threshold`, `calibrate`, `importance`,
+        `permutations` and `checks`.
         `progress` shows or hides the progress bar, which by default shows in a terminal or a notebook.
 
     Examples

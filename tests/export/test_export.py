@@ -136,6 +136,25 @@ def test_breast_cancer(everywhere, steps, model):
 
 
 @pytest.mark.parametrize(
+    ("model", "target", "calibrate", "threshold"),
+    [
+        ("ridge", "two", None, "youden"),
+        ("ridge", "two", "sigmoid", "sensitivity=0.9"),
+        ("ridge", "two", "isotonic", "f1"),
+        ("ridge", "three", "sigmoid", None),
+        ("tree", "two", "sigmoid", "cost=5:1"),
+        ("forest(trees=5)", "three", "sigmoid", None),
+        ("svm(c=1)", "two", None, "specificity=0.9"),
+        ("svm(c=1)", "two", "isotonic", None),
+        ("centroid", "three", "sigmoid", None),
+    ],
+)
+def test_a_learned_calibration_and_threshold(everywhere, model, target, calibrate, threshold):
+    pipeline = fitted("impute, zscore", model, target, calibrate=calibrate, threshold=threshold)
+    check(everywhere, pipeline, simulated()[0])
+
+
+@pytest.mark.parametrize(
     ("steps", "model", "target_steps"),
     [
         ("impute, onehot, zscore", "ridge(penalty=0.1)", "log"),

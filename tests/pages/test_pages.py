@@ -140,3 +140,29 @@ def test_pages_of_large_tables_stay_small(browser, tmp_path, rows, columns, clas
     assert "Methods" in report(
         browser, tmp_path, tmp_path / "table.parquet", "--target", "y", "--model", "ridge(penalty=1)"
     )
+
+
+def test_the_pages_of_a_decision_a_validation_and_a_comparison(browser, tmp_path):
+    table = pd.read_csv(ROOT / "examples" / "breast_cancer.csv").iloc[:, :6]
+    table = table.assign(diagnosis=pd.read_csv(ROOT / "examples" / "breast_cancer.csv").diagnosis)
+    table = table.rename(columns={"mean radius": SCRIPT, "mean texture": "a long name " * 9})
+    table = table.assign(w=table.index % 9, gaps=table[SCRIPT].where(table.index % 5 > 0))
+    table.to_csv(path := tmp_path / "table.csv", index=False)
+    study = [path, "--target", "diagnosis", "--weights", "w", "--repeats", 1]
+    decision = ["--steps", "impute, zscore, select(k=1|2|4)", "--calibrate", "sigmoid", "--threshold", "f1"]
+    text = report(browser, tmp_path, *study, *decision, "--importance", 2, "--tune-rule", "one-se")
+    for part in ["Decision curve", "Precision and recall", "Panel size", "Importance", "Missing values"]:
+        assert part in text
+    assert "weight" in text.partition("Methods")[2]
+
+    foldwise("fit", "--config", tmp_path / "run" / "study.toml", "--out", tmp_path / "model.json")
+    foldwise("cv", *study, "--model", "tree", "--out", tmp_path / IMAGE)
+    for number, (part, *line) in enumerate(
+        [
+            ("Decision curve", "predict", tmp_path / "model.json", path, "--target", "diagnosis"),
+            ("Residuals", "score", path, "--target", SCRIPT, "--prediction", "mean perimeter"),
+            (IMAGE, "compare", tmp_path / "run", tmp_path / IMAGE),
+        ]
+    ):
+        foldwise(*line, "--report", tmp_path / f"{number}.html")
+        assert part in visit(browser, tmp_path / f"{number}.html")

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::console;
 use crate::monitor::{Monitor, Shown};
-use crate::options::{DesignOptions, RunOptions, Status, TableOptions};
+use crate::options::{DesignOptions, Page, RunOptions, Status, TableOptions};
 
 /// The flags of a command that takes `--config`.
 pub struct Flags<'a, P> {
@@ -103,11 +103,7 @@ impl Request {
         let destination =
             page.map(|page| Destination::check(page, self.run.force, &self.inputs())).transpose()?;
         let (report, shown) = self.analyse(usize::MAX, work)?;
-        if let Some(destination) = destination
-            && let Some(page) = report.page()?
-        {
-            destination.write(|out| out.write_all(page.as_bytes()))?;
-        }
+        Page(destination).write(&report)?;
         self.run.conclude_after(&report, &shown, self.json)
     }
 

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use foldwise::internal::Key;
 use foldwise::internal::names::matching;
 use foldwise::internal::words::{quoted, suggest};
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, message};
 
 use crate::run::{PARAMETER_COLUMNS, ParameterRow, read_parameters};
 
@@ -27,6 +28,25 @@ impl Parameters {
         // Reading the first row finds a damaged run before anything is printed.
         let run = Self::Run(path.to_owned());
         run.visit(|_| false).map(|()| run)
+    }
+
+    /// Opens a saved linear model, as an equation on the features' own units.
+    pub fn in_original_units(path: &Path, max_memory: usize) -> Result<Self> {
+        let place = path.display().to_string();
+        if path.is_dir() {
+            let error = Error::new(message!(
+                "{} needs a saved model, and a run has one for each fold",
+                Key::OriginalUnits
+            ));
+            return Err(error
+                .cure(message!("`fit` the final model with {} naming the run's study.toml", Key::Config))
+                .at(place));
+        }
+        crate::model::open(path, max_memory)?
+            .0
+            .original_units()
+            .map(Self::Model)
+            .map_err(|error| error.at(place))
     }
 
     /// Calls `visit` with each row, until it returns false.

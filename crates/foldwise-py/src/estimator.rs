@@ -26,8 +26,10 @@ impl internal::Estimator for Estimator {
     fn fit(&self, features: &Table, outcome: &Outcome) -> Result<Predict> {
         let (adapter, features, outcomes) =
             (self.adapter.clone(), Written::new(features)?, outcome.values().to_vec());
+        let weights = outcome.weights().map(|_| internal::relative_weights(outcome));
         let fit = move |py: Python<'_>| {
-            adapter.call_method1(py, "fit", (features, PyArray1::from_vec(py, outcomes)))
+            let weights = weights.map(|weights| PyArray1::from_vec(py, weights));
+            adapter.call_method1(py, "fit", (features, PyArray1::from_vec(py, outcomes), weights))
         };
         let (predict, caller) = (Arc::new(self.caller.run(fit)?), self.caller.clone());
         Ok(Box::new(move |rows| {

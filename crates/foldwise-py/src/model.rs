@@ -1,5 +1,6 @@
 //! A fitted pipeline.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use foldwise::internal::{Correction, Worded};
@@ -8,10 +9,11 @@ use foldwise_io::export::{self, Query};
 use foldwise_io::read::Data;
 use foldwise_io::write::Destination;
 use foldwise_study::StudyConfig;
-use foldwise_study::internal::{NewData, Purpose, origin, parse_model, to_json};
+use foldwise_study::internal::{NewData, Purpose, config_from, origin, parse_model, to_json};
 use pyo3::prelude::*;
 
 use crate::frame::{Block, Frame, Written};
+use crate::report::{Rendered, render};
 use crate::spelling::as_keyword;
 use crate::tables::{Listed, listed, predicted};
 use crate::work::work;
@@ -129,6 +131,34 @@ impl Model {
 
     fn parameters(&self, py: Python<'_>) -> PyResult<Listed> {
         work(py, 0, |_| Ok(listed([&self.0.fitted().parameters()])))
+    }
+
+    fn original_units(&self, py: Python<'_>) -> PyResult<Listed> {
+        work(py, 0, |_| Ok(listed([&self.0.fitted().original_units()?])))
+    }
+
+    /// The calibration and the rule of a learned threshold.
+    fn decision(&self) -> (Option<String>, Option<String>) {
+        let spec = self.0.fitted().spec();
+        (
+            spec.calibration().map(|method| method.to_string()),
+            spec.threshold_rule().map(|rule| rule.to_string()),
+        )
+    }
+
+    /// Scores it on new rows, whose target and other roles `options` name.
+    fn validate(
+        &self,
+        py: Python<'_>,
+        frame: &Frame,
+        options: BTreeMap<String, Vec<String>>,
+        threads: usize,
+    ) -> PyResult<Rendered> {
+        work(py, threads, |_| {
+            let config = config_from(&options)?;
+            let new = NewData::new(&self.0, &config, Purpose::Predict)?;
+            render(new.score(new.read_memory(&frame.0)?, as_keyword)?.report)
+        })
     }
 
     /// The predictions, and the warnings as JSON.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use foldwise::Predictions;
+use foldwise_io::run::columns_of;
 use foldwise_study::CrossValidation;
 use foldwise_study::internal::save_run;
 use pyo3::prelude::*;
@@ -45,6 +46,11 @@ impl Run {
         let cells =
             run.folds.iter().flat_map(|fold| fold.scores.values().map(|score| score.unwrap_or(f64::NAN)));
         Block(cells.collect(), [run.folds.len(), run.summary.scores.len()])
+    }
+
+    /// The columns of `candidates.csv` or `importance.csv`. There are none if it has no such file.
+    fn columns(&self, py: Python<'_>, file: &str) -> PyResult<Vec<(String, Vec<String>)>> {
+        work(py, 0, |_| columns_of(self.0.run(), file))
     }
 
     fn parameters(&self, py: Python<'_>) -> PyResult<Listed> {

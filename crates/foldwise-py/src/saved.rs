@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use foldwise::Result;
-use foldwise_io::run::{PREDICTIONS, RunFolder, SCORES};
+use foldwise_io::run::RunFolder;
 use foldwise_study::internal::{AnalysisExt, files, saved_report};
 use foldwise_study::{Analysis, Contender};
 use pyo3::prelude::*;
@@ -41,12 +41,9 @@ impl SavedRun {
         work(py, 0, |_| files(&self.0).page())
     }
 
-    fn predictions(&self, py: Python<'_>) -> PyResult<Columns> {
-        work(py, 0, |_| files(&self.0).columns(PREDICTIONS))
-    }
-
-    fn scores(&self, py: Python<'_>) -> PyResult<Columns> {
-        work(py, 0, |_| files(&self.0).columns(SCORES))
+    /// The columns of one of its CSV files. There are none if it has no such file.
+    fn columns(&self, py: Python<'_>, file: &str) -> PyResult<Columns> {
+        work(py, 0, |_| files(&self.0).columns(file))
     }
 
     /// The parameters, and the repeat and the name of each fold that they refer to.

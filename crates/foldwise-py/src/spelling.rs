@@ -11,6 +11,9 @@ pub fn as_keyword(mention: &Mention) -> String {
         // The command's options for these are a call's own argument, or its result.
         Key::Out | Key::Config => return "`path`".to_owned(),
         Key::To if let Some(Argument::Text(format)) = &mention.value => return format!("to_{format}()"),
+        Key::Report => return "the report's save()".to_owned(),
+        Key::OriginalUnits => return "original_units()".to_owned(),
+        Key::Prediction => "predictions".to_owned(),
         Key::Json => return "the result".to_owned(),
         key => key.to_string().replace('-', "_"),
     };

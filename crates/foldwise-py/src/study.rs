@@ -241,6 +241,10 @@ impl Study {
         })
     }
 
+    fn score(&self, py: Python<'_>) -> PyResult<Rendered> {
+        self.work(py, None, None, |analysis, _| render(analysis.score()?))
+    }
+
     fn inspect(&self, py: Python<'_>, model: &str) -> PyResult<Rendered> {
         self.work(py, None, None, |analysis, _| render(analysis.inspect(model)?))
     }

@@ -15,7 +15,7 @@ pub use terminal::explain::{topic, topics};
 pub use terminal::inspect::{Reading, inspected};
 pub use terminal::leaks::leaks;
 pub use terminal::messages::{error, notes, warnings};
-pub use terminal::screen::{Input, fitted, prepared, saved, scores};
+pub use terminal::screen::{Input, RoleNames, fitted, prepared, saved, scores};
 
 /// The height of the screen that a result and its messages must fit.
 pub const LINES: usize = 25;

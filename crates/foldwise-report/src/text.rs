@@ -71,6 +71,12 @@ pub fn figure(value: Option<f64>, metric: Metric) -> String {
     }
 }
 
+/// The least of some numbers and the greatest, or just one if they round alike.
+pub fn span(values: impl Iterator<Item = f64> + Clone) -> Option<String> {
+    let [least, most] = [values.clone().reduce(f64::min)?, values.reduce(f64::max)?].map(rounded);
+    Some(if least == most { least } else { format!("{least} to {most}") })
+}
+
 /// A difference between scores, with its sign.
 pub fn signed(value: Option<f64>, metric: Metric) -> String {
     let text = figure(value, metric);
@@ -118,6 +124,11 @@ pub fn metric_name(metric: Metric) -> &'static str {
         Metric::Mae => "MAE",
         Metric::R2 => "R²",
         Metric::Spearman => "Spearman correlation",
+        Metric::Npv => "negative predictive value",
+        Metric::NetBenefit => "net benefit",
+        Metric::CalibrationSlope => "calibration slope",
+        Metric::CalibrationIntercept => "calibration intercept",
+        Metric::ObservedExpected => "observed over expected",
         other => other.name(),
     }
 }

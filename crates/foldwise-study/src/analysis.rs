@@ -4,15 +4,14 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldwise::internal::{
-    Chunks, Estimator, Rules, Spelling, Worded, as_key, in_chunks, needs_memory, on_checks, under,
-    with_estimator,
+    Chunks, Estimator, Rules, Spelling, Worded, as_key, in_chunks, on_checks, under, with_estimator,
 };
 use foldwise::{Design, ErrorKind, Given, Message, Result, Study, Table, Warning};
 use foldwise_io::read::{Data, Memory, Note, NoteKind};
 use foldwise_io::splits;
 
 use crate::advice::advice;
-use crate::config::StudyConfig;
+use crate::config::{StudyConfig, Threshold};
 use crate::loaded::Loaded;
 use crate::reading::{Layout, read_table};
 
@@ -93,6 +92,11 @@ impl Analysis {
     pub(crate) fn under(&self, rules: Rules) -> Self {
         let data = if rules == self.rules { self.data.clone() } else { Arc::default() };
         Self { rules, data, ..self.clone() }
+    }
+
+    /// An analysis of the same table under other options, which reads it again.
+    pub(crate) fn with_config(&self, config: StudyConfig) -> Self {
+        Self { config: Arc::new(config), data: Arc::default(), ..self.clone() }
     }
 
     /// Calls `report` with the guesses that were made about the table, as soon as it has been read.
@@ -212,11 +216,13 @@ impl Analysis {
         let mut study = Study::new(data.table.clone(), config.spec()?)
             .design(loaded.design(Design::default()))
             .permutations(config.permutations.unwrap_or(0))
+            .importance(config.importance.unwrap_or(0))
+            .tune_rule(config.tune_rule.unwrap_or_default())
             .checks(!config.no_checks);
         if let Some((_, outcome)) = &data.target {
             study = study.outcome(match config.threshold {
-                Some(threshold) => outcome.clone().with_threshold(threshold)?,
-                None => outcome.clone(),
+                Some(Threshold::Fixed(threshold)) => outcome.clone().with_threshold(threshold)?,
+                Some(Threshold::Learned(_)) | None => outcome.clone(),
             });
         }
         if let Some(metric) = config.metric {
@@ -252,7 +258,7 @@ impl Analysis {
         let is_whole_file = self.memory.is_none() && loaded.data.spool.is_none();
         // Chunks save the memory of rows, and a wide table's goes to its columns.
         let is_tall = loaded.data.table.rows() > loaded.data.table.width();
-        let can_turn_to_chunks = is_whole_file && is_tall && needs_memory(&self.config.spec()?).is_none();
+        let can_turn_to_chunks = is_whole_file && is_tall && self.config.needs_memory()?.is_none();
         match work(self.advised_study(&loaded)?) {
             Err(error) if error.kind() == ErrorKind::OutOfMemory && can_turn_to_chunks => {
                 drop(loaded);

@@ -1,9 +1,9 @@
 //! Whether one pipeline beats another on the same folds.
 
 use foldwise::internal::compare::Record;
-use foldwise::{Error, Metric, Result, Summary};
+use foldwise::{Error, Metric, Result, Summary, TuneRule};
 use foldwise_io::run::{record_of, saved_record};
-use foldwise_report::{Compared, Comparison};
+use foldwise_report::{Compared, Comparison, page};
 
 use crate::cv::CrossValidation;
 use crate::report::{Report, to_json};
@@ -38,12 +38,21 @@ impl Contender {
         if let Some(threshold) = summary.threshold {
             pipeline += &format!(", split at {threshold}");
         }
+        if let Some(calibration) = summary.calibrate {
+            pipeline += &format!(", {calibration} calibration");
+        }
+        if let Some(rule) = summary.threshold_rule {
+            pipeline += &format!(", split by {rule}");
+        }
+        if summary.tuning.as_ref().is_some_and(|tuning| tuning.rule == TuneRule::OneSe) {
+            pipeline += ", tuned by one-se";
+        }
         Self { name: name.to_owned(), pipeline, metric: summary.metric, record }
     }
 }
 
 /// Compares each later run with the first, by `metric` or else by the first's main score. They must have
-/// the same rows and folds.
+/// the same rows, weights and folds.
 pub fn compare(runs: &[Contender], metric: Option<Metric>) -> Result<Report> {
     let Some((reference, others)) = runs.split_first().filter(|(_, others)| !others.is_empty()) else {
         let cure = "give the reference first, and then the others";
@@ -60,6 +69,7 @@ pub fn compare(runs: &[Contender], metric: Option<Metric>) -> Result<Report> {
             pipeline: other.pipeline.clone(),
             verdict: difference.verdict(metric),
             difference,
+            by_fold: other.record.fold_scores(metric)?,
         })
     };
     let comparison = Comparison {
@@ -67,7 +77,9 @@ pub fn compare(runs: &[Contender], metric: Option<Metric>) -> Result<Report> {
         metric,
         reference: reference.name.clone(),
         pipeline: reference.pipeline.clone(),
+        by_fold: reference.record.fold_scores(metric)?,
         comparisons: others.iter().map(compared).collect::<Result<_>>()?,
     };
-    Ok(Report::new(comparison.screen(), move || to_json(&comparison)))
+    let page = page::compared(&comparison);
+    Ok(Report::new(comparison.screen(), move || to_json(&comparison)).with_page(move || Ok(page.clone())))
 }

@@ -48,6 +48,8 @@ impl Analysis {
             "steps": spec.steps(),
             "target_steps": spec.target_steps(),
             "model": spec.model(),
+            "calibrate": spec.calibration(),
+            "threshold_rule": spec.threshold_rule(),
             "warnings": fit.warnings,
         });
         let screen = foldwise_report::fitted(&fit.output, loaded.input());

@@ -160,11 +160,12 @@ pub fn saved_report(run: &SavedRun, spelling: Spelling) -> Result<Report> {
     // The folder records how many features there were, and not their names.
     let fields = (0..summary.features).map(|number| Field::numeric(number.to_string())).collect();
     let table = &Table::from_rows(fields, 0, [])?;
-    let target = run.config()?.target;
+    let config = run.config()?;
     let input = Input {
         name: run.files.input(),
         table,
-        target: target.as_deref(),
+        target: config.target.as_deref(),
+        roles: config.role_names(),
         spelling,
         left_out: summary.left_out,
     };

@@ -43,13 +43,16 @@ mod prepare;
 mod reading;
 mod report;
 mod saved;
+mod score;
 
-pub use foldwise::{self, Error, ErrorKind, Given, Metric, Result, Task};
+pub use foldwise::{
+    self, Calibration, Error, ErrorKind, Given, Metric, Result, Task, ThresholdRule, TuneRule,
+};
 pub use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter, Note, NoteKind};
 
 pub use self::analysis::Analysis;
 pub use self::compare::{Contender, compare};
-pub use self::config::{Folds, InnerFolds, StudyConfig};
+pub use self::config::{Folds, InnerFolds, StudyConfig, Threshold};
 pub use self::cv::CrossValidation;
 pub use self::fit::Fit;
 pub use self::model::Model;

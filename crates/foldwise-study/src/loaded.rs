@@ -31,6 +31,7 @@ impl Loaded {
             target: self.data.target.as_ref().map(|(name, _)| name.as_str()),
             spelling: self.spelling,
             left_out: self.left_out(),
+            roles: self.config.role_names(),
         }
     }
 
@@ -38,7 +39,10 @@ impl Loaded {
     pub fn left_out(&self) -> LeftOut {
         let mut left_out = self.data.left_out;
         if let Some((_, outcome)) = &self.data.target {
-            left_out.missing_target = outcome.values().iter().filter(|value| value.is_nan()).count();
+            left_out.zero_weight =
+                outcome.weights().into_iter().flatten().filter(|&&weight| weight == 0.0).count();
+            left_out.missing_target =
+                outcome.values().iter().filter(|value| value.is_nan()).count() - left_out.zero_weight;
         }
         left_out
     }

@@ -9,7 +9,8 @@ use foldwise_io::read::{self, Data, Expected, Memory, Parts};
 use crate::config::StudyConfig;
 use crate::loaded::Loaded;
 use crate::model::Model;
-use crate::report::{Report, to_json};
+use crate::report::Report;
+use crate::score::test_set_report;
 
 /// What is to be done with new rows, which decides the columns that they need.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -113,13 +114,8 @@ impl<'a> NewData<'a> {
         let predicted = fitted.predict(table).map_err(|error| self.blame(error))?;
         let design = loaded.design(Design::default());
         let scored = fitted.score(table, &predicted, truth, &design, self.config.metric);
-        let mut summary = scored.map_err(|error| self.blame(error))?;
-        loaded.complete(&mut summary.warnings);
-        summary.left_out = loaded.left_out();
-
-        let screen = foldwise_report::scores(&summary, loaded.input());
-        let warnings = summary.warnings.clone();
-        let report = Report::new(screen, move || to_json(&summary)).with_warnings(warnings);
+        let summary = scored.map_err(|error| self.blame(error))?;
+        let report = test_set_report(summary, predicted.output.clone(), Some(fitted), &loaded);
         Ok(Scored { table: table.clone(), predicted, report })
     }
 }
@@ -138,8 +134,8 @@ impl Model {
         })
     }
 
-    /// Scores the model on the file that `test` names, against its `target`. Its groups, seed and main score
-    /// apply too.
+    /// Scores the model on the file that `test` names, against its `target`. Its groups, weights, seed and main
+    /// score apply too. The report has a page.
     pub fn score(&self, test: &StudyConfig) -> Result<Report> {
         let new = NewData::new(self, test, Purpose::Predict)?;
         Ok(new.score(new.read()?, as_key)?.report)

@@ -1,8 +1,8 @@
 //! Reading a study's table: whole, or in chunks if it is past the memory limit.
 
-use foldwise::internal::words::{bytes, quoted};
-use foldwise::internal::{Key, Rules, covariates, needs_memory};
-use foldwise::{Error, ErrorKind, Result, message};
+use foldwise::internal::words::bytes;
+use foldwise::internal::{Key, Rules, covariates};
+use foldwise::{Error, ErrorKind, Message, Result, message};
 use foldwise_io::read::{self, Data, Memory, Note, NoteKind};
 
 use crate::config::StudyConfig;
@@ -51,8 +51,8 @@ pub(crate) fn read_table(
 /// `too_large` is the error from the whole table, unless chunks were asked for.
 fn read_chunks(config: &StudyConfig, options: &read::Options, too_large: Option<Error>) -> Result<Data> {
     let path = config.path()?;
-    if let Some(name) = needs_memory(&config.spec()?) {
-        return Err(cannot_stream(&name, read::memory_needed(path, options), options.max_memory, too_large));
+    if let Some(name) = config.needs_memory()? {
+        return Err(cannot_stream(name, read::memory_needed(path, options), options.max_memory, too_large));
     }
     let Some(mut data) = read::read_tall(path, options, config.chunk_rows.map(usize::from))? else {
         return Err(too_large.unwrap_or_else(|| {
@@ -77,16 +77,19 @@ fn memory_for_scores(data: &Data, repeats: usize) -> f64 {
     data.table.rows() as f64 * (150.0 + 50.0 * repeats as f64 * (1 + outputs) as f64)
 }
 
-/// The refusal of a step or model that needs the whole table, which would take `needed` bytes.
-fn cannot_stream(name: &str, needed: Option<f64>, limit: usize, too_large: Option<Error>) -> Error {
+/// The refusal of an option, step or model that needs the whole table, which would take `needed` bytes.
+fn cannot_stream(name: Message, needed: Option<f64>, limit: usize, too_large: Option<Error>) -> Error {
     let instead =
         "keep to row-local steps, scalers, impute, onehot and select, with ridge, linear or logistic";
     match (too_large, needed) {
-        (None, _) => Error::new(format!("{} cannot learn from a table in chunks", quoted(name)))
-            .cure(message!("leave out {}, or {}", Key::ChunkRows, instead)),
-        (Some(_), Some(needed)) if needed > limit as f64 => Error::new(format!(
+        (None, _) => Error::new(message!("{} cannot learn from a table in chunks", name)).cure(message!(
+            "leave out {}, or {}",
+            Key::ChunkRows,
+            instead
+        )),
+        (Some(_), Some(needed)) if needed > limit as f64 => Error::new(message!(
             "{} needs the whole table in memory, which takes about {}, past the memory limit of {}",
-            quoted(name),
+            name,
             bytes(needed),
             bytes(limit as f64)
         ))

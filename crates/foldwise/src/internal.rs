@@ -16,7 +16,7 @@ pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;
 pub use crate::table::Labels;
-pub use crate::validate::{OnChecks, compare};
+pub use crate::validate::{OnChecks, compare, score_given};
 
 use crate::summary::{Moments, Summary, at_rank, sort};
 use crate::{Design, Error, Fitted, Message, Outcome, Result, Run, Score, Spec, Study, Table};
@@ -49,6 +49,16 @@ pub fn glued(warning: &crate::Warning, glue: char) -> String {
 /// A target of classes, from labels that are not spelled out row by row.
 pub fn coded_outcome(labels: Labels) -> Result<Outcome> {
     Outcome::from_coded(labels)
+}
+
+/// The first row that has an outcome and no valid weight, and what is wrong with it.
+pub fn faulty_weight(outcome: &Outcome, weights: &[f64]) -> Option<(usize, Error)> {
+    outcome.faulty_weight(weights)
+}
+
+/// Each row's weight, scaled so that they average 1.
+pub fn relative_weights(outcome: &Outcome) -> Vec<f64> {
+    outcome.relative_weights()
 }
 
 /// The design that holds out the rows of each of such labels once.

@@ -17,12 +17,14 @@ pub struct LeftOut {
     pub unmatched: usize,
     /// Rows with no value for the target.
     pub missing_target: usize,
+    /// Rows with a weight of 0.
+    pub zero_weight: usize,
 }
 
 impl LeftOut {
     /// All of them.
     pub fn total(&self) -> usize {
-        self.empty + self.summary + self.filtered + self.unmatched + self.missing_target
+        self.empty + self.summary + self.filtered + self.unmatched + self.missing_target + self.zero_weight
     }
 
     pub(crate) fn is_none(&self) -> bool {

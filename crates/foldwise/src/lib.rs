@@ -95,14 +95,14 @@ mod conformance;
 pub use error::{Error, ErrorKind, Result};
 pub use left_out::LeftOut;
 pub use message::Message;
-pub use pipeline::{Applied, Fitted, Parameter, Parameters, Predictions, Spec};
+pub use pipeline::{Applied, Calibration, Fitted, Parameter, Parameters, Predictions, Spec, ThresholdRule};
 pub use score::{Headline, Metric, Score};
 pub use shift::{FoldShift, Shift, ShiftExtreme, ShiftLine, ShiftSummary};
 pub use split::{Design, DesignKind, Given};
 pub use table::{Classes, Column, Field, Outcome, Table};
 pub use validate::{
-    Chosen, ClassCount, Coefficient, DesignSummary, FeatureUse, Fold, FoldChoice, Permutation, Prepared, Run,
-    Stability, Study, Summary, Task, Tuning,
+    Candidate, Chosen, ClassCount, Coefficient, DesignSummary, FeatureImportance, FeatureUse, Fold,
+    FoldChoice, Importance, Permutation, Prepared, Run, Stability, Study, Summary, Task, TuneRule, Tuning,
 };
 pub use warning::{Code, Warning};
 

@@ -52,6 +52,8 @@ pub enum Correction {
     /// `ridge` and `lasso` had other solvers, which were less accurate along collinear columns, and stopped
     /// elsewhere if there was no optimum. `verify` allows for both.
     Solvers,
+    /// There were no calibration scores, `npv` or `net_benefit`.
+    DecisionScores,
 }
 
 impl Correction {
@@ -73,7 +75,8 @@ impl Correction {
             | Self::EarlyStopping
             | Self::Ties
             | Self::SolverEffort
-            | Self::Solvers => 2,
+            | Self::Solvers
+            | Self::DecisionScores => 2,
         }
     }
 }

@@ -35,6 +35,12 @@ pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>, most: usize) ->
     }
 }
 
+/// `a`, `a and b`, or `a, b and c`, with any `conjunction`.
+pub fn in_a_series(mut items: Vec<String>, conjunction: &str) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} {conjunction} {last}", items.join(", ")) }
+}
+
 /// The shortest text that reads back as exactly this number.
 pub fn exact(value: f64) -> String {
     if value == 0.0 || (1e-5..1e16).contains(&value.abs()) {

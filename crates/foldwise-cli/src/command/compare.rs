@@ -7,14 +7,14 @@ use foldwise::{Metric, Result};
 use foldwise_study::{Contender, SavedRun, compare};
 
 use crate::console;
-use crate::options::Status;
+use crate::options::{PageOption, Status};
 
 /// Say whether one pipeline really beats another on the same folds
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
   foldwise cv data.csv --target y --out ridge
   foldwise cv --config ridge/study.toml --model forest --out forest
-  foldwise compare ridge forest")]
+  foldwise compare ridge forest --report comparison.html")]
 pub struct Compare {
     /// Run folders from `cv --out`. Each later one is compared with the first
     #[arg(value_name = "RUN", num_args = 2.., required = true)]
@@ -25,15 +25,24 @@ pub struct Compare {
     /// Print the differences as one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    page: PageOption,
+    /// Replace that page if it exists
+    #[arg(long, help_heading = "Run")]
+    force: bool,
     #[arg(long, short, hide = true)]
     quiet: bool,
 }
 
 impl Compare {
     pub fn run(&self) -> Result<Status> {
+        let reports: Vec<PathBuf> = self.runs.iter().map(|run| run.join("report.html")).collect();
+        let page = self.page.check(self.force, &reports.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
         let open = |path: &PathBuf| Contender::saved(&path.display().to_string(), &SavedRun::open(path)?);
         let runs = self.runs.iter().map(open).collect::<Result<Vec<_>>>()?;
-        console::present(&compare(&runs, self.metric)?, self.json)?;
+        let report = compare(&runs, self.metric)?;
+        page.write(&report)?;
+        console::present(&report, self.json)?;
         Ok(Status::Done)
     }
 }

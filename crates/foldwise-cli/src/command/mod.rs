@@ -12,6 +12,7 @@ mod params;
 mod predict;
 mod prepare;
 mod probe;
+mod score;
 mod transform;
 mod verify;
 
@@ -27,6 +28,7 @@ pub enum Command {
     Compare(compare::Compare),
     Fit(fit::Fit),
     Predict(predict::Predict),
+    Score(score::Score),
     Transform(transform::Transform),
     Export(export::Export),
     Prepare(prepare::Prepare),
@@ -49,6 +51,7 @@ impl Command {
             Self::Prepare(prepare) => prepare.run(),
             Self::Fit(fit) => fit.run(),
             Self::Predict(predict) => predict.new.run.on_threads(|| predict.run()),
+            Self::Score(score) => score.run.on_threads(|| score.run()),
             Self::Transform(transform) => transform.new.run.on_threads(|| transform.run()),
             Self::Export(export) => export.run(),
             // One file serves every command, and these two pass over the keys that they have no use for.

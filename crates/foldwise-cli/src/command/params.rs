@@ -18,7 +18,8 @@ use crate::options::Status;
 #[command(before_help = "Examples:
   foldwise params run --step zscore --column 'mean radius'
   foldwise params run --repeat 1 --fold 3
-  foldwise params model.json --step ridge")]
+  foldwise params model.json --step ridge
+  foldwise params model.json --original-units")]
 pub struct Params {
     /// A run folder from `cv --out`, or a model from `fit`
     #[arg(value_name = "RUN|MODEL")]
@@ -35,11 +36,15 @@ pub struct Params {
     /// Only this column; a glob is allowed
     #[arg(long, value_name = "COL")]
     column: Option<String>,
+    /// Print a linear model's equation, with its scalers folded in, and its odds ratios
+    #[arg(long)]
+    original_units: bool,
 }
 
 impl Params {
     pub fn run(&self) -> Result<Status> {
-        let parameters = Parameters::open(&self.path, default_memory())?;
+        let open = if self.original_units { Parameters::in_original_units } else { Parameters::open };
+        let parameters = open(&self.path, default_memory())?;
         let filter = Filter::new(
             [&self.repeat, &self.fold, &self.step, &self.column].map(Option::as_deref),
             &parameters,

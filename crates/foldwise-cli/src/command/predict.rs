@@ -3,25 +3,27 @@
 use clap::Args;
 use foldwise::{Metric, Result, Table};
 use foldwise_io::write::Output;
+use foldwise_study::Threshold;
 use foldwise_study::internal::{NewData, Purpose, Scored};
 
 use crate::console;
 use crate::destinations::Destinations;
-use crate::options::{NewRows, Status};
+use crate::options::{NewRows, Page, PageOption, Status};
 use crate::spelling::as_flag;
 
 /// Predict new rows with a saved model, as CSV
 #[derive(Debug, Args)]
+#[command(mut_arg("report", |report| report.requires("target").help("Write the scores as a page; the predictions then go only to --out").help_heading("Scores")))]
 #[command(before_help = "Examples:
   foldwise predict model.json new.csv > predictions.csv
-  foldwise predict model.json test.csv --target diagnosis --json
+  foldwise predict model.json test.csv --target diagnosis --report validation.html
   foldwise predict model.json test.gct --samples test.cls --target class --out predictions.parquet")]
 pub struct Predict {
     #[command(flatten)]
     pub new: NewRows,
     /// Split two classes at this probability of the positive one [default: as in training]
     #[arg(long, value_name = "P", help_heading = "Scores")]
-    threshold: Option<f64>,
+    threshold: Option<Threshold>,
     /// Also score the predictions against this column, as an external test set
     #[arg(long, value_name = "COL", help_heading = "Scores")]
     target: Option<String>,
@@ -43,6 +45,11 @@ pub struct Predict {
         help_heading = "Scores"
     )]
     group_pattern: Option<String>,
+    /// Weight each row's part in the scores by this column
+    #[arg(long, value_name = "COL", requires = "target", help_heading = "Scores")]
+    weights: Option<String>,
+    #[command(flatten)]
+    page: PageOption,
     /// The seed of the bootstrap behind the intervals [default: 0]
     #[arg(long, value_name = "N", help_heading = "Scores")]
     seed: Option<u64>,
@@ -51,7 +58,9 @@ pub struct Predict {
 impl Predict {
     pub fn run(&self) -> Result<Status> {
         let to = self.new.destinations()?;
+        let page = self.page.check(self.new.run.force, &self.new.inputs())?;
         let mut config = self.new.config()?;
+        config.weights = self.weights.clone();
         config.target = self.target.clone();
         config.group = self.group.clone();
         config.group_pattern = self.group_pattern.clone();
@@ -59,12 +68,12 @@ impl Predict {
         config.seed = self.seed;
         let mut model = self.new.open(&config)?;
         if let Some(threshold) = self.threshold {
-            model = model.with_threshold(threshold)?;
+            model = model.with_threshold(threshold.fixed()?)?;
         }
         let new =
             NewData::new(&model, &config, Purpose::Predict).map_err(|error| self.new.blame_model(error))?;
         if self.target.is_some() {
-            return self.score(&new, &to);
+            return self.score(&new, &to, &page);
         }
         let apply = |table: &Table| {
             model.fitted().predict(table).map(|made| (made.output, made.warnings, made.shift))
@@ -73,15 +82,18 @@ impl Predict {
         Ok(self.new.run.warn(&warnings, usize::MAX))
     }
 
-    fn score(&self, new: &NewData<'_>, to: &Destinations) -> Result<Status> {
+    fn score(&self, new: &NewData<'_>, to: &Destinations, page: &Page) -> Result<Status> {
         let data = new.read()?;
         self.new.run.note(&data.notes);
         let Scored { table, predicted, report } = new.score(data, as_flag)?;
         to.write_shift(predicted.shift.as_ref())?;
-        if to.table.is_some() || !self.json {
+        page.write(&report)?;
+        // The result of a validation that was asked for as JSON or as a page is its scores.
+        let prints_scores = to.table.is_some() || self.json || page.0.is_some();
+        if to.table.is_some() || !prints_scores {
             to.write(Output::Predictions(&table, &predicted.output))?;
         }
-        if to.table.is_some() || self.json {
+        if prints_scores {
             console::present(&report, self.json)?;
         } else {
             // Standard output holds the predictions, and must stay one table.

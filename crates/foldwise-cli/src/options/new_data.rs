@@ -1,6 +1,6 @@
 //! What `predict` and `transform` share: a saved model, new rows, and a table to write.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use foldwise::internal::Worded;
@@ -112,9 +112,12 @@ impl NewRows {
 
     /// Where the results are to go, checked before any work is done.
     pub fn destinations(&self) -> Result<Destinations> {
-        let inputs = [&self.model, &self.data].into_iter().chain(&self.layout.samples);
-        let inputs: Vec<_> = inputs.map(PathBuf::as_path).collect();
-        Destinations::check(self.out.as_deref(), self.shift.as_deref(), self.run.force, &inputs)
+        Destinations::check(self.out.as_deref(), self.shift.as_deref(), self.run.force, &self.inputs())
+    }
+
+    /// The files that the command reads, and so must not write.
+    pub fn inputs(&self) -> Vec<&Path> {
+        [&self.model, &self.data].into_iter().chain(&self.layout.samples).map(PathBuf::as_path).collect()
     }
 }
 

@@ -3,7 +3,8 @@
 use std::num::NonZeroU32;
 
 use clap::Args;
-use foldwise::Metric;
+use foldwise::{Calibration, Metric, TuneRule};
+use foldwise_study::Threshold;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Args, Serialize)]
@@ -28,23 +29,29 @@ pub struct PipelineOptions {
     /// The score that the inner folds choose by [default: rmse, or log_loss if the model suits it]
     #[arg(long, value_name = "NAME", help_heading = "Pipeline")]
     tune_metric: Option<Metric>,
-    /// Split two classes at this probability of the positive one [default: 0.5]
-    #[arg(long, value_name = "P", help_heading = "Pipeline")]
-    threshold: Option<f64>,
+    /// Choose the best candidate, or the simplest within one standard error of it [default: best]
+    #[arg(long, value_name = "best|one-se", help_heading = "Pipeline")]
+    tune_rule: Option<TuneRule>,
+    /// Split two classes at this probability of the positive one, or learn where in each fold, by youden, f1,
+    /// sensitivity=0.9, specificity=0.9 or cost=5:1 [default: 0.5]
+    #[arg(long, value_name = "P|RULE", help_heading = "Pipeline")]
+    threshold: Option<Threshold>,
+    /// Learn a recalibration of the probabilities in each fold
+    #[arg(long, value_name = "sigmoid|isotonic", help_heading = "Pipeline")]
+    calibrate: Option<Calibration>,
+    /// Weight each row by this column, in the model's loss and in every score
+    #[arg(long, value_name = "COL", help_heading = "Pipeline")]
+    weights: Option<String>,
+    /// Measure each feature's importance from this many shuffles among each fold's held-out rows
+    #[arg(long, value_name = "N", help_heading = "Pipeline")]
+    importance: Option<usize>,
     /// Test the main score against this many reruns with shuffled outcomes [default: 0]
     #[arg(long, value_name = "N", help_heading = "Pipeline")]
     permutations: Option<usize>,
-    #[arg(long, value_name = "COL", hide = true, value_parser = refuse_weights)]
-    #[serde(skip)]
-    weights: Option<String>,
     /// Have cv or fit work in passes over chunks of this many rows [default: if the table is past --max-memory]
     #[arg(long, value_name = "N", help_heading = "Run")]
     chunk_rows: Option<NonZeroU32>,
     /// Skip the checks of the design, and the shift report
     #[arg(long, help_heading = "Run")]
     no_checks: bool,
-}
-
-fn refuse_weights(_: &str) -> Result<String, &'static str> {
-    Err("row weights are not supported; for uneven classes, give the model balance=true")
 }

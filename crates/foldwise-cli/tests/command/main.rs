@@ -3,6 +3,7 @@
 mod bad_input;
 mod checks;
 mod chunks;
+mod decisions;
 mod designs;
 mod formats;
 mod guarantee;

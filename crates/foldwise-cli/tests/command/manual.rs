@@ -26,6 +26,7 @@ fn the_commands_on_the_example_tables_run() {
         "docs/first-study.md",
         "docs/commands.md",
         "docs/auditing.md",
+        "docs/decisions.md",
         "docs/transforms.md",
         "docs/export.md",
     ] {

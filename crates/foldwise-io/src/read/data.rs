@@ -177,7 +177,11 @@ impl Data {
             Some(expected) => target::read_known(grid, column, expected.classes, &mut notes),
             None => target::read(grid, column, options, roles.categorical.contains(&column), &mut notes),
         });
-        let target = roles.target.map(|column| names[column].clone()).zip(target.transpose()?);
+        let target = match (target.transpose()?, roles.weights) {
+            (Some(outcome), Some(column)) => Some(target::weighted(outcome, grid, column, &mut notes)?),
+            (outcome, _) => outcome,
+        };
+        let target = roles.target.map(|column| names[column].clone()).zip(target);
         let times =
             roles.time.map(|column| times::read(grid, column, options.date_order, &mut notes)).transpose()?;
         let folds = roles
@@ -260,12 +264,13 @@ impl Data {
     }
 
     fn copy(&self, grid: &dyn Grid, roles: &Roles) -> TableCopy {
-        let numeric_target = self.target.as_ref().filter(|(_, outcome)| outcome.classes().is_none());
-        let column = |column: usize| match (numeric_target, &self.times) {
-            (Some((_, outcome)), _) if roles.target == Some(column) => {
-                Column::Numbers(outcome.values().to_vec())
-            }
-            (_, Some(times)) if roles.time == Some(column) => Column::Numbers(times.clone()),
+        let has_numbers = self.target.as_ref().is_some_and(|(_, outcome)| outcome.classes().is_none());
+        // The outcome itself has lost the values of rows of weight 0.
+        let is_numeric =
+            |column: usize| roles.weights == Some(column) || (has_numbers && roles.target == Some(column));
+        let column = |column: usize| match &self.times {
+            _ if is_numeric(column) => Column::Numbers(grid.numbers(column)),
+            Some(times) if roles.time == Some(column) => Column::Numbers(times.clone()),
             _ => {
                 Column::Text(labels::read(grid, column, roles.categorical.contains(&column), &mut Vec::new()))
             }

@@ -16,6 +16,8 @@ pub struct Options {
     pub id: Option<String>,
     pub drop: Vec<String>,
     pub features: Vec<String>,
+    /// Whether those are predictions to score, which the option `prediction` named.
+    pub are_predictions: bool,
     /// Names or globs of further features, which a step takes as covariates.
     pub covariates: Vec<String>,
     pub categorical: Vec<String>,
@@ -27,6 +29,7 @@ pub struct Options {
     pub fold_column: Option<String>,
     pub holdout: Option<String>,
     pub time: Option<String>,
+    pub weights: Option<String>,
     pub batch: Vec<String>,
     /// Whether to read the columns that might name subjects, for the checks.
     pub annotations: bool,

@@ -27,6 +27,7 @@ pub(super) struct Roles {
     pub group: Option<usize>,
     pub fold: Option<usize>,
     pub time: Option<usize>,
+    pub weights: Option<usize>,
     /// The column, and the value that marks a held-out row.
     pub holdout: Option<(usize, String)>,
     /// Ascending.
@@ -65,6 +66,7 @@ impl Roles {
             group: one(Key::Group, &options.group)?,
             fold: one(Key::FoldColumn, &options.fold_column)?,
             time: one(Key::Time, &options.time)?,
+            weights: one(Key::Weights, &options.weights)?,
             holdout: holdout.transpose()?,
             batches: find_all(names, names.len(), &options.batch, Key::Batch)?.into_iter().collect(),
             categorical: find_all(names, names.len(), &options.categorical, Key::Categorical)?,
@@ -80,6 +82,13 @@ impl Roles {
             return Err(Error::new("one column cannot be both the target and the id").cure(message!(
                 "change {} or {}",
                 Key::Id,
+                Key::Target
+            )));
+        }
+        if roles.weights.is_some() && (roles.target.is_none() || roles.target == roles.weights) {
+            return Err(Error::new("weights need a target, in another column").cure(message!(
+                "check {} and {}",
+                Key::Weights,
                 Key::Target
             )));
         }
@@ -104,9 +113,9 @@ impl Roles {
         Ok(roles)
     }
 
-    /// The columns that decide the outcome or the folds.
+    /// The columns that decide the outcome, its weight or the folds.
     fn splitting(&self) -> impl Iterator<Item = usize> {
-        [self.target, self.fold, self.time, self.holdout.as_ref().map(|(column, _)| *column)]
+        [self.target, self.weights, self.fold, self.time, self.holdout.as_ref().map(|(column, _)| *column)]
             .into_iter()
             .flatten()
     }
@@ -180,7 +189,8 @@ Warning::new(Code::AmbiguousFeature, message)
         notes: &mut Vec<Note>,
     ) -> Result<Vec<Feature>> {
         let names = samples.grid.names();
-        let named = find_all(names, samples.own, &options.features, Key::Features)?;
+        let option = if options.are_predictions { Key::Prediction } else { Key::Features };
+        let named = find_all(names, samples.own, &options.features, option)?;
         let mut excluded = find_all(names, names.len(), &options.drop, Key::Drop)?;
         let covariates: HashSet<usize> = options
             .covariates

@@ -1,8 +1,8 @@
-//! The target column, as classes or as numbers.
+//! The target column, as classes or as numbers, and its rows' weights.
 
 use foldhash::{HashSet, HashSetExt};
 use foldwise::internal::words::{counted, listed, quoted};
-use foldwise::internal::{Correction, Key, Labels, Rules, joined};
+use foldwise::internal::{Correction, Key, Labels, Rules, faulty_weight, joined};
 use foldwise::{Classes, Error, Message, Outcome, Result, Task, message};
 
 use super::cell::{Cell, Tally};
@@ -33,6 +33,26 @@ fn numbers(
             .at(grid.place(row, column))),
         None => Ok(Some(cells)),
     }
+}
+
+/// The outcomes with the weights in this column.
+pub(super) fn weighted(
+    outcome: Outcome,
+    grid: &dyn Grid,
+    column: usize,
+    notes: &mut Vec<Note>,
+) -> Result<Outcome> {
+    let weights = numbers(grid, column, false, Message::default())?.unwrap_or_default();
+    if let Some((row, error)) = faulty_weight(&outcome, &weights) {
+        return Err(error.at(grid.place(row, column)));
+    }
+    let place = format!("column {}", quoted(&grid.names()[column]));
+    let outcome = outcome.with_weights(weights).map_err(|error| error.at(place))?;
+    let zeros = outcome.weights().into_iter().flatten().filter(|&&weight| weight == 0.0).count();
+    if zeros > 0 {
+        notes.push(Note::new(NoteKind::LeftOut, format!("left out {} of weight 0", counted(zeros, "row"))));
+    }
+    Ok(outcome)
 }
 
 /// Reads the target to train on, guessing the task unless it is given.

@@ -7,14 +7,19 @@ use foldwise::Error;
 
 pub(super) const SUMMARY: &str = "summary.json";
 /// Each held-out row's prediction.
-pub const PREDICTIONS: &str = "predictions.csv";
+pub(super) const PREDICTIONS: &str = "predictions.csv";
 pub(super) const REPORT: &str = "report.html";
 /// Each fold's scores.
-pub const SCORES: &str = "scores.csv";
+pub(super) const SCORES: &str = "scores.csv";
 pub(super) const SHIFT: &str = "shift.parquet";
 pub(super) const FOLDS: &str = "folds.csv";
 pub(super) const INNER_FOLDS: &str = "inner-folds.csv";
 pub(super) const GROUPS: &str = "groups.csv";
+pub(super) const WEIGHTS: &str = "weights.csv";
+/// Each fold's inner score for every candidate.
+pub(super) const CANDIDATES: &str = "candidates.csv";
+/// Each feature's permutation importance.
+pub(super) const IMPORTANCE: &str = "importance.csv";
 pub(super) const STUDY: &str = "study.toml";
 pub(super) const PARAMETERS: &str = "parameters.parquet";
 pub(super) const PROVENANCE: &str = "provenance.json";

@@ -7,14 +7,14 @@ use foldwise::internal::Key;
 use foldwise::{DesignSummary, Error, Field, Fold, Outcome, Prepared, Result, Run, Table, message};
 
 use super::files::{
-    DATA, FOLDS, GROUPS, INNER_FOLDS, PARAMETERS, PREDICTIONS, PROVENANCE, REPORT, SCORES, SHIFT, SPLITS,
-    STUDY, SUMMARY, write_json,
+    CANDIDATES, DATA, FOLDS, GROUPS, IMPORTANCE, INNER_FOLDS, PARAMETERS, PREDICTIONS, PROVENANCE, REPORT,
+    SCORES, SHIFT, SPLITS, STUDY, SUMMARY, WEIGHTS, write_json,
 };
 use super::provenance::Provenance;
 use super::saved::SavedRun;
-use super::{folds, parameters, prepared, shift};
+use super::{choices, folds, parameters, prepared, shift};
 use crate::read::{Data, Source};
-use crate::write::{Folder, Staged, check_beside_ids, parquet};
+use crate::write::{CsvWriter, Folder, Staged, check_beside_ids, parquet};
 
 /// A path at which a run may be saved.
 #[derive(Debug)]
@@ -89,13 +89,31 @@ impl RunFolder {
             study,
             label_type,
         };
-        let files =
-            [SUMMARY, PREDICTIONS, SCORES, REPORT].into_iter().chain(run.groups.as_ref().map(|_| GROUPS));
+        let optional = [
+            run.groups.as_ref().map(|_| GROUPS),
+            run.outcome.weights().map(|_| WEIGHTS),
+            run.summary.tuning.as_ref().map(|_| CANDIDATES),
+            run.importance.as_ref().map(|_| IMPORTANCE),
+        ];
+        let files = [SUMMARY, PREDICTIONS, SCORES, REPORT].into_iter().chain(optional.into_iter().flatten());
         self.replace(common, files.map(str::to_owned).collect(), |folder| {
             folder.file(SUMMARY, |out| write_json(out, &run.summary))?;
             folder.csv(PREDICTIONS, |csv| folds::predictions(csv, run))?;
             folder.file(REPORT, |out| out.write_all(report().as_bytes()))?;
             folder.csv(SCORES, |csv| folds::scores(csv, run))?;
+            if run.summary.tuning.is_some() {
+                folder.csv(CANDIDATES, |csv| choices::candidates(csv, run))?;
+            }
+            if let Some(importance) = &run.importance {
+                folder.csv(IMPORTANCE, |csv| choices::importance(csv, importance))?;
+            }
+            if let Some(weights) = run.outcome.weights() {
+                let weight =
+                    |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.number(weights[row]).map(drop);
+                folder.csv(WEIGHTS, |csv| {
+                    folds::held_out(csv, (table, folds), ["weight".to_owned()], weight)
+                })?;
+            }
             let Some(groups) = &run.groups else { return Ok(()) };
             folder.csv(GROUPS, |csv| {
                 folds::held_out(csv, (table, folds), ["group".to_owned()], |csv, _, _, row| {
@@ -133,10 +151,10 @@ impl RunFolder {
         more: impl FnOnce(&Staged) -> io::Result<()> + Send,
     ) -> Result<()> {
         let Common { table, outcome, folds, design, data, study, label_type } = common;
-        let is_tuned = design.is_some_and(|design| design.inner_folds.is_some());
+        let has_inner_folds = design.is_some_and(|design| design.inner_folds.is_some());
         let is_watched = folds.iter().any(|fold| fold.shift.is_some());
         let optional = [
-            is_tuned.then_some(INNER_FOLDS),
+            has_inner_folds.then_some(INNER_FOLDS),
             is_watched.then_some(SHIFT),
             data.copy.as_ref().map(|_| DATA),
             data.splits.as_ref().map(|_| SPLITS),
@@ -154,7 +172,7 @@ impl RunFolder {
         let others = |folder: &Staged| {
             more(folder)?;
             folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
-            if is_tuned {
+            if has_inner_folds {
                 folder.csv(INNER_FOLDS, |csv| folds::inner(csv, table, folds))?;
             }
             if is_watched {

@@ -9,10 +9,10 @@ use super::files::damaged;
 use crate::file_error;
 use crate::guard::unguarded;
 
-/// Where `id` is in each file, and the further columns of `predictions.csv` and `groups.csv`.
+/// Where `id` is in each file, and the further columns of `predictions.csv`, `groups.csv` and `weights.csv`.
 pub(super) const ID: usize = 2;
 pub(super) const TRUTH: usize = 3;
-pub(super) const GROUP: usize = 3;
+pub(super) const BESIDE_ID: usize = 3;
 pub(super) const PREDICTION: usize = 4;
 
 /// A file whose lines start with a repeat and a fold.
@@ -29,7 +29,11 @@ pub(super) fn text(line: &StringRecord, column: usize) -> &str {
 impl Lines {
     pub fn read(path: &Path, least_columns: usize) -> Result<Self> {
         let file = std::fs::File::open(path).map_err(|error| file_error(path, "read", &error))?;
-        let mut reader = csv::Reader::from_reader(file);
+        Self::parse(path, file, least_columns)
+    }
+
+    pub fn parse(path: &Path, content: impl std::io::Read, least_columns: usize) -> Result<Self> {
+        let mut reader = csv::Reader::from_reader(content);
         let lines = reader.records().collect::<csv::Result<_>>().map_err(|error| damaged(path, error))?;
         match reader.headers() {
             Ok(header) if header.len() >= least_columns => {
@@ -41,6 +45,11 @@ impl Lines {
 
     pub fn texts(&self, column: usize) -> Vec<String> {
         self.lines.iter().map(|line| text(line, column).to_owned()).collect()
+    }
+
+    /// Each column, with its name.
+    pub fn columns(&self) -> Vec<(String, Vec<String>)> {
+        (0..self.header.len()).map(|at| (text(&self.header, at).to_owned(), self.texts(at))).collect()
     }
 
     pub fn number(&self, cell: &str) -> Result<f64> {

@@ -1,5 +1,6 @@
 //! The run folder: a cross-validation's results, and all that is needed to repeat and check it.
 
+mod choices;
 mod files;
 mod folder;
 mod folds;
@@ -13,7 +14,8 @@ mod saved;
 mod shift;
 mod verify;
 
-pub use self::files::{DATA, PREDICTIONS, SCORES, SPLITS, write_json};
+pub use self::choices::columns_of;
+pub use self::files::{DATA, SPLITS, write_json};
 pub use self::folder::RunFolder;
 pub(crate) use self::parameters::read_parameters;
 pub use self::parameters::{PARAMETER_COLUMNS, ParameterRow};

@@ -140,7 +140,7 @@ fn spooled_hashes<T: Sync>(spool: &Spool, data: &Data, folds: &[Fold<T>]) -> Res
     Ok(folds.iter().zip(hashers).map(hash).collect())
 }
 
-/// Hashes a row's id, outcome and features. A number is its 8 little-endian bytes, and text is its
+/// Hashes a row's id, outcome, any weight, and features. A number is its 8 little-endian bytes, and text is its
 /// length in 8 such bytes, then its UTF-8. Codes never enter, since they depend on other rows.
 fn hash_row(
     (ids, outcome, row): (&Table, Option<&Outcome>, usize),
@@ -157,6 +157,7 @@ fn hash_row(
     if let Some(outcome) = outcome {
         let truth = outcome.values()[row];
         add(&mut bytes, truth, outcome.classes().map(|classes| classes.names()[truth as usize].as_str()));
+        bytes.extend(outcome.weights().into_iter().flat_map(|weights| weights[row].to_le_bytes()));
     }
     table
         .fields()

@@ -3,8 +3,8 @@
 use foldwise::internal::compare::{Record, RecordedFold};
 use foldwise::{DesignKind, Error, Outcome, Result, Run, Summary};
 
-use super::files::{GROUPS, PREDICTIONS, damaged};
-use super::lines::{GROUP, ID, Lines, PREDICTION, TRUTH};
+use super::files::{GROUPS, PREDICTIONS, WEIGHTS, damaged};
+use super::lines::{BESIDE_ID, ID, Lines, PREDICTION, TRUTH};
 use super::saved::SavedRun;
 
 /// The predictions of a run that is in memory.
@@ -18,6 +18,10 @@ pub fn record_of(run: &Run) -> Result<Record> {
             let labels: Vec<&String> = truths.map(|class| &classes.names()[class as usize]).collect();
             class_outcome(&run.summary, &labels)?
         }
+    };
+    let truth = match run.outcome.weights() {
+        Some(weights) => truth.with_weights(rows.iter().map(|&row| weights[row]).collect())?,
+        None => truth,
     };
     let mut values = Vec::new();
     let mut folds = Vec::new();
@@ -37,7 +41,8 @@ pub fn record_of(run: &Run) -> Result<Record> {
         values,
         folds,
         leave_one_out: is_leave_one_out(&run.summary),
-    })
+    }
+    .with_thresholds(&run.summary.thresholds))
 }
 
 /// The predictions of a saved run, whose summary this is.
@@ -45,7 +50,16 @@ pub fn saved_record(run: &SavedRun, summary: &Summary) -> Result<Record> {
     run.check_unchanged()?;
     let file = Lines::read(&run.folder.join(PREDICTIONS), PREDICTION + 1)?;
     let ids = file.texts(ID);
-    let truth = saved_truth(summary, &file).map_err(|error| damaged(&file.path, error.message()))?;
+    let mut truth = saved_truth(summary, &file).map_err(|error| damaged(&file.path, error.message()))?;
+    if summary.effective_rows.is_some() {
+        let file = beside_ids(run, WEIGHTS, &ids)?;
+        let weights =
+            file.lines.iter().map(|line| file.number(&line[BESIDE_ID])).collect::<Result<Vec<f64>>>()?;
+        if weights.iter().any(|&weight| weight <= 0.0) {
+            return Err(damaged(&file.path, "a weight is not positive"));
+        }
+        truth = truth.with_weights(weights)?;
+    }
     let values = file.lines.iter().map(|line| file.predicted(line, truth.classes()));
     let values = values.collect::<Result<Vec<_>>>()?.concat();
 
@@ -62,14 +76,15 @@ pub fn saved_record(run: &SavedRun, summary: &Summary) -> Result<Record> {
     }
     let is_grouped = summary.design.as_ref().is_some_and(|design| design.groups.is_some());
     Ok(Record {
-        groups: if is_grouped { saved_groups(run, &ids)? } else { ids.clone() },
+        groups: if is_grouped { beside_ids(run, GROUPS, &ids)?.texts(BESIDE_ID) } else { ids.clone() },
         ids,
         truth,
         values,
         has_decisions: file.has_decisions(),
         folds,
         leave_one_out: is_leave_one_out(summary),
-    })
+    }
+    .with_thresholds(&summary.thresholds))
 }
 
 fn recorded_fold(
@@ -81,19 +96,20 @@ fn recorded_fold(
 ) -> RecordedFold {
     let mut lines: Vec<usize> = lines.collect();
     lines.sort_by_key(|&line| &ids[line]);
-    RecordedFold { repeat, name: name.to_owned(), training, lines }
+    RecordedFold { repeat, name: name.to_owned(), training, threshold: None, lines }
 }
 
 fn is_leave_one_out(summary: &Summary) -> bool {
     summary.design.as_ref().is_some_and(|design| design.kind == DesignKind::LeaveOneOut)
 }
 
-fn saved_groups(run: &SavedRun, ids: &[String]) -> Result<Vec<String>> {
-    let file = Lines::read(&run.folder.join(GROUPS), GROUP + 1)?;
+/// A file that has one more value for each line of the predictions.
+fn beside_ids(run: &SavedRun, name: &str, ids: &[String]) -> Result<Lines> {
+    let file = Lines::read(&run.folder.join(name), BESIDE_ID + 1)?;
     if file.texts(ID) != ids {
         return Err(damaged(&file.path, "its rows are not those of the predictions"));
     }
-    Ok(file.texts(GROUP))
+    Ok(file)
 }
 
 fn saved_truth(summary: &Summary, file: &Lines) -> Result<Outcome> {

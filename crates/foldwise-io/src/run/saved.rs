@@ -6,7 +6,7 @@ use foldwise::internal::Rules;
 use foldwise::{Error, Result, Summary};
 
 use super::files::{PROVENANCE, REPORT, STUDY, SUMMARY, damaged};
-use super::lines::{Lines, text};
+use super::lines::Lines;
 use super::parameters::{ParameterRow, read_parameters};
 use super::provenance::Provenance;
 use crate::file_error;
@@ -68,12 +68,14 @@ impl SavedRun {
         Ok(String::from_utf8_lossy(&read(&self.folder, REPORT)?).into_owned())
     }
 
-    /// Each column of one of its CSV files, with its name.
+    /// Each column of one of its CSV files, with its name. There are none if the run has no such file.
     pub fn columns(&self, file: &str) -> Result<Vec<(String, Vec<String>)>> {
         self.check_unchanged()?;
-        let lines = Lines::read(&self.folder.join(file), 1)?;
-        let column = |at: usize| (text(&lines.header, at).to_owned(), lines.texts(at));
-        Ok((0..lines.header.len()).map(column).collect())
+        if self.has(file) { Ok(Lines::read(&self.folder.join(file), 1)?.columns()) } else { Ok(Vec::new()) }
+    }
+
+    pub(super) fn has(&self, file: &str) -> bool {
+        self.provenance.files.iter().any(|name| name == file)
     }
 
     /// Calls `visit` with each value that a fold learned, until it returns false.

@@ -52,10 +52,18 @@ pub fn check_beside_ids<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<
 impl Output<'_> {
     /// Refuses a name that promises a format which is not written.
     pub fn check(destination: &Destination) -> Result<()> {
-        const UNWRITTEN: [&str; 12] =
-            ["json", "jsonl", "xlsx", "xls", "arrow", "feather", "h5ad", "npy", "zst", "zip", "bz2", "xz"];
+        const UNWRITTEN: [&str; 17] = [
+            "json", "jsonl", "xlsx", "xls", "arrow", "feather", "h5ad", "npy", "zst", "zip", "bz2", "xz",
+            "pdf", "png", "svg", "docx", "rds",
+        ];
         let extension = destination.extension();
-        if UNWRITTEN.contains(&extension.as_str()) {
+        if ["html", "htm"].contains(&extension.as_str()) {
+            return Err(Error::new("this is a table, and not a page").cure(message!(
+                "end the name in .csv, .tsv or .parquet; for a page of scores, give `predict` {} and {}",
+                Key::Target,
+                Key::Report
+            )));
+        } else if UNWRITTEN.contains(&extension.as_str()) {
             return Err(Error::new(format!("foldwise does not write .{extension} files"))
                 .cure("end the name in .csv, .tsv, .csv.gz, .tsv.gz or .parquet"));
         }

@@ -17,7 +17,8 @@ pub fn leaks(leaks: &Leaks, input: Input<'_>) -> String {
     let (metric, shown) = (leaks.metric, || leaks.shortcuts.iter().rev().take(MOST_SHORTCUTS).rev());
     let rows = shown().map(|shortcut| {
         let (score, gap) = (text::figure(shortcut.score, metric), signed(shortcut.gap, metric));
-        [shortcut.name.clone(), score, gap, verdict(shortcut.effect).to_owned()]
+        let other = shortcut.metric.map(|other| format!(" ({})", metric_name(other)));
+        [shortcut.name.clone() + &other.unwrap_or_default(), score, gap, verdict(shortcut.effect).to_owned()]
     });
     let scores =
         html! { div { h3 { "Scores" } (table(["Shortcut", metric_name(metric), "Gap", "Effect"], rows)) } };

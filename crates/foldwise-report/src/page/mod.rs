@@ -1,17 +1,25 @@
 //! Self-contained HTML pages: no script, no request, and every user's text escaped.
 
+mod cohort;
+mod compare;
 mod inspect;
 mod leaks;
+mod methods;
+mod predictions;
 mod run;
+mod scores;
+mod test_set;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use foldwise::internal::{Spelling, Topic, Worded};
 use foldwise::{Summary, Warning};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use self::compare::compared;
 pub use self::inspect::inspected;
 pub use self::leaks::leaks;
 pub use self::run::run;
+pub use self::test_set::{Frozen, test_set};
 use crate::Input;
 use crate::svg::Canvas;
 use crate::terminal::screen::facts;
@@ -19,7 +27,7 @@ use crate::text::clipped;
 
 /// No text on a page is longer than this, which bounds its size.
 const LONGEST: usize = 4_000;
-const LONGEST_NAME: usize = 80;
+const LONGEST_NAME: usize = 200;
 
 fn page(title: &str, body: Markup) -> String {
     let title = clipped(title, 200);

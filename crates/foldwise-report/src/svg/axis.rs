@@ -2,11 +2,12 @@
 
 use foldwise::internal::words::thousands;
 
-use super::cut_to;
+use super::{abridged, cut_to, width_of};
 
 /// About how many marks an axis of numbers has.
 const MARKS: f64 = 5.0;
 const WIDEST_NAME: f64 = 165.0;
+const WIDEST_STACKED: f64 = 400.0;
 
 #[derive(Debug, Clone)]
 pub struct Axis {
@@ -16,6 +17,8 @@ pub struct Axis {
     /// Each mark's value and label.
     pub marks: Vec<(f64, String)>,
     pub is_named: bool,
+    /// Whether its names are too long to stand beside the frame, and go above their rows instead.
+    pub is_stacked: bool,
 }
 
 impl Axis {
@@ -39,7 +42,7 @@ impl Axis {
         let multiples = (0..12).map(|number| ((ends[0] / step).ceil() + f64::from(number)) * step + 0.0);
         let marks =
             multiples.take_while(|&value| value <= ends[1]).map(|value| (value, label(value, step, size)));
-        Self { title: title.to_owned(), ends, marks: marks.collect(), is_named: false }
+        Self { title: title.to_owned(), ends, marks: marks.collect(), is_named: false, is_stacked: false }
     }
 
     /// An axis for shares, from 0 to 1.
@@ -73,12 +76,33 @@ impl Axis {
             .zip(0..)
             .map(|(name, at)| (f64::from(at), cut_to(name.as_ref(), WIDEST_NAME)))
             .collect();
-        Self { title: title.to_owned(), ends: [-0.5, marks.len() as f64 - 0.5], marks, is_named: true }
+        Self {
+            title: title.to_owned(),
+            ends: [-0.5, marks.len() as f64 - 0.5],
+            marks,
+            is_named: true,
+            is_stacked: false,
+        }
+    }
+
+    /// The same for the side of a plot, where long names such as those of features must stay readable.
+    pub fn of_features<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> Self {
+        let names: Vec<S> = names.into_iter().collect();
+        let mut axis = Self::named("", &names);
+        if names.iter().any(|name| width_of(name.as_ref()) > WIDEST_NAME) {
+            axis.marks
+                .iter_mut()
+                .zip(&names)
+                .for_each(|(mark, name)| mark.1 = abridged(name.as_ref(), WIDEST_STACKED));
+            axis.ends[0] -= 0.3;
+            axis.is_stacked = true;
+        }
+        axis
     }
 
     /// An axis with no marks.
     pub fn bare(title: &str, ends: [f64; 2]) -> Self {
-        Self { title: title.to_owned(), ends, marks: Vec::new(), is_named: false }
+        Self { title: title.to_owned(), ends, marks: Vec::new(), is_named: false, is_stacked: false }
     }
 
     pub fn ends(&self) -> [f64; 2] {

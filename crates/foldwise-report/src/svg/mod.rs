@@ -37,6 +37,22 @@ pub fn cut_to(text: &str, width: f64) -> String {
     lengths.map(|length| clipped(text, length)).find(|text| width_of(text) <= width).unwrap_or_default()
 }
 
+/// The text, with its middle left out if need be. Long names more often differ at their ends than at their starts.
+pub fn abridged(text: &str, width: f64) -> String {
+    let text = harmless(text);
+    if width_of(&text) <= width {
+        return text;
+    }
+    let start = cut_to(&text, width / 4.0);
+    let mut room = width - width_of(&start);
+    let fits = |&(_, c): &(usize, char)| {
+        room -= width_of(c.encode_utf8(&mut [0; 4]));
+        room >= 0.0
+    };
+    let end = text.char_indices().rev().take_while(fits).last().map_or(text.len(), |(at, _)| at);
+    start + &text[end..]
+}
+
 pub type Point = [f64; 2];
 
 /// How a line is drawn.

@@ -6,6 +6,7 @@ const WIDTH: f64 = 420.0;
 const HEIGHT: f64 = 230.0;
 /// The height of each name on an axis of names.
 const BAND: f64 = 20.0;
+const STACKED_BAND: f64 = 32.0;
 const LINE: f64 = 18.0;
 
 pub struct Plot {
@@ -20,14 +21,15 @@ pub struct Plot {
 
 impl Plot {
     pub fn new(x: Axis, y: Axis) -> Self {
-        let height = if y.is_named { BAND * y.marks.len() as f64 } else { HEIGHT };
+        let band = if y.is_stacked { STACKED_BAND } else { BAND };
+        let height = if y.is_named { band * y.marks.len() as f64 } else { HEIGHT };
         Self::of_height(x, y, height)
     }
 
     pub fn of_height(mut x: Axis, y: Axis, height: f64) -> Self {
         let widest = |axis: &Axis| axis.marks.iter().map(|(_, label)| width_of(label)).fold(0.0, f64::max);
-        let left =
-            (widest(&y) + 8.0 + if y.title.is_empty() { 0.0 } else { LINE + 2.0 }).max(widest(&x) / 2.0);
+        let beside = if y.is_stacked { 0.0 } else { widest(&y) };
+        let left = (beside + 8.0 + if y.title.is_empty() { 0.0 } else { LINE + 2.0 }).max(widest(&x) / 2.0);
         let frame = [[left, 8.0], [WIDTH - (widest(&x) / 2.0).clamp(10.0, 40.0), 8.0 + height]];
         // Labels that would touch are thinned out.
         let crowding = (widest(&x) + 6.0) * x.marks.len() as f64 / (frame[1][0] - left);
@@ -51,7 +53,15 @@ impl Plot {
         for (value, label) in &self.y.marks.clone() {
             let [_, y] = self.at([0.0, *value]);
             self.canvas.line([[left, y], [right, y]], grid);
-            self.canvas.text([left - 6.0, y], Anchor::End, if self.y.is_named { INK } else { GREY }, label);
+            match self.y.is_stacked {
+                true => self.canvas.text([left.min(16.0), y - 14.0], Anchor::Start, INK, label),
+                false => self.canvas.text(
+                    [left - 6.0, y],
+                    Anchor::End,
+                    if self.y.is_named { INK } else { GREY },
+                    label,
+                ),
+            }
         }
         self.canvas.line([[left, bottom], [right, bottom]], Pen::solid(PALE, 1.0));
         let title = cut_to(&self.x.title, WIDTH - 20.0);
@@ -99,6 +109,32 @@ impl Plot {
     pub fn boxes(&mut self, corners: impl IntoIterator<Item = [Point; 2]>, colour: &str) -> &mut Self {
         let corners: Vec<_> = corners.into_iter().map(|pair| pair.map(|corner| self.at(corner))).collect();
         self.canvas.boxes(corners, colour);
+        self
+    }
+
+    /// A bar from 0 to each value, on an axis of names.
+    pub fn bars(&mut self, values: impl IntoIterator<Item = f64>, colour: &str) -> &mut Self {
+        let half = if self.y.is_stacked { 0.17 } else { 0.35 };
+        self.boxes(
+            values.into_iter().zip((0..).map(f64::from)).map(|(x, y)| [[0.0, y - half], [x, y + half]]),
+            colour,
+        )
+    }
+
+    /// A dot on a line for each `[low, value, high]`, on an axis of names. An end that is NaN is left out.
+    pub fn intervals(
+        &mut self,
+        intervals: impl IntoIterator<Item = [f64; 3]>,
+        colour: &'static str,
+    ) -> &mut Self {
+        for ([low, value, high], y) in intervals.into_iter().zip((0..).map(f64::from)) {
+            let placed = |x: f64| x.is_finite().then_some([x, y]);
+            self.line([low, high].into_iter().filter_map(placed), Pen::solid(colour, 1.5)).dots(
+                placed(value),
+                3.5,
+                colour,
+            );
+        }
         self
     }
 

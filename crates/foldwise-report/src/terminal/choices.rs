@@ -1,9 +1,9 @@
 //! What the folds chose, in a line or two.
 
-use foldwise::internal::words::{counted, rounded, thousands};
-use foldwise::{FoldChoice, Stability, Tuning};
+use foldwise::internal::words::{counted, thousands};
+use foldwise::{FoldChoice, Importance, Metric, Stability, Tuning};
 
-use crate::text::line;
+use crate::text::{clipped, figure, line, span};
 
 /// How often each option won, and the range of a penalty that was tuned along a path.
 pub fn tuning(tuning: &Tuning) -> String {
@@ -13,8 +13,7 @@ pub fn tuning(tuning: &Tuning) -> String {
     };
     let range = |name: &str, value: fn(&FoldChoice) -> Option<f64>| {
         let values = tuning.folds.iter().filter(|fold| fold.place.is_some()).filter_map(value);
-        let [least, most] = [values.clone().reduce(f64::min)?, values.reduce(f64::max)?].map(rounded);
-        Some(if least == most { format!("{name} {least}") } else { format!("{name} {least} to {most}") })
+        Some(format!("{name} {}", span(values)?))
     };
     let paths = [range("penalty", |fold| fold.penalty), range("c", |fold| fold.c)];
     let parts: Vec<String> = tuning.choices.iter().map(slot).chain(paths.into_iter().flatten()).collect();
@@ -29,7 +28,8 @@ pub fn stability(stability: &Stability) -> String {
     if !stability.selected {
         return String::new();
     }
-    let names: Vec<&str> = stability.features.iter().take(5).map(|feature| feature.name.as_str()).collect();
+    let chosen = stability.features.iter().filter(|feature| !feature.forced);
+    let names: Vec<&str> = chosen.take(5).map(|feature| feature.name.as_str()).collect();
     let counts = match stability.folds {
         1 => counted(stability.used, "feature"),
         _ => format!(
@@ -38,5 +38,19 @@ pub fn stability(stability: &Stability) -> String {
             thousands(stability.always)
         ),
     };
-    line("Selected", &format!("{counts}; led by {}", names.join(", ")))
+    let index = stability.index.map_or(String::new(), |index| match stability.permuted_index {
+        Some(permuted) => format!("; stability {index:.2} ({permuted:.2} if shuffled)"),
+        None => format!("; stability {index:.2}"),
+    });
+    line("Selected", &format!("{counts}{index}; led by {}", names.join(", ")))
+}
+
+/// The features whose shuffling costs most.
+pub fn importance(importance: &Importance, metric: Metric) -> String {
+    let helpful = importance.features.iter().take(4).filter(|feature| feature.mean > Some(0.0));
+    let named: Vec<String> = helpful
+        .map(|feature| format!("{} {}", clipped(&feature.name, 24), figure(feature.mean, metric)))
+        .collect();
+    let text = if named.is_empty() { "no feature helps".to_owned() } else { named.join(", ") };
+    line("Important", &format!("by the loss in {} when shuffled: {text}", metric.name()))
 }

@@ -17,6 +17,9 @@ pub struct Comparison {
     pub reference: String,
     /// Its pipeline.
     pub pipeline: String,
+    /// Its score in each fold.
+    #[serde(skip)]
+    pub by_fold: Vec<Option<f64>>,
     /// The others.
     pub comparisons: Vec<Compared>,
 }
@@ -33,6 +36,9 @@ pub struct Compared {
     pub difference: Difference,
     /// What that interval shows.
     pub verdict: Verdict,
+    /// Its score in each fold.
+    #[serde(skip)]
+    pub by_fold: Vec<Option<f64>>,
 }
 
 impl Comparison {
@@ -56,17 +62,22 @@ impl Comparison {
                 &format!("{run:20}{score:19}{BOLD}{difference:12}{BOLD:#}{interval:26}{}\n", chance(*p));
         }
         screen.push('\n');
-        for Compared { run, verdict, .. } in &self.comparisons {
-            let sentence = match verdict {
-                Verdict::Better => format!("{run} beats {}.", self.reference),
-                Verdict::Worse => format!("{} beats {run}.", self.reference),
-                _ => format!("These data do not show that {run} and {} differ.", self.reference),
-            };
-            screen += &wrapped("", &sentence, 0);
-        }
-        if self.comparisons.len() > 1 {
-            screen += "No allowance is made for several comparisons. To pick among many, write them with | in one run.\n";
-        }
-        screen
+        screen + &self.conclusions().iter().map(|sentence| wrapped("", sentence, 0)).collect::<String>()
+    }
+
+    /// Each verdict in words.
+    pub(crate) fn conclusions(&self) -> Vec<String> {
+        let sentence = |Compared { run, verdict, .. }: &Compared| match verdict {
+            Verdict::Better => format!("{run} beats {}.", self.reference),
+            Verdict::Worse => format!("{} beats {run}.", self.reference),
+            _ => format!("These data do not show that {run} and {} differ.", self.reference),
+        };
+        let caveat =
+            "No allowance is made for several comparisons. To pick among many, write them with | in one run.";
+        self.comparisons
+            .iter()
+            .map(sentence)
+            .chain((self.comparisons.len() > 1).then(|| caveat.to_owned()))
+            .collect()
     }
 }

@@ -53,11 +53,12 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
         alike.rev().max_by(|a, b| size(a).partial_cmp(&size(b)).unwrap_or(std::cmp::Ordering::Equal))
     };
     let report = |shortcut: &Shortcut| {
-        let [theirs, honest] = [shortcut.score, leaks.honest].map(|score| figure(score, leaks.metric));
+        let [theirs, honest] =
+            [shortcut.score, shortcut.honest.or(leaks.honest)].map(|score| figure(score, leaks.metric));
         format!(
             "If {}, {} reads {theirs} instead of {honest}",
             clipped(&shortcut.what, 120),
-            leaks.metric.name()
+            shortcut.metric.unwrap_or(leaks.metric).name()
         )
     };
     let flattering = match worst(Effect::Flatters) {
@@ -88,5 +89,13 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
             clipped(error.as_ref()?, 160)
         ))
     });
-    [flattering].into_iter().chain(harmful).chain(failed).chain(pooling).chain(single).collect()
+    let other = leaks.shortcuts.iter().find_map(|Shortcut { name, metric, honest, .. }| {
+        let metric = (*metric)?;
+        Some(format!(
+            "`{name}` is measured by {}, whose honest value is {}.",
+            metric.name(),
+            figure(*honest, metric)
+        ))
+    });
+    [flattering].into_iter().chain(harmful).chain(other).chain(failed).chain(pooling).chain(single).collect()
 }

@@ -1,13 +1,14 @@
-//! The screens of `cv`, `fit`, `prepare` and `predict --target`.
+//! The screens of `cv`, `fit`, `prepare`, `predict --target` and `score`.
 
 use foldwise::internal::Spelling;
 use foldwise::internal::words::{counted, rounded, thousands};
 use foldwise::{
-    DesignKind, DesignSummary, Fitted, Headline, LeftOut, Metric, Prepared, Score, Summary, Table, Task,
+    Calibration, DesignKind, DesignSummary, Fitted, Headline, LeftOut, Metric, Prepared, Score, Summary,
+    Table, Task, ThresholdRule, TuneRule,
 };
 
 use super::choices;
-use crate::text::{BOLD, chance, clipped, figure, line};
+use crate::text::{BOLD, chance, clipped, figure, line, span};
 
 /// The table that a result is about.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +23,19 @@ pub struct Input<'a> {
     pub spelling: Spelling,
     /// The rows of the file that the result does not cover.
     pub left_out: LeftOut,
+    /// The columns that have other roles.
+    pub roles: RoleNames<'a>,
+}
+
+/// Each is the option of the same name.
+#[derive(Debug, Clone, Copy)]
+#[allow(missing_docs)]
+pub struct RoleNames<'a> {
+    pub group: Option<&'a str>,
+    pub fold_column: Option<&'a str>,
+    pub holdout: Option<&'a str>,
+    pub time: Option<&'a str>,
+    pub weights: Option<&'a str>,
 }
 
 fn shape(input: Input<'_>, rows: usize) -> String {
@@ -43,6 +57,7 @@ fn left_out(rows: LeftOut) -> String {
         (rows.filtered, "by a condition"),
         (rows.unmatched, "not in the sheet"),
         (rows.missing_target, "with no target"),
+        (rows.zero_weight, "of weight 0"),
     ];
     let reasons = reasons
         .iter()
@@ -58,6 +73,7 @@ fn left_out(rows: LeftOut) -> String {
 /// The line about the data, for a result that covers rows with no target too.
 pub(crate) fn all_data(mut input: Input<'_>) -> String {
     input.left_out.missing_target = 0;
+    input.left_out.zero_weight = 0;
     data(input, input.table.rows())
 }
 
@@ -70,7 +86,7 @@ pub(crate) fn study(summary: &Summary, input: Input<'_>) -> String {
 }
 
 /// What was read, the pipeline and the design, each with its label.
-pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> [(&'static str, String); 5] {
+pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> Vec<(&'static str, String)> {
     let class = |class: &foldwise::ClassCount| {
         let mark = if summary.positive.as_ref() == Some(&class.name) { ", positive" } else { "" };
         format!("{} ({}{mark})", clipped(&class.name, 24), thousands(class.rows))
@@ -82,20 +98,52 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> [(&'static str, Stri
             .as_ref()
             .map_or("numbers".to_owned(), |steps| format!("numbers, modelled after {steps}")),
     };
-    let target =
-        target + &summary.threshold.map_or(String::new(), |threshold| format!("; split at {threshold}"));
-    let tuning = summary.design.as_ref().and_then(inner_folds);
-    let tuning = tuning
-        .zip(summary.tuning.as_ref())
-        .map_or(String::new(), |(folds, tuning)| format!(", tuned by {} in {folds}", tuning.metric.name()));
+    let fixed = summary.threshold.filter(|_| summary.threshold_rule.is_none());
+    let target = target + &fixed.map_or(String::new(), |threshold| format!("; split at {threshold}"));
+    let target = ("Target", format!("{}: {target}", clipped(input.target.unwrap_or_default(), 30)));
+    let weights = summary.effective_rows.map(|rows| {
+        let worth = counted(rows.round() as usize, "equal row");
+        ("Weights", format!("{}, worth {worth}", clipped(input.roles.weights.unwrap_or_default(), 30)))
+    });
+    if !summary.prediction.is_empty() {
+        let data = format!(
+            "{}: {}{}",
+            clipped(input.name, 40),
+            counted(summary.rows, "row"),
+            left_out(input.left_out)
+        );
+        let given = [("Data", data), target, ("Predicted", summary.prediction.join(", "))];
+        return given.into_iter().chain(weights).collect();
+    }
+    let tuning = summary.design.as_ref().and_then(inner_folds).zip(summary.tuning.as_ref());
+    let tuning = tuning.map_or(String::new(), |(folds, tuning)| {
+        let rule = if tuning.rule == TuneRule::OneSe { ", to within one standard error" } else { "" };
+        format!(", tuned by {} in {folds}{rule}", tuning.metric.name())
+    });
+    let thresholds: Vec<f64> = summary.thresholds.iter().copied().chain(summary.threshold).collect();
+    let mut facts = vec![("Data", shape(input, summary.rows)), target];
+    facts.extend(weights);
+    facts.extend([("Steps", summary.steps.clone()), ("Model", format!("{}{tuning}", summary.model))]);
+    facts.extend(
+        decision(summary.calibrate, summary.threshold_rule, &thresholds).map(|text| ("Decision", text)),
+    );
+    facts.push(("Design", summary.design.as_ref().map_or("external test set".to_owned(), design)));
+    facts
+}
 
-    [
-        ("Data", shape(input, summary.rows)),
-        ("Target", format!("{}: {target}", clipped(input.target.unwrap_or_default(), 30))),
-        ("Steps", summary.steps.clone()),
-        ("Model", format!("{}{tuning}", summary.model)),
-        ("Design", summary.design.as_ref().map_or("external test set".to_owned(), design)),
-    ]
+/// What was learned after the model, if anything was.
+fn decision(
+    calibration: Option<Calibration>,
+    rule: Option<ThresholdRule>,
+    thresholds: &[f64],
+) -> Option<String> {
+    let calibration = calibration.map(|method| format!("{method} calibration"));
+    let threshold = rule.map(|rule| match span(thresholds.iter().copied()) {
+        Some(span) => format!("threshold {span}, learned by {rule}"),
+        None => format!("threshold learned by {rule}"),
+    });
+    Some(calibration.into_iter().chain(threshold).collect::<Vec<_>>().join(", then "))
+        .filter(|text| !text.is_empty())
 }
 
 /// The folds that tuned the pipeline, if it was tuned.
@@ -114,9 +162,13 @@ pub fn scores(summary: &Summary, input: Input<'_>) -> String {
     screen.extend(
         summary.tuning.iter().map(choices::tuning).chain(summary.stability.iter().map(choices::stability)),
     );
-    screen += &format!("\n{:20}{:12}{:26}baseline\n", "", "score", "95% interval");
-    for metric in shown(summary) {
-        let row = score_row(metric, &summary.scores[&metric]);
+    screen
+        .extend(summary.importance.iter().map(|importance| choices::importance(importance, summary.metric)));
+    let shown = shown(summary);
+    let width = shown.iter().map(|metric| metric.name().len() + 2).fold(20, usize::max);
+    screen += &format!("\n{:width$}{:12}{:26}baseline\n", "", "score", "95% interval");
+    for metric in shown {
+        let row = score_row(metric, &summary.scores[&metric], width);
         screen += &if metric == summary.metric { format!("{BOLD}{row}{BOLD:#}\n") } else { row + "\n" };
     }
     if let Some(test) = &summary.permutation {
@@ -171,20 +223,26 @@ fn shown(summary: &Summary) -> Vec<Metric> {
         2 => &[Auc, BalancedAccuracy, Sensitivity, Specificity, LogLoss],
         _ => &[BalancedAccuracy, Accuracy, Auc, LogLoss],
     };
-    [summary.metric]
-        .into_iter()
-        .chain(usual.iter().copied().filter(|&metric| metric != summary.metric))
-        .filter(|metric| summary.scores.contains_key(metric))
-        .take(5)
-        .collect()
+    let others = usual.iter().copied().filter(|&metric| metric != summary.metric);
+    let is_given = |metric: &Metric| summary.scores.contains_key(metric);
+    let mut shown: Vec<Metric> =
+        [summary.metric].into_iter().chain(others).filter(is_given).take(5).collect();
+    let more: &[Metric] = match (&summary.design, summary.calibrate, summary.threshold) {
+        (None, _, Some(_)) => &[Brier, CalibrationSlope, CalibrationIntercept, ObservedExpected, NetBenefit],
+        (None, _, None) => &[Brier, CalibrationSlope, CalibrationIntercept, ObservedExpected],
+        (Some(_), Some(_), _) => &[CalibrationSlope, ObservedExpected],
+        (Some(_), None, _) => &[],
+    };
+    shown.extend(more.iter().copied().filter(|metric| *metric != summary.metric && is_given(metric)));
+    shown
 }
 
-fn score_row(metric: Metric, score: &Score) -> String {
+fn score_row(metric: Metric, score: &Score, width: usize) -> String {
     let [value, low, high, baseline] =
         [score.value(), score.low, score.high, score.baseline].map(|value| figure(value, metric));
     let interval = if score.low.is_some() { format!("{low} to {high}") } else { low };
     let pooled = if score.headline == Headline::Pooled { "pooled over folds" } else { "" };
-    format!("{:20}{value:12}{interval:26}{baseline:12}{pooled}", metric.name()).trim_end().to_owned()
+    format!("{:width$}{value:12}{interval:26}{baseline:12}{pooled}", metric.name()).trim_end().to_owned()
 }
 
 /// What `fit` fitted.
@@ -206,6 +264,9 @@ pub fn fitted(fitted: &Fitted, input: Input<'_>) -> String {
             screen +=
                 &line("", "That is the simplest on its path: the inner folds found little in the features.");
         }
+        let threshold = Vec::from_iter(chosen("threshold").map(|threshold| threshold.value));
+        let decision = decision(fitted.spec().calibration(), fitted.spec().threshold_rule(), &threshold);
+        screen.extend(decision.map(|text| line("Decision", &text)));
     }
     screen
 }

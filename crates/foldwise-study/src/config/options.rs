@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use foldwise::{Metric, Task};
+use foldwise::{Calibration, Metric, Task, TuneRule};
 use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter};
 use serde::{Deserialize, Serialize};
 
-use super::values::{Folds, InnerFolds, list, one, pipeline, size, switch};
+use super::values::{Folds, InnerFolds, Threshold, list, one, pipeline, size, switch};
 
 /// A table, the roles of its columns, a design and a pipeline.
 ///
@@ -52,6 +52,12 @@ pub struct StudyConfig {
     /// The positive one of two classes. By default it is the later in sorted order.
     #[serde(deserialize_with = "one")]
     pub positive: Option<String>,
+    /// The column of each row's weight in the model's loss and in every score.
+    #[serde(deserialize_with = "one")]
+    pub weights: Option<String>,
+    /// For [`crate::Analysis::score`], the columns that hold predictions that were made elsewhere.
+    #[serde(deserialize_with = "list")]
+    pub prediction: Vec<String>,
 
     /// More text that means a missing cell.
     #[serde(deserialize_with = "list")]
@@ -157,9 +163,18 @@ pub struct StudyConfig {
     /// The score that the inner folds choose by.
     #[serde(deserialize_with = "one")]
     pub tune_metric: Option<Metric>,
-    /// The probability of the positive class at which two classes are split; 0.5 by default.
+    /// How the inner folds' scores pick a candidate; the best by default.
     #[serde(deserialize_with = "one")]
-    pub threshold: Option<f64>,
+    pub tune_rule: Option<TuneRule>,
+    /// Where two classes are split; at a probability of 0.5 by default.
+    #[serde(deserialize_with = "one")]
+    pub threshold: Option<Threshold>,
+    /// How each fit recalibrates its probabilities, if it is to.
+    #[serde(deserialize_with = "one")]
+    pub calibrate: Option<Calibration>,
+    /// The shuffles of each feature in each fold, from which its importance is measured.
+    #[serde(deserialize_with = "one")]
+    pub importance: Option<usize>,
     /// The number of reruns with shuffled outcomes to test the main score against.
     #[serde(deserialize_with = "one")]
     pub permutations: Option<usize>,

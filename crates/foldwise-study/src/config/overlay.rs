@@ -42,6 +42,7 @@ impl StudyConfig {
                 (&self.id, &changes.id),
                 (&self.group, &changes.group),
                 (&self.time, &changes.time),
+                (&self.weights, &changes.weights),
             ];
             former_roles.extend(roles.into_iter().filter_map(|(old, new)| new.as_ref().and(old.clone())));
             if !changes.batch.is_empty() {

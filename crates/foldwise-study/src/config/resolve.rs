@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use foldwise::internal::{Key, with_foreign_model};
-use foldwise::{Error, Result, Spec, message};
+use foldwise::internal::words::quoted;
+use foldwise::internal::{Key, needs_memory, with_foreign_model};
+use foldwise::{Error, Message, Result, Spec, message};
 use foldwise_io::read::{self, Form};
+use foldwise_report::RoleNames;
 
 use super::options::StudyConfig;
+use super::values::Threshold;
 use crate::memory::default_memory;
 
 pub(crate) const DEFAULT_SEED: u64 = 0;
@@ -36,16 +39,38 @@ impl StudyConfig {
         if let Some(estimator) = &self.estimator {
             spec = with_foreign_model(spec, estimator);
         }
+        if let Some(calibration) = self.calibrate {
+            spec = spec.with_calibration(calibration);
+        }
+        if let Some(Threshold::Learned(rule)) = self.threshold {
+            spec = spec.with_threshold_rule(rule);
+        }
         match &self.target_steps {
             Some(steps) => spec.with_target_steps(steps),
             None => Ok(spec),
         }
     }
 
+    /// The first option, step or model that must have the whole table in memory.
+    pub(crate) fn needs_memory(&self) -> Result<Option<Message>> {
+        let option = (self.weights.as_ref().map(|_| Key::Weights))
+            .or(self.importance.filter(|&shuffles| shuffles > 0).map(|_| Key::Importance));
+        Ok(option.map(Message::from).or(needs_memory(&self.spec()?).map(|name| quoted(&name).into())))
+    }
+
     /// The table, its roles and the design, for a command that fits no pipeline.
     pub(crate) fn without_pipeline(self) -> Self {
         let none = || Some("none".to_owned());
-        Self { steps: none(), model: none(), estimator: None, target_steps: None, no_checks: true, ..self }
+        Self {
+            steps: none(),
+            model: none(),
+            estimator: None,
+            target_steps: None,
+            threshold: None,
+            calibrate: None,
+            no_checks: true,
+            ..self
+        }
     }
 
     /// The options that say how to split the rows, as far as they are set. A study may have one.
@@ -88,6 +113,16 @@ impl StudyConfig {
         Ok(())
     }
 
+    pub(crate) fn role_names(&self) -> RoleNames<'_> {
+        RoleNames {
+            group: self.group.as_deref().filter(|_| self.group_pattern.is_none()),
+            fold_column: self.fold_column.as_deref(),
+            holdout: self.holdout.as_deref(),
+            time: self.time.as_deref(),
+            weights: self.weights.as_deref(),
+        }
+    }
+
     pub(crate) fn require_target(&self) -> Result<()> {
         if self.target.is_some() {
             return Ok(());
@@ -105,6 +140,7 @@ impl StudyConfig {
     pub(crate) fn reading(&self, max_memory: usize) -> read::Options {
         let config = self.clone();
         read::Options {
+            are_predictions: !config.prediction.is_empty() && config.prediction == config.features,
             target: config.target,
             id: config.id,
             drop: config.drop,
@@ -118,6 +154,7 @@ impl StudyConfig {
             fold_column: config.fold_column,
             holdout: config.holdout,
             time: config.time,
+            weights: config.weights,
             batch: config.batch,
             date_order: config.date_order,
             samples: config.samples,

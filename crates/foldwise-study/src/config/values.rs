@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
+use foldwise::internal::Key;
+use foldwise::{ThresholdRule, message};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
@@ -50,6 +52,39 @@ impl FromStr for InnerFolds {
             return Ok(Self::Outer);
         }
         text.parse().map(Self::Count).map_err(|_| "give a whole number, or outer")
+    }
+}
+
+/// Where two classes are split.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum Threshold {
+    /// At this probability of the positive class.
+    Fixed(f64),
+    /// Where this rule does best on each training set's inner folds.
+    Learned(ThresholdRule),
+}
+
+impl FromStr for Threshold {
+    type Err = foldwise::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().map(Self::Fixed).or_else(|_| text.parse().map(Self::Learned))
+    }
+}
+
+impl Threshold {
+    /// Its probability, for predictions that are to be scored as they are.
+    pub fn fixed(self) -> foldwise::Result<f64> {
+        match self {
+            Self::Fixed(probability) => Ok(probability),
+            Self::Learned(rule) => Err(foldwise::Error::new(message!(
+                "{} would be chosen on the rows that it is then judged on",
+                Key::Threshold.set(rule.to_string())
+            ))
+            .cure("give a probability here; `cv` and `fit` learn a threshold from training rows")),
+        }
     }
 }
 

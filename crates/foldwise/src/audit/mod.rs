@@ -11,9 +11,12 @@ mod leaks;
 mod probe;
 mod verify;
 
-pub use diagnostics::{Calibration, Confusion, Curve, Diagnostics, FoldMap, Role, Variation, Varying};
+pub use diagnostics::{
+    Benefit, Confusion, Curve, Description, Diagnostics, FoldMap, InnerScore, MissingValues, Performance,
+    Reliability, RiskGroup, Role, Variation, Varying,
+};
 pub use failure::{Audit, Check, Failure};
 pub use inspect::{Advice, After, Audience, DataKind, Inspected, Inspection, Shape, TRANSFORMS};
 pub use leaks::{Effect, Leaks, Shortcut};
 pub use probe::{Answer, Cell, Trial};
-pub use verify::{Checked, Claim, PlannedFold, Verifier, is_close};
+pub use verify::{Checked, Claim, PlannedFold, Recomputed, Verifier, is_close};

@@ -1,12 +1,13 @@
 //! How a step or model describes itself. Its grammar, help, saved form and tests follow from that.
 
 mod grammar;
+mod prose;
 mod settings;
 
 use std::sync::Arc;
 
 pub(crate) use grammar::{Alternatives, Call, parse};
-pub(crate) use settings::{Kind, Setting, Settings};
+pub(crate) use settings::{Kind, Setting, Settings, Simpler};
 
 use crate::rules::Rules;
 use crate::words::{quoted, suggest};
@@ -23,6 +24,8 @@ pub(crate) struct Entry<T: ?Sized + Catalogued> {
     pub name: &'static str,
     /// One line, for lists.
     pub summary: &'static str,
+    /// What a paper's methods would call it. `{k}` stands for the value of the setting `k`.
+    pub phrase: &'static str,
     pub explanation: T::Explanation,
     pub settings: &'static [Setting],
     pub build: fn(&Settings) -> Result<Arc<T>>,
@@ -42,6 +45,11 @@ impl<T: ?Sized> Clone for Configured<T> {
 }
 
 impl<T: ?Sized> Configured<T> {
+    /// In the grammar, with the settings that were given other than this one.
+    pub fn written_without(&self, setting: &str) -> String {
+        self.settings.without(setting).write(self.name, false)
+    }
+
     /// Text that is equal for those which differ in nothing but this setting.
     pub fn without(&self, setting: &str) -> String {
         self.settings.without(setting).write(self.name, true)
@@ -64,6 +72,19 @@ impl<T: ?Sized + Catalogued> Registry<T> {
 
     pub fn settings_of(&self, entry: &Entry<T>) -> impl Iterator<Item = &'static Setting> + Clone + use<T> {
         entry.settings.iter().chain(self.common)
+    }
+
+    /// Numbers that put the uses of one entry in order, the simplest first. A setting that is absent is no limit.
+    pub fn complexity(&self, given: &Configured<T>) -> Vec<f64> {
+        let declared = self.find(given.name).into_iter().flat_map(|entry| self.settings_of(entry));
+        let rank = |setting: &Setting| {
+            let sign = match setting.simpler? {
+                Simpler::Smaller => 1.0,
+                Simpler::Larger => -1.0,
+            };
+            Some(given.settings.optional_number(setting.name).map_or(f64::INFINITY, |value| sign * value))
+        };
+        declared.filter_map(rank).collect()
     }
 
     /// `given`, to be written without its defaults.

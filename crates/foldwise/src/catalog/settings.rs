@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::grammar::{Argument, Call, Written, atom};
 use crate::rules::Rules;
-use crate::words::{exact, listed, nearest, quoted, suggest};
+use crate::words::{exact, in_a_series, listed, nearest, quoted, suggest};
 use crate::{Error, Result};
 
 /// One declared setting.
@@ -17,6 +17,15 @@ pub(crate) struct Setting {
     pub example: Option<&'static str>,
     pub kind: Kind,
     pub help: &'static str,
+    /// Which of its values give the simpler pipeline, if that can be said.
+    pub simpler: Option<Simpler>,
+}
+
+/// A direction along a numeric setting.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Simpler {
+    Smaller,
+    Larger,
 }
 
 /// The values that a setting takes. Bounds are inclusive.
@@ -57,15 +66,19 @@ impl fmt::Display for Value {
 
 impl Setting {
     pub const fn new(name: &'static str, default: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, default: Some(default), example: None, kind, help }
+        Self { name, default: Some(default), example: None, kind, help, simpler: None }
     }
 
     pub const fn optional(name: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, default: None, example: None, kind, help }
+        Self { name, default: None, example: None, kind, help, simpler: None }
     }
 
     pub const fn required(name: &'static str, example: &'static str, kind: Kind, help: &'static str) -> Self {
-        Self { name, default: None, example: Some(example), kind, help }
+        Self { name, default: None, example: Some(example), kind, help, simpler: None }
+    }
+
+    pub const fn simpler(self, direction: Simpler) -> Self {
+        Self { simpler: Some(direction), ..self }
     }
 
     fn default_value(&self) -> Option<Value> {
@@ -231,6 +244,10 @@ impl Settings {
         word
     }
 
+    pub fn optional_word(&self, name: &str) -> Option<&'static str> {
+        if let Some(&Value::Word(word)) = self.get(name) { Some(word) } else { None }
+    }
+
     pub fn number(&self, name: &str) -> f64 {
         self.optional_number(name).unwrap_or_else(|| panic!("{name} is not declared as a number"))
     }
@@ -250,6 +267,18 @@ impl Settings {
     /// Each setting that is a single number.
     pub fn numeric(&self) -> impl Iterator<Item = (&'static str, f64)> {
         self.values.iter().filter_map(|(name, ..)| Some((*name, self.optional_number(name)?)))
+    }
+
+    /// Each setting's name, its value in words, and whether it was given.
+    pub(super) fn in_words(&self) -> impl Iterator<Item = (&'static str, String, bool)> {
+        self.values.iter().map(|(name, value, given)| {
+            let words = match value {
+                Value::Columns(columns) => in_a_series(columns.clone(), "and"),
+                Value::Numbers(numbers) => in_a_series(numbers.iter().copied().map(exact).collect(), "and"),
+                other => other.to_string(),
+            };
+            (*name, words, *given)
+        })
     }
 
     /// The same values, with only those that differ from their defaults taken as given.

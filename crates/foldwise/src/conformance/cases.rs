@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::checks::{Case, EVERY_CHECK};
 use super::sample::{Sample, Target};
-use crate::Spec;
 use crate::catalog::{Catalogued, Kind, Registry, parse};
+use crate::pipeline::DecisionRules;
+use crate::{Calibration, Spec};
 
 /// The entry of this name with its defaults, and then with each setting changed in turn.
 pub fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>, name: &str) -> Vec<String> {
@@ -57,6 +58,28 @@ pub fn searches() -> Vec<Case> {
     ]
 }
 
+/// Each way to learn a calibration or a threshold, after each kind of output.
+pub fn decisions() -> Vec<(Spec, Sample)> {
+    let (sigmoid, isotonic) = (Some(Calibration::Sigmoid), Some(Calibration::Isotonic));
+    let two = || Sample::mixed(Target::Two);
+    let cases = [
+        ("ridge(penalty=0.1|3)", None, Some("youden"), two()),
+        ("ridge(penalty=0.1)", sigmoid, Some("sensitivity=0.8"), two()),
+        ("ridge(penalty=0.1)", isotonic, Some("cost=3:1"), two().weighted()),
+        ("ridge(penalty=0.1)", sigmoid, None, Sample::mixed(Target::Three)),
+        ("knn(k=3)", sigmoid, Some("f1"), two()),
+        ("centroid", None, Some("specificity=0.7"), two()),
+        ("centroid", sigmoid, None, Sample::mixed(Target::Three)),
+        ("svm(c=0.5)|tree", sigmoid, Some("youden"), two().weighted()),
+    ];
+    let case = |(model, calibration, rule, sample): (&str, _, Option<&str>, Sample)| {
+        let mut spec = Spec::parse(Spec::DEFAULT_STEPS, model).unwrap();
+        spec.decision = DecisionRules { calibration, threshold: rule.map(|rule| rule.parse().unwrap()) };
+        (spec, sample)
+    };
+    cases.map(case).into()
+}
+
 /// Models and steps after indicators that are stored as codes.
 pub fn after_codes() -> Vec<Case> {
     let cases = [
@@ -72,7 +95,11 @@ pub fn after_codes() -> Vec<Case> {
     let case = |(steps, model, target): (&str, &str, Target)| {
         Case::new(Spec::parse(&format!("onehot, {steps}"), model).unwrap(), Sample::coded(target))
     };
-    cases.map(case).into()
+    let weighted = |target| {
+        let spec = Spec::parse("onehot, zscore", "ridge(penalty=0.1)|lasso(penalty=0.02)").unwrap();
+        Case::new(spec, Sample::coded(target).weighted())
+    };
+    cases.map(case).into_iter().chain([Target::Numbers, Target::Two].map(weighted)).collect()
 }
 
 #[track_caller]

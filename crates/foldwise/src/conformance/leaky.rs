@@ -14,6 +14,7 @@ use crate::training::Training;
 use crate::{Result, Spec};
 
 const PEEK: Entry<dyn Step> = Entry {
+    phrase: "a leak",
     name: "peek",
     summary: "",
     explanation: About { formula: "", learns: "", shape: "", outliers: "", choose: "" },
@@ -34,7 +35,12 @@ static LEAKY: Registry<dyn Step> = Registry {
 pub fn case(name: &str) -> Case {
     let step = LEAKY.configure(&parse(name).unwrap()[0][0], name).unwrap();
     Case::new(
-        Spec { target: Vec::new(), steps: vec![Slot::of(Some(step))], model: Slot::of(None) },
+        Spec {
+            target: Vec::new(),
+            steps: vec![Slot::of(Some(step))],
+            model: Slot::of(None),
+            decision: Default::default(),
+        },
         Sample::wide(Target::Two),
     )
 }

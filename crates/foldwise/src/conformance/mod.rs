@@ -61,6 +61,15 @@ fn nested_searches_conform() {
 }
 
 #[test]
+fn calibrations_and_thresholds_conform() {
+    let cases = cases::decisions().into_iter().map(|(spec, sample)| checks::Case::new(spec, sample));
+    cases::assert_all_pass(&cases.collect::<Vec<_>>());
+    let unweighted =
+        cases::decisions().into_iter().filter(|(_, sample)| sample.outcome().weights().is_none());
+    elsewhere::assert_agree_in_chunks(unweighted.collect(), 1.0);
+}
+
+#[test]
 fn pipelines_on_codes_conform() {
     cases::assert_all_pass(&cases::after_codes());
 }

@@ -34,6 +34,8 @@ const UNTUNED: &[(&str, &str)] =
 /// The models that try many values of one setting in a single fit.
 const SWEEPING: &[&str] = &["ridge", "logistic", "lasso", "elasticnet", "knn", "centroid", "svm"];
 
+const UNWEIGHTED: &[&str] = &["knn", "centroid"];
+
 const TARGETS: [Target; 3] = [Target::Numbers, Target::Two, Target::Three];
 
 pub fn assert_conforms(name: &str) {
@@ -41,6 +43,7 @@ pub fn assert_conforms(name: &str) {
     if BRIEF.iter().any(|&(slow, _)| slow == name) {
         cases.push(case(Spec::DEFAULT_STEPS, name, Sample::mixed(Target::Two)));
     }
+    cases.extend(weighted_cases(name));
     assert_all_pass(&cases);
     assert_path_gives_what_each_place_gives_alone(name);
     assert_sweep_gives_what_each_value_gives_alone(name);
@@ -109,6 +112,24 @@ fn fit(steps: &str, model: &str, sample: &Sample) -> Fitted {
 pub fn untuned_cases(name: &str) -> Vec<Case> {
     let untuned = |(model, steps, sample): (String, _, _)| case(steps, &with_own(&model, UNTUNED), sample);
     brief_cases(name).into_iter().map(untuned).collect()
+}
+
+/// The model's defaults on weighted rows, unless it refuses them by name.
+fn weighted_cases(name: &str) -> Vec<Case> {
+    let mut cases = brief_cases(name);
+    let default = cases[0].0.clone();
+    cases.retain(|(call, ..)| *call == default);
+    if UNWEIGHTED.contains(&name) {
+        let (_, steps, sample) = cases.swap_remove(0);
+        let study = Study::new(sample.table(), Spec::parse(steps, name).unwrap());
+        let error = study.outcome(sample.weighted().outcome()).fit().unwrap_err();
+        assert!(error.message().contains(name) && error.message().contains("weights"), "{error}");
+        return Vec::new();
+    }
+    let weighted = |(call, steps, sample): (String, _, Sample)| {
+        case(steps, &with_own(&call, UNTUNED), sample.weighted())
+    };
+    cases.into_iter().map(weighted).collect()
 }
 
 #[test]

@@ -17,6 +17,7 @@ pub struct Sample {
     pub columns: Vec<(String, Column)>,
     /// A number, or a class's number.
     pub truth: Vec<f64>,
+    weights: Option<Vec<f64>>,
     target: Target,
 }
 
@@ -36,7 +37,7 @@ impl Sample {
         };
         let mut columns: Vec<_> = (0..width).map(&mut column).collect();
         columns[3].0 = "age".into();
-        Self { columns, truth, target }
+        Self { columns, truth, weights: None, target }
     }
 
     /// More columns than rows.
@@ -74,7 +75,19 @@ impl Sample {
         Table::from_columns(self.columns.clone()).unwrap()
     }
 
+    pub fn weighted(self) -> Self {
+        let weights = (0..self.truth.len()).map(|row| 0.3 + (row * row % 11) as f64 / 3.0);
+        Self { weights: Some(weights.collect()), ..self }
+    }
+
     pub fn outcome(&self) -> Outcome {
+        match &self.weights {
+            Some(weights) => self.unweighted_outcome().with_weights(weights.clone()).unwrap(),
+            None => self.unweighted_outcome(),
+        }
+    }
+
+    fn unweighted_outcome(&self) -> Outcome {
         if self.target == Target::Numbers {
             return Outcome::from_numbers(self.truth.clone()).unwrap();
         }
@@ -94,11 +107,12 @@ impl Sample {
                 (name.clone(), Column::Text(rows.iter().map(|&row| cells[row].clone()).collect()))
             }
         };
-        let truth = rows.iter().map(|&row| self.truth[row]).collect();
-        Self { columns: self.columns.iter().map(column).collect(), truth, target: self.target }
+        let own = |values: &Vec<f64>| rows.iter().map(|&row| values[row]).collect();
+        let (truth, weights) = (own(&self.truth), self.weights.as_ref().map(own));
+        Self { columns: self.columns.iter().map(column).collect(), truth, weights, target: self.target }
     }
 
-    /// Sets every feature of these rows to `number` or `text`, and changes their outcomes. The
+    /// Sets every feature of these rows to `number` or `text`, and changes their outcomes and any weights. The
     /// second of them, if there is one, loses its outcome altogether.
     pub fn poisoned(&self, rows: &[usize], number: f64, text: &str) -> Self {
         let mut sample = self.clone();
@@ -111,6 +125,7 @@ impl Sample {
             }
             sample.truth[row] =
                 if self.target == Target::Numbers { 1e300 } else { f64::from(self.truth[row] == 0.0) };
+            sample.weights.iter_mut().for_each(|weights| weights[row] = number.max(1e-300));
         }
         rows.get(1).into_iter().for_each(|&row| sample.truth[row] = f64::NAN);
         sample

@@ -13,6 +13,7 @@ pub enum Purpose {
     Permutation = 5,
     Checks = 6,
     Probe = 7,
+    Importance = 8,
 }
 
 /// The root of a tree of streams, so that no part of a fit shifts the draws of another.

@@ -23,6 +23,7 @@ macro_rules! keys {
 
 keys! {
     Batch,
+    Calibrate,
     Categorical,
     ChunkRows,
     Config,
@@ -45,6 +46,7 @@ keys! {
     Holdout,
     Id,
     IdPattern,
+    Importance,
     InnerFolds,
     Json,
     Keep,
@@ -53,10 +55,13 @@ keys! {
     Metric,
     Model,
     Na,
+    OriginalUnits,
     Out,
     Permutations,
     Positive,
+    Prediction,
     Repeats,
+    Report,
     Run,
     Samples,
     SamplesDelimiter,
@@ -76,6 +81,8 @@ keys! {
     Timeout,
     To,
     TuneMetric,
+    TuneRule,
+    Weights,
     Where,
 }
 

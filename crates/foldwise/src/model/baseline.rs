@@ -7,7 +7,7 @@ use super::{Model, Predictor, Reads};
 use crate::catalog::Entry;
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
-use crate::kernel::vector::{all_finite, mean};
+use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
@@ -16,6 +16,7 @@ use crate::{Error, Result};
 pub(super) const BASELINE: Entry<dyn Model> = Entry {
     name: "baseline",
     summary: "Predict the training mean or class shares, ignoring every feature",
+    phrase: "the training set's mean outcome",
     explanation: "Learns `mean`, or `share:CLASS` for each class, and predicts that for every row. It needs \
         no steps.\n\n\
         Every run reports this model's scores beside its own. A model that cannot beat them has found \
@@ -27,9 +28,9 @@ pub(super) const BASELINE: Entry<dyn Model> = Entry {
 /// The mean outcome, or the share of each class.
 pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
     match outcome.kind() {
-        TargetKind::Numbers => vec![mean(outcome.values())],
+        TargetKind::Numbers => vec![outcome.mean()],
         TargetKind::Classes(_) => {
-            outcome.class_counts().iter().map(|&count| count as f64 / outcome.values().len() as f64).collect()
+            outcome.class_totals().iter().map(|total| total / outcome.values().len() as f64).collect()
         }
     }
 }

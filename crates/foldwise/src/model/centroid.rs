@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::classes::{BALANCE, present, require_classes};
 use super::{Gives, Model, Predictor, Sweep, overflow, stacked};
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot, largest};
@@ -19,6 +19,7 @@ use crate::{Error, Result};
 pub(super) const CENTROID: Entry<dyn Model> = Entry {
     name: "centroid",
     summary: "The class whose shrunken mean is nearest, for classes only",
+    phrase: "nearest shrunken centroids",
     explanation: "Learns each feature's `mean` and each class's `offset` from it, and predicts the class whose \
         centroid is nearest, as scikit-learn's `NearestCentroid` does. `shrink` takes that many standard \
         errors off every offset, stopping at zero. A feature left with no offset is not used, and `selected` \
@@ -33,7 +34,8 @@ pub(super) const CENTROID: Entry<dyn Model> = Entry {
             "0",
             Kind::Number(0.0, f64::MAX),
             "the standard errors to take off each offset",
-        ),
+        )
+        .simpler(Simpler::Larger),
         BALANCE,
     ],
     build: |settings| {
@@ -92,6 +94,10 @@ impl<'a> Means<'a> {
 }
 
 impl Model for Centroid {
+    fn takes_weights(&self) -> bool {
+        false
+    }
+
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         require_classes(kind).map(drop)
     }

@@ -53,13 +53,14 @@ pub(super) fn require_classes(kind: &TargetKind) -> Result<&Classes> {
 
 /// Each row's weight. They average 1, and with `balance` every class that occurs has the same total.
 pub(super) fn row_weights(outcome: &Outcome, balance: bool) -> Vec<f64> {
-    let rows = outcome.values().len();
+    let weights = outcome.relative_weights();
     if !balance {
-        return vec![1.0; rows];
+        return weights;
     }
-    let counts = outcome.class_counts();
-    let present = present_in(&counts).len();
-    (0..rows).map(|row| rows as f64 / (present * counts[outcome.class(row)]) as f64).collect()
+    let (rows, totals) = (weights.len() as f64, outcome.class_totals());
+    let present = present(outcome).len() as f64;
+    let balanced = |(row, weight): (usize, &f64)| weight * rows / (present * totals[outcome.class(row)]);
+    weights.iter().enumerate().map(balanced).collect()
 }
 
 /// The classes that have training rows.
@@ -81,7 +82,7 @@ pub(super) fn scored_among(kind: &TargetKind, counts: &[usize]) -> Vec<usize> {
 }
 
 /// Turns every class's log odds into its probability.
-pub(super) fn softmax(scores: &mut [f64]) {
+pub(crate) fn softmax(scores: &mut [f64]) {
     let top = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     scores.iter_mut().for_each(|score| *score = (*score - top).exp());
     let total: f64 = scores.iter().sum();

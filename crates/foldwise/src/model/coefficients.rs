@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::classes::{softmax, softmax_by_class};
 use super::{Predictor, stacked};
-use crate::catalog::{Kind, Setting};
+use crate::catalog::{Kind, Setting, Simpler};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{all_finite, dot};
@@ -16,7 +16,8 @@ pub(super) const PENALTY: Setting = Setting::optional(
     "penalty",
     Kind::Number(0.0, f64::MAX),
     "the strength of the penalty, such as 0.01 or 1/38; tuned unless given",
-);
+)
+.simpler(Simpler::Larger);
 
 /// Scores that are linear in the features: the prediction itself, or classes' log odds.
 pub(super) struct Coefficients {
@@ -32,6 +33,22 @@ pub(super) struct Score {
     pub class: Option<usize>,
     pub intercept: f64,
     pub slopes: Values,
+}
+
+/// A score for each output of a linear model.
+pub(crate) struct Linear {
+    pub intercepts: Vec<f64>,
+    /// The outputs that have slopes, and those.
+    slopes: Vec<(usize, Values)>,
+}
+
+impl Linear {
+    /// Adds what this `value` of one column gives to each row's `scores`.
+    pub fn add(&self, scores: &mut Matrix, column: usize, value: impl Fn(usize) -> f64) {
+        for (output, slopes) in &self.slopes {
+            (0..scores.rows()).for_each(|row| scores[(row, *output)] += slopes[column] * value(row));
+        }
+    }
 }
 
 /// A linear model at one penalty.
@@ -159,6 +176,13 @@ impl Predictor for Coefficients {
 
     fn uses(&self, column: usize) -> bool {
         self.scores.iter().any(|score| score.slopes[column] != 0.0)
+    }
+
+    fn linear(&self) -> Option<Linear> {
+        let mut intercepts = vec![unscored(&self.scores); self.kind.outputs()];
+        self.scores.iter().for_each(|score| intercepts[score.class.unwrap_or(0)] = score.intercept);
+        let slopes = self.scores.iter().map(|score| (score.class.unwrap_or(0), score.slopes.clone()));
+        Some(Linear { intercepts, slopes: slopes.collect() })
     }
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {

@@ -22,7 +22,7 @@ pub trait Estimator: Send + Sync {
     /// Whether its values for classes are probabilities, rather than decision values.
     fn has_probabilities(&self) -> bool;
 
-    /// Fits a fresh copy of itself.
+    /// Fits a fresh copy of itself. If the outcomes have weights, it must use them or refuse.
     fn fit(&self, features: &Table, outcome: &Outcome) -> Result<Predict>;
 }
 

@@ -9,7 +9,7 @@ use crate::catalog::{Entry, Kind, Setting};
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::least_squares;
-use crate::kernel::vector::{all_finite, mean};
+use crate::kernel::vector::{add_scaled, all_finite};
 use crate::learned::Learned;
 use crate::message::Key;
 use crate::table::{Table, TargetKind};
@@ -19,19 +19,20 @@ use crate::{Error, Result};
 pub(super) const LINEAR: Entry<dyn Model> = Entry {
     name: "linear",
     summary: "Least squares with no penalty, for a numeric target",
+    phrase: "ordinary least squares",
     explanation: "Learns an `intercept` and a `coefficient` for each feature. Where many solutions fit \
         equally well, as on a wide table, it takes the shortest.\n\n\
         With more rows than features, and no feature a combination of others, it needs no scaler. \
         Otherwise `ridge` nearly always predicts better.",
     settings: &[Setting::new("intercept", "true", Kind::Flag, "whether to fit an intercept")],
-    build: |settings| Ok(Arc::new(Linear { intercept: settings.flag("intercept") })),
+    build: |settings| Ok(Arc::new(LeastSquares { intercept: settings.flag("intercept") })),
 };
 
-struct Linear {
+struct LeastSquares {
     intercept: bool,
 }
 
-impl Model for Linear {
+impl Model for LeastSquares {
     fn needs_scaling(&self) -> bool {
         false
     }
@@ -63,12 +64,33 @@ impl Model for Linear {
 
 /// Solves by orthogonal factorisations. The normal equations would lose twice the digits.
 pub(super) fn solve(training: &Training, intercept: bool) -> Result<Score> {
-    let y = training.outcome()?.values();
-    let (features, level) =
-        if intercept { (Centred::new(training), mean(y)) } else { (Centred::at_origin(training), 0.0) };
+    let outcome = training.outcome()?;
+    let level = if intercept { outcome.mean() } else { 0.0 };
+    let mut features = if intercept { Centred::new(training) } else { Centred::at_origin(training) };
+    let mut y: Vec<f64> = outcome.values().iter().map(|y| y - level).collect();
+    if outcome.weights().is_some() {
+        features = weigh(features, &mut y, &outcome.relative_weights(), intercept)?;
+    }
     let _memory = features.reserve_condensed()?;
-    let condensed = features.condensed(&y.iter().map(|y| y - level).collect::<Vec<_>>())?;
+    let condensed = features.condensed(&y)?;
     Ok(Score::through(None, &features.center, level, &slopes(&condensed, y.len(), intercept)?))
+}
+
+/// Turns a weighted problem into a plain one: each row, less the weighted mean, times the root of its weight.
+fn weigh(features: Centred, y: &mut [f64], weights: &[f64], intercept: bool) -> Result<Centred> {
+    let Centred { table, mut center, sds } = features;
+    let _memory = table.reserve(table.rows(), table.width())?;
+    let mut cells = table.to_matrix()?;
+    let mut offset = vec![0.0; table.width()];
+    for (row, weight) in weights.iter().enumerate().filter(|_| intercept) {
+        add_scaled(&mut offset, weight / weights.len() as f64, cells.row(row));
+    }
+    for (row, root) in weights.iter().map(|weight| weight.sqrt()).enumerate() {
+        cells.row_mut(row).iter_mut().zip(&offset).for_each(|(cell, offset)| *cell = (*cell - offset) * root);
+        y[row] *= root;
+    }
+    add_scaled(&mut center, 1.0, &offset);
+    Ok(Centred { table: table.with_same_columns(cells), center, sds })
 }
 
 /// The solution, from a matrix with the same least-squares problem as these many `rows` of [X y].

@@ -23,6 +23,8 @@ use std::ops::Range;
 
 pub(crate) use baseline::constant_prediction;
 pub(crate) use chunked::{Sum, Summed};
+pub(crate) use classes::softmax;
+pub(crate) use coefficients::Linear;
 pub(crate) use foreign::{Absent, FOREIGN, foreign};
 pub use foreign::{Estimator, Predict};
 pub(crate) use response::Outcomes;
@@ -77,6 +79,11 @@ pub(crate) trait Model: Send + Sync {
     /// Whether its answers change when a column is multiplied by 1,000.
     fn needs_scaling(&self) -> bool {
         self.reads() == Reads::Numbers
+    }
+
+    /// Whether its fit can give rows unequal weights.
+    fn takes_weights(&self) -> bool {
+        true
     }
 
     /// Whether a fit goes on reading its training rows.
@@ -161,8 +168,11 @@ impl Gives {
     pub fn check_threshold(self, threshold: Threshold) -> Result<()> {
         if self == Self::Decisions && threshold.moved().is_some() {
             let error = crate::Error::new("the model gives no probabilities to split");
-            return Err(error
-                .cure(message!("leave out {}; balance=true shifts the decision instead", Key::Threshold)));
+            return Err(error.cure(message!(
+                "give {} too, or learn the threshold with {}",
+                Key::Calibrate.set("sigmoid"),
+                Key::Threshold.set("youden")
+            )));
         }
         Ok(())
     }
@@ -195,6 +205,11 @@ pub(crate) trait Predictor: Send + Sync {
     /// The same of each of `width` columns, in one call.
     fn used(&self, width: usize) -> Vec<bool> {
         (0..width).map(|column| self.uses(column)).collect()
+    }
+
+    /// Its scores, if those are linear and are the prediction or the classes' log odds.
+    fn linear(&self) -> Option<Linear> {
+        None
     }
 
     /// [`Self::predict`] as a formula for export. `None` if a formula cannot do the same.

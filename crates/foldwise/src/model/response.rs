@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::classes::{present_in, scored_among};
 use super::coefficients::Score;
 use super::loss::{LogLoss, Loss, SquaredError};
-use crate::kernel::vector::{mean, reach};
+use crate::kernel::vector::reach;
 use crate::table::{Outcome, TargetKind};
 
 /// All that a fit needs to know of its training outcomes beforehand.
@@ -14,6 +14,8 @@ pub(crate) struct Outcomes {
     pub rows: usize,
     pub kind: TargetKind,
     counts: Vec<usize>,
+    /// The sum of each class's relative weights.
+    totals: Vec<f64>,
     pub mean: f64,
     /// The greatest distance from the mean. In this unit no square overflows.
     pub unit: f64,
@@ -21,40 +23,42 @@ pub(crate) struct Outcomes {
 
 impl Outcomes {
     pub fn new(outcome: &Outcome) -> Self {
-        let (values, mean) = (outcome.values(), mean(outcome.values()));
+        let (values, mean) = (outcome.values(), outcome.mean());
         let unit = reach(values, mean);
-        Self { rows: values.len(), kind: outcome.kind().clone(), counts: outcome.class_counts(), mean, unit }
+        let (counts, totals) = (outcome.class_counts(), outcome.class_totals());
+        Self { rows: values.len(), kind: outcome.kind().clone(), counts, totals, mean, unit }
     }
 }
 
 /// What it takes to make the loss of all the training rows, or of any chunk of them.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Response {
-    /// They are measured from `level`, in this `unit`. Each row has one `weight` in the mean loss.
+    /// They are measured from `level`, in this `unit`. A row of average weight has this `weight` in the mean loss.
     Numbers { level: f64, unit: f64, weight: f64 },
     /// The classes that have a score, the intercepts that fit their counts best, and for every class, the
-    /// weight of one of its rows.
+    /// weight of one of its rows whose own is average.
     Classes { scored: Vec<usize>, intercepts: Vec<f64>, weights: Vec<f64> },
 }
 
 impl Response {
     /// With `balance`, every class that occurs has the same total weight.
-    pub fn new(Outcomes { rows, kind, counts, mean, unit }: &Outcomes, balance: bool) -> Self {
+    pub fn new(Outcomes { rows, kind, counts, totals, mean, unit }: &Outcomes, balance: bool) -> Self {
         match kind {
             TargetKind::Numbers => Self::Numbers { level: *mean, unit: *unit, weight: 1.0 / *rows as f64 },
             TargetKind::Classes(_) => {
                 let scored = scored_among(kind, counts);
-                let present = present_in(counts).len();
-                let weight =
-                    |&count: &usize| 1.0 / if balance { present * count.max(1) } else { *rows } as f64;
+                let present = present_in(counts).len() as f64;
                 // With one of two classes absent no intercept is best, and the solver will say so.
-                let log = |count: usize| if balance { 0.0 } else { (count.max(1) as f64).ln() };
+                let total = |class: usize| if counts[class] == 0 { 1.0 } else { totals[class] };
+                let weight = |class: usize| 1.0 / if balance { present * total(class) } else { *rows as f64 };
+                let log = |class: usize| if balance { 0.0 } else { total(class).ln() };
                 let origin = match scored[..] {
-                    [one] => log(rows - counts[one]),
-                    _ => scored.iter().map(|&class| log(counts[class])).sum::<f64>() / scored.len() as f64,
+                    [one] if counts.len() == 2 => log(1 - one),
+                    [_] => 0.0,
+                    _ => scored.iter().map(|&class| log(class)).sum::<f64>() / scored.len() as f64,
                 };
-                let intercepts = scored.iter().map(|&class| log(counts[class]) - origin).collect();
-                Self::Classes { scored, intercepts, weights: counts.iter().map(weight).collect() }
+                let intercepts = scored.iter().map(|&class| log(class) - origin).collect();
+                Self::Classes { scored, intercepts, weights: (0..counts.len()).map(weight).collect() }
             }
         }
     }
@@ -75,18 +79,18 @@ impl Response {
         }
     }
 
-    /// The loss of some training rows, which have these outcomes.
+    /// The loss of some training rows, which have these outcomes. If they are weighted, they must be all.
     pub(super) fn loss(&self, outcome: &Outcome) -> Box<dyn Loss> {
-        let rows = outcome.values().len();
+        let own = outcome.relative_weights().into_iter();
         match self {
             Self::Numbers { level, unit, weight } => {
                 let y = outcome.values().iter().map(|y| (y - level) / unit).collect();
-                Box::new(SquaredError { y, weights: vec![*weight; rows] })
+                Box::new(SquaredError { y, weights: own.map(|own| own * weight).collect() })
             }
             Self::Classes { scored, weights, .. } => Box::new(LogLoss::new(
                 outcome,
                 scored,
-                (0..rows).map(|row| weights[outcome.class(row)]).collect(),
+                own.enumerate().map(|(row, own)| own * weights[outcome.class(row)]).collect(),
             )),
         }
     }

@@ -5,15 +5,17 @@ use serde::{Deserialize, Serialize};
 use super::Spec;
 use super::slot::Slot;
 use super::stage::Stage;
-use crate::catalog::Configured;
+use crate::catalog::{Catalogued, Configured, Registry};
 use crate::learned::{Learned, Scope};
-use crate::model::Model;
-use crate::step::Step;
+use crate::model::{Gives, MODELS, Model};
+use crate::step::{STEPS, Step};
 use crate::warning::Finding;
 
 /// A position among the options of each slot, and a place on the chosen model's path.
 #[derive(Debug, Clone)]
 pub(crate) struct Choice {
+    /// The candidate's position in the order in which they were written.
+    pub number: usize,
     pub target: Vec<usize>,
     pub steps: Vec<usize>,
     pub model: usize,
@@ -33,6 +35,25 @@ pub(crate) struct InnerResult {
     pub place: Option<usize>,
     /// That there were fewer inner folds than were asked for.
     pub shortage: Option<Finding>,
+    /// The mean score and its standard error, for every candidate at every place. NaN is undefined.
+    pub trials: Vec<[f64; 2]>,
+    /// The position of the winner among those.
+    pub winner: usize,
+}
+
+/// Puts candidates in order, the simplest first. For each slot, it has the position of the first option of the
+/// same name, and the option's own ranks. The place on the path comes last.
+#[derive(PartialEq, PartialOrd)]
+pub(crate) struct Complexity(Vec<(usize, Vec<f64>)>, usize);
+
+fn complexity<T: ?Sized + Catalogued>(
+    registry: &Registry<T>,
+    slot: &Slot<T>,
+    pick: usize,
+) -> (usize, Vec<f64>) {
+    let name = |at: usize| slot.options[at].as_ref().map(|option| option.name);
+    let first = (0..pick).find(|&at| name(at) == name(pick)).unwrap_or(pick);
+    (first, slot.options[pick].as_ref().map_or(Vec::new(), |option| registry.complexity(option)))
 }
 
 /// What tuning settled for one step or model.
@@ -71,12 +92,43 @@ impl Spec {
         let model = number % self.model.options.len();
         let target = picks(&self.target, rest / combinations(&self.steps));
         let steps = picks(&self.steps, rest);
-        Choice { target, steps, model, place, inner: None }
+        Choice { number, target, steps, model, place, inner: None }
     }
 
     /// The model of the candidate of this number.
     pub(crate) fn model_of(&self, number: usize) -> Option<&Configured<dyn Model>> {
         self.model.options[number % self.model.options.len()].as_ref()
+    }
+
+    /// The number of places on the path of the candidate of this number.
+    pub(crate) fn places(&self, number: usize) -> usize {
+        self.model_of(number).map_or(1, |model| model.method.places())
+    }
+
+    /// What the model of the candidate of this number gives for classes.
+    pub(crate) fn model_gives(&self, number: usize) -> Gives {
+        self.model_of(number).map_or(Gives::Probabilities, |model| model.method.gives())
+    }
+
+    /// Each candidate's number, with each place on its path.
+    pub(crate) fn trials(&self) -> impl Iterator<Item = (usize, usize)> {
+        (0..self.candidates()).flat_map(|number| (0..self.places(number)).map(move |place| (number, place)))
+    }
+
+    pub(crate) fn complexity(&self, choice: &Choice) -> Complexity {
+        let steps = self.step_picks(choice).map(|(slot, pick)| complexity(&STEPS, slot, pick));
+        Complexity(steps.chain([complexity(&MODELS, &self.model, choice.model)]).collect(), choice.place)
+    }
+
+    /// The pipeline with no alternative but this choice.
+    pub(crate) fn narrowed(&self, choice: &Choice) -> Self {
+        let picked = |slots, picks| chosen(slots, picks).map(|step| Slot::of(Some(step.clone()))).collect();
+        let model = match self.model.is_choice() {
+            true => Slot::of(self.model.options[choice.model].clone()),
+            false => self.model.clone(),
+        };
+        let (target, steps) = (picked(&self.target, &choice.target), picked(&self.steps, &choice.steps));
+        Self { target, steps, model, decision: self.decision }
     }
 
     /// The option that was chosen for each slot that offers a choice, in the grammar.
@@ -112,10 +164,12 @@ impl Spec {
         if let Some(model) = &self.model.options[choice.model] {
             let mut varied = self.model.varied(model);
             varied.retain(|(name, _)| lists.find(name, None, Scope::Whole).is_err());
-            let inner = choice.inner.clone().map(|InnerResult { metric, score, place, shortage }| {
-                let learned = Learned::default().one("place", place.map_or(f64::NAN, |place| place as f64));
-                learned.one(format!("inner_{metric}"), score.unwrap_or(f64::NAN)).noting(shortage)
-            });
+            let inner =
+                choice.inner.as_ref().map(|InnerResult { metric, score, place, shortage, .. }| {
+                    let learned =
+                        Learned::default().one("place", place.map_or(f64::NAN, |place| place as f64));
+                    learned.one(format!("inner_{metric}"), score.unwrap_or(f64::NAN)).noting(shortage.clone())
+                });
             record.push(Tuned {
                 step: model.name.to_owned(),
                 learned: numbers(varied, inner.unwrap_or_default()),

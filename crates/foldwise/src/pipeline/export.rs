@@ -93,12 +93,13 @@ fn predict<'a>(head: &Head, draft: &'a Draft, cells: &[Term<'a>]) -> Result<Outp
         .iter()
         .flat_map(|value| [value.is_nan(), value.is_infinite()])
         .for_each(|fault| draft.refuse(fault));
+    let values = head.decision.express(draft, values, &head.kind, method.gives())?;
     Ok(match (&head.kind, &head.target) {
         (TargetKind::Classes(classes), _) => Outputs::Class {
             classes: Classes::clone(classes),
             position: decide(classes, head.kind.threshold(), draft, &values).value,
             values: values.iter().map(|value| value.value).collect(),
-            are_probabilities: method.gives() != Gives::Decisions,
+            are_probabilities: head.gives() != Gives::Decisions,
         },
         (TargetKind::Numbers, Some(target)) => Outputs::Number(restore(target, draft, values[0])?.value),
         (TargetKind::Numbers, None) => Outputs::Number(values[0].value),

@@ -2,6 +2,7 @@
 
 use super::chain::Chain;
 use super::choice::{Choice, chosen};
+use super::decision::Decision;
 use super::fitted::Fitted;
 use super::head::{Head, blame_model};
 use super::slot::Slot;
@@ -86,6 +87,7 @@ impl Prefix {
                 target,
                 baseline: constant_prediction(outcome),
                 kind: outcome.kind().with_threshold(self.threshold),
+                decision: Decision::default(),
             });
         }
 

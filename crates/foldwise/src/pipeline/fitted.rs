@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::align::align;
 use super::chain::{self, Chain};
 use super::choice::Tuned;
+use super::decision::Decision;
 use super::head::Head;
 use super::slot::Slot;
 use super::stage::Stage;
 use super::{Predictions, Spec, on};
 use crate::fingerprint::Seen;
+use crate::learned::Learned;
 use crate::message::Key;
 
 use crate::rules::Rules;
@@ -75,6 +77,7 @@ impl Fitted {
                 .collect(),
             steps: slots(&chain),
             model: Slot::of(head.as_ref().map(|head| head.model.clone())),
+            decision: head.as_ref().map(|head| head.decision.rules()).unwrap_or_default(),
         };
         let source = serde_json::Value::Null;
         let rules = head.as_ref().map(|head| head.model.settings.rules).unwrap_or_default();
@@ -150,12 +153,21 @@ impl Fitted {
         Self { shift: None, seen: None, ..self }
     }
 
-    /// Splits two classes at this probability of the positive one.
+    /// The pipeline with this calibration and threshold after its model.
+    pub(crate) fn deciding(mut self, decision: Decision) -> Result<Self> {
+        self.spec.decision = decision.rules();
+        self.head = self.head.map(|head| head.deciding(decision)).transpose()?;
+        Ok(self)
+    }
+
+    /// Splits two classes at this probability of the positive one, in place of any threshold that was learned.
     pub fn with_threshold(mut self, threshold: f64) -> Result<Self> {
         let head = self.head.as_mut().ok_or_else(no_model)?;
         let threshold = Threshold::new(threshold, &head.kind)?;
-        head.model.method.gives().check_threshold(threshold)?;
+        head.gives().check_threshold(threshold)?;
         head.kind = head.kind.with_threshold(threshold);
+        head.decision.threshold = None;
+        self.spec.decision.threshold = None;
         Ok(self)
     }
 
@@ -212,7 +224,8 @@ impl Fitted {
         let learned = self
             .all_stages()
             .map(|stage| &stage.learned)
-            .chain(self.tuning.iter().map(|tuned| &tuned.learned));
+            .chain(self.tuning.iter().map(|tuned| &tuned.learned))
+            .chain(self.decision_parts().map(|(_, learned)| learned));
         let model = self.head.iter().flat_map(|head| {
             head.predictor
                 .learned()
@@ -221,6 +234,11 @@ impl Fitted {
                 .chain(on::free_dropped(&head.model.settings, &self.chain))
         });
         learned.flat_map(|learned| learned.findings.clone()).chain(model).collect()
+    }
+
+    /// The step and the values of any calibration and learned threshold.
+    pub(super) fn decision_parts(&self) -> impl Iterator<Item = (&'static str, &Learned)> {
+        self.head.iter().flat_map(|head| head.decision.parts())
     }
 
     pub(crate) fn baseline(&self) -> Result<&[f64]> {
@@ -244,7 +262,7 @@ impl Fitted {
     }
 
     /// For the input of each stage, and then for the output, the columns that reach the result.
-    pub(super) fn needed(&self, predicting: bool) -> Vec<Vec<bool>> {
+    pub(crate) fn needed(&self, predicting: bool) -> Vec<Vec<bool>> {
         let used =
             self.head.as_ref().filter(|_| predicting).map(|head| head.predictor.used(self.outputs.len()));
         let mut needed = vec![used.unwrap_or_else(|| vec![!predicting; self.outputs.len()])];

@@ -1,12 +1,13 @@
 //! The model at the end of a pipeline, and the checks on what goes into it and comes out.
 
 use super::Predictions;
+use super::decision::Decision;
 use super::target::TargetSteps;
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::message::Key;
-use crate::model::{Model, Predictor, Reads};
+use crate::model::{Gives, Model, Predictor, Reads};
 use crate::table::{Gaps, Map, Op, Table, TargetKind};
 
 use crate::warning::Finding;
@@ -22,9 +23,30 @@ pub(crate) struct Head {
     pub baseline: Vec<f64>,
     /// What it predicts. Its classes have the threshold at which it decides between two.
     pub kind: TargetKind,
+    pub decision: Decision,
 }
 
 impl Head {
+    /// The same model, followed by this calibration and threshold.
+    pub fn deciding(self, decision: Decision) -> Result<Self> {
+        Ok(Self { kind: decision.kind(&self.kind, self.model.method.gives())?, decision, ..self })
+    }
+
+    /// What it gives for classes, after any calibration.
+    pub fn gives(&self) -> Gives {
+        self.decision.rules().gives(self.model.method.gives())
+    }
+
+    /// Predictions from what the model itself gives.
+    pub fn decide(&self, values: Matrix) -> Result<Predictions> {
+        self.decision.apply(
+            values,
+            &self.kind,
+            self.model.method.gives(),
+            self.model.settings.rules.tolerance(),
+        )
+    }
+
     /// Predictions for the steps' output.
     pub fn predict(&self, ready: &Table) -> Result<(Predictions, Option<Finding>)> {
         // A column that the model does not use may be absent from new data.
@@ -36,9 +58,8 @@ impl Head {
             require_readable(self.model.method.reads(), &ready, || ready.gaps())?;
             finish(self.predictor.predict(&ready)?, self.target.as_ref(), &ready)
         };
-        let (mut values, finding) = predict().map_err(blame_model(self.model.name))?;
-        self.kind.threshold().level_ties(&self.kind, &mut values, self.model.settings.rules.tolerance());
-        Ok((Predictions::new(values, self.kind.clone(), self.model.method.gives()), finding))
+        let (values, finding) = predict().map_err(blame_model(self.model.name))?;
+        Ok((self.decide(values)?, finding))
     }
 }
 

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Fitted;
+use super::decision::{CALIBRATE, THRESHOLD};
 use crate::learned::{Learned, Record, Scope};
+use crate::names::covering;
 use crate::table::{Columns, Values};
 
-/// Everything that one fit learned: its steps, its tuning and its model.
+/// Everything that one fit learned: its steps, its tuning, its model, and any calibration and threshold.
 #[derive(Debug, Clone)]
 pub struct Parameters {
     pub(crate) parts: Vec<(String, Columns, Learned)>,
@@ -41,20 +43,49 @@ impl Fitted {
             .head
             .iter()
             .map(|head| (head.model.name.to_owned(), self.outputs.clone(), head.predictor.learned()));
-        Parameters { parts: steps.chain(tuning).chain(model).collect(), steps: self.all_stages().count() }
+        let decision = self
+            .decision_parts()
+            .map(|(step, learned)| (step.to_owned(), self.outputs.clone(), learned.clone()));
+        Parameters {
+            parts: steps.chain(tuning).chain(model).chain(decision).collect(),
+            steps: self.all_stages().count(),
+        }
     }
 
     pub(crate) fn usage(&self) -> Option<Usage> {
-        let predictor = &self.head.as_ref()?.predictor;
-        let records = predictor.learned().parameters.into_iter();
+        let head = self.head.as_ref()?;
+        let records = head.predictor.learned().parameters.into_iter();
         let coefficients =
             records.filter(|record| record.name == "coefficient" && record.of == Scope::EachColumn);
+        let used = head.predictor.used(self.outputs.len());
+        let mut competed = self.selected_by_steps();
+        if used.contains(&false) && used.contains(&true) {
+            let free =
+                covering(head.model.settings.columns("free").unwrap_or_default(), self.outputs.names());
+            (0..used.len()).for_each(|column| competed[column] |= free.binary_search(&column).is_err());
+        }
         Some(Usage {
             columns: self.outputs.clone(),
-            used: predictor.used(self.outputs.len()),
+            used,
+            competed,
+            offered: self.chain.iter().map(|stage| stage.input_width).fold(self.outputs.len(), usize::max),
             coefficients: coefficients.map(|record| (record.key, record.values)).collect(),
-            selects: self.chain.iter().any(|stage| stage.step.method.traits().selects),
         })
+    }
+
+    /// For each column that reaches the model, whether a step chose it, or its source, from among others.
+    fn selected_by_steps(&self) -> Vec<bool> {
+        let mut stages = self.chain.iter().skip_while(|stage| !stage.step.method.traits().selects).peekable();
+        let mut selected = vec![false; stages.peek().map_or(self.outputs.len(), |first| first.input_width)];
+        for stage in stages {
+            if stage.step.method.traits().selects {
+                (0..stage.columns.len()).for_each(|own| selected[stage.position(own)] = true);
+            }
+            selected = (0..stage.output_width())
+                .map(|output| selected[stage.input_of(stage.source(output))])
+                .collect();
+        }
+        selected
     }
 }
 
@@ -63,10 +94,12 @@ impl Fitted {
 pub(crate) struct Usage {
     pub columns: Columns,
     pub used: Vec<bool>,
+    /// Whether a step or the model could have left each out.
+    pub competed: Vec<bool>,
+    /// The most columns that there were at any step.
+    pub offered: usize,
     /// For a linear model: one list, or one for each of many classes.
     pub coefficients: Vec<(Option<String>, Values)>,
-    /// Whether a step chose among the columns.
-    pub selects: bool,
 }
 
 impl Parameters {
@@ -79,7 +112,8 @@ impl Parameters {
 
     /// A value that belongs to the whole of the model, such as its penalty.
     pub(crate) fn of_model(&self, name: &str) -> Option<f64> {
-        Some(self.parts.last()?.2.find(name, None, Scope::Whole).ok()?[0])
+        let (.., model) = self.parts.iter().rfind(|(step, ..)| step != CALIBRATE && step != THRESHOLD)?;
+        Some(model.find(name, None, Scope::Whole).ok()?[0])
     }
 
     /// Each step, its columns, and by name, its parameters that have a value for each of them.

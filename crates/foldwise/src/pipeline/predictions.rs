@@ -2,7 +2,7 @@
 
 use crate::kernel::Matrix;
 use crate::model::Gives;
-use crate::table::{Classes, TargetKind};
+use crate::table::{Classes, TargetKind, Threshold};
 
 /// For each row, a number, or each class's probability or decision value.
 #[derive(Debug, Clone)]
@@ -19,14 +19,35 @@ impl Predictions {
     }
 
     /// The same in the form of a model that `gives` no more, so that folds which chose different
-    /// models can be pooled. Two probabilities become their difference, which is 0 at a tie.
+    /// models can be pooled. Two probabilities become decision values, which are 0 at the threshold.
     pub(crate) fn reduced_to(mut self, gives: Gives) -> Self {
-        if gives == Gives::Decisions && self.has_probabilities() && self.values.columns() == 2 {
-            self.values = Matrix::from_fn(self.rows(), 2, |row, class| {
-                self.values[(row, class)] - self.values[(row, 1 - class)]
-            });
+        if gives == Gives::Decisions
+            && self.has_probabilities()
+            && let Some(positive) = self.kind.positive()
+        {
+            let lead = |row: usize| match self.threshold().moved() {
+                Some(threshold) => 2.0 * (self.values[(row, positive)] - threshold),
+                None => self.values[(row, positive)] - self.values[(row, 1 - positive)],
+            };
+            self.values =
+                Matrix::from_fn(
+                    self.rows(),
+                    2,
+                    |row, class| if class == positive { lead(row) } else { 0.0 - lead(row) },
+                );
+            self.kind = self.kind.with_threshold(Threshold::EVEN);
         }
         Self { gives, ..self }
+    }
+
+    pub(crate) fn threshold(&self) -> Threshold {
+        self.kind.threshold()
+    }
+
+    /// Those of some of the rows.
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
+        let cells = rows.iter().flat_map(|&row| self.values(row)).copied().collect();
+        Self::new(Matrix::new(rows.len(), self.values.columns(), cells), self.kind.clone(), self.gives)
     }
 
     /// Whether the values are probabilities, rather than numbers or decision values.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::decision::{Calibration, DecisionRules, ThresholdRule};
 use super::slot::{Budget, Slot};
 use crate::catalog::{Configured, parse};
 use crate::message::Key;
@@ -20,6 +21,7 @@ pub struct Spec {
     pub(crate) target: Vec<Slot<dyn Step>>,
     pub(crate) steps: Vec<Slot<dyn Step>>,
     pub(crate) model: Slot<dyn Model>,
+    pub(crate) decision: DecisionRules,
 }
 
 impl Spec {
@@ -34,6 +36,7 @@ impl Spec {
         let budget = &mut Budget::new(1);
         Ok(Self {
             target: Vec::new(),
+            decision: DecisionRules::default(),
             steps: within_limit(steps)
                 .and_then(|steps| parse_steps(steps, budget))
                 .map_err(|error| error.at(Key::Steps))?,
@@ -55,6 +58,29 @@ impl Spec {
         };
         self.target = target.and_then(check).map_err(|error| error.at(Key::TargetSteps))?;
         Ok(self)
+    }
+
+    /// Has each fit recalibrate its model's probabilities, from its inner folds' predictions. A model that gives
+    /// decision values then gives probabilities.
+    #[must_use]
+    pub fn with_calibration(self, calibration: Calibration) -> Self {
+        Self { decision: DecisionRules { calibration: Some(calibration), ..self.decision }, ..self }
+    }
+
+    /// Has each fit choose where to split two classes, from its inner folds' predictions after any calibration.
+    #[must_use]
+    pub fn with_threshold_rule(self, rule: ThresholdRule) -> Self {
+        Self { decision: DecisionRules { threshold: Some(rule), ..self.decision }, ..self }
+    }
+
+    /// The calibration, if there is one.
+    pub fn calibration(&self) -> Option<Calibration> {
+        self.decision.calibration
+    }
+
+    /// The rule by which the threshold is learned, if it is.
+    pub fn threshold_rule(&self) -> Option<ThresholdRule> {
+        self.decision.threshold
     }
 
     /// Stands for a model from outside foldwise, which `text` describes. It cannot be fitted until the
@@ -121,16 +147,27 @@ impl Spec {
         self.candidates() > 1 || self.models().any(|model| model.method.places() > 1)
     }
 
-    /// The least telling of what its models give for classes.
+    /// Whether a fit divides its training rows again, to choose or to learn what follows the model.
+    pub(crate) fn has_inner_folds(&self) -> bool {
+        self.is_tuned() || self.decision.learns()
+    }
+
+    /// What the pipeline gives for classes, whichever model is chosen.
     pub(crate) fn gives(&self) -> Gives {
+        self.decision.gives(self.models_give())
+    }
+
+    /// The least telling of what its models give, before any calibration.
+    pub(crate) fn models_give(&self) -> Gives {
         self.models().map(|model| model.method.gives()).max().unwrap_or(Gives::Probabilities)
     }
 
     /// The steps alone, unless it takes the model to choose among them.
     pub(crate) fn for_steps(&self) -> Self {
+        let undecided = Self { decision: DecisionRules::default(), ..self.clone() };
         match self.steps.iter().any(Slot::is_choice) {
-            true => self.clone(),
-            false => Self { target: Vec::new(), steps: self.steps.clone(), model: Slot::of(None) },
+            true => undecided,
+            false => Self { target: Vec::new(), model: Slot::of(None), ..undecided },
         }
     }
 }

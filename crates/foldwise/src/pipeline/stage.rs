@@ -117,7 +117,7 @@ impl Stage {
     }
 
     /// The input column that an output column depends on.
-    fn input_of(&self, source: Source) -> usize {
+    pub(super) fn input_of(&self, source: Source) -> usize {
         match source {
             Source::Kept(column) => column,
             Source::Derived(new) => self.position(self.derived()[new].0),
@@ -136,6 +136,11 @@ impl Stage {
                 .for_each(|own| inputs[self.position(own)] = true);
         }
         inputs
+    }
+
+    /// Whether each output column depends on one input column alone.
+    pub(super) fn is_columnwise(&self) -> bool {
+        self.derive.as_ref().is_none_or(|derive| !(0..self.columns.len()).any(|own| derive.requires(own)))
     }
 
     /// The input columns that stay, unless all do. For a step that derives nothing.

@@ -47,7 +47,7 @@ impl TargetSteps {
                 )));
             }
         }
-        let outcome = Outcome::from_numbers(column.table().to_matrix()?.into_cells())?;
+        let outcome = training.outcome()?.with_values(column.table().to_matrix()?.into_cells());
         Ok((Some(Self { chain, range: [moments.min[0], moments.max[0]] }), training.with_outcome(outcome)))
     }
 

@@ -1,14 +1,14 @@
 //! Scores for classes. An undefined score comes out as NaN, mostly by way of 0 / 0.
 
 use super::Metric;
+use super::calibration::{LEAST_PROBABILITY, Risks};
 use super::ranking::{Ranking, Ties};
 use crate::kernel::Matrix;
 use crate::kernel::elementary::ln;
 use crate::kernel::simd::vectorised;
-use crate::kernel::vector::sum_pairs;
+use crate::kernel::vector::{dot, sum_pairs};
+use crate::rounding::Tolerance;
 use crate::table::{Classes, Outcome, Threshold};
-
-const LEAST_PROBABILITY: f64 = 1e-15;
 
 pub(crate) struct Scorer<'a> {
     truth: &'a Outcome,
@@ -19,6 +19,9 @@ pub(crate) struct Scorer<'a> {
     positives: Vec<usize>,
     /// For each of those, the rows by its probability, if a metric needs them.
     rankings: Vec<Ranking>,
+    /// What each row adds to the net benefit, if that is wanted.
+    benefits: Vec<f64>,
+    risks: Option<Risks>,
 }
 
 /// One class against the rest.
@@ -35,7 +38,7 @@ impl<'a> Scorer<'a> {
         truth: &'a Outcome,
         classes: &Classes,
         probabilities: &'a Matrix,
-        threshold: Threshold,
+        threshold: &dyn Fn(usize) -> Threshold,
         ties: Ties,
         metrics: &'a [Metric],
     ) -> Self {
@@ -48,14 +51,23 @@ impl<'a> Scorer<'a> {
         let rankings = positives.iter().filter(|_| ranks).map(ranking).collect();
         // Tuning scores each candidate by the log loss alone, which decides nothing.
         let decides = metrics != [Metric::LogLoss];
-        let decided = (0..rows)
+        let decided: Vec<usize> = (0..rows)
             .filter(|_| decides)
-            .map(|row| threshold.decide(classes, probabilities.row(row)))
+            .map(|row| threshold(row).decide(classes, probabilities.row(row)))
             .collect();
-        Self { truth, probabilities, metrics, decided, positives, rankings }
+        let benefit = |(row, &decided): (usize, &usize)| match threshold(row).probability() {
+            _ if decided != positives[0] => 0.0,
+            _ if decided == truth.class(row) => 1.0,
+            threshold => -threshold / (1.0 - threshold),
+        };
+        let has_benefit = metrics.contains(&Metric::NetBenefit);
+        let benefits = decided.iter().enumerate().filter(|_| has_benefit).map(benefit).collect();
+        let is_calibrated = metrics.iter().any(|metric| metric.is_calibration());
+        let risks = is_calibrated.then(|| Risks::new(truth, probabilities, positives[0]));
+        Self { truth, probabilities, metrics, decided, positives, rankings, benefits, risks }
     }
 
-    pub fn rows(&self) -> usize {
+    fn rows(&self) -> usize {
         self.probabilities.rows()
     }
 
@@ -91,6 +103,11 @@ impl<'a> Scorer<'a> {
                 each(|c| if c.hits == 0.0 { c.f1() } else { c.precision() })
             }
             Metric::Precision => each(Confusion::precision),
+            Metric::Npv => each(|c| c.rejections / (c.rejections + c.misses)),
+            Metric::NetBenefit => dot(weights, &self.benefits) / total,
+            Metric::CalibrationSlope | Metric::CalibrationIntercept | Metric::ObservedExpected => {
+                self.risks.as_ref().and_then(|risks| risks.score(*metric, weights)).unwrap_or(f64::NAN)
+            }
             Metric::F1 => each(Confusion::f1),
             Metric::Mcc => each(Confusion::mcc),
             Metric::LogLoss => self.summed_log_loss(weights) / total,
@@ -130,7 +147,10 @@ impl<'a> Scorer<'a> {
                 confusions[self.truth.class(row)].misses += weight;
             }
         }
-        confusions.iter_mut().for_each(|c| c.rejections = total - c.hits - c.misses - c.false_alarms);
+        // Fractional weights leave rounding error where there are no rejections.
+        let rest =
+            |c: &Confusion| Tolerance::ROUNDING.denoised(total - c.hits - c.misses - c.false_alarms, total);
+        confusions.iter_mut().for_each(|c| c.rejections = rest(c));
         confusions
     }
 
@@ -170,7 +190,8 @@ impl Confusion {
         let Self { hits, misses, false_alarms, rejections } = self;
         let actual = (hits + misses) * (rejections + false_alarms);
         let predicted = (hits + false_alarms) * (rejections + misses);
-        (hits * rejections - misses * false_alarms) / (actual * predicted.max(1.0)).sqrt()
+        (hits * rejections - misses * false_alarms)
+            / (actual * if predicted > 0.0 { predicted } else { 1.0 }).sqrt()
     }
 }
 

@@ -22,6 +22,9 @@ pub struct Difference {
     pub high: Option<f64>,
     /// The two-sided chance of a difference this large between equally good pipelines.
     pub p: Option<f64>,
+    /// Whether the interval comes from a paired bootstrap, rather than from the folds' differences.
+    #[serde(skip)]
+    pub is_bootstrap: bool,
 }
 
 /// What a difference shows.
@@ -61,7 +64,8 @@ impl Evaluation<'_> {
             .any(|by_fold| self.headline(self.metrics[0], by_fold, lacks_class) == Headline::Pooled);
         let [score, reference] = [self, other]
             .map(|side| side.estimate(if is_pooled { Headline::Pooled } else { Headline::Mean }));
-        let (difference, interval, p) = if is_pooled || self.repeats[0].len() == 1 {
+        let is_bootstrap = is_pooled || self.repeats[0].len() == 1;
+        let (difference, interval, p) = if is_bootstrap {
             let resampled = paired(&self.resampled_scores(), &other.resampled_scores());
             let tail =
                 |sign: f64| (1 + resampled.iter().filter(|&&value| value * sign >= 0.0).count()) as f64;
@@ -73,6 +77,6 @@ impl Evaluation<'_> {
             (t.as_ref().map(|t| t.mean), t.as_ref().map(|t| t.interval()), t.map(|t| t.p()))
         };
         let (low, high) = interval.filter(|(low, high)| (high - low).is_finite()).unzip();
-        Difference { score, reference, difference, low, high, p }
+        Difference { score, reference, difference, low, high, p, is_bootstrap }
     }
 }

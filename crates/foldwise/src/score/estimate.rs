@@ -2,15 +2,18 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::repeat_n;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::calibration::{Risks, wald};
 use super::interval::{CorrectedT, Interval, percentiles};
 use super::{Metric, Scorer, Ties, mean_of_defined};
 use crate::kernel::Matrix;
 use crate::kernel::random::{Purpose, Random};
 use crate::model::Gives;
+use crate::pipeline::Predictions;
 use crate::rules::{Correction, Rules};
 use crate::split::Groups;
 use crate::table::{Outcome, TargetKind, Threshold};
@@ -19,7 +22,8 @@ use crate::warning::Warning;
 /// With fewer held-out rows than this in most folds, a fold's own score means little.
 const LEAST_ROWS: usize = 3;
 
-/// One score. A value that these data cannot give is `None`, and a warning says why.
+/// One score. A value that these data cannot give is `None`, and a warning says why. There is none for `npv` and
+/// the calibration scores, which a good model often lacks.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Score {
@@ -31,7 +35,7 @@ pub struct Score {
     pub low: Option<f64>,
     /// The upper end.
     pub high: Option<f64>,
-    /// The headline of a model with no features; for a ranking score, its chance value.
+    /// The headline of a model with no features; for a ranking score, its chance value. A calibration score has none.
     pub baseline: Option<f64>,
     /// Which of `mean` and `pooled` to report.
     pub headline: Headline,
@@ -71,7 +75,7 @@ pub(crate) struct Held<'a> {
     pub rows: &'a [usize],
     /// The number of rows that the fold trained on.
     pub training: usize,
-    pub predicted: &'a Matrix,
+    pub predicted: &'a Predictions,
     /// What a model with no features predicts for every one of them.
     pub baseline: &'a [f64],
 }
@@ -82,8 +86,6 @@ pub(crate) struct Evaluation<'a> {
     pub groups: &'a Groups,
     /// The folds of each repeat. All repeats have as many.
     pub repeats: Vec<Vec<Held<'a>>>,
-    /// Where the predictions of two classes are split.
-    pub threshold: Threshold,
     pub gives: Gives,
     pub rules: Rules,
     pub metrics: &'a [Metric],
@@ -99,10 +101,12 @@ pub(super) struct Pool {
     pub rows: Vec<usize>,
     pub truth: Outcome,
     pub predicted: Matrix,
+    /// Each row's, as its fold has it.
+    pub thresholds: Vec<Threshold>,
 }
 
 fn predicted(held: &Held<'_>) -> Vec<f64> {
-    held.predicted.cells().to_vec()
+    held.predicted.values.cells().to_vec()
 }
 
 /// One metric's value in each of some lists.
@@ -122,7 +126,7 @@ impl Evaluation<'_> {
     pub fn scores(&self, main: Metric) -> Scores {
         // Leaving a row out makes its class the rarer one, so a fold's own shares could be wrong for every row.
         let rows = self.outcome.values().len() as f64;
-        let shares: Vec<f64> = self.outcome.class_counts().iter().map(|&count| count as f64 / rows).collect();
+        let shares: Vec<f64> = self.outcome.class_totals().iter().map(|total| total / rows).collect();
         let is_shared = match self.outcome.kind() {
             TargetKind::Numbers => false,
             TargetKind::Classes(_) => self.leave_one_out,
@@ -130,22 +134,44 @@ impl Evaluation<'_> {
         let constant =
             |held: &Held<'_>| if is_shared { &shares } else { held.baseline }.repeat(held.rows.len());
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
-        let (pooled, (by_fold, base_by_fold)) =
-            rayon::join(|| self.score(&pools), || (self.by_fold(predicted), self.by_fold(constant)));
-        let base_pooled =
-            LazyCell::new(|| self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant)));
+        let (all, ranking) = (self.metrics, self.ranking_metrics());
+        let (pooled, (by_fold, base_by_fold)) = rayon::join(
+            || self.score(&pools, all),
+            || (self.by_fold(predicted, all), self.by_fold(constant, ranking)),
+        );
+        let base_pooled = LazyCell::new(|| {
+            self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant), ranking)
+        });
 
         let folds = self.repeats.iter().map(Vec::len).sum::<usize>();
         let lacks_class = self.some_fold_lacks_a_class();
         let is_pooled = |at: usize| {
             self.headline(self.metrics[at], &column(&by_fold, at), lacks_class) == Headline::Pooled
         };
-        let resamples =
-            (folds == 1 || (0..self.metrics.len()).any(is_pooled)).then(|| self.bootstrap(&pools));
+        let resamples = (folds == 1 || (0..ranking.len()).any(is_pooled)).then(|| self.bootstrap(&pools));
 
         let mut scores = BTreeMap::new();
         for (at, &metric) in self.metrics.iter().enumerate() {
             let mean = |values: &[Values]| mean_of_defined(column(values, at));
+            if metric.is_calibration() {
+                let headline = if is_pooled(at) { Headline::Pooled } else { Headline::Mean };
+                let (low, high) =
+                    mean(&pooled).and_then(|value| self.wald_interval(metric, value, &pools)).unzip();
+                let (method, baseline) = (IntervalMethod::default(), None);
+                scores.insert(
+                    metric,
+                    Score {
+                        mean: mean(&by_fold),
+                        pooled: mean(&pooled),
+                        low,
+                        high,
+                        baseline,
+                        headline,
+                        method,
+                    },
+                );
+                continue;
+            }
             let defined = |values: &[Values]| column(values, at).into_iter().flatten().collect::<Vec<_>>();
             let (headline, value, baseline) = match is_pooled(at) {
                 true => (Headline::Pooled, mean(&pooled), mean(&base_pooled)),
@@ -171,9 +197,25 @@ impl Evaluation<'_> {
         Scores { overall: scores, by_fold: by_fold.into_iter().map(named).collect(), warnings }
     }
 
+    /// The metrics by which one model can beat another, which come first.
+    fn ranking_metrics(&self) -> &[Metric] {
+        &self.metrics[..self.metrics.partition_point(|metric| !metric.is_calibration())]
+    }
+
+    /// The interval of a calibration score, by its mean standard error over the repeats.
+    fn wald_interval(&self, metric: Metric, value: f64, pools: &[Pool]) -> Option<Interval> {
+        let positive = self.outcome.kind().positive()?;
+        let error = |pool: &Pool| {
+            let risks = Risks::new(&pool.truth, &pool.predicted, positive);
+            risks.standard_error(metric, &pool.truth.relative_weights(), &self.groups.take(&pool.rows))
+        };
+        let error = mean_of_defined(pools.par_iter().map(error).collect::<Vec<_>>())?;
+        widened(metric, value, [Some(wald(metric, value, error)), None])
+    }
+
     /// The first metric in each repeat, pooled over its folds.
     pub fn by_repeat(&self) -> Vec<Option<f64>> {
-        column(&self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted)), 0)
+        column(&self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted), self.metrics), 0)
     }
 
     /// The first metric's estimate of one kind, with no interval.
@@ -183,7 +225,7 @@ impl Evaluation<'_> {
 
     /// The first metric in each fold.
     pub(super) fn fold_scores(&self) -> Values {
-        column(&self.by_fold(predicted), 0)
+        column(&self.by_fold(predicted, self.metrics), 0)
     }
 
     /// The first metric in each resample. Those of two runs on the same folds are paired.
@@ -199,7 +241,11 @@ impl Evaluation<'_> {
         let is_partial = lacks_class
             && metric.needs_every_class(self.outcome.kind().outputs())
             && self.rules.has(Correction::PooledHeadline);
-        if folds > 1 && (is_sparse || is_partial) { Headline::Pooled } else { Headline::Mean }
+        if folds > 1 && (is_sparse || is_partial || metric.is_calibration()) {
+            Headline::Pooled
+        } else {
+            Headline::Mean
+        }
     }
 
     /// The classes that these folds hold out.
@@ -226,6 +272,17 @@ impl Evaluation<'_> {
         })
     }
 
+    /// The mean of a figure that each fold has or lacks, and its interval.
+    pub fn mean_and_interval(&self, by_fold: &[f64]) -> (Option<f64>, Option<Interval>) {
+        let defined: Vec<f64> = by_fold.iter().copied().filter(|value| !value.is_nan()).collect();
+        let mean = mean_of_defined(defined.iter().copied().map(Some));
+        // Most features of a sparse model matter in no fold, and need no quantile of t.
+        match defined[..] {
+            [first, _, ..] if defined.iter().all(|&value| value == first) => (mean, Some((first, first))),
+            _ => (mean, self.corrected_t(&defined).map(|t| t.interval())),
+        }
+    }
+
     pub(super) fn corrected_t(&self, scores: &[f64]) -> Option<CorrectedT> {
         let total = |size: fn(&Held<'_>) -> usize| self.repeats[0].iter().map(size).sum::<usize>() as f64;
         CorrectedT::new(
@@ -247,29 +304,34 @@ impl Evaluation<'_> {
             let cells = folds.iter().flat_map(&predicted).collect();
             Pool {
                 truth: self.outcome.take(&rows),
-                predicted: Matrix::new(rows.len(), folds[0].predicted.columns(), cells),
+                predicted: Matrix::new(rows.len(), folds[0].predicted.values.columns(), cells),
+                thresholds: folds
+                    .iter()
+                    .flat_map(|held| repeat_n(held.predicted.threshold(), held.rows.len()))
+                    .collect(),
                 rows,
             }
         };
         lists.map(pool).collect()
     }
 
-    fn by_fold(&self, predicted: impl Fn(&Held<'_>) -> Vec<f64>) -> Vec<Values> {
-        self.score(&self.pools(self.repeats.iter().flatten().map(std::slice::from_ref), predicted))
+    fn by_fold(&self, predicted: impl Fn(&Held<'_>) -> Vec<f64>, metrics: &[Metric]) -> Vec<Values> {
+        self.score(&self.pools(self.repeats.iter().flatten().map(std::slice::from_ref), predicted), metrics)
     }
 
-    fn score(&self, pools: &[Pool]) -> Vec<Values> {
-        pools.par_iter().map(|pool| self.scorer(pool).scores(None)).collect()
+    fn score(&self, pools: &[Pool], metrics: &[Metric]) -> Vec<Values> {
+        pools.par_iter().map(|pool| self.scorer(pool, metrics).scores(None)).collect()
     }
 
-    fn scorer<'b>(&'b self, pool: &'b Pool) -> Scorer<'b> {
+    fn scorer<'b>(&self, pool: &'b Pool, metrics: &'b [Metric]) -> Scorer<'b> {
         let ties = Ties { tolerance: self.rules.tolerance(), gives: self.gives };
-        Scorer::new(&pool.truth, &pool.predicted, self.threshold, ties, self.metrics)
+        Scorer::new(&pool.truth, &pool.predicted, &|row| pool.thresholds[row], ties, metrics)
     }
 
     /// The pooled scores of resamples of the held-out groups.
     fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
-        let scorers: Vec<_> = pools.iter().map(|pool| self.scorer(pool)).collect();
+        let metrics = self.ranking_metrics();
+        let scorers: Vec<_> = pools.iter().map(|pool| self.scorer(pool, metrics)).collect();
         let mut groups: Vec<usize> =
             pools.iter().flat_map(|pool| &pool.rows).map(|&row| self.groups.of_row()[row]).collect();
         groups.sort_unstable();
@@ -285,7 +347,7 @@ impl Evaluation<'_> {
             };
             let each: Vec<_> =
                 scorers.iter().zip(pools).map(|(scorer, pool)| scorer.scores(Some(&weights(pool)))).collect();
-            (0..self.metrics.len()).map(|at| mean_of_defined(each.iter().map(|values| values[at]))).collect()
+            (0..metrics.len()).map(|at| mean_of_defined(each.iter().map(|values| values[at]))).collect()
         };
         (0..if groups.len() > 1 { count } else { 0 }).into_par_iter().map(resample).collect()
     }
@@ -305,10 +367,10 @@ fn chance(metric: Metric, truth: &Outcome) -> Option<f64> {
         Metric::Auc => Some(0.5),
         Metric::Spearman => Some(0.0),
         Metric::AveragePrecision => {
-            let counts = truth.class_counts();
+            let totals = truth.class_totals();
             Some(match truth.classes()?.positive() {
-                Some(positive) => counts[positive] as f64 / truth.values().len() as f64,
-                None => 1.0 / counts.iter().filter(|&&count| count > 0).count() as f64,
+                Some(positive) => totals[positive] / truth.values().len() as f64,
+                None => 1.0 / totals.iter().filter(|&&total| total > 0.0).count() as f64,
             })
         }
         _ => None,

@@ -6,9 +6,9 @@ use crate::kernel::vector::{mean, unit_of, variance};
 use crate::summary::quantiles_of;
 
 /// The normal distribution's 97.5% point.
-const Z: f64 = 1.959_963_984_540_054;
+pub(super) const Z: f64 = 1.959_963_984_540_054;
 
-pub(super) type Interval = (f64, f64);
+pub(crate) type Interval = (f64, f64);
 
 /// Nadeau and Bengio's corrected t, for fold scores from repeats of `folds` folds. Training sets
 /// overlap, so the variance has a term, the ratio of held-out to training rows, that no number of

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::message::Key;
 use crate::model::Gives;
+use crate::rules::{Correction, Rules};
 use crate::table::TargetKind;
 use crate::words::{listed, quoted, suggest};
 use crate::{Error, Result};
@@ -43,11 +44,21 @@ pub enum Metric {
     R2,
     /// The correlation of the ranks.
     Spearman,
+    /// The share of negative predictions that are right.
+    Npv,
+    /// True positives less false positives times the odds at the threshold, as a share of all rows.
+    NetBenefit,
+    /// The slope of a logistic fit of the outcome on the predicted log odds. It is 1 at best.
+    CalibrationSlope,
+    /// The intercept of that fit with the slope held at 1. It is 0 at best.
+    CalibrationIntercept,
+    /// The positive rows over the sum of their class's probabilities in all rows. It is 1 at best.
+    ObservedExpected,
 }
 
 use Metric::*;
 
-/// The last two need probabilities.
+/// The calibration scores come last, since a bootstrap leaves them out.
 const FOR_CLASSES: &[Metric] = &[
     Auc,
     BalancedAccuracy,
@@ -60,6 +71,11 @@ const FOR_CLASSES: &[Metric] = &[
     Precision,
     LogLoss,
     Brier,
+    Npv,
+    NetBenefit,
+    CalibrationSlope,
+    CalibrationIntercept,
+    ObservedExpected,
 ];
 const FOR_NUMBERS: &[Metric] = &[Rmse, Mae, R2, Spearman];
 
@@ -82,16 +98,39 @@ impl Metric {
             Mae => "mae",
             R2 => "r2",
             Spearman => "spearman",
+            Npv => "npv",
+            NetBenefit => "net_benefit",
+            CalibrationSlope => "calibration_slope",
+            CalibrationIntercept => "calibration_intercept",
+            ObservedExpected => "observed_expected",
         }
     }
 
     /// The scores that suit a target and a model.
-    pub(crate) fn all(kind: &TargetKind, gives: Gives) -> &'static [Self] {
-        match kind {
-            TargetKind::Numbers => FOR_NUMBERS,
-            TargetKind::Classes(_) if gives == Gives::Decisions => &FOR_CLASSES[..FOR_CLASSES.len() - 2],
-            TargetKind::Classes(_) => FOR_CLASSES,
-        }
+    pub(crate) fn all(kind: &TargetKind, gives: Gives, rules: Rules) -> Vec<Self> {
+        let classes = match kind {
+            TargetKind::Numbers => return FOR_NUMBERS.to_vec(),
+            TargetKind::Classes(classes) => classes,
+        };
+        let suits = |metric: &Self| {
+            (gives != Gives::Decisions || !metric.needs_probabilities())
+                && (classes.len() == 2 || !metric.needs_two_classes())
+                && (rules.has(Correction::DecisionScores) || !(*metric == Npv || metric.needs_two_classes()))
+        };
+        FOR_CLASSES.iter().copied().filter(suits).collect()
+    }
+
+    pub(crate) fn needs_probabilities(self) -> bool {
+        matches!(self, LogLoss | Brier) || self.needs_two_classes()
+    }
+
+    fn needs_two_classes(self) -> bool {
+        self == NetBenefit || self.is_calibration()
+    }
+
+    /// Whether it is best at a middle value, and needs more rows than a fold has.
+    pub(crate) fn is_calibration(self) -> bool {
+        matches!(self, CalibrationSlope | CalibrationIntercept | ObservedExpected)
     }
 
     /// The main score of a target, unless the user names another.
@@ -116,9 +155,20 @@ impl Metric {
 
     /// Refuses a score, given in `option`, that does not suit the target or the model.
     pub(crate) fn checked(self, option: Key, kind: &TargetKind, gives: Gives) -> Result<Self> {
-        let all = Self::all(kind, gives);
+        let mut all = Self::all(kind, gives, Rules::default());
+        if self.is_calibration() && all.contains(&self) {
+            return Err(Error::new(format!(
+                "{} is best in the middle, so it cannot rank models",
+                quoted(self.name())
+            ))
+            .cure(message!("it is always reported; give {} instead", option.set("log_loss"))));
+        }
+        all.retain(|metric| !metric.is_calibration());
         let subject = match kind {
             _ if all.contains(&self) => return Ok(self),
+            TargetKind::Classes(classes) if self.needs_two_classes() && classes.len() > 2 => {
+                "more than two classes"
+            }
             TargetKind::Classes(_) if FOR_CLASSES.contains(&self) => "a model that gives no probabilities",
             TargetKind::Classes(_) => "classes",
             TargetKind::Numbers => "numbers",
@@ -135,18 +185,22 @@ impl Metric {
         if matches!(self, LogLoss | Brier | Rmse | Mae) { value } else { -value }
     }
 
-    /// Whether it looks only at the predicted classes.
+    /// Whether it depends on where the classes are split.
     pub(crate) fn is_thresholded(self) -> bool {
-        matches!(self, BalancedAccuracy | Accuracy | F1 | Mcc | Sensitivity | Specificity | Precision)
+        matches!(
+            self,
+            BalancedAccuracy | Accuracy | F1 | Mcc | Sensitivity | Specificity | Precision | Npv | NetBenefit
+        )
     }
 
     /// Whether its mean over folds is biased when some of them lack a class. Means over rows are not, nor
     /// are the scores of two classes that do not depend on their shares.
     pub(crate) fn needs_every_class(self, classes: usize) -> bool {
         match self {
-            BalancedAccuracy | AveragePrecision | F1 | Mcc | Precision => true,
+            BalancedAccuracy | AveragePrecision | F1 | Mcc | Precision | Npv => true,
             Auc | Sensitivity | Specificity => classes > 2,
-            Accuracy | LogLoss | Brier | Rmse | Mae | R2 | Spearman => false,
+            Accuracy | LogLoss | Brier | NetBenefit | Rmse | Mae | R2 | Spearman => false,
+            CalibrationSlope | CalibrationIntercept | ObservedExpected => true,
         }
     }
 
@@ -160,8 +214,9 @@ impl Metric {
     pub(crate) fn range(self) -> (f64, f64) {
         match self {
             Mcc | Spearman => (-1.0, 1.0),
-            LogLoss | Rmse | Mae => (0.0, f64::INFINITY),
-            R2 => (f64::NEG_INFINITY, 1.0),
+            LogLoss | Rmse | Mae | ObservedExpected => (0.0, f64::INFINITY),
+            CalibrationSlope | CalibrationIntercept => (f64::NEG_INFINITY, f64::INFINITY),
+            R2 | NetBenefit => (f64::NEG_INFINITY, 1.0),
             _ => (0.0, 1.0),
         }
     }

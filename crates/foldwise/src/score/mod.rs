@@ -1,67 +1,81 @@
 //! Scores and their intervals, from predictions and true outcomes.
 
+mod calibration;
 mod classes;
 mod counted;
 mod difference;
 mod estimate;
 mod interval;
+mod levels;
+mod logistic;
 mod metric;
 mod numbers;
 mod ranking;
 mod undefined;
 
-use std::borrow::Cow;
-
 pub use difference::{Difference, Verdict};
 pub(crate) use estimate::{Evaluation, Held, Scores};
 pub use estimate::{Headline, IntervalMethod, Score};
 pub(crate) use interval::wilson;
+pub(crate) use levels::{Level, called_positive, levels};
+pub(crate) use logistic::Logistic;
 pub use metric::Metric;
 pub(crate) use ranking::Ties;
 
 use crate::kernel::Matrix;
+use crate::pipeline::Predictions;
+use crate::rules::Rules;
 use crate::table::{Outcome, TargetKind, Threshold};
 
 /// Scores one set of predictions, with each row counted any number of times. Sorting is done once,
 /// so that a bootstrap resample costs one pass.
-pub(crate) enum Scorer<'a> {
+pub(crate) struct Scorer<'a> {
+    weights: Vec<f64>,
+    of_kind: OfKind<'a>,
+}
+
+enum OfKind<'a> {
     Classes(classes::Scorer<'a>),
     Numbers(numbers::Scorer<'a>),
 }
 
 impl<'a> Scorer<'a> {
-    /// A scorer for these metrics.
+    /// A scorer for these metrics. `threshold` gives each row's, since the folds of a pool may differ in theirs.
     pub fn new(
         truth: &'a Outcome,
         predicted: &'a Matrix,
-        threshold: Threshold,
+        threshold: &dyn Fn(usize) -> Threshold,
         ties: Ties,
         metrics: &'a [Metric],
     ) -> Self {
-        match truth.kind() {
+        let of_kind = match truth.kind() {
             TargetKind::Classes(classes) => {
-                Self::Classes(classes::Scorer::new(truth, classes, predicted, threshold, ties, metrics))
+                OfKind::Classes(classes::Scorer::new(truth, classes, predicted, threshold, ties, metrics))
             }
-            TargetKind::Numbers => Self::Numbers(numbers::Scorer::new(
+            TargetKind::Numbers => OfKind::Numbers(numbers::Scorer::new(
                 truth.values(),
                 predicted.cells(),
                 ties.tolerance,
                 metrics,
             )),
-        }
+        };
+        Self { weights: truth.relative_weights(), of_kind }
     }
 
-    /// Each metric's value; `None` where it is undefined or overflows. Without weights, each row
-    /// counts once.
-    pub fn scores(&self, weights: Option<&[f64]>) -> Vec<Option<f64>> {
-        let rows = match self {
-            Self::Classes(scorer) => scorer.rows(),
-            Self::Numbers(scorer) => scorer.rows(),
-        };
-        let weights = weights.map_or_else(|| Cow::Owned(vec![1.0; rows]), Cow::Borrowed);
-        let values = match self {
-            Self::Classes(scorer) => scorer.scores(&weights),
-            Self::Numbers(scorer) => scorer.scores(&weights),
+    /// One score of one fold's predictions.
+    pub fn of_fold(truth: &Outcome, predicted: &Predictions, rules: Rules, metric: Metric) -> Option<f64> {
+        let ties = Ties { tolerance: rules.tolerance(), gives: predicted.gives };
+        Scorer::new(truth, &predicted.values, &|_| predicted.threshold(), ties, &[metric]).scores(None)[0]
+    }
+
+    /// Each metric's value; `None` where it is undefined or overflows. Without `counts`, each row counts once.
+    pub fn scores(&self, counts: Option<&[f64]>) -> Vec<Option<f64>> {
+        let counted: Option<Vec<f64>> = counts
+            .map(|counts| counts.iter().zip(&self.weights).map(|(count, weight)| count * weight).collect());
+        let weights = counted.as_ref().unwrap_or(&self.weights);
+        let values = match &self.of_kind {
+            OfKind::Classes(scorer) => scorer.scores(weights),
+            OfKind::Numbers(scorer) => scorer.scores(weights),
         };
         values.into_iter().map(|value| value.is_finite().then_some(value)).collect()
     }

@@ -27,10 +27,6 @@ impl<'a> Scorer<'a> {
         }
     }
 
-    pub fn rows(&self) -> usize {
-        self.truth.len()
-    }
-
     pub fn scores(&self, weights: &[f64]) -> Vec<f64> {
         let total = sum(weights, weights, |_| 1.0);
         let errors: Vec<f64> =

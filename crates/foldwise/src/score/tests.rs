@@ -28,7 +28,7 @@ fn two_classes(labels: &[&str], positive: &[f64]) -> (Outcome, Matrix) {
 fn a_tie_counts_half_in_the_auc_and_goes_to_the_first_class() {
     let (truth, predicted) = two_classes(&["n", "n", "y", "y"], &[0.1, 0.5, 0.5, 0.9]);
     let metrics = [Metric::Auc, Metric::Sensitivity, Metric::Specificity, Metric::AveragePrecision];
-    let scores: Vec<f64> = Scorer::new(&truth, &predicted, Threshold::EVEN, TIES, &metrics)
+    let scores: Vec<f64> = Scorer::new(&truth, &predicted, &|_| Threshold::EVEN, TIES, &metrics)
         .scores(None)
         .into_iter()
         .flatten()
@@ -44,15 +44,15 @@ fn a_weight_is_the_same_as_repeating_the_row() {
         Matrix::new(5, 1, vec![2.0, 0.0, 3.0, 3.0, 1.0]),
     );
     for (truth, predicted) in [two_classes(&["n", "y", "y", "n", "y"], &[0.2, 0.1, 0.7, 0.7, 0.4]), numbers] {
-        let metrics = Metric::all(truth.kind(), Gives::Probabilities);
+        let metrics = &Metric::all(truth.kind(), Gives::Probabilities, Default::default());
         let repeated =
             Matrix::from_fn(rows.len(), predicted.columns(), |row, output| predicted[(rows[row], output)]);
         let all = |scores: Vec<Option<f64>>| scores.into_iter().map(Option::unwrap).collect::<Vec<_>>();
         let weighted =
-            all(Scorer::new(&truth, &predicted, Threshold::EVEN, TIES, metrics).scores(Some(&weights)));
+            all(Scorer::new(&truth, &predicted, &|_| Threshold::EVEN, TIES, metrics).scores(Some(&weights)));
         assert_close(
             &weighted,
-            &all(Scorer::new(&truth.take(&rows), &repeated, Threshold::EVEN, TIES, metrics).scores(None)),
+            &all(Scorer::new(&truth.take(&rows), &repeated, &|_| Threshold::EVEN, TIES, metrics).scores(None)),
             1e-14,
         );
     }
@@ -64,7 +64,7 @@ fn one_class_gives_no_auc_and_equal_outcomes_no_r2() {
     let scorer = Scorer::new(
         &truth,
         &predicted,
-        Threshold::EVEN,
+        &|_| Threshold::EVEN,
         TIES,
         &[Metric::Auc, Metric::BalancedAccuracy, Metric::Mcc, Metric::Accuracy],
     );
@@ -73,7 +73,8 @@ fn one_class_gives_no_auc_and_equal_outcomes_no_r2() {
     let (truth, predicted) =
         (Outcome::from_numbers(vec![0.1; 3]).unwrap(), Matrix::new(3, 1, vec![0.0, 0.1, 0.3]));
     assert_eq!(
-        Scorer::new(&truth, &predicted, Threshold::EVEN, TIES, &[Metric::R2, Metric::Spearman]).scores(None),
+        Scorer::new(&truth, &predicted, &|_| Threshold::EVEN, TIES, &[Metric::R2, Metric::Spearman])
+            .scores(None),
         [None, None]
     );
 }
@@ -109,7 +110,7 @@ fn the_threshold_comes_from_the_caller_and_never_from_the_truth() {
     let truth = Outcome::from_labels(&["no", "yes"]).unwrap();
     let predicted = Matrix::new(2, 2, vec![0.9, 0.1, 0.7, 0.3]);
     let accuracy = |truth: &Outcome, threshold| {
-        Scorer::new(truth, &predicted, threshold, TIES, &[Metric::Accuracy]).scores(None)
+        Scorer::new(truth, &predicted, &|_| threshold, TIES, &[Metric::Accuracy]).scores(None)
     };
     assert_eq!(accuracy(&truth, Threshold::new(0.2, truth.kind()).unwrap()), [Some(1.0)]);
     assert_eq!(accuracy(&truth.with_threshold(0.2).unwrap(), Threshold::EVEN), [Some(0.5)]);

@@ -46,10 +46,14 @@ impl Evaluation<'_> {
                 || scores[metric].low.is_none()
                 || scores[metric].pooled.is_none()
         };
-        let lacking: Vec<_> =
-            self.metrics.iter().enumerate().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
+        // A model that separates the classes has no calibration slope, and one that misses none may have no NPV.
+        let is_watched = |&(_, &metric): &(usize, &Metric)| {
+            metric == main || !(metric == Metric::Npv || metric.is_calibration())
+        };
+        let watched = || self.metrics.iter().enumerate().filter(is_watched);
+        let lacking: Vec<_> = watched().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
         if !lacking.is_empty() {
-            let folds = by_fold.iter().filter(|values| values.contains(&None)).count();
+            let folds = by_fold.iter().filter(|values| watched().any(|(at, _)| values[at].is_none())).count();
             let place = if by_fold.len() > 1 && folds > 0 {
                 format!(" in {folds} of {} folds", by_fold.len())
             } else {

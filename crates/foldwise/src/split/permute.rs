@@ -1,4 +1,7 @@
 //! Shuffling outcomes in a way that keeps the structure of the design.
+//!
+//! A weight moves with its outcome. Sampling weights often follow the class, and without them a shuffle would
+//! have other class shares than the real outcomes.
 
 use std::collections::BTreeMap;
 
@@ -62,6 +65,7 @@ pub(super) fn permuted_in_time(
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
     let greatest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let mut moved = values.to_vec();
+    let mut donors = Vec::from_iter(0..values.len());
     for mut pool in pools {
         pool.sort_by(|&a, &b| times[a].total_cmp(&times[b]));
         let blocks = blocks(&pool, times);
@@ -72,13 +76,15 @@ pub(super) fn permuted_in_time(
             };
             for (&row, donor) in block.iter().zip(random.permutation(block.len())) {
                 let donor = block[donor];
+                donors[row] = donor;
                 let trend = Some(slope * (times[row] - times[donor])).filter(|trend| trend.is_finite());
                 // Within the outcomes' range, so that a step on the target still takes them.
                 moved[row] = (values[donor] + trend.unwrap_or(0.0)).clamp(least, greatest);
             }
         }
     }
-    outcome.with_values(stand_ins.iter().map(|&row| moved[row]).collect())
+    let donors: Vec<usize> = stand_ins.iter().map(|&row| donors[row]).collect();
+    outcome.take(&donors).with_values(stand_ins.iter().map(|&row| moved[row]).collect())
 }
 
 /// Cuts rows that are in order of time into blocks. Rows with one time stay together.

@@ -9,6 +9,7 @@ use crate::formula::{Draft, Term};
 pub(super) const ASINH: Entry<dyn Step> = Entry {
     name: "asinh",
     summary: "A log-like curve that takes zero and negative values",
+    phrase: "an inverse hyperbolic sine",
     explanation: About {
         formula: "asinh(x / cofactor): nearly linear within a cofactor of zero, and logarithmic beyond.",
         learns: "Nothing.",

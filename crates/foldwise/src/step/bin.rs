@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::constant::{CONSTANT, Constant, varying};
 use super::{About, Derive, Plan, Step, Traits, Writer};
 use crate::Result;
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Draft, Term, flat};
 use crate::learned::{Learned, Lists, Scope};
 use crate::rounding::Tolerance;
@@ -16,6 +16,7 @@ use crate::training::{Summaries, Training};
 pub(super) const BIN: Entry<dyn Step> = Entry {
     name: "bin",
     summary: "Replace each value by the interval that it falls in",
+    phrase: "division into {bins} bins",
     explanation: About {
         formula: "The number of edges at or below x, so bins are closed on the left and numbered from 0, and \
             the outer ones are open. `encode=onehot` gives a column `COLUMN=BIN` for each. Edges that \
@@ -29,7 +30,7 @@ pub(super) const BIN: Entry<dyn Step> = Entry {
         choose: "With `encode=onehot`, to let a linear model follow a curve. It discards detail.",
     },
     settings: &[
-        Setting::new("bins", "5", Kind::Count(2, 10_000), "the number of bins"),
+        Setting::new("bins", "5", Kind::Count(2, 10_000), "the number of bins").simpler(Simpler::Smaller),
         Setting::new(
             "strategy",
             "quantile",

@@ -11,6 +11,7 @@ use crate::{Error, Result};
 pub(super) const CLIP: Entry<dyn Step> = Entry {
     name: "clip",
     summary: "Clamp each column to fixed values",
+    phrase: "clipping to fixed limits",
     explanation: About {
         formula: "x, but no less than `low` and no more than `high`. Give either or both.",
         learns: "Nothing.",

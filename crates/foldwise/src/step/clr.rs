@@ -11,6 +11,7 @@ use crate::kernel::vector::mean;
 pub(super) const CLR: Entry<dyn Step> = Entry {
     name: "clr",
     summary: "Centred log-ratio within each row",
+    phrase: "a centred log-ratio transformation",
     explanation: About {
         formula: "ln(x + offset), less the mean of those logarithms over its row. x + offset must be above zero.",
         learns: "Nothing.",

@@ -10,6 +10,7 @@ use crate::formula::{Draft, Term};
 pub(super) const CPM: Entry<dyn Step> = Entry {
     name: "cpm",
     summary: "Counts per million of each row's total",
+    phrase: "conversion to counts per million",
     explanation: About {
         formula: "x / (the sum of its row) × 10⁶. No count may be negative, and no row all zero.",
         learns: "Nothing.",

@@ -9,6 +9,7 @@ use crate::training::Summaries;
 pub(super) const DROPMISSING: Entry<dyn Step> = Entry {
     name: "dropmissing",
     summary: "Drop columns that are missing in too many training rows",
+    phrase: "removal of features that were missing in a share of samples above {max}",
     explanation: About {
         formula: "Keeps each column, of numbers or of text, whose share of missing training cells is `max` or less.",
         learns: "Each column's `share`, and whether it is `kept` or `dropped`.",

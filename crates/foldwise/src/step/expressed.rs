@@ -9,6 +9,7 @@ use crate::training::Training;
 pub(super) const EXPRESSED: Entry<dyn Step> = Entry {
     name: "expressed",
     summary: "Keep columns that reach a level in enough training rows",
+    phrase: "removal of features that reached {min} in a share of samples below {fraction}",
     explanation: About {
         formula: "Keeps each column in which at least `fraction` of the training values are `min` or more.",
         learns: "Each column's `share` of such values, and whether it is `kept` or `dropped`.",

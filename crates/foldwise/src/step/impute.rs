@@ -14,6 +14,7 @@ use crate::{Error, Result};
 pub(super) const IMPUTE: Entry<dyn Step> = Entry {
     name: "impute",
     summary: "Fill in missing numbers with the training median",
+    phrase: "{strategy} imputation of missing numbers",
     explanation: About {
         formula: "Each missing number becomes `fill`. A column that is all missing in training is dropped. \
             With `indicator=true`, each column that had gaps in training also gives `COLUMN_missing`. An inverse \

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::reduction::{self, Reduce};
 use super::{About, Missing, Plan, Scale, Step, Traits};
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::product;
@@ -22,6 +22,7 @@ use crate::{Error, Result};
 pub(super) const KMEANS: Entry<dyn Step> = Entry {
     name: "kmeans",
     summary: "Replace the columns by the distances to cluster centres",
+    phrase: "distances to {k} k-means centres",
     explanation: About {
         formula: "`cluster1`, `cluster2` and so on: the Euclidean distance from the row to each centre. Centres \
             start by greedy k-means++, from the seed, and move by Lloyd's method. It takes no missing values.",
@@ -30,7 +31,8 @@ pub(super) const KMEANS: Entry<dyn Step> = Entry {
         outliers: "One far row can claim a centre of its own.",
         choose: "After a scaler, to let a linear model see which group of samples a row is near.",
     },
-    settings: &[Setting::required("k", "8", Kind::Count(1, u32::MAX), "the number of centres")],
+    settings: &[Setting::required("k", "8", Kind::Count(1, u32::MAX), "the number of centres")
+        .simpler(Simpler::Smaller)],
     build: |settings| {
         Ok(Arc::new(KMeans {
             k: settings.number("k") as usize,

@@ -12,6 +12,7 @@ use crate::{Error, Result};
 pub(super) const LOG: Entry<dyn Step> = Entry {
     name: "log",
     summary: "Natural logarithm",
+    phrase: "a natural logarithm",
     explanation: About {
         formula: "The logarithm of x + offset, which must be above zero.",
         learns: "Nothing.",
@@ -26,6 +27,7 @@ pub(super) const LOG: Entry<dyn Step> = Entry {
 pub(super) const LOG2: Entry<dyn Step> = Entry {
     name: "log2",
     summary: "Logarithm to base 2",
+    phrase: "a base-2 logarithm",
     build: |settings| {
         let log = Log {
             forward: f64::log2,
@@ -41,6 +43,7 @@ pub(super) const LOG2: Entry<dyn Step> = Entry {
 pub(super) const LOG10: Entry<dyn Step> = Entry {
     name: "log10",
     summary: "Logarithm to base 10",
+    phrase: "a base-10 logarithm",
     build: |settings| {
         let log = Log {
             forward: f64::log10,
@@ -56,6 +59,7 @@ pub(super) const LOG10: Entry<dyn Step> = Entry {
 pub(super) const LOG1P: Entry<dyn Step> = Entry {
     name: "log1p",
     summary: "Natural logarithm of 1 + x",
+    phrase: "the natural logarithm of one plus each value",
     explanation: About {
         formula: "ln(1 + x), for x above −1. It is exact even for tiny x, and keeps zero at zero.",
         outliers: "High ones come much nearer, and affect no other value.",

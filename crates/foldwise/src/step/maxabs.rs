@@ -11,6 +11,7 @@ use crate::training::Summaries;
 pub(super) const MAXABS: Entry<dyn Step> = Entry {
     name: "maxabs",
     summary: "Divide by the largest training magnitude",
+    phrase: "division by the largest magnitude",
     explanation: About {
         formula: "x / max|x|.",
         learns: "`maxabs`.",

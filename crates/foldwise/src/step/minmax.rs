@@ -12,6 +12,7 @@ use crate::{Error, Result};
 pub(super) const MINMAX: Entry<dyn Step> = Entry {
     name: "minmax",
     summary: "Map the training range onto 0 to 1",
+    phrase: "scaling of the range to between {low} and {high}",
     explanation: About {
         formula: "(x − min) / (max − min), stretched to run from `low` to `high`. Held-out values may fall \
             outside that range, and are clipped only with `clip=true`.",

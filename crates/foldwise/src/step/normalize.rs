@@ -10,6 +10,7 @@ use crate::kernel::vector::unit_of;
 pub(super) const NORMALIZE: Entry<dyn Step> = Entry {
     name: "normalize",
     summary: "Scale each row to length one",
+    phrase: "scaling of each sample to unit {norm} norm",
     explanation: About {
         formula: "x / the norm of its row: the root of the summed squares, the sum of the magnitudes, or the \
             largest magnitude. A row of zeros stays as it is.",

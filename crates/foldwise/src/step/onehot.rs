@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::levels::{self, level_name};
 use super::{About, Derive, Inverse, Plan, Step, Streaming, Takes, Traits, Writer};
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Draft, Term};
 use crate::learned::{Learned, Scope};
 use crate::summary::ByLevel;
@@ -17,34 +17,54 @@ use crate::{Error, Result};
 pub(super) const ONEHOT: Entry<dyn Step> = Entry {
     name: "onehot",
     summary: "Turn each text column into a 0/1 column for each training level",
+    phrase: "one-hot encoding of any categorical feature",
     explanation: About {
         formula: "A text column becomes `COLUMN=LEVEL` for each training level, in sorted order, and \
             `COLUMN_missing` if a training cell was empty. A level that training never saw gives zeros, and \
             `unseen-category` says so.",
-        learns: "Each `level:NAME`, with its count of training rows.",
+        learns: "Each `level:NAME`, with its count of training rows. With `drop=first`, the level that has no \
+            column is listed as `reference:NAME`. It is the first that is neither missing nor too rare.",
         shape: "The column is replaced by columns of 0 and 1.",
         outliers: "A rare level gives a column that a scaler blows up; `min_count` prevents that.",
         choose: "Whenever a feature is text.",
     },
-    settings: &[Setting::new(
-        "min_count",
-        "1",
-        Kind::Count(1, u32::MAX),
-        "a level with fewer training rows gets no column, and gives zeros",
-    )],
-    build: |settings| Ok(Arc::new(OneHot { min_count: settings.number("min_count") })),
+    settings: &[
+        Setting::new(
+            "min_count",
+            "1",
+            Kind::Count(1, u32::MAX),
+            "a level with fewer training rows gets no column, and gives zeros",
+        )
+        .simpler(Simpler::Larger),
+        Setting::optional(
+            "drop",
+            Kind::Word(&["first"]),
+            "gives the first level no column, so that the others' coefficients are contrasts with it",
+        ),
+    ],
+    build: |settings| {
+        let drops_first = settings.optional_word("drop").is_some();
+        Ok(Arc::new(OneHot { min_count: settings.number("min_count"), drops_first }))
+    },
 };
+
+const REFERENCE: &str = "reference";
 
 struct OneHot {
     min_count: f64,
+    drops_first: bool,
 }
 
 impl Streaming for OneHot {
     fn learn_from(&self, summaries: &Summaries) -> Result<Learned> {
         let mut learned = Learned::default();
         for (column, counts) in summaries.levels()?.into_iter().enumerate() {
+            let mut needs_reference = self.drops_first;
             for (level, count) in counts {
-                learned = learned.with("level", Some(&level), Scope::Column(column), vec![count as f64]);
+                let is_reference = needs_reference && !level.is_empty() && count as f64 >= self.min_count;
+                needs_reference &= !is_reference;
+                let name = if is_reference { REFERENCE } else { "level" };
+                learned = learned.with(name, Some(&level), Scope::Column(column), vec![count as f64]);
             }
         }
         Ok(learned)
@@ -61,13 +81,21 @@ impl Step for OneHot {
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
-        let mut encoding =
-            Encoding { columns: Vec::new(), levels: Vec::new(), known: vec![HashMap::new(); columns.len()] };
+        let mut encoding = Encoding {
+            columns: Vec::new(),
+            levels: Vec::new(),
+            known: vec![HashMap::new(); columns.len()],
+            references: vec![String::new(); columns.len()],
+        };
         for record in &learned.parameters {
             let (Scope::Column(column), Some(level)) = (record.of, &record.key) else {
                 return Err(Error::new("a level has no column or no name"));
             };
-            let output = (record.values[0] >= self.min_count).then_some(encoding.columns.len());
+            if record.name == REFERENCE {
+                encoding.references[column].clone_from(level);
+            }
+            let has_column = record.name != REFERENCE && record.values[0] >= self.min_count;
+            let output = has_column.then_some(encoding.columns.len());
             encoding.known[column].insert(level.clone(), output);
             if output.is_some() {
                 encoding.columns.push((column, level_name(&columns[column], level)));
@@ -84,6 +112,8 @@ struct Encoding {
     levels: Vec<String>,
     /// For each input column, its training levels and the new column of each, unless it is too rare.
     known: Vec<HashMap<String, Option<usize>>>,
+    /// For each input column, the level that zeros stand for, or else nothing.
+    references: Vec<String>,
 }
 
 impl Encoding {
@@ -129,7 +159,11 @@ impl Derive for Encoding {
         let marks: Vec<&Vec<f64>> = derived.iter().map(Option::as_ref).collect::<Option<_>>()?;
         let level =
             |row: usize| marks.iter().position(|marks| marks[row] > 0.5).map(|one| levels[one].clone());
-        Some(Column::Text((0..marks.first()?.len()).map(|row| level(row).unwrap_or_default()).collect()))
+        Some(Column::Text(
+            (0..marks.first()?.len())
+                .map(|row| level(row).unwrap_or_else(|| self.references[source].clone()))
+                .collect(),
+        ))
     }
 
     fn express<'a>(&self, _: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::reduction::{self, Reduce};
 use super::{About, Missing, Plan, Scale, Step, Traits};
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::centred::{Centred, overflow};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
@@ -20,6 +20,7 @@ use crate::{Error, Result};
 pub(super) const PCA: Entry<dyn Step> = Entry {
     name: "pca",
     summary: "Replace the columns by their leading principal components",
+    phrase: "principal component analysis",
     explanation: About {
         formula: "`pc1`, `pc2` and so on: (x − mean) · loading, divided by the component's sd if `whiten=true`. \
             Each component's largest loading is positive, and components of equal variance are turned towards \
@@ -36,7 +37,8 @@ pub(super) const PCA: Entry<dyn Step> = Entry {
             "10",
             Kind::POSITIVE,
             "the number of components, or below 1, the share of variance to keep",
-        ),
+        )
+        .simpler(Simpler::Smaller),
         Setting::new(
             "whiten",
             "false",

@@ -20,6 +20,7 @@ use crate::{Error, Result};
 pub(super) const QUANTILE: Entry<dyn Step> = Entry {
     name: "quantile",
     summary: "Replace each value by its rank among the training values",
+    phrase: "a quantile transformation to a {output} distribution",
     explanation: About {
         formula: "Of n training values, each gets u = mid-rank / (n − 1), with ranks from 0. Between two of \
             them, u is linear from the lower one's last rank to the upper one's first. Outside them all \

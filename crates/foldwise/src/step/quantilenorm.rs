@@ -20,6 +20,7 @@ use crate::{Error, Result};
 pub(super) const QUANTILENORM: Entry<dyn Step> = Entry {
     name: "quantilenorm",
     summary: "Give every row the distribution of the average training row",
+    phrase: "quantile normalisation",
     explanation: About {
         formula: "The kth lowest value of a row becomes the kth value of the reference. Equal values share the \
             mean of theirs. A row with gaps is matched to the reference quantile for quantile.",

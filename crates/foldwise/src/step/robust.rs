@@ -12,6 +12,7 @@ use crate::{Error, Result};
 pub(super) const ROBUST: Entry<dyn Step> = Entry {
     name: "robust",
     summary: "Centre on the training median and divide by the interquartile range",
+    phrase: "robust scaling about the median",
     explanation: About {
         formula: "(x − median) / scale. The scale is the interquartile range, or 1.4826 times the median \
             absolute deviation. If that is zero though the column varies, it is the mean absolute deviation \

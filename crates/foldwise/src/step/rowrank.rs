@@ -11,6 +11,7 @@ use crate::summary::ranks_within;
 pub(super) const ROWRANK: Entry<dyn Step> = Entry {
     name: "rowrank",
     summary: "Replace each value by its rank within its row",
+    phrase: "ranking within each sample",
     explanation: About {
         formula: "The rank of x in its row, from 1 for the lowest. Equal values share the mean of their ranks.",
         learns: "Nothing.",

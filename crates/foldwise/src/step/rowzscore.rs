@@ -10,6 +10,7 @@ use crate::kernel::vector::standardise;
 pub(super) const ROWZSCORE: Entry<dyn Step> = Entry {
     name: "rowzscore",
     summary: "Give each row mean 0 and standard deviation 1",
+    phrase: "standardisation within each sample",
     explanation: About {
         formula: "(x − the mean of its row) / the standard deviation of its row. A constant row gives zeros.",
         learns: "Nothing.",

@@ -3,7 +3,7 @@
 use super::keep::{self, Keep, Measure};
 use super::{About, Step};
 use crate::Result;
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::kernel::simd::vectorised;
 use crate::rounding::Tolerance;
 use crate::summary::{Moments, Summary, correlations, ranks_within};
@@ -13,6 +13,7 @@ use crate::training::{Summaries, Training};
 pub(super) const SELECT: Entry<dyn Step> = Entry {
     name: "select",
     summary: "Keep the columns that best follow the target in training",
+    phrase: "selection of the {k} features with the highest univariate F statistic",
     explanation: About {
         formula: "Keeps the `k` columns with the highest score, or all if there are fewer. The score is the ANOVA F \
             for classes, and |correlation| for numbers; with `by=rank`, Kruskal and Wallis's H, or \
@@ -25,7 +26,8 @@ pub(super) const SELECT: Entry<dyn Step> = Entry {
             makes noise look like signal.",
     },
     settings: &[
-        Setting::required("k", "50", Kind::Count(1, u32::MAX), "the number of columns to keep"),
+        Setting::required("k", "50", Kind::Count(1, u32::MAX), "the number of columns to keep")
+            .simpler(Simpler::Smaller),
         Setting::new("by", "f", Kind::Word(&["f", "rank"]), "whether to score the values or their ranks"),
     ],
     build: |settings| {

@@ -17,6 +17,7 @@ use crate::{Error, Result};
 pub(super) const SIZEFACTORS: Entry<dyn Step> = Entry {
     name: "sizefactors",
     summary: "Divide each row by its median ratio to a training reference, as DESeq2 does",
+    phrase: "normalisation by median-of-ratios size factors",
     explanation: About {
         formula: "x / s, where ln s is the median, over its row, of ln(x / reference). Genes with a zero in \
             training have no reference and no vote. It equals PyDESeq2's `deseq2_norm_fit` and \

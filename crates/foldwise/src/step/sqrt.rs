@@ -10,6 +10,7 @@ use crate::{Error, Result};
 pub(super) const SQRT: Entry<dyn Step> = Entry {
     name: "sqrt",
     summary: "Square root",
+    phrase: "a square root",
     explanation: About {
         formula: "√x, for x of 0 or more.",
         learns: "Nothing.",

@@ -16,6 +16,7 @@ use crate::{Error, Result};
 pub(super) const TMM: Entry<dyn Step> = Entry {
     name: "tmm",
     summary: "Counts per million of a library size corrected against a training sample, as edgeR does",
+    phrase: "normalisation by the trimmed mean of M values",
     explanation: About {
         formula: "x / (library size × f / `factor`) × 10⁶. log₂ f is the precision-weighted mean of the row's \
             log ratios to the reference, after the genes at both ends of ratio and of abundance are trimmed. \

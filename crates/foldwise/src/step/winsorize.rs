@@ -12,6 +12,7 @@ use crate::{Error, Result};
 pub(super) const WINSORIZE: Entry<dyn Step> = Entry {
     name: "winsorize",
     summary: "Clamp each column to two of its training quantiles",
+    phrase: "winsorising at the {lower} and {upper} quantiles",
     explanation: About {
         formula: "x, but no less than `low` and no more than `high`.",
         learns: "`low` and `high`: the training quantiles at `lower` and `upper`.",

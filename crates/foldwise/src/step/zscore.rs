@@ -11,6 +11,7 @@ use crate::training::Summaries;
 pub(super) const ZSCORE: Entry<dyn Step> = Entry {
     name: "zscore",
     summary: "Centre on the training mean and divide by the training standard deviation",
+    phrase: "standardisation to z-scores",
     explanation: About {
         formula: "(x − mean) / sd.",
         learns: "`mean` and `sd`.",

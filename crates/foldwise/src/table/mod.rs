@@ -11,6 +11,7 @@ mod outcome;
 mod product;
 mod scan;
 mod target;
+mod weights;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -26,6 +27,7 @@ pub use outcome::Outcome;
 pub(crate) use scan::{Gaps, Tile};
 pub use target::Classes;
 pub(crate) use target::{TargetKind, Threshold};
+pub(crate) use weights::effective_size;
 
 use self::coded::Coding;
 use crate::Result;
@@ -315,6 +317,19 @@ impl Table {
             maps: Vec::new(),
             bound: f64::NAN,
             ..self.clone()
+        }
+    }
+
+    /// The same rows and columns, with other cells.
+    pub(crate) fn with_same_columns(&self, cells: Matrix) -> Self {
+        if !self.columns.is_whole() {
+            return self.with_cells(self.fields().cloned().collect(), cells);
+        }
+        // The names are shared, since copying many costs more than copying a few rows.
+        Self {
+            cells: Arc::new(self.hold(cells, 0)),
+            columns: self.columns.clone(),
+            ..self.with_cells(Vec::new(), Matrix::zeros(0, 0))
         }
     }
 

@@ -11,7 +11,9 @@ use crate::{Error, Result};
 #[derive(Debug, Clone)]
 pub struct Outcome {
     /// A number, or a position among the classes; NaN if missing.
-    values: Arc<Vec<f64>>,
+    pub(super) values: Arc<Vec<f64>>,
+    /// Positive wherever there is a value. Every loss and score needs both, so they are subset together.
+    pub(super) weights: Option<Arc<Vec<f64>>>,
     kind: TargetKind,
     /// Whether a class is positive only because it sorts last.
     is_positive_guessed: bool,
@@ -49,7 +51,12 @@ impl Outcome {
             names: labels.names,
             threshold: Threshold::EVEN,
         };
-        Ok(Self { values, kind: TargetKind::Classes(Arc::new(classes)), is_positive_guessed: true })
+        Ok(Self {
+            values,
+            weights: None,
+            kind: TargetKind::Classes(Arc::new(classes)),
+            is_positive_guessed: true,
+        })
     }
 
     /// Labels among classes that are already known, such as a fitted model's.
@@ -104,12 +111,12 @@ impl Outcome {
 
     /// From values that are known to be sound.
     pub(crate) fn of(kind: TargetKind, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), kind, is_positive_guessed: false }
+        Self { values: Arc::new(values), weights: None, kind, is_positive_guessed: false }
     }
 
-    /// Other values of the same target.
+    /// Other values of the same target, for the same rows.
     pub(crate) fn with_values(&self, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), kind: self.kind.clone(), ..*self }
+        Self { values: Arc::new(values), ..self.clone() }
     }
 
     pub(crate) fn is_positive_guessed(&self) -> bool {
@@ -135,6 +142,7 @@ impl Outcome {
     }
 
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
-        self.with_values(rows.iter().map(|&row| self.values[row]).collect())
+        let pick = |all: &Arc<Vec<f64>>| Arc::new(rows.iter().map(|&row| all[row]).collect());
+        Self { values: pick(&self.values), weights: self.weights.as_ref().map(pick), ..self.clone() }
     }
 }

@@ -38,6 +38,11 @@ impl TargetKind {
         }
     }
 
+    /// The position of the positive class, if there are exactly two.
+    pub fn positive(&self) -> Option<usize> {
+        self.classes()?.positive
+    }
+
     /// The threshold that its classes report through [`Classes::threshold`].
     pub fn threshold(&self) -> Threshold {
         match self {
@@ -97,8 +102,9 @@ impl Classes {
     }
 }
 
-/// The probability of the positive class above which it is predicted. A study has one, and gives it to
-/// each pipeline that it fits and to the scoring. It is never read from the true outcomes.
+/// The probability of the positive class above which it is predicted. Each fitted pipeline has one, which its
+/// study gave it or its inner folds chose, and its predictions carry that to the scoring. It is never read from
+/// the true outcomes.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Threshold(f64);
@@ -121,6 +127,10 @@ impl Threshold {
                 .cure(message!("give {} between 0 and 1", Key::Threshold)));
         }
         Ok(Self(probability))
+    }
+
+    pub fn probability(self) -> f64 {
+        self.0
     }
 
     /// Its probability, unless that is the default.

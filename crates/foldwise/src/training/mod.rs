@@ -150,7 +150,8 @@ impl Training {
     /// The cross-products of the features as they read and a numeric outcome, if they can be had
     /// from work shared with other folds for less than it costs to read the table.
     pub fn shared_products(&self) -> Option<Products> {
-        let (blocks, fold) = self.blocks_with_outcome()?;
+        let is_unweighted = self.rows.outcome.as_ref()?.weights().is_none();
+        let (blocks, fold) = self.blocks_with_outcome().filter(|_| is_unweighted)?;
         blocks.products(fold, &self.table)
     }
 

@@ -107,7 +107,7 @@ impl<'a> Features for InChunks<'a> {
         let head = fitted.head()?;
         let (mut values, findings) =
             self.scheduler.predict(held_out, fitted.chain().saved(), std::slice::from_ref(head)).await?;
-        Ok((Predictions::new(values.swap_remove(0), head.kind.clone(), head.model.method.gives()), findings))
+        Ok((Predictions::new(values.swap_remove(0), head.kind.clone(), head.gives()), findings))
     }
 
     fn check_fit(&self, fitted: &Fitted, _: &Self::Training) -> Result<Vec<Finding>> {

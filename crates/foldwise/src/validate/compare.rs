@@ -7,10 +7,12 @@ pub use crate::score::{Difference, Verdict};
 use crate::kernel::Matrix;
 use crate::message::Key;
 use crate::model::Gives;
+use crate::pipeline::Predictions;
+use crate::rounding::Tolerance;
 use crate::rules::Rules;
-use crate::score::{Evaluation, Held, Metric};
+use crate::score::{Evaluation, Held, Metric, Scorer};
 use crate::split::Groups;
-use crate::table::{Labels, Outcome};
+use crate::table::{Labels, Outcome, Threshold};
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
 
@@ -42,11 +44,22 @@ pub struct RecordedFold {
     pub name: String,
     /// The number of rows that it trained on.
     pub training: usize,
+    /// The probability at which it split two classes, if it learned one.
+    pub threshold: Option<f64>,
     /// Its lines, in order of their ids.
     pub lines: Vec<usize>,
 }
 
 impl Record {
+    /// With the threshold that each fold learned. Decision values have had theirs taken off already.
+    #[must_use]
+    pub fn with_thresholds(mut self, thresholds: &[f64]) -> Self {
+        for (fold, &threshold) in self.folds.iter_mut().zip(thresholds).filter(|_| !self.has_decisions) {
+            fold.threshold = Some(threshold);
+        }
+        self
+    }
+
     /// This run's score less that of `reference`, which must have the same rows and folds.
     pub fn less(&self, reference: &Self, metric: Metric) -> Result<Difference> {
         self.check_against(reference).map_err(|problem| {
@@ -67,35 +80,48 @@ impl Record {
         lines.for_each(|(&theirs, &ours)| own_lines[theirs] = ours);
 
         let truth = self.truth.take(&own_lines);
-        let ours = self.predictions();
-        let theirs = reference.predictions();
+        let ours = self.predictions()?;
+        let theirs = reference.predictions()?;
         let evaluation = |outcome, predictions| reference.evaluation(outcome, predictions, &groups, &metrics);
         let ours = Evaluation { gives: self.gives(), ..evaluation(&truth, &ours) };
         Ok(ours.less(&evaluation(&reference.truth, &theirs)))
+    }
+
+    /// The score in each fold.
+    pub fn fold_scores(&self, metric: Metric) -> Result<Vec<Option<f64>>> {
+        let score = |(fold, predicted): (&RecordedFold, Predictions)| {
+            Scorer::of_fold(&self.truth.take(&fold.lines), &predicted, Rules::default(), metric)
+        };
+        Ok(self.folds.iter().zip(self.predictions()?).map(score).collect())
     }
 
     fn gives(&self) -> Gives {
         if self.has_decisions { Gives::Decisions } else { Gives::Probabilities }
     }
 
-    fn predictions(&self) -> Vec<Matrix> {
-        let width = self.values.len() / self.ids.len();
-        let of = |lines: &[usize]| {
-            Matrix::from_fn(lines.len(), width, |at, output| self.values[lines[at] * width + output])
+    fn predictions(&self) -> Result<Vec<Predictions>> {
+        let (width, kind) = (self.values.len() / self.ids.len(), self.truth.kind());
+        let of = |RecordedFold { lines, threshold, .. }: &RecordedFold| {
+            let values =
+                Matrix::from_fn(lines.len(), width, |at, output| self.values[lines[at] * width + output]);
+            // A fixed threshold is kept where a study is given one: beside the classes.
+            let threshold =
+                threshold.map_or(Ok(kind.threshold()), |learned| Threshold::new(learned, kind))?;
+            Ok(Predictions::new(values, kind.with_threshold(threshold), self.gives()))
         };
-        self.folds.iter().map(|fold| of(&fold.lines)).collect()
+        self.folds.iter().map(of).collect()
     }
 
     fn evaluation<'a>(
         &'a self,
         outcome: &'a Outcome,
-        predictions: &'a [Matrix],
+        predictions: &'a [Predictions],
         groups: &'a Groups,
         metrics: &'a [Metric],
     ) -> Evaluation<'a> {
         let mut predictions = predictions.iter();
         let mut repeat = |folds: &'a [RecordedFold]| {
-            let held = |(fold, predicted): (&'a RecordedFold, &'a Matrix)| Held {
+            let held = |(fold, predicted): (&'a RecordedFold, &'a Predictions)| Held {
                 rows: &fold.lines,
                 training: fold.training,
                 predicted,
@@ -104,13 +130,10 @@ impl Record {
             folds.iter().zip(predictions.by_ref()).map(held).collect()
         };
         let repeats = self.folds.chunk_by(|a, b| a.repeat == b.repeat).map(&mut repeat).collect();
-        // A record keeps its run's threshold where a study is given one: beside the classes.
-        let threshold = outcome.kind().threshold();
         Evaluation {
             outcome,
             groups,
             repeats,
-            threshold,
             gives: self.gives(),
             rules: Rules::default(),
             metrics,
@@ -135,6 +158,9 @@ impl Record {
             };
             return Err(format!("{} against {}", size(self), size(other)));
         }
+        let weights = [self, other].map(|record| record.truth.relative_weights());
+        let is_same_weight =
+            |a: usize, b: usize| Tolerance::ROUNDING.is_tied(weights[0][a], weights[1][b], weights[0][a]);
         for (ours, theirs) in self.folds.iter().zip(&other.folds) {
             let fold = format!("repeat {}, fold {}", ours.repeat, quoted(&ours.name));
             let pairs = || ours.lines.iter().zip(&theirs.lines);
@@ -152,6 +178,8 @@ impl Record {
                 pairs().find(|&(&a, &b)| self.truth.values()[a] != other.truth.values()[b])
             {
                 return Err(format!("row {} has another outcome", quoted(&self.ids[line])));
+            } else if let Some((&line, _)) = pairs().find(|&(&a, &b)| !is_same_weight(a, b)) {
+                return Err(format!("row {} has another weight", quoted(&self.ids[line])));
             }
         }
         Ok(())

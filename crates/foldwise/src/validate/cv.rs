@@ -1,7 +1,9 @@
 //! Cross-validation: from the folds' predictions to the scores and the rest of a run.
 
+use super::candidates::Candidate;
 use super::fold::Fold;
 use super::fold_loop::Checks;
+use super::importance::Importance;
 use super::job::Job;
 use super::permutation::{Estimates, Permutation};
 use super::predict::{FoldResult, Predicted};
@@ -11,7 +13,7 @@ use super::summary::{DesignSummary, Summary};
 use super::tuning::Tuning;
 use crate::Result;
 use crate::pipeline::{Predictions, Spec};
-use crate::score::{Evaluation, Metric, Scores};
+use crate::score::{Evaluation, Metric, Scores, mean_of_defined};
 use crate::shift::ShiftSummary;
 use crate::split::Splits;
 use crate::table::{Outcome, Table};
@@ -33,6 +35,15 @@ pub struct Run {
     pub spec: Spec,
     /// Each fold, repeat by repeat.
     pub folds: Vec<Fold<Predictions>>,
+    /// Every feature's importance, if that was asked for.
+    pub importance: Option<Importance>,
+}
+
+impl Run {
+    /// The inner score of every candidate in one of its folds. There are none if nothing was tuned.
+    pub fn candidates(&self, fold: &Fold<Predictions>) -> Vec<Candidate> {
+        fold.trials.candidates(&self.spec)
+    }
 }
 
 impl Study {
@@ -55,7 +66,8 @@ impl Job<'_> {
     pub(super) fn plan_cv(&self) -> Result<Splits> {
         self.target()?;
         self.check_permutations()?;
-        self.plan(1 + self.study.permutations)
+        let splits = self.plan(1 + self.study.permutations)?;
+        self.check_importance(&splits).map(|()| splits)
     }
 
     /// The run of these folds and permutations, with the warnings about its table.
@@ -70,7 +82,9 @@ impl Job<'_> {
         let outcome = self.target()?;
         let warnings = self.warnings(splits, &folds, of_table);
         let predicted = folds.iter().map(|fold| &fold.output.predicted);
-        let (mut summary, scores) = self.summarise(outcome, splits, predicted, warnings);
+        let importances: Vec<&[f64]> = folds.iter().map(|fold| &fold.output.importance[..]).collect();
+        let Summarised { mut summary, scores, importance } =
+            self.summarise(splits, &predicted.collect::<Vec<_>>(), &importances, warnings)?;
 
         let shifts =
             folds.iter().filter_map(|fold| Some((fold.repeat, fold.name.as_str(), fold.shift.as_ref()?)));
@@ -80,7 +94,7 @@ impl Job<'_> {
         }
         if spec.is_tuned() {
             let winners: Vec<_> = folds.iter().map(|fold| &fold.output.winner).collect();
-            summary.tuning = Some(Tuning::new(spec, self.setup.tune_metric, &folds, &winners));
+            summary.tuning = Some(Tuning::new(self, &folds, &winners));
         }
         let usages: Vec<_> = folds.iter_mut().filter_map(|fold| fold.output.usage.take()).collect();
         summary.stability = Stability::new(&usages);
@@ -88,10 +102,15 @@ impl Job<'_> {
             let real = summary.scores[&summary.metric];
             let permuted = permutations.iter().map(|estimates| estimates.of(real.headline)).collect();
             summary.permutation = Some(Permutation::new(permuted, &real, summary.metric));
+            if let Some(stability) = &mut summary.stability {
+                stability.permuted_index =
+                    mean_of_defined(permutations.iter().map(|estimates| estimates.stability));
+            }
         }
 
         for (fold, scores) in folds.iter_mut().zip(scores.by_fold) {
             fold.scores = scores;
+            fold.trials = std::mem::take(&mut fold.output.winner.trials);
         }
         Ok(Run {
             summary,
@@ -100,27 +119,39 @@ impl Job<'_> {
             groups: self.design.group_labels(),
             spec: spec.clone(),
             folds: folds.into_iter().map(|fold| fold.map(|result| result.predicted.predictions)).collect(),
+            importance,
         })
     }
 
-    /// Every score of what each fold of `splits` has `predicted`.
-    pub(crate) fn summarise<'a>(
-        &'a self,
-        outcome: &'a Outcome,
-        splits: &'a Splits,
-        predicted: impl Iterator<Item = &'a Predicted>,
+    /// Every score of what each fold of `splits` has `predicted`, and the mean of the folds' `importances`.
+    pub(crate) fn summarise(
+        &self,
+        splits: &Splits,
+        predicted: &[&Predicted],
+        importances: &[&[f64]],
         warnings: Vec<Warning>,
-    ) -> (Summary, Scores) {
-        let Study { spec, threshold, .. } = self.study;
-        let metric = self.setup.metric;
-        let mut predicted = predicted.peekable();
-        let gives = predicted.peek().map_or(spec.gives(), |first| first.predictions.gives);
-        let predicted = predicted.map(|fold| (&fold.predictions.values, &fold.baseline[..]));
-        let evaluation = self.evaluation(outcome, splits, predicted, Metric::all(outcome.kind(), gives));
-        let scores = Evaluation { gives, ..evaluation }.scores(metric);
+    ) -> Result<Summarised> {
+        let Study { spec, threshold, rules, .. } = self.study;
+        let (outcome, metric) = (self.target()?, self.setup.metric);
+        let gives = predicted.first().map_or(spec.gives(), |first| first.predictions.gives);
+        let metrics = Metric::all(outcome.kind(), gives, *rules);
+        let held_out = predicted.iter().map(|fold| (&fold.predictions, &fold.baseline[..]));
+        let evaluation = Evaluation { gives, ..self.evaluation(outcome, splits, held_out, &metrics) };
+        let scores = evaluation.scores(metric);
+        let importance =
+            (!importances.is_empty()).then(|| self.importance(&evaluation, importances)).flatten();
         let mut summary =
             Summary::new(&scores, outcome, *threshold, spec, self.setup.features, metric, warnings);
         summary.design = Some(DesignSummary::new(self, splits));
-        (summary, scores)
+        summary.thresholds = predicted.iter().filter_map(|fold| fold.cutoff).collect();
+        summary.importance = importance.as_ref().map(Importance::shortened);
+        Ok(Summarised { summary, scores, importance })
     }
+}
+
+/// What follows from the folds' predictions and importances alone.
+pub(crate) struct Summarised {
+    pub summary: Summary,
+    pub scores: Scores,
+    pub importance: Option<Importance>,
 }

@@ -1,18 +1,79 @@
-//! Scoring a fitted pipeline on an external test set.
+//! Scoring predictions for an external test set: a fitted pipeline's, or those that were made elsewhere.
 
 use super::Summary;
 use super::job::rows_with_outcome;
+use crate::checks::doubtful_positive;
+use crate::kernel::Matrix;
 use crate::message::Key;
-use crate::pipeline::{Applied, Fitted, Predictions};
+use crate::model::{Gives, constant_prediction};
+use crate::pipeline::{Applied, Fitted, Predictions, Spec};
 use crate::rules::Rules;
 use crate::score::{Evaluation, Held, Metric};
 use crate::shift::ShiftSummary;
 use crate::split::Design;
-use crate::table::{Outcome, Table};
+use crate::table::{Classes, Outcome, Table, TargetKind};
+use crate::warning::Warning;
+use crate::words::{counted, exact, listed, quoted};
 use crate::{Error, Result};
 
+/// Rounded probabilities of many classes may miss a sum of 1 by this much.
+const SUM_SLACK: f64 = 0.02;
+
+/// One set of predictions, and the rows that they are for.
+struct TestSet<'a> {
+    table: &'a Table,
+    truth: &'a Outcome,
+    design: &'a Design,
+    predicted: &'a Predictions,
+}
+
+impl TestSet<'_> {
+    /// With no `baseline` from training, the test set's own mean stands in.
+    fn summary(
+        &self,
+        spec: &Spec,
+        baseline: Option<&[f64]>,
+        metric: Option<Metric>,
+        mut warnings: Vec<Warning>,
+    ) -> Result<Summary> {
+        let Self { table, truth, design, predicted } = *self;
+        design.check(table.rows())?;
+        let (kind, gives) = (truth.kind(), predicted.gives);
+        let metric = metric.unwrap_or(Metric::usual(kind)).checked(Key::Metric, kind, gives)?;
+        let (rows, missing) = rows_with_outcome(table, truth)?;
+        warnings.extend(missing);
+        let outcome = truth.take(&rows);
+        let held_out = Held {
+            rows: &Vec::from_iter(0..rows.len()),
+            // Only intervals over several folds need it.
+            training: 0,
+            predicted: &predicted.take(&rows),
+            baseline: &baseline.map_or_else(|| constant_prediction(&outcome), <[f64]>::to_vec),
+        };
+        let evaluation = Evaluation {
+            outcome: &outcome,
+            groups: &design.take(&rows).rows(&table.take(&rows), None)?.groups,
+            repeats: vec![vec![held_out]],
+            gives,
+            rules: Rules::default(),
+            metrics: &Metric::all(kind, gives, Rules::default()),
+            leave_one_out: false,
+            seed: design.seed,
+        };
+        Ok(Summary::new(
+            &evaluation.scores(metric),
+            &outcome,
+            predicted.threshold(),
+            spec,
+            0,
+            metric,
+            warnings,
+        ))
+    }
+}
+
 impl Fitted {
-    /// Scores what [`Self::predict`] gave for `table`, against its true outcomes.
+    /// Scores what [`Self::predict`] gave for `table`, against its true outcomes and by their weights.
     ///
     /// Intervals come from a bootstrap over the groups of `design`, with its seed.
     pub fn score(
@@ -23,50 +84,14 @@ impl Fitted {
         design: &Design,
         metric: Option<Metric>,
     ) -> Result<Summary> {
-        let kind = &self.head()?.kind;
-        if truth.kind() != kind || predicted.output.rows() != table.rows() {
+        if *truth.kind() != self.head()?.kind || predicted.output.rows() != table.rows() {
             return Err(Error::new("the outcomes or predictions are not those of this model and table")
                 .cure("build the outcomes with `Outcome::among`, from the model's classes"));
         }
-        design.check(table.rows())?;
-
-        let gives = predicted.output.gives;
-        let metric = metric.unwrap_or(Metric::usual(kind)).checked(Key::Metric, kind, gives)?;
-        let (rows, missing) = rows_with_outcome(table, truth)?;
-        let values = &predicted.output.values;
-        let values = crate::kernel::Matrix::from_fn(rows.len(), values.columns(), |row, output| {
-            values[(rows[row], output)]
-        });
-        let every_row: Vec<usize> = (0..rows.len()).collect();
-        let outcome = truth.take(&rows);
-        let groups = design.take(&rows).rows(&table.take(&rows), None)?.groups;
-        let evaluation = Evaluation {
-            outcome: &outcome,
-            groups: &groups,
-            repeats: vec![vec![Held {
-                rows: &every_row,
-                training: self.training_rows(),
-                predicted: &values,
-                baseline: self.baseline()?,
-            }]],
-            threshold: kind.threshold(),
-            gives,
-            rules: Rules::default(),
-            metrics: Metric::all(kind, gives),
-            leave_one_out: false,
-            seed: design.seed,
-        };
-        let warnings = predicted.warnings.iter().cloned().chain(missing).collect();
-        let features = self.predict_needs()?.len();
-        let mut summary = Summary::new(
-            &evaluation.scores(metric),
-            evaluation.outcome,
-            evaluation.threshold,
-            self.spec(),
-            features,
-            metric,
-            warnings,
-        );
+        let test_set = TestSet { table, truth, design, predicted: &predicted.output };
+        let mut summary =
+            test_set.summary(self.spec(), Some(self.baseline()?), metric, predicted.warnings.clone())?;
+        summary.features = self.predict_needs()?.len();
         summary.shift = ShiftSummary::new(predicted.shift.iter().map(|shift| (1, "1", shift)));
         // Only a pipeline with its checks on compares the rows.
         if predicted.shift.is_some() {
@@ -74,4 +99,96 @@ impl Fitted {
         }
         Ok(summary)
     }
+}
+
+/// Scores predictions that were made elsewhere, which are the columns of `table`: numbers, the positive class's
+/// probabilities, or each class's under the name `p_CLASS`. Returns them as predictions too.
+pub fn score_given(
+    table: &Table,
+    truth: &Outcome,
+    design: &Design,
+    metric: Option<Metric>,
+) -> Result<(Summary, Predictions)> {
+    let values = given_values(table, truth)?;
+    let predicted = Predictions::new(values, truth.kind().clone(), Gives::Probabilities);
+    let test_set = TestSet { table, truth, design, predicted: &predicted };
+    let warnings = doubtful_positive(truth).into_iter().collect();
+    let mut summary = test_set.summary(&Spec::parse("none", "none")?, None, metric, warnings)?;
+    summary.prediction = table.columns().names().map(str::to_owned).collect();
+    summary.check_predictions();
+    Ok((summary, predicted))
+}
+
+fn given_values(table: &Table, truth: &Outcome) -> Result<Matrix> {
+    if let Some(field) = table.columns().first_text() {
+        return Err(Error::new(format!("column {} holds text", quoted(field.name())))
+            .cure(message!("give {} a column of probabilities or predicted numbers", Key::Prediction)));
+    }
+    let cells = table.to_matrix()?;
+    let scored = || (0..table.rows()).filter(|&row| !truth.values()[row].is_nan());
+    let find = |test: &dyn Fn(f64) -> bool| {
+        scored().find_map(|row| Some((row, cells.row(row).iter().position(|&cell| test(cell))?)))
+    };
+    if let Some((row, column)) = find(&f64::is_nan) {
+        let error = Error::new("the prediction is missing")
+            .cure(message!("fill it in, or leave the row out with {}", Key::Where));
+        return Err(error.at(table.locate(row, column)));
+    }
+    let classes = match truth.kind() {
+        TargetKind::Numbers if table.width() == 1 => return Ok(cells),
+        TargetKind::Numbers => {
+            return Err(Error::new(format!("a numeric target has one prediction, not {}", table.width()))
+                .cure(message!(
+                    "give {} one column, or {}",
+                    Key::Prediction,
+                    Key::Task.set("classification")
+                )));
+        }
+        TargetKind::Classes(classes) => classes,
+    };
+    if let Some((row, column)) = find(&|cell| !(0.0..=1.0).contains(&cell)) {
+        let error = Error::new(format!("{} is not a probability", exact(cells[(row, column)])));
+        return Err(error
+            .cure("divide percentages by 100, and turn log odds into probabilities")
+            .at(table.locate(row, column)));
+    }
+    let columns = class_columns(table, classes)?;
+    let values = Matrix::from_fn(table.rows(), classes.len(), |row, class| {
+        columns[class].map_or_else(|| 1.0 - cells[(row, 0)], |column| cells[(row, column)])
+    });
+    match scored().find(|&row| (values.row(row).iter().sum::<f64>() - 1.0).abs() > SUM_SLACK) {
+        Some(row) => {
+            Err(Error::new(format!("the probabilities of row {} do not add up to 1", quoted(&table.id(row))))
+                .cure(message!("check {}", Key::Prediction)))
+        }
+        None => Ok(values),
+    }
+}
+
+/// Each class's column. One of two classes may have none.
+fn class_columns(table: &Table, classes: &Classes) -> Result<Vec<Option<usize>>> {
+    let named = |class: &String| {
+        table.columns().names().position(|name| name == class || name.strip_prefix("p_") == Some(class))
+    };
+    let mut columns: Vec<Option<usize>> = classes.names().iter().map(named).collect();
+    match (classes.positive(), table.width(), columns.iter().flatten().count()) {
+        (Some(positive), 1, 0) => columns[positive] = Some(0),
+        (Some(_), 1, 1) => {}
+        (_, width, found) if width == classes.len() && found == width => {}
+        (_, width, _) => {
+            let names = classes.names().iter().map(|class| format!("p_{class}"));
+            let problem = format!(
+                "{} cannot be matched to {}",
+                counted(width, "prediction column"),
+                counted(classes.len(), "class")
+            );
+            return Err(Error::new(problem).cure(message!(
+                "give {} a column for each, named {}; or if the target is a number, give {}",
+                Key::Prediction,
+                listed(names, 4),
+                Key::Task.set("regression")
+            )));
+        }
+    }
+    Ok(columns)
 }

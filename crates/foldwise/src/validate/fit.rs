@@ -1,11 +1,11 @@
 //! Tuning and fitting the pipeline on one training set, in memory or in chunks.
 
 use super::job::Job;
-use super::tune::Tuner;
+use super::tune::{Search, Tuner};
 use crate::Result;
 use crate::kernel::parallel::run_now;
 use crate::kernel::random::{Purpose, Seed};
-use crate::pipeline::{Choice, Fitted, TrainingSet};
+use crate::pipeline::{Choice, Decision, Fitted, TrainingSet};
 use crate::split::{FitId, FoldRows, Inner, Rows, Split};
 use crate::training::{Cohort, Training};
 
@@ -13,8 +13,12 @@ use crate::training::{Cohort, Training};
 pub(crate) struct Fit {
     pub fitted: Fitted,
     pub choice: Choice,
-    /// The inner folds, as positions among the training rows. There are none without tuning.
+    /// The inner folds, as positions among the training rows. There are none if nothing needed them.
     pub inner: Split,
+}
+
+fn fit_id(fold: Option<&FoldRows>) -> FitId {
+    fold.map_or(FitId::Final, |fold| FitId::Fold(fold.id))
 }
 
 impl Job<'_> {
@@ -22,20 +26,32 @@ impl Job<'_> {
     /// the training rows of `fold`, or without one, all rows.
     pub(super) async fn fit(&self, training: &impl TrainingSet, fold: Option<&FoldRows>) -> Result<Fit> {
         let prefix = &self.setup.prefix;
-        let id = fold.map_or(FitId::Final, |fold| FitId::Fold(fold.id));
-        let seed = self.seed(id);
         let mut inner = Split::default();
-        let mut choice = prefix.spec.choice(0, 0);
+        let mut chosen = (prefix.spec.choice(0, 0), Decision::default());
         let _workspace = training.reserve_fit()?;
-        if prefix.spec.is_tuned() {
-            let wanted;
-            (inner, wanted) = self.inner_folds(&training.to_rows(), id, fold)?;
-            choice = self.tuner(wanted).choose(training, &inner, seed).await?;
+        if prefix.spec.has_inner_folds() {
+            let (tuner, search) = self.search(training, fold).await?;
+            chosen = tuner.choose(&search)?;
+            inner = search.inner;
             self.setup.progress.skip_inner_folds(inner.len());
         }
-        let fitted = prefix.fit(&training.with_seed(seed), &choice).await?;
+        let (choice, decision) = chosen;
+        let fitted =
+            prefix.fit(&training.with_seed(self.seed(fit_id(fold))), &choice).await?.deciding(decision)?;
         self.setup.progress.tick(1);
         Ok(Fit { fitted, choice, inner })
+    }
+
+    /// Draws the inner folds of `training`, and tries every candidate on them.
+    pub(crate) async fn search(
+        &self,
+        training: &impl TrainingSet,
+        fold: Option<&FoldRows>,
+    ) -> Result<(Tuner<'_>, Search)> {
+        let (inner, wanted) = self.inner_folds(&training.to_rows(), fit_id(fold), fold)?;
+        let tuner = self.tuner(wanted);
+        let search = tuner.search(training, inner, self.seed(fit_id(fold))).await?;
+        Ok((tuner, search))
     }
 
     /// The inner folds of some training rows, and the number that there would be if the rows allowed.
@@ -72,6 +88,8 @@ impl Job<'_> {
         Tuner {
             prefix: &self.setup.prefix,
             metric: self.setup.tune_metric,
+            rule: self.study.tune_rule,
+            table: self.cohort.table(),
             wanted,
             rules: self.study.rules,
             progress: &self.setup.progress,

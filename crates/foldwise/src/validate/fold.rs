@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::candidates::Trials;
 use crate::pipeline::Parameters;
 use crate::score::Metric;
 use crate::shift::Shift;
@@ -28,6 +29,7 @@ pub struct Fold<T> {
     /// As positions among the training rows.
     pub(super) inner: Split,
     pub(super) findings: Vec<Finding>,
+    pub(crate) trials: Trials,
 }
 
 impl<T> Fold<T> {
@@ -48,6 +50,7 @@ impl<T> Fold<T> {
             rows,
             inner,
             findings,
+            trials: Trials::default(),
         }
     }
 
@@ -71,14 +74,25 @@ impl<T> Fold<T> {
         self.rows.trains_on(row)
     }
 
-    /// The rows that each inner fold held out. There are none without tuning.
+    /// The rows that each inner fold held out. There are none unless something was tuned, calibrated or thresholded.
     pub fn inner_folds(&self) -> Vec<Vec<usize>> {
         if self.inner.len() == 0 { Vec::new() } else { self.inner.among(&self.training()) }
     }
 
     /// The same fold with another output.
     pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> Fold<U> {
-        let Self { repeat, name, parameters, output, scores, shift, rows, inner, findings } = self;
-        Fold { repeat, name, parameters, output: change(output), scores, shift, rows, inner, findings }
+        let Self { repeat, name, parameters, output, scores, shift, rows, inner, findings, trials } = self;
+        Fold {
+            repeat,
+            name,
+            parameters,
+            output: change(output),
+            scores,
+            shift,
+            rows,
+            inner,
+            findings,
+            trials,
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::Result;
 use crate::kernel::parallel::run_now;
 use crate::memory::Reservation;
 use crate::pipeline::{Choice, Fitted, TrainingSet};
-use crate::split::{FoldId, Splits};
+use crate::split::{FoldId, FoldRows, Splits};
 use crate::table::Table;
 use crate::training::reserve_summaries;
 use crate::warning::Finding;
@@ -35,7 +35,7 @@ impl Checks {
 type Output<T> = Result<(T, Vec<Finding>)>;
 
 impl Job<'_> {
-    /// Fits the folds `ids`, and keeps the `output` of each. The folds of one repeat run side by side, and
+    /// Fits the folds `ids`, and keeps the `output` of each, which sees its fit, its rows and its held-out features. The folds of one repeat run side by side, and
     /// share their summaries.
     pub(super) async fn fold_loop<F: Features, T: Send>(
         &self,
@@ -43,7 +43,7 @@ impl Job<'_> {
         splits: &Splits,
         ids: &[FoldId],
         checks: Checks,
-        output: impl AsyncFn(Fitted, &Choice, &HeldOut<F>) -> Output<T> + Sync,
+        output: impl AsyncFn(Fitted, &Choice, &FoldRows, &HeldOut<F>) -> Output<T> + Sync,
     ) -> Result<Vec<Fold<T>>> {
         let fold_count = ids.len();
         let mut all = Vec::new();
@@ -64,7 +64,7 @@ impl Job<'_> {
                 if checks.fits && id.repeat == 0 && id.fold + 2 >= split.len() {
                     of_fit.extend(features.check_fit(&fitted, &training)?);
                 }
-                let (output, mut findings) = output(fitted, &choice, &held_out).await?;
+                let (output, mut findings) = output(fitted, &choice, &rows, &held_out).await?;
                 findings.extend(of_fit);
                 let mut fold = Fold::new(rows, parameters, output, inner, findings);
                 if let Some(compare) = &compare
@@ -95,7 +95,8 @@ impl Job<'_> {
         checks: bool,
         output: &(dyn Fn(Fitted, &Table) -> Output<T> + Sync),
     ) -> Result<Vec<Fold<T>>> {
-        let output = async |fitted: Fitted, _: &Choice, held_out: &Table| output(fitted, held_out);
+        let output =
+            async |fitted: Fitted, _: &Choice, _: &FoldRows, held_out: &Table| output(fitted, held_out);
         run_now(self.fold_loop(&InMemory(self), splits, &splits.ids(), Checks::all_if(checks), output))
     }
 

@@ -32,7 +32,7 @@ impl Job<'_> {
     fn results<T>(&self, repeats: usize, folds: usize, settle: impl Fn(&Need<'_>) -> Result<T>) -> Result<T> {
         let rows = self.rows().len();
         let outputs = self.rows().outcome.as_ref().map_or(0, |outcome| outcome.kind().outputs());
-        let inner = if self.study.spec.is_tuned() { folds - 1 } else { 0 };
+        let inner = if self.study.spec.has_inner_folds() { folds - 1 } else { 0 };
         // Chunks are the last resort, so their first repeat is let through with a note.
         let counted_repeats = repeats - usize::from(self.study.chunks.is_some());
         let numbers = counted_repeats as f64 * rows as f64 * (3 + inner + 2 * outputs) as f64;

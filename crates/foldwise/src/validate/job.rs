@@ -22,6 +22,8 @@ pub(crate) struct Job<'a> {
     pub cohort: Cohort,
     /// The study's design, for the rows that take part.
     pub design: Design,
+    /// The study's shuffles for importance, which a permutation has no use for.
+    pub(super) shuffles: usize,
 }
 
 /// What a job has in common with its permutations.
@@ -49,15 +51,19 @@ impl<'a> Job<'a> {
         let mut warnings = Vec::new();
         let mut taking_part = study.clone();
         if let Some(outcome) = &study.outcome
-            && let (kept, Some(warning)) = rows_with_outcome(&study.table, outcome)?
+            && let (kept, warning) = rows_with_outcome(&study.table, outcome)?
+            && kept.len() < study.table.rows()
         {
             taking_part = study.take(&kept);
-            warnings.push(warning);
+            warnings.extend(warning);
         }
         let Study { table, outcome, design, .. } = taking_part;
 
         let kind = outcome.as_ref().map(Outcome::kind);
         check(&study.spec, kind, study.threshold)?;
+        if outcome.as_ref().is_some_and(|outcome| outcome.weights().is_some()) {
+            check_weights(study)?;
+        }
         // With no outcome nothing is scored, and any kind will do.
         let (metric, tune_metric) = metrics(study, kind.unwrap_or(&TargetKind::Numbers))?;
         let rows = design.rows(&table, outcome)?;
@@ -83,7 +89,7 @@ impl<'a> Job<'a> {
             warnings,
             progress: Progress::new(study.progress.clone()),
         });
-        Ok(Self { study, setup, cohort, design })
+        Ok(Self { study, setup, cohort, design, shuffles: study.shuffles })
     }
 
     /// The same job with other outcomes and another seed.
@@ -93,6 +99,7 @@ impl<'a> Job<'a> {
             setup: self.setup.clone(),
             cohort: self.cohort.relabelled(outcome),
             design: self.design.clone().seed(seed),
+            shuffles: 0,
         }
     }
 
@@ -163,7 +170,7 @@ impl<'a> Job<'a> {
     /// The most inner folds that a training set can have, given the number of `outer` folds that lie in it.
     fn most_inner_folds(&self, outer: impl FnOnce() -> Result<usize>) -> Result<usize> {
         match self.design.inner {
-            _ if !self.study.spec.is_tuned() => Ok(0),
+            _ if !self.study.spec.has_inner_folds() => Ok(0),
             Inner::Drawn(wanted) => Ok(wanted.min(self.rows().len())),
             Inner::Outer => Some(outer()?).filter(|&folds| folds >= 2).ok_or_else(|| {
                 Error::new(message!(
@@ -176,18 +183,20 @@ impl<'a> Job<'a> {
     }
 }
 
-/// Leaves out the rows whose outcome is missing. Returns the others, and a warning if there were any.
+/// Leaves out the rows whose outcome is missing. Returns the others, and a warning about any that were not left
+/// out on purpose, by a weight of 0.
 pub(super) fn rows_with_outcome(table: &Table, outcome: &Outcome) -> Result<(Vec<usize>, Option<Warning>)> {
     if outcome.values().len() != table.rows() {
         let outcomes = counted(outcome.values().len(), "outcome");
         let rows = counted(table.rows(), "row");
         return Err(Error::new(format!("there are {outcomes} for {rows}")).cure("give one outcome a row"));
     }
-    let (kept, missing): (Vec<usize>, Vec<usize>) =
+    let (kept, mut missing): (Vec<usize>, Vec<usize>) =
         (0..table.rows()).partition(|&row| !outcome.values()[row].is_nan());
     if kept.is_empty() {
         return Err(Error::new("no row has a value for the target").cure(message!("check {}", Key::Target)));
     }
+    missing.retain(|&row| outcome.weights().is_none_or(|weights| weights[row] != 0.0));
     let warning = (!missing.is_empty()).then(|| {
         let count = counted(missing.len(), "row");
         let ids = listed(missing.iter().map(|&row| table.id(row)), 3);
@@ -204,6 +213,7 @@ fn check(spec: &Spec, kind: Option<&TargetKind>, threshold: Threshold) -> Result
     if !spec.has_model() {
         let needs = match spec.target_steps() {
             Some(_) => message!("{} needs a model", Key::TargetSteps),
+            None if let Some(option) = spec.decision.option() => message!("{} needs a model", option),
             None if spec.is_tuned() => "choosing between steps needs a model to judge them by".into(),
             None => return Ok(()),
         };
@@ -232,17 +242,48 @@ fn check(spec: &Spec, kind: Option<&TargetKind>, threshold: Threshold) -> Result
         ))
         .cure(message!("leave them out, or give {}", Key::Task.set("regression"))));
     }
+    spec.decision.check(kind)?;
+    if spec.decision.threshold.is_some() && threshold.moved().is_some() {
+        return Err(
+            Error::new("the threshold is both fixed and to be learned").cure("leave out one of the two")
+        );
+    }
     for model in spec.models() {
-        let checked = model.method.check_target(kind).and(model.method.gives().check_threshold(threshold));
-        checked.map_err(blame_model(model.name))?;
+        let gives = spec.decision.gives(model.method.gives());
+        model
+            .method
+            .check_target(kind)
+            .and(gives.check_threshold(threshold))
+            .map_err(blame_model(model.name))?;
     }
     Ok(())
+}
+
+/// Refuses a study that would ignore its weights.
+fn check_weights(study: &Study) -> Result<()> {
+    if study.chunks.is_some() {
+        return Err(needs_memory(Key::Weights));
+    }
+    match study.spec.models().find(|model| !model.method.takes_weights()) {
+        Some(model) => Err(blame_model(model.name)(Error::new("it cannot use row weights").cure(message!(
+            "leave out {}, or give another {}, such as ridge or forest",
+            Key::Weights,
+            Key::Model
+        )))),
+        None => Ok(()),
+    }
+}
+
+/// The refusal of an option for a table in chunks.
+pub(super) fn needs_memory(option: Key) -> Error {
+    Error::new(message!("{} cannot be used with a table in chunks", option))
+        .cure(message!("leave it out, or raise {} and give the whole table", Key::MaxMemory))
 }
 
 /// The main score, and the one that tuning goes by.
 fn metrics(study: &Study, kind: &TargetKind) -> Result<(Metric, Metric)> {
     let gives = study.spec.gives();
     let main = study.metric.unwrap_or(Metric::usual(kind)).checked(Key::Metric, kind, gives)?;
-    let tuning = study.tune_metric.unwrap_or(Metric::for_tuning(kind, gives, main));
+    let tuning = study.tune_metric.unwrap_or(Metric::for_tuning(kind, study.spec.models_give(), main));
     Ok((main, tuning.checked(Key::TuneMetric, kind, gives)?))
 }

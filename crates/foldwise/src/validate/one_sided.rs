@@ -12,8 +12,6 @@ const GOOD_AUC: f64 = 0.65;
 const LEAST_FOUND: f64 = 0.1;
 /// With fewer rows in a class, its share found says little.
 const LEAST_ROWS: usize = 5;
-/// Under this share of the rows, a class's rarity is what keeps it from being predicted.
-const RARE: f64 = 0.4;
 
 impl Summary {
     /// Adds the warning that the scores themselves call for, if any.
@@ -39,29 +37,20 @@ fn one_sided(summary: &Summary) -> Option<Warning> {
         format!("{auc:.2}"),
         percent(found),
         quoted(&classes[missed].name),
-        advice(summary, missed, positive)
+        advice(summary)
     );
     Some(Warning::new(Code::OneSidedPredictions, message))
 }
 
-fn advice(summary: &Summary, missed: usize, positive: usize) -> Message {
-    let share = |class: usize| summary.classes[class].rows as f64 / summary.rows as f64;
-    // On an external test set, the training rows' shares are not known.
-    let is_rarity = share(missed) < RARE && summary.threshold.is_none() && summary.design.is_some();
-    let has_probabilities = summary.scores.contains_key(&Metric::LogLoss);
-    let direction = if missed == positive { "lower" } else { "higher" };
-    match (has_probabilities, is_rarity) {
-        (true, true) => message!(
-            "Give a {} {}, such as the positive class's share of the rows ({}), or use a model with \
-             balance=true.",
-            direction,
-            Key::Threshold,
-            format!("{:.*}", if share(missed) < 0.01 { 4 } else { 2 }, share(positive))
-        ),
-        (true, false) => {
-            message!("Give a {} {}, chosen on other rows than these.", direction, Key::Threshold)
+fn advice(summary: &Summary) -> Message {
+    let youden = Key::Threshold.set("youden");
+    match (&summary.design, summary.threshold_rule) {
+        (None, _) => message!("It needs another {}, chosen on other rows than these.", Key::Threshold),
+        (Some(_), None) => {
+            message!("Have each fold learn its threshold, with {}, or give the model balance=true.", youden)
         }
-        (false, true) => "Give the classes equal weight, as a model's balance=true does.".into(),
-        (false, false) => message!("Choose a model with probabilities, and give it a {}.", Key::Threshold),
+        (Some(_), Some(_)) => {
+            message!("If that is not what the rule was meant to give, try another, such as {}.", youden)
+        }
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fold_loop::Checks;
 use super::job::Job;
+use super::stability;
 use crate::kernel::parallel::pieces;
 use crate::kernel::random::{Purpose, Random};
 use crate::memory::try_map;
@@ -50,6 +51,8 @@ impl Permutation {
 pub(crate) struct Estimates {
     mean: Option<f64>,
     pooled: Option<f64>,
+    /// The stability index of its selections.
+    pub(super) stability: Option<f64>,
 }
 
 impl Estimates {
@@ -96,13 +99,15 @@ impl Job<'_> {
         let outcome = design.permuted(self.target()?, &self.rows().groups, &mut random);
         let job = self.relabelled(outcome.clone(), random.below(u32::MAX as usize) as u64);
         let Ok(splits) = job.splits() else { return Ok(Estimates::default()) };
-        let (folds, _) = job.predict_folds(&splits, &splits.ids(), Checks::all_if(false))?;
-        let predicted = folds.iter().map(|fold| (&fold.output.predicted.predictions.values, &[][..]));
+        let (mut folds, _) = job.predict_folds(&splits, &splits.ids(), Checks::all_if(false))?;
+        let usages: Vec<_> = folds.iter_mut().filter_map(|fold| fold.output.usage.take()).collect();
+        let predicted = folds.iter().map(|fold| (&fold.output.predicted.predictions, &[][..]));
         let metrics = [self.setup.metric];
         let evaluation = job.evaluation(&outcome, &splits, predicted, &metrics);
         Ok(Estimates {
             mean: evaluation.estimate(Headline::Mean),
             pooled: evaluation.estimate(Headline::Pooled),
+            stability: stability::index(&usages),
         })
     }
 }

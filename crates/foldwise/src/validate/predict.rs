@@ -10,11 +10,10 @@ use super::job::Job;
 use super::memory::InMemory;
 use super::tuning::Winner;
 use crate::Result;
-use crate::kernel::Matrix;
 use crate::kernel::parallel::run_now;
 use crate::pipeline::{Choice, Fitted, Predictions, Usage};
 use crate::score::{Evaluation, Held, Metric};
-use crate::split::{FoldId, Split, Splits};
+use crate::split::{FoldId, FoldRows, Split, Splits};
 use crate::table::Outcome;
 use crate::warning::Warning;
 
@@ -24,6 +23,8 @@ pub(crate) struct Predicted {
     pub predictions: Predictions,
     /// What a model with no features predicts for every one of them.
     pub baseline: Vec<f64>,
+    /// The threshold that the fold learned: a probability, or else a decision value.
+    pub cutoff: Option<f64>,
 }
 
 /// What a cross-validation keeps of a fold's fit, besides its parameters.
@@ -31,6 +32,8 @@ pub(super) struct FoldResult {
     pub predicted: Predicted,
     pub winner: Winner,
     pub usage: Option<Usage>,
+    /// Each feature's importance in this fold, if that was asked for.
+    pub importance: Vec<f64>,
 }
 
 impl Job<'_> {
@@ -59,14 +62,16 @@ impl Job<'_> {
         checks: Checks,
     ) -> Result<Vec<Fold<FoldResult>>> {
         let spec = &self.study.spec;
-        let predict = async |fitted: Fitted, choice: &Choice, held_out: &HeldOut<F>| {
+        let predict = async |fitted: Fitted, choice: &Choice, rows: &FoldRows, held_out: &HeldOut<F>| {
             let (predictions, findings) = features.predict(&fitted, held_out).await?;
             let predicted = Predicted {
                 predictions: predictions.reduced_to(spec.gives()),
                 baseline: fitted.baseline()?.to_vec(),
+                cutoff: fitted.head()?.decision.cutoff()?,
             };
             let winner = Winner::new(spec, &fitted, choice);
-            Ok((FoldResult { predicted, winner, usage: fitted.usage() }, findings))
+            let importance = self.importance_in_fold(&fitted, rows)?;
+            Ok((FoldResult { predicted, winner, usage: fitted.usage(), importance }, findings))
         };
         self.fold_loop(features, splits, ids, checks, predict).await
     }
@@ -76,7 +81,7 @@ impl Job<'_> {
         &'a self,
         outcome: &'a Outcome,
         splits: &'a [Arc<Split>],
-        mut predicted: impl Iterator<Item = (&'a Matrix, &'a [f64])>,
+        mut predicted: impl Iterator<Item = (&'a Predictions, &'a [f64])>,
         metrics: &'a [Metric],
     ) -> Evaluation<'a> {
         let repeat = |split: &'a Arc<Split>| {
@@ -92,7 +97,6 @@ impl Job<'_> {
             outcome,
             groups: &self.rows().groups,
             repeats: splits.iter().map(repeat).collect(),
-            threshold: self.study.threshold,
             gives: self.study.spec.gives(),
             rules: self.study.rules,
             metrics,

@@ -15,7 +15,7 @@ use crate::learned::Learned;
 use crate::model::Gives;
 use crate::pipeline::{Parameters, Predictions, Usage};
 use crate::split::{FoldRows, Split};
-use crate::table::{Columns, PackedColumns, TargetKind, Values};
+use crate::table::{Columns, PackedColumns, TargetKind, Threshold, Values};
 use crate::warning::Finding;
 use crate::wire::{decode, encode};
 use crate::{Error, Result};
@@ -33,7 +33,10 @@ struct PackedFold {
     steps: usize,
     predictions: Matrix,
     gives: Gives,
+    threshold: Threshold,
     baseline: Vec<f64>,
+    cutoff: Option<f64>,
+    importance: Vec<f64>,
     winner: Winner,
     usage: Option<PackedUsage>,
     inner: Split,
@@ -45,25 +48,30 @@ struct PackedUsage {
     columns: PackedColumns,
     used: Vec<bool>,
     coefficients: Vec<(Option<String>, Values)>,
-    selects: bool,
+    competed: Vec<bool>,
+    offered: usize,
 }
 
 impl PackedFold {
     fn new(fold: Fold<FoldResult>, known: &Columns) -> Self {
-        let FoldResult { predicted, winner, usage } = fold.output;
+        let FoldResult { predicted, winner, usage, importance } = fold.output;
         let pack = |(step, columns, learned)| (step, PackedColumns::new(&columns, known), learned);
         Self {
             parameters: fold.parameters.parts.into_iter().map(pack).collect(),
             steps: fold.parameters.steps,
+            threshold: predicted.predictions.threshold(),
+            cutoff: predicted.cutoff,
+            importance,
             predictions: predicted.predictions.values,
             gives: predicted.predictions.gives,
             baseline: predicted.baseline,
             winner,
-            usage: usage.map(|Usage { columns, used, coefficients, selects }| PackedUsage {
+            usage: usage.map(|Usage { columns, used, coefficients, competed, offered }| PackedUsage {
                 columns: PackedColumns::new(&columns, known),
                 used,
                 coefficients,
-                selects,
+                competed,
+                offered,
             }),
             inner: fold.inner,
             findings: fold.findings,
@@ -75,17 +83,16 @@ impl PackedFold {
             |(step, columns, learned): (_, PackedColumns, _)| (step, columns.unpacked(known), learned);
         let parameters =
             Parameters { parts: self.parameters.into_iter().map(unpack).collect(), steps: self.steps };
-        let predictions = Predictions::new(self.predictions, kind.clone(), self.gives);
-        let result = FoldResult {
-            predicted: Predicted { predictions, baseline: self.baseline },
-            winner: self.winner,
-            usage: self.usage.map(|PackedUsage { columns, used, coefficients, selects }| Usage {
-                columns: columns.unpacked(known),
-                used,
-                coefficients,
-                selects,
-            }),
-        };
+        let predictions = Predictions::new(self.predictions, kind.with_threshold(self.threshold), self.gives);
+        let result =
+            FoldResult {
+                predicted: Predicted { predictions, baseline: self.baseline, cutoff: self.cutoff },
+                importance: self.importance,
+                winner: self.winner,
+                usage: self.usage.map(|PackedUsage { columns, used, coefficients, competed, offered }| {
+                    Usage { columns: columns.unpacked(known), used, coefficients, competed, offered }
+                }),
+            };
         Fold::new(rows, parameters, result, self.inner, self.findings)
     }
 }
@@ -124,11 +131,11 @@ impl Study {
         if all.folds.len() != splits.fold_count() || all.permutations.len() != self.permutations {
             return Err(Error::new("the workers' results do not make up this study"));
         }
-        let kind = job.target()?.kind().with_threshold(self.threshold);
+        let kind = job.target()?.kind();
         let columns = job.cohort.table().columns();
         let packed = all.folds.into_iter().zip(splits.ids());
         let mut folds: Vec<_> =
-            packed.map(|(fold, id)| fold.unpacked(splits.fold(id), columns, &kind)).collect();
+            packed.map(|(fold, id)| fold.unpacked(splits.fold(id), columns, kind)).collect();
         if self.checks {
             job.add_shift(&splits, &mut folds);
         }

@@ -24,6 +24,12 @@ pub struct Stability {
     pub always: usize,
     /// Whether a step or the model chose among the columns.
     pub selected: bool,
+    /// Nogueira's measure of how far the folds agree on a selection: 1 if wholly, and 0 if no more than by chance.
+    /// Forced columns do not count.
+    pub index: Option<f64>,
+    /// Its mean over the permutations, if there were any. Training sets overlap, so even that is above 0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub permuted_index: Option<f64>,
     /// Those used most often first, and then those with the largest coefficients. If a fold used more
     /// than 1,000, only the first 100 are here.
     pub features: Vec<FeatureUse>,
@@ -37,6 +43,9 @@ pub struct FeatureUse {
     pub name: String,
     /// The number of folds that used it.
     pub folds: usize,
+    /// Whether it was kept without competing in a selection, as one in `free=` or outside a step's `on=` is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forced: bool,
     /// For a linear model: one, or one for each of many classes.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub coefficients: Vec<Coefficient>,
@@ -96,19 +105,58 @@ impl<'a> Index<'a> {
     }
 }
 
+fn is_selected(usages: &[Usage]) -> bool {
+    usages.iter().any(|usage| usage.competed.contains(&true))
+}
+
+/// For each numbered column, the folds that used it, and whether it competed for its place in any.
+struct Tally {
+    counts: Vec<usize>,
+    competed: Vec<bool>,
+}
+
+impl Tally {
+    fn new<'a>(index: &Index<'a>, usages: &'a [Usage]) -> Self {
+        let mut tally = Self { counts: vec![0; index.names.len()], competed: vec![false; index.names.len()] };
+        index.each_use(usages, |number, usage, column| {
+            tally.counts[number] += 1;
+            tally.competed[number] |= usage.competed[column];
+        });
+        tally
+    }
+
+    /// One less the variance of the choices, as a share of what random selections of that mean size would have.
+    fn nogueira(&self, usages: &[Usage]) -> Option<f64> {
+        let folds = usages.len() as f64;
+        let (chosen, forced): (Vec<usize>, Vec<usize>) = (0..self.counts.len())
+            .filter(|&number| self.counts[number] > 0)
+            .partition(|&number| self.competed[number]);
+        let offered =
+            usages.iter().map(|usage| usage.offered).max()?.saturating_sub(forced.len()).max(chosen.len());
+        let shares = || chosen.iter().map(|&number| self.counts[number] as f64 / folds);
+        let size: f64 = shares().sum();
+        let variance: f64 = shares().map(|share| share * (1.0 - share)).sum::<f64>() * folds / (folds - 1.0);
+        Some(1.0 - variance / (size * (1.0 - size / offered as f64))).filter(|index| index.is_finite())
+    }
+}
+
+/// Nogueira's measure alone, if the folds selected columns.
+pub(super) fn index(usages: &[Usage]) -> Option<f64> {
+    is_selected(usages).then(|| Tally::new(&Index::new(usages), usages).nogueira(usages))?
+}
+
 impl Stability {
     pub(super) fn new(usages: &[Usage]) -> Option<Self> {
         let used = |usage: &Usage| usage.used.iter().filter(|&&used| used).count();
-        let selected = usages
-            .iter()
-            .any(|usage| usage.selects || (usage.used.contains(&false) && usage.used.contains(&true)));
+        let selected = is_selected(usages);
         if !selected && usages.iter().all(|usage| usage.coefficients.is_empty()) {
             return None;
         }
         let index = Index::new(usages);
-        let (mut counts, mut sizes) = (vec![0; index.names.len()], vec![0.0; index.names.len()]);
+        let tally = Tally::new(&index, usages);
+        let counts = &tally.counts;
+        let mut sizes = vec![0.0; index.names.len()];
         index.each_use(usages, |number, usage, column| {
-            counts[number] += 1;
             sizes[number] += usage.coefficients.iter().map(|(_, values)| values[column].abs()).sum::<f64>();
         });
         let mut order: Vec<usize> = (0..counts.len()).filter(|&number| counts[number] > 0).collect();
@@ -127,13 +175,20 @@ impl Stability {
             let mut values = values[number].take().unwrap_or_default();
             values.sort_by_key(|&(class, _)| class);
             let coefficients = values.chunk_by(|a, b| a.0 == b.0).map(Coefficient::new).collect();
-            FeatureUse { name: index.names[number].to_owned(), folds: counts[number], coefficients }
+            FeatureUse {
+                name: index.names[number].to_owned(),
+                folds: counts[number],
+                forced: selected && !tally.competed[number],
+                coefficients,
+            }
         };
         Some(Self {
             folds: usages.len(),
             used: total,
             always,
             selected,
+            index: tally.nogueira(usages).filter(|_| selected),
+            permuted_index: None,
             features: order.into_iter().map(feature).collect(),
         })
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::progress::Report;
+use super::tune::TuneRule;
 use crate::Result;
 use crate::chunks::Chunks;
 use crate::model::{Estimator, foreign};
@@ -30,7 +31,10 @@ pub struct Study {
     pub(crate) design: Design,
     pub(crate) metric: Option<Metric>,
     pub(crate) tune_metric: Option<Metric>,
+    pub(crate) tune_rule: TuneRule,
     pub(crate) permutations: usize,
+    /// The shuffles of each feature in each fold, for its importance.
+    pub(crate) shuffles: usize,
     pub(crate) checks: bool,
     pub(crate) progress: Option<Report>,
     pub(crate) on_checks: Option<OnChecks>,
@@ -50,7 +54,9 @@ impl Study {
             design: Design::default(),
             metric: None,
             tune_metric: None,
+            tune_rule: TuneRule::default(),
             permutations: 0,
+            shuffles: 0,
             checks: true,
             progress: None,
             on_checks: None,
@@ -81,6 +87,18 @@ impl Study {
     #[must_use]
     pub fn tune_metric(self, metric: Metric) -> Self {
         Self { tune_metric: Some(metric), ..self }
+    }
+
+    /// How the inner folds' scores pick a candidate; the best by default.
+    #[must_use]
+    pub fn tune_rule(self, tune_rule: TuneRule) -> Self {
+        Self { tune_rule, ..self }
+    }
+
+    /// Has [`Self::cv`] measure each feature's importance, from this many shuffles among each fold's held-out rows.
+    #[must_use]
+    pub fn importance(self, shuffles: usize) -> Self {
+        Self { shuffles, ..self }
     }
 
     /// Has [`Self::cv`] test its main score against this many reruns with shuffled outcomes.

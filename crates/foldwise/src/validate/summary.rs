@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::job::Job;
-use super::{Permutation, Stability, Tuning};
+use super::{Importance, Permutation, Stability, Tuning};
 use crate::left_out::LeftOut;
-use crate::pipeline::Spec;
+use crate::pipeline::{Calibration, Spec, ThresholdRule};
 use crate::score::{Metric, Score, Scores};
 use crate::shift::ShiftSummary;
 use crate::split::{DesignKind, Inner, Splits};
-use crate::table::{Outcome, TargetKind, Threshold};
+use crate::table::{Outcome, TargetKind, Threshold, effective_size};
 use crate::warning::Warning;
 
 /// The scores and warnings, with what they describe. As JSON, it is `summary.json`.
@@ -37,6 +37,21 @@ pub struct Summary {
     /// The probability at which two classes were split, unless that is 0.5.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub threshold: Option<f64>,
+    /// The rule by which the threshold was learned, if it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold_rule: Option<ThresholdRule>,
+    /// The threshold that each fold learned: a probability, or for a model that gives none, a decision value.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub thresholds: Vec<f64>,
+    /// How the probabilities were recalibrated, if they were.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibrate: Option<Calibration>,
+    /// If the rows are weighted, how many equally weighted rows they are worth.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effective_rows: Option<f64>,
+    /// The columns that held the predictions, if those were made elsewhere.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub prediction: Vec<String>,
     /// The steps, in the grammar.
     pub steps: String,
     /// The steps on the target, in the grammar.
@@ -62,6 +77,9 @@ pub struct Summary {
     /// How the folds used each feature, if they selected features or gave them coefficients.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stability: Option<Stability>,
+    /// The most important features, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub importance: Option<Importance>,
     /// How the held-out or new rows compare with the training rows, unless the checks were off.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shift: Option<ShiftSummary>,
@@ -118,7 +136,7 @@ pub struct DesignSummary {
     /// The distinct times left out before each held-out span, if the design follows time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gap: Option<usize>,
-    /// The inner folds that were asked for, if anything was tuned.
+    /// The inner folds that were asked for, if anything was tuned, calibrated or thresholded.
     pub inner_folds: Option<usize>,
     /// Whether those are the other outer folds.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -130,7 +148,7 @@ pub struct DesignSummary {
 impl DesignSummary {
     pub(super) fn new(job: &Job<'_>, splits: &Splits) -> Self {
         let design = &job.design;
-        let is_tuned = job.study.spec.is_tuned();
+        let has_inner_folds = job.study.spec.has_inner_folds();
         let inner_folds = match design.inner {
             Inner::Drawn(folds) => folds,
             Inner::Outer => splits.folds_per_repeat() - 1,
@@ -142,8 +160,8 @@ impl DesignSummary {
             held_out: splits[0].held_out.iter().map(Vec::len).sum(),
             groups: design.is_grouped().then_some(job.rows().groups.count()),
             gap: design.is_timed().then_some(design.gap),
-            inner_folds: is_tuned.then_some(inner_folds),
-            inner_folds_are_outer: is_tuned && design.inner == Inner::Outer,
+            inner_folds: has_inner_folds.then_some(inner_folds),
+            inner_folds_are_outer: has_inner_folds && design.inner == Inner::Outer,
             seed: design.seed,
         }
     }
@@ -179,6 +197,11 @@ impl Summary {
                 .collect(),
             positive: classes.and_then(|classes| Some(classes.names()[classes.positive()?].clone())),
             threshold: threshold.moved(),
+            threshold_rule: spec.decision.threshold,
+            thresholds: Vec::new(),
+            calibrate: spec.decision.calibration,
+            effective_rows: outcome.weights().map(|_| effective_size(&outcome.relative_weights())),
+            prediction: Vec::new(),
             steps: spec.steps(),
             target_steps: spec.target_steps(),
             model: spec.model(),
@@ -189,6 +212,7 @@ impl Summary {
             warnings,
             tuning: None,
             stability: None,
+            importance: None,
             shift: None,
         }
     }

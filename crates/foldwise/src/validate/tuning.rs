@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::candidates::Trials;
 use super::fold::Fold;
+use super::job::Job;
+use super::tune::TuneRule;
 use crate::pipeline::{Choice, Fitted, Spec};
 use crate::score::Metric;
 
@@ -12,6 +15,9 @@ use crate::score::Metric;
 pub struct Tuning {
     /// The score that the inner folds chose by.
     pub metric: Metric,
+    /// How they picked among the scores.
+    #[serde(default)]
+    pub rule: TuneRule,
     /// The number of pipelines that were tried. A penalty path counts as one.
     pub candidates: usize,
     /// For each step or model that has `|`, the options that won, most often first.
@@ -67,6 +73,7 @@ pub(super) struct Winner {
     place: Option<usize>,
     inner_score: Option<f64>,
     options: Vec<String>,
+    pub trials: Trials,
 }
 
 impl Winner {
@@ -79,12 +86,13 @@ impl Winner {
 
             inner_score: choice.inner.as_ref().and_then(|inner| inner.score),
             options: spec.decisions(choice),
+            trials: Trials::of(choice),
         }
     }
 }
 
 impl Tuning {
-    pub(super) fn new<T>(spec: &Spec, metric: Metric, folds: &[Fold<T>], choices: &[&Winner]) -> Self {
+    pub(super) fn new<T>(job: &Job<'_>, folds: &[Fold<T>], choices: &[&Winner]) -> Self {
         let tally = |slot: usize| {
             let mut winners: Vec<Chosen> = Vec::new();
             for option in choices.iter().map(|choice| &choice.options[slot]) {
@@ -108,8 +116,9 @@ impl Tuning {
             inner_score: choice.inner_score,
         };
         Self {
-            metric,
-            candidates: spec.candidates(),
+            metric: job.setup.tune_metric,
+            rule: job.study.tune_rule,
+            candidates: job.study.spec.candidates(),
             choices: (0..choices[0].options.len()).map(tally).collect(),
             folds: folds.iter().zip(choices.iter().copied()).map(of_fold).collect(),
         }

@@ -240,11 +240,11 @@ impl Code {
                         "The AUC shows that the model tells two classes apart, yet nearly every row is \
                  predicted to be of the same one. When a class is rare, or the penalty is strong, even its \
                  likeliest rows get a probability under one half. In new rows, a shift can also move every \
-                 probability one way. Accuracy then looks good, and balanced accuracy is near 0.5.\n\nSet \
-                 {} from the costs of the two errors, or to the positive class's share of the rows; or give \
-                 the model `balance=true`. Trying thresholds until the held-out score is best makes that \
-                 score too high.",
-                        Key::Threshold
+                 probability one way. Accuracy then looks good, and balanced accuracy is near 0.5.\n\nWith \
+                 {}, or a rule such as `sensitivity=0.9`, each fold learns its threshold from its own training \
+                 rows. You can also fix one from the costs of the two errors, or give the model `balance=true`. \
+                 Trying thresholds until the held-out score is best makes that score too high.",
+                        Key::Threshold.set("youden")
                     )
                 },
             },

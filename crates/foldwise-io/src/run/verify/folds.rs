@@ -41,7 +41,7 @@ impl ByFold {
     }
 
     /// A fold's lines in the order of its held-out rows, which they must match.
-    fn in_order(&self, table: &Table, fold: &PlannedFold) -> Vec<&StringRecord> {
+    pub fn in_order(&self, table: &Table, fold: &PlannedFold) -> Vec<&StringRecord> {
         let (mut lines, mut order) = (self.of(fold), (0..fold.held_out().len()).collect::<Vec<_>>());
         lines.sort_by_key(|line| text(line, ID));
         order.sort_by_cached_key(|&at| table.id(fold.held_out()[at]));
@@ -72,11 +72,11 @@ pub(super) struct Tables {
 
 impl Tables {
     pub fn read(folder: &Path, provenance: &Provenance) -> Result<Self> {
-        let is_tuned = provenance.files.iter().any(|file| file == INNER_FOLDS);
+        let has_inner = provenance.files.iter().any(|file| file == INNER_FOLDS);
         Ok(Self {
             folds: ByFold::read(folder, FOLDS, ID + 1)?,
             predictions: ByFold::read(folder, PREDICTIONS, PREDICTION + 1)?,
-            inner: is_tuned.then(|| ByFold::read(folder, INNER_FOLDS, INNER[1] + 1)).transpose()?,
+            inner: has_inner.then(|| ByFold::read(folder, INNER_FOLDS, INNER[1] + 1)).transpose()?,
         })
     }
 

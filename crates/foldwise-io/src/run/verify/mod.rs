@@ -1,5 +1,6 @@
 //! Checking a run folder against its input and its study.
 
+mod choices;
 mod folds;
 mod parameters;
 mod scores;
@@ -92,6 +93,8 @@ fn verify_as_read(
     }
     let (found, notes) = scores::check(run, &verifier, &planned, &checked)?;
     failures.extend(found);
+    failures.extend(choices::candidates(run, &planned, &checked)?);
+    failures.extend(choices::weights(run, table, outcome, &planned)?);
     let mut tested = Check::OF_VERIFY.to_vec();
     tested.retain(|&check| {
         check != Check::PredictionsDiffer

@@ -1,10 +1,11 @@
 //! `scores.csv` and `summary.json`, against the scores that the predictions give.
 
 use foldwise::Result;
-use foldwise::internal::audit::{Check, Checked, Failure, PlannedFold, Verifier, is_close};
+use foldwise::internal::audit::{Check, Checked, Failure, PlannedFold, Recomputed, Verifier, is_close};
 use foldwise::internal::words::{counted, exact};
 use serde_json::Value;
 
+use super::choices;
 use super::folds::ByFold;
 use crate::run::files::{SCORES, SUMMARY, damaged};
 use crate::run::saved::SavedRun;
@@ -12,13 +13,17 @@ use crate::run::saved::SavedRun;
 /// A score that should be 0 may be a rounding error of scores near 1.
 const FLOOR: f64 = 1e-6;
 /// The parts of the summary that follow from the study and the predictions.
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 17] = [
     "task",
     "rows",
     "features",
     "classes",
     "positive",
     "threshold",
+    "threshold_rule",
+    "thresholds",
+    "calibrate",
+    "effective_rows",
     "steps",
     "target_steps",
     "model",
@@ -37,7 +42,7 @@ pub(super) fn check(
 ) -> Result<(Vec<Failure>, Vec<String>)> {
     let recorded: Value = run.summary_as()?;
     let shuffled = recorded["permutation"]["scores"].as_array().into_iter().flatten().map(Value::as_f64);
-    let (summary, by_fold) = verifier.summary(checked, shuffled.collect())?;
+    let Recomputed { summary, by_fold, importance } = verifier.summary(checked, shuffled.collect())?;
 
     let (scores, mut failures, mut notes) = (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), Vec::new());
     for (fold, ours) in planned.iter().zip(by_fold) {
@@ -64,9 +69,13 @@ pub(super) fn check(
         ));
     }
     let ours = serde_json::to_value(&summary).map_err(|error| damaged(&run.folder.join(SUMMARY), error))?;
-    failures.extend(KEYS.into_iter().find_map(|key| difference(key, &recorded[key], &ours[key])).map(
-        |problem| Failure::new(Check::ScoresDiffer, format!("over all folds: {SUMMARY} has {problem}")),
-    ));
+    if let Some(importance) = &importance {
+        failures.extend(choices::importance(run, importance)?);
+    }
+    let mut keys = KEYS.into_iter().chain(importance.map(|_| "importance"));
+    failures.extend(keys.find_map(|key| difference(key, &recorded[key], &ours[key])).map(|problem| {
+        Failure::new(Check::ScoresDiffer, format!("over all folds: {SUMMARY} has {problem}"))
+    }));
     Ok((failures, notes))
 }
 

@@ -1,38 +1,75 @@
-//! The options and penalties that the inner folds chose, and the features that the models used.
+//! The options, penalties and thresholds that the inner folds chose, and the scores that they went by.
 
-use foldwise::internal::words::{counted, thousands};
-use foldwise::{Chosen, FoldChoice, Stability, Summary, Tuning};
+use foldwise::internal::audit::{Diagnostics, InnerScore};
+use foldwise::{Chosen, FoldChoice, Metric, Summary, Tuning};
 use maud::Markup;
 
-use super::stability::coefficients;
+use super::features::bars;
 use crate::page::figure;
-use crate::svg::{Axis, BLUE, Plot};
+use crate::svg::{Axis, BLUE, PALE, Pen, Plot};
+use crate::text::metric_name;
 
-const MOST_BARS: usize = 15;
 const MOST_SLOTS: usize = 6;
 const MOST_FOLDS: usize = 500;
 
-pub fn figures(summary: &Summary) -> Vec<Option<Markup>> {
+pub fn figures(summary: &Summary, drawn: &Diagnostics) -> Vec<Option<Markup>> {
     let mut figures = Vec::new();
     if let Some(tuning) = &summary.tuning {
         figures.extend(tuning.choices.iter().take(MOST_SLOTS).map(|winners| Some(options(winners, tuning))));
+        figures.extend([
+            panel_size(&drawn.by_panel_size, tuning.metric),
+            along_path(&drawn.by_place, tuning.metric),
+        ]);
         figures.extend([path("penalty", tuning, |fold| fold.penalty), path("c", tuning, |fold| fold.c)]);
     }
-    if let Some(stability) = &summary.stability {
-        figures.extend([stability.selected.then(|| selected(stability)), coefficients(stability)]);
-    }
+    figures.push(thresholds(summary));
     figures
 }
 
-fn bars<'a>(title: &str, folds: usize, counts: impl Iterator<Item = (&'a str, usize)>) -> Plot {
-    let counts: Vec<_> = counts.take(MOST_BARS).collect();
-    let mut plot =
-        Plot::new(Axis::counts(title, folds as f64), Axis::named("", counts.iter().map(|bar| bar.0)));
-    plot.boxes(
-        counts.iter().zip((0..).map(f64::from)).map(|(bar, y)| [[0.0, y - 0.35], [bar.1 as f64, y + 0.35]]),
-        BLUE,
+/// Each score at its position on `x`, with its range over the folds.
+fn inner_scores(x: Axis, scores: &[(f64, InnerScore)], metric: Metric) -> Plot {
+    let y = Axis::over(
+        &format!("Inner {}", metric_name(metric)),
+        scores.iter().flat_map(|(_, score)| score.range),
     );
+    let mut plot = Plot::of_height(x, y, 180.0);
+    for (x, score) in scores {
+        plot.line(score.range.map(|y| [*x, y]), Pen::solid(PALE, 2.5));
+    }
+    let means = || scores.iter().map(|(x, score)| [*x, score.mean]);
+    plot.line(means(), Pen::solid(BLUE, 1.5)).dots(means().filter(|_| scores.len() <= 20), 3.5, BLUE);
     plot
+}
+
+const INNER_CAPTION: &str = "The mean and the range over the folds, each at the best of its other settings. Inner scores \
+    choose a pipeline, and do not estimate how well it predicts.";
+
+fn panel_size(scores: &[InnerScore], metric: Metric) -> Option<Markup> {
+    let x = Axis::named("Features kept", scores.iter().map(|score| score.at.to_string()));
+    let placed: Vec<_> = (0..).map(f64::from).zip(scores.iter().copied()).collect();
+    (!scores.is_empty()).then(|| {
+        figure("Inner score against panel size", &inner_scores(x, &placed, metric).finish(), INNER_CAPTION)
+    })
+}
+
+fn along_path(scores: &[InnerScore], metric: Metric) -> Option<Markup> {
+    let x = Axis::counts("Place on the path, from the simplest", scores.last()?.at as f64);
+    let placed: Vec<_> = scores.iter().map(|&score| (score.at as f64, score)).collect();
+    Some(figure("Inner score along the path", &inner_scores(x, &placed, metric).finish(), INNER_CAPTION))
+}
+
+fn thresholds(summary: &Summary) -> Option<Markup> {
+    let rule = summary.threshold_rule?;
+    let points: Vec<[f64; 2]> =
+        summary.thresholds.iter().take(MOST_FOLDS).zip(1..).map(|(&y, at)| [f64::from(at), y]).collect();
+    let y = Axis::over("Threshold", points.iter().map(|point| point[1]).chain([0.0]));
+    let mut plot = Plot::of_height(Axis::counts("Fold, repeat by repeat", points.last()?[0]), y, 160.0);
+    plot.dots(points, 3.5, BLUE);
+    Some(figure(
+        "Learned threshold",
+        &plot.finish(),
+        &format!("Each fold chose by `{rule}` from its own inner folds' predictions."),
+    ))
 }
 
 fn options(winners: &[Chosen], tuning: &Tuning) -> Markup {
@@ -66,14 +103,4 @@ fn path(name: &str, tuning: &Tuning, value: fn(&FoldChoice) -> Option<f64>) -> O
         tuning.metric.name()
     );
     Some(figure(&format!("Tuned {name}"), &plot.finish(), &caption))
-}
-
-fn selected(stability: &Stability) -> Markup {
-    let counts = stability.features.iter().map(|feature| (feature.name.as_str(), feature.folds));
-    let caption = format!(
-        "Some fold used {}, and every fold used {}. These were used most.",
-        counted(stability.used, "feature"),
-        thousands(stability.always)
-    );
-    figure("Feature stability", &bars("Folds that used it", stability.folds, counts).finish(), &caption)
 }

@@ -69,7 +69,7 @@ pub fn shift(summary: &Summary) -> Vec<Option<Markup>> {
             .id
             .as_ref()
             .map_or(format!("repeat {}, fold {}", extreme.repeat, extreme.fold), |id| format!("row {id}"));
-        [clipped(&extreme.feature, 30), clipped(&place, 30), brief(extreme.sds)]
+        [extreme.feature.clone(), clipped(&place, 30), brief(extreme.sds)]
     };
     let extremes = html! {
         div {

@@ -111,6 +111,6 @@ pub(super) fn wholes<'a>(job: &'a Job<'_>) -> impl Iterator<Item = Result<Spec>>
     (0..spec.candidates()).step_by(spec.model.options.len()).map(move |candidate| {
         let [target, steps] =
             freeze(job, &spec.choice(candidate, 0))?.map(|slots| slots.into_iter().flatten().collect());
-        Ok(Spec { target, steps, model: spec.model.clone() })
+        Ok(Spec { target, steps, ..spec.clone() })
     })
 }

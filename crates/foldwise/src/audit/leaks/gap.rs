@@ -17,6 +17,12 @@ pub struct Shortcut {
     pub name: String,
     /// What is done wrong.
     pub what: String,
+    /// The score that it is measured by, if the main score would not show it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metric: Option<Metric>,
+    /// That score with no shortcut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub honest: Option<f64>,
     /// Its score.
     pub score: Option<f64>,
     /// That less the honest score.
@@ -78,7 +84,19 @@ impl Honest<'_> {
             Some((gap, _)) if self.metric.as_loss(gap) < 0.0 => Effect::Flatters,
             Some(_) => Effect::Understates,
         };
-        Shortcut { name, what, score, gap, gaps, spread, noise, effect, error: None }
+        Shortcut {
+            name,
+            what,
+            metric: None,
+            honest: None,
+            score,
+            gap,
+            gaps,
+            spread,
+            noise,
+            effect,
+            error: None,
+        }
     }
 
     pub fn unavailable(&self, name: String, what: String, error: &Error) -> Shortcut {

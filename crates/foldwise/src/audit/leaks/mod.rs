@@ -6,6 +6,7 @@ mod best;
 mod cohort;
 mod gap;
 mod refit;
+mod threshold;
 
 use std::sync::Arc;
 
@@ -13,7 +14,7 @@ use serde::Serialize;
 
 pub use self::gap::{Effect, Shortcut};
 use crate::ErrorKind;
-use crate::kernel::Matrix;
+use crate::pipeline::Predictions;
 use crate::score::{Metric, mean_of_defined};
 use crate::split::Split;
 use crate::validate::Job;
@@ -46,10 +47,11 @@ type Attempt<'a> = (String, String, Box<dyn Fn() -> Result<ByRepeat> + 'a>);
 impl Study {
     /// Cross-validates the pipeline honestly, and then with each shortcut that applies to it.
     pub(crate) fn leaks(&self) -> Result<Leaks> {
-        let study = &Self { permutations: 0, ..self.clone() };
+        let study = &Self { permutations: 0, shuffles: 0, ..self.clone() };
         let job = Job::new(study)?;
         let (run, splits) = (job.cross_validate()?, job.splits()?);
-        let repeats = pooled(&job, &splits, run.folds.iter().map(|fold| &fold.output.values))?;
+        let repeats = pooled(&job, &splits, run.folds.iter().map(|fold| &fold.output))?;
+        let on_held_out = threshold::shortcut(&job, &splits, &run)?;
         let (summary, metric) = (run.summary, job.setup.metric);
         let honest = gap::Honest { repeats: &repeats, score: summary.scores[&metric], metric };
         let measure = |(name, what, scores): Attempt<'_>| match scores() {
@@ -57,7 +59,9 @@ impl Study {
             Err(error) if error.kind() == ErrorKind::Invalid => Ok(honest.unavailable(name, what, &error)),
             Err(error) => Err(error.at(format!("shortcut {name}"))),
         };
-        let shortcuts = attempts(&job)?.into_iter().map(measure).collect::<Result<_>>()?;
+        let mut shortcuts: Vec<Shortcut> = attempts(&job)?.into_iter().map(measure).collect::<Result<_>>()?;
+        let last = shortcuts.iter().position(|shortcut| shortcut.name == "all").unwrap_or(shortcuts.len());
+        shortcuts.splice(last..last, on_held_out);
         let (honest, warnings) = (mean_of_defined(repeats.iter().copied()), summary.warnings.clone());
         Ok(Leaks { format: 1, metric, honest, repeats, shortcuts, warnings, summary })
     }
@@ -112,7 +116,7 @@ fn cross_validate(study: &Study) -> Result<ByRepeat> {
         let (predictions, findings) = fitted.predict_in_fold(held_out)?;
         Ok((predictions.reduced_to(study.spec.gives()), findings))
     })?;
-    pooled(&job, &splits, folds.iter().map(|fold| &fold.output.values))
+    pooled(&job, &splits, folds.iter().map(|fold| &fold.output))
 }
 
 fn everything(job: &Job<'_>) -> Result<ByRepeat> {
@@ -128,9 +132,17 @@ fn everything(job: &Job<'_>) -> Result<ByRepeat> {
 fn pooled<'a>(
     job: &'a Job<'_>,
     splits: &'a [Arc<Split>],
-    predicted: impl Iterator<Item = &'a Matrix>,
+    predicted: impl Iterator<Item = &'a Predictions>,
 ) -> Result<ByRepeat> {
-    let (predicted, metric) =
-        (predicted.map(|values| (values, &[][..])), std::slice::from_ref(&job.setup.metric));
-    Ok(job.evaluation(job.target()?, splits, predicted, metric).by_repeat())
+    pooled_by(job, job.setup.metric, splits, predicted)
+}
+
+fn pooled_by<'a>(
+    job: &'a Job<'_>,
+    metric: Metric,
+    splits: &'a [Arc<Split>],
+    predicted: impl Iterator<Item = &'a Predictions>,
+) -> Result<ByRepeat> {
+    let predicted: Vec<(&Predictions, &[f64])> = predicted.map(|predicted| (predicted, &[][..])).collect();
+    Ok(job.evaluation(job.target()?, splits, predicted.into_iter(), &[metric]).by_repeat())
 }

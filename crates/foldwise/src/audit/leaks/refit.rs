@@ -24,7 +24,7 @@ pub(super) fn scores(job: &Job<'_>) -> Result<ByRepeat> {
     let folds = job.each_fold(&splits, false, &|fitted, held_out| {
         Ok((predict(&fitted, held_out)?.reduced_to(job.study.spec.gives()), Vec::new()))
     })?;
-    pooled(job, &splits, folds.iter().map(|fold| &fold.output.values))
+    pooled(job, &splits, folds.iter().map(|fold| &fold.output))
 }
 
 fn predict(fitted: &Fitted, held_out: &Table) -> Result<Predictions> {

@@ -3,7 +3,7 @@
 use super::parameters::Recorded;
 use super::{Claim, PlannedFold, Verifier};
 use crate::audit::{Check, Failure};
-use crate::pipeline::{Slot, Spec, chosen};
+use crate::pipeline::Spec;
 use crate::validate::Job;
 use crate::{Result, Study};
 
@@ -23,14 +23,9 @@ pub(super) fn check_steps(
             "its recorded choice of steps is not one that the study offers",
         )]);
     };
-    let picked = |slots, picks| chosen(slots, picks).map(|step| Slot::of(Some(step.clone()))).collect();
     // Steps on the target are kept by a model, so one stands in.
-    let stand_in = Spec::parse("none", "baseline")?.model;
-    let spec = Spec {
-        target: picked(&spec.target, &choice.target),
-        steps: picked(&spec.steps, &choice.steps),
-        model: stand_in,
-    };
+    let Spec { model, decision, .. } = Spec::parse("none", "baseline")?;
+    let spec = Spec { model, decision, ..spec.narrowed(&choice) };
     let study = Study { spec, metric: None, tune_metric: None, ..verifier.job.study.clone() };
     let of_steps = Verifier { chunk_rows: None, job: Job::new(&study)?, splits: verifier.splits.clone() };
     // What tuning recorded belongs to no column, and neither does the stand-in's prediction.

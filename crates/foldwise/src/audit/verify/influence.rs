@@ -32,7 +32,13 @@ pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fit> {
     }
     let spoiled = table.with_cells(table.fields().cloned().collect(), cells);
     drop(copy);
-    let rows = job.rows().with_outcome(outcome.with_values(labels));
+    let mut outcome = outcome.with_values(labels);
+    if let Some(weights) = outcome.weights() {
+        let weight =
+            |row: usize| if fold.rows.trains_on(row) { weights[row] } else { [1e300, 1e-9][row % 2] };
+        outcome = outcome.reweighted((0..weights.len()).map(weight).collect());
+    }
+    let rows = job.rows().with_outcome(outcome);
     let cohort = Cohort::new(&spoiled, rows, job.setup.prefix.sorts())?;
     job.fit_fold(&cohort, &fold.rows)
 }

@@ -11,11 +11,11 @@ use super::{Check, Failure};
 use crate::kernel::Matrix;
 use crate::memory::try_map;
 use crate::model::{Gives, constant_prediction};
-use crate::pipeline::{Fitted, Predictions};
+use crate::pipeline::{Fitted, Predictions, THRESHOLD};
 use crate::rules::Correction;
 use crate::split::{FoldRows, Splits};
-use crate::table::{Outcome, Table};
-use crate::validate::{Fit, Job, Permutation, Predicted};
+use crate::table::{Outcome, Table, Threshold};
+use crate::validate::{Candidate, Fit, Importance, Job, Permutation, Predicted, Summarised, Trials};
 use crate::words::{counted, exact, quoted};
 use crate::{Code, ErrorKind, Metric, Result, Study, Summary};
 
@@ -78,6 +78,9 @@ pub struct Checked {
     pub failures: Vec<Failure>,
     /// The rows that each inner fold holds out, unless the tuning could not be repeated.
     pub inner_folds: Option<Vec<Vec<usize>>>,
+    /// Each candidate's inner score, unless the tuning could not be repeated as it was done.
+    pub candidates: Option<Vec<Candidate>>,
+    importance: Vec<f64>,
     /// The recorded predictions if they are right, so that a rounding error breaks no tie between them.
     predicted: Predicted,
 }
@@ -87,6 +90,7 @@ struct Refit {
     /// The fit with the recorded parameters in place of its own.
     recorded: Result<Fitted>,
     inner_folds: Vec<Vec<usize>>,
+    trials: Trials,
 }
 
 impl Checked {
@@ -126,19 +130,30 @@ impl<'a> Verifier<'a> {
         let baseline = constant_prediction(&outcome);
         let gives = if claim.has_decisions { Gives::Decisions } else { job.study.spec.gives() };
         let values = Matrix::new(fold.held_out().len(), baseline.len(), claim.predicted.clone());
-        let mut predictions =
-            Predictions::new(values, outcome.kind().with_threshold(job.study.threshold), gives);
+        let learned = claim.parameters.iter().find(|(key, _)| *key == [THRESHOLD, "", THRESHOLD]);
+        let cutoff =
+            learned.map(|&(_, cutoff)| cutoff).filter(|_| job.study.spec.decision.threshold.is_some());
+        // Decision values are recorded with their threshold taken off.
+        let threshold = cutoff
+            .filter(|_| gives != Gives::Decisions)
+            .and_then(|cutoff| Threshold::new(cutoff, outcome.kind()).ok());
+        let kind = outcome.kind().with_threshold(threshold.unwrap_or(job.study.threshold));
+        let mut predictions = Predictions::new(values, kind, gives);
         if self.is_foreign() {
             let failures = foreign::check_steps(self, fold, claim)?;
             return Ok(Checked {
                 failures,
                 inner_folds: None,
-                predicted: Predicted { predictions, baseline },
+                candidates: None,
+                importance: Vec::new(),
+                predicted: Predicted { predictions, baseline, cutoff },
             });
         }
-        let Refit { mut failures, recorded, inner_folds } =
+        let Refit { mut failures, recorded, inner_folds, trials } =
             self.refit(fold, &Recorded::new(&claim.parameters))?;
         let held_out = job.cohort.table().take(fold.held_out());
+        let importance =
+            recorded.as_ref().ok().and_then(|recorded| job.importance_in_fold(recorded, &fold.rows).ok());
         let problem = match recorded.and_then(|recorded| recorded.predict_in_fold(&held_out)) {
             Ok((ours, _)) => {
                 let ours = ours.reduced_to(job.study.spec.gives());
@@ -150,7 +165,9 @@ impl<'a> Verifier<'a> {
         Ok(Checked {
             failures,
             inner_folds: Some(inner_folds),
-            predicted: Predicted { predictions, baseline },
+            candidates: self.chunk_rows.is_none().then(|| trials.candidates(&job.study.spec)),
+            importance: importance.unwrap_or_else(|| vec![f64::NAN; job.setup.input.width()]),
+            predicted: Predicted { predictions, baseline, cutoff },
         })
     }
 
@@ -202,6 +219,7 @@ impl<'a> Verifier<'a> {
                 .collect(),
             recorded: merged.with_values(&|parameter| recorded.value(parameter)),
             inner_folds: fit.inner.among(&rows),
+            trials: Trials::of(&fit.choice),
         })
     }
 
@@ -223,15 +241,13 @@ impl<'a> Verifier<'a> {
 
     /// The summary and each fold's scores, from every fold's check. Of the `permutations` that were
     /// recorded, the first and the last are run again.
-    pub fn summary(
-        &self,
-        folds: &[Checked],
-        mut permutations: Vec<Option<f64>>,
-    ) -> Result<(Summary, Vec<FoldScores>)> {
+    pub fn summary(&self, folds: &[Checked], mut permutations: Vec<Option<f64>>) -> Result<Recomputed> {
         let job = &self.job;
-        let outcome = job.rows().require_outcome()?;
-        let predicted = folds.iter().map(|fold| &fold.predicted);
-        let (mut summary, scores) = job.summarise(outcome, &self.splits, predicted, Vec::new());
+        let predicted: Vec<_> = folds.iter().map(|fold| &fold.predicted).collect();
+        let importances: Vec<_> =
+            folds.iter().filter(|_| !self.is_foreign()).map(|fold| &fold.importance[..]).collect();
+        let Summarised { mut summary, scores, importance } =
+            job.summarise(&self.splits, &predicted, &importances, Vec::new())?;
         let (real, count) = (summary.scores[&summary.metric], job.study.permutations);
         permutations.resize(count, None);
         for number in (0..count).filter(|&number| !self.is_foreign() && (number == 0 || number == count - 1))
@@ -239,11 +255,20 @@ impl<'a> Verifier<'a> {
             permutations[number] = job.permuted(number)?.of(real.headline);
         }
         summary.permutation = (count > 0).then(|| Permutation::new(permutations, &real, summary.metric));
-        Ok((summary, scores.by_fold))
+        Ok(Recomputed { summary, by_fold: scores.by_fold, importance })
     }
 }
 
-type FoldScores = std::collections::BTreeMap<Metric, Option<f64>>;
+/// The results that follow from every fold's check.
+#[derive(Debug)]
+pub struct Recomputed {
+    /// The scores, and what they describe.
+    pub summary: Summary,
+    /// Each fold's scores.
+    pub by_fold: Vec<std::collections::BTreeMap<Metric, Option<f64>>>,
+    /// Every feature's importance, if the study asks for it and its model is foldwise's own.
+    pub importance: Option<Importance>,
+}
 
 fn differing(ours: &Predictions, recorded: &Predictions, rows: &Table) -> Option<String> {
     let (ours, recorded) = (&ours.values, &recorded.values);

@@ -69,6 +69,7 @@ impl ChunkedTraining<'_> {
             target: target_steps.cloned(),
             baseline: outcome.baseline.clone(),
             kind: kind.clone(),
+            decision: Default::default(),
         };
         let heads: Vec<Head> =
             self.fit_path(model, 0..model.method.places()).await?.into_iter().map(head).collect();

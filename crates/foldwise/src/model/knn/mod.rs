@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::classes::{BALANCE, check_balance};
 use super::{Gives, Model, Predictor, Sweep};
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
@@ -20,6 +20,7 @@ use crate::{Error, Result};
 pub(super) const KNN: Entry<dyn Model> = Entry {
     name: "knn",
     summary: "Vote or average among the nearest training rows",
+    phrase: "{k} nearest neighbours by {distance} distance",
     explanation: "Predicts the class shares, or the mean outcome, of the k nearest training rows. Of rows at \
         one distance the earlier is nearer, and a tied vote goes to the first class in sorted order. With \
         `weights=distance`, rows at distance zero take all the weight. With `balance=true`, each vote \
@@ -27,7 +28,7 @@ pub(super) const KNN: Entry<dyn Model> = Entry {
         It needs a scaler, or the feature with the largest units decides everything. A saved model \
         contains the training rows, so share it only where you could share the data.",
     settings: &[
-        Setting::new("k", "5", Kind::Count(1, u32::MAX), "the number of neighbours"),
+        Setting::new("k", "5", Kind::Count(1, u32::MAX), "the number of neighbours").simpler(Simpler::Larger),
         Setting::new(
             "weights",
             "uniform",
@@ -71,6 +72,10 @@ enum Distance {
 }
 
 impl Model for Knn {
+    fn takes_weights(&self) -> bool {
+        false
+    }
+
     fn keeps_rows(&self) -> bool {
         true
     }

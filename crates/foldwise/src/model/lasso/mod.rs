@@ -20,7 +20,7 @@ use super::coefficients::{Coefficients, Fit, PENALTY, predict_all, predictors};
 use super::free::{self, FREE, Free};
 use super::{Model, Predictor, Sweep, in_order};
 use crate::Result;
-use crate::catalog::{Entry, Kind, Setting, Settings};
+use crate::catalog::{Entry, Kind, Setting, Settings, Simpler};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::table::{Table, TargetKind};
@@ -33,6 +33,7 @@ const PATH: Setting =
 pub(super) const LASSO: Entry<dyn Model> = Entry {
     name: "lasso",
     summary: "A linear model that keeps few features, for numbers or classes",
+    phrase: "lasso-penalised {regression}",
     explanation: "Minimises the mean loss plus penalty × ‖β‖₁, with a free intercept. The loss is half the \
         squared error for numbers, and the logistic or multinomial log loss for classes. For n training \
         rows it equals scikit-learn's `Lasso(alpha=penalty)` or `LogisticRegression(l1_ratio=1, \
@@ -52,6 +53,7 @@ pub(super) const LASSO: Entry<dyn Model> = Entry {
 pub(super) const ELASTICNET: Entry<dyn Model> = Entry {
     name: "elasticnet",
     summary: "A linear model between lasso and ridge, for numbers or classes",
+    phrase: "elastic-net {regression} with a lasso share of {l1}",
     explanation: "Minimises the mean loss plus penalty × (l1 × ‖β‖₁ + (1 − l1) × ‖β‖² / 2), with a free \
         intercept. For n training rows it equals scikit-learn's `ElasticNet(alpha=penalty, l1_ratio=l1)` or \
         `LogisticRegression(l1_ratio=l1, C=1/(n*penalty))`. Its loss, its path, `free=` and what it learns \
@@ -65,7 +67,8 @@ pub(super) const ELASTICNET: Entry<dyn Model> = Entry {
             "0.5",
             Kind::Number(0.0, 1.0),
             "the lasso's share of the penalty: 1 is lasso, 0 ridge",
-        ),
+        )
+        .simpler(Simpler::Larger),
         PATH,
         FREE,
         BALANCE,

@@ -19,7 +19,7 @@ const LEAST_UNEXPLAINED: f64 = 1e-3;
 pub(super) struct Rows {
     pub features: Centred,
     pub loss: Box<dyn Loss>,
-    /// A numeric outcome is centred instead.
+    /// Without weights, centring a numeric outcome does as well.
     pub has_intercept: bool,
 }
 
@@ -27,6 +27,12 @@ impl Rows {
     pub fn new(training: &Training, balance: bool) -> Result<Self> {
         let (features, outcome) = (Centred::new(training), training.outcome()?);
         match outcome.kind() {
+            TargetKind::Numbers if outcome.weights().is_some() => {
+                let (level, rows) = (mean(outcome.values()), outcome.values().len() as f64);
+                let y = outcome.values().iter().map(|y| y - level).collect();
+                let weights = outcome.relative_weights().into_iter().map(|weight| weight / rows).collect();
+                Ok(Self { features, loss: Box::new(SquaredError { y, weights }), has_intercept: true })
+            }
             TargetKind::Numbers => Self::for_numbers(training, features, outcome.values()),
             TargetKind::Classes(_) => {
                 let loss = Response::new(&Outcomes::new(outcome), balance).loss(outcome);

@@ -25,6 +25,7 @@ use crate::{Error, Result};
 pub(super) const MLP: Entry<dyn Model> = Entry {
     name: "mlp",
     summary: "A small neural network, for numbers or classes",
+    phrase: "a neural network with hidden layers of {hidden} units",
     explanation: "Trains layers of rectified linear units by Adam, on the squared error or the log loss. It sets \
         a `validation` share of its own training rows aside, stops when their loss has not fallen for \
         `patience` epochs, and keeps the weights that did best. With no rows aside, it watches the training \

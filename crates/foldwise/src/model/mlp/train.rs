@@ -57,7 +57,7 @@ impl<'a> Examples<'a> {
                 }
                 TargetKind::Numbers => {
                     scores[0] -= (self.outcome.values()[row] - self.level) / self.unit.max(f64::MIN_POSITIVE);
-                    total += scores[0] * scores[0] / 2.0;
+                    total += weight * scores[0] * scores[0] / 2.0;
                 }
             }
             scores.iter_mut().for_each(|error| *error *= weight / rows.len() as f64);

@@ -64,7 +64,7 @@ impl Options {
         let penalties = choose(basis.penalised.variance())?;
         let shape = basis.shape();
         let is_plain = basis.free.columns.is_empty() && shape.levels.is_empty() && !shape.is_triangular;
-        if is_plain && *outcome.kind() == TargetKind::Numbers {
+        if is_plain && *outcome.kind() == TargetKind::Numbers && outcome.weights().is_none() {
             let _memory = reserve_closed_form()?;
             return Ok(exact(squares::path(&basis.penalised, outcome.values(), &penalties)?, &penalties));
         }

@@ -22,6 +22,7 @@ use crate::training::Training;
 pub(super) const RIDGE: Entry<dyn Model> = Entry {
     name: "ridge",
     summary: "A linear model with a squared penalty, for numbers or classes",
+    phrase: "ridge-penalised {regression}",
     explanation: "Minimises the mean loss plus penalty × ‖β‖² / 2, with a free intercept. The loss is half the \
         squared error for numbers, and the logistic or multinomial log loss for classes. For n training \
         rows it equals scikit-learn's `Ridge(alpha=n*penalty)` or `LogisticRegression(C=1/(n*penalty))`. \

@@ -37,14 +37,14 @@ impl Contest {
         Self { rows, y, bounds, epsilon: 0.0, level: 0.0, unit: 1.0 }
     }
 
-    pub fn regression(y: &[f64], epsilon: f64) -> Self {
+    pub fn regression(y: &[f64], weights: &[f64], epsilon: f64) -> Self {
         let level = mean(y);
         let sd = spread(y, level);
         let unit = if sd > 0.0 { sd } else { 1.0 };
         Self {
             rows: (0..y.len()).collect(),
             y: y.iter().map(|y| (y - level) / unit).collect(),
-            bounds: vec![[-1.0 / unit, 1.0 / unit]; y.len()],
+            bounds: weights.iter().map(|weight| [-weight / unit, weight / unit]).collect(),
             // A tube wider than all the outcomes is as good as any wider one.
             epsilon: (epsilon / unit).min(y.len() as f64),
             level,

@@ -18,7 +18,7 @@ use self::machines::Machines;
 use self::radial::Vectors;
 use super::classes::{BALANCE, check_balance, row_weights};
 use super::{Gives, Model, Predictor, Sweep, in_order, overflow};
-use crate::catalog::{Entry, Kind, Setting, Settings};
+use crate::catalog::{Entry, Kind, Setting, Settings, Simpler};
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::memory::Reservation;
@@ -35,6 +35,7 @@ use crate::{Error, Result};
 pub(super) const SVM: Entry<dyn Model> = Entry {
     name: "svm",
     summary: "A support vector machine, linear or radial, for numbers or classes",
+    phrase: "a support vector machine with a {kernel} kernel",
     explanation: "Minimises ‖β‖² / 2 plus c × the summed hinge loss, with a free intercept; for numbers, the loss \
         is the part of each error beyond `epsilon`. It equals scikit-learn's `SVC` and `SVR` with the same \
         settings, solved to rounding error. It learns `c` and `intercept`, and either a `coefficient` for \
@@ -53,12 +54,12 @@ pub(super) const SVM: Entry<dyn Model> = Entry {
             "c",
             Kind::Number(0.0, f64::MAX),
             "the cost of an error, above 0; tuned unless given",
-        ),
+        ).simpler(Simpler::Smaller),
         Setting::optional(
             "gamma",
             Kind::Number(0.0, f64::MAX),
             "how fast rbf falls with squared distance; unless given, 1 / (features × the variance of all cells)",
-        ),
+        ).simpler(Simpler::Smaller),
         Setting::new(
             "epsilon",
             "0.1",
@@ -132,7 +133,7 @@ impl Svm {
                 .into_iter()
                 .map(|pair| Contest::between(pair, outcome, &weights))
                 .collect(),
-            TargetKind::Numbers => vec![Contest::regression(outcome.values(), self.epsilon)],
+            TargetKind::Numbers => vec![Contest::regression(outcome.values(), &weights, self.epsilon)],
         };
         let features = Centred::new(training);
         let gamma =

@@ -8,10 +8,10 @@ use super::ensemble::{Combine, Ensemble, Growth};
 use super::histogram::{Binned, Grower, Tally};
 use super::{DEPTH, Limits, min_leaf};
 use crate::Result;
-use crate::catalog::{Entry, Kind, Setting};
+use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
-use crate::kernel::vector::{mean, reach};
+use crate::kernel::vector::reach;
 use crate::learned::Learned;
 use crate::memory::Reservation;
 use crate::model::classes::{BALANCE, check_balance, row_weights, softmax};
@@ -22,6 +22,7 @@ use crate::training::Training;
 pub(in crate::model) const BOOST: Entry<dyn Model> = Entry {
     name: "boost",
     summary: "Gradient-boosted trees, for numbers or classes",
+    phrase: "{rounds} rounds of gradient-boosted trees",
     explanation: "Adds up small trees, each fitted to what the earlier ones got wrong, under the squared error \
         or the log loss. With many classes, each round grows a tree for each. Features are first cut into \
         `bins` at quantiles of the training rows. It lists `trees`, `total_leaves` and each feature's \
@@ -32,17 +33,21 @@ pub(in crate::model) const BOOST: Entry<dyn Model> = Entry {
         It needs no scaler and no `impute`. It is often the best model for a table of thousands of rows. \
         With under a hundred, lower `min_leaf`, or it can hardly split at all.",
     settings: &[
-        Setting::new("rounds", "100", Kind::Count(1, 100_000), "the number of rounds of boosting"),
+        Setting::new("rounds", "100", Kind::Count(1, 100_000), "the number of rounds of boosting")
+            .simpler(Simpler::Smaller),
         Setting::new(
             "rate",
             "0.1",
             Kind::Number(0.0, 1.0),
             "the share of each tree's correction that is kept",
-        ),
-        Setting::new("leaves", "31", Kind::Count(2, 65_536), "the most leaves in a tree"),
+        )
+        .simpler(Simpler::Smaller),
+        Setting::new("leaves", "31", Kind::Count(2, 65_536), "the most leaves in a tree")
+            .simpler(Simpler::Smaller),
         DEPTH,
         min_leaf("20"),
-        Setting::new("penalty", "0", Kind::Number(0.0, 1e100), "the squared penalty on the leaves' values"),
+        Setting::new("penalty", "0", Kind::Number(0.0, 1e100), "the squared penalty on the leaves' values")
+            .simpler(Simpler::Larger),
         Setting::new(
             "bins",
             "255",
@@ -96,7 +101,7 @@ impl<'a> Fit<'a> {
         let y = outcome.values();
         let (start, unit) = match outcome.kind() {
             TargetKind::Numbers => {
-                let level = mean(y);
+                let level = outcome.mean();
                 (vec![level], reach(y, level))
             }
             TargetKind::Classes(classes) => {
@@ -121,8 +126,9 @@ impl<'a> Fit<'a> {
     }
 
     fn differentiate_squares(&self, tallies: &mut [Tally]) {
-        for ((tally, y), added) in tallies.iter_mut().zip(self.outcome.values()).zip(self.added.cells()) {
-            *tally = [1.0, 1.0, (y - self.start[0] - added) / self.unit, 0.0];
+        let rows = self.outcome.values().iter().zip(&self.weights).zip(self.added.cells());
+        for (tally, ((y, &weight), added)) in tallies.iter_mut().zip(rows) {
+            *tally = [1.0, weight, weight * (y - self.start[0] - added) / self.unit, 0.0];
         }
     }
 

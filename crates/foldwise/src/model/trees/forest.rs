@@ -21,6 +21,7 @@ use crate::training::Training;
 pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
     name: "tree",
     summary: "One decision tree, for numbers or classes",
+    phrase: "a decision tree",
     explanation: "Splits the rows again and again on the feature that most lowers the Gini impurity, or the \
         squared error (CART). A leaf predicts its training rows' class shares or mean. It learns the tree, \
         and lists its `leaves` and each feature's `importance`: its share of all that the splits gained.\n\n\
@@ -36,6 +37,7 @@ pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
 pub(in crate::model) const FOREST: Entry<dyn Model> = Entry {
     name: "forest",
     summary: "A random forest, for numbers or classes",
+    phrase: "a random forest of {trees} trees",
     explanation: "Averages many trees like `tree`'s. Each is grown on a bootstrap sample of the training rows, \
         and each split looks at a random share of the features. That share is √p of p for classes and a \
         third for numbers, as in R's randomForest; scikit-learn's regressor looks at all, as `features=1` \

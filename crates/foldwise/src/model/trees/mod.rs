@@ -11,17 +11,19 @@ mod levels;
 pub(super) use boost::BOOST;
 pub(super) use forest::{FOREST, TREE};
 
-use crate::catalog::{Kind, Setting, Settings};
+use crate::catalog::{Kind, Setting, Settings, Simpler};
 use crate::rounding::Tolerance;
 
 const DEPTH: Setting = Setting::optional(
     "depth",
     Kind::Count(1, u32::MAX),
     "the most splits from root to leaf; no limit unless given",
-);
+)
+.simpler(Simpler::Smaller);
 
 const fn min_leaf(default: &'static str) -> Setting {
     Setting::new("min_leaf", default, Kind::Count(1, u32::MAX), "the fewest training rows in a leaf")
+        .simpler(Simpler::Larger)
 }
 
 /// Where a tree stops growing.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::Chain;
 use super::choice::Tuned;
+use super::decision::Decision;
 use super::fitted::Fitted;
 use super::head::{Head, blame_model, require_readable};
 use super::slot::{Budget, Slot};
@@ -75,6 +76,8 @@ pub(crate) struct SavedModel {
     #[serde(deserialize_with = "Option::deserialize")]
     target: Option<SavedTarget>,
     learned: Learned,
+    #[serde(default, skip_serializing_if = "Decision::is_none")]
+    decision: Decision,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -118,6 +121,7 @@ impl Head {
             baseline: self.baseline.clone(),
             target: self.target.as_ref().map(target),
             learned: self.predictor.saved()?,
+            decision: self.decision.clone(),
         })
     }
 }
@@ -252,7 +256,7 @@ impl SavedModel {
         ensure(self.baseline.len() == kind.outputs(), "its baseline does not fit its classes")?;
         let load = || {
             model.method.check_target(&kind)?;
-            model.method.gives().check_threshold(kind.threshold())?;
+            self.decision.rules().gives(model.method.gives()).check_threshold(kind.threshold())?;
             require_readable(model.method.reads(), columns, || columns.gaps())?;
             self.learned.check_shape(columns.width())?;
             model.method.load(&self.learned, columns, &kind)
@@ -266,6 +270,8 @@ impl SavedModel {
                 .try_for_each(|stage| check_for_target(&stage.step))
                 .map(|()| TargetSteps { chain, range })
         });
-        Ok(Head { model, predictor, target: target.transpose()?, baseline: self.baseline, kind })
+        let (target, baseline) = (target.transpose()?, self.baseline);
+        Head { model, predictor, target, baseline, kind, decision: Decision::default() }
+            .deciding(self.decision)
     }
 }

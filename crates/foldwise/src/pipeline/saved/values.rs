@@ -15,12 +15,16 @@ impl Fitted {
         if let Some(head) = &self.head {
             all.push((head.model.name.to_owned(), head.predictor.saved()?));
         }
+        all.extend(self.decision_parts().map(|(step, learned)| (step.to_owned(), learned.clone())));
         Ok(all)
     }
 
     /// The pipeline rebuilt as from a file, with each value that it lists replaced by what `recorded` gives.
     pub(crate) fn with_values(&self, recorded: &dyn Fn(&Parameter<'_>) -> f64) -> Result<Self> {
         let mut document = self.document()?;
+        for (step, learned) in document.model.iter_mut().flat_map(|model| model.decision.parts_mut()) {
+            overwrite(step, &self.outputs, learned, recorded);
+        }
         let (model, target) = match &mut document.model {
             Some(SavedModel { learned, target, .. }) => (Some(learned), target.as_mut()),
             None => (None, None),

@@ -24,6 +24,7 @@ use crate::{Error, Result};
 pub(super) const BOXCOX: Entry<dyn Step> = Entry {
     name: "boxcox",
     summary: "The power that makes a positive column most nearly normal",
+    phrase: "a Box-Cox transformation",
     explanation: About {
         formula: "(g − mean) / sd, where g = ((x / pivot)^λ − 1) / λ, or ln(x / pivot) at λ = 0, and x is above \
             zero. The pivot is the training geometric mean. It cancels in the result, and keeps a large \
@@ -52,6 +53,7 @@ pub(super) const BOXCOX: Entry<dyn Step> = Entry {
 pub(super) const YEOJOHNSON: Entry<dyn Step> = Entry {
     name: "yeojohnson",
     summary: "The power that makes any column most nearly normal",
+    phrase: "a Yeo-Johnson transformation",
     explanation: About {
         formula: "T(x) = ((1 + x)^λ − 1) / λ for x of 0 or more, and −((1 − x)^(2 − λ) − 1) / (2 − λ) below. \
             The output is (g − mean) / sd, where g = (T(x) − T(pivot)) / ((1 + |pivot|) T′(pivot)). The \

@@ -21,6 +21,7 @@ use crate::{Error, Result};
 pub(super) const RESIDUALIZE: Entry<dyn Step> = Entry {
     name: "residualize",
     summary: "Subtract each feature's least-squares fit on a batch or on covariates",
+    phrase: "subtraction of each feature's least-squares fit on {by}",
     explanation: About {
         formula: "x − intercept − Σ coefficient × (term − its training mean). A `by` column of numbers is one \
             term, and one of text is a 0/1 term for each training level. An unseen level gets the training \

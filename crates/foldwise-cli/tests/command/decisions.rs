@@ -1,0 +1,184 @@
+//! Learned thresholds and calibrations, weights, importance, and scores of predictions made elsewhere.
+
+use crate::harness::{Desk, Row, assert_close, numbers, texts};
+
+const CANCER: &str =
+    "breast_cancer.csv --target diagnosis --features 'mean radius,mean texture,mean symmetry'";
+
+/// Two classes that overlap in `x`, a column of noise, a site and a weight.
+fn table(weight: impl Fn(usize) -> &'static str) -> String {
+    let line = |row: usize| {
+        let (class, site) = (row % 2, ["a", "b", "c"][row / 2 % 3]);
+        format!("r{row},{class},{},{},{site},{}\n", class * 6 + row * row % 11, row * 7 % 13, weight(row))
+    };
+    format!("id,y,x,noise,site,w\n{}", (0..60).map(line).collect::<String>())
+}
+
+fn uneven(row: usize) -> &'static str {
+    ["1", "2.5", "0.5", "4", "1"][row % 5]
+}
+
+#[test]
+fn each_fold_calls_its_rows_by_the_threshold_that_it_lists() {
+    let desk = Desk::new();
+    desk.run(&format!("cv {CANCER} --repeats 1 --threshold sensitivity=0.97 --calibrate sigmoid --out run"));
+    for fold in 1..=5 {
+        let listed = |name| desk.parameter(&format!("run --fold {fold} --step threshold"), name);
+        let threshold = listed("threshold");
+        assert!(threshold < 0.3 && listed("inner_sensitivity") >= 0.97);
+        let mut rows = desk.rows("run/predictions.csv");
+        rows.retain(|row| row["fold"] == fold.to_string());
+        let called = numbers(&rows, "p_malignant")
+            .into_iter()
+            .map(|p| if p > threshold { "malignant" } else { "benign" });
+        assert_eq!(texts(&rows, "prediction"), called.collect::<Vec<_>>());
+    }
+    desk.run("verify run");
+
+    desk.run("fit --config run/study.toml --out m.json");
+    let (threshold, predicted) =
+        (desk.parameter("m.json", "threshold"), desk.run("predict m.json breast_cancer.csv"));
+    let called = predicted.numbers("p_malignant").into_iter().filter(|&p| p > threshold).count();
+    assert_eq!(
+        texts(&predicted.rows(), "prediction").into_iter().filter(|&class| class == "malignant").count(),
+        called
+    );
+}
+
+#[test]
+fn verify_notices_a_changed_threshold_candidate_importance_or_weight() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven));
+    desk.run("cv t.csv --target y --weights w --repeats 1 --model 'ridge(penalty=0.1|1)' --threshold youden --tune-rule one-se --importance 2 --out run");
+    desk.run("verify run");
+    for (file, after) in [
+        ("summary.json", "\"thresholds\""),
+        ("candidates.csv", "penalty=1)"),
+        ("importance.csv", "\nx,"),
+        ("weights.csv", "r2,"),
+    ] {
+        let (file, own) = (format!("run/{file}"), desk.read(&format!("run/{file}")));
+        let start = own.find(after).unwrap();
+        let at = start + own[start..].find("0.").unwrap() + 2;
+        desk.write(&file, format!("{}07{}", &own[..at], &own[at..]));
+        assert_eq!(desk.attempt("verify run").status, 1, "{file}");
+        desk.write(&file, own);
+    }
+}
+
+#[test]
+fn one_se_takes_the_largest_penalty_within_a_standard_error_of_the_best() {
+    let desk = Desk::new();
+    desk.run(&format!("cv {CANCER} --repeats 1 --tune-rule one-se --out run"));
+    let rows = desk.rows("run/candidates.csv");
+    let mut moved = 0;
+    for fold in rows.chunk_by(|a, b| a["fold"] == b["fold"]) {
+        let (scores, errors) = (numbers(fold, "score"), numbers(fold, "se"));
+        let best = (0..fold.len()).min_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap();
+        let simplest = scores.iter().position(|&score| score <= scores[best] + errors[best]).unwrap();
+        assert_eq!(fold.iter().position(|row| row["chosen"] == "1"), Some(simplest));
+        moved += usize::from(simplest < best);
+    }
+    assert!(moved >= 3);
+}
+
+#[test]
+fn importance_counts_a_text_column_once_and_finds_the_signal() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven));
+    for model in ["ridge", "forest(trees=20)"] {
+        desk.run(&format!("cv t.csv --target y --drop w --model '{model}' --importance 3 --out run --force"));
+        let rows = desk.rows("run/importance.csv");
+        assert!(rows.len() == 3 && rows[0]["feature"] == "x" && numbers(&rows, "low")[0] > 0.0, "{rows:?}");
+    }
+    desk.refuses("cv t.csv --target y --folds loo --importance 3", &["--importance"]);
+    desk.refuses("cv t.csv --target y --importance 1001", &["1,000 shuffles"]);
+}
+
+#[test]
+fn a_row_of_weight_zero_is_as_if_absent_and_only_ratios_matter() {
+    let desk = Desk::new();
+    let whole = table(|row| if row % 7 == 0 { "0" } else { uneven(row) });
+    let kept = whole.lines().filter(|line| !line.ends_with(",0")).map(|line| line.to_owned() + "e9\n");
+    desk.write("whole.csv", &whole).write("kept.csv", kept.collect::<String>().replacen("we9", "w", 1));
+    let [whole, kept] =
+        ["whole", "kept"].map(|name| desk.run(&format!("cv {name}.csv --target y --weights w --json")));
+    let scores = |summary: serde_json::Value| {
+        ["auc", "log_loss"].map(|name| summary["scores"][name]["low"].as_f64().unwrap())
+    };
+    assert_close(&scores(whole.json()), &scores(kept.json()));
+    assert_eq!(whole.json()["left_out"]["zero_weight"], 9);
+}
+
+#[test]
+fn unsound_weights_are_refused_with_their_place() {
+    let desk = Desk::new();
+    for (cell, problem) in [("-1", "negative"), ("", "missing")] {
+        desk.write("t.csv", table(|row| if row == 7 { cell } else { "1" }));
+        desk.refuses("cv t.csv --target y --weights w", &[problem, "r7"]);
+    }
+    desk.write("t.csv", table(|_| "0"))
+        .refuses("fit t.csv --target y --weights w --out m.json", &["every weight is 0"]);
+    desk.write("t.csv", table(uneven)).refuses("cv t.csv --target y --weights site", &["site"]);
+    desk.refuses("cv t.csv --target y --weights w --model knn", &["knn", "weights"]);
+    desk.refuses("cv t.csv --target y --weights w --chunk-rows 20", &["--weights", "chunks"]);
+}
+
+#[test]
+fn rules_that_cannot_be_learned_are_refused() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven)).write("few.csv", "y,x\na,1\na,2\nb,3\nb,5\n");
+    desk.refuses("cv t.csv --target site --threshold youden", &["--threshold youden", "two classes"]);
+    desk.refuses("cv t.csv --target site --calibrate isotonic", &["--calibrate sigmoid"]);
+    desk.refuses("cv t.csv --target x --calibrate sigmoid", &["needs classes"]);
+    desk.refuses("cv t.csv --target y --threshold sensitivity=90", &["such as 0.9"]);
+    desk.refuses("cv few.csv --target y --folds 2 --threshold youden", &["too few rows"]);
+    desk.run("fit t.csv --target y --out m.json");
+    desk.refuses("predict m.json t.csv --target y --threshold youden", &["fit"]);
+    desk.refuses("predict m.json t.csv --target y --out x.html", &["--report"]);
+    assert!(!desk.path("x.html").exists());
+}
+
+#[test]
+fn a_threshold_chosen_on_held_out_rows_flatters() {
+    let desk = Desk::new();
+    let line = |row: usize| format!("{},{},{}\n", row % 2, row * row * 7_919 % 1_009, row * row * row % 101);
+    desk.write("noise.csv", format!("y,a,b\n{}", (0..40).map(line).collect::<String>()));
+    let leaks = desk.run("leaks noise.csv --target y --threshold youden --json").json();
+    let shortcuts = leaks["shortcuts"].as_array().unwrap();
+    let shortcut = shortcuts.iter().find(|shortcut| shortcut["name"] == "threshold-on-held-out").unwrap();
+    assert!(
+        shortcut["metric"] == "balanced_accuracy" && shortcut["gap"].as_f64().unwrap() > 0.0,
+        "{shortcut}"
+    );
+}
+
+#[test]
+fn score_of_a_models_predictions_is_what_predict_gives() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven)).run("fit t.csv --target y --drop w --out m.json");
+    let own = desk.run("predict m.json t.csv --target y --weights w --json").json();
+    desk.run("predict m.json t.csv --out p.csv");
+    let scored =
+        desk.run("score p.csv --samples t.csv --target y --prediction p_1 --weights w --json").json();
+    for (name, score) in own["scores"].as_object().unwrap() {
+        let figures = |score: &serde_json::Value| {
+            ["pooled", "low", "high"].map(|key| score[key].as_f64().unwrap_or(f64::NAN))
+        };
+        assert_close(&figures(&scored["scores"][name]), &figures(score));
+    }
+    desk.refuses("score t.csv --target y --prediction x", &["x", "probabilit"]);
+}
+
+#[test]
+fn a_dropped_level_is_the_reference_of_the_odds_ratios() {
+    // The odds are 1:3 at a, and 3:1 at b.
+    let desk = Desk::new();
+    desk.write("t.csv", "y,site\n0,a\n0,a\n0,a\n1,a\n0,b\n1,b\n1,b\n1,b\n");
+    desk.run("fit t.csv --target y --steps 'onehot(drop=first), zscore' --model linear --out m.json");
+    let rows: Vec<Row> = desk.run("params m.json --original-units").rows();
+    assert_eq!(texts(&rows, "column"), ["", "site=b", "site=b"]);
+    assert_close(&numbers(&rows, "value"), &[-(3_f64.ln()), 9_f64.ln(), 9.0]);
+    desk.run(&format!("fit {CANCER} --steps yeojohnson --out bent.json"));
+    desk.refuses("params bent.json --original-units", &["yeojohnson", "original units"]);
+}

@@ -1,0 +1,52 @@
+//! `candidates.csv` and `importance.csv`: what the folds tried, and which features their models relied on.
+
+use std::io;
+
+use foldwise::{Candidate, Error, ErrorKind, FeatureImportance, Importance, Result, Run};
+
+use super::files::{CANDIDATES, IMPORTANCE};
+use super::lines::Lines;
+use crate::write::CsvWriter;
+
+/// Where a candidate's numbers start: its place, its score, the standard error, and whether it was chosen.
+pub(super) const CANDIDATE_NUMBERS: usize = 5;
+
+pub(super) fn candidate_numbers(candidate: &Candidate) -> [Option<f64>; 4] {
+    let place = candidate.place.map(|place| place as f64);
+    [place, candidate.score, candidate.standard_error, Some(f64::from(candidate.is_chosen))]
+}
+
+pub(super) fn candidates(mut csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
+    csv.texts(["repeat", "fold", "steps", "target_steps", "model", "place", "score", "se", "chosen"])?
+        .end_row()?;
+    for fold in &run.folds {
+        for candidate in run.candidates(fold) {
+            let spec = &candidate.spec;
+            csv.number(fold.repeat as f64)?.texts([&fold.name])?;
+            csv.texts([spec.steps(), spec.target_steps().unwrap_or_default(), spec.model()])?;
+            csv.numbers(candidate_numbers(&candidate).map(|number| number.unwrap_or(f64::NAN)))?.end_row()?;
+        }
+    }
+    csv.finish()
+}
+
+pub(super) fn importance(mut csv: CsvWriter<'_>, importance: &Importance) -> io::Result<()> {
+    csv.texts(["feature", "mean", "low", "high"])?.end_row()?;
+    for FeatureImportance { name, mean, low, high, .. } in &importance.features {
+        csv.texts([name])?.numbers([mean, low, high].map(|number| number.unwrap_or(f64::NAN)))?.end_row()?;
+    }
+    csv.finish()
+}
+
+/// Each column that one of those two files would have, with its name. There are none if the run lacks that file.
+pub fn columns_of(run: &Run, file: &str) -> Result<Vec<(String, Vec<String>)>> {
+    let mut content = Vec::new();
+    let csv = CsvWriter::new(&mut content, b',');
+    let written = match (file, &run.importance) {
+        (CANDIDATES, _) if run.summary.tuning.is_some() => candidates(csv, run),
+        (IMPORTANCE, Some(all)) => importance(csv, all),
+        _ => return Ok(Vec::new()),
+    };
+    written.map_err(|error| Error::new(error.to_string()).with_kind(ErrorKind::Defect))?;
+    Ok(Lines::parse(file.as_ref(), &content[..], 1)?.columns())
+}

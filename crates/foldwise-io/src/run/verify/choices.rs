@@ -1,0 +1,78 @@
+//! `candidates.csv`, `importance.csv` and `weights.csv`, against what working the run out again gives.
+
+use foldwise::internal::audit::{Check, Checked, Failure, PlannedFold, is_close};
+use foldwise::internal::words::quoted;
+use foldwise::{FeatureImportance, Importance, Outcome, Result, Table};
+
+use super::folds::ByFold;
+use crate::run::choices::{CANDIDATE_NUMBERS, candidate_numbers};
+use crate::run::files::{CANDIDATES, IMPORTANCE, WEIGHTS};
+use crate::run::lines::{BESIDE_ID, Lines, text};
+use crate::run::saved::SavedRun;
+
+/// Whether a cell holds this number, or is empty for none. One near 0 is judged against `floor`.
+fn holds(cell: Option<&str>, number: Option<f64>, floor: f64) -> bool {
+    let recorded: Option<f64> = cell.and_then(|cell| cell.parse().ok());
+    recorded.zip(number).map_or(recorded == number, |(a, b)| is_close(a, b, floor))
+}
+
+pub(super) fn candidates(
+    run: &SavedRun,
+    planned: &[PlannedFold],
+    checked: &[Checked],
+) -> Result<Vec<Failure>> {
+    if !run.has(CANDIDATES) {
+        return Ok(Vec::new());
+    }
+    let file = ByFold::read(&run.folder, CANDIDATES, CANDIDATE_NUMBERS + 4)?;
+    let check = |(fold, checked): (&PlannedFold, &Checked)| {
+        let (lines, candidates) = (file.of(fold), checked.candidates.as_ref()?);
+        let agrees = |at: usize| {
+            let (line, candidate) = (lines.get(at)?, candidates.get(at)?);
+            let floor = candidate.score.map_or(0.0, f64::abs).max(1e-6);
+            let mut numbers = candidate_numbers(candidate).into_iter().zip(CANDIDATE_NUMBERS..);
+            let is_named = text(line, 2) == candidate.spec.steps() && text(line, 4) == candidate.spec.model();
+            (is_named && numbers.all(|(number, column)| holds(line.get(column), number, floor))).then_some(())
+        };
+        let at = (0..lines.len().max(candidates.len())).find(|&at| agrees(at).is_none())?;
+        let problem = format!("its line {} in {CANDIDATES} is not what its inner folds give", at + 1);
+        Some(fold.failure(Check::ScoresDiffer, &problem))
+    };
+    Ok(planned.iter().zip(checked).filter_map(check).collect())
+}
+
+pub(super) fn importance(run: &SavedRun, importance: &Importance) -> Result<Option<Failure>> {
+    let file = Lines::read(&run.folder.join(IMPORTANCE), 4)?;
+    let floor = importance.features.iter().filter_map(|feature| feature.mean).fold(1e-6, f64::max);
+    let agrees = |at: usize| {
+        let (line, FeatureImportance { name, mean, low, high, .. }) =
+            (file.lines.get(at)?, importance.features.get(at)?);
+        let mut numbers = [mean, low, high].into_iter().zip(1..);
+        (text(line, 0) == name && numbers.all(|(&number, column)| holds(line.get(column), number, floor)))
+            .then_some(())
+    };
+    let wrong = (0..file.lines.len().max(importance.features.len())).find(|&at| agrees(at).is_none());
+    let problem =
+        |at: usize| format!("over all folds: line {} of {IMPORTANCE} is not what shuffling gives", at + 2);
+    Ok(wrong.map(|at| Failure::new(Check::ScoresDiffer, problem(at))))
+}
+
+pub(super) fn weights(
+    run: &SavedRun,
+    table: &Table,
+    outcome: &Outcome,
+    planned: &[PlannedFold],
+) -> Result<Vec<Failure>> {
+    let Some(weights) = outcome.weights() else { return Ok(Vec::new()) };
+    let file = ByFold::read(&run.folder, WEIGHTS, BESIDE_ID + 1)?;
+    let check = |fold: &PlannedFold| {
+        let lines = file.in_order(table, fold);
+        let agrees = |at: usize, row: usize| {
+            holds(lines.get(at).and_then(|line| line.get(BESIDE_ID)), Some(weights[row]), 0.0)
+        };
+        let (_, &row) = fold.held_out().iter().enumerate().find(|&(at, &row)| !agrees(at, row))?;
+        let problem = format!("the weight of row {} in {WEIGHTS} is not the input's", quoted(&table.id(row)));
+        Some(fold.failure(Check::ScoresDiffer, &problem))
+    };
+    Ok(planned.iter().filter_map(check).collect())
+}

@@ -1,0 +1,73 @@
+//! Scoring predictions that were made elsewhere, and the report on any external test set.
+
+use std::sync::Arc;
+
+use foldwise::internal::audit::{Description, MissingValues, Performance};
+use foldwise::internal::{Key, score_given};
+use foldwise::{Design, Error, Fitted, Predictions, Result, Summary, message};
+use foldwise_report::page::{self, Frozen};
+
+use crate::analysis::Analysis;
+use crate::config::StudyConfig;
+use crate::loaded::Loaded;
+use crate::reading::Layout;
+use crate::report::{Report, to_json};
+
+impl Analysis {
+    /// Scores the study's `prediction` columns against its target. Nothing is fitted.
+    ///
+    /// They hold predicted numbers, the probability of the positive one of two classes, or each class's under
+    /// the name `p_CLASS`. The groups, weights, seed, main score and a fixed threshold apply.
+    pub fn score(&self) -> Result<Report> {
+        let config = &self.config;
+        if config.target.is_none() || config.prediction.is_empty() {
+            let cure = message!("name their columns with {} and {}", Key::Target, Key::Prediction);
+            return Err(Error::new("scoring needs the true outcomes and the predictions").cure(cure));
+        }
+        let threshold = config.threshold.map(|threshold| threshold.fixed()).transpose()?;
+        let features = config.prediction.clone();
+        let analysis = self.with_config(StudyConfig {
+            features,
+            drop: Vec::new(),
+            ..StudyConfig::clone(config).without_pipeline()
+        });
+        let loaded = analysis.load(Layout::Whole)?;
+        let Some((_, truth)) = &loaded.data.target else { return Err(Error::new("there is no target")) };
+        let truth =
+            threshold.map_or(Ok(truth.clone()), |threshold| truth.clone().with_threshold(threshold))?;
+        let (summary, predicted) =
+            score_given(&loaded.data.table, &truth, &loaded.design(Design::default()), config.metric)?;
+        Ok(test_set_report(summary, predicted, None, &loaded))
+    }
+}
+
+/// The screen, the JSON and the page for some predictions, which a `fitted` pipeline may have made.
+pub(crate) fn test_set_report(
+    mut summary: Summary,
+    predicted: Predictions,
+    fitted: Option<&Fitted>,
+    loaded: &Loaded,
+) -> Report {
+    loaded.complete(&mut summary.warnings);
+    summary.left_out = loaded.left_out();
+    let frozen = fitted.map(|fitted| (fitted.spec().clone(), fitted.training_rows()));
+    let (summary, loaded) = (Arc::new(summary), loaded.clone());
+    let for_json = summary.clone();
+    let report = Report::new(foldwise_report::scores(&summary, loaded.input()), move || to_json(&for_json));
+    report.with_warnings(summary.warnings.clone()).with_page(move || {
+        let Some((_, truth)) = &loaded.data.target else { return Err(Error::new("there is no target")) };
+        let frozen = frozen.as_ref().map(|(spec, training_rows)| Frozen {
+            description: Description::new(spec, summary.classes.len()),
+            training_rows: *training_rows,
+            missing: MissingValues::new(&loaded.data.table),
+        });
+        let is_grouped = loaded.data.groups.is_some();
+        Ok(page::test_set(
+            &summary,
+            &Performance::of_test_set(truth, &predicted),
+            frozen.as_ref(),
+            is_grouped,
+            loaded.input(),
+        ))
+    })
+}

@@ -1,0 +1,79 @@
+//! A pipeline in words.
+
+use crate::catalog::{Catalogued, Registry};
+use crate::model::MODELS;
+use crate::pipeline::{Slot, Spec};
+use crate::step::{STEPS, Step};
+use crate::words::in_a_series;
+
+/// Noun phrases for a paper's methods.
+#[derive(Debug, Clone)]
+pub struct Description {
+    /// Each place in the pipeline, and whether it learns from the training rows.
+    pub steps: Vec<(String, bool)>,
+    /// The same for the steps on the target.
+    pub target_steps: Vec<(String, bool)>,
+    /// The model.
+    pub model: String,
+}
+
+impl Description {
+    /// Of a pipeline for a target of so many `classes`, which is 0 for numbers.
+    pub fn new(spec: &Spec, classes: usize) -> Self {
+        let step = |slot: &Slot<dyn Step>| {
+            (in_words(&STEPS, slot), slot.filled().any(|step| step.method.traits().learns))
+        };
+        let regression = match classes {
+            0 => "linear regression",
+            2 => "logistic regression",
+            _ => "multinomial logistic regression",
+        };
+        Self {
+            steps: spec.steps.iter().map(step).collect(),
+            target_steps: spec.target.iter().map(step).collect(),
+            model: in_words(&MODELS, &spec.model).replace("{regression}", regression),
+        }
+    }
+}
+
+fn in_words<T: ?Sized + Catalogued>(registry: &Registry<T>, slot: &Slot<T>) -> String {
+    let options: Vec<_> = slot.filled().collect();
+    let phrase = |alike| registry.in_words(alike).unwrap_or_else(|| format!("the estimator {}", slot.text));
+    let mut phrases: Vec<String> = options.chunk_by(|a, b| a.name == b.name).map(phrase).collect();
+    phrases.extend((options.len() < slot.options.len()).then(|| "no such step".to_owned()));
+    let either = if phrases.len() > 1 { "either " } else { "" };
+    format!("{either}{}", in_a_series(phrases, "or"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn alternatives_and_settings_read_as_prose() {
+        let spec =
+            Spec::parse("log2(offset=1)|none, select(k=5|20|80, on=[a, b])", "lasso(free=[age])").unwrap();
+        let described = Description::new(&spec, 2);
+        assert_eq!(
+            described.steps[0],
+            ("either a base-2 logarithm (offset 1) or no such step".to_owned(), false)
+        );
+        let selection = "selection of the 5, 20 or 80 features with the highest univariate F statistic (applied to a and b)";
+        assert_eq!(described.steps[1], (selection.to_owned(), true));
+        assert_eq!(described.model, "lasso-penalised logistic regression (with age unpenalised)");
+    }
+
+    #[test]
+    fn every_placeholder_is_a_setting_that_always_has_a_value() {
+        let steps = STEPS.entries.iter().map(|entry| (entry.phrase, entry.settings));
+        for (phrase, settings) in
+            steps.chain(MODELS.entries.iter().map(|entry| (entry.phrase, entry.settings)))
+        {
+            let valued = settings.iter().filter(|setting| setting.default.or(setting.example).is_some());
+            let names = valued.map(|setting| setting.name).chain(["regression"]);
+            let filled =
+                names.fold(phrase.to_owned(), |phrase, name| phrase.replace(&format!("{{{name}}}"), ""));
+            assert!(!filled.contains('{'), "{phrase}");
+        }
+    }
+}
