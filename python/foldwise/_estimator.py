@@ -69,7 +69,9 @@ class Adapter:
     ) -> Callable[[_native._Written], Floats]:
         labels = outcomes if self.classes is None else self.classes[outcomes.astype(np.intp)]
         fitted = clone(self.estimator)
-        fitted.fit(self._table(features), labels, **({} if weights is None else {_weight_keyword(fitted): weights}))
+        fitted.fit(
+            self._table(features), labels, **({} if weights is None else {_weight_keyword(fitted): weights})
+        )
         return lambda rows: np.asarray(self._values(fitted, self._table(rows)), dtype=np.float64).ravel()
 
     def _table(self, written: _native._Written) -> Any:

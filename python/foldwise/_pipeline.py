@@ -101,7 +101,9 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.checks = checks
         self.threads = threads
 
-    def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None, weights: Any = None) -> Pipeline:
+    def fit(
+        self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None, weights: Any = None
+    ) -> Pipeline:
         """Tunes and fits on all rows. Inner folds keep each of `groups` whole, and follow `time`.
 
         The rows' `weights` enter the model's loss and the tuning. Steps ignore them.
@@ -163,8 +165,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def original_units(self) -> pd.DataFrame:
         """A linear model's equation, with its scalers and any sigmoid calibration folded in.
 
-        It has the columns of `parameters_`, and lists the `intercept`, each `coefficient`, and for two classes
-        each `odds_ratio`.
+        It has the columns of `parameters_`, and lists the `intercept`, each `coefficient`, and for two
+        classes each `odds_ratio`.
 
         >>> dose = pd.DataFrame({"dose": [1.0, 2.0, 4.0]})
         >>> Pipeline("zscore", "linear").fit(dose, [5.0, 7.0, 11.0]).original_units().value.round(9).tolist()

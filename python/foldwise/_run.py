@@ -95,7 +95,11 @@ class Run:
 
     def __getstate__(self) -> dict[str, Any]:
         # These keep the user's own types of id and label, and are wanted far more often than the files.
-        shown: dict[str, Any] = {"predictions": self.predictions, "scores": self.scores, "_screen": self._screen}
+        shown: dict[str, Any] = {
+            "predictions": self.predictions,
+            "scores": self.scores,
+            "_screen": self._screen,
+        }
         if self.summary.get("importance"):
             shown["importance"] = self.importance
         return {name: value for name, value in vars(self).items() if name != "parameters"} | shown

@@ -46,7 +46,11 @@ def score(
     if data is None:
         data = _as_table(y, predictions)
         # Predictions that have no index are matched by position.
-        if isinstance(y, pd.Series) and len(y) == len(data) and not isinstance(predictions, pd.Series | pd.DataFrame):
+        if (
+            isinstance(y, pd.Series)
+            and len(y) == len(data)
+            and not isinstance(predictions, pd.Series | pd.DataFrame)
+        ):
             data.index = y.index
         predictions = list(data.columns)
         if data.shape[1] > 1:

@@ -151,7 +151,7 @@ def test_the_pages_of_a_decision_a_validation_and_a_comparison(browser, tmp_path
     study = [path, "--target", "diagnosis", "--weights", "w", "--repeats", 1]
     decision = ["--steps", "impute, zscore, select(k=1|2|4)", "--calibrate", "sigmoid", "--threshold", "f1"]
     text = report(browser, tmp_path, *study, *decision, "--importance", 2, "--tune-rule", "one-se")
-    for part in ["Decision curve", "Precision and recall", "Panel size", "Importance", "Missing values"]:
+    for part in ["Decision curve", "Precision and recall", "panel size", "Importance", "Missing values"]:
         assert part in text
     assert "weight" in text.partition("Methods")[2]
 

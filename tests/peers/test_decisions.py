@@ -45,12 +45,12 @@ def test_weighted_linear_models(shape):
         np.testing.assert_allclose(ours.predict_proba(x), peer.predict_proba(x), atol=1e-6)
 
 
-@pytest.mark.parametrize("model", ["linear", "baseline", "tree(depth=3)"])
+@pytest.mark.parametrize("model", ["linear", "baseline", "tree(depth=3, min_leaf=1)"])
 @pytest.mark.parametrize("is_numeric", [False, True])
 def test_a_whole_weight_counts_a_row_that_many_times(model, is_numeric):
     x, signal, _ = simulated(90, 3)
     y, counts = signal if is_numeric else signal > 0, np.resize([1, 3, 2], 90)
-    model = model.replace(")", ", min_leaf=1)")
+    model = model if is_numeric else model.replace("linear", "logistic(penalty=0)")
     weighted = Pipeline("none", model).fit(x, y, weights=counts)
     repeated = Pipeline("none", model).fit(x.repeat(counts, axis=0), y.repeat(counts))
     method = "predict" if is_numeric else "predict_proba"
@@ -87,7 +87,11 @@ def test_weighted_scores():
     assert {name: score["pooled"] for name, score in scores.items()} == pytest.approx(expected, abs=1e-9)
 
     scores = foldwise.score(signal, x[:, 0], weights=w).scores
-    peers = {"rmse": metrics.root_mean_squared_error, "mae": metrics.mean_absolute_error, "r2": metrics.r2_score}
+    peers = {
+        "rmse": metrics.root_mean_squared_error,
+        "mae": metrics.mean_absolute_error,
+        "r2": metrics.r2_score,
+    }
     for name, peer in peers.items():
         assert scores[name]["pooled"] == pytest.approx(peer(signal, x[:, 0], sample_weight=w), abs=1e-9)
 

@@ -127,7 +127,6 @@ fn what_is_not_supported_is_refused_by_name() {
         ("--target Surv(time,event)", "survival outcomes"),
         ("--target time --model cox", "survival outcomes"),
         ("--target event --steps smote", "resampling"),
-        ("--target event --weights x", "row weights"),
     ] {
         desk.refuses(&format!("cv t.csv {options}"), &[part, "not supported"]);
     }

@@ -115,7 +115,7 @@ fn unsound_weights_are_refused_with_their_place() {
     let desk = Desk::new();
     for (cell, problem) in [("-1", "negative"), ("", "missing")] {
         desk.write("t.csv", table(|row| if row == 7 { cell } else { "1" }));
-        desk.refuses("cv t.csv --target y --weights w", &[problem, "r7"]);
+        desk.refuses("cv t.csv --target y --weights w", &[problem, "line 9, column `w`"]);
     }
     desk.write("t.csv", table(|_| "0"))
         .refuses("fit t.csv --target y --weights w --out m.json", &["every weight is 0"]);
@@ -175,7 +175,7 @@ fn a_dropped_level_is_the_reference_of_the_odds_ratios() {
     // The odds are 1:3 at a, and 3:1 at b.
     let desk = Desk::new();
     desk.write("t.csv", "y,site\n0,a\n0,a\n0,a\n1,a\n0,b\n1,b\n1,b\n1,b\n");
-    desk.run("fit t.csv --target y --steps 'onehot(drop=first), zscore' --model linear --out m.json");
+    desk.run("fit t.csv --target y --steps 'onehot(drop=first), zscore' --model 'logistic(penalty=0)' --out m.json");
     let rows: Vec<Row> = desk.run("params m.json --original-units").rows();
     assert_eq!(texts(&rows, "column"), ["", "site=b", "site=b"]);
     assert_close(&numbers(&rows, "value"), &[-(3_f64.ln()), 9_f64.ln(), 9.0]);

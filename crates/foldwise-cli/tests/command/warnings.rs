@@ -99,12 +99,12 @@ fn a_model_that_ranks_well_and_never_predicts_the_rare_class_is_one_sided() {
     let cv = |options: &str| desk.run(&format!("cv t.csv --target y --repeats 1 {options}"));
     let strong = "--model 'logistic(penalty=1)'";
     let message = cv(strong).warning("one-sided-predictions");
-    assert!(message.contains("0% of the class `1`. Give a lower --threshold") && message.contains("(0.10)"));
-    let message = cv(&format!("{strong} --positive 0")).warning("one-sided-predictions");
-    assert!(message.contains("a higher --threshold") && message.contains("(0.90)"), "{message}");
+    assert!(message.contains("0% of the class `1`") && message.contains("--threshold youden"), "{message}");
     for (options, is_raised) in [
         (format!("{strong} --chunk-rows 64"), true),
+        (format!("{strong} --positive 0"), true),
         (format!("{strong} --threshold 0.10"), false),
+        (format!("{strong} --threshold youden"), false),
         (format!("{strong} --no-checks"), false),
         (format!("{strong} --drop a"), false),
         ("--model 'logistic(penalty=1, balance=true)'".to_owned(), false),

@@ -38,11 +38,12 @@ pub fn stability(stability: &Stability) -> String {
             thousands(stability.always)
         ),
     };
-    let index = stability.index.map_or(String::new(), |index| match stability.permuted_index {
-        Some(permuted) => format!("; stability {index:.2} ({permuted:.2} if shuffled)"),
-        None => format!("; stability {index:.2}"),
+    let index = stability.index.map_or(String::new(), |index| {
+        let chance =
+            stability.permuted_index.map(|permuted| format!(", against {permuted:.2} in the permutations"));
+        line("Stability", &format!("Nogueira's index {index:.2}{}", chance.unwrap_or_default()))
     });
-    line("Selected", &format!("{counts}{index}; led by {}", names.join(", ")))
+    line("Selected", &format!("{counts}; led by {}", names.join(", "))) + &index
 }
 
 /// The features whose shuffling costs most.

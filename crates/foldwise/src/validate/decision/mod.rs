@@ -1,24 +1,16 @@
 //! Learning a calibration and a threshold from the inner folds' predictions, which are all of training rows.
 
 mod isotonic;
+mod out_of_fold;
 mod sigmoid;
 mod threshold;
 
-use crate::kernel::Matrix;
+pub(crate) use self::out_of_fold::OutOfFold;
 use crate::message::Key;
-use crate::model::Gives;
 use crate::pipeline::{Calibration, Decision, DecisionRules, Part};
 use crate::rounding::Tolerance;
 use crate::score::{Level, Ties, levels};
-use crate::table::Outcome;
 use crate::{Error, Result};
-
-/// Some rows' outcomes, and what was predicted for each by a fit that had not seen it.
-pub(crate) struct OutOfFold {
-    pub truth: Outcome,
-    pub values: Matrix,
-    pub gives: Gives,
-}
 
 impl OutOfFold {
     pub fn learn(&self, rules: DecisionRules, tolerance: Tolerance) -> Result<Decision> {

@@ -1,7 +1,7 @@
 //! Platt's scaling for two classes, and one temperature for more. Both smooth their targets as Platt does, so that
 //! they stay finite when the predictions separate the classes.
 
-use super::OutOfFold;
+use super::out_of_fold::OutOfFold;
 use crate::kernel::vector::dot;
 use crate::learned::Learned;
 use crate::model::{Gives, softmax};

@@ -1,6 +1,9 @@
 //! Each expected value is worked out by hand.
 
 use super::*;
+use crate::kernel::Matrix;
+use crate::model::Gives;
+use crate::table::Outcome;
 
 fn out_of_fold(labels: &str, scores: &[f64], gives: Gives) -> OutOfFold {
     let truth = Outcome::from_labels(&labels.split(' ').collect::<Vec<_>>()).unwrap();
