@@ -93,17 +93,18 @@ def test_a_report_of_two_classes_has_every_part_in_order(browser, tmp_path):
     ]
     parts += ["Choice of select", "Feature stability", "least stable", "Design and shift", "Methods"]
     assert sorted(parts, key=text.index) == parts
-    assert "Nothing is learned from other samples by cpm and log2(offset=1)" in text
-    assert (
-        "zscore, select(k=10|50) and the model were learned from that fold's training samples alone" in text
-    )
+    methods = text.partition("Methods")[2]
+    assert "selection of the 10 or 50 features" in methods
+    assert "learned from that fold's training samples alone" in methods
+    assert "with disease as the positive class" in methods
+    assert "select(" not in methods
 
 
 @pytest.mark.parametrize(
     ("options", "part"),
     [
         (["--target", "mean area", "--time", "mean texture", "--target-steps", "log"], "Residuals"),
-        (["--target", "diagnosis", "--folds", "loo", "--model", "knn"], "leave-one-sample-out"),
+        (["--target", "diagnosis", "--folds", "loo", "--model", "knn"], "leave-one-out cross-validation"),
         (["--target", "mean area", "--holdout", "diagnosis=benign", "--model", "tree"], "one split"),
         (["--target", "diagnosis", "--model", "svm", "--repeats", 1, "--no-checks"], "Tuned c"),
     ],
@@ -151,7 +152,7 @@ def test_the_pages_of_a_decision_a_validation_and_a_comparison(browser, tmp_path
     study = [path, "--target", "diagnosis", "--weights", "w", "--repeats", 1]
     decision = ["--steps", "impute, zscore, select(k=1|2|4)", "--calibrate", "sigmoid", "--threshold", "f1"]
     text = report(browser, tmp_path, *study, *decision, "--importance", 2, "--tune-rule", "one-se")
-    for part in ["Decision curve", "Precision and recall", "panel size", "Importance", "Missing values"]:
+    for part in ["Decision curve", "Precision and recall", "panel size", "importance", "Missing values"]:
         assert part in text
     assert "weight" in text.partition("Methods")[2]
 

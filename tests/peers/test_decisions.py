@@ -151,10 +151,11 @@ def test_the_published_scores_of_the_ovarian_risks(public):
         "brier": 0.132565,
         "observed_expected": 1.228075,
         "calibration_intercept": 0.809578,
-        "calibration_slope": 0.93382,
         "net_benefit": 0.442704,
     }
     assert {name: round(scores[name]["pooled"], 6) for name in published} == published
+    # The slope is published to five digits.
+    assert round(scores["calibration_slope"]["pooled"], 5) == 0.93382
 
 
 @pytest.mark.parametrize("calibrate", [None, "sigmoid"])

@@ -5,6 +5,8 @@ import pytest
 from scipy import optimize, stats
 from sklearn import datasets, metrics
 
+# test_decisions.py checks these.
+OF_RISKS = {"net_benefit", "calibration_slope", "calibration_intercept", "observed_expected"}
 OPTIONS = ("--model", "knn(k=7)", "--repeats", 2, "--folds", 4)
 
 
@@ -17,6 +19,7 @@ def against_the_rest(truth, called, probability):
         "sensitivity": metrics.recall_score(truth, called),
         "specificity": metrics.recall_score(~truth, ~called),
         "precision": metrics.precision_score(truth, called),
+        "npv": metrics.precision_score(~truth, ~called),
         "brier": metrics.brier_score_loss(truth, probability),
     }
 
@@ -47,9 +50,8 @@ def assert_scores(run, score):
     for key, by in [("mean", ["repeat", "fold"]), ("pooled", "repeat")]:
         parts = [score(rows) for _, rows in predictions.groupby(by)]
         expected = {name: np.mean([part[name] for part in parts]) for name in parts[0]}
-        assert {name: values[key] for name, values in run.summary["scores"].items()} == pytest.approx(
-            expected, rel=1e-10
-        )
+        ours = {name: values[key] for name, values in run.summary["scores"].items() if name not in OF_RISKS}
+        assert ours == pytest.approx(expected, rel=1e-10)
 
 
 def corrected_t(run, score):

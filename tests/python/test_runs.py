@@ -176,12 +176,13 @@ def test_verify_is_told_where_a_table_has_moved(table, tmp_path):
 
 def test_a_table_that_fits_until_it_is_encoded_goes_on_in_chunks(tmp_path):
     random = np.random.default_rng(0)
+    # More levels would be stored as codes, and fit.
     table = pd.DataFrame(
-        {"x": random.normal(size=20_000), "level": [f"l{row % 100}" for row in range(20_000)]}
+        {"x": random.normal(size=20_000), "level": [f"l{row % 30}" for row in range(20_000)]}
     )
     table.assign(y=table.x + random.normal(size=20_000)).to_csv(tmp_path / "t.csv", index=False)
     options = {"model": "ridge(penalty=0.1)", "folds": 2}
-    small = foldwise.cv(tmp_path / "t.csv", "y", max_memory="6M", **options)
+    small = foldwise.cv(tmp_path / "t.csv", "y", max_memory="4M", **options)
     small.save(tmp_path / "run")
     assert "chunk-rows" in (tmp_path / "run" / "study.toml").read_text()
     whole = foldwise.cv(tmp_path / "t.csv", "y", **options)

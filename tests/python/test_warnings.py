@@ -30,7 +30,7 @@ def messages(run):
 def test_the_positive_class_and_the_threshold_are_questioned_until_they_are_given(features, model):
     raised = messages(foldwise.cv(features, LABELS, model=model, repeats=1))
     assert 'give positive="case"' in raised["doubtful-positive"]
-    assert "a higher threshold=" in raised["one-sided-predictions"]
+    assert 'threshold="youden"' in raised["one-sided-predictions"]
     assert (
         messages(foldwise.cv(features, LABELS, model=model, repeats=1, positive="case", threshold=0.1)) == {}
     )

@@ -51,8 +51,13 @@ pub(crate) fn read_table(
 /// `too_large` is the error from the whole table, unless chunks were asked for.
 fn read_chunks(config: &StudyConfig, options: &read::Options, too_large: Option<Error>) -> Result<Data> {
     let path = config.path()?;
-    if let Some(name) = config.needs_memory()? {
-        return Err(cannot_stream(name, read::memory_needed(path, options), options.max_memory, too_large));
+    if let Some(obstacle) = config.needs_memory()? {
+        return Err(cannot_stream(
+            obstacle,
+            read::memory_needed(path, options),
+            options.max_memory,
+            too_large,
+        ));
     }
     let Some(mut data) = read::read_tall(path, options, config.chunk_rows.map(usize::from))? else {
         return Err(too_large.unwrap_or_else(|| {
@@ -78,9 +83,12 @@ fn memory_for_scores(data: &Data, repeats: usize) -> f64 {
 }
 
 /// The refusal of an option, step or model that needs the whole table, which would take `needed` bytes.
-fn cannot_stream(name: Message, needed: Option<f64>, limit: usize, too_large: Option<Error>) -> Error {
-    let instead =
-        "keep to row-local steps, scalers, impute, onehot and select, with ridge, linear or logistic";
+fn cannot_stream(
+    [name, instead]: [Message; 2],
+    needed: Option<f64>,
+    limit: usize,
+    too_large: Option<Error>,
+) -> Error {
     match (too_large, needed) {
         (None, _) => Error::new(message!("{} cannot learn from a table in chunks", name)).cure(message!(
             "leave out {}, or {}",
@@ -94,7 +102,7 @@ fn cannot_stream(name: Message, needed: Option<f64>, limit: usize, too_large: Op
             bytes(limit as f64)
         ))
         .with_kind(ErrorKind::OutOfMemory)
-        .cure(message!("raise {}, or {}, which work in chunks", Key::MaxMemory, instead)),
+        .cure(message!("raise {}, or to work in chunks, {}", Key::MaxMemory, instead)),
         (Some(error), _) => error,
     }
 }

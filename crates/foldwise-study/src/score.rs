@@ -29,6 +29,8 @@ impl Analysis {
         let analysis = self.with_config(StudyConfig {
             features,
             drop: Vec::new(),
+            // The checks' columns may show that subjects repeat.
+            no_checks: false,
             ..StudyConfig::clone(config).without_pipeline()
         });
         let loaded = analysis.load(Layout::Whole)?;

@@ -182,3 +182,34 @@ fn a_dropped_level_is_the_reference_of_the_odds_ratios() {
     desk.run(&format!("fit {CANCER} --steps yeojohnson --out bent.json"));
     desk.refuses("params bent.json --original-units", &["yeojohnson", "original units"]);
 }
+
+#[test]
+fn score_questions_the_class_repeated_subjects_and_impossible_outcomes() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven)).run("cv t.csv --target y --drop w --repeats 3 --out run");
+    let score = |options: &str| desk.run(&format!("score run/predictions.csv --target truth {options}"));
+    assert!(score("--prediction p_1").warning("ungrouped-subjects").contains("--group id"));
+    assert!(score("--prediction p_0 --group id").warning("doubtful-positive").contains("--positive 0"));
+    assert!(!score("--prediction p_0 --group id --positive 0").stderr.contains("warning"));
+
+    desk.write("p.csv", "y,p\n0,0.2\n0,0.6\n1,0.4\n1,0.9\n1,0\n");
+    let rounded = desk.run("score p.csv --target y --prediction p --json").json();
+    assert!(rounded["scores"]["calibration_slope"]["pooled"].is_null());
+    assert!(rounded["warnings"].to_string().contains("a probability of 0 in 1 row"));
+}
+
+#[test]
+fn the_baseline_stays_at_chance_under_thresholds_that_each_left_out_row_moves() {
+    let desk = Desk::new();
+    let line = |row: usize| format!("{},{}\n", row % 2, row * row * 7_919 % 1_009);
+    desk.write("noise.csv", format!("y,a\n{}", (0..40).map(line).collect::<String>()));
+    let summary = desk.run("cv noise.csv --target y --folds loo --threshold youden --json").json();
+    assert_eq!(summary["scores"]["balanced_accuracy"]["baseline"], 0.5);
+}
+
+#[test]
+fn a_prepared_folder_has_the_weights() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven)).run("prepare t.csv --target y --weights w --repeats 1 --out folds");
+    assert_eq!(numbers(&desk.rows("folds/weights.csv"), "weight").iter().sum::<f64>(), 12.0 * 9.0);
+}

@@ -42,7 +42,10 @@ pub(super) fn weighted(
     column: usize,
     notes: &mut Vec<Note>,
 ) -> Result<Outcome> {
-    let weights = numbers(grid, column, false, Message::default())?.unwrap_or_default();
+    let cure = |error: Error| {
+        error.cure(message!("give {} a column of numbers, none negative or missing", Key::Weights))
+    };
+    let weights = numbers(grid, column, false, Message::default()).map_err(cure)?.unwrap_or_default();
     if let Some((row, error)) = faulty_weight(&outcome, &weights) {
         return Err(error.at(grid.place(row, column)));
     }

@@ -91,7 +91,6 @@ impl RunFolder {
         };
         let optional = [
             run.groups.as_ref().map(|_| GROUPS),
-            run.outcome.weights().map(|_| WEIGHTS),
             run.summary.tuning.as_ref().map(|_| CANDIDATES),
             run.importance.as_ref().map(|_| IMPORTANCE),
         ];
@@ -106,13 +105,6 @@ impl RunFolder {
             }
             if let Some(importance) = &run.importance {
                 folder.csv(IMPORTANCE, |csv| choices::importance(csv, importance))?;
-            }
-            if let Some(weights) = run.outcome.weights() {
-                let weight =
-                    |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.number(weights[row]).map(drop);
-                folder.csv(WEIGHTS, |csv| {
-                    folds::held_out(csv, (table, folds), ["weight".to_owned()], weight)
-                })?;
             }
             let Some(groups) = &run.groups else { return Ok(()) };
             folder.csv(GROUPS, |csv| {
@@ -153,7 +145,9 @@ impl RunFolder {
         let Common { table, outcome, folds, design, data, study, label_type } = common;
         let has_inner_folds = design.is_some_and(|design| design.inner_folds.is_some());
         let is_watched = folds.iter().any(|fold| fold.shift.is_some());
+        let weights = outcome.and_then(Outcome::weights);
         let optional = [
+            weights.map(|_| WEIGHTS),
             has_inner_folds.then_some(INNER_FOLDS),
             is_watched.then_some(SHIFT),
             data.copy.as_ref().map(|_| DATA),
@@ -172,6 +166,13 @@ impl RunFolder {
         let others = |folder: &Staged| {
             more(folder)?;
             folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
+            if let Some(weights) = weights {
+                let weight =
+                    |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.number(weights[row]).map(drop);
+                folder.csv(WEIGHTS, |csv| {
+                    folds::held_out(csv, (table, folds), ["weight".to_owned()], weight)
+                })?;
+            }
             if has_inner_folds {
                 folder.csv(INNER_FOLDS, |csv| folds::inner(csv, table, folds))?;
             }

@@ -62,7 +62,7 @@ fn differences(comparison: &Comparison, shown: &[Compared]) -> Markup {
     figure(
         "Paired differences",
         &plot.finish(),
-        "The mean and its 95% interval. One that crosses 0 shows no difference.",
+        "The mean and its 95% interval. If it crosses 0, these folds cannot tell the runs apart.",
     )
 }
 

@@ -4,7 +4,8 @@ use foldwise::internal::audit::{Description, MissingValues};
 use foldwise::internal::words::{counted, in_a_series, percent, rounded, thousands};
 use foldwise::internal::{IntervalMethod, interval_method};
 use foldwise::{
-    Calibration, DesignKind, DesignSummary, Headline, Metric, Run, Summary, Task, ThresholdRule, TuneRule,
+    Calibration, ClassCount, DesignKind, DesignSummary, Headline, Metric, Run, Summary, Task, ThresholdRule,
+    TuneRule,
 };
 
 use super::{LONGEST, cohort, name};
@@ -93,11 +94,15 @@ pub fn of_test_set(summary: &Summary, frozen: Option<&Frozen>, is_grouped: bool,
 }
 
 fn samples(summary: &Summary) -> String {
+    let is_word = |class: &ClassCount| class.name.starts_with(char::is_alphabetic);
+    let lead = if summary.classes.iter().all(is_word) { "" } else { "of class " };
     let classes =
-        summary.classes.iter().map(|class| format!("{} {}", thousands(class.rows), name(&class.name)));
+        summary.classes.iter().map(|class| format!("{} {lead}{}", thousands(class.rows), name(&class.name)));
+    let positive =
+        summary.positive.as_ref().map(|class| format!(", with {} as the positive class", name(class)));
     let classes = match summary.classes.len() {
         0 => String::new(),
-        1..=MOST_NAMED => format!(" ({})", and(classes)),
+        1..=MOST_NAMED => format!(" ({}{})", and(classes), positive.unwrap_or_default()),
         many => format!(" ({})", counted(many, "class")),
     };
     counted(summary.rows, "sample") + &classes
@@ -265,10 +270,12 @@ fn decision(summary: &Summary, design: Option<&DesignSummary>) -> Option<String>
         format!("Probabilities were recalibrated by {method}, fitted to {source}.")
     });
     let values = span(summary.thresholds.iter().copied().chain(summary.threshold));
+    let has_probabilities = summary.scores.contains_key(&Metric::Brier);
+    let scale = if has_probabilities { "" } else { ", on the scale of the model's own output" };
     let threshold = match summary.threshold_rule {
         Some(rule) => Some(format!(
             "The classification threshold{} was chosen on {} {}.",
-            values.map_or(String::new(), |values| format!(" ({values})")),
+            values.map_or(String::new(), |values| format!(" ({values}{scale})")),
             if calibration.is_some() { "those recalibrated predictions" } else { &source },
             aim(rule)
         )),

@@ -48,10 +48,10 @@ pub fn stability(stability: &Stability) -> String {
 
 /// The features whose shuffling costs most.
 pub fn importance(importance: &Importance, metric: Metric) -> String {
-    let helpful = importance.features.iter().take(4).filter(|feature| feature.mean > Some(0.0));
+    let helpful = importance.features.iter().take(3).filter(|feature| feature.mean > Some(0.0));
     let named: Vec<String> = helpful
-        .map(|feature| format!("{} {}", clipped(&feature.name, 24), figure(feature.mean, metric)))
+        .map(|feature| format!("{} {}", clipped(&feature.name, 16), figure(feature.mean, metric)))
         .collect();
     let text = if named.is_empty() { "no feature helps".to_owned() } else { named.join(", ") };
-    line("Important", &format!("by the loss in {} when shuffled: {text}", metric.name()))
+    line("Important", &format!("by loss in {}: {text}", metric.name()))
 }

@@ -52,10 +52,13 @@ impl StudyConfig {
     }
 
     /// The first option, step or model that must have the whole table in memory.
-    pub(crate) fn needs_memory(&self) -> Result<Option<Message>> {
+    pub(crate) fn needs_memory(&self) -> Result<Option<[Message; 2]>> {
         let option = (self.weights.as_ref().map(|_| Key::Weights))
             .or(self.importance.filter(|&shuffles| shuffles > 0).map(|_| Key::Importance));
-        Ok(option.map(Message::from).or(needs_memory(&self.spec()?).map(|name| quoted(&name).into())))
+        let of_option = option.map(|option| [option.into(), message!("leave out {}", option)]);
+        let instead =
+            "keep to row-local steps, scalers, impute, onehot and select, with ridge, linear or logistic";
+        Ok(of_option.or(needs_memory(&self.spec()?).map(|name| [quoted(&name).into(), instead.into()])))
     }
 
     /// The table, its roles and the design, for a command that fits no pipeline.

@@ -20,6 +20,7 @@ use rayon::prelude::*;
 
 pub(crate) use positive::doubtful_positive;
 pub(crate) use scale::{crushed, crushed_columns, of_fit, unscaled};
+pub(crate) use subjects::repeated_subjects;
 
 use crate::split::{Design, Groups, Split};
 use crate::summary::{Moments, Summary};

@@ -169,7 +169,7 @@ impl Gives {
         if self == Self::Decisions && threshold.moved().is_some() {
             let error = crate::Error::new("the model gives no probabilities to split");
             return Err(error.cure(message!(
-                "give {} too, or learn the threshold with {}",
+                "fit it with {}, or have the fit learn the threshold, with {}",
                 Key::Calibrate.set("sigmoid"),
                 Key::Threshold.set("youden")
             )));

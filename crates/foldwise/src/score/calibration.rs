@@ -17,6 +17,15 @@ pub(super) struct Risks {
     probabilities: Vec<f64>,
     logits: Vec<f64>,
     events: Vec<f64>,
+    /// The rows whose own class was given a probability of 0.
+    impossible: Vec<usize>,
+}
+
+/// The rows whose own class was given a probability of 0. Rows with no outcome do not count.
+pub(crate) fn impossible_rows(truth: &Outcome, predicted: &Matrix) -> Vec<usize> {
+    let is_impossible =
+        |&row: &usize| !truth.values()[row].is_nan() && predicted[(row, truth.class(row))] == 0.0;
+    (0..predicted.rows()).filter(is_impossible).collect()
 }
 
 impl Risks {
@@ -27,6 +36,7 @@ impl Risks {
             probabilities: rows().map(|row| predicted[(row, positive)]).collect(),
             logits: rows().map(|row| ln(of(row, positive) / of(row, 1 - positive))).collect(),
             events: rows().map(|row| f64::from(truth.class(row) == positive)).collect(),
+            impossible: impossible_rows(truth, predicted),
         }
     }
 
@@ -40,8 +50,12 @@ impl Risks {
         own.map(|row| [self.logits[row]; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
     }
 
-    /// If the predictions separate the classes, the slope is infinite.
+    /// If the predictions separate the classes, the slope is infinite. If one ruled out what then happened, its
+    /// logit is infinite, and any slope would only reflect where that was clipped.
     fn line(&self, weights: &[f64]) -> Option<[f64; 2]> {
+        if self.impossible.iter().any(|&row| weights[row] > 0.0) {
+            return None;
+        }
         let (negatives, positives) = (self.range(0.0, weights)?, self.range(1.0, weights)?);
         (negatives[1] > positives[0] && positives[1] > negatives[0]).then(|| self.logistic(weights).line())?
     }
@@ -59,6 +73,7 @@ impl Risks {
 
     /// A score's standard error, or for the ratio, that of its logarithm.
     pub fn standard_error(&self, metric: Metric, weights: &[f64], groups: &Groups) -> Option<f64> {
+        self.range(0.0, weights).and(self.range(1.0, weights))?;
         let fitted = |[intercept, slope]: [f64; 2]| {
             Vec::from_iter(self.logits.iter().map(|x| expit(intercept + slope * x)))
         };

@@ -135,13 +135,19 @@ impl Evaluation<'_> {
             |held: &Held<'_>| if is_shared { &shares } else { held.baseline }.repeat(held.rows.len());
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
         let (all, ranking) = (self.metrics, self.ranking_metrics());
+        // A fold's learned threshold leans in the same way, so the baseline has one for all folds.
+        let threshold = self.median_threshold();
+        let score_baseline = |mut pools: Vec<Pool>| {
+            pools.iter_mut().for_each(|pool| pool.thresholds.fill(threshold));
+            self.score(&pools, ranking)
+        };
+        let each_fold = self.repeats.iter().flatten().map(std::slice::from_ref);
         let (pooled, (by_fold, base_by_fold)) = rayon::join(
             || self.score(&pools, all),
-            || (self.by_fold(predicted, all), self.by_fold(constant, ranking)),
+            || (self.by_fold(predicted, all), score_baseline(self.pools(each_fold, constant))),
         );
-        let base_pooled = LazyCell::new(|| {
-            self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), constant), ranking)
-        });
+        let base_pooled =
+            LazyCell::new(|| score_baseline(self.pools(self.repeats.iter().map(Vec::as_slice), constant)));
 
         let folds = self.repeats.iter().map(Vec::len).sum::<usize>();
         let lacks_class = self.some_fold_lacks_a_class();
@@ -195,6 +201,13 @@ impl Evaluation<'_> {
         let warnings = self.warnings(&scores, &by_fold, main);
         let named = |values: Values| self.metrics.iter().copied().zip(values).collect();
         Scores { overall: scores, by_fold: by_fold.into_iter().map(named).collect(), warnings }
+    }
+
+    fn median_threshold(&self) -> Threshold {
+        let mut all: Vec<Threshold> =
+            self.repeats.iter().flatten().map(|held| held.predicted.threshold()).collect();
+        all.sort_by(|a, b| a.probability().total_cmp(&b.probability()));
+        all[all.len() / 2]
     }
 
     /// The metrics by which one model can beat another, which come first.

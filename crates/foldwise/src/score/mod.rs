@@ -13,6 +13,7 @@ mod numbers;
 mod ranking;
 mod undefined;
 
+pub(crate) use calibration::impossible_rows;
 pub use difference::{Difference, Verdict};
 pub(crate) use estimate::{Evaluation, Held, Scores};
 pub use estimate::{Headline, IntervalMethod, Score};

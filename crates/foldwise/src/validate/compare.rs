@@ -64,7 +64,7 @@ impl Record {
     pub fn less(&self, reference: &Self, metric: Metric) -> Result<Difference> {
         self.check_against(reference).map_err(|problem| {
             Error::new(format!("the runs' rows or folds differ: {problem}"))
-                .cure("run both on one table and design, changing only the pipeline or the features")
+                .cure("run both on one table and design, with the same weights and positive class, and change only the pipeline or the features")
         })?;
         let gives = self.gives().max(reference.gives());
         let metrics = [metric.checked(Key::Metric, self.truth.kind(), gives)?];

@@ -2,17 +2,17 @@
 
 use super::Summary;
 use super::job::rows_with_outcome;
-use crate::checks::doubtful_positive;
+use crate::checks::{doubtful_positive, repeated_subjects};
 use crate::kernel::Matrix;
 use crate::message::Key;
 use crate::model::{Gives, constant_prediction};
 use crate::pipeline::{Applied, Fitted, Predictions, Spec};
 use crate::rules::Rules;
-use crate::score::{Evaluation, Held, Metric};
+use crate::score::{Evaluation, Held, Metric, impossible_rows};
 use crate::shift::ShiftSummary;
 use crate::split::Design;
 use crate::table::{Classes, Outcome, Table, TargetKind};
-use crate::warning::Warning;
+use crate::warning::{Code, Warning};
 use crate::words::{counted, exact, listed, quoted};
 use crate::{Error, Result};
 
@@ -112,11 +112,40 @@ pub fn score_given(
     let values = given_values(table, truth)?;
     let predicted = Predictions::new(values, truth.kind().clone(), Gives::Probabilities);
     let test_set = TestSet { table, truth, design, predicted: &predicted };
-    let warnings = doubtful_positive(truth).into_iter().collect();
+    let positive = other_class_given(table, truth).or_else(|| doubtful_positive(truth));
+    let warnings = [positive, repeated_subjects(table, design)?, ruled_out(table, truth, &predicted)];
+    let warnings = warnings.into_iter().flatten().collect();
     let mut summary = test_set.summary(&Spec::parse("none", "none")?, None, metric, warnings)?;
     summary.prediction = table.columns().names().map(str::to_owned).collect();
     summary.check_predictions();
     Ok((summary, predicted))
+}
+
+/// The warning that the one column of probabilities is named after the class that was guessed to be negative.
+fn other_class_given(table: &Table, truth: &Outcome) -> Option<Warning> {
+    let (classes, positive) = (truth.classes()?, truth.kind().positive()?);
+    let is_inverted = truth.is_positive_guessed() && class_columns(table, classes).ok()?[positive].is_none();
+    let [positive, other] = [positive, 1 - positive].map(|class| &classes.names()[class]);
+    let message = message!(
+        "The predictions are for {}, but {} sorts last, so sensitivity, calibration and the threshold refer to \
+         that. If you mean the first, give {}.",
+        quoted(other),
+        quoted(positive),
+        Key::Positive.set(other.as_str())
+    );
+    is_inverted.then(|| Warning::new(Code::DoubtfulPositive, message))
+}
+
+/// The warning that some rows had no chance of their own class, as rounded risks often do.
+fn ruled_out(table: &Table, truth: &Outcome, predicted: &Predictions) -> Option<Warning> {
+    let rows = truth.kind().positive().map(|_| impossible_rows(truth, &predicted.values))?;
+    let message = format!(
+        "There is no `calibration_slope`, because the true class has a probability of 0 in {} ({}). `log_loss` \
+         counts that as 1e-15. If the predictions were rounded, give them with more digits.",
+        counted(rows.len(), "row"),
+        listed(rows.iter().map(|&row| table.id(row)), 3)
+    );
+    (!rows.is_empty()).then(|| Warning::new(Code::UndefinedScore, message))
 }
 
 fn given_values(table: &Table, truth: &Outcome) -> Result<Matrix> {

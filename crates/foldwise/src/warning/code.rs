@@ -36,6 +36,8 @@ pub enum Code {
     DoubtfulPositive,
     /// The model ranks well, but all but never predicts one of two classes.
     OneSidedPredictions,
+    /// A sigmoid calibration has a negative slope, so it turns the model round.
+    ReversedCalibration,
     /// A model or step that needs scaling is given very different spreads.
     UnscaledInput,
     /// A solver stopped short.
@@ -69,7 +71,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 25] = [
+    pub(crate) const ALL: [Self; 26] = [
         Self::TargetTwin,
         Self::DuplicateRows,
         Self::UngroupedSubjects,
@@ -80,6 +82,7 @@ impl Code {
         Self::AlreadyScaled,
         Self::DoubtfulPositive,
         Self::OneSidedPredictions,
+        Self::ReversedCalibration,
         Self::UnscaledInput,
         Self::NotConverged,
         Self::HeldOutShift,
@@ -246,6 +249,17 @@ impl Code {
                  Trying thresholds until the held-out score is best makes that score too high.",
                         Key::Threshold.set("youden")
                     )
+                },
+            },
+            Self::ReversedCalibration => About {
+                name: "reversed-calibration",
+                summary: "The calibration has a negative slope, so it turns the model round",
+                explanation: || {
+                    "In the inner folds, the rows that the model scored higher were less often positive. The \
+                 sigmoid follows that, so it reverses the order of the predictions, and the sign of every \
+                 coefficient in the equation. This happens by chance when the features say little.\n\nCheck the \
+                 AUC without the calibration. If it is near 0.5, there is nothing to calibrate."
+                        .into()
                 },
             },
             Self::UnscaledInput => About {

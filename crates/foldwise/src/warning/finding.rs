@@ -35,6 +35,7 @@ pub(crate) enum Finding {
     Separated,
     /// Some predictions had no inverse under the steps on the target.
     NoInverse,
+    ReversedCalibration,
     /// No inner fold could be scored.
     NotTuned,
     FewInnerFolds {
@@ -145,6 +146,7 @@ impl Finding {
             Self::UnscaledInput(_) => Code::UnscaledInput,
             Self::NotConverged(_) | Self::Separated => Code::NotConverged,
             Self::NoInverse => Code::NoInverse,
+            Self::ReversedCalibration => Code::ReversedCalibration,
             Self::NotTuned | Self::FewInnerFolds { .. } => Code::SmallClass,
         }
     }
@@ -252,6 +254,14 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
                  Consider log.",
                 Key::TargetSteps,
                 in_folds
+            );
+        }
+        Finding::ReversedCalibration => {
+            return message!(
+                "The inner folds' predictions ran against the outcome{}, so the calibration turns the model \
+                 round. The features may say little: check the AUC without {}.",
+                in_folds,
+                Key::Calibrate
             );
         }
         Finding::NotTuned => format!(

@@ -15,6 +15,9 @@ use self::shape::Shape;
 use self::suspects::Suspect;
 use self::values::Kind;
 use super::Evidence;
+use crate::Result;
+use crate::split::Design;
+use crate::table::Table;
 use crate::warning::{Code, Warning};
 use crate::words::counted;
 
@@ -34,9 +37,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
         return None;
     }
     let suspects = suspects::all(evidence.table, evidence.design);
-    let judged: Vec<_> =
-        suspects.par_iter().filter_map(|suspect| Some((reason(suspect, evidence)?, suspect))).collect();
-    let (_, suspect) = judged.into_iter().reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+    let suspect = likeliest(&suspects, evidence)?;
     let divided = Some(evidence.divided(&suspect.sets).len()).filter(|&count| count > 0)?;
     let shape = Shape::of(&suspect.sets, suspect.missing.len());
     let message = message!(
@@ -48,6 +49,38 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
         advice(suspect, shape.sets, evidence),
     );
     Some(Warning::new(Code::UngroupedSubjects, message))
+}
+
+/// The same for a table of predictions, where only a column's name can tell. Nothing is split there, but the
+/// intervals would count each row as a subject.
+pub(crate) fn repeated_subjects(table: &Table, design: &Design) -> Result<Option<Warning>> {
+    if design.is_grouped() {
+        return Ok(None);
+    }
+    let evidence =
+        Evidence { table, outcome: None, design, groups: &design.rows(table, None)?.groups, splits: &[] };
+    let mut suspects = suspects::all(table, design);
+    suspects.retain(|suspect| matches!(suspect.kind, Kind::Subject | Kind::Identifier));
+    Ok(likeliest(&suspects, &evidence).map(|suspect| {
+        let shape = Shape::of(&suspect.sets, suspect.missing.len());
+        let message = message!(
+            "By {}, the {} come from {}, so the intervals are too narrow. {}",
+            suspect.place(),
+            counted(shape.rows, "row"),
+            counted(shape.sets, "subject"),
+            advice(suspect, shape.sets, &evidence),
+        );
+        Warning::new(Code::UngroupedSubjects, message)
+    }))
+}
+
+fn likeliest<'a>(suspects: &'a [Suspect], evidence: &Evidence<'_>) -> Option<&'a Suspect> {
+    let judged: Vec<_> =
+        suspects.par_iter().filter_map(|suspect| Some((reason(suspect, evidence)?, suspect))).collect();
+    judged
+        .into_iter()
+        .reduce(|best, next| if next.0 > best.0 { next } else { best })
+        .map(|(_, suspect)| suspect)
 }
 
 /// The less a column's name and values say that it is an id, the more its rows must show it.

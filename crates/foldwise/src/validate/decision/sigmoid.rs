@@ -7,6 +7,7 @@ use crate::learned::Learned;
 use crate::model::{Gives, softmax};
 use crate::pipeline::{log_odds, raw_values};
 use crate::score::Logistic;
+use crate::warning::Finding;
 
 /// The temperature lies between this and its inverse.
 const HOTTEST: f64 = 1e6;
@@ -46,6 +47,7 @@ pub(super) fn platt(predicted: &OutOfFold, positive: usize) -> Learned {
     };
     let [intercept, slope] = logistic.line().unwrap_or_else(|| [logistic.mean_log_odds(), 0.0]);
     with_offset(Learned::default().one("intercept", intercept).one("slope", slope), offset)
+        .noting((slope < 0.0).then_some(Finding::ReversedCalibration))
 }
 
 pub(super) fn temperature(predicted: &OutOfFold) -> Learned {

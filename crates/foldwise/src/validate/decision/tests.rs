@@ -89,3 +89,11 @@ fn a_temperature_meets_the_smoothed_targets_of_symmetric_rows() {
     let learned = sigmoid::temperature(&OutOfFold { truth, values, gives: Gives::Decisions });
     assert!((learned.parameters[0].values[0] - 3.0 / 4_f64.ln()).abs() < 1e-12);
 }
+
+#[test]
+fn a_sigmoid_that_turns_the_model_round_says_so() {
+    let findings =
+        |labels| sigmoid::platt(&out_of_fold(labels, &SIXTEENTHS[..4], Gives::Probabilities), 1).findings;
+    assert_eq!(findings("b a b a"), [crate::warning::Finding::ReversedCalibration]);
+    assert_eq!(findings("a b a b"), []);
+}
