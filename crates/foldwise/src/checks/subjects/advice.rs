@@ -2,17 +2,24 @@
 
 use super::suspects::Suspect;
 use crate::checks::Evidence;
-use crate::message::{Key, Message, joined, together};
+use crate::message::{Key, Mention, Message, joined, together};
 use crate::split::{Design, DesignKind};
 use crate::table::Outcome;
 use crate::words::{counted, quoted};
 
 const RISK: &str = "The model may only be recognising subjects";
 
+/// The options that make the suspect's sets the groups.
+pub(super) fn grouping(suspect: &Suspect) -> Vec<Mention> {
+    let column = suspect.column.as_deref().map(|name| Key::Group.set(name));
+    column
+        .into_iter()
+        .chain(suspect.part.as_ref().map(|(part, _)| Key::GroupPattern.set(part.pattern())))
+        .collect()
+}
+
 pub(super) fn advice(suspect: &Suspect, subjects: usize, evidence: &Evidence<'_>) -> Message {
-    let mut options = Vec::new();
-    options.extend(suspect.column.as_deref().map(|name| Key::Group.set(name)));
-    options.extend(suspect.part.as_ref().map(|(part, _)| Key::GroupPattern.set(part.pattern())));
+    let mut options = grouping(suspect);
     // Every row needs a group.
     let incomplete = suspect.column.as_deref().filter(|_| !suspect.missing.is_empty());
     let lacking =

@@ -9,13 +9,14 @@ mod values;
 
 use rayon::prelude::*;
 
-use self::advice::advice;
+use self::advice::{advice, grouping};
 use self::likeness::Likeness;
 use self::shape::Shape;
 use self::suspects::Suspect;
 use self::values::Kind;
 use super::Evidence;
 use crate::Result;
+use crate::message::together;
 use crate::split::Design;
 use crate::table::Table;
 use crate::warning::{Code, Warning};
@@ -64,11 +65,11 @@ pub(crate) fn repeated_subjects(table: &Table, design: &Design) -> Result<Option
     Ok(likeliest(&suspects, &evidence).map(|suspect| {
         let shape = Shape::of(&suspect.sets, suspect.missing.len());
         let message = message!(
-            "By {}, the {} come from {}, so the intervals are too narrow. {}",
+            "By {}, the {} come from {}, so the intervals are too narrow. Give {}.",
             suspect.place(),
             counted(shape.rows, "row"),
             counted(shape.sets, "subject"),
-            advice(suspect, shape.sets, &evidence),
+            together(grouping(suspect)),
         );
         Warning::new(Code::UngroupedSubjects, message)
     }))
