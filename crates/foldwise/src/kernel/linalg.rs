@@ -1,4 +1,4 @@
-//! Linear algebra, by faer. Each call runs on one thread: callers divide the work, in a fixed way.
+//! Linear algebra, mostly by faer. Each call runs on one thread: callers divide the work, in a fixed way.
 
 use std::ops::Range;
 
@@ -10,6 +10,8 @@ use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 
 use super::Matrix;
 use super::parallel::pieces;
+use super::simd::vectorised;
+use super::vector::sum_pairs;
 
 /// The matrix product.
 pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Matrix {
@@ -84,10 +86,22 @@ impl Cholesky {
 
     /// Replaces `vector` by the solution of the system with that right-hand side.
     pub fn solve(&self, vector: &mut [f64]) {
-        let length = vector.len();
-        let mut column = MatMut::from_column_major_slice_mut(vector, length, 1);
-        solve_lower_triangular_in_place(self.0.as_ref(), column.as_mut(), Par::Seq);
-        solve_upper_triangular_in_place(self.0.transpose(), column, Par::Seq);
+        // faer's blocked solver spends most of its time on dividing up so small a task.
+        vectorised(
+            #[inline(always)]
+            || {
+                for j in 0..vector.len() {
+                    let (column, (own, later)) = (&self.0.col_as_slice(j)[j..], vector[j..].split_at_mut(1));
+                    own[0] /= column[0];
+                    later.iter_mut().zip(&column[1..]).for_each(|(value, factor)| *value -= own[0] * factor);
+                }
+                for j in (0..vector.len()).rev() {
+                    let column = &self.0.col_as_slice(j)[j..];
+                    vector[j] =
+                        (vector[j] - sum_pairs(&column[1..], &vector[j + 1..], |a, b| a * b)) / column[0];
+                }
+            },
+        );
     }
 }
 

@@ -50,7 +50,11 @@ pub fn all_finite(values: &[f64]) -> bool {
 /// The mean, summed about the first value so that equal values give exactly that value.
 pub fn mean(values: &[f64]) -> f64 {
     let (first, count) = (values.first().copied().unwrap_or(f64::NAN), values.len() as f64);
-    first + values.iter().map(|value| value / count - first / count).sum::<f64>()
+    first
+        + vectorised(
+            #[inline(always)]
+            || sum_pairs(values, values, |value, _| value / count - first / count),
+        )
 }
 
 /// The sample variance.

@@ -63,8 +63,12 @@ fn sum(weights: &[f64], values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     )
 }
 
-/// Taken relative to the largest value, so that no square overflows or underflows.
+/// If a square might overflow or underflow, it is taken relative to the largest value.
 fn root_mean_square(weights: &[f64], total: f64, values: &[f64]) -> f64 {
+    let squares = sum(weights, values, |value| value * value);
+    if (1e-150..1e150).contains(&squares) {
+        return (squares / total).sqrt();
+    }
     // As integers, magnitudes keep their order, and the loop vectorises.
     let exponent =
         |(weight, value): (&f64, &f64)| if *weight > 0.0 { value.to_bits() & (0x7ff << 52) } else { 0 };

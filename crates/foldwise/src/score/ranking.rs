@@ -19,10 +19,16 @@ pub(super) struct Ranking {
 
 /// Each row's value and position, lowest first.
 fn ascending(values: impl Iterator<Item = f64>) -> Vec<(f64, usize)> {
-    // Integers compare faster than floats do.
-    let mut keyed: Vec<(i64, usize)> = values.map(sort_key).zip(0..).collect();
-    keyed.sort_unstable_by_key(|&(key, _)| key);
-    keyed.into_iter().map(|(key, row)| (from_key(key), row)).collect()
+    // Single integers sort fastest, so each holds the high bits of a value's key, and then its row.
+    let keys: Vec<i64> = values.map(sort_key).collect();
+    let mask = keys.len().next_power_of_two() as i64 - 1;
+    let mut packed: Vec<i64> = keys.iter().zip(0..).map(|(key, row)| key & !mask | row).collect();
+    packed.sort_unstable();
+    let row = |packed: &i64| (packed & mask) as usize;
+    for alike in packed.chunk_by_mut(|a, b| (a ^ b) & !mask == 0).filter(|alike| alike.len() > 1) {
+        alike.sort_unstable_by_key(|packed| keys[row(packed)]);
+    }
+    packed.iter().map(|packed| (from_key(keys[row(packed)]), row(packed))).collect()
 }
 
 fn quartiles(pairs: &[(f64, usize)]) -> [f64; 2] {
@@ -69,5 +75,18 @@ impl Ranking {
     pub fn ties(&self) -> impl DoubleEndedIterator<Item = &[usize]> {
         (0..self.ends.len())
             .map(|run| &self.rows[if run == 0 { 0 } else { self.ends[run - 1] }..self.ends[run]])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ascending;
+
+    #[test]
+    fn values_that_differ_only_in_their_last_bits_are_put_in_order() {
+        let near = |steps: u64| f64::from_bits(1_f64.to_bits() + steps);
+        let values = [near(3), -near(1), near(0), 0.0, near(2), -near(2), near(1)];
+        let rows: Vec<usize> = ascending(values.into_iter()).into_iter().map(|(_, row)| row).collect();
+        assert_eq!(rows, [5, 1, 3, 2, 6, 4, 0]);
     }
 }

@@ -94,6 +94,13 @@ impl Map {
         Some([first, second].map(|map| &map.operands[columns.clone()]))
     }
 
+    /// The fills, centres and scales of some columns, if these maps begin as those of the default steps do.
+    pub(super) fn filled_scaling(maps: &[Self], columns: Range<usize>) -> Option<[&[f64]; 3]> {
+        let [fill @ Self { op: Op::Fill, .. }, later @ ..] = maps else { return None };
+        let [centers, scales] = Self::scaling(later, columns.clone())?;
+        Some([&fill.operands[columns], centers, scales])
+    }
+
     /// The value that gives `value`. A filled or clamped value stays as it is.
     pub fn undo(&self, column: usize, value: f64) -> f64 {
         let operand = self.operands[column];

@@ -195,6 +195,7 @@ impl Table {
         let is_short = (1..=SHORT_RUN).contains(&columns.len()) && self.is_contiguous();
         // Dividing straight from the stored row lets the arithmetic overlap the wait for memory.
         let scaling = Map::scaling(&self.maps, columns.clone()).filter(|_| self.is_contiguous());
+        let filled = Map::filled_scaling(&self.maps, columns.clone()).filter(|_| self.is_contiguous());
         vectorised(
             #[inline(always)]
             || {
@@ -212,6 +213,14 @@ impl Table {
                             *out = (cell - center) / scale;
                         }
                         maps = &maps[2..];
+                    } else if let Some([fills, centers, scales]) = filled {
+                        let operands = fills.iter().zip(centers).zip(scales);
+                        for ((out, &cell), ((&fill, center), scale)) in
+                            out.iter_mut().zip(run(row)).zip(operands)
+                        {
+                            *out = (if cell.is_nan() { fill } else { cell } - center) / scale;
+                        }
+                        maps = &maps[3..];
                     } else if let Some(coding) = &self.coding {
                         let row = &cells[row * stride..][..stride];
                         for (out, column) in out.iter_mut().zip(columns.clone()) {
