@@ -7,15 +7,14 @@ databases to use.
 import io
 import os
 import subprocess
-import sys
 import unicodedata
-import warnings
 from functools import cache
 
 import numpy as np
 import onnx
 import pandas as pd
 import pytest
+from pipelines import HOSTILE, assert_same, check, expected, fitted, simulated
 from runtimes import ROW, Database, Onnx, connect, run_onnx
 from sklearn.datasets import load_iris
 
@@ -26,7 +25,6 @@ from foldwise import FoldwiseError, Pipeline
 
 pytestmark = pytest.mark.filterwarnings("ignore::foldwise.FoldwiseWarning")
 
-HOSTILE = 'a"; DROP TABLE t; --'
 CANCER = ROOT / "examples" / "breast_cancer.csv"
 DIALECTS = ["duckdb", "sqlite", *(["postgres"] if "FOLDWISE_POSTGRES" in os.environ else [])]
 DIALECTS = os.environ.get("FOLDWISE_DIALECTS", " ".join(DIALECTS)).split()
@@ -52,72 +50,6 @@ def everywhere(databases, tmp_path):
 def cancer():
     table = pd.read_csv(CANCER, index_col="id").rename(columns={"mean texture": HOSTILE})
     return table.drop(columns="diagnosis"), table.diagnosis
-
-
-@cache
-def simulated():
-    """Numbers with ties, gaps and both signs, and three targets. The last 60 rows lie further out."""
-    random, rows = np.random.default_rng(1), 260
-    wider = np.where(np.arange(rows) < 200, 1, 2.5)
-    features = pd.DataFrame(
-        {
-            "dose": np.exp(random.normal(size=rows) * wider),
-            "visits": random.poisson(3, rows),
-            "year": random.integers(2006, 2011, rows),
-            "change": random.normal(size=rows) * wider,
-            "debt": -np.exp(random.normal(2, 1, rows)).round(1) + 2,
-            "flat": np.where(wider == 1, 7.0, 9.0),
-        }
-    )
-    signal = np.log(features.dose) + features.change + features.visits / 3 + random.normal(size=rows) / 2
-    for name in ("dose", "change"):
-        features.loc[random.random(rows) < 0.1, name] = np.nan
-    features.loc[[205, 231], "debt"] = np.nan
-    targets = {
-        "two": np.where(signal > 1, "it's", "no\\"),
-        "three": np.array(["low", "mid", "high"])[np.digitize(signal, [0, 2])],
-        "signed": signal.to_numpy(),
-        "positive": np.exp(signal.to_numpy() / 2),
-    }
-    return features, targets
-
-
-def fitted(steps, model="none", target="two", features=None, **options):
-    features = simulated()[0] if features is None else features
-    pipeline = Pipeline(steps, model, checks=False, threads=1, **options)
-    return pipeline.fit(features[:200], simulated()[1][target][:200])
-
-
-def expected(pipeline, features):
-    if pipeline.model_ == "none":
-        return pipeline.transform(features).reset_index(drop=True)
-    columns = {"prediction": pipeline.predict(features)}
-    if hasattr(pipeline, "predict_proba"):
-        columns |= zip("p_" + pipeline.classes_, pipeline.predict_proba(features).T, strict=True)
-    elif hasattr(pipeline, "decision_function") and len(pipeline.classes_) == 2:
-        columns["decision"] = pipeline.decision_function(features)
-    elif hasattr(pipeline, "decision_function"):
-        columns |= zip("decision_" + pipeline.classes_, pipeline.decision_function(features).T, strict=True)
-    return pd.DataFrame(columns)
-
-
-def assert_same(given, wanted, where=""):
-    assert list(given) == list(wanted), where
-    for name, column in wanted.items():
-        if column.dtype.kind == "f":
-            np.testing.assert_allclose(
-                given[name].astype(float), column, 1e-11, 1e-9, err_msg=f"{where} {name}"
-            )
-        else:
-            assert given[name].fillna("").tolist() == column.astype(object).fillna("").tolist(), (
-                f"{where} {name}"
-            )
-
-
-def check(runtimes, pipeline, features):
-    wanted = expected(pipeline, features)
-    for runtime in runtimes:
-        assert_same(runtime.run(pipeline, features), wanted, getattr(runtime, "dialect", "onnx"))
 
 
 @pytest.mark.parametrize(
@@ -554,138 +486,9 @@ def test_wide_tables_and_long_pipelines(everywhere, tmp_path):
     check(everywhere, fitted(", ".join(["yeojohnson(on=change)"] * 6)), simulated()[0])
 
 
-@cache
-def counts():
-    """Enough features for DuckDB to take them as lists. Some are named as the query's own variables are."""
-    random = np.random.default_rng(6)
-    table = pd.DataFrame(random.poisson(random.uniform(2, 40, 560), (260, 560))).add_prefix("g")
-    table = pd.concat([table.iloc[:, :400], table.iloc[:, 400:] / 10], axis=1)
-    table = table.rename(columns={"g0": "x", "g1": "i", "g2": "list1", "g3": HOSTILE})
-    return table.mask((random.random(table.shape) < 0.02) & (np.arange(560) % 3 == 0))
-
-
-@pytest.mark.parametrize(
-    ("steps", "model", "target"),
-    [
-        ("impute(indicator=true), zscore", "ridge(penalty=1)", "three"),
-        ("cpm, log2(offset=1), impute, zscore, select(k=300)", "lasso(penalty=0.02)", "signed"),
-        ("impute, yeojohnson(on=['g1*', 'g2*']), winsorize, pca(k=3)", "mlp(hidden=[20], epochs=3)", "two"),
-        ("impute, residualize(by=[x, i]), robust", "centroid", "three"),
-        ("impute, bin(on=['g1?']), clr(offset=1)", "svm(c=1)", "two"),
-        ("impute, normalize(norm=max), kmeans(k=2)", "none", "two"),
-        ("rowzscore", "boost(rounds=5)", "signed"),
-        ("impute", "forest(trees=60)", "two"),
-        ("sqrt", "none", "two"),
-    ],
-)
-def test_duckdb_takes_many_features_as_lists(steps, model, target):
-    pipeline, rows = fitted(steps, model, target, counts(), na=["7"]), counts()[190:].astype(float)
-    assert " FOR x IN " in pipeline.to_sql()
-    wanted = expected(pipeline, rows)
-    with connect("duckdb") as connection:
-        database = Database("duckdb", connection)
-        assert_same(database.run(pipeline, counts()[190:]), wanted)
-        rows.iloc[-1] = np.inf
-        given = database.run(pipeline, rows[-3:])
-        assert given.iloc[-1].isna().all()
-        assert_same(given[:-1], wanted[-3:-1])
-
-
-def test_lists_keep_every_bit_and_take_text():
-    # Each of the engine's 16 running sums then has enough terms for a list.
-    tenths = pd.DataFrame(np.random.default_rng(5).integers(1, 4, (200, 520)) / 10).add_prefix("g")
-    genotypes = tenths.replace({0.1: "AA", 0.2: " AB", 0.3: None}).assign(dose=tenths.g0)
-    with connect("duckdb") as connection:
-        database, pipeline = Database("duckdb", connection), fitted("rowzscore", features=tenths)
-        assert "list_reduce" in pipeline.to_sql()
-        np.testing.assert_array_equal(database.run(pipeline, tenths), pipeline.transform(tenths))
-        pipeline = fitted("onehot, zscore", "ridge(penalty=1)", "signed", genotypes, categorical=["dose"])
-        check([database], pipeline, genotypes)
-
-
-def test_the_query_for_20_000_features_is_a_few_loops_and_says_what_it_needs(tmp_path):
-    wide = pd.DataFrame(np.random.default_rng(7).normal(size=(12, 20_000))).add_prefix("g")
-    outcome = (wide.g0 + wide.g1).to_numpy()
-    pipeline = Pipeline("impute, zscore", "ridge(penalty=1)", checks=False).fit(wide, outcome)
-    with pytest.warns(foldwise.FoldwiseWarning, match=r"heavy-query: .* 20,000 features.* GB .*to_onnx\(\)"):
-        query = pipeline.to_sql()
-    assert query.count("COALESCE") < 5
-    pipeline.save(tmp_path / "model.json")
-    done = subprocess.run(
-        [BINARY, "export", tmp_path / "model.json", "--to", "sql"], capture_output=True, text=True
-    )
-    assert (done.returncode, done.stdout) == (0, query)
-    assert "warning[heavy-query]" in done.stderr
-    with warnings.catch_warnings(action="error"):
-        Pipeline("impute, zscore, select(k=2000)", "ridge(penalty=1)", checks=False).fit(
-            wide, outcome
-        ).to_sql()
-
-    # A process of its own, so that the peak is the query's.
-    wide.to_pickle(tmp_path / "wide.pickle")
-    script = """if True:
-        import sys, duckdb, pandas
-        database = duckdb.connect(config={"threads": 1})
-        database.execute("SET enable_progress_bar = false")
-        database.register("data", pandas.read_pickle("wide.pickle"))
-        print(*(row[0] for row in database.execute(sys.stdin.read()).fetchall()))
-        status = open("/proc/self/status").read() if sys.platform == "linux" else "VmHWM: 0"
-        print(status.split("VmHWM:")[1].split()[0])
-    """
-    done = subprocess.run(
-        [sys.executable, "-c", script], input=query, cwd=tmp_path, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stderr
-    *given, kilobytes = map(float, done.stdout.split())
-    np.testing.assert_allclose(given, pipeline.predict(wide), 1e-11, 1e-9)
-    assert kilobytes < 1_200_000
-
-
 def test_an_empty_batch(everywhere):
     for runtime in everywhere:
         assert runtime.run(fitted("quantile", "boost(rounds=3)"), simulated()[0][:0]).shape == (0, 3)
-
-
-@pytest.mark.parametrize(
-    ("steps", "model", "message"),
-    [
-        ("quantile(output=normal)", "tree", r"step quantile: `quantile\(output=normal\)` cannot"),
-        ("tmm(on=[visits, year])", "none", "step tmm"),
-        ("clr(on=[visits, year], offset=1)", "tree", "model tree: .* last bits that step clr"),
-        ("yeojohnson, rowrank", "none", "step rowrank: .* last bits that step yeojohnson"),
-        ("impute", "knn", "model knn"),
-        ("impute", "svm(kernel=rbf, c=1)", "model svm: .*kernel=rbf"),
-    ],
-)
-def test_what_cannot_be_expressed_is_refused_by_name(tmp_path, steps, model, message):
-    pipeline = fitted(steps, model)
-    for export in (pipeline.to_sql, lambda: pipeline.to_onnx(tmp_path / "model.onnx")):
-        with pytest.raises(FoldwiseError, match=message):
-            export()
-    assert not list(tmp_path.iterdir())
-
-
-def test_text_and_names_that_a_runtime_cannot_take_are_refused(tmp_path):
-    genotypes = fitted("onehot", features=pd.DataFrame({"gene": np.resize(["Aa", "aa"], 200)}))
-    with pytest.raises(FoldwiseError, match=r"leave column `gene` as text.*`onehot`"):
-        fitted("none", features=pd.DataFrame({"gene": np.resize(["Aa", "aa"], 200)})).to_onnx(tmp_path / "m")
-    with pytest.raises(FoldwiseError, match="cannot tell `gene=Aa` from `gene=aa`"):
-        genotypes.to_sql("duckdb")
-    assert '"gene=Aa"' in genotypes.to_sql("postgres")
-
-    def named(*names, model="linear"):
-        return fitted("impute", model, "signed", simulated()[0].iloc[:, : len(names)].set_axis(names, axis=1))
-
-    for export, message in [
-        (lambda: named("age", "AGE").to_sql("sqlite"), "ignores letter case"),
-        (lambda: named("é" * 32 + "1", "é" * 32 + "2").to_sql("postgres"), "reads 63 bytes"),
-        (lambda: named("é" * 32, model="none").to_sql("postgres"), "would cut the name"),
-        (lambda: named("age").to_sql(keep="prediction"), "two columns named `prediction`"),
-        (lambda: named("age").to_sql(table=""), "is empty"),
-        (lambda: named("age").to_sql("oracle"), "no dialect `oracle`"),
-    ]:
-        with pytest.raises(FoldwiseError, match=message):
-            export()
 
 
 def test_the_command_exports_what_it_predicts(databases, tmp_path):
