@@ -176,10 +176,9 @@ def test_verify_is_told_where_a_table_has_moved(table, tmp_path):
 
 def test_a_table_that_fits_until_it_is_encoded_goes_on_in_chunks(tmp_path):
     random = np.random.default_rng(0)
-    # More levels would be stored as codes, and fit.
-    table = pd.DataFrame(
-        {"x": random.normal(size=20_000), "level": [f"l{row % 30}" for row in range(20_000)]}
-    )
+    # These take 1.8 MB as read, and 5 MB as indicators. Columns of more levels would be stored as codes.
+    table = pd.DataFrame({f"text{column}": random.choice(list("abc"), 20_000) for column in range(10)})
+    table["x"] = random.normal(size=20_000)
     table.assign(y=table.x + random.normal(size=20_000)).to_csv(tmp_path / "t.csv", index=False)
     options = {"model": "ridge(penalty=0.1)", "folds": 2}
     small = foldwise.cv(tmp_path / "t.csv", "y", max_memory="4M", **options)
