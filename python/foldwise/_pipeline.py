@@ -166,7 +166,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """A linear model's equation, with its scalers and any sigmoid calibration folded in.
 
         It has the columns of `parameters_`, and lists the `intercept`, each `coefficient`, and for two
-        classes each `odds_ratio`.
+        classes each `odds_ratio`, of the positive class.
 
         >>> dose = pd.DataFrame({"dose": [1.0, 2.0, 4.0]})
         >>> Pipeline("zscore", "linear").fit(dose, [5.0, 7.0, 11.0]).original_units().value.round(9).tolist()

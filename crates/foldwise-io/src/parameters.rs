@@ -30,8 +30,9 @@ impl Parameters {
         run.visit(|_| false).map(|()| run)
     }
 
-    /// Opens a saved linear model, as an equation on the features' own units.
-    pub fn in_original_units(path: &Path, max_memory: usize) -> Result<Self> {
+    /// Opens a saved linear model, as an equation on the features' own units. Of two classes, it also gives the
+    /// one that the equation is for.
+    pub fn in_original_units(path: &Path, max_memory: usize) -> Result<(Self, Option<String>)> {
         let place = path.display().to_string();
         if path.is_dir() {
             let error = Error::new(message!(
@@ -42,11 +43,11 @@ impl Parameters {
                 .cure(message!("`fit` the final model with {} naming the run's study.toml", Key::Config))
                 .at(place));
         }
-        crate::model::open(path, max_memory)?
-            .0
-            .original_units()
-            .map(Self::Model)
-            .map_err(|error| error.at(place))
+        let (fitted, _) = crate::model::open(path, max_memory)?;
+        let equation = fitted.original_units().map_err(|error| error.at(place))?;
+        let positive =
+            fitted.classes().and_then(|classes| Some(classes.names()[classes.positive()?].clone()));
+        Ok((Self::Model(equation), positive))
     }
 
     /// Calls `visit` with each row, until it returns false.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foldwise::Result;
+use foldwise::internal::words::quoted;
 use foldwise_io::parameters::{Filter, Parameters};
 use foldwise_io::run::PARAMETER_COLUMNS;
 use foldwise_io::write::CsvWriter;
@@ -43,8 +44,7 @@ pub struct Params {
 
 impl Params {
     pub fn run(&self) -> Result<Status> {
-        let open = if self.original_units { Parameters::in_original_units } else { Parameters::open };
-        let parameters = open(&self.path, default_memory())?;
+        let parameters = self.open()?;
         let filter = Filter::new(
             [&self.repeat, &self.fold, &self.step, &self.column].map(Option::as_deref),
             &parameters,
@@ -62,5 +62,17 @@ impl Params {
             written.and_then(|()| csv.finish())
         })?;
         read.map(|()| Status::Done)
+    }
+
+    fn open(&self) -> Result<Parameters> {
+        if !self.original_units {
+            return Parameters::open(&self.path, default_memory());
+        }
+        let (equation, positive) = Parameters::in_original_units(&self.path, default_memory())?;
+        if let Some(class) = positive {
+            let note = format!("a positive coefficient counts toward the class {}", quoted(&class));
+            console::say(&foldwise_report::notes(&[note]));
+        }
+        Ok(equation)
     }
 }

@@ -171,12 +171,33 @@ fn score_of_a_models_predictions_is_what_predict_gives() {
 }
 
 #[test]
+fn the_screen_says_when_a_threshold_is_no_probability() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven));
+    for command in ["cv --repeats 1", "fit --force --out m.json"] {
+        for (model, is_decision) in
+            [("centroid", true), ("centroid --calibrate sigmoid", false), ("ridge", false)]
+        {
+            let screen =
+                desk.run(&format!("{command} t.csv --target y --drop w --threshold youden --model {model}"));
+            assert_eq!(
+                (screen.stdout + &screen.stderr).contains("on the decision value"),
+                is_decision,
+                "{command} {model}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_dropped_level_is_the_reference_of_the_odds_ratios() {
     // The odds are 1:3 at a, and 3:1 at b.
     let desk = Desk::new();
     desk.write("t.csv", "y,site\n0,a\n0,a\n0,a\n1,a\n0,b\n1,b\n1,b\n1,b\n");
     desk.run("fit t.csv --target y --steps 'onehot(drop=first), zscore' --model 'logistic(penalty=0)' --out m.json");
-    let rows: Vec<Row> = desk.run("params m.json --original-units").rows();
+    let equation = desk.run("params m.json --original-units");
+    assert!(equation.stderr.contains("toward the class `1`"), "{}", equation.stderr);
+    let rows: Vec<Row> = equation.rows();
     assert_eq!(texts(&rows, "column"), ["", "site=b", "site=b"]);
     assert_close(&numbers(&rows, "value"), &[-(3_f64.ln()), 9_f64.ln(), 9.0]);
     desk.run(&format!("fit {CANCER} --steps yeojohnson --out bent.json"));

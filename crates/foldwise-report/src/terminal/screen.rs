@@ -124,9 +124,9 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> Vec<(&'static str, S
     let mut facts = vec![("Data", shape(input, summary.rows)), target];
     facts.extend(weights);
     facts.extend([("Steps", summary.steps.clone()), ("Model", format!("{}{tuning}", summary.model))]);
-    facts.extend(
-        decision(summary.calibrate, summary.threshold_rule, &thresholds).map(|text| ("Decision", text)),
-    );
+    let has_probabilities = summary.scores.contains_key(&Metric::Brier);
+    let decision = decision(summary.calibrate, summary.threshold_rule, &thresholds, has_probabilities);
+    facts.extend(decision.map(|text| ("Decision", text)));
     facts.push(("Design", summary.design.as_ref().map_or("external test set".to_owned(), design)));
     facts
 }
@@ -136,10 +136,12 @@ fn decision(
     calibration: Option<Calibration>,
     rule: Option<ThresholdRule>,
     thresholds: &[f64],
+    has_probabilities: bool,
 ) -> Option<String> {
+    let scale = if has_probabilities { "" } else { " on the decision value" };
     let calibration = calibration.map(|method| format!("{method} calibration"));
     let threshold = rule.map(|rule| match span(thresholds.iter().copied()) {
-        Some(span) => format!("threshold {span}, learned by {rule}"),
+        Some(span) => format!("threshold {span}{scale}, learned by {rule}"),
         None => format!("threshold learned by {rule}"),
     });
     Some(calibration.into_iter().chain(threshold).collect::<Vec<_>>().join(", then "))
@@ -265,7 +267,9 @@ pub fn fitted(fitted: &Fitted, input: Input<'_>) -> String {
                 &line("", "That is the simplest on its path: the inner folds found little in the features.");
         }
         let threshold = Vec::from_iter(chosen("threshold").map(|threshold| threshold.value));
-        let decision = decision(fitted.spec().calibration(), fitted.spec().threshold_rule(), &threshold);
+        let spec = fitted.spec();
+        let decision =
+            decision(spec.calibration(), spec.threshold_rule(), &threshold, fitted.has_probabilities());
         screen.extend(decision.map(|text| line("Decision", &text)));
     }
     screen
