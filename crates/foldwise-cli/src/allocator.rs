@@ -6,21 +6,26 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::io::Write;
 use std::sync::Once;
 
+use foldwise_study::internal::address_space;
 use mimalloc::{MiMalloc, option_set, sys};
 
 /// Under this limit, what the allocator holds back for speed would be a large share of it.
 const TIGHT: usize = 1 << 30;
-/// Under a limit on the address space that gives this one, mimalloc could not reserve its usual arena.
-const NO_ARENA: usize = 1 << 29;
+/// Under this limit, even the 30 MB that a short delay holds back would be.
+const VERY_TIGHT: usize = 1 << 28;
+/// Long enough for one chunk's buffers to serve the next. Faulting them in again would take most of a pass.
+const SHORT_DELAY_MS: std::ffi::c_long = 10;
+/// In this much address space, mimalloc could not reserve its usual arena.
+const NO_ARENA: u64 = 1 << 30;
 const LARGE_KIB: std::ffi::c_long = 8 << 10;
 
-/// Under a tight `limit`, has freed memory go back to the system at once.
+/// Under a tight `limit`, has freed memory go back to the system soon.
 pub fn suit(limit: usize) {
     if limit > TIGHT {
         return;
     }
-    option_set(sys::mi_option_purge_delay, 0);
-    if limit <= NO_ARENA {
+    option_set(sys::mi_option_purge_delay, if limit > VERY_TIGHT { SHORT_DELAY_MS } else { 0 });
+    if address_space().is_some_and(|space| space <= NO_ARENA) {
         // An arena keeps its address space, so large blocks are mapped by themselves.
         option_set(sys::mi_option_arena_max_object_size, LARGE_KIB);
     }

@@ -13,7 +13,7 @@ use serde::Serialize;
 
 pub use crate::audits::probe;
 pub use crate::config::{ConfigFile, parse_size, parse_threads};
-pub use crate::memory::default_memory;
+pub use crate::memory::{address_space, default_memory};
 pub use crate::new_data::{NewData, Purpose, Scored};
 pub use crate::report::{plain, to_json};
 

@@ -13,7 +13,7 @@ pub fn default_memory() -> usize {
 }
 
 /// The limit that `ulimit -v` sets, as job schedulers often do.
-fn address_space() -> Option<u64> {
+pub fn address_space() -> Option<u64> {
     let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
     limits
         .lines()
