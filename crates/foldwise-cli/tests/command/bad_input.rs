@@ -101,6 +101,8 @@ fn what_a_model_cannot_take_names_the_step_to_add() {
         overflow.status == 2
             && overflow.stderr.contains("step zscore: row `r1`, column `x`: the result overflows")
     );
+    // Tables of RPKM have such values for genes that are not expressed.
+    assert!(desk.apply("zscore", &[0.0, 1.3e-313], &[0.02]).stderr.contains("`expressed`"));
 }
 
 #[test]

@@ -225,7 +225,10 @@ impl Stage {
         match computes.then(gaps).and_then(|gaps| gaps.infinite) {
             None => Ok(()),
             Some((row, column)) => Err(Error::new("the result overflows")
-                .cure("the value is absurdly far from the training values: check it")
+                .cure(
+                    "the value is absurdly far from the training values: check it, or if those are all but \
+                     zero, drop such features first with `expressed` or `topvar`",
+                )
                 .at(output.locate(row, column)))
             .map_err(Self::blame(&self.label)),
         }
