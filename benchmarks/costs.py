@@ -1,4 +1,4 @@
-"""Prints what the checks cost, how time and memory grow, and how fast `predict` starts."""
+"""Prints what the checks and a learned decision cost, how time and memory grow, and how fast `predict` starts."""
 
 import subprocess
 import tempfile
@@ -35,6 +35,12 @@ def checks(data: Data) -> str:
     return " | ".join(f"{seconds(*line, *each):.2f} s" for each in options)
 
 
+def decisions(data: Data) -> str:
+    line: list[str | Path] = ["cv", data.csv(with_target=True), "--target", "y", "--repeats", "1"]
+    learned = ([], ["--threshold", "youden"], ["--calibrate", "sigmoid"], ["--calibrate", "isotonic"])
+    return " | ".join(f"{seconds(*line, *each, times=5):.2f} s" for each in learned)
+
+
 def growth(name: str, small: Data, large: Data) -> str:
     rounds = [[measure(own_command(name, data), data) for data in (small, large)] for _ in range(ROUNDS)]
     time_ratio = median(after.seconds / before.seconds for before, after in rounds)
@@ -58,6 +64,9 @@ def main(scratch: Path) -> None:
     for shape in shapes:
         data = table(scratch, shape)
         print(f"| {shape} | {checks(data)} | {start_up(data)} |", flush=True)
+    print("\n| Table | Defaults | `youden` | `sigmoid` | `isotonic` |\n" + "|---" * 5 + "|")
+    for shape in shapes[:2]:
+        print(f"| {shape} | {decisions(table(scratch, shape))} |", flush=True)
     print("\n| Workload | From | To | Time | Peak memory |\n" + "|---" * 5 + "|")
     for (small, large), names in GROWTH.items():
         for name in names:
