@@ -1,4 +1,4 @@
-"""Prints what the checks and a learned decision cost, how time and memory grow, and how fast `predict` starts."""
+"""Prints what checks and decisions cost, how time and memory grow, and how fast `predict` starts."""
 
 import subprocess
 import tempfile
