@@ -37,7 +37,7 @@ def checks(data: Data) -> str:
 
 def decisions(data: Data) -> str:
     line: list[str | Path] = ["cv", data.csv(with_target=True), "--target", "y", "--repeats", "1"]
-    learned = ([], ["--threshold", "youden"], ["--calibrate", "sigmoid"], ["--calibrate", "isotonic"])
+    learned = [[], ["--threshold", "youden"], ["--calibrate", "sigmoid"], ["--calibrate", "isotonic"]]
     return " | ".join(f"{seconds(*line, *each, times=5):.2f} s" for each in learned)
 
 
