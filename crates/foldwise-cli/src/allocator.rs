@@ -11,7 +11,7 @@ use mimalloc::{MiMalloc, option_set, sys};
 
 /// Under this limit, what the allocator holds back for speed would be a large share of it.
 const TIGHT: usize = 1 << 30;
-/// Under this limit, even the 30 MB that a short delay holds back would be.
+/// Under this limit, memory is freed with no delay, since even a short one holds back about 30 MB.
 const VERY_TIGHT: usize = 1 << 28;
 /// Long enough for one chunk's buffers to serve the next. Faulting them in again would take most of a pass.
 const SHORT_DELAY_MS: std::ffi::c_long = 10;
