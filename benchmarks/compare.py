@@ -60,6 +60,9 @@ WORKLOADS = [
     Workload(NESTED, "nested", "wide", 1e-3),
     # glmnet stops early too.
     Workload(LASSO, "lasso", "wide Gaussian", 0.01),
+    Workload(LASSO.replace("Logistic", "Cox"), "cox lasso", "200 × 20,000, survival", 0.02),
+    # The peer is timed on one of the five folds, and it is the C-index that must agree.
+    Workload("Survival `forest`, 5 folds", "survival forest", "10,000 × 50, survival", 0.01, 1 / 5),
     Workload("Reading the CSV", "read", "wide", 0),
     Workload("Reading the CSV", "read", "tall", 0),
     # The peer's penalty is exact only where an inner fold trains on four fifths of the rows.
@@ -78,6 +81,10 @@ WORKLOADS = [
         for name in ("svm", "mlp", "forest", "boost", "pca", "kmeans")
     ),
 ]
+
+# The workloads whose peers run in R, and the cores that each of those is given.
+GLMNET = {"cv.glmnet": "1", "cv.glmnet, 2 jobs": "2"}
+IN_R = {"lasso": GLMNET, "cox lasso": GLMNET, "survival forest": {"ranger, 2 jobs": "2"}}
 
 Command = list[str | Path]
 
@@ -104,9 +111,10 @@ def own_command(name: str, data: Data) -> Command:
 
 
 def peer_commands(name: str, data: Data) -> dict[str, Command]:
-    if name == "lasso":
-        cores = {"cv.glmnet": "1", "cv.glmnet, 2 jobs": "2"}
-        return {peer: [RSCRIPT, HERE / "glmnet.R", data.folder, count] for peer, count in cores.items()}
+    if name in IN_R:
+        return {
+            peer: [RSCRIPT, HERE / "peers.R", name, data.folder, cores] for peer, cores in IN_R[name].items()
+        }
     return {
         peer: [sys.executable, HERE / "measure.py", name, data.folder, peer] for peer in peers.PEERS[name]
     }
@@ -142,7 +150,7 @@ def compare(workload: Workload, data: Data) -> list[str]:
 
 
 def obstacle(workload: Workload) -> str | None:
-    if workload.name == "lasso" and not RSCRIPT.exists():
+    if workload.name in IN_R and not RSCRIPT.exists():
         return "installing R needs micromamba"
     is_absent = workload.shape in PUBLIC and not PUBLIC[workload.shape].exists()
     return "it is not in FOLDWISE_DATA" if is_absent else None

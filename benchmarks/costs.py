@@ -14,6 +14,7 @@ STUDY = ["--target", "y", "--steps", "zscore", "--model", "logistic(penalty=0.01
 GROWTH = {
     ("wide", "ten times as wide"): ["zscore", "robust", "yeojohnson", "logistic", "knn", "nested"],
     ("a tenth as tall", "tall"): ["zscore", "robust", "yeojohnson", "ridge"],
+    ("10,000 × 50, survival", "100,000 × 50, survival"): ["cox", "tuned cox", "survival forest"],
 }
 
 

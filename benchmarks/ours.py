@@ -80,6 +80,24 @@ def main_score(data: Data, **options: Any) -> Later:
     return lambda: [run.summary["scores"]["auc" if data.has_classes else "r2"]["mean"]]
 
 
+def cox_lasso(data: Data) -> Later:
+    pipeline = foldwise.Pipeline(ZSCORE, "lasso(ties=breslow)", inner_folds=10, checks=False)
+    pipeline.fit(data.x, np.abs(data.y), event=data.y > 0)
+
+    def result() -> Any:
+        """As in `lasso`."""
+        data.save("penalty", pipeline.parameters_.query("parameter == 'penalty'").value)
+        return pipeline.predict(data.x)
+
+    return result
+
+
+def c_index(steps: str, model: str, data: Data) -> Later:
+    options: dict[str, Any] = {"event": data.y > 0, "folds": data.fold % 5, "checks": False}
+    run = foldwise.cv(data.x, np.abs(data.y), steps=steps, model=model, **options)
+    return lambda: [run.summary["scores"]["c_index"]["mean"]]
+
+
 OURS: dict[str, Callable[[Data], Later]] = {
     "zscore": partial(parameters, ZSCORE, ["mean", "sd"]),
     "robust": partial(parameters, "robust", ["median", "iqr"]),
@@ -89,6 +107,10 @@ OURS: dict[str, Callable[[Data], Later]] = {
     "ridge": partial(predictions, model="ridge(penalty=0.01)", task="regression"),
     "nested": nested,
     "lasso": lasso,
+    "cox lasso": cox_lasso,
+    "cox": partial(c_index, ZSCORE, "cox(penalty=0)"),
+    "tuned cox": partial(c_index, ZSCORE, "cox"),
+    "survival forest": partial(c_index, "none", "forest(trees=100)"),
     "permutations": partial(nested, folds=5, repeats=1, permutations=PERMUTATIONS),
     "defaults": main_score,
     "tall lasso": partial(main_score, model="lasso"),

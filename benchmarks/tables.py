@@ -26,6 +26,12 @@ GAUSSIAN = {
     "2,000 × 2,000, two classes": (2_000, 2_000, 2),
     "100,000 × 50, numbers": (100_000, 50, 0),
 }
+# Rows and columns. A censored time is stored as its negative.
+SURVIVAL = {
+    "200 × 20,000, survival": (200, 20_000),
+    "10,000 × 50, survival": (10_000, 50),
+    "100,000 × 50, survival": (100_000, 50),
+}
 FOLDS = 10
 SHARED = Path(os.environ.get("FOLDWISE_DATA", ""))
 PUBLIC = {
@@ -105,6 +111,15 @@ def gaussian(rows: int, columns: int, classes: int, levels: int = 0) -> tuple[An
     return pd.DataFrame(x).add_prefix("x").assign(text=pd.Categorical([f"L{code}" for code in codes])), y
 
 
+def survival(rows: int, columns: int) -> tuple[Array, Array]:
+    """Normal columns, of which 20 raise the hazard. About a third of the times are censored."""
+    random = np.random.default_rng(0)
+    x = random.normal(size=(rows, columns))
+    event = random.exponential(size=rows) / np.exp(x[:, :20] @ np.geomspace(1, 0.1, 20))
+    censoring = 3 * random.exponential(size=rows)
+    return x, np.where(event < censoring, event, -censoring)
+
+
 def public(shape: str) -> tuple[Any, Array]:
     if shape.startswith("PBMC"):
         import anndata
@@ -141,4 +156,6 @@ def table(scratch: Path, shape: str) -> Data:
         return Data(scratch / shape)
     if shape in PUBLIC:
         return store(scratch / shape, *public(shape))
+    if shape in SURVIVAL:
+        return store(scratch / shape, *survival(*SURVIVAL[shape]))
     return store(scratch / shape, *(gaussian(*GAUSSIAN[shape]) if shape in GAUSSIAN else simulate(shape)))

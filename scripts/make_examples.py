@@ -1,4 +1,4 @@
-"""Writes the two tables in examples/. Run it with the Python in .venv, which scripts/test makes."""
+"""Writes the tables in examples/. Run it with the Python in .venv, which scripts/test makes."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -42,6 +42,26 @@ def simulated_cohort(subjects: int = 48, visits: int = 2, genes: int = 300, batc
     write("simulated_cohort.csv", header, rows)
 
 
+def simulated_survival(patients: int = 240, genes: int = 40) -> None:
+    """Proportional hazards, in which age, stage and the first five genes matter. Follow-up is 2 to 10 years."""
+    random = np.random.default_rng(0)
+    age = random.normal(62, 10, patients).round().astype(int)
+    stage = random.choice(3, patients, p=[0.4, 0.4, 0.2])
+    expression = random.normal(size=(patients, genes))
+    risk = 0.03 * (age - 62) + 0.45 * stage + expression[:, :5] @ [0.5, -0.45, 0.4, 0.35, -0.3]
+    death = 11 * (random.exponential(size=patients) / np.exp(risk)) ** (1 / 1.3)
+    last_seen = random.uniform(2, 10, patients)
+    years = np.ceil(100 * np.minimum(death, last_seen)) / 100
+    rows = (
+        [f"P{row + 1:03}", years[row], int(death[row] <= last_seen[row]), age[row], "I" * (stage[row] + 1)]
+        + [f"{8 + value:.2f}" for value in expression[row]]
+        for row in range(patients)
+    )
+    header = ["id", "years", "died", "age", "stage", *(f"gene{gene + 1:02}" for gene in range(genes))]
+    write("simulated_survival.csv", header, rows)
+
+
 if __name__ == "__main__":
     breast_cancer()
     simulated_cohort()
+    simulated_survival()

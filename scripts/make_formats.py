@@ -30,6 +30,7 @@ STEPS = {
 FOR_CLASSES = ["logistic", "centroid", "svm", "boost(rounds=3, min_leaf=3)", "mlp(hidden=[3])", "knn(k=3)"]
 FOR_NUMBERS = ["linear", "lasso", "svm(kernel=rbf)", "tree"]
 FOR_THREE = ["ridge", "elasticnet", "forest(trees=3)", "baseline", "svm", "boost(rounds=2, min_leaf=3)"]
+FOR_SURVIVAL = ["cox(ties=breslow)", "lasso(penalty=0.05)", "forest(trees=3)", "baseline"]
 DECISIONS = {
     "sigmoid-youden": ["--target", "two", "--calibrate", "sigmoid", "--threshold", "youden"],
     "isotonic": ["--target", "two", "--calibrate", "isotonic", "--weights", "c"],
@@ -82,6 +83,10 @@ def main(binary: Path, folder: Path) -> None:
                 target == "number"
             )
             save(f"{model.partition('(')[0]}-{target}", "predict", *options, *on_target)
+    survival = ["--target", "number", "--event", "two", "--horizon", "60", "--horizon", "42.5"]
+    for model in FOR_SURVIVAL:
+        options = [*survival, "--features", "a,b,gaps,site", "--model", model]
+        save(f"{model.partition('(')[0]}-survival", "predict", *options)
     for name, options in DECISIONS.items():
         save(name, "predict", "--features", "a,b,gaps,site", *options)
     if not (folder / "run").exists():

@@ -119,12 +119,10 @@ def probe(
     check_names(options)
     study = Study(X, y, groups=groups, folds=folds, **options)
 
-    def run(
-        features: _native._Written, ids: list[str], outcomes: list[float] | None, held_out: list[bool]
-    ) -> Any:
+    def run(features: _native._Written, ids: list[str], outcomes: list[Any], held_out: list[bool]) -> Any:
         roles: dict[str, Any] = {"id": ids, "split": np.where(held_out, "test", "train")}
-        if outcomes is not None:
-            roles[study.target] = study.labels(np.array(outcomes))
+        names = [study.target] if study.events is None else study.native.target_names()
+        roles |= {name: study.labels(np.array(values)) for name, values in zip(names, outcomes, strict=False)}
         if clash := roles.keys() & features[1]:
             raise FoldwiseError(
                 f"the column `{clash.pop()}` has the name of one that probe adds", "rename it"

@@ -43,7 +43,9 @@ class Options(Reading, total=False):
     """The rest of a study. An option that names a column also takes one value a row."""
 
     target: Any
-    task: Literal["classification", "regression"] | None
+    event: Any
+    horizon: float | Sequence[float] | None
+    task: Literal["classification", "regression", "survival"] | None
     positive: Any
     repeats: int | None
     seed: int | None

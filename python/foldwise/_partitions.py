@@ -20,7 +20,7 @@ from foldwise._errors import FoldwiseError
 from foldwise._options import study_options
 from foldwise._tables import take, to_frame
 
-_ROLES = ("target", "group", "fold_column", "holdout", "time", "id", "batch", "weights")
+_ROLES = ("target", "event", "group", "fold_column", "holdout", "time", "id", "batch", "weights")
 # The first rows settle which columns are features, and which of those are text.
 _FIRST_ROWS = 1_000
 # Summaries are merged this many at a time, up a tree that follows from the number of partitions alone.

@@ -72,6 +72,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         positive: Any = None,
         threshold: float | str | None = None,
         calibrate: str | None = None,
+        horizon: float | Sequence[float] | None = None,
         metric: str | None = None,
         tune_metric: str | None = None,
         tune_rule: str | None = None,
@@ -90,6 +91,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.positive = positive
         self.threshold = threshold
         self.calibrate = calibrate
+        self.horizon = horizon
         self.metric = metric
         self.tune_metric = tune_metric
         self.tune_rule = tune_rule
@@ -102,11 +104,19 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.threads = threads
 
     def fit(
-        self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None, weights: Any = None
+        self,
+        X: Any,
+        y: Any = None,
+        *,
+        event: Any = None,
+        groups: Any = None,
+        time: Any = None,
+        weights: Any = None,
     ) -> Pipeline:
         """Tunes and fits on all rows. Inner folds keep each of `groups` whole, and follow `time`.
 
-        The rows' `weights` enter the model's loss and the tuning. Steps ignore them.
+        The rows' `weights` enter the model's loss and the tuning. Steps ignore them. For survival, `y`
+        is scikit-survival's structured array, or else the follow-up times, with their `event` flags.
         """
         if not isinstance(self.model, str | None):
             raise FoldwiseError(
@@ -117,7 +127,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise FoldwiseError("the model requires y to be passed, but the target y is None")
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
-        study = Study(X, y, groups=groups, time=time, weights=weights, streams=True, **self.get_params())
+        roles = {"event": event, "groups": groups, "time": time, "weights": weights}
+        study = Study(X, y, streams=True, **roles, **self.get_params())
         warner = Warner()
         fitted, found, _ = study.native.fit(label_type(study.classes), None, warner)
         study.log_notes()
@@ -166,7 +177,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """A linear model's equation, with its scalers and any sigmoid calibration folded in.
 
         It has the columns of `parameters_`, and lists the `intercept`, each `coefficient`, and for two
-        classes each `odds_ratio`, of the positive class.
+        classes each `odds_ratio`, of the positive class. A Cox model has a `center`, each `hazard_ratio`, and
+        its `baseline_survival` at each horizon.
 
         >>> dose = pd.DataFrame({"dose": [1.0, 2.0, 4.0]})
         >>> Pipeline("zscore", "linear").fit(dose, [5.0, 7.0, 11.0]).original_units().value.round(9).tolist()
@@ -180,21 +192,40 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         X: Any,
         y: Any,
         *,
+        event: Any = None,
+        horizon: float | Sequence[float] | None = None,
         groups: Any = None,
         weights: Any = None,
         metric: str | None = None,
         seed: int | None = None,
     ) -> Report:
         """Scores the fitted pipeline on a new cohort, with intervals. The report's `save` writes its page."""
-        check_is_fitted(self)
-        table, fields = self._take(X, self._fitted.inputs())
-        roles = Roles(table)
-        options = {"target": y, "group": groups, "weights": weights, "metric": metric, "seed": seed}
-        roles.assign(options)
-        frame = table.frame(fields | roles.fields)
-        report = Report(self._fitted.validate(frame, study_options(options), self.threads or 0))
+        options = {
+            "target": y,
+            "event": event,
+            "group": groups,
+            "weights": weights,
+            "metric": metric,
+            "seed": seed,
+        }
+        report = self._validate(X, options, horizon)
         warn(report["warnings"])
         return report
+
+    def _validate(self, X: Any, options: dict[str, Any], horizon: Any) -> Report:
+        fitted = self._at(horizon)
+        table, fields = self._take(X, fitted.inputs())
+        roles = Roles(table)
+        roles.assign(options)
+        frame = table.frame(fields | roles.fields)
+        return Report(fitted.validate(frame, study_options(options), self.threads or 0))
+
+    def _at(self, horizon: Any) -> _native.Model:
+        """The fitted model, at other horizons if any are given."""
+        check_is_fitted(self)
+        if horizon is None:
+            return self._fitted
+        return self._fitted.with_horizons(np.ravel(horizon).astype(float).tolist())
 
     def _new(self, X: Any, names: list[str]) -> tuple[Table, _native.Frame]:
         table, fields = self._take(X, names)
@@ -221,9 +252,9 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         levels = table.index_levels(names.__contains__)
         return table, {name: code(column, name) for name, column in levels.items()}
 
-    def _predict(self, X: Any) -> Floats:
-        check_is_fitted(self)
-        values, found = self._fitted.predict(self._new(X, self._fitted.inputs())[1], self.threads or 0)
+    def _predict(self, X: Any, horizon: Any = None) -> Floats:
+        fitted = self._at(horizon)
+        values, found = fitted.predict(self._new(X, fitted.inputs())[1], self.threads or 0)
         warn(found)
         return values
 
@@ -234,8 +265,11 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return (
             hasattr(self, "classes_")
             if hasattr(self, "model_")
-            else self._has_model() and self._task() != "regression"
+            else self._has_model() and self._task() in (None, "classification")
         )
+
+    def _may_predict_survival(self) -> bool:
+        return self._task() == "survival" or (self._task() is None and self._has_model())
 
     def _gives_decisions(self) -> bool:
         if hasattr(self, "model_"):
@@ -245,7 +279,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @_only_if(_has_model)
     def predict(self, X: Any) -> Array:
-        """Each row's predicted number or class."""
+        """Each row's predicted number or class, or its risk, which is higher for an earlier event."""
         values = self._predict(X)
         return (
             self._classes[values[:, -1].astype(np.intp)] if hasattr(self, "classes_") else values[:, 0].copy()
@@ -256,6 +290,22 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """Each row's probability of each of `classes_`."""
         return self._predict(X)[:, self._order]
 
+    @_only_if(_may_predict_survival)
+    def predict_survival(self, X: Any, horizon: float | Sequence[float] | None = None) -> Floats:
+        """Each row's chance of surviving past each horizon. By default they are those of the pipeline.
+
+        >>> dose = pd.DataFrame({"dose": [1.0, 2.0, 3.0, 4.0]})
+        >>> pipeline = Pipeline("none", "baseline").fit(dose, [2, 3, 5, 8], event=[1, 0, 1, 0])
+        >>> pipeline.predict_survival(dose[:1], [2, 6]).tolist()
+        [[0.75, 0.375]]
+        """
+        check_is_fitted(self)
+        times = self._fitted.horizons() or [] if horizon is None else np.ravel(horizon).astype(float).tolist()
+        if not times:
+            raise FoldwiseError("there is no time to predict survival at", "give horizon=")
+        distinct = list(dict.fromkeys(times))
+        return self._predict(X, horizon)[:, [1 + distinct.index(time) for time in times]]
+
     @_only_if(_gives_decisions)
     def decision_function(self, X: Any) -> Floats:
         """Each row's decision value for each of `classes_`, or of two, for the second."""
@@ -264,7 +314,12 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @_only_if(_has_model)
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy for classes and R² for numbers, as scikit-learn's estimators give."""
+        """Accuracy for classes, R² for numbers, and for a structured `y` of survival times, Harrell's C."""
+        check_is_fitted(self)
+        if self._task() == "survival":
+            # Without horizons, rows whose follow-up ends early can be scored too.
+            scores = self._validate(X, {"target": y, "weights": sample_weight}, []).scores
+            return float("nan") if scores["c_index"]["mean"] is None else float(scores["c_index"]["mean"])
         predicted = self.predict(X)
         return float(
             (accuracy_score if hasattr(self, "classes_") else r2_score)(
@@ -346,9 +401,9 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _task(self) -> str | None:
         if hasattr(self, "model_"):
-            return (
-                "classification" if hasattr(self, "classes_") else "regression" if self._has_model() else None
-            )
+            return _task_of(self._fitted)
+        if self.horizon is not None:
+            return "survival"
         return self.task or implied_task(self.model) or ("regression" if self.target_steps else None)
 
     def __sklearn_tags__(self) -> Any:
@@ -363,6 +418,14 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         elif self._has_model() and self._task() == "regression":
             tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
         return tags
+
+
+def _task_of(fitted: _native.Model) -> str | None:
+    if fitted.spec()[1] == "none":
+        return None
+    if fitted.horizons() is not None:
+        return "survival"
+    return "regression" if fitted.classes() is None else "classification"
 
 
 def _without_zone(column: Any) -> Any:
@@ -380,8 +443,10 @@ def from_model(fitted: _native.Model, labels: Array | None = None, has_names: bo
     steps, model, target_steps = fitted.spec()
     seed, _, threshold, na = fitted.settings()
     classes = fitted.classes()
-    task = None if model == "none" else "regression" if classes is None else "classification"
-    pipeline = Pipeline(steps, model, target_steps=target_steps, task=task, seed=seed, na=na or None)
+    pipeline = Pipeline(
+        steps, model, target_steps=target_steps, task=_task_of(fitted), seed=seed, na=na or None
+    )
+    pipeline.horizon = fitted.horizons() or None
     pipeline.notes_ = []
     pipeline.calibrate, rule = fitted.decision()
     if classes is not None:

@@ -33,6 +33,10 @@ def parameter_table(listed: _native._Listed, places: dict[str, Array]) -> pd.Dat
     return pd.DataFrame(table | {"value": values})
 
 
+def survival_column(horizon: float) -> str:
+    return f"survival_{_native.level_name(repr(float(horizon)))}"
+
+
 def fold_columns(folds: list[tuple[int, str, Any]]) -> dict[str, Array]:
     return {"repeat": np.array([fold[0] for fold in folds]), "fold": typed([fold[1] for fold in folds])}
 

@@ -13,7 +13,7 @@ from foldwise._columns import Coded, as_series, code, would_round
 from foldwise._errors import FoldwiseError
 from foldwise._tables import Table
 
-_ROLES = ("target", "group", "fold_column", "time", "id", "weights")
+_ROLES = ("target", "event", "group", "fold_column", "time", "id", "weights")
 
 
 class Roles:
@@ -34,6 +34,7 @@ class Roles:
         if self.table is not None:
             for name, column in self.table.index_levels(lambda name: _is_named(name, options)).items():
                 self._add_field(name, column)
+        _unpack_survival(options)
         for role in _ROLES:
             options[role] = self._role(options.get(role), role.partition("_")[0])
         first = (
@@ -165,6 +166,23 @@ class Roles:
         if self.table is not None and self.table.names and self.has_id_column(options):
             names.append(self.table.names[0])
         return [name for name in names if name is not None and name not in self.fields]
+
+
+def _unpack_survival(options: dict[str, Any]) -> None:
+    """Turns scikit-survival's structured array, if that is the target, into times and events."""
+    target = options.get("target")
+    if not isinstance(target, np.ndarray) or target.dtype.names is None:
+        return
+    flags = [name for name in target.dtype.names if target.dtype[name].kind == "b"]
+    if len(target.dtype.names) != 2 or len(flags) != 1:
+        raise FoldwiseError(
+            "a structured y must have a boolean field for the event, and one for the time",
+            "build it with sksurv.util.Surv, or give the times as y and the events as event=",
+        )
+    if options.get("event") is not None:
+        raise FoldwiseError("y holds the events already", "leave out event=")
+    (time,) = (name for name in target.dtype.names if name not in flags)
+    options["target"], options["event"] = target[time], target[flags[0]]
 
 
 def _is_named(column: str, options: dict[str, Any]) -> bool:

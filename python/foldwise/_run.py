@@ -37,7 +37,10 @@ class Run:
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
-        """`repeat, fold, id, truth, prediction`, and then each class's probability or the decision value."""
+        """`repeat, fold, id, truth, prediction`, and then each class's probability or the decision value.
+
+        For survival it is `repeat, fold, id, time, event, risk`, and then `survival_T` for each horizon.
+        """
         return self._source.predictions(self.summary)
 
     @cached_property
@@ -114,7 +117,7 @@ class Run:
 
 def _parameters(config: dict[str, Any]) -> dict[str, Any]:
     """A pipeline's parameters for a study. With them a clone makes its own choices, not those of this fit."""
-    roles = [config[role] for role in ("target", "id", "group", "fold-column")]
+    roles = [config[role] for role in ("target", "event", "id", "group", "fold-column")]
     options = {key.replace("-", "_"): value for key, value in config.items()} | {
         "steps": config["steps"] or _native.DEFAULT_STEPS,
         "model": config["model"] or _native.DEFAULT_MODEL,

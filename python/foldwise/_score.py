@@ -29,11 +29,12 @@ def score(
     predictions : one value a row, one column a class, or the names of columns of `data`
         Predicted numbers, the probability of the positive one of two classes, or each class's probability.
         An array has the classes in sorted order, as `predict_proba` gives them. Columns are named `p_CLASS`.
+        For survival times they are risks, of which a higher one means an earlier event.
     data : table or path, optional
     groups : one value a row, or the name of a column
         Rows with one value count as one subject in the intervals.
     **options
-        The command's, such as `positive`, `threshold`, `weights`, `metric` and `seed`.
+        The command's, such as `positive`, `threshold`, `event`, `horizon`, `weights`, `metric` and `seed`.
 
     Examples
     --------

@@ -18,7 +18,7 @@ import pandas as pd
 from foldwise import _native
 from foldwise._columns import Array, label_type, typed
 from foldwise._errors import FoldwiseError
-from foldwise._results import fold_columns, parameter_table
+from foldwise._results import fold_columns, parameter_table, survival_column
 from foldwise._study import Study
 
 _File = str | PathLike[str] | None
@@ -59,7 +59,12 @@ class InEngine:
         rows = np.concatenate([held_out for _, _, held_out in folds])
         sizes = [len(held_out) for _, _, held_out in folds]
         table = {name: each.repeat(sizes) for name, each in fold_columns(folds).items()}
-        table |= {"id": study.ids[study.rows][rows], "truth": study.labels(outcomes[study.rows][rows])}
+        table |= {"id": study.ids[study.rows][rows]}
+        if study.events is not None:
+            table |= {"time": outcomes[study.rows][rows], "event": study.events[study.rows][rows]}
+            names = ["risk", *map(survival_column, summary.get("horizons", []))]
+            return pd.DataFrame(table | {name: values[:, at] for at, name in enumerate(names)})
+        table["truth"] = study.labels(outcomes[study.rows][rows])
         table["prediction"] = study.labels(values[:, 0 if names is None else -1])
         if names is not None and len(names) == 2 and not are_probabilities:
             table["decision"] = values[:, names.index(summary["positive"])]
@@ -200,7 +205,7 @@ def _table(columns: list[tuple[str, list[str]]], labels: pd.Series | None) -> pd
             return np.asarray(labels.loc[cells])
         if name in ("feature", "steps", "target_steps", "model"):
             return np.array(cells, dtype=object)
-        if name == "chosen":
+        if name in ("chosen", "event"):
             return np.array([cell == "1" for cell in cells])
         if name in ("repeat", "fold", "id"):
             return typed(cells)

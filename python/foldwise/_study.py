@@ -115,6 +115,9 @@ class Study:
                 "leave out repeats, fold_column, holdout and time, and `read` a file first",
             )
         y, groups = (self.roles.column(options[role]) for role in ("target", "group"))
+        if options["event"] is not None:
+            # A stratified splitter then balances the events.
+            y = self.roles.column(options["event"].partition("=")[0])
         if (
             groups is not None
             and "Group" not in type(splitter).__name__
@@ -128,7 +131,7 @@ class Study:
         return _splits.draw(splitter, len(self.table.cells), X, y, groups)
 
     def _note_whole_numbers(self) -> None:
-        if self.outcome is None or self.outcome[1] is not None:
+        if self.outcome is None or self.outcome[1] is not None or self.events is not None:
             return
         some = self.outcome[0][:1_000]
         if np.array_equal(some, some.round()) and len(np.unique(some)) <= _FEW_VALUES:
@@ -137,6 +140,11 @@ class Study:
     @cached_property
     def outcome(self) -> tuple[Floats, list[str] | None] | None:
         return self.native.outcome()
+
+    @cached_property
+    def events(self) -> Array | None:
+        """For survival, whether each row had the event."""
+        return self.native.events()
 
     @cached_property
     def classes(self) -> Array | None:

@@ -42,6 +42,7 @@ def cv(
         Samples in rows.
     y : one value a row, or the name of a column
         Text, categories or two values mean classes. For numbered classes, give `task="classification"`.
+        For survival, give scikit-survival's structured array, or the follow-up times and `event=`.
     steps : str, default "impute, onehot, zscore"
         In the grammar of the command. `|` lets inner folds choose.
     model : str or scikit-learn estimator, default "ridge"
@@ -53,7 +54,7 @@ def cv(
         Spreads folds, repeats and permutations over its cluster, or summarises a Dask table there.
     **options
         The command's, such as `repeats`, `seed`, `metric`, `weights`, `threshold`, `calibrate`, `importance`,
-        `permutations` and `checks`.
+        `horizon`, `permutations` and `checks`.
         `progress` shows or hides the progress bar, which by default shows in a terminal or a notebook.
 
     Examples

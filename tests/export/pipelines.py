@@ -12,7 +12,7 @@ HOSTILE = 'a"; DROP TABLE t; --'
 
 @cache
 def simulated():
-    """Numbers with ties, gaps and both signs, and three targets. The last 60 rows lie further out."""
+    """Numbers with ties, gaps and both signs, and targets of each kind. The last 60 rows lie further out."""
     random, rows = np.random.default_rng(1), 260
     wider = np.where(np.arange(rows) < 200, 1, 2.5)
     features = pd.DataFrame(
@@ -35,6 +35,7 @@ def simulated():
         "signed": signal.to_numpy(),
         "positive": np.exp(signal.to_numpy() / 2),
     }
+    targets["survival"] = np.rec.fromarrays([features.visits != 2, np.exp(-signal / 2)], names="event,time")
     return features, targets
 
 
@@ -47,6 +48,12 @@ def fitted(steps, model="none", target="two", features=None, **options):
 def expected(pipeline, features):
     if pipeline.model_ == "none":
         return pipeline.transform(features).reset_index(drop=True)
+    if pipeline.horizon is not None:
+        survival = pipeline.predict_survival(features).T
+        columns = {
+            f"survival_{time}": chances for time, chances in zip(pipeline.horizon, survival, strict=True)
+        }
+        return pd.DataFrame({"risk": pipeline.predict(features)} | columns)
     columns = {"prediction": pipeline.predict(features)}
     if hasattr(pipeline, "predict_proba"):
         columns |= zip("p_" + pipeline.classes_, pipeline.predict_proba(features).T, strict=True)

@@ -521,3 +521,17 @@ def test_the_command_exports_what_it_predicts(databases, tmp_path):
         )
         assert (done.returncode, done.stdout) == (2, "")
         assert message in done.stderr
+
+
+@pytest.mark.parametrize("model", ["cox", "lasso(penalty=0.05, ties=breslow)"])
+def test_cox_models_give_a_risk_and_survival_at_each_horizon(everywhere, model):
+    # The last horizon comes before the first event, and the last rows would overflow a plain exponential.
+    pipeline = fitted("impute, zscore", model, "survival", horizon=[1, 0.25, 0.001])
+    features = simulated()[0].copy()
+    features.loc[[258, 259], "change"] = [1e5, -1e5]
+    check(everywhere, pipeline, features)
+
+
+def test_a_survival_forest_is_refused_by_name():
+    with pytest.raises(FoldwiseError, match=r"`forest\(trees=2\)` cannot be exported"):
+        fitted("none", "forest(trees=2)", "survival").to_sql()

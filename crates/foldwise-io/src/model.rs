@@ -6,7 +6,7 @@ use foldwise::internal::Rules;
 use foldwise::{Error, Fitted, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::read::{Data, Parsed, Source, load};
+use crate::read::{Data, Event, Parsed, Source, load};
 use crate::write::Destination;
 
 /// How the training table was read, so that new data can be read the same way.
@@ -23,6 +23,9 @@ pub struct Origin {
     pub id: Option<String>,
     /// The target column.
     pub target: Option<String>,
+    /// For survival, the option `event`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub event: Option<String>,
     /// The user's own markers of a missing cell.
     pub na: Vec<String>,
     /// The seed of the inner folds.
@@ -44,6 +47,7 @@ impl Origin {
             parsed: Some(data.parsed.clone()),
             id: data.id.clone(),
             target: data.target.as_ref().map(|(name, _)| name.clone()),
+            event: data.event.as_ref().map(Event::option),
             na: na.to_vec(),
             seed,
             label_type: None,

@@ -55,7 +55,9 @@ enum Cells<'py> {
 /// What `function` gives for one trial. It takes the features, the ids, the outcomes and the held-out marks.
 pub fn answer(function: &Arc<Py<PyAny>>, trial: &Trial, caller: &Caller) -> Result<Answer> {
     let ids: Vec<String> = (0..trial.table.rows()).map(|row| trial.table.id(row)).collect();
-    let outcomes = trial.outcome.as_ref().map(|outcome| outcome.values().to_vec());
+    let mut outcomes = Vec::from_iter(trial.outcome.as_ref().map(|outcome| outcome.values().to_vec()));
+    let events = trial.outcome.as_ref().and_then(|outcome| outcome.events());
+    outcomes.extend(events.map(|events| events.iter().map(|&event| f64::from(event)).collect()));
     let (function, arguments) =
         (function.clone(), (Written::new(&trial.table)?, ids, outcomes, trial.held_out.clone()));
     caller.run(move |py| {

@@ -101,6 +101,16 @@ impl Model {
             .map(|classes| (classes.names().to_vec(), classes.positive(), origin(&self.0).label_type.clone()))
     }
 
+    /// If it predicts survival, the times at which it does so.
+    fn horizons(&self) -> Option<Vec<f64>> {
+        self.0.fitted().horizons().map(<[f64]>::to_vec)
+    }
+
+    /// A copy that predicts survival at other times.
+    fn with_horizons(&self, py: Python<'_>, horizons: Vec<f64>) -> PyResult<Self> {
+        work(py, 0, |_| parse_model(&self.0.fitted().to_json()?)?.with_horizons(&horizons).map(Self))
+    }
+
     /// The seed, the layer of an AnnData that it was fitted on, the threshold, and the markers of a gap.
     fn settings(&self) -> (u64, Option<String>, Option<f64>, Vec<String>) {
         let layer = origin(&self.0).parsed.as_ref().and_then(|parsed| parsed.form.layer.clone());

@@ -170,6 +170,21 @@ impl Study {
         }))
     }
 
+    /// For survival, whether each row had the event.
+    fn events<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyArray1<bool>>>> {
+        let data = self.data(py)?;
+        Ok(data
+            .target
+            .as_ref()
+            .and_then(|(_, outcome)| outcome.events())
+            .map(|events| PyArray1::from_slice(py, events)))
+    }
+
+    /// The names of the target's column and of any event's.
+    fn target_names(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        Ok(self.data(py)?.target_names().into_iter().map(str::to_owned).collect())
+    }
+
     fn cv(&self, py: Python<'_>, foreign: Foreign, progress: Progress, warn: Warn) -> PyResult<Run> {
         self.work(py, foreign, progress, |analysis, caller| {
             warning_early(analysis, warn, caller).cv().map(Run)

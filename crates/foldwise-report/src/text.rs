@@ -113,6 +113,10 @@ pub fn skew(skewness: f64) -> String {
 /// A score's name in a sentence.
 pub fn metric_name(metric: Metric) -> &'static str {
     match metric {
+        Metric::CIndex => "C-index",
+        Metric::UnoC => "Uno's C",
+        Metric::IntegratedBrier => "integrated Brier score",
+        Metric::Deviance => "partial likelihood deviance",
         Metric::Auc => "AUC",
         Metric::BalancedAccuracy => "balanced accuracy",
         Metric::AveragePrecision => "average precision",

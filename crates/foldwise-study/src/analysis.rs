@@ -220,9 +220,10 @@ impl Analysis {
             .tune_rule(config.tune_rule.unwrap_or_default())
             .checks(!config.no_checks);
         if let Some((_, outcome)) = &data.target {
+            let outcome = outcome.clone().with_horizons(&config.horizon)?;
             study = study.outcome(match config.threshold {
-                Some(Threshold::Fixed(threshold)) => outcome.clone().with_threshold(threshold)?,
-                Some(Threshold::Learned(_)) | None => outcome.clone(),
+                Some(Threshold::Fixed(threshold)) => outcome.with_threshold(threshold)?,
+                Some(Threshold::Learned(_)) | None => outcome,
             });
         }
         if let Some(metric) = config.metric {

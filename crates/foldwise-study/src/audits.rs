@@ -28,11 +28,11 @@ impl Analysis {
     }
 }
 
-/// Tests `script` on the last fold of the design. It is given each trial, and the name of the target.
+/// Tests `script` on the last fold of the design. It is given each trial, and the target's names.
 pub fn probe(
     analysis: &Analysis,
     name: &str,
-    mut script: impl FnMut(&Trial, Option<&str>) -> Result<Answer>,
+    mut script: impl FnMut(&Trial, &[&str]) -> Result<Answer>,
 ) -> Result<Report> {
     let loaded = analysis.load(Layout::Whole)?;
     let design = loaded.design(Design::folds(PROBE_FOLDS));
@@ -41,7 +41,8 @@ pub fn probe(
         study = study.outcome(outcome.clone());
     }
     let input = loaded.input();
-    let audit = internal::probe(&study, input.target, &mut |trial| script(trial, input.target))?;
+    let target = &loaded.data.target_names();
+    let audit = internal::probe(&study, target, &mut |trial| script(trial, target))?;
     let passed = audit.passed;
     Ok(Report::new(foldwise_report::probed(&audit, input, name), move || to_json(&audit))
         .with_warnings(loaded.data.warnings.clone())

@@ -18,6 +18,8 @@ struct Json<'a> {
     format: u32,
     id: &'a Option<String>,
     target: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<&'a str>,
     sample_fields: &'a [String],
     parsed: &'a Parsed,
     notes: &'a [Note],
@@ -50,6 +52,7 @@ fn json(inspection: &Inspection, loaded: &Loaded) -> Result<String> {
         format: 1,
         id: &data.id,
         target: loaded.input().target,
+        event: loaded.input().roles.event,
         sample_fields: &data.fields,
         parsed: &data.parsed,
         notes: &data.notes,

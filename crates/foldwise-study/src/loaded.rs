@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldwise::internal::{DEFAULT_INNER_FOLDS, Spelling, Worded, coded_design};
-use foldwise::{Design, DesignKind, DesignSummary, Error, LeftOut, Metric, Result, Table, Task, Warning};
-use foldwise_io::read::Data;
+use foldwise::{Design, DesignKind, DesignSummary, Error, LeftOut, Metric, Result, Table, Warning};
+use foldwise_io::read::{Data, Event};
 use foldwise_io::run;
-use foldwise_report::Input;
+use foldwise_report::{Input, RoleNames};
 
 use crate::config::{DEFAULT_SEED, Folds, InnerFolds, StudyConfig};
 
@@ -31,7 +31,10 @@ impl Loaded {
             target: self.data.target.as_ref().map(|(name, _)| name.as_str()),
             spelling: self.spelling,
             left_out: self.left_out(),
-            roles: self.config.role_names(),
+            roles: RoleNames {
+                event: self.data.event.as_ref().map(|event| event.name.as_str()),
+                ..self.config.role_names()
+            },
         }
     }
 
@@ -94,13 +97,21 @@ impl Loaded {
     pub fn study_toml(&self, design: &DesignSummary, metric: Option<Metric>) -> Result<String> {
         let Self { config, data, .. } = self;
         let classes = data.target.as_ref().map(|(_, outcome)| outcome.classes());
+        // The target named the time and the event together.
+        let is_pair = data.event.is_some() && config.event.is_none();
         let is_given = design.kind == DesignKind::Given;
         let is_counted = config.fold_column.is_none() && config.holdout.is_none() && !is_given;
         let mut resolved = StudyConfig {
             data: config.data.as_deref().map(absolute),
             samples: config.samples.as_deref().map(absolute),
             id: data.id.clone().or_else(|| config.id.clone()),
-            task: classes.map(|classes| classes.map_or(Task::Regression, |_| Task::Classification)),
+            target: if is_pair {
+                data.target.as_ref().map(|(name, _)| name.clone())
+            } else {
+                config.target.clone()
+            },
+            event: config.event.clone().or_else(|| data.event.as_ref().map(Event::option)),
+            task: data.target.as_ref().map(|(_, outcome)| outcome.task()),
             positive: classes
                 .flatten()
                 .and_then(|classes| Some(classes.names()[classes.positive()?].clone())),

@@ -59,6 +59,11 @@ impl Model {
         Ok(Self { fitted: self.fitted.with_threshold(threshold)?, ..self })
     }
 
+    /// The same survival model, predicting at these times.
+    pub fn with_horizons(self, horizons: &[f64]) -> Result<Self> {
+        Ok(Self { fitted: self.fitted.with_horizons(horizons)?, ..self })
+    }
+
     /// The same model, skipping the comparison of new rows with the training rows.
     #[must_use]
     pub fn without_checks(self) -> Self {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldwise::internal::{Key, Spelling, as_key};
-use foldwise::{Applied, Design, Error, Field, Predictions, Result, Table, message};
+use foldwise::{Applied, Design, Error, Field, Predictions, Result, Table, Task, message};
 use foldwise_io::read::{self, Data, Expected, Memory, Parts};
 
 use crate::config::StudyConfig;
@@ -60,6 +60,17 @@ impl<'a> NewData<'a> {
         };
         let mut options = config.reading(config.memory_limit());
         options.rules = model.origin.rules;
+        if let Some(target) = &config.target {
+            let is_survival = model.fitted.task() == Some(Task::Survival);
+            if is_survival && options.event.is_none() && !target.contains(',') {
+                let cure = message!("name its column with {}", Key::Event);
+                let needed = || Error::new("a survival model is scored on times and events").cure(cure);
+                options.event = Some(model.origin.event.clone().ok_or_else(needed)?);
+            } else if !is_survival && options.event.is_some() {
+                return Err(Error::new("this model does not predict survival")
+                    .cure(message!("leave out {}", Key::Event)));
+            }
+        }
         // An inverse reads foldwise's own output, in which a marker such as -1 is a real value.
         if purpose != Purpose::Inverse {
             options.na.extend_from_slice(&model.origin.na);
@@ -121,7 +132,8 @@ impl<'a> NewData<'a> {
 }
 
 impl Model {
-    /// Predicts the rows of the file that `new` names. Only its options for reading apply.
+    /// Predicts the rows of the file that `new` names. Only its options for reading apply; for horizons, see
+    /// [`Self::with_horizons`].
     pub fn predict(&self, new: &StudyConfig) -> Result<Predicted> {
         let new = NewData::new(self, new, Purpose::Predict)?;
         let mut data = new.read()?;

@@ -17,7 +17,7 @@ impl Analysis {
     /// Scores the study's `prediction` columns against its target. Nothing is fitted.
     ///
     /// They hold predicted numbers, the probability of the positive one of two classes, or each class's under
-    /// the name `p_CLASS`. The groups, weights, seed, main score and a fixed threshold apply.
+    /// the name `p_CLASS`; or with an `event`, risks. The horizon, groups, weights, seed, main score and a fixed threshold apply.
     pub fn score(&self) -> Result<Report> {
         let config = &self.config;
         if config.target.is_none() || config.prediction.is_empty() {
@@ -35,8 +35,8 @@ impl Analysis {
         });
         let loaded = analysis.load(Layout::Whole)?;
         let Some((_, truth)) = &loaded.data.target else { return Err(Error::new("there is no target")) };
-        let truth =
-            threshold.map_or(Ok(truth.clone()), |threshold| truth.clone().with_threshold(threshold))?;
+        let truth = truth.clone().with_horizons(&config.horizon)?;
+        let truth = threshold.map_or(Ok(truth.clone()), |threshold| truth.with_threshold(threshold))?;
         let (summary, predicted) =
             score_given(&loaded.data.table, &truth, &loaded.design(Design::default()), config.metric)?;
         Ok(test_set_report(summary, predicted, None, &loaded))
@@ -59,7 +59,7 @@ pub(crate) fn test_set_report(
     report.with_warnings(summary.warnings.clone()).with_page(move || {
         let Some((_, truth)) = &loaded.data.target else { return Err(Error::new("there is no target")) };
         let frozen = frozen.as_ref().map(|(spec, training_rows)| Frozen {
-            description: Description::new(spec, summary.classes.len()),
+            description: Description::new(spec, summary.task, summary.classes.len()),
             training_rows: *training_rows,
             missing: MissingValues::new(&loaded.data.table),
         });

@@ -15,9 +15,11 @@ pub use crate::pipeline::Abilities;
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;
-pub use crate::table::Labels;
+pub use crate::table::{Labels, faulty_time};
 pub use crate::validate::{OnChecks, compare, score_given};
 
+use crate::Predictions;
+use crate::score::survival::{Terms, terms};
 use crate::summary::{Moments, Summary, at_rank, sort};
 use crate::{Design, Error, Fitted, Message, Outcome, Result, Run, Score, Spec, Study, Table};
 
@@ -59,6 +61,34 @@ pub fn faulty_weight(outcome: &Outcome, weights: &[f64]) -> Option<(usize, Error
 /// Each row's weight, scaled so that they average 1.
 pub fn relative_weights(outcome: &Outcome) -> Vec<f64> {
     outcome.relative_weights()
+}
+
+/// The names of the survival terms that a run records beside its predictions, in `survival.csv`.
+pub const RECORDED_TERMS: [&str; 4] = ["rank", "uncensored", "brier", "integrated_brier"];
+
+/// For each of a fold's `held_out` rows, all its terms in the survival scores, unless the outcome is of another kind.
+pub fn survival_terms(
+    outcome: &Outcome,
+    training: impl FnOnce() -> Vec<usize>,
+    held_out: &[usize],
+    predicted: &Predictions,
+) -> Option<Vec<[f64; terms::WIDTH]>> {
+    let terms = Terms::of_fold(outcome, training)?.of(&outcome.take(held_out), &predicted.values);
+    Some(terms.cells().as_chunks().0.to_vec())
+}
+
+/// Those of a row's terms that [`RECORDED_TERMS`] names.
+pub fn recorded_terms(all: &[f64; terms::WIDTH]) -> &[f64] {
+    &all[terms::RANK..=terms::INTEGRATED_BRIER]
+}
+
+/// All of a row's terms again, from its predictions and the recorded ones.
+pub fn restored_terms(predicted: &[f64], recorded: [f64; 4]) -> [f64; terms::WIDTH] {
+    let mut all = [0.0; terms::WIDTH];
+    all[terms::RISK] = predicted[0];
+    all[terms::SURVIVAL] = predicted.get(1).copied().unwrap_or(f64::NAN);
+    all[terms::RANK..=terms::INTEGRATED_BRIER].copy_from_slice(&recorded);
+    all
 }
 
 /// The design that holds out the rows of each of such labels once.
@@ -141,10 +171,10 @@ pub fn leaks(study: &Study) -> Result<audit::Leaks> {
     study.leaks()
 }
 
-/// Tests `script` on the last fold of the design. `target` is the name of the target's column.
+/// Tests `script` on the last fold of the design. `target` has the names of the target's columns.
 pub fn probe(
     study: &Study,
-    target: Option<&str>,
+    target: &[&str],
     script: &mut dyn FnMut(&audit::Trial) -> Result<audit::Answer>,
 ) -> Result<audit::Audit> {
     study.probe(target, script)

@@ -50,6 +50,8 @@ mod memory;
 
 mod table;
 
+mod survival;
+
 mod formula;
 
 mod summary;
@@ -96,7 +98,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use left_out::LeftOut;
 pub use message::Message;
 pub use pipeline::{Applied, Calibration, Fitted, Parameter, Parameters, Predictions, Spec, ThresholdRule};
-pub use score::{Headline, Metric, Score};
+pub use score::{Headline, Metric, RiskGroups, Score};
 pub use shift::{FoldShift, Shift, ShiftExtreme, ShiftLine, ShiftSummary};
 pub use split::{Design, DesignKind, Given};
 pub use table::{Classes, Column, Field, Outcome, Table};

@@ -105,6 +105,35 @@ pub fn names_a_subject(name: &str) -> bool {
         || ENDINGS.split(' ').any(has_ending)
 }
 
+/// What studies call their endpoints, as in `OS_MONTHS` and `e.dmfs`.
+const ENDPOINTS: &str = "os dfs pfs rfs dmfs dss efs pfi dfi survival surv overall death dead died deceased event \
+                         relapse recurrence recur progression metastasis mets disease free specific vital";
+
+/// Whether every word of a name is in one of the lists, and some word is among the `telling` ones.
+fn is_made_of(name: &str, telling: &[&str], others: &str) -> bool {
+    let is_telling = |word: &[u8]| telling.iter().any(|list| is_one_of(word, list));
+    let is_known = |word: &[u8]| is_telling(word) || is_one_of(word, ENDPOINTS) || is_one_of(word, others);
+    words(name).all(is_known) && words(name).any(is_telling)
+}
+
+/// Whether a column is named like the flag of a survival outcome.
+pub fn names_an_event(name: &str) -> bool {
+    names_censoring(name)
+        || is_made_of(name, &[ENDPOINTS, "status stat fustat delta"], "e is flag indicator ch1")
+}
+
+/// Whether a column is named like the flag of a censored row.
+pub fn names_censoring(name: &str) -> bool {
+    words(name).any(|word| is_one_of(word, "cens censor censored censoring censorship cnsr"))
+}
+
+/// Whether a column is named like a follow-up time.
+pub fn names_a_follow_up(name: &str) -> bool {
+    const TIMES: &str =
+        "time t days weeks months years futime survtime rfstime dtime rtime followup follow fu tte";
+    is_made_of(name, &[TIMES], "to of in last up contact ch1")
+}
+
 /// Whether a column is CDISC's `SUBJID`, which may start again at each site, and `USUBJID` is there too.
 pub fn yields_to_another<'a>(name: &str, mut all: impl Iterator<Item = &'a str>) -> bool {
     name.eq_ignore_ascii_case("subjid") && all.any(|other| other.eq_ignore_ascii_case("usubjid"))

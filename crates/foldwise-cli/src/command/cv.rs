@@ -22,6 +22,7 @@ const LATER_LINES: usize = 14;
   foldwise cv counts.txt.gz --samples sheet.txt --target status --group subject \\
       --steps 'cpm, expressed, log2(offset=1), zscore, select(k=10|50|200)'
   foldwise cv houses.tsv --target price --target-steps log --model 'lasso|boost' --out run
+  foldwise cv cohort.csv --target years --event died --horizon 5 --model elasticnet
   foldwise cv --config run/study.toml --seed 1")]
 pub struct Cv {
     #[command(flatten)]

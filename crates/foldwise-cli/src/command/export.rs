@@ -30,6 +30,9 @@ pub struct Export {
     /// Split two classes at this probability of the positive one [default: as in training]
     #[arg(long, value_name = "P")]
     threshold: Option<f64>,
+    /// Give survival at this time; may be repeated [default: as in training]
+    #[arg(long, value_name = "T", value_delimiter = ',', allow_negative_numbers = true)]
+    horizon: Vec<f64>,
     /// Write to this file instead of standard output
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -72,6 +75,9 @@ impl Export {
         let (mut fitted, origin) = model::open(&self.model, default_memory())?;
         if let Some(threshold) = self.threshold {
             fitted = fitted.with_threshold(threshold)?;
+        }
+        if !self.horizon.is_empty() {
+            fitted = fitted.with_horizons(&self.horizon)?;
         }
         let exported = match self.to {
             Format::Onnx => export::onnx(&fitted, &origin).map(|model| (model, Vec::new())),

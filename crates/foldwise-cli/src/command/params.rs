@@ -37,7 +37,7 @@ pub struct Params {
     /// Only this column; a glob is allowed
     #[arg(long, value_name = "COL")]
     column: Option<String>,
-    /// Print a linear model's equation, with its scalers folded in, and its odds ratios
+    /// Print a linear model's equation, with its scalers folded in, and its odds or hazard ratios
     #[arg(long)]
     original_units: bool,
 }

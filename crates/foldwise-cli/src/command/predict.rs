@@ -24,9 +24,21 @@ pub struct Predict {
     /// Split two classes at this probability of the positive one [default: as in training]
     #[arg(long, value_name = "P", help_heading = "Scores")]
     threshold: Option<Threshold>,
+    /// Predict survival at this time; may be repeated [default: as in training]
+    #[arg(
+        long,
+        value_name = "T",
+        value_delimiter = ',',
+        allow_negative_numbers = true,
+        help_heading = "Scores"
+    )]
+    horizon: Vec<f64>,
     /// Also score the predictions against this column, as an external test set
     #[arg(long, value_name = "COL", help_heading = "Scores")]
     target: Option<String>,
+    /// For survival, the column that is 1 or true for an event, or the value that marks one [default: as in training]
+    #[arg(long, value_name = "COL[=VALUE]", requires = "target", help_heading = "Scores")]
+    event: Option<String>,
     /// Print the scores as one JSON object; the predictions then go only to --out
     #[arg(long, requires = "target", help_heading = "Scores")]
     json: bool,
@@ -62,6 +74,7 @@ impl Predict {
         let mut config = self.new.config()?;
         config.weights = self.weights.clone();
         config.target = self.target.clone();
+        config.event = self.event.clone();
         config.group = self.group.clone();
         config.group_pattern = self.group_pattern.clone();
         config.metric = self.metric;
@@ -69,6 +82,9 @@ impl Predict {
         let mut model = self.new.open(&config)?;
         if let Some(threshold) = self.threshold {
             model = model.with_threshold(threshold.fixed()?)?;
+        }
+        if !self.horizon.is_empty() {
+            model = model.with_horizons(&self.horizon)?;
         }
         let new =
             NewData::new(&model, &config, Purpose::Predict).map_err(|error| self.new.blame_model(error))?;

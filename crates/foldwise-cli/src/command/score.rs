@@ -37,12 +37,18 @@ struct Options {
     /// The column of true outcomes
     #[arg(long, value_name = "COL", required = true, help_heading = "Scores")]
     target: String,
-    /// The column of predicted numbers, or of the positive class's probabilities. For many classes, a comma list or a
-    /// glob of columns named p_CLASS
+    /// For survival, the column that is 1 or true for an event, or the value that marks one
+    #[arg(long, value_name = "COL[=VALUE]", help_heading = "Scores")]
+    event: Option<String>,
+    /// For survival, the time at which to take the AUC and Uno's C
+    #[arg(long, value_name = "T", allow_negative_numbers = true, help_heading = "Scores")]
+    horizon: Vec<f64>,
+    /// The column of predicted numbers, of risks, or of the positive class's probabilities. For many classes, a comma
+    /// list or a glob of columns named p_CLASS
     #[arg(long, value_name = "COLS", required = true, help_heading = "Scores")]
     prediction: Vec<String>,
-    /// Whether the target is classes or numbers [default: classes if it is text or has two values]
-    #[arg(long, value_parser = ["classification", "regression"], help_heading = "Scores")]
+    /// The kind of target [default: survival with --event, or classes if it is text or has two values]
+    #[arg(long, value_parser = ["classification", "regression", "survival"], help_heading = "Scores")]
     task: Option<String>,
     /// The positive one of two classes [default: the later in sorted order]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true, help_heading = "Scores")]

@@ -23,10 +23,10 @@ pub struct PipelineOptions {
     /// Steps for a numeric target, such as log; predictions are mapped back before they are scored
     #[arg(long, value_name = "TEXT", help_heading = "Pipeline")]
     target_steps: Option<String>,
-    /// The main score [default: auc for two classes, balanced_accuracy for more, rmse for numbers]
+    /// The main score [default: auc for two classes, balanced_accuracy for more, rmse for numbers, c_index for survival]
     #[arg(long, value_name = "NAME", help_heading = "Pipeline")]
     metric: Option<Metric>,
-    /// The score that the inner folds choose by [default: rmse, or log_loss if the model suits it]
+    /// The score that the inner folds choose by [default: rmse, or log_loss or deviance if the model suits it]
     #[arg(long, value_name = "NAME", help_heading = "Pipeline")]
     tune_metric: Option<Metric>,
     /// Choose the best candidate, or the simplest within one standard error of it [default: best]

@@ -22,6 +22,19 @@ pub struct TableOptions {
     /// The column to predict
     #[arg(long, value_name = "COL", help_heading = "Table")]
     target: Option<String>,
+    /// For survival, the column that is 1 or true for an event, or the value that marks one. The target is then the
+    /// follow-up time
+    #[arg(long, value_name = "COL[=VALUE]", help_heading = "Table")]
+    event: Option<String>,
+    /// Predict survival at this time; may be repeated, and the first serves the scores that need one
+    #[arg(
+        long,
+        value_name = "T",
+        value_delimiter = ',',
+        allow_negative_numbers = true,
+        help_heading = "Table"
+    )]
+    horizon: Vec<f64>,
     /// The column that names the rows [default: the first, if it looks like ids]
     #[arg(long, value_name = "COL", help_heading = "Table")]
     id: Option<String>,
@@ -34,8 +47,8 @@ pub struct TableOptions {
     /// Columns to read as text even if they hold numbers
     #[arg(long, value_name = "COLS", help_heading = "Table")]
     categorical: Vec<String>,
-    /// Whether the target is classes or numbers [default: classes if it is text or has two values]
-    #[arg(long, value_parser = ["classification", "regression"], help_heading = "Table")]
+    /// The kind of target [default: survival with --event, or classes if it is text or has two values]
+    #[arg(long, value_parser = ["classification", "regression", "survival"], help_heading = "Table")]
     task: Option<String>,
     /// The positive one of two classes [default: the later in sorted order]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true, help_heading = "Table")]

@@ -124,12 +124,9 @@ fn indicators_fit_as_codes_and_are_refused_past_the_memory_limit_as_cells() {
 fn what_is_not_supported_is_refused_by_name() {
     let desk = Desk::new();
     desk.write("t.csv", "time,event,x\n1,0,1\n2,1,2\n");
-    for (options, part) in [
-        ("--target time,event", "several targets"),
-        ("--target Surv(time,event)", "survival outcomes"),
-        ("--target time --model cox", "survival outcomes"),
-        ("--target event --steps smote", "resampling"),
-    ] {
+    for (options, part) in
+        [("--target time,event,x", "several targets"), ("--target event --steps smote", "resampling")]
+    {
         desk.refuses(&format!("cv t.csv {options}"), &[part, "not supported"]);
     }
     desk.write("e.cls", "#numeric\n#a\n").refuses("inspect e.cls --samples-in columns", &["no values"]);

@@ -28,6 +28,7 @@ mod scores;
 mod screens;
 mod steps;
 mod subjects;
+mod survival;
 mod tuning;
 mod verify;
 mod warnings;

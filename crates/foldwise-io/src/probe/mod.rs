@@ -50,9 +50,9 @@ impl Script {
         }
     }
 
-    /// Its output for one input, whose outcomes go in the column `target`.
-    pub fn run(&self, trial: &Trial, target: Option<&str>) -> Result<Answer> {
-        let mut names = target.into_iter().chain(trial.table.fields().map(|field| field.name()));
+    /// Its output for one input, whose outcomes go in the columns that `target` names.
+    pub fn run(&self, trial: &Trial, target: &[&str]) -> Result<Answer> {
+        let mut names = target.iter().copied().chain(trial.table.fields().map(|field| field.name()));
         if let Some(name) = names.find(|name| ["id", "split"].contains(name)) {
             return Err(Error::new(format!(
                 "the column {} has the name of one that probe adds",
@@ -82,7 +82,7 @@ impl Script {
     }
 }
 
-fn write_input(path: &Path, trial: &Trial, target: Option<&str>) -> io::Result<()> {
+fn write_input(path: &Path, trial: &Trial, target: &[&str]) -> io::Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
     let (mut csv, table) = (CsvWriter::new(&mut file, b','), &trial.table);
     csv.texts(["id", "split"])?.texts(target)?.texts(table.fields().map(|field| field.name()))?.end_row()?;

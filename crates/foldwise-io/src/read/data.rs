@@ -15,7 +15,8 @@ use super::note::{Note, NoteKind};
 use super::omics::counters;
 use super::roles::Roles;
 use super::samples::Samples;
-use super::{Axis, Expected, Form, Options, Source, Spool, features, labels, names, target, times};
+use super::{Axis, Event, Expected, Form, Options, Source, Spool};
+use super::{features, labels, names, survival, survival_pair, target, times};
 
 /// A table as it was read.
 #[derive(Debug)]
@@ -26,6 +27,8 @@ pub struct Data {
     pub spool: Option<Arc<Spool>>,
     /// The target's name and values.
     pub target: Option<(String, Outcome)>,
+    /// For survival, the column that marks the event. The target is then the follow-up time.
+    pub event: Option<Event>,
     /// The name of the id column, if the ids are a column of the data.
     pub id: Option<String>,
     /// Each row's group.
@@ -113,6 +116,12 @@ impl Data {
         self.spool.as_ref().map_or(&self.table, |spool| &spool.columns)
     }
 
+    /// The names of the target's column and of any event's.
+    pub fn target_names(&self) -> Vec<&str> {
+        let event = self.event.iter().map(|event| event.name.as_str());
+        self.target.iter().map(|(name, _)| name.as_str()).chain(event).collect()
+    }
+
     /// Whether two readings of a whole table give the same study.
     pub fn is_like(&self, other: &Self) -> bool {
         fn cells(table: &Table, row: usize) -> impl Iterator<Item = (&str, Option<&str>, Option<f64>)> {
@@ -173,7 +182,13 @@ impl Data {
             warnings.extend(roles.ambiguous_features(names));
         }
 
+        if options.annotations && expected.is_none() && !options.are_predictions {
+            warnings.extend(survival_pair::check(grid, &roles));
+        }
         let target = roles.target.map(|column| match expected {
+            _ if let Some(event) = &roles.event => {
+                survival::read(grid, column, event, &mut notes, &mut warnings)
+            }
             Some(expected) => target::read_known(grid, column, expected.classes, &mut notes),
             None => target::read(grid, column, options, roles.categorical.contains(&column), &mut notes),
         });
@@ -241,6 +256,7 @@ impl Data {
             table,
             spool: None,
             target,
+            event: roles.event.clone(),
             id,
             groups,
             folds,

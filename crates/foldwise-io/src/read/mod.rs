@@ -31,6 +31,8 @@ mod roles;
 mod samples;
 mod sheet;
 mod source;
+mod survival;
+mod survival_pair;
 mod target;
 mod text;
 mod times;
@@ -48,4 +50,5 @@ pub use self::options::{Axis, DateOrder, Decimal, Delimiter, Expected, Form, Opt
 pub use self::parts::{Parts, Spool, memory_needed, read_tall};
 pub(crate) use self::source::load;
 pub use self::source::{Source, shown};
+pub use self::survival::Event;
 pub use self::whole::read;

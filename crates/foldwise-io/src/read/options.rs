@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 #[allow(missing_docs)]
 pub struct Options {
     pub target: Option<String>,
+    pub event: Option<String>,
     pub id: Option<String>,
     pub drop: Vec<String>,
     pub features: Vec<String>,
@@ -31,7 +32,7 @@ pub struct Options {
     pub time: Option<String>,
     pub weights: Option<String>,
     pub batch: Vec<String>,
-    /// Whether to read the columns that might name subjects, for the checks.
+    /// Whether to look at other columns for the checks, such as those that might name subjects.
     pub annotations: bool,
     pub date_order: Option<DateOrder>,
     pub samples: Option<PathBuf>,

@@ -18,11 +18,13 @@ use super::names::{self, find, find_all};
 use super::note::{Note, NoteKind};
 use super::omics::counters;
 use super::samples::Samples;
+use super::survival::{Event, find_target};
 use super::{Expected, Options};
 
 /// Positions among a grid's columns.
 pub(super) struct Roles {
     pub target: Option<usize>,
+    pub event: Option<Event>,
     pub id: Option<usize>,
     pub group: Option<usize>,
     pub fold: Option<usize>,
@@ -59,9 +61,10 @@ impl Roles {
         });
         let trained_id = expected.and_then(|expected| expected.id).filter(|_| samples.ids.is_none());
         let trained_id = trained_id.and_then(|id| names.iter().position(|name| name == id));
+        let (target, event) = find_target(names, options)?;
         let mut roles = Self {
-            target: one(Key::Target, &options.target)
-                .map_err(|error| unsupported_target(names, options).unwrap_or(error))?,
+            target,
+            event,
             id: if samples.is_keyed { None } else { one(Key::Id, &options.id)?.or(trained_id) },
             group: one(Key::Group, &options.group)?,
             fold: one(Key::FoldColumn, &options.fold_column)?,
@@ -84,6 +87,10 @@ impl Roles {
                 Key::Id,
                 Key::Target
             )));
+        }
+        if roles.event.is_some() && roles.target == roles.time {
+            return Err(Error::new("folds in order of follow-up time would train on the early events alone")
+                .cure(message!("leave out {}, or give it the date on which follow-up began", Key::Time)));
         }
         if roles.weights.is_some() && (roles.target.is_none() || roles.target == roles.weights) {
             return Err(Error::new("weights need a target, in another column").cure(message!(
@@ -115,9 +122,17 @@ impl Roles {
 
     /// The columns that decide the outcome, its weight or the folds.
     fn splitting(&self) -> impl Iterator<Item = usize> {
-        [self.target, self.weights, self.fold, self.time, self.holdout.as_ref().map(|(column, _)| *column)]
-            .into_iter()
-            .flatten()
+        let event = self.event.as_ref().map(|event| event.column);
+        [
+            self.target,
+            event,
+            self.weights,
+            self.fold,
+            self.time,
+            self.holdout.as_ref().map(|(column, _)| *column),
+        ]
+        .into_iter()
+        .flatten()
     }
 
     /// Every column that has a role.
@@ -311,18 +326,6 @@ Warning::new(Code::AmbiguousFeature, message)
 /// Whether some comma lists have this very name.
 fn is_spelled_in(lists: &[String], name: &str) -> bool {
     lists.iter().flat_map(|list| list.split(',')).any(|item| item.trim().eq_ignore_ascii_case(name))
-}
-
-/// The refusal of a `--target` that names no column, but a survival outcome or several columns.
-fn unsupported_target(names: &[String], options: &Options) -> Option<Error> {
-    let target = options.target.as_deref()?;
-    let are_columns = target.contains(',')
-        && target.split(',').all(|name| !names::positions(names, name.trim()).is_empty());
-    (are_columns || target.starts_with("Surv(")).then(|| {
-        Error::new("survival outcomes and several targets are not supported")
-            .cure("name one column of classes or numbers; `prepare` gives each fold's tables for a model elsewhere")
-            .at(Key::Target)
-    })
 }
 
 /// The first column, if it has no name, is called `id`, is an index, or is text with no repeats.

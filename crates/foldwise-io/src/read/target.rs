@@ -12,11 +12,11 @@ use super::{Options, labels};
 
 /// What R, pandas, Excel, SQL and Weka write for a missing cell. `Na` and `null` may be an element and a
 /// genotype, so the letter case matters.
-const MISSING_CLASSES: [&str; 11] =
+pub(super) const MISSING_CLASSES: [&str; 11] =
     ["NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?", "."];
 
 /// The column as numbers, if it is not text.
-fn numbers(
+pub(super) fn numbers(
     grid: &dyn Grid,
     column: usize,
     may_be_text: bool,

@@ -16,6 +16,8 @@ pub(super) const FOLDS: &str = "folds.csv";
 pub(super) const INNER_FOLDS: &str = "inner-folds.csv";
 pub(super) const GROUPS: &str = "groups.csv";
 pub(super) const WEIGHTS: &str = "weights.csv";
+/// What each held-out row's survival scores take from its fold's training rows.
+pub(super) const SURVIVAL: &str = "survival.csv";
 /// Each fold's inner score for every candidate.
 pub(super) const CANDIDATES: &str = "candidates.csv";
 /// Each feature's permutation importance.

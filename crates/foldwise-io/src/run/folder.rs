@@ -8,7 +8,7 @@ use foldwise::{DesignSummary, Error, Field, Fold, Outcome, Prepared, Result, Run
 
 use super::files::{
     CANDIDATES, DATA, FOLDS, GROUPS, IMPORTANCE, INNER_FOLDS, PARAMETERS, PREDICTIONS, PROVENANCE, REPORT,
-    SCORES, SHIFT, SPLITS, STUDY, SUMMARY, WEIGHTS, write_json,
+    SCORES, SHIFT, SPLITS, STUDY, SUMMARY, SURVIVAL, WEIGHTS, write_json,
 };
 use super::provenance::Provenance;
 use super::saved::SavedRun;
@@ -91,6 +91,7 @@ impl RunFolder {
         };
         let optional = [
             run.groups.as_ref().map(|_| GROUPS),
+            run.outcome.events().map(|_| SURVIVAL),
             run.summary.tuning.as_ref().map(|_| CANDIDATES),
             run.importance.as_ref().map(|_| IMPORTANCE),
         ];
@@ -100,6 +101,9 @@ impl RunFolder {
             folder.csv(PREDICTIONS, |csv| folds::predictions(csv, run))?;
             folder.file(REPORT, |out| out.write_all(report().as_bytes()))?;
             folder.csv(SCORES, |csv| folds::scores(csv, run))?;
+            if run.outcome.events().is_some() {
+                folder.csv(SURVIVAL, |csv| folds::survival(csv, run))?;
+            }
             if run.summary.tuning.is_some() {
                 folder.csv(CANDIDATES, |csv| choices::candidates(csv, run))?;
             }
@@ -127,9 +131,9 @@ impl RunFolder {
             study,
             label_type: None,
         };
-        let target = data.target.as_ref().map(|(name, _)| name.as_str());
+        let target = &data.target_names();
         let outputs = folds.first().map(|fold| fold.output.outputs()).unwrap_or_default();
-        check_beside_ids(outputs.iter().map(Field::name).chain(target))?;
+        check_beside_ids(outputs.iter().map(Field::name).chain(target.iter().copied()))?;
         self.replace(common, folds.iter().flat_map(prepared::files).collect(), |folder| {
             prepared::write(folder, prepared, target)
         })

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use foldwise::internal::{RECORDED_TERMS, recorded_terms, survival_terms};
 use foldwise::{Fold, Run, Table};
 
 use crate::write::CsvWriter;
@@ -25,10 +26,24 @@ pub(super) fn held_out<T>(
 }
 
 pub(super) fn predictions(csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
-    let names = ["truth".to_owned()].into_iter().chain(crate::write::prediction_names(&run.folds[0].output));
+    let truth: &[&str] = if run.outcome.events().is_some() { &["time", "event"] } else { &["truth"] };
+    let names =
+        truth.iter().map(|&name| name.to_owned()).chain(crate::write::prediction_names(&run.folds[0].output));
     held_out(csv, (&run.table, &run.folds), names, |csv, fold, position, row| {
         csv.outcome(&run.outcome, row)?.prediction(&fold.output, position).map(drop)
     })
+}
+
+pub(super) fn survival(mut csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
+    csv.texts(["repeat", "fold", "id"])?.texts(RECORDED_TERMS)?.end_row()?;
+    for fold in &run.folds {
+        let terms = survival_terms(&run.outcome, || fold.training(), fold.held_out(), &fold.output);
+        for (terms, &row) in terms.iter().flatten().zip(fold.held_out()) {
+            csv.number(fold.repeat as f64)?.texts([&fold.name, &run.table.id(row)])?;
+            csv.numbers(recorded_terms(terms).iter().copied())?.end_row()?;
+        }
+    }
+    csv.finish()
 }
 
 pub(super) fn inner<T>(mut csv: CsvWriter<'_>, table: &Table, folds: &[Fold<T>]) -> io::Result<()> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
-use foldwise::{Classes, Result};
+use foldwise::{Classes, Outcome, Result, Task};
 
 use super::files::damaged;
 use crate::file_error;
@@ -14,6 +14,8 @@ pub(super) const ID: usize = 2;
 pub(super) const TRUTH: usize = 3;
 pub(super) const BESIDE_ID: usize = 3;
 pub(super) const PREDICTION: usize = 4;
+/// For survival, the truth is the time, and this follows it.
+pub(super) const EVENT: usize = 4;
 
 /// A file whose lines start with a repeat and a fold.
 pub(super) struct Lines {
@@ -62,14 +64,19 @@ impl Lines {
         self.header.get(PREDICTION + 1).is_some_and(|name| name.starts_with("decision"))
     }
 
-    /// A line's predicted number, or its value for each class.
-    pub fn predicted(&self, line: &StringRecord, classes: Option<&Classes>) -> Result<Vec<f64>> {
-        let cells = line.iter().skip(PREDICTION + usize::from(classes.is_some()));
+    /// A line's predicted number, its value for each class, or its risk and survival, as suits this `outcome`.
+    pub fn predicted(&self, line: &StringRecord, outcome: &Outcome) -> Result<Vec<f64>> {
+        let classes = outcome.classes();
+        let cells = line.iter().skip(PREDICTION + usize::from(outcome.task() != Task::Regression));
         let values = cells.map(|cell| self.number(cell)).collect::<Result<Vec<f64>>>()?;
         match (&values[..], classes.and_then(Classes::positive)) {
             (&[value], Some(1)) if self.has_decisions() => Ok(vec![-value, value]),
             (&[value], Some(_)) if self.has_decisions() => Ok(vec![value, -value]),
-            _ if values.len() == classes.map_or(1, |classes| classes.names().len()) => Ok(values),
+            _ if values.len()
+                == classes.map_or(1 + outcome.horizons().len(), |classes| classes.names().len()) =>
+            {
+                Ok(values)
+            }
             _ => Err(damaged(&self.path, "its columns are not those of the run")),
         }
     }

@@ -19,8 +19,8 @@ pub(super) fn files(fold: &Fold<Fitted>) -> [String; 3] {
         .map(|file| format!("repeat-{}/fold-{name}/{file}.csv", fold.repeat))
 }
 
-pub(super) fn write(folder: &Staged, prepared: &Prepared, target: Option<&str>) -> io::Result<()> {
-    let target = target.zip(prepared.outcome.as_ref());
+pub(super) fn write(folder: &Staged, prepared: &Prepared, target: &[&str]) -> io::Result<()> {
+    let target = prepared.outcome.as_ref().map(|outcome| (target, outcome));
     prepared.folds.par_iter().try_for_each(|fold| {
         let [training, held_out] = prepared.tables(fold).map_err(io::Error::other)?;
         let names = files(fold);
@@ -43,10 +43,10 @@ fn write_table(
     mut csv: CsvWriter<'_>,
     table: &Table,
     rows: &[usize],
-    target: Option<(&str, &Outcome)>,
+    target: Option<(&[&str], &Outcome)>,
 ) -> io::Result<()> {
     csv.texts(["id"])?
-        .texts(target.map(|(name, _)| name))?
+        .texts(target.iter().flat_map(|(names, _)| *names))?
         .texts(table.fields().map(|field| field.name()))?
         .end_row()?;
     for (position, &row) in rows.iter().enumerate() {

@@ -140,8 +140,9 @@ fn spooled_hashes<T: Sync>(spool: &Spool, data: &Data, folds: &[Fold<T>]) -> Res
     Ok(folds.iter().zip(hashers).map(hash).collect())
 }
 
-/// Hashes a row's id, outcome, any weight, and features. A number is its 8 little-endian bytes, and text is its
-/// length in 8 such bytes, then its UTF-8. Codes never enter, since they depend on other rows.
+/// Hashes a row's id, outcome, any event as one byte, any weight, and features.
+/// A number is its 8 little-endian bytes, and text is its length in 8 such bytes, then its UTF-8.
+/// Codes never enter, since they depend on other rows.
 fn hash_row(
     (ids, outcome, row): (&Table, Option<&Outcome>, usize),
     (table, position): (&Table, usize),
@@ -157,6 +158,7 @@ fn hash_row(
     if let Some(outcome) = outcome {
         let truth = outcome.values()[row];
         add(&mut bytes, truth, outcome.classes().map(|classes| classes.names()[truth as usize].as_str()));
+        bytes.extend(outcome.events().map(|events| u8::from(events[row])));
         bytes.extend(outcome.weights().into_iter().flat_map(|weights| weights[row].to_le_bytes()));
     }
     table

@@ -1,10 +1,11 @@
 //! A run's held-out predictions, as `compare` takes them.
 
 use foldwise::internal::compare::{Record, RecordedFold};
-use foldwise::{DesignKind, Error, Outcome, Result, Run, Summary};
+use foldwise::internal::{RECORDED_TERMS, restored_terms, survival_terms};
+use foldwise::{DesignKind, Error, Outcome, Result, Run, Summary, Task};
 
-use super::files::{GROUPS, PREDICTIONS, WEIGHTS, damaged};
-use super::lines::{BESIDE_ID, ID, Lines, PREDICTION, TRUTH};
+use super::files::{GROUPS, PREDICTIONS, SURVIVAL, WEIGHTS, damaged};
+use super::lines::{BESIDE_ID, EVENT, ID, Lines, PREDICTION, TRUTH};
 use super::saved::SavedRun;
 
 /// The predictions of a run that is in memory.
@@ -13,6 +14,10 @@ pub fn record_of(run: &Run) -> Result<Record> {
     let ids: Vec<String> = rows.iter().map(|&row| run.table.id(row)).collect();
     let truths = rows.iter().map(|&row| run.outcome.values()[row]);
     let truth = match run.outcome.classes() {
+        None if let Some(events) = run.outcome.events() => {
+            Outcome::from_survival(truths.collect(), rows.iter().map(|&row| events[row]).collect())?
+                .with_horizons(&run.summary.horizons)?
+        }
         None => Outcome::from_numbers(truths.collect())?,
         Some(classes) => {
             let labels: Vec<&String> = truths.map(|class| &classes.names()[class as usize]).collect();
@@ -28,7 +33,10 @@ pub fn record_of(run: &Run) -> Result<Record> {
     let mut start = 0;
     for fold in &run.folds {
         let count = fold.output.rows();
-        values.extend((0..count).flat_map(|row| fold.output.values(row)));
+        match survival_terms(&run.outcome, || fold.training(), fold.held_out(), &fold.output) {
+            Some(terms) => values.extend(terms.as_flattened()),
+            None => values.extend((0..count).flat_map(|row| fold.output.values(row))),
+        }
         folds.push(recorded_fold(fold.repeat, &fold.name, fold.training().len(), start..start + count, &ids));
         start += count;
     }
@@ -60,8 +68,9 @@ pub fn saved_record(run: &SavedRun, summary: &Summary) -> Result<Record> {
         }
         truth = truth.with_weights(weights)?;
     }
-    let values = file.lines.iter().map(|line| file.predicted(line, truth.classes()));
-    let values = values.collect::<Result<Vec<_>>>()?.concat();
+    let values = file.lines.iter().map(|line| file.predicted(line, &truth)).collect::<Result<Vec<_>>>()?;
+    let values =
+        if truth.events().is_some() { with_saved_terms(run, &ids, &values)? } else { values.concat() };
 
     let by_fold: Vec<_> = file.lines.chunk_by(|a, b| a.iter().take(ID).eq(b.iter().take(ID))).collect();
     if by_fold.len() != run.provenance.folds.len() || by_fold.is_empty() {
@@ -112,11 +121,32 @@ fn beside_ids(run: &SavedRun, name: &str, ids: &[String]) -> Result<Lines> {
     Ok(file)
 }
 
+/// Each line's survival terms, from its `predicted` values and the run's record of the others.
+fn with_saved_terms(run: &SavedRun, ids: &[String], predicted: &[Vec<f64>]) -> Result<Vec<f64>> {
+    let file = beside_ids(run, SURVIVAL, ids)?;
+    let mut terms = Vec::new();
+    for (line, predicted) in file.lines.iter().zip(predicted) {
+        let mut recorded = [f64::NAN; RECORDED_TERMS.len()];
+        for (term, cell) in
+            recorded.iter_mut().zip(line.iter().skip(BESIDE_ID)).filter(|(_, cell)| !cell.is_empty())
+        {
+            *term = file.number(cell)?;
+        }
+        terms.extend(restored_terms(predicted, recorded));
+    }
+    Ok(terms)
+}
+
 fn saved_truth(summary: &Summary, file: &Lines) -> Result<Outcome> {
     if !summary.classes.is_empty() {
         return class_outcome(summary, &file.texts(TRUTH));
     }
-    Outcome::from_numbers(file.lines.iter().map(|line| file.number(&line[TRUTH])).collect::<Result<_>>()?)
+    let numbers = file.lines.iter().map(|line| file.number(&line[TRUTH])).collect::<Result<_>>()?;
+    if summary.task != Task::Survival {
+        return Outcome::from_numbers(numbers);
+    }
+    let events = file.lines.iter().map(|line| &line[EVENT] == "1").collect();
+    Outcome::from_survival(numbers, events)?.with_horizons(&summary.horizons)
 }
 
 /// These labels among the run's classes, with its positive class and threshold.

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use foldwise::internal::words::exact;
 use foldwise::{Classes, Outcome, Predictions, Table};
 
 use crate::guard::guarded;
@@ -73,11 +74,13 @@ impl<'a> CsvWriter<'a> {
         Ok(self)
     }
 
-    /// Adds a row's class or number.
+    /// Adds a row's class, its number, or its time and then 1 for an event.
     pub(crate) fn outcome(&mut self, outcome: &Outcome, row: usize) -> io::Result<&mut Self> {
         match (outcome.classes(), outcome.values()[row]) {
             (Some(classes), class) => self.texts([&classes.names()[class as usize]]),
-            (None, number) => self.number(number),
+            (None, number) => {
+                self.number(number)?.numbers(outcome.events().map(|events| f64::from(events[row])))
+            }
         }
     }
 
@@ -98,7 +101,8 @@ fn written_classes(classes: &Classes, are_probabilities: bool) -> Range<usize> {
 
 /// Which of a row's values are written.
 pub(super) fn written(predictions: &Predictions) -> Range<usize> {
-    predictions.classes().map_or(0..1, |classes| written_classes(classes, predictions.has_probabilities()))
+    let all = 0..1 + predictions.horizons().map_or(0, <[f64]>::len);
+    predictions.classes().map_or(all, |classes| written_classes(classes, predictions.has_probabilities()))
 }
 
 /// Each class that is written, and its column: `p_CLASS`, `decision` or `decision_CLASS`.
@@ -115,9 +119,16 @@ pub(crate) fn class_columns(
     })
 }
 
-/// `prediction`, and for classes, their columns.
+/// The column of the chance of surviving past a horizon.
+pub(crate) fn survival_column(horizon: f64) -> String {
+    format!("survival_{}", exact(horizon))
+}
+
+/// `prediction`, and for classes, their columns; or `risk`, and a column for each horizon.
 pub(crate) fn prediction_names(predictions: &Predictions) -> impl Iterator<Item = String> {
     let classes = predictions.classes().into_iter();
     let columns = classes.flat_map(|classes| class_columns(classes, predictions.has_probabilities()));
-    ["prediction".to_owned()].into_iter().chain(columns.map(|(_, name)| name))
+    let first = if predictions.horizons().is_some() { "risk" } else { "prediction" };
+    let survival = predictions.horizons().into_iter().flatten().copied().map(survival_column);
+    [first.to_owned()].into_iter().chain(columns.map(|(_, name)| name)).chain(survival)
 }

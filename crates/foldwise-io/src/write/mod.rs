@@ -9,7 +9,7 @@ mod parquet;
 mod writable;
 
 pub use csv::CsvWriter;
-pub(crate) use csv::{class_columns, prediction_names};
+pub(crate) use csv::{class_columns, prediction_names, survival_column};
 pub use file::Destination;
 pub(crate) use folder::{Folder, Staged};
 pub use interrupt::clear_up_on_interrupt;

@@ -1,7 +1,7 @@
 //! A paragraph for a paper, which says what was fitted where.
 
 use foldwise::internal::audit::{Description, MissingValues};
-use foldwise::internal::words::{counted, in_a_series, percent, rounded, thousands};
+use foldwise::internal::words::{counted, exact, in_a_series, percent, rounded, thousands};
 use foldwise::internal::{IntervalMethod, interval_method};
 use foldwise::{
     Calibration, ClassCount, DesignKind, DesignSummary, Headline, Metric, Run, Summary, Task, ThresholdRule,
@@ -38,7 +38,7 @@ fn and(items: impl IntoIterator<Item = String>) -> String {
 pub fn of_run(run: &Run, missing: Option<&MissingValues>, input: Input<'_>) -> String {
     let summary = &run.summary;
     let Some(design) = &summary.design else { return String::new() };
-    let described = Description::new(&run.spec, summary.classes.len());
+    let described = Description::new(&run.spec, summary.task, summary.classes.len());
     let opening = format!(
         "We predicted {} from {} in {} with foldwise {}.",
         name(input.target.unwrap_or("the outcome")),
@@ -61,6 +61,7 @@ pub fn of_run(run: &Run, missing: Option<&MissingValues>, input: Input<'_>) -> S
     let results = [
         Some(main_score(summary, design.groups.is_some())),
         unscored_folds(run),
+        horizon(summary),
         calibration(summary),
         permutations(summary, design),
         features(summary),
@@ -89,6 +90,7 @@ pub fn of_test_set(summary: &Summary, frozen: Option<&Frozen>, is_grouped: bool,
         frozen.map(|frozen| pipeline(&frozen.description)),
         decision(summary, None),
         Some(main_score(summary, is_grouped)),
+        horizon(summary),
         calibration(summary),
     ])
 }
@@ -101,7 +103,9 @@ fn samples(summary: &Summary) -> String {
     let positive =
         summary.positive.as_ref().map(|class| format!(", with {} as the positive class", name(class)));
     let classes = match summary.classes.len() {
-        0 => String::new(),
+        0 => summary.events.map_or(String::new(), |events| {
+            format!(" ({}; the others were censored)", counted(events, "event"))
+        }),
         1..=MOST_NAMED => format!(" ({}{})", and(classes), positive.unwrap_or_default()),
         many => format!(" ({})", counted(many, "class")),
     };
@@ -136,7 +140,11 @@ fn splitting(run: &Run, design: &DesignSummary, input: Input<'_>) -> [Option<Str
         DesignKind::Stratified => format!(
             "{}-fold cross-validation, stratified by {}{} (seed {})",
             design.folds,
-            if run.summary.task == Task::Classification { "class" } else { "quantile of the outcome" },
+            match run.summary.task {
+                Task::Classification => "class",
+                Task::Survival => "event",
+                _ => "quantile of the outcome",
+            },
             if design.repeats > 1 {
                 format!(" and repeated {} times", design.repeats)
             } else {
@@ -359,6 +367,15 @@ fn unscored_folds(run: &Run) -> Option<String> {
             thousands(run.folds.len() - unscored.len())
         )
     })
+}
+
+fn horizon(summary: &Summary) -> Option<String> {
+    let source = if summary.design.is_some() { "each fold's training samples" } else { "these samples" };
+    Some(format!(
+        "Time-dependent scores were taken at time {}, with inverse probability of censoring weights from the \
+         Kaplan-Meier estimate on {source}.",
+        exact(*summary.horizons.first()?)
+    ))
 }
 
 fn calibration(summary: &Summary) -> Option<String> {

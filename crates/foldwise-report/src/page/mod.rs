@@ -8,6 +8,7 @@ mod methods;
 mod predictions;
 mod run;
 mod scores;
+mod survival;
 mod test_set;
 
 use base64::prelude::{BASE64_STANDARD, Engine};

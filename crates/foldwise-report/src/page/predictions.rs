@@ -5,16 +5,19 @@ use foldwise::internal::words::{counted, thousands};
 use foldwise::{Metric, Summary};
 use maud::Markup;
 
-use crate::page::{figure, name};
+use crate::page::{figure, name, survival};
 use crate::svg::{Axis, BLUE, GREY, INK, ORANGE, Pen, Plot, Point, cut_to, width_of};
 use crate::text::{self, clipped};
 
-const SIDE: f64 = 270.0;
+pub(super) const SIDE: f64 = 270.0;
 
-pub fn figures(drawn: &Performance, summary: &Summary) -> [Option<Markup>; 7] {
+pub fn figures(drawn: &Performance, summary: &Summary) -> Vec<Option<Markup>> {
+    if let Some(prognosis) = &drawn.prognosis {
+        return survival::figures(prognosis, summary).into();
+    }
     let curves = Some(&drawn.curves[..]).filter(|curves| !curves.is_empty());
     let points = Some(&drawn.predicted[..]).filter(|points| !points.is_empty());
-    [
+    vec![
         curves.map(|curves| roc(curves, summary)),
         curves.map(|curves| precision_recall(curves, summary)),
         drawn.calibration.as_ref().map(|reliability| calibration(reliability, summary)),
@@ -30,7 +33,7 @@ fn is_repeated(summary: &Summary) -> bool {
 }
 
 /// Says which repeat a figure is of, if there are several.
-fn first_repeat(summary: &Summary) -> &'static str {
+pub(super) fn first_repeat(summary: &Summary) -> &'static str {
     if is_repeated(summary) { " in the first repeat" } else { "" }
 }
 
@@ -75,18 +78,15 @@ fn precision_recall(curves: &[Curve], summary: &Summary) -> Markup {
     )
 }
 
-fn calibration(Reliability { groups, smooth }: &Reliability, summary: &Summary) -> Markup {
-    let (x, y) = match &summary.positive {
-        Some(positive) => (format!("Predicted probability of {}", clipped(positive, 24)), "Observed share"),
-        None => ("Probability of the predicted class".to_owned(), "Share predicted rightly"),
-    };
+/// Observed against predicted risks, under these two titles.
+pub(super) fn risk_groups([x, y]: [&str; 2], groups: &[RiskGroup], smooth: &[[f64; 2]]) -> Plot {
     // The risks of a rare class would otherwise fill one corner.
     let values = groups
         .iter()
         .flat_map(|group| [group.predicted, group.interval.1])
         .chain(smooth.iter().flatten().copied());
     let most = Some(values.fold(0.0, f64::max)).filter(|&most| most < 0.7).unwrap_or(1.0);
-    let mut plot = Plot::of_height(Axis::over(&x, [0.0, most]), Axis::over(y, [0.0, most]), SIDE);
+    let mut plot = Plot::of_height(Axis::over(x, [0.0, most]), Axis::over(y, [0.0, most]), SIDE);
     plot.diagonal();
     for &RiskGroup { predicted, observed, interval: (low, high) } in groups {
         plot.line([[predicted, low], [predicted, high]], Pen::solid(BLUE, 1.2)).dots(
@@ -99,6 +99,15 @@ fn calibration(Reliability { groups, smooth }: &Reliability, summary: &Summary) 
         plot.line(smooth.iter().copied(), Pen::solid(ORANGE, 2.0))
             .key("smooth (loess)", Pen::solid(ORANGE, 2.0));
     }
+    plot
+}
+
+fn calibration(Reliability { groups, smooth }: &Reliability, summary: &Summary) -> Markup {
+    let (x, y) = match &summary.positive {
+        Some(positive) => (format!("Predicted probability of {}", clipped(positive, 24)), "Observed share"),
+        None => ("Probability of the predicted class".to_owned(), "Share predicted rightly"),
+    };
+    let plot = risk_groups([&x, y], groups, smooth);
     let line = [Metric::CalibrationSlope, Metric::CalibrationIntercept]
         .map(|metric| Some(text::figure(Some(summary.scores.get(&metric)?.value()?), metric)));
     let line = match line {

@@ -1,8 +1,9 @@
 //! Axes: their range, and round numbers to mark on them.
 
-use foldwise::internal::words::thousands;
+use foldwise::internal::words::{rounded, thousands};
 
 use super::{abridged, cut_to, width_of};
+use crate::text::brief;
 
 /// About how many marks an axis of numbers has.
 const MARKS: f64 = 5.0;
@@ -66,6 +67,23 @@ impl Axis {
             let value = 10_f64.powf(*power);
             *text = label(value, value, value);
         }
+        axis
+    }
+
+    /// An axis that holds these natural logarithms, marked at round ratios and their reciprocals.
+    pub fn ratios(title: &str, logarithms: Vec<f64>) -> Self {
+        let mut axis = Self::over(title, logarithms);
+        let span = axis.ends[1] - axis.ends[0];
+        let ratios: Vec<f64> = match span {
+            // Near 1, a ratio is about one more than its logarithm.
+            ..0.7 => axis.marks.iter().map(|(value, _)| 1.0 + value).collect(),
+            ..2.0 => vec![0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0],
+            ..4.5 => (-6..=6).map(|power| 2_f64.powi(power)).collect(),
+            _ => (-6..=6).map(|power| 10_f64.powf(f64::from(power) * (span / 12.0).ceil())).collect(),
+        };
+        let text = |ratio: f64| if span < 0.7 { rounded(ratio) } else { brief(ratio) };
+        let is_within = |mark: &(f64, String)| (axis.ends[0]..=axis.ends[1]).contains(&mark.0);
+        axis.marks = ratios.into_iter().map(|ratio| (ratio.ln(), text(ratio))).filter(is_within).collect();
         axis
     }
 

@@ -143,6 +143,26 @@ impl Plot {
         self
     }
 
+    /// Adds a line under the plot with a `cell` at each mark of the x axis, after a sample of its pen.
+    pub fn row_below(&mut self, pen: Option<Pen>, cell: impl Fn(f64) -> String) -> &mut Self {
+        let y = self.key[1] + LINE;
+        self.key = [WIDTH, y];
+        self.canvas.size[1] += LINE;
+        pen.into_iter().for_each(|pen| self.canvas.line([[2.0, y], [22.0, y]], pen));
+        for (value, _) in &self.x.marks.clone() {
+            let [x, _] = self.at([*value, 0.0]);
+            self.canvas.text([x, y], Anchor::Middle, INK, &cell(*value));
+        }
+        self
+    }
+
+    /// Adds a line of text under the plot.
+    pub fn title_below(&mut self, title: &str) -> &mut Self {
+        self.row_below(None, |_| String::new());
+        self.canvas.text([2.0, self.key[1]], Anchor::Start, GREY, title);
+        self
+    }
+
     /// Adds an entry to the key under the plot. A wide pen stands for a filled area.
     pub fn key(&mut self, label: &str, pen: Pen) -> &mut Self {
         let label = cut_to(label, 200.0);

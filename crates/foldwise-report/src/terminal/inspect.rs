@@ -58,9 +58,10 @@ fn header(inspection: &Inspection, input: Input<'_>, Reading { form, fields }: R
     let (table, (kind, signs)) = (input.table, inspection.kind.about());
     let mut screen = all_data(input) + &line("Format", form);
     screen += &line("Ids", &listed((0..table.rows()).map(|row| table.id(row)), 3));
-    screen.extend(
-        input.target.map(|target| line("Target", &format!("{target}, which the advice never looks at"))),
-    );
+    screen.extend(input.target.map(|target| {
+        let event = input.roles.event.map_or(String::new(), |event| format!(" and {event}"));
+        line("Target", &format!("{target}{event}, which the advice never looks at"))
+    }));
     if !fields.is_empty() {
         screen += &line("Sheet", &format!("{}: {}", counted(fields.len(), "field"), fields.join(", ")));
     }

@@ -1,7 +1,7 @@
 //! The screens of `cv`, `fit`, `prepare`, `predict --target` and `score`.
 
 use foldwise::internal::Spelling;
-use foldwise::internal::words::{counted, rounded, thousands};
+use foldwise::internal::words::{counted, exact, in_a_series, rounded, thousands};
 use foldwise::{
     Calibration, DesignKind, DesignSummary, Fitted, Headline, LeftOut, Metric, Prepared, Score, Summary,
     Table, Task, ThresholdRule, TuneRule,
@@ -31,6 +31,7 @@ pub struct Input<'a> {
 #[derive(Debug, Clone, Copy)]
 #[allow(missing_docs)]
 pub struct RoleNames<'a> {
+    pub event: Option<&'a str>,
     pub group: Option<&'a str>,
     pub fold_column: Option<&'a str>,
     pub holdout: Option<&'a str>,
@@ -93,6 +94,19 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> Vec<(&'static str, S
     };
     let target = match summary.task {
         Task::Classification => summary.classes.iter().map(class).collect::<Vec<_>>().join(", "),
+        Task::Survival => {
+            let events = summary.events.unwrap_or(0);
+            let column = clipped(input.roles.event.unwrap_or_default(), 24);
+            let scored = summary
+                .horizons
+                .first()
+                .map_or(String::new(), |&horizon| format!("; horizon {}", exact(horizon)));
+            format!(
+                "{} ({column}), {} censored{scored}",
+                counted(events, "event"),
+                thousands(summary.rows - events)
+            )
+        }
         _ => summary
             .target_steps
             .as_ref()
@@ -182,6 +196,14 @@ pub fn scores(summary: &Summary, input: Input<'_>) -> String {
             summary.metric.name()
         );
     }
+    if let Some((statistic, p)) =
+        summary.risk_groups.as_ref().and_then(|groups| groups.log_rank.zip(groups.p))
+    {
+        screen += &format!(
+            "p = {} for the log-rank statistic of {statistic:.1} between three risk groups\n",
+            chance(Some(p))
+        );
+    }
     screen
 }
 
@@ -221,6 +243,7 @@ fn design(design: &DesignSummary) -> String {
 fn shown(summary: &Summary) -> Vec<Metric> {
     use Metric::*;
     let usual: &[Metric] = match summary.classes.len() {
+        0 if summary.task == Task::Survival => &[CIndex, UnoC, Auc, Brier, CalibrationSlope],
         0 => &[Rmse, Mae, R2, Spearman],
         2 => &[Auc, BalancedAccuracy, Sensitivity, Specificity, LogLoss],
         _ => &[BalancedAccuracy, Accuracy, Auc, LogLoss],
@@ -235,7 +258,9 @@ fn shown(summary: &Summary) -> Vec<Metric> {
         (Some(_), Some(_), _) => &[CalibrationSlope, ObservedExpected],
         (Some(_), None, _) => &[],
     };
-    shown.extend(more.iter().copied().filter(|metric| *metric != summary.metric && is_given(metric)));
+    shown.extend(
+        more.iter().copied().filter(|metric| !shown.contains(metric) && is_given(metric)).collect::<Vec<_>>(),
+    );
     shown
 }
 
@@ -265,6 +290,10 @@ pub fn fitted(fitted: &Fitted, input: Input<'_>) -> String {
         if chosen("place").is_some_and(|place| place.value == 1.0) {
             screen +=
                 &line("", "That is the simplest on its path: the inner folds found little in the features.");
+        }
+        if let Some(horizons) = fitted.horizons().filter(|horizons| !horizons.is_empty()) {
+            let times = horizons.iter().copied().map(exact).collect();
+            screen += &line("Predicts", &format!("a risk, and survival at {}", in_a_series(times, "and")));
         }
         let threshold = Vec::from_iter(chosen("threshold").map(|threshold| threshold.value));
         let spec = fitted.spec();

@@ -7,7 +7,7 @@ use foldwise::{Calibration, Metric, Task, TuneRule};
 use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter};
 use serde::{Deserialize, Serialize};
 
-use super::values::{Folds, InnerFolds, Threshold, list, one, pipeline, size, switch};
+use super::values::{Folds, InnerFolds, Threshold, list, numbers, one, pipeline, size, switch};
 
 /// A table, the roles of its columns, a design and a pipeline.
 ///
@@ -34,6 +34,12 @@ pub struct StudyConfig {
     /// The column to predict.
     #[serde(deserialize_with = "one")]
     pub target: Option<String>,
+    /// For survival, the column that is 1 or true for an event, or `COLUMN=VALUE`. The target is the follow-up time.
+    #[serde(deserialize_with = "one")]
+    pub event: Option<String>,
+    /// The times at which to predict survival. The first serves the scores that need one.
+    #[serde(deserialize_with = "numbers")]
+    pub horizon: Vec<f64>,
     /// The column that names the rows. By default it is the first, if that looks like ids.
     #[serde(deserialize_with = "one")]
     pub id: Option<String>,
@@ -46,7 +52,7 @@ pub struct StudyConfig {
     /// Columns to read as text even if they hold numbers.
     #[serde(deserialize_with = "list")]
     pub categorical: Vec<String>,
-    /// Whether the target is classes or numbers. By default it is classes if it is text or has two values.
+    /// The kind of target. By default it is survival if there is an event, and classes if it is text or has two values.
     #[serde(deserialize_with = "one")]
     pub task: Option<Task>,
     /// The positive one of two classes. By default it is the later in sorted order.

@@ -1,6 +1,6 @@
 //! Changing some options of a recorded study.
 
-use foldwise::{Error, Result};
+use foldwise::{Error, Result, Task};
 use toml::{Table, Value};
 
 use super::options::StudyConfig;
@@ -61,7 +61,18 @@ impl StudyConfig {
         if changes.model.is_some() {
             self.estimator = None;
         }
-        if changes.target.is_some() || changes.task.is_some() {
+        let is_other_task = changes.task.is_some_and(|task| task != Task::Survival);
+        if is_other_task
+            || changes.event.is_some()
+            || changes.target.as_ref().is_some_and(|target| target.contains(','))
+        {
+            let event = self.event.take().filter(|_| changes.data.is_none());
+            former_roles.extend(event.and_then(|event| event.split('=').next().map(str::to_owned)));
+        }
+        if is_other_task {
+            self.horizon.clear();
+        }
+        if changes.target.is_some() || changes.task.is_some() || changes.event.is_some() {
             self.task = None;
             self.positive = None;
             self.metric = None;

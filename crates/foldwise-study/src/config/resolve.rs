@@ -54,8 +54,16 @@ impl StudyConfig {
     /// The first option, step or model that must have the whole table in memory.
     pub(crate) fn needs_memory(&self) -> Result<Option<[Message; 2]>> {
         let option = (self.weights.as_ref().map(|_| Key::Weights))
+            .or(self.event.as_ref().map(|_| Key::Event))
             .or(self.importance.filter(|&shuffles| shuffles > 0).map(|_| Key::Importance));
-        let of_option = option.map(|option| [option.into(), message!("leave out {}", option)]);
+        let of_option = option.map(|option| {
+            let instead = if option == Key::Event {
+                "use fewer rows or features".into()
+            } else {
+                message!("leave out {}", option)
+            };
+            [option.into(), instead]
+        });
         let instead =
             "keep to row-local steps, scalers, impute, onehot and select, with ridge, linear or logistic";
         Ok(of_option.or(needs_memory(&self.spec()?).map(|name| [quoted(&name).into(), instead.into()])))
@@ -108,6 +116,10 @@ impl StudyConfig {
             let error = Error::new(message!("{} needs times", Key::Gap));
             return Err(error.cure(message!("name their column with {}", Key::Time)));
         }
+        if !self.horizon.is_empty() && self.target.is_none() {
+            let cure = message!("give {} and {}, or leave out {}", Key::Target, Key::Event, Key::Horizon);
+            return Err(Error::new("a horizon needs survival times").cure(cure));
+        }
         // TOML has no larger whole number, so study.toml could not record it.
         if self.seed.is_some_and(|seed| i64::try_from(seed).is_err()) {
             let cure = message!("give {} a number from 0 to {}", Key::Seed, i64::MAX.to_string());
@@ -118,6 +130,7 @@ impl StudyConfig {
 
     pub(crate) fn role_names(&self) -> RoleNames<'_> {
         RoleNames {
+            event: self.event.as_deref(),
             group: self.group.as_deref().filter(|_| self.group_pattern.is_none()),
             fold_column: self.fold_column.as_deref(),
             holdout: self.holdout.as_deref(),
@@ -145,6 +158,7 @@ impl StudyConfig {
         read::Options {
             are_predictions: !config.prediction.is_empty() && config.prediction == config.features,
             target: config.target,
+            event: config.event,
             id: config.id,
             drop: config.drop,
             features: config.features,

@@ -121,6 +121,13 @@ pub(super) fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Str
     Option::deserialize(deserializer)?.map_or(Ok(Vec::new()), texts).map_err(D::Error::custom)
 }
 
+/// One number, or a list of them.
+pub(super) fn numbers<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<f64>, D::Error> {
+    let number =
+        |text: &String| text.trim().parse().map_err(|_| D::Error::custom("give a number, or several"));
+    list(deserializer)?.iter().map(number).collect()
+}
+
 fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
     deserializer: D,
     parse: fn(&str) -> Result<T, E>,

@@ -12,8 +12,8 @@ mod probe;
 mod verify;
 
 pub use diagnostics::{
-    Benefit, Confusion, Curve, Description, Diagnostics, FoldMap, InnerScore, MissingValues, Performance,
-    Reliability, RiskGroup, Role, Variation, Varying,
+    Benefit, Confusion, Curve, Description, Diagnostics, FoldMap, GroupCurve, InnerScore, MissingValues,
+    Performance, Prognosis, Reliability, RiskGroup, Role, Variation, Varying,
 };
 pub use failure::{Audit, Check, Failure};
 pub use inspect::{Advice, After, Audience, DataKind, Inspected, Inspection, Shape, TRANSFORMS};

@@ -235,8 +235,11 @@ impl Settings {
     }
 
     pub fn flag(&self, name: &str) -> bool {
-        let Some(&Value::Flag(flag)) = self.get(name) else { panic!("{name} is not declared as a flag") };
-        flag
+        self.optional_flag(name).unwrap_or_else(|| panic!("{name} is not declared as a flag"))
+    }
+
+    pub fn optional_flag(&self, name: &str) -> Option<bool> {
+        if let Some(&Value::Flag(flag)) = self.get(name) { Some(flag) } else { None }
     }
 
     pub fn word(&self, name: &str) -> &'static str {

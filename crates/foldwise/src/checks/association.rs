@@ -4,6 +4,7 @@ use statrs::function::beta::checked_beta_reg;
 
 use crate::kernel::vector::standardise;
 use crate::split::Groups;
+use crate::survival::RiskSets;
 use crate::table::{Outcome, TargetKind};
 
 /// A one-way analysis of variance.
@@ -30,11 +31,14 @@ impl Explained {
         Self { share: if rows > 0.0 { between / rows } else { 0.0 }, sets: present().count() as f64, rows }
     }
 
-    /// Of a target. For classes it is Goodman and Kruskal's tau.
+    /// Of a target. For classes it is Goodman and Kruskal's tau, and for survival, that of the log-rank scores.
     pub fn of_outcome(outcome: &Outcome, sets: &Groups) -> Self {
         match outcome.kind() {
             TargetKind::Numbers => Self::of_values(&mut outcome.values().to_vec(), sets),
             TargetKind::Classes(_) => Self::of_classes(outcome, sets),
+            TargetKind::Survival(_) => {
+                Self::of_values(&mut RiskSets::unweighted(outcome).martingale_residuals(), sets)
+            }
         }
     }
 

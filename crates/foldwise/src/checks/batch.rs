@@ -50,7 +50,7 @@ fn test(batches: &Groups, outcome: &Outcome, groups: &Groups) -> Option<[f64; 2]
     let rows = outcome.values().len();
     let (real, strata) = (Explained::of_outcome(outcome, batches).share, vec![0; rows]);
     let codes = Outcome::from_numbers(batches.of_row().iter().map(|&batch| batch as f64).collect()).ok()?;
-    let moves_target = groups.hold_constant(outcome.values());
+    let moves_target = groups.hold_constant(outcome);
     // Whichever is a property of the subject is what moves between subjects.
     let shuffled = |number: usize| {
         let random = &mut Random::new(0, Purpose::Checks, [number, 1]);

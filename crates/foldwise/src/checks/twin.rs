@@ -1,6 +1,6 @@
 //! `target-twin`: one feature that all but equals the target, or a few that add up to it.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use statrs::function::beta::checked_beta_reg;
 
@@ -10,7 +10,7 @@ use crate::kernel::vector::{dot, standardise};
 use crate::message::Key;
 use crate::split::Groups;
 use crate::summary::ranks;
-use crate::table::{Outcome, TargetKind};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::warning::{Code, Warning};
 use crate::words::{counted, listed};
 
@@ -27,14 +27,28 @@ const SCREEN: f64 = 0.4;
 pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let rows = evidence.table.some_rows(MOST_ROWS);
     let (table, outcome) = (evidence.table.take(&rows), evidence.outcome?.take(&rows));
-    let classes = match outcome.kind() {
-        TargetKind::Numbers => None,
-        TargetKind::Classes(_) => Some(Groups::new((0..rows.len()).map(|row| outcome.class(row)))),
+    let (twins, terms) = match outcome.kind() {
+        TargetKind::Numbers => (twins(&table, &outcome), sum::terms(&table, outcome.values())),
+        TargetKind::Classes(_) => (twins(&table, &outcome), None),
+        TargetKind::Survival(_) => {
+            let flags: Vec<&str> =
+                (0..rows.len()).map(|row| if outcome.has_event(row) { "1" } else { "0" }).collect();
+            let parts = [Outcome::from_numbers(outcome.values().to_vec()), Outcome::from_labels(&flags)];
+            let found: BTreeSet<usize> =
+                parts.iter().flatten().flat_map(|part| twins(&table, part)).collect();
+            (found.into_iter().collect(), None)
+        }
     };
+    warning(&table, twins, terms)
+}
+
+/// The columns that all but equal a target of numbers or classes.
+fn twins(table: &Table, outcome: &Outcome) -> Vec<usize> {
+    let classes = outcome.classes().map(|_| Groups::new((0..table.rows()).map(|row| outcome.class(row))));
     let mut standard = outcome.values().to_vec();
     standardise(&mut standard, 0.0);
     let chances = table.map_columns(|column, values| match (&classes, table.columns()[column].is_text()) {
-        (Some(_), true) => as_code(values, &outcome),
+        (Some(_), true) => as_code(values, outcome),
         (Some(classes), false) => {
             let explained = Explained::of_values(values, classes);
             match explained.share {
@@ -44,7 +58,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
                         (0..values.len()).filter(|&row| !values[row].is_nan()).collect();
                     Some(explained.p().max(same_partition(&outcome.take(&present))))
                 }
-                SCREEN.. => as_code(values, &outcome),
+                SCREEN.. => as_code(values, outcome),
                 _ => None,
             }
         }
@@ -53,11 +67,10 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     });
     let is_twin =
         |&column: &usize| chances[column].is_some_and(|p| p * (table.width() as f64) < FALSE_ALARMS);
-    let twins: Vec<usize> = (0..table.width()).filter(is_twin).collect();
-    let terms = match outcome.kind() {
-        TargetKind::Numbers => sum::terms(&table, outcome.values()),
-        TargetKind::Classes(_) => None,
-    };
+    (0..table.width()).filter(is_twin).collect()
+}
+
+fn warning(table: &Table, twins: Vec<usize>, terms: Option<Vec<usize>>) -> Option<Warning> {
     let named = |columns: &[usize], most: usize| {
         let names = listed(columns.iter().map(|&at| table.columns()[at].name()), most);
         format!("{} ({names})", counted(columns.len(), "feature"))

@@ -42,7 +42,7 @@ one_test_each! {
         kmeans,
     ],
     models: [
-        ridge, logistic, lasso, elasticnet, linear, knn, centroid, svm, mlp, tree, forest, boost,
+        ridge, logistic, cox, lasso, elasticnet, linear, knn, centroid, svm, mlp, tree, forest, boost,
         baseline,
     ],
 }

@@ -32,11 +32,11 @@ const UNTUNED: &[(&str, &str)] =
     &[("lasso", "penalty=0.03"), ("elasticnet", "penalty=0.03"), ("svm", "c=0.5")];
 
 /// The models that try many values of one setting in a single fit.
-const SWEEPING: &[&str] = &["ridge", "logistic", "lasso", "elasticnet", "knn", "centroid", "svm"];
+const SWEEPING: &[&str] = &["ridge", "logistic", "cox", "lasso", "elasticnet", "knn", "centroid", "svm"];
 
 const UNWEIGHTED: &[&str] = &["knn", "centroid"];
 
-const TARGETS: [Target; 3] = [Target::Numbers, Target::Two, Target::Three];
+const TARGETS: [Target; 4] = [Target::Numbers, Target::Two, Target::Three, Target::Survival];
 
 pub fn assert_conforms(name: &str) {
     let mut cases = untuned_cases(name);
@@ -53,9 +53,12 @@ pub fn assert_conforms(name: &str) {
     for model in variants(&MODELS, name) {
         let steps = "impute, zscore, select(k=4), dropmissing(max=0), onehot(min_count=99)";
         let spec = Spec::parse(steps, &model).unwrap();
-        in_chunks.extend(TARGETS.map(|target| (spec.clone(), Sample::mixed(target))));
+        // Chunks refuse survival times, and so every model that needs them.
+        if !(model.contains("ties=") || name == "cox") {
+            in_chunks.extend(TARGETS[..3].iter().map(|&target| (spec.clone(), Sample::mixed(target))));
+        }
     }
-    // A model may serve only one of the three targets.
+    // A model may serve only one of the three other targets.
     assert_agree_in_chunks(in_chunks, 0.66);
 }
 
@@ -139,6 +142,8 @@ fn tuned_models_conform() {
         case(Spec::DEFAULT_STEPS, "lasso(path=5)", Sample::mixed(Target::Numbers)),
         case(Spec::DEFAULT_STEPS, "svm", Sample::mixed(Target::Three)),
         case("zscore", "svm(kernel=rbf)", Sample::wide(Target::Numbers)),
+        case("zscore, select(k=3|20)", "elasticnet(path=4)|cox", Sample::wide(Target::Survival).weighted()),
+        case("zscore", "lasso(path=3)|forest(trees=3)", Sample::wide(Target::Survival)),
     ]);
 }
 
@@ -150,7 +155,8 @@ fn paths_that_the_usual_samples_miss_conform() {
     let mut cases = vec![case("zscore", "ridge", tall.clone()), case("minmax", "ridge(penalty=0.1)", tall)];
     for target in TARGETS {
         let trees = ["tree", "forest(trees=4)", "boost(rounds=4, min_leaf=3)"];
-        cases.extend(trees.map(|model| case("onehot", model, Sample::mixed(target))));
+        let serving = &trees[..if target == Target::Survival { 2 } else { 3 }];
+        cases.extend(serving.iter().map(|model| case("onehot", model, Sample::mixed(target))));
     }
     assert_all_pass(&cases);
 }

@@ -10,12 +10,13 @@ pub enum Target {
     Numbers,
     Two,
     Three,
+    Survival,
 }
 
 #[derive(Clone)]
 pub struct Sample {
     pub columns: Vec<(String, Column)>,
-    /// A number, or a class's number.
+    /// A number, a class's number, or a time, which is negative if it was censored.
     pub truth: Vec<f64>,
     weights: Option<Vec<f64>>,
     target: Target,
@@ -37,6 +38,13 @@ impl Sample {
         };
         let mut columns: Vec<_> = (0..width).map(&mut column).collect();
         columns[3].0 = "age".into();
+        if target == Target::Survival {
+            // Whole numbers, so that many are tied.
+            for (row, risk) in truth.iter_mut().enumerate() {
+                let time = (9.0 * -(1.0 - random.uniform()).ln() / (0.4 * *risk).exp()).floor() + 1.0;
+                *risk = if row % 4 == 1 { -time } else { time };
+            }
+        }
         Self { columns, truth, weights: None, target }
     }
 
@@ -91,6 +99,10 @@ impl Sample {
         if self.target == Target::Numbers {
             return Outcome::from_numbers(self.truth.clone()).unwrap();
         }
+        if self.target == Target::Survival {
+            let (times, events) = self.truth.iter().map(|&time| (time.abs(), time > 0.0)).unzip();
+            return Outcome::from_survival(times, events).unwrap().with_horizons(&[1.0, 0.5]).unwrap();
+        }
         let names = &["a", "b", "c"][..if self.target == Target::Two { 2 } else { 3 }];
         let labels: Vec<&str> =
             self.truth.iter().map(|&class| if class.is_nan() { "" } else { names[class as usize] }).collect();
@@ -123,8 +135,11 @@ impl Sample {
                     Column::Text(cells) => cells[row] = text.to_owned(),
                 }
             }
-            sample.truth[row] =
-                if self.target == Target::Numbers { 1e300 } else { f64::from(self.truth[row] == 0.0) };
+            sample.truth[row] = match self.target {
+                Target::Numbers => 1e300,
+                Target::Two | Target::Three => f64::from(self.truth[row] == 0.0),
+                Target::Survival => -self.truth[row].signum() * [1e300, 0.25][row % 2],
+            };
             sample.weights.iter_mut().for_each(|weights| weights[row] = number.max(1e-300));
         }
         rows.get(1).into_iter().for_each(|&row| sample.truth[row] = f64::NAN);

@@ -33,6 +33,9 @@ pub fn cases(name: &str) -> Vec<Case> {
         {
             cases.push(case("", Sample::wide(Target::Three)));
         }
+        if name == "select" {
+            cases.extend([Sample::mixed, Sample::wide].map(|sample| case("", sample(Target::Survival))));
+        }
     }
     cases
 }

@@ -47,6 +47,13 @@ pub enum Outputs {
         /// Whether those are probabilities, rather than decision values.
         are_probabilities: bool,
     },
+    /// The predictions for a survival time.
+    Survival {
+        /// The risk.
+        risk: Value,
+        /// Each horizon, and the chance of surviving past it.
+        survival: Vec<(f64, Value)>,
+    },
 }
 
 /// An operand.
@@ -223,6 +230,9 @@ impl Outputs {
             Self::Transformed(columns) => columns.iter().map(|(_, value)| *value).collect(),
             Self::Number(value) => vec![*value],
             Self::Class { position, values, .. } => [&[*position], &values[..]].concat(),
+            Self::Survival { risk, survival } => {
+                [*risk].into_iter().chain(survival.iter().map(|(_, value)| *value)).collect()
+            }
         }
     }
 }

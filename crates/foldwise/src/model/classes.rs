@@ -1,5 +1,6 @@
 //! What classifiers share: class weights, scores that stand for classes, and the log loss.
 
+use super::survival::no_survival;
 use crate::catalog::{Kind, Setting};
 use crate::kernel::Matrix;
 use crate::kernel::elementary::exp;
@@ -24,7 +25,7 @@ pub(super) const RUNAWAY: f64 = 0.1;
 /// since the fall that it predicts would be lost in rounding.
 pub(super) const TRUSTED: f64 = 1e-10;
 
-/// Refuses `balance=true` for a numeric target.
+/// Refuses `balance=true` for a target that has no classes.
 pub(super) fn check_balance(balance: bool, kind: &TargetKind) -> Result<()> {
     match kind {
         TargetKind::Numbers if balance => {
@@ -33,14 +34,19 @@ pub(super) fn check_balance(balance: bool, kind: &TargetKind) -> Result<()> {
                 Key::Task.set("classification")
             )))
         }
-        TargetKind::Numbers | TargetKind::Classes(_) => Ok(()),
+        TargetKind::Survival(_) if balance => {
+            Err(Error::new("balance=true weights classes, but the target has survival times")
+                .cure("leave it out"))
+        }
+        TargetKind::Numbers | TargetKind::Classes(_) | TargetKind::Survival(_) => Ok(()),
     }
 }
 
-/// Refuses a numeric target.
+/// Refuses a target that has no classes.
 pub(super) fn require_classes(kind: &TargetKind) -> Result<&Classes> {
     match kind {
         TargetKind::Classes(classes) => Ok(classes),
+        TargetKind::Survival(_) => Err(no_survival()),
         TargetKind::Numbers => {
             Err(Error::new("it predicts classes, but the target is numeric").cure(message!(
                 "use {}, or {} if the numbers are classes",

@@ -72,7 +72,9 @@ pub(super) fn predict_all(fits: &[Fit], kind: &TargetKind, rows: &Table) -> Resu
         scores.iter().map(|score| (score.intercept, &score.slopes[..])).unzip();
     let mut values = rows.linear_functions(&intercepts, &slopes).into_iter();
     let predict = |Fit { scores, .. }: &Fit| match kind {
-        TargetKind::Numbers => Matrix::new(rows.rows(), 1, values.next().unwrap_or_default()),
+        TargetKind::Numbers | TargetKind::Survival(_) => {
+            Matrix::new(rows.rows(), 1, values.next().unwrap_or_default())
+        }
         TargetKind::Classes(classes) => {
             let mut by_class = vec![vec![unscored(scores); rows.rows()]; classes.len()];
             scores
@@ -123,7 +125,7 @@ impl Coefficients {
             Ok(Score { class, intercept, slopes: saved.find("coefficient", key, Scope::EachColumn)?.clone() })
         };
         let scores: Vec<Score> = match kind {
-            TargetKind::Numbers => vec![score(None)?],
+            TargetKind::Numbers | TargetKind::Survival(_) => vec![score(None)?],
             TargetKind::Classes(many) if many.len() > 2 => {
                 (0..many.len()).filter_map(|class| score(Some(class)).ok()).collect()
             }
@@ -144,7 +146,7 @@ impl Coefficients {
             out[score.class.unwrap_or(0)] = score.intercept + dot(&score.slopes, row);
         }
         match self.kind {
-            TargetKind::Numbers => {}
+            TargetKind::Numbers | TargetKind::Survival(_) => {}
             TargetKind::Classes(_) => softmax(out),
         }
     }
@@ -192,7 +194,7 @@ impl Predictor for Coefficients {
             out[score.class.unwrap_or(0)] = sum + score.intercept;
         }
         Some(match self.kind {
-            TargetKind::Numbers => out,
+            TargetKind::Numbers | TargetKind::Survival(_) => out,
             TargetKind::Classes(_) => draft.softmax(&out),
         })
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::survival::refuse_survival;
 use super::{Gives, Model, Predictor, Reads};
 use crate::catalog::Configured;
 use crate::kernel::Matrix;
@@ -48,9 +49,7 @@ struct Foreign(Arc<dyn Estimator>);
 
 impl Model for Foreign {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
-        match kind {
-            TargetKind::Numbers | TargetKind::Classes(_) => Ok(()),
-        }
+        refuse_survival(kind)
     }
 
     /// Whether it takes missing values is its own affair.

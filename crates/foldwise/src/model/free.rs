@@ -1,15 +1,17 @@
 //! The columns that `free=` leaves unpenalised.
 
 use super::coefficients::Score;
-use super::overflow;
+use super::loss::CoxLoss;
 use super::response::{Outcomes, Response};
 use super::smooth::{Design, Problem, Source};
+use super::{lasso, overflow};
 use crate::Result;
 use crate::catalog::{Kind, Setting, Settings};
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::vector::{add_scaled, dot};
 use crate::names::covering;
+use crate::survival::TieRule;
 use crate::table::{Outcome, TargetKind};
 use crate::warning::{Finding, Solver};
 
@@ -49,7 +51,10 @@ pub(super) struct Free {
 
 impl Free {
     pub fn new(patterns: &[String], features: &Centred, outcome: &Outcome) -> Result<Self> {
-        let columns = covering(patterns, features.table.columns().names());
+        Self::of_columns(covering(patterns, features.table.columns().names()), features, outcome)
+    }
+
+    pub fn of_columns(columns: Vec<usize>, features: &Centred, outcome: &Outcome) -> Result<Self> {
         let center = columns.iter().map(|&column| features.center[column]).collect();
         let mut cells = features.table.select(&columns).to_matrix()?;
         let (rows, width) = (cells.rows(), cells.columns());
@@ -92,11 +97,14 @@ impl Free {
     }
 }
 
-/// Whether a logistic model of these directions alone has no optimum.
+/// Whether a logistic or Cox model of these directions alone has no optimum.
 fn separates(directions: &Matrix, outcome: &Outcome) -> bool {
     match outcome.kind() {
         TargetKind::Numbers => return false,
         TargetKind::Classes(_) => {}
+        TargetKind::Survival(_) => {
+            return !lasso::has_optimum(Box::new(CoxLoss::new(outcome, TieRule::Efron)), directions);
+        }
     }
     let design = Design::of_directions(directions);
     let response = &Response::new(&Outcomes::new(outcome), false);

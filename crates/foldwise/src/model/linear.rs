@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::coefficients::{Coefficients, Score};
+use super::survival::no_survival;
 use super::{Model, Objective, Predictor, overflow};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::centred::Centred;
@@ -40,6 +41,7 @@ impl Model for LeastSquares {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         match kind {
             TargetKind::Numbers => Ok(()),
+            TargetKind::Survival(_) => Err(no_survival()),
             TargetKind::Classes(_) => Err(Error::new("it predicts numbers, but the target has classes")
                 .cure(message!("use {}", Key::Model.set("logistic")))),
         }

@@ -3,11 +3,13 @@
 //! Scores lie score by score, so that every loop runs along rows and vectorises.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::kernel::Matrix;
 use crate::kernel::elementary::{exp, ln_1p};
 use crate::kernel::simd::{greater, vectorised};
 use crate::kernel::vector::sum_pairs;
+use crate::survival::{PartialLikelihood, RiskSets, TieRule};
 use crate::table::Outcome;
 
 /// Rows whose working values fit on the stack.
@@ -36,11 +38,16 @@ pub(super) struct Curvature {
     pub own: Matrix,
     /// With many scores, the mixed derivative of two in one row is minus the product of these.
     pub coupling: Option<Matrix>,
+    /// Cox's loss couples the rows of a risk set. Its Hessian is this one's, and `own` only bounds the diagonal.
+    pub across_rows: Option<PartialLikelihood>,
 }
 
 impl Curvature {
     /// Multiplies changes in the scores by the Hessian.
     pub fn multiply(&self, changes: &mut Matrix) {
+        if let Some(likelihood) = &self.across_rows {
+            return likelihood.multiply(changes.cells_mut());
+        }
         vectorised(
             #[inline(always)]
             || {
@@ -97,6 +104,46 @@ impl Loss for SquaredError {
                 value
             },
         )
+    }
+}
+
+/// Minus Cox's log partial likelihood, over the number of rows. It is no sum over rows, so it takes all at once.
+pub(super) struct CoxLoss {
+    risk_sets: Arc<RiskSets>,
+    weights: Vec<f64>,
+    ties: TieRule,
+}
+
+impl CoxLoss {
+    pub fn new(outcome: &Outcome, ties: TieRule) -> Self {
+        let rows = outcome.values().len() as f64;
+        let weights: Vec<f64> = outcome.relative_weights().into_iter().map(|weight| weight / rows).collect();
+        Self { risk_sets: Arc::new(RiskSets::weighted(outcome, &weights)), weights, ties }
+    }
+}
+
+impl Loss for CoxLoss {
+    fn scores(&self) -> usize {
+        1
+    }
+
+    fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    fn can_run_away(&self) -> bool {
+        true
+    }
+
+    fn evaluate(&self, _: Range<usize>, scores: &mut [f64], curvature: Option<&mut Curvature>) -> f64 {
+        let likelihood = PartialLikelihood::new(&self.risk_sets, scores, self.ties);
+        scores.copy_from_slice(&likelihood.gradient());
+        let value = likelihood.loss;
+        if let Some(curvature) = curvature {
+            curvature.own = Matrix::new(1, scores.len(), likelihood.expected());
+            curvature.across_rows = Some(likelihood);
+        }
+        value
     }
 }
 
@@ -186,7 +233,7 @@ impl LogLoss {
             let rest = |row: usize, odds: f64| {
                 if odds == 1.0 { others[row] * likeliest[row] } else { 1.0 - chance(row, odds) }
             };
-            if let Some(Curvature { own, coupling: Some(coupling) }) = curvature.as_deref_mut() {
+            if let Some(Curvature { own, coupling: Some(coupling), .. }) = curvature.as_deref_mut() {
                 let (own, coupling) =
                     (&mut own.row_mut(k)[at..][..count], &mut coupling.row_mut(k)[at..][..count]);
                 for row in 0..count {
@@ -219,7 +266,7 @@ impl Loss for LogLoss {
 
     fn evaluate(&self, rows: Range<usize>, scores: &mut [f64], mut curvature: Option<&mut Curvature>) -> f64 {
         let count = rows.len();
-        if let Some(Curvature { own, coupling }) = curvature.as_deref_mut() {
+        if let Some(Curvature { own, coupling, .. }) = curvature.as_deref_mut() {
             own.reshape(self.scores, count);
             if self.scores > 1 {
                 coupling.get_or_insert_default().reshape(self.scores, count);

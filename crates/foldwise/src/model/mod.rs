@@ -5,6 +5,7 @@ mod centroid;
 mod chunked;
 mod classes;
 mod coefficients;
+mod cox;
 mod foreign;
 mod free;
 mod knn;
@@ -15,19 +16,22 @@ mod mlp;
 mod response;
 mod ridge;
 mod smooth;
+mod survival;
 mod svm;
 mod trees;
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
-pub(crate) use baseline::constant_prediction;
+pub(crate) use baseline::{constant_prediction, constant_survival};
 pub(crate) use chunked::{Sum, Summed};
 pub(crate) use classes::softmax;
 pub(crate) use coefficients::Linear;
+pub(crate) use cox::{CENTER, tie_rule};
 pub(crate) use foreign::{Absent, FOREIGN, foreign};
 pub use foreign::{Estimator, Predict};
 pub(crate) use response::Outcomes;
+pub(crate) use survival::{SurvivalModel, with_survival};
 
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +50,7 @@ pub(crate) static MODELS: Registry<dyn Model> = Registry {
     entries: &[
         ridge::RIDGE,
         ridge::LOGISTIC,
+        ridge::COX,
         lasso::LASSO,
         lasso::ELASTICNET,
         linear::LINEAR,
@@ -91,7 +96,7 @@ pub(crate) trait Model: Send + Sync {
         false
     }
 
-    /// What it gives for classes.
+    /// What it gives for classes. For survival, only a model that gives probabilities has a partial likelihood.
     fn gives(&self) -> Gives {
         Gives::Probabilities
     }
@@ -151,7 +156,8 @@ pub(crate) enum Gives {
     Probabilities,
     /// Probabilities that can be exactly 0, as shares of a vote can.
     Shares,
-    /// Finite values that rank rows, of which the largest wins. Two classes get d and −d.
+    /// Finite values that rank rows, of which the largest wins. Two classes get d and −d. For survival, they are
+    /// risks with no curves.
     Decisions,
 }
 
@@ -159,7 +165,7 @@ impl Gives {
     /// Whether the predictions for this kind of target are probabilities.
     pub fn has_probabilities(self, kind: &TargetKind) -> bool {
         match kind {
-            TargetKind::Numbers => false,
+            TargetKind::Numbers | TargetKind::Survival(_) => false,
             TargetKind::Classes(_) => self != Self::Decisions,
         }
     }
@@ -188,7 +194,7 @@ pub(crate) trait Sweep {
 
 /// A fitted model.
 pub(crate) trait Predictor: Send + Sync {
-    /// For each row, the predicted number or what the model [`Gives`] for each class.
+    /// For each row, the predicted number, the risk, or what the model [`Gives`] for each class.
     fn predict(&self, rows: &Table) -> Result<Matrix>;
 
     /// What `params` lists.
@@ -209,6 +215,11 @@ pub(crate) trait Predictor: Send + Sync {
 
     /// Its scores, if those are linear and are the prediction or the classes' log odds.
     fn linear(&self) -> Option<Linear> {
+        None
+    }
+
+    /// What it knows besides risks, if it was fitted to survival times.
+    fn survival(&self) -> Option<&dyn SurvivalModel> {
         None
     }
 

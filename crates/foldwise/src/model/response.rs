@@ -44,7 +44,10 @@ impl Response {
     /// With `balance`, every class that occurs has the same total weight.
     pub fn new(Outcomes { rows, kind, counts, totals, mean, unit }: &Outcomes, balance: bool) -> Self {
         match kind {
-            TargetKind::Numbers => Self::Numbers { level: *mean, unit: *unit, weight: 1.0 / *rows as f64 },
+            // Cox's loss is no sum over rows, so no model brings survival times here.
+            TargetKind::Numbers | TargetKind::Survival(_) => {
+                Self::Numbers { level: *mean, unit: *unit, weight: 1.0 / *rows as f64 }
+            }
             TargetKind::Classes(_) => {
                 let scored = scored_among(kind, counts);
                 let present = present_in(counts).len() as f64;

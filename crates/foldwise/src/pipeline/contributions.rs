@@ -56,9 +56,9 @@ impl Contributions<'_> {
             self.linear.add(&mut scores, column, |row| values[donors[row]] - values[row]);
         }
         match self.head.kind {
-            TargetKind::Numbers => {}
+            TargetKind::Numbers | TargetKind::Survival(_) => {}
             TargetKind::Classes(_) => (0..scores.rows()).for_each(|row| softmax(scores.row_mut(row))),
         }
-        self.head.decide(finish(scores, self.head.target.as_ref(), &self.ready)?.0)
+        self.head.decide(finish(scores, self.head.target.as_ref(), &self.ready)?.0, &self.ready)
     }
 }

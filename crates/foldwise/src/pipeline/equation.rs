@@ -11,9 +11,10 @@ use super::parameters::Parameters;
 use super::stage::Stage;
 use crate::learned::{Learned, Scope};
 use crate::message::Key;
-use crate::model::Gives;
+use crate::model::{CENTER, Gives};
 use crate::step::Missing;
 use crate::table::{Columns, Field, Op, Table};
+use crate::words::exact;
 use crate::{Error, Result};
 
 /// A column, as `scale × term + shift`. The term is something that a reader can work out from a raw row.
@@ -53,7 +54,8 @@ fn part(step: &str, terms: impl Iterator<Item = Arc<str>>, learned: Learned) -> 
 
 impl Fitted {
     /// A linear model's `intercept` and each `coefficient`, with the scalers and any sigmoid calibration folded in.
-    /// Of two classes, each coefficient has its `odds_ratio` too.
+    /// Of two classes, each coefficient has its `odds_ratio` too. A Cox model has a `hazard_ratio` instead, a `center`
+    /// to subtract in place of the intercept, and its `baseline_survival` at a risk of 0 for each horizon.
     ///
     /// A coefficient belongs to a feature, an indicator such as `site=B`, or a fixed function such as `log(age)`.
     /// Each `fill` stands in for a missing value. Steps that learn anything else are refused.
@@ -68,18 +70,28 @@ impl Fitted {
         for record in listed.parameters.iter().filter(|record| record.name == "coefficient") {
             let key = record.key.as_deref();
             let shifted: f64 = used.iter().map(|&column| record.values[column] * columns[column].shift).sum();
-            let intercept =
-                outer.scale * (listed.find("intercept", key, Scope::Whole)?[0] + shifted) + outer.shift;
+            equation = match head.kind.horizons() {
+                Some(horizons) => {
+                    let center = equation.one(CENTER, listed.find(CENTER, key, Scope::Whole)?[0] - shifted);
+                    with_baseline_survival(center, head, horizons.given())
+                }
+                None => {
+                    let intercept = listed.find("intercept", key, Scope::Whole)?[0] + shifted;
+                    equation.with("intercept", key, Scope::Whole, vec![outer.scale * intercept + outer.shift])
+                }
+            };
             let slopes: Vec<f64> = used
                 .iter()
                 .map(|&column| outer.scale * record.values[column] * columns[column].scale)
                 .collect();
-            equation = equation.with("intercept", key, Scope::Whole, vec![intercept]);
             equation = equation.with("coefficient", key, Scope::EachColumn, slopes.clone());
-            if head.kind.positive().is_some() && head.gives() == Gives::Probabilities {
+            let has_odds = head.kind.positive().is_some() && head.gives() == Gives::Probabilities;
+            if let Some(name) =
+                has_odds.then_some("odds_ratio").or(head.kind.horizons().map(|_| "hazard_ratio"))
+            {
                 let ratio =
                     |slope: &f64| Some(slope.exp()).filter(|ratio| ratio.is_finite()).unwrap_or(f64::NAN);
-                equation = equation.each("odds_ratio", slopes.iter().map(ratio).collect::<Vec<_>>());
+                equation = equation.each(name, slopes.iter().map(ratio).collect::<Vec<_>>());
             }
         }
         if equation.parameters.is_empty() {
@@ -100,6 +112,14 @@ impl Fitted {
         }
         Ok(Parameters { parts, steps })
     }
+}
+
+fn with_baseline_survival(equation: Learned, head: &Head, horizons: &[f64]) -> Learned {
+    horizons.iter().fold(equation, |equation, &time| {
+        let log_hazard = head.predictor.survival().and_then(|model| model.log_baseline_hazard(time));
+        let survival = log_hazard.map_or(f64::NAN, |log| (-log.exp()).exp());
+        equation.with("baseline_survival", Some(&exact(time)), Scope::Whole, vec![survival])
+    })
 }
 
 /// What is done to the linear score after the model: it becomes `scale × score + shift`.

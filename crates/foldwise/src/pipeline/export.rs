@@ -81,12 +81,15 @@ fn predict<'a>(head: &Head, draft: &'a Draft, cells: &[Term<'a>]) -> Result<Outp
     if method.reads() == Reads::Numbers {
         cells.iter().for_each(|cell| draft.refuse(cell.is_missing()));
     }
-    let values = head.predictor.express(draft, &cells).ok_or_else(|| {
+    let unexportable = || {
         let error = Error::new(format!("`{}` cannot be exported", head.model.settings.write(name, false)));
-        blame_model(name)(
-            error.cure("fit a linear model, a tree model or `mlp`, or apply this one with foldwise"),
-        )
-    })?;
+        let others = match head.kind {
+            TargetKind::Numbers | TargetKind::Classes(_) => "a linear model, a tree model or `mlp`",
+            TargetKind::Survival(_) => "`cox`, `lasso` or `elasticnet`",
+        };
+        blame_model(name)(error.cure(format!("fit {others}, or apply this one with foldwise")))
+    };
+    let values = head.predictor.express(draft, &cells).ok_or_else(unexportable)?;
     // The model's input is no longer needed for the checks on its output.
     draft.begin(format!("model {name}"));
     values
@@ -103,7 +106,25 @@ fn predict<'a>(head: &Head, draft: &'a Draft, cells: &[Term<'a>]) -> Result<Outp
         },
         (TargetKind::Numbers, Some(target)) => Outputs::Number(restore(target, draft, values[0])?.value),
         (TargetKind::Numbers, None) => Outputs::Number(values[0].value),
+        (TargetKind::Survival(horizons), _) => {
+            let at = |&time: &f64| {
+                let log_hazard = head.predictor.survival()?.log_baseline_hazard(time)?;
+                Some((time, survival(draft, values[0], log_hazard).value))
+            };
+            let survival = horizons.given().iter().map(at).collect::<Option<_>>().ok_or_else(unexportable)?;
+            Outputs::Survival { risk: values[0].value, survival }
+        }
     })
+}
+
+/// A Cox model's survival. The log hazard is bounded, since a database may refuse to overflow or underflow.
+fn survival<'a>(draft: &'a Draft, risk: Term<'a>, log_baseline_hazard: f64) -> Term<'a> {
+    if log_baseline_hazard == f64::NEG_INFINITY {
+        return draft.constant(1.0);
+    }
+    let log = risk + log_baseline_hazard;
+    let log = log.below(-600.0).choose(-600.0, log.above(6.0).choose(6.0, log));
+    (log.exp() * -1.0).exp()
 }
 
 /// As [`Threshold::decide`].

@@ -12,6 +12,7 @@ use super::{Spec, on};
 use crate::Result;
 use crate::learned::Learned;
 use crate::model::constant_prediction;
+use crate::survival::RiskSets;
 use crate::table::{Table, Threshold};
 use crate::training::Training;
 
@@ -86,6 +87,7 @@ impl Prefix {
                 predictor,
                 target,
                 baseline: constant_prediction(outcome),
+                kaplan_meier: outcome.events().map(|_| RiskSets::of(outcome).kaplan_meier()),
                 kind: outcome.kind().with_threshold(self.threshold),
                 decision: Decision::default(),
             });

@@ -106,9 +106,20 @@ impl Fitted {
         self.rows
     }
 
-    /// The classes that it predicts; `None` for numbers, or with no model.
+    /// The classes that it predicts; `None` for any other target, or with no model.
     pub fn classes(&self) -> Option<&Classes> {
         self.head.as_ref()?.kind.classes()
+    }
+
+    /// If it predicts survival, the times at which it does so, which may be none.
+    pub fn horizons(&self) -> Option<&[f64]> {
+        Some(self.head.as_ref()?.kind.horizons()?.given())
+    }
+
+    /// Has a survival model predict at these times instead. None may be past the training rows' follow-up.
+    pub fn with_horizons(mut self, horizons: &[f64]) -> Result<Self> {
+        self.head = Some(self.head.ok_or_else(no_model)?.with_horizons(horizons)?);
+        Ok(self)
     }
 
     /// Whether it predicts classes, and gives their probabilities.

@@ -7,7 +7,8 @@ use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::message::Key;
-use crate::model::{Gives, Model, Predictor, Reads};
+use crate::model::{Gives, Model, Predictor, Reads, constant_survival, with_survival};
+use crate::survival::StepFunction;
 use crate::table::{Gaps, Map, Op, Table, TargetKind};
 
 use crate::warning::Finding;
@@ -21,6 +22,8 @@ pub(crate) struct Head {
     pub target: Option<TargetSteps>,
     /// What a model with no features would predict, to score new data against.
     pub baseline: Vec<f64>,
+    /// For survival, the training rows' Kaplan-Meier curve, which gives the baseline at any horizon.
+    pub kaplan_meier: Option<StepFunction>,
     /// What it predicts. Its classes have the threshold at which it decides between two.
     pub kind: TargetKind,
     pub decision: Decision,
@@ -37,10 +40,20 @@ impl Head {
         self.decision.rules().gives(self.model.method.gives())
     }
 
-    /// Predictions from what the model itself gives.
-    pub fn decide(&self, values: Matrix) -> Result<Predictions> {
+    /// The same model, predicting survival at these times.
+    pub fn with_horizons(self, times: &[f64]) -> Result<Self> {
+        let kind = self.kind.with_horizons(times)?;
+        let Some((horizons, curve)) = kind.horizons().zip(self.kaplan_meier.as_ref()) else {
+            return Ok(self);
+        };
+        horizons.check_within(curve.times[curve.times.len() - 1], "the training rows")?;
+        Ok(Self { baseline: constant_survival(curve, horizons), kind, ..self })
+    }
+
+    /// Predictions from what the model itself gives for some rows that are `ready` for it.
+    pub fn decide(&self, values: Matrix, ready: &Table) -> Result<Predictions> {
         self.decision.apply(
-            values,
+            with_survival(&*self.predictor, ready, values, &self.kind),
             &self.kind,
             self.model.method.gives(),
             self.model.settings.rules.tolerance(),
@@ -59,7 +72,7 @@ impl Head {
             finish(self.predictor.predict(&ready)?, self.target.as_ref(), &ready)
         };
         let (values, finding) = predict().map_err(blame_model(self.model.name))?;
-        Ok((self.decide(values)?, finding))
+        Ok((self.decide(values, &ready)?, finding))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::kernel::Matrix;
 use crate::kernel::parallel::run_now;
 use crate::kernel::random::Seed;
 use crate::memory::{self, Reservation};
-use crate::model::{Model, Predictor};
+use crate::model::{Model, Predictor, with_survival};
 use crate::split::{Rows, Split};
 use crate::step::Step;
 use crate::table::Table;
@@ -57,6 +57,10 @@ impl TrainingSet for Training {
         move |fold| (folds.training(fold), folds.held_out(fold))
     }
 
+    fn features_of(&self, rows: &[usize]) -> Option<Table> {
+        Some(self.table().take(rows))
+    }
+
     fn fit_target_steps(&self, steps: &[&Configured<dyn Step>]) -> Result<(Option<TargetSteps>, Self)> {
         TargetSteps::fit(steps, self)
     }
@@ -95,15 +99,18 @@ impl TrainingSet for Training {
         models: &[&Configured<dyn Model>],
         target_steps: Option<&TargetSteps>,
         held_out: &Table,
-        score: Scoring<'_, T>,
+        score: &Scoring<'_, T>,
     ) -> Result<Vec<Vec<T>>> {
-        let score_one = |predicted| Ok(score(finish(predicted, target_steps, held_out)?.0));
+        let score_one = |predicted| Ok((score.keep)(finish(predicted, target_steps, held_out)?.0));
         let score_path = |path: Vec<Matrix>| path.into_iter().map(score_one).collect();
         let trials = models.len() * models[0].method.places();
-        let predictions = (trials * held_out.rows()) as f64 * self.outcome()?.kind().outputs() as f64;
+        let kind = self.outcome()?.kind();
+        let risks_only = kind.horizons().is_some() && score.risks_suffice;
+        let predictions =
+            (trials * held_out.rows()) as f64 * if risks_only { 1.0 } else { kind.outputs() as f64 };
         let _memory =
             held_out.reserve_for("the candidates' predictions", predictions, "try fewer candidates")?;
-        predict_paths(models, self, held_out)
+        predict_paths(models, self, held_out, kind.horizons().is_some() && !risks_only)
             .and_then(|paths| paths.into_iter().map(score_path).collect())
             .map_err(blame_model(models[0].name))
     }
@@ -114,10 +121,20 @@ fn predict_paths(
     models: &[&Configured<dyn Model>],
     training: &Training,
     held_out: &Table,
+    with_curves: bool,
 ) -> Result<Vec<Vec<Matrix>>> {
     let model = &models[0].method;
     require_readable(model.reads(), training.table(), || training.gaps())?;
     require_readable(model.reads(), held_out, || held_out.gaps())?;
+    if with_curves {
+        let kind = training.outcome()?.kind();
+        let predict =
+            |fit: Box<dyn Predictor>| Ok(with_survival(&*fit, held_out, fit.predict(held_out)?, kind));
+        let path = |model: &&Configured<dyn Model>| {
+            model.method.fit(training, 0..model.method.places())?.into_iter().map(predict).collect()
+        };
+        return models.iter().map(path).collect();
+    }
     let Some(sweep) = model.sweep().filter(|_| models.len() > 1) else {
         return Ok(vec![model.try_path(training, held_out)?]);
     };

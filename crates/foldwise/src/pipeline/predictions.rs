@@ -4,12 +4,12 @@ use crate::kernel::Matrix;
 use crate::model::Gives;
 use crate::table::{Classes, TargetKind, Threshold};
 
-/// For each row, a number, or each class's probability or decision value.
+/// For each row, a number, each class's probability or decision value, or a risk and its survival at each horizon.
 #[derive(Debug, Clone)]
 pub struct Predictions {
     pub(crate) values: Matrix,
     /// As the fitted model has it, with its threshold.
-    kind: TargetKind,
+    pub(crate) kind: TargetKind,
     pub(crate) gives: Gives,
 }
 
@@ -46,7 +46,7 @@ impl Predictions {
 
     /// Those of some of the rows.
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
-        let cells = rows.iter().flat_map(|&row| self.values(row)).copied().collect();
+        let cells = rows.iter().flat_map(|&row| self.values.row(row)).copied().collect();
         Self::new(Matrix::new(rows.len(), self.values.columns(), cells), self.kind.clone(), self.gives)
     }
 
@@ -60,17 +60,26 @@ impl Predictions {
         self.values.rows()
     }
 
-    /// The classes, unless the target is numeric.
+    /// For survival, the times at which it is predicted, which may be none.
+    pub fn horizons(&self) -> Option<&[f64]> {
+        let horizons = self.kind.horizons()?.given();
+        Some(if self.gives == Gives::Decisions { &[] } else { horizons })
+    }
+
+    /// The classes, if the target has any.
     pub fn classes(&self) -> Option<&Classes> {
         self.kind.classes()
     }
 
     /// A row's predicted number alone, or a value for each class, of which a higher one is likelier.
+    /// For survival they are its risk, of which a higher one means an earlier event, and then its chance of
+    /// surviving past each horizon.
     pub fn values(&self, row: usize) -> &[f64] {
-        self.values.row(row)
+        let values = self.values.row(row);
+        self.horizons().map_or(values, |horizons| &values[..=horizons.len()])
     }
 
-    /// A row's predicted class, unless the target is numeric.
+    /// A row's predicted class, if the target has classes.
     pub fn class(&self, row: usize) -> Option<&str> {
         Some(&self.classes()?.names()[self.decided(row)?])
     }

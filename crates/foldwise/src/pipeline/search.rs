@@ -22,7 +22,7 @@ impl Prefix {
         &self,
         training: &S,
         held_out: &S::HeldOut,
-        score: Scoring<'_, T>,
+        score: &Scoring<'_, T>,
     ) -> Result<Vec<Vec<T>>> {
         let spec = &self.spec;
         let sweeps = sweeps(spec.models());
@@ -94,7 +94,7 @@ impl<S: TrainingSet> Node<S> {
 struct Search<'a, T> {
     sweeps: &'a [Sweep<'a>],
     target_steps: Option<&'a TargetSteps>,
-    score: Scoring<'a, T>,
+    score: &'a Scoring<'a, T>,
 }
 
 impl<T: Send> Search<'_, T> {

@@ -9,18 +9,11 @@ use crate::{Error, Result};
 const MOST_CANDIDATES: usize = 10_000;
 
 /// Names that users will try, what they stand for, and the nearest thing to do.
-const UNSUPPORTED: [(&[&str], &str, &str); 2] = [
-    (
-        &["smote", "adasyn", "oversample", "undersample", "upsample", "downsample"],
-        "resampling is",
-        "for uneven classes, give the model balance=true",
-    ),
-    (
-        &["cox", "coxph", "coxnet"],
-        "survival outcomes are",
-        "`prepare` gives each fold's tables for a model elsewhere",
-    ),
-];
+const UNSUPPORTED: [(&[&str], &str, &str); 1] = [(
+    &["smote", "adasyn", "oversample", "undersample", "upsample", "downsample"],
+    "resampling is",
+    "for uneven classes, give the model balance=true",
+)];
 
 /// The options for one step, or for the model, in the order in which they were written.
 pub(crate) struct Slot<T: ?Sized + 'static> {

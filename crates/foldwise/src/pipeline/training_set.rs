@@ -13,8 +13,13 @@ use crate::split::{Rows, Split};
 use crate::step::Step;
 use crate::table::Table;
 
-/// What a search keeps of some predictions for the held-out rows, such as their loss.
-pub(crate) type Scoring<'a, T> = &'a (dyn Fn(Matrix) -> T + Sync);
+/// What a search does with each candidate's predictions for the held-out rows.
+pub(crate) struct Scoring<'a, T> {
+    /// Gives what is kept of them, such as their loss.
+    pub keep: &'a (dyn Fn(Matrix) -> T + Sync),
+    /// Whether it can do with a survival model's risks alone, which cost less than its curves and ranks.
+    pub risks_suffice: bool,
+}
 
 /// Training rows, after the steps that have been fitted so far. Cloning copies no cell.
 ///
@@ -52,6 +57,11 @@ pub(crate) trait TrainingSet: Clone + Send + Sync {
     /// Divides them again. The function gives each inner fold's training rows and held-out rows.
     fn divide<'s>(&'s self, split: &'s Split) -> impl Fn(usize) -> (Self, Self::HeldOut) + Sync;
 
+    /// The features of some of them, to be predicted as held-out rows are. Chunks cannot give them.
+    fn features_of(&self, _rows: &[usize]) -> Option<Self::HeldOut> {
+        None
+    }
+
     /// Fits the steps on the target, if there are any. Returns the rows with their outcomes transformed too.
     fn fit_target_steps(&self, steps: &[&Configured<dyn Step>]) -> Result<(Option<TargetSteps>, Self)>;
 
@@ -77,6 +87,6 @@ pub(crate) trait TrainingSet: Clone + Send + Sync {
         models: &[&Configured<dyn Model>],
         target_steps: Option<&TargetSteps>,
         held_out: &Self::HeldOut,
-        score: Scoring<'_, T>,
+        score: &Scoring<'_, T>,
     ) -> Result<Vec<Vec<T>>>;
 }

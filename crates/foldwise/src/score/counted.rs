@@ -8,10 +8,6 @@ use crate::table::{TargetKind, effective_size};
 impl Evaluation<'_> {
     /// Newcombe's or Wilson's interval, counting each group once, or with weights, by Kish's effective size.
     pub(super) fn score_interval(&self, metric: Metric, value: f64, pool: &Pool) -> Option<Interval> {
-        let classes = match self.outcome.kind() {
-            TargetKind::Numbers => return None,
-            TargetKind::Classes(classes) => classes,
-        };
         if metric.needs_probabilities() {
             return None;
         }
@@ -27,6 +23,22 @@ impl Evaluation<'_> {
                 of_group[group] += weights[at] / sizes[group] as f64;
             }
             effective_size(&of_group)
+        };
+        let classes = match self.outcome.kind() {
+            TargetKind::Numbers => return None,
+            TargetKind::Classes(classes) => classes,
+            TargetKind::Survival(horizons) => {
+                let end = horizons.first().filter(|_| metric.needs_horizon()).unwrap_or(f64::INFINITY);
+                let cases = units(&|at| pool.truth.has_event(at) && pool.truth.values()[at] <= end);
+                return match metric {
+                    // Under chance, each event's place among those at risk has a variance of 1/12 at least.
+                    Metric::CIndex | Metric::UnoC => Some(wilson(value, 3.0 * cases)),
+                    Metric::Auc => {
+                        Some(newcombe(value, &[(cases, units(&|at| pool.truth.values()[at] > end))]))
+                    }
+                    _ => None,
+                };
+            }
         };
         let decided = |at: usize| pool.thresholds[at].decide(classes, pool.predicted.row(at));
         let positives: Vec<usize> =

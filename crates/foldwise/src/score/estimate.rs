@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calibration::{Risks, wald};
 use super::interval::{CorrectedT, Interval, percentiles};
+use super::survival::{self, RiskGroups, Terms, terms};
 use super::{Metric, Scorer, Ties, mean_of_defined};
 use crate::kernel::Matrix;
 use crate::kernel::random::{Purpose, Random};
@@ -78,6 +79,23 @@ pub(crate) struct Held<'a> {
     pub predicted: &'a Predictions,
     /// What a model with no features predicts for every one of them.
     pub baseline: &'a [f64],
+    /// For survival, the terms of the predictions and of the baseline, which are scored in their place.
+    pub terms: Option<[Matrix; 2]>,
+}
+
+impl Held<'_> {
+    /// With the terms that these rows of a survival `outcome` have.
+    pub fn with_terms(self, outcome: &Outcome, terms: Option<Terms>) -> Self {
+        let both = |terms: Terms| {
+            let truth = outcome.take(self.rows);
+            let constant =
+                Matrix::new(self.rows.len(), self.baseline.len(), self.baseline.repeat(self.rows.len()));
+            let of_baseline =
+                if self.baseline.is_empty() { Matrix::default() } else { terms.of(&truth, &constant) };
+            [terms.of(&truth, &self.predicted.values), of_baseline]
+        };
+        Self { terms: terms.map(both), ..self }
+    }
 }
 
 /// Everything that scoring needs.
@@ -106,7 +124,7 @@ pub(super) struct Pool {
 }
 
 fn predicted(held: &Held<'_>) -> Vec<f64> {
-    held.predicted.values.cells().to_vec()
+    held.terms.as_ref().map_or(&held.predicted.values, |[own, _]| own).cells().to_vec()
 }
 
 /// One metric's value in each of some lists.
@@ -118,6 +136,7 @@ fn column(values: &[Values], at: usize) -> Values {
 pub(crate) struct Scores {
     pub overall: BTreeMap<Metric, Score>,
     pub by_fold: Vec<BTreeMap<Metric, Option<f64>>>,
+    pub risk_groups: Option<RiskGroups>,
     /// About those that could not be given.
     pub warnings: Vec<Warning>,
 }
@@ -128,11 +147,13 @@ impl Evaluation<'_> {
         let rows = self.outcome.values().len() as f64;
         let shares: Vec<f64> = self.outcome.class_totals().iter().map(|total| total / rows).collect();
         let is_shared = match self.outcome.kind() {
-            TargetKind::Numbers => false,
+            TargetKind::Numbers | TargetKind::Survival(_) => false,
             TargetKind::Classes(_) => self.leave_one_out,
         };
-        let constant =
-            |held: &Held<'_>| if is_shared { &shares } else { held.baseline }.repeat(held.rows.len());
+        let constant = |held: &Held<'_>| match &held.terms {
+            Some([_, baseline]) => baseline.cells().to_vec(),
+            None => if is_shared { &shares } else { held.baseline }.repeat(held.rows.len()),
+        };
         let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
         let (all, ranking) = (self.metrics, self.ranking_metrics());
         // A fold's learned threshold leans in the same way, so the baseline has one for all folds.
@@ -200,7 +221,19 @@ impl Evaluation<'_> {
         }
         let warnings = self.warnings(&scores, &by_fold, main);
         let named = |values: Values| self.metrics.iter().copied().zip(values).collect();
-        Scores { overall: scores, by_fold: by_fold.into_iter().map(named).collect(), warnings }
+        Scores {
+            overall: scores,
+            by_fold: by_fold.into_iter().map(named).collect(),
+            risk_groups: self.risk_groups(),
+            warnings,
+        }
+    }
+
+    /// Those of a survival outcome.
+    pub fn risk_groups(&self) -> Option<RiskGroups> {
+        self.outcome.events()?;
+        let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
+        Some(RiskGroups::new(&Vec::from_iter(pools.iter().map(|pool| (&pool.truth, &pool.predicted)))))
     }
 
     fn median_threshold(&self) -> Threshold {
@@ -217,10 +250,20 @@ impl Evaluation<'_> {
 
     /// The interval of a calibration score, by its mean standard error over the repeats.
     fn wald_interval(&self, metric: Metric, value: f64, pools: &[Pool]) -> Option<Interval> {
-        let positive = self.outcome.kind().positive()?;
-        let error = |pool: &Pool| {
-            let risks = Risks::new(&pool.truth, &pool.predicted, positive);
-            risks.standard_error(metric, &pool.truth.relative_weights(), &self.groups.take(&pool.rows))
+        let error = |Pool { truth, predicted, rows, .. }: &Pool| {
+            let groups = &self.groups.take(rows);
+            match truth.kind() {
+                TargetKind::Numbers | TargetKind::Classes(_) => Risks::new(
+                    truth,
+                    predicted,
+                    truth.kind().positive()?,
+                )
+                .standard_error(metric, &truth.relative_weights(), groups),
+                TargetKind::Survival(_) => {
+                    survival::Scorer::new(truth, predicted, self.rules.tolerance(), &[])
+                        .standard_error(metric, groups)
+                }
+            }
         };
         let error = mean_of_defined(pools.par_iter().map(error).collect::<Vec<_>>())?;
         widened(metric, value, [Some(wald(metric, value, error)), None])
@@ -267,7 +310,7 @@ impl Evaluation<'_> {
         folds: impl IntoIterator<Item = &'b Held<'b>>,
     ) -> BTreeSet<usize> {
         match self.outcome.kind() {
-            TargetKind::Numbers => BTreeSet::new(),
+            TargetKind::Numbers | TargetKind::Survival(_) => BTreeSet::new(),
             TargetKind::Classes(_) => {
                 let mut classes = BTreeSet::new();
                 classes
@@ -314,10 +357,16 @@ impl Evaluation<'_> {
     ) -> Vec<Pool> {
         let pool = |folds: &[Held<'_>]| {
             let rows: Vec<usize> = folds.iter().flat_map(|held| held.rows).copied().collect();
-            let cells = folds.iter().flat_map(&predicted).collect();
+            let cells: Vec<f64> = folds.iter().flat_map(&predicted).collect();
+            let mut values = Matrix::new(rows.len(), cells.len() / rows.len(), cells);
+            if self.outcome.events().is_some() {
+                let numbers =
+                    (0..folds.len()).flat_map(|number| repeat_n(number as f64, folds[number].rows.len()));
+                numbers.enumerate().for_each(|(row, number)| values[(row, terms::FOLD)] = number);
+            }
             Pool {
                 truth: self.outcome.take(&rows),
-                predicted: Matrix::new(rows.len(), folds[0].predicted.values.columns(), cells),
+                predicted: values,
                 thresholds: folds
                     .iter()
                     .flat_map(|held| repeat_n(held.predicted.threshold(), held.rows.len()))
@@ -377,7 +426,7 @@ fn widened(metric: Metric, value: f64, intervals: [Option<Interval>; 2]) -> Opti
 /// What a ranking score is worth when the ranking is random.
 fn chance(metric: Metric, truth: &Outcome) -> Option<f64> {
     match metric {
-        Metric::Auc => Some(0.5),
+        Metric::Auc | Metric::CIndex | Metric::UnoC => Some(0.5),
         Metric::Spearman => Some(0.0),
         Metric::AveragePrecision => {
             let totals = truth.class_totals();

@@ -14,7 +14,13 @@ use crate::{Error, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Metric {
-    /// The chance that a positive row is ranked above a negative one.
+    /// Harrell's concordance: the chance that of two comparable rows, the one with the earlier event has the
+    /// higher risk.
+    CIndex,
+    /// Uno's concordance up to the horizon, which weights the pairs so that censoring does not bias it.
+    UnoC,
+    /// The chance that a positive row is ranked above a negative one. For survival, a row is positive if it has
+    /// had the event by the horizon.
     Auc,
     /// The mean over classes of the share predicted rightly.
     BalancedAccuracy,
@@ -34,8 +40,12 @@ pub enum Metric {
     Precision,
     /// The mean of −ln(the true class's probability).
     LogLoss,
-    /// The mean squared error of the probability.
+    /// The mean squared error of the probability, which for survival is that at the horizon.
     Brier,
+    /// The mean of the Brier score over the times from 0 to the horizon.
+    IntegratedBrier,
+    /// The cross-validated partial likelihood's deviance for each row. It serves only to tune a Cox model.
+    Deviance,
     /// The root of the mean squared error.
     Rmse,
     /// The mean absolute error.
@@ -48,11 +58,13 @@ pub enum Metric {
     Npv,
     /// True positives less false positives times the odds at the threshold, as a share of all rows.
     NetBenefit,
-    /// The slope of a logistic fit of the outcome on the predicted log odds. It is 1 at best.
+    /// The slope of a logistic fit of the outcome on the predicted log odds, or of a Cox fit on the risk. It is
+    /// 1 at best.
     CalibrationSlope,
     /// The intercept of that fit with the slope held at 1. It is 0 at best.
     CalibrationIntercept,
-    /// The positive rows over the sum of their class's probabilities in all rows. It is 1 at best.
+    /// The positive rows over the sum of their class's probabilities in all rows, or the Kaplan-Meier risk at the
+    /// horizon over the mean predicted risk. It is 1 at best.
     ObservedExpected,
 }
 
@@ -78,11 +90,15 @@ const FOR_CLASSES: &[Metric] = &[
     ObservedExpected,
 ];
 const FOR_NUMBERS: &[Metric] = &[Rmse, Mae, R2, Spearman];
+const FOR_SURVIVAL: &[Metric] =
+    &[CIndex, UnoC, Auc, Brier, IntegratedBrier, CalibrationSlope, ObservedExpected];
 
 impl Metric {
     /// The name in options and output, such as `balanced_accuracy`.
     pub fn name(self) -> &'static str {
         match self {
+            CIndex => "c_index",
+            UnoC => "uno_c",
             Auc => "auc",
             BalancedAccuracy => "balanced_accuracy",
             Accuracy => "accuracy",
@@ -94,6 +110,8 @@ impl Metric {
             Precision => "precision",
             LogLoss => "log_loss",
             Brier => "brier",
+            IntegratedBrier => "integrated_brier",
+            Deviance => "deviance",
             Rmse => "rmse",
             Mae => "mae",
             R2 => "r2",
@@ -111,6 +129,13 @@ impl Metric {
         let classes = match kind {
             TargetKind::Numbers => return FOR_NUMBERS.to_vec(),
             TargetKind::Classes(classes) => classes,
+            TargetKind::Survival(horizons) => {
+                let suits = |metric: &Self| {
+                    (horizons.first().is_some() || !metric.needs_horizon())
+                        && (gives != Gives::Decisions || !metric.needs_curves())
+                };
+                return FOR_SURVIVAL.iter().copied().filter(suits).collect();
+            }
         };
         let suits = |metric: &Self| {
             (gives != Gives::Decisions || !metric.needs_probabilities())
@@ -122,6 +147,16 @@ impl Metric {
 
     pub(crate) fn needs_probabilities(self) -> bool {
         matches!(self, LogLoss | Brier) || self.needs_two_classes()
+    }
+
+    /// For survival, whether it is taken at or up to a horizon.
+    pub(crate) fn needs_horizon(self) -> bool {
+        matches!(self, UnoC | Auc) || self.needs_curves()
+    }
+
+    /// For survival, whether risks alone cannot give it.
+    pub(crate) fn needs_curves(self) -> bool {
+        matches!(self, Brier | IntegratedBrier | ObservedExpected)
     }
 
     fn needs_two_classes(self) -> bool {
@@ -139,6 +174,7 @@ impl Metric {
             TargetKind::Numbers => Rmse,
             TargetKind::Classes(classes) if classes.len() == 2 => Auc,
             TargetKind::Classes(_) => BalancedAccuracy,
+            TargetKind::Survival(_) => CIndex,
         }
     }
 
@@ -150,6 +186,8 @@ impl Metric {
             (TargetKind::Classes(_), Gives::Probabilities) => LogLoss,
             (TargetKind::Classes(_), Gives::Shares) => Brier,
             (TargetKind::Classes(_), Gives::Decisions) => main,
+            (TargetKind::Survival(_), Gives::Probabilities) => Deviance,
+            (TargetKind::Survival(_), Gives::Shares | Gives::Decisions) => CIndex,
         }
     }
 
@@ -161,7 +199,13 @@ impl Metric {
                 "{} is best in the middle, so it cannot rank models",
                 quoted(self.name())
             ))
-            .cure(message!("it is always reported; give {} instead", option.set("log_loss"))));
+            .cure(message!(
+                "it is always reported; give {} instead",
+                option.set(if kind.horizons().is_some() { "c_index" } else { "log_loss" })
+            )));
+        }
+        if kind.horizons().is_some() && option == Key::TuneMetric && gives == Gives::Probabilities {
+            all.push(Deviance);
         }
         all.retain(|metric| !metric.is_calibration());
         let subject = match kind {
@@ -172,6 +216,13 @@ impl Metric {
             TargetKind::Classes(_) if FOR_CLASSES.contains(&self) => "a model that gives no probabilities",
             TargetKind::Classes(_) => "classes",
             TargetKind::Numbers => "numbers",
+            TargetKind::Survival(horizons) if horizons.first().is_none() && FOR_SURVIVAL.contains(&self) => {
+                return Err(Error::new(format!("{} needs a horizon", quoted(self.name())))
+                    .cure(message!("give {}, in the unit of the follow-up times", Key::Horizon)));
+            }
+            TargetKind::Survival(_) if self == Deviance => "anything but tuning a Cox model",
+            TargetKind::Survival(_) if FOR_SURVIVAL.contains(&self) => "risks with no survival curves",
+            TargetKind::Survival(_) => "survival times",
         };
         Err(Error::new(format!("{} is not a score for {subject}", quoted(self.name()))).cure(message!(
             "give {} one of {}",
@@ -182,7 +233,7 @@ impl Metric {
 
     /// The value with the sign that makes lower better.
     pub(crate) fn as_loss(self, value: f64) -> f64 {
-        if matches!(self, LogLoss | Brier | Rmse | Mae) { value } else { -value }
+        if matches!(self, LogLoss | Brier | IntegratedBrier | Deviance | Rmse | Mae) { value } else { -value }
     }
 
     /// Whether it depends on where the classes are split.
@@ -200,6 +251,7 @@ impl Metric {
             BalancedAccuracy | AveragePrecision | F1 | Mcc | Precision | Npv => true,
             Auc | Sensitivity | Specificity => classes > 2,
             Accuracy | LogLoss | Brier | NetBenefit | Rmse | Mae | R2 | Spearman => false,
+            CIndex | UnoC | IntegratedBrier | Deviance => false,
             CalibrationSlope | CalibrationIntercept | ObservedExpected => true,
         }
     }
@@ -214,7 +266,7 @@ impl Metric {
     pub(crate) fn range(self) -> (f64, f64) {
         match self {
             Mcc | Spearman => (-1.0, 1.0),
-            LogLoss | Rmse | Mae | ObservedExpected => (0.0, f64::INFINITY),
+            LogLoss | Deviance | Rmse | Mae | ObservedExpected => (0.0, f64::INFINITY),
             CalibrationSlope | CalibrationIntercept => (f64::NEG_INFINITY, f64::INFINITY),
             R2 | NetBenefit => (f64::NEG_INFINITY, 1.0),
             _ => (0.0, 1.0),
@@ -226,7 +278,7 @@ impl std::str::FromStr for Metric {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let all = FOR_CLASSES.iter().chain(FOR_NUMBERS);
+        let all = FOR_CLASSES.iter().chain(FOR_NUMBERS).chain(&[CIndex, UnoC, IntegratedBrier, Deviance]);
         all.clone().copied().find(|metric| metric.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
             Error::new(format!("there is no score {}", quoted(name)))
                 .cure(suggest(name, all.map(|m| m.name())))

@@ -11,6 +11,7 @@ mod logistic;
 mod metric;
 mod numbers;
 mod ranking;
+pub(crate) mod survival;
 mod undefined;
 
 pub(crate) use calibration::impossible_rows;
@@ -22,6 +23,7 @@ pub(crate) use levels::{Level, called_positive, levels};
 pub(crate) use logistic::Logistic;
 pub use metric::Metric;
 pub(crate) use ranking::Ties;
+pub use survival::RiskGroups;
 
 use crate::kernel::Matrix;
 use crate::pipeline::Predictions;
@@ -38,10 +40,12 @@ pub(crate) struct Scorer<'a> {
 enum OfKind<'a> {
     Classes(classes::Scorer<'a>),
     Numbers(numbers::Scorer<'a>),
+    Survival(survival::Scorer<'a>),
 }
 
 impl<'a> Scorer<'a> {
     /// A scorer for these metrics. `threshold` gives each row's, since the folds of a pool may differ in theirs.
+    /// For survival, `predicted` has the rows' [`survival::terms`].
     pub fn new(
         truth: &'a Outcome,
         predicted: &'a Matrix,
@@ -59,6 +63,9 @@ impl<'a> Scorer<'a> {
                 ties.tolerance,
                 metrics,
             )),
+            TargetKind::Survival(_) => {
+                OfKind::Survival(survival::Scorer::new(truth, predicted, ties.tolerance, metrics))
+            }
         };
         Self { weights: truth.relative_weights(), of_kind }
     }
@@ -77,6 +84,7 @@ impl<'a> Scorer<'a> {
         let values = match &self.of_kind {
             OfKind::Classes(scorer) => scorer.scores(weights),
             OfKind::Numbers(scorer) => scorer.scores(weights),
+            OfKind::Survival(scorer) => scorer.scores(weights),
         };
         values.into_iter().map(|value| value.is_finite().then_some(value)).collect()
     }

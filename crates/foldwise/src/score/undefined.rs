@@ -17,8 +17,9 @@ impl Evaluation<'_> {
         main: Metric,
     ) -> Vec<Warning> {
         let mut warnings = Vec::new();
+        let is_survival = self.outcome.events().is_some();
         if scores
-            .get(&Metric::Auc)
+            .get(if is_survival { &Metric::CIndex } else { &Metric::Auc })
             .is_some_and(|auc| auc.headline == Headline::Pooled && auc.pooled.is_some())
         {
             let folds = self.repeats[0].len();
@@ -32,7 +33,8 @@ impl Evaluation<'_> {
                 ),
             };
             let message = message!(
-                "The AUC is pooled over folds too small or one-sided to score, which biases it downward. {}",
+                "The {} is pooled over folds too small or one-sided to score, which biases it downward. {}",
+                if is_survival { "concordance" } else { "AUC" },
                 cure
             );
             warnings.push(Warning::new(Code::PooledAuc, message));
@@ -64,6 +66,10 @@ impl Evaluation<'_> {
             let why = match self.outcome.kind() {
                 TargetKind::Classes(_) => "a class was absent or never predicted, or there were too few rows",
                 TargetKind::Numbers => "values did not vary or overflowed, or there were too few rows",
+                TargetKind::Survival(_) if lacking.contains(&Metric::CIndex.name()) => {
+                    "there was no comparable pair, which is an event and a row that outlasted it"
+                }
+                TargetKind::Survival(_) => "there was no event before the horizon, or no follow-up past it",
             };
             let message = format!("No value or interval for {}{place}: {why}.{cure}", listed(lacking, 3));
             warnings.push(Warning::new(Code::UndefinedScore, message));

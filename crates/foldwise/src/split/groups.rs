@@ -48,10 +48,10 @@ impl Groups {
         first_rows
     }
 
-    /// Whether the rows of each group share one of these values.
-    pub fn hold_constant(&self, values: &[f64]) -> bool {
+    /// Whether the rows of each group share one outcome.
+    pub fn hold_constant(&self, outcome: &Outcome) -> bool {
         let first_rows = self.first_rows();
-        self.of_row().iter().zip(values).all(|(&group, &value)| value == values[first_rows[group]])
+        self.of_row().iter().enumerate().all(|(row, &group)| outcome.is_same(row, first_rows[group]))
     }
 
     pub fn count(&self) -> usize {
@@ -82,10 +82,25 @@ impl Groups {
         Self { numbers: Arc::new(numbers), rows: rows.len(), count }
     }
 
-    /// How many groups have a row of each class. Empty for a numeric target.
+    /// The most folds that can each hold out a group and leave a model something to learn.
+    pub fn most_folds(&self, outcome: &Outcome) -> usize {
+        match outcome.kind() {
+            TargetKind::Numbers => self.count,
+            TargetKind::Classes(_) => {
+                let mut sizes = self.per_class(outcome);
+                sizes.sort_unstable_by(|a, b| b.cmp(a));
+                sizes[1]
+            }
+            TargetKind::Survival(_) => {
+                self.take(&Vec::from_iter((0..self.rows).filter(|&row| outcome.has_event(row)))).count
+            }
+        }
+    }
+
+    /// How many groups have a row of each class. Empty for any other target.
     pub fn per_class(&self, outcome: &Outcome) -> Vec<usize> {
         let classes = match outcome.kind() {
-            TargetKind::Numbers => return Vec::new(),
+            TargetKind::Numbers | TargetKind::Survival(_) => return Vec::new(),
             TargetKind::Classes(_) if self.are_singletons() => return outcome.class_counts(),
             TargetKind::Classes(classes) => classes,
         };

@@ -65,6 +65,12 @@ impl Split {
         self.training.as_ref().map_or(rows - self.held_out[fold].len(), |training| training[fold].len())
     }
 
+    /// Whether the outcome is survival, and all of a fold's training rows are censored.
+    pub fn trains_on_no_event(&self, fold: usize, outcome: &Outcome) -> bool {
+        let lacks = |events: &[bool]| !(0..events.len()).any(|row| events[row] && self.trains_on(fold, row));
+        outcome.events().is_some_and(lacks)
+    }
+
     /// The classes that a fold trains on, given each class's count of rows in all.
     pub fn training_classes(&self, fold: usize, outcome: &Outcome, counts: &[usize]) -> Vec<usize> {
         let left = match &self.training {

@@ -27,23 +27,23 @@ struct Pools {
 impl Pools {
     /// Outcomes that are constant within groups move between groups, and any others within them. None
     /// leaves its stratum, which is a fold that the user gave.
-    fn new(values: &[f64], groups: &Groups, strata: &[usize]) -> Self {
+    fn new(outcome: &Outcome, groups: &Groups, strata: &[usize]) -> Self {
         let of_row = groups.of_row();
         let mut pools = BTreeMap::<usize, Vec<usize>>::new();
-        let stand_ins = if groups.hold_constant(values) {
+        let stand_ins = if groups.hold_constant(outcome) {
             let first_rows = groups.first_rows();
             first_rows.iter().for_each(|&row| pools.entry(strata[row]).or_default().push(row));
             of_row.iter().map(|&group| first_rows[group]).collect()
         } else {
-            (0..values.len()).for_each(|row| pools.entry(of_row[row]).or_default().push(row));
-            (0..values.len()).collect()
+            (0..of_row.len()).for_each(|row| pools.entry(of_row[row]).or_default().push(row));
+            (0..of_row.len()).collect()
         };
         Self { pools: pools.into_values().collect(), stand_ins }
     }
 }
 
 pub(crate) fn permuted(outcome: &Outcome, groups: &Groups, strata: &[usize], random: &mut Random) -> Outcome {
-    let Pools { pools, stand_ins } = Pools::new(outcome.values(), groups, strata);
+    let Pools { pools, stand_ins } = Pools::new(outcome, groups, strata);
     let mut donors = vec![0; stand_ins.len()];
     for pool in pools {
         pool.iter().zip(random.permutation(pool.len())).for_each(|(&row, donor)| donors[row] = pool[donor]);
@@ -61,7 +61,7 @@ pub(super) fn permuted_in_time(
     random: &mut Random,
 ) -> Outcome {
     let values = outcome.values();
-    let Pools { pools, stand_ins } = Pools::new(values, groups, strata);
+    let Pools { pools, stand_ins } = Pools::new(outcome, groups, strata);
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
     let greatest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let mut moved = values.to_vec();
@@ -72,7 +72,7 @@ pub(super) fn permuted_in_time(
         for (number, block) in blocks.iter().enumerate() {
             let slope = match outcome.kind() {
                 TargetKind::Numbers => local_slope(&blocks, number, times, values),
-                TargetKind::Classes(_) => 0.0,
+                TargetKind::Classes(_) | TargetKind::Survival(_) => 0.0,
             };
             for (&row, donor) in block.iter().zip(random.permutation(block.len())) {
                 let donor = block[donor];

@@ -51,19 +51,15 @@ impl Rows {
     }
 
     /// Divides training rows again, keeping groups together and time in order. There are `wanted` folds,
-    /// or as many as leave two classes to train on, which may be none.
+    /// or as many as leave two classes or an event to train on, which may be none.
     pub fn inner_folds(&self, wanted: usize, random: &mut Random) -> Result<Split> {
         let outcome = self.require_outcome()?;
         let split = match &self.times {
             Some(times) => times.folds(wanted.min(times.most_folds()), &self.groups),
-            None => {
-                let mut class_sizes = self.groups.per_class(outcome);
-                class_sizes.sort_unstable_by(|a, b| b.cmp(a));
-                match wanted.min(class_sizes.get(1).copied().unwrap_or(self.groups.count())) {
-                    ..2 => Split::default(),
-                    folds => stratify::folds(Some(outcome), &self.groups, folds, random),
-                }
-            }
+            None => match wanted.min(self.groups.most_folds(outcome)) {
+                ..2 => Split::default(),
+                folds => stratify::folds(Some(outcome), &self.groups, folds, random),
+            },
         };
         self.trainable(split)
     }
@@ -77,6 +73,7 @@ impl Rows {
         let can_train = |&fold: &usize| {
             split.training_size(fold, self.len()) >= least
                 && split.training_classes(fold, outcome, &counts).len() != 1
+                && !split.trains_on_no_event(fold, outcome)
         };
         let folds: Vec<usize> = (0..split.len()).filter(can_train).collect();
         Ok(split.keeping(&folds))

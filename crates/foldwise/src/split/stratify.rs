@@ -14,13 +14,14 @@ const BINS: usize = 4;
 pub(super) fn folds(outcome: Option<&Outcome>, groups: &Groups, folds: usize, random: &mut Random) -> Split {
     let rows = groups.of_row().len();
     let mut order = random.permutation(rows);
-    if let Some(values) = outcome.map(Outcome::values) {
-        order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-    }
-    let is_numeric = match outcome.map(Outcome::kind) {
-        Some(TargetKind::Numbers) => true,
-        Some(TargetKind::Classes(_)) | None => false,
+    let is_numeric = outcome.is_some_and(|outcome| *outcome.kind() == TargetKind::Numbers);
+    let value = |row: usize| {
+        outcome.map_or(0.0, |outcome| match outcome.kind() {
+            TargetKind::Numbers | TargetKind::Classes(_) => outcome.values()[row],
+            TargetKind::Survival(_) => f64::from(outcome.has_event(row)),
+        })
     };
+    order.sort_by(|&a, &b| value(a).total_cmp(&value(b)));
     let mut assigned = vec![0; rows];
     if groups.are_singletons() {
         // Deal the sorted rows like cards. Classes need an unbroken rotation to be even. Numbers
@@ -35,8 +36,7 @@ pub(super) fn folds(outcome: Option<&Outcome>, groups: &Groups, folds: usize, ra
     } else {
         let mut strata = vec![0; rows];
         for (rank, &row) in order.iter().enumerate() {
-            strata[row] =
-                if is_numeric { rank * BINS / rows } else { outcome.map_or(0, |outcome| outcome.class(row)) };
+            strata[row] = if is_numeric { rank * BINS / rows } else { value(row) as usize };
         }
         let fold_of_group = place_groups(&strata, groups, folds, random);
         assigned = groups.of_row().iter().map(|&group| fold_of_group[group]).collect();

@@ -7,17 +7,18 @@ use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::kernel::simd::vectorised;
 use crate::rounding::Tolerance;
 use crate::summary::{Moments, Summary, correlations, ranks_within};
+use crate::survival::score_test;
 use crate::table::{Outcome, TargetKind};
 use crate::training::{Summaries, Training};
 
 pub(super) const SELECT: Entry<dyn Step> = Entry {
     name: "select",
     summary: "Keep the columns that best follow the target in training",
-    phrase: "selection of the {k} features with the highest univariate F statistic",
+    phrase: "selection of the {k} features with the highest univariate {statistic}",
     explanation: About {
         formula: "Keeps the `k` columns with the highest score, or all if there are fewer. The score is the ANOVA F \
-            for classes, and |correlation| for numbers; with `by=rank`, Kruskal and Wallis's H, or \
-            |Spearman's correlation|. A constant column scores 0, and ties go to the earlier column. Columns \
+            for classes, |correlation| for numbers, and the χ² of Cox's score test for survival. With `by=rank` \
+            it is Kruskal and Wallis's H, |Spearman's correlation|, or the score test of the ranks. A constant column scores 0, and ties go to the earlier column. Columns \
             outside `on=` stay.",
         learns: "From the training outcomes too: each column's `score`, and whether it is `kept` or `dropped`.",
         shape: "Unchanged.",
@@ -52,6 +53,7 @@ impl Measure for ByValue {
         Ok(finite(match summaries.target_kind()? {
             TargetKind::Numbers => summaries.correlations()?,
             TargetKind::Classes(_) => f_ratios(&summaries.class_moments()?),
+            TargetKind::Survival(_) => summaries.cox_scores()?,
         }))
     }
 }
@@ -74,6 +76,9 @@ impl Measure for ByRank {
             TargetKind::Classes(classes) => table.map_columns(|_, values| {
                 kruskal_wallis(&ranks_within(values, self.0), outcome, classes.len())
             }),
+            TargetKind::Survival(_) => {
+                table.map_columns(|_, values| score_test(outcome, &ranks_within(values, self.0)))
+            }
         }))
     }
 }

@@ -10,6 +10,7 @@ mod map;
 mod outcome;
 mod product;
 mod scan;
+mod survival;
 mod target;
 mod weights;
 
@@ -25,6 +26,8 @@ pub use labels::Labels;
 pub(crate) use map::{Map, Op, Values};
 pub use outcome::Outcome;
 pub(crate) use scan::{Gaps, Tile};
+pub(crate) use survival::Horizons;
+pub use survival::faulty_time;
 pub use target::Classes;
 pub(crate) use target::{TargetKind, Threshold};
 pub(crate) use weights::effective_size;

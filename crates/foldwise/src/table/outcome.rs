@@ -1,4 +1,4 @@
-//! What is to be predicted: a number or a class for each row.
+//! What is to be predicted: a number, a class or a survival time for each row.
 
 use std::sync::Arc;
 
@@ -10,13 +10,15 @@ use crate::{Error, Result};
 /// The target's value in each row.
 #[derive(Debug, Clone)]
 pub struct Outcome {
-    /// A number, or a position among the classes; NaN if missing.
+    /// A number, a time, or a position among the classes; NaN if missing.
     pub(super) values: Arc<Vec<f64>>,
     /// Positive wherever there is a value. Every loss and score needs both, so they are subset together.
     pub(super) weights: Option<Arc<Vec<f64>>>,
-    kind: TargetKind,
+    /// Present for survival times.
+    pub(super) events: Option<Arc<Vec<bool>>>,
+    pub(super) kind: TargetKind,
     /// Whether a class is positive only because it sorts last.
-    is_positive_guessed: bool,
+    pub(super) is_positive_guessed: bool,
 }
 
 impl Outcome {
@@ -54,6 +56,7 @@ impl Outcome {
         Ok(Self {
             values,
             weights: None,
+            events: None,
             kind: TargetKind::Classes(Arc::new(classes)),
             is_positive_guessed: true,
         })
@@ -83,7 +86,7 @@ impl Outcome {
         let classes = match &self.kind {
             TargetKind::Classes(classes) if classes.len() == 2 => classes,
             TargetKind::Classes(classes) => return Err(refuse(counted(classes.len(), "class"))),
-            TargetKind::Numbers => return Err(refuse("numbers".to_owned())),
+            TargetKind::Numbers | TargetKind::Survival(_) => return Err(refuse(self.kind.noun().to_owned())),
         };
         let Some(positive) = classes.names.iter().position(|class| class == name) else {
             return Err(Error::new(format!("the target has no class {}", quoted(name)))
@@ -99,19 +102,19 @@ impl Outcome {
         Ok(Self { kind: self.kind.with_threshold(threshold), ..self })
     }
 
-    /// The classes, unless the target is numeric.
+    /// The classes, if the target has any.
     pub fn classes(&self) -> Option<&Classes> {
         self.kind.classes()
     }
 
-    /// Each row's number, or the position of its class; NaN where it is missing.
+    /// Each row's number or time, or the position of its class; NaN where it is missing.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
 
     /// From values that are known to be sound.
     pub(crate) fn of(kind: TargetKind, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), weights: None, kind, is_positive_guessed: false }
+        Self { values: Arc::new(values), weights: None, events: None, kind, is_positive_guessed: false }
     }
 
     /// Other values of the same target, for the same rows.
@@ -131,10 +134,15 @@ impl Outcome {
         self.values[row] as usize
     }
 
-    /// How many rows each class has. Empty for a numeric target.
+    /// Whether two rows have the same outcome.
+    pub(crate) fn is_same(&self, one: usize, other: usize) -> bool {
+        self.values[one] == self.values[other] && self.has_event(one) == self.has_event(other)
+    }
+
+    /// How many rows each class has. Empty for any other target.
     pub(crate) fn class_counts(&self) -> Vec<usize> {
         let mut counts = match &self.kind {
-            TargetKind::Numbers => return Vec::new(),
+            TargetKind::Numbers | TargetKind::Survival(_) => return Vec::new(),
             TargetKind::Classes(classes) => vec![0; classes.len()],
         };
         (0..self.values.len()).for_each(|row| counts[self.class(row)] += 1);
@@ -143,6 +151,7 @@ impl Outcome {
 
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
         let pick = |all: &Arc<Vec<f64>>| Arc::new(rows.iter().map(|&row| all[row]).collect());
-        Self { values: pick(&self.values), weights: self.weights.as_ref().map(pick), ..self.clone() }
+        let events = self.events().map(|all| Arc::new(rows.iter().map(|&row| all[row]).collect()));
+        Self { values: pick(&self.values), weights: self.weights.as_ref().map(pick), events, ..self.clone() }
     }
 }

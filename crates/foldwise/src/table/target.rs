@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Labels;
+use super::{Horizons, Labels};
 use crate::kernel::Matrix;
 use crate::kernel::vector::{largest, mean};
 use crate::message::Key;
@@ -19,6 +19,7 @@ use crate::{Error, Result};
 pub(crate) enum TargetKind {
     Numbers,
     Classes(Arc<Classes>),
+    Survival(Horizons),
 }
 
 impl TargetKind {
@@ -27,13 +28,47 @@ impl TargetKind {
         match self {
             Self::Numbers => 1,
             Self::Classes(classes) => classes.len(),
+            Self::Survival(horizons) => horizons.outputs(),
+        }
+    }
+
+    /// What a message calls such a target.
+    pub fn noun(&self) -> &'static str {
+        match self {
+            Self::Numbers => "numbers",
+            Self::Classes(_) => "classes",
+            Self::Survival(_) => "survival times",
+        }
+    }
+
+    /// The horizons of a survival target, which may be none.
+    pub fn horizons(&self) -> Option<&Horizons> {
+        match self {
+            Self::Numbers | Self::Classes(_) => None,
+            Self::Survival(horizons) => Some(horizons),
+        }
+    }
+
+    /// The same kind with other horizons. Only survival takes any.
+    pub fn with_horizons(&self, times: &[f64]) -> Result<Self> {
+        match self {
+            Self::Survival(_) => Ok(Self::Survival(Horizons::new(times)?)),
+            Self::Numbers | Self::Classes(_) if times.is_empty() => Ok(self.clone()),
+            Self::Numbers | Self::Classes(_) => {
+                Err(Error::new(format!("a horizon needs survival times, but the target has {}", self.noun()))
+                    .cure(message!(
+                        "leave out {}, or name the event's column with {}",
+                        Key::Horizon,
+                        Key::Event
+                    )))
+            }
         }
     }
 
     /// For the public methods that return `Option<&Classes>`. Do not take `None` to mean numbers.
     pub fn classes(&self) -> Option<&Classes> {
         match self {
-            Self::Numbers => None,
+            Self::Numbers | Self::Survival(_) => None,
             Self::Classes(classes) => Some(classes),
         }
     }
@@ -46,7 +81,7 @@ impl TargetKind {
     /// The threshold that its classes report through [`Classes::threshold`].
     pub fn threshold(&self) -> Threshold {
         match self {
-            Self::Numbers => Threshold::EVEN,
+            Self::Numbers | Self::Survival(_) => Threshold::EVEN,
             Self::Classes(classes) => classes.threshold,
         }
     }
@@ -57,7 +92,7 @@ impl TargetKind {
             Self::Classes(classes) if classes.threshold != threshold => {
                 Self::Classes(Arc::new(Classes { threshold, ..Classes::clone(classes) }))
             }
-            Self::Numbers | Self::Classes(_) => self.clone(),
+            Self::Numbers | Self::Classes(_) | Self::Survival(_) => self.clone(),
         }
     }
 }
@@ -117,7 +152,7 @@ impl Threshold {
     pub fn new(probability: f64, kind: &TargetKind) -> Result<Self> {
         match kind {
             TargetKind::Classes(classes) if classes.len() == 2 => {}
-            TargetKind::Classes(_) | TargetKind::Numbers => {
+            TargetKind::Classes(_) | TargetKind::Numbers | TargetKind::Survival(_) => {
                 return Err(Error::new("a threshold needs a target of two classes")
                     .cure(message!("leave out {}", Key::Threshold)));
             }
@@ -141,7 +176,7 @@ impl Threshold {
     /// Makes an exact tie of any row whose class only rounding would decide.
     pub fn level_ties(self, kind: &TargetKind, predicted: &mut Matrix, tolerance: Tolerance) {
         let classes = match kind {
-            TargetKind::Numbers => return,
+            TargetKind::Numbers | TargetKind::Survival(_) => return,
             TargetKind::Classes(classes) => classes,
         };
         for values in predicted.cells_mut().chunks_exact_mut(classes.len()) {

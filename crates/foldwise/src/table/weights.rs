@@ -53,7 +53,7 @@ impl Outcome {
             return Err(Error::new("every weight is 0").cure(message!("check {}", Key::Weights)));
         }
         let names = match self.kind() {
-            TargetKind::Numbers => return Ok(()),
+            TargetKind::Numbers | TargetKind::Survival(_) => return Ok(()),
             TargetKind::Classes(classes) => classes.names(),
         };
         let mut is_lost = vec![false; names.len()];
@@ -91,10 +91,10 @@ impl Outcome {
         shares.into_iter().map(|share| share / average).collect()
     }
 
-    /// The sum of each class's relative weights, which without weights is its count. Empty for numbers.
+    /// The sum of each class's relative weights, which without weights is its count. Empty without classes.
     pub(crate) fn class_totals(&self) -> Vec<f64> {
         let mut totals = match self.kind() {
-            TargetKind::Numbers => return Vec::new(),
+            TargetKind::Numbers | TargetKind::Survival(_) => return Vec::new(),
             TargetKind::Classes(classes) => vec![0.0; classes.len()],
         };
         self.relative_weights()

@@ -5,11 +5,12 @@ use std::sync::{Arc, OnceLock};
 
 use super::Training;
 use super::replay::{Replay, Request};
-use crate::Result;
 use crate::kernel::vector::mean;
 use crate::split::no_target;
 use crate::summary::{Moments, Tally, correlations, half_deviation, quantiles_of, tallies};
-use crate::table::{Columns, Outcome, Table, TargetKind};
+use crate::survival::{score_test, score_tests};
+use crate::table::{Columns, Map, Op, Outcome, Table, TargetKind};
+use crate::{Error, Result};
 
 /// Summaries of some training rows, whether those are in memory or in chunks.
 ///
@@ -150,6 +151,24 @@ impl Summaries {
                 Ok(replay.figures(self.columns(), Request::Correlations)?.swap_remove(0))
             }
         }
+    }
+
+    /// Each column's Cox score statistic, on the rows that have it.
+    pub fn cox_scores(&self) -> Result<Vec<f64>> {
+        let Source::Memory(training) = &self.source else {
+            return Err(Error::new("survival times cannot be used with a table in chunks"));
+        };
+        let (table, outcome, moments) = (training.table(), training.outcome()?, training.near_moments());
+        let scaling = [Map::new(Op::Subtract, moments.means()), Map::new(Op::Divide, moments.sds(0.0))];
+        let mut scores = score_tests(outcome, &table.mapped(scaling.into_iter().flatten()));
+        let constants = moments.constants();
+        let is_incomplete =
+            |&column: &usize| scores[column].is_nan() && constants.binary_search(&column).is_err();
+        let incomplete: Vec<usize> = (0..scores.len()).filter(is_incomplete).collect();
+        let own = table.select(&incomplete).map_columns(|_, values| score_test(outcome, values));
+        incomplete.into_iter().zip(own).for_each(|(column, score)| scores[column] = score);
+        constants.into_iter().for_each(|column| scores[column] = 0.0);
+        Ok(scores)
     }
 
     /// The levels of each column, which must hold text.

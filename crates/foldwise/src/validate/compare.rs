@@ -12,7 +12,7 @@ use crate::rounding::Tolerance;
 use crate::rules::Rules;
 use crate::score::{Evaluation, Held, Metric, Scorer};
 use crate::split::Groups;
-use crate::table::{Labels, Outcome, Threshold};
+use crate::table::{Horizons, Labels, Outcome, Threshold};
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
 
@@ -25,7 +25,7 @@ pub struct Record {
     pub groups: Vec<String>,
     /// Each line's outcome.
     pub truth: Outcome,
-    /// Each line's predicted number, or a value for each class.
+    /// Each line's predicted number, a value for each class, or its survival terms.
     pub values: Vec<f64>,
     /// Whether those are decision values.
     pub has_decisions: bool,
@@ -66,6 +66,15 @@ impl Record {
             Error::new(format!("the runs' rows or folds differ: {problem}"))
                 .cure("run both on one table and design, with the same weights and positive class, and change only the pipeline or the features")
         })?;
+        let [ours, theirs] =
+            [self, reference].map(|record| record.truth.kind().horizons().and_then(Horizons::first));
+        if metric.needs_horizon() && ours != theirs {
+            return Err(Error::new(format!("the runs have {} at different horizons", quoted(metric.name())))
+                .cure(message!(
+                    "run both with the same first {}, or compare them by c_index",
+                    Key::Horizon
+                )));
+        }
         let gives = self.gives().max(reference.gives());
         let metrics = [metric.checked(Key::Metric, self.truth.kind(), gives)?];
         // Both are scored on the reference's lines, so that their resamples are the same.
@@ -126,6 +135,7 @@ impl Record {
                 training: fold.training,
                 predicted,
                 baseline: &[],
+                terms: outcome.events().map(|_| [predicted.values.clone(), Matrix::default()]),
             };
             folds.iter().zip(predictions.by_ref()).map(held).collect()
         };
@@ -146,7 +156,9 @@ impl Record {
         let classes = |record: &Self| {
             record.truth.classes().map(|classes| (classes.names().to_vec(), classes.positive()))
         };
-        if classes(self) != classes(other) {
+        if self.truth.events().is_some() != other.truth.events().is_some() {
+            return Err("only one of them is a survival study".to_owned());
+        } else if classes(self) != classes(other) {
             return Err("their targets have different classes, or a different positive one".to_owned());
         } else if (self.folds.len(), self.ids.len()) != (other.folds.len(), other.ids.len()) {
             let size = |record: &Self| {
@@ -174,9 +186,10 @@ impl Record {
                     counted(ours.training, "row"),
                     theirs.training
                 ));
-            } else if let Some((&line, _)) =
-                pairs().find(|&(&a, &b)| self.truth.values()[a] != other.truth.values()[b])
-            {
+            } else if let Some((&line, _)) = pairs().find(|&(&a, &b)| {
+                (self.truth.values()[a], self.truth.has_event(a))
+                    != (other.truth.values()[b], other.truth.has_event(b))
+            }) {
                 return Err(format!("row {} has another outcome", quoted(&self.ids[line])));
             } else if let Some((&line, _)) = pairs().find(|&(&a, &b)| !is_same_weight(a, b)) {
                 return Err(format!("row {} has another weight", quoted(&self.ids[line])));

@@ -102,6 +102,8 @@ impl Job<'_> {
             let real = summary.scores[&summary.metric];
             let permuted = permutations.iter().map(|estimates| estimates.of(real.headline)).collect();
             summary.permutation = Some(Permutation::new(permuted, &real, summary.metric));
+            let log_ranks = permutations.iter().map(|estimates| estimates.log_rank).collect();
+            summary.risk_groups = summary.risk_groups.map(|groups| groups.tested(log_ranks));
             if let Some(stability) = &mut summary.stability {
                 stability.permuted_index =
                     mean_of_defined(permutations.iter().map(|estimates| estimates.stability));

@@ -8,9 +8,11 @@ use crate::message::Key;
 use crate::model::{Gives, constant_prediction};
 use crate::pipeline::{Applied, Fitted, Predictions, Spec};
 use crate::rules::Rules;
+use crate::score::survival::Terms;
 use crate::score::{Evaluation, Held, Metric, impossible_rows};
 use crate::shift::ShiftSummary;
 use crate::split::Design;
+use crate::summary::ranks;
 use crate::table::{Classes, Outcome, Table, TargetKind};
 use crate::warning::{Code, Warning};
 use crate::words::{counted, exact, listed, quoted};
@@ -43,7 +45,10 @@ impl TestSet<'_> {
         let (rows, missing) = rows_with_outcome(table, truth)?;
         warnings.extend(missing);
         let outcome = truth.take(&rows);
+        kind.horizons()
+            .map_or(Ok(()), |horizons| horizons.check_within(outcome.last_time(), "the test rows"))?;
         let held_out = Held {
+            terms: None,
             rows: &Vec::from_iter(0..rows.len()),
             // Only intervals over several folds need it.
             training: 0,
@@ -53,7 +58,8 @@ impl TestSet<'_> {
         let evaluation = Evaluation {
             outcome: &outcome,
             groups: &design.take(&rows).rows(&table.take(&rows), None)?.groups,
-            repeats: vec![vec![held_out]],
+            // Another cohort is censored in its own way, so its own rows give the weights.
+            repeats: vec![vec![held_out.with_terms(&outcome, Terms::new(&outcome))]],
             gives,
             rules: Rules::default(),
             metrics: &Metric::all(kind, gives, Rules::default()),
@@ -84,9 +90,13 @@ impl Fitted {
         design: &Design,
         metric: Option<Metric>,
     ) -> Result<Summary> {
+        let truth = &match self.horizons() {
+            Some(horizons) if truth.events().is_some() => truth.clone().with_horizons(horizons)?,
+            _ => truth.clone(),
+        };
         if *truth.kind() != self.head()?.kind || predicted.output.rows() != table.rows() {
             return Err(Error::new("the outcomes or predictions are not those of this model and table")
-                .cure("build the outcomes with `Outcome::among`, from the model's classes"));
+                .cure("build the outcomes with `Outcome::among`, from the model's classes, or as the kind that it was fitted to"));
         }
         let test_set = TestSet { table, truth, design, predicted: &predicted.output };
         let mut summary =
@@ -101,8 +111,8 @@ impl Fitted {
     }
 }
 
-/// Scores predictions that were made elsewhere, which are the columns of `table`: numbers, the positive class's
-/// probabilities, or each class's under the name `p_CLASS`. Returns them as predictions too.
+/// Scores predictions that were made elsewhere, which are the columns of `table`: numbers, risks, the positive
+/// class's probabilities, or each class's under the name `p_CLASS`. Returns them as predictions too.
 pub fn score_given(
     table: &Table,
     truth: &Outcome,
@@ -110,7 +120,8 @@ pub fn score_given(
     metric: Option<Metric>,
 ) -> Result<(Summary, Predictions)> {
     let values = given_values(table, truth)?;
-    let predicted = Predictions::new(values, truth.kind().clone(), Gives::Probabilities);
+    let gives = if truth.events().is_some() { Gives::Decisions } else { Gives::Probabilities };
+    let predicted = Predictions::new(values, truth.kind().clone(), gives);
     let test_set = TestSet { table, truth, design, predicted: &predicted };
     let positive = other_class_given(table, truth).or_else(|| doubtful_positive(truth));
     let warnings = [positive, repeated_subjects(table, design)?, ruled_out(table, truth, &predicted)];
@@ -150,8 +161,10 @@ fn ruled_out(table: &Table, truth: &Outcome, predicted: &Predictions) -> Option<
 
 fn given_values(table: &Table, truth: &Outcome) -> Result<Matrix> {
     if let Some(field) = table.columns().first_text() {
-        return Err(Error::new(format!("column {} holds text", quoted(field.name())))
-            .cure(message!("give {} a column of probabilities or predicted numbers", Key::Prediction)));
+        return Err(Error::new(format!("column {} holds text", quoted(field.name()))).cure(message!(
+            "give {} a column of probabilities, risks or predicted numbers",
+            Key::Prediction
+        )));
     }
     let cells = table.to_matrix()?;
     let scored = || (0..table.rows()).filter(|&row| !truth.values()[row].is_nan());
@@ -171,6 +184,24 @@ fn given_values(table: &Table, truth: &Outcome) -> Result<Matrix> {
                     "give {} one column, or {}",
                     Key::Prediction,
                     Key::Task.set("classification")
+                )));
+        }
+        TargetKind::Survival(_) if table.width() == 1 => {
+            // With no training rows, the risk groups are the cohort's own thirds.
+            let is_scored = |row: usize| !truth.values()[row].is_nan();
+            let own = Vec::from_iter(
+                (0..table.rows()).map(|row| if is_scored(row) { cells[(row, 0)] } else { f64::NAN }),
+            );
+            let (ranks, count) = (ranks(&own), scored().count() as f64);
+            return Ok(Matrix::from_fn(table.rows(), 2, |row, at| {
+                [own[row], (ranks[row] - 0.5) / count][at]
+            }));
+        }
+        TargetKind::Survival(_) => {
+            return Err(Error::new(format!("survival times have one prediction, not {}", table.width()))
+                .cure(message!(
+                    "give {} one column of risks, which are higher for earlier events",
+                    Key::Prediction
                 )));
         }
         TargetKind::Classes(classes) => classes,

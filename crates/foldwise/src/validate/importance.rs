@@ -8,6 +8,7 @@ use crate::kernel::random::{Branch, Purpose};
 use crate::memory::try_map;
 use crate::message::Key;
 use crate::pipeline::{Fitted, Predictions};
+use crate::score::survival::Terms;
 use crate::score::{Evaluation, Scorer, mean_of_defined};
 use crate::split::{FitId, FoldRows, Splits};
 use crate::table::{Table, TargetKind};
@@ -67,7 +68,9 @@ impl Job<'_> {
         let outcome = self.target()?;
         let can_differ = |rows: &Vec<usize>| match outcome.kind() {
             TargetKind::Numbers => rows.len() > 1,
-            TargetKind::Classes(_) => rows.iter().any(|&row| outcome.class(row) != outcome.class(rows[0])),
+            TargetKind::Classes(_) | TargetKind::Survival(_) => {
+                rows.iter().any(|&row| !outcome.is_same(row, rows[0]))
+            }
         };
         if splits[0].held_out.iter().any(can_differ) {
             return Ok(());
@@ -85,9 +88,12 @@ impl Job<'_> {
         }
         let rows = self.setup.input.take(fold.held_out());
         let truth = self.target()?.take(fold.held_out());
-        let metric = self.setup.metric;
+        let (metric, terms) = (self.setup.metric, Terms::of_fold(self.target()?, || fold.training()));
         let loss = |predicted: Predictions| {
-            let predicted = predicted.reduced_to(self.study.spec.gives());
+            let mut predicted = predicted.reduced_to(self.study.spec.gives());
+            if let Some(terms) = &terms {
+                predicted.values = terms.of(&truth, &predicted.values);
+            }
             Scorer::of_fold(&truth, &predicted, self.study.rules, metric).map(|score| metric.as_loss(score))
         };
         let seed = FitId::Fold(fold.id).seed(self.design.seed, Purpose::Importance);

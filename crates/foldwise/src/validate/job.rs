@@ -61,6 +61,7 @@ impl<'a> Job<'a> {
 
         let kind = outcome.as_ref().map(Outcome::kind);
         check(&study.spec, kind, study.threshold)?;
+        outcome.as_ref().map_or(Ok(()), |outcome| check_survival(study, outcome))?;
         if outcome.as_ref().is_some_and(|outcome| outcome.weights().is_some()) {
             check_weights(study)?;
         }
@@ -116,12 +117,22 @@ impl<'a> Job<'a> {
         })
     }
 
-    /// Draws the folds, and refuses any that would train on a single class.
+    /// Draws the folds, and refuses any that would train on a single class, or on no event.
     pub fn splits(&self) -> Result<Splits> {
         let splits = Splits::new(self.design.splits(self.cohort.table(), self.rows())?, self.rows().len());
         let Some(outcome) = &self.rows().outcome else { return Ok(splits) };
         let classes = match outcome.kind() {
             TargetKind::Numbers => return Ok(splits),
+            TargetKind::Survival(_) => {
+                let lacking = splits
+                    .ids()
+                    .into_iter()
+                    .find(|id| splits[id.repeat].trains_on_no_event(id.fold, outcome));
+                let Some(id) = lacking else { return Ok(splits) };
+                return Err(Error::new("the training rows hold no event")
+                    .cure("add rows with the event, or choose a design that spreads them over the folds")
+                    .at(splits.locate(id)));
+            }
             TargetKind::Classes(classes) => classes,
         };
         let counts = outcome.class_counts();
@@ -234,6 +245,11 @@ fn check(spec: &Spec, kind: Option<&TargetKind>, threshold: Threshold) -> Result
     let takes_target_steps = match kind {
         TargetKind::Numbers => true,
         TargetKind::Classes(_) => false,
+        TargetKind::Survival(_) if spec.target_steps().is_some() => {
+            return Err(Error::new(message!("{} cannot be used with survival times", Key::TargetSteps))
+                .cure("leave them out: a survival model sees only the order of the times"));
+        }
+        TargetKind::Survival(_) => false,
     };
     if spec.target_steps().is_some() && !takes_target_steps {
         return Err(Error::new(message!(
@@ -257,6 +273,17 @@ fn check(spec: &Spec, kind: Option<&TargetKind>, threshold: Threshold) -> Result
             .map_err(blame_model(model.name))?;
     }
     Ok(())
+}
+
+/// Refuses survival times that no fit could learn from, or predict at their horizons.
+fn check_survival(study: &Study, outcome: &Outcome) -> Result<()> {
+    let Some(horizons) = outcome.kind().horizons() else { return Ok(()) };
+    if study.chunks.is_some() {
+        return Err(needs_memory(Key::Event));
+    } else if outcome.event_count() == 0 {
+        return Err(Error::new("no row has the event").cure(message!("check {}", Key::Event)));
+    }
+    horizons.check_within(outcome.last_time(), "these rows")
 }
 
 /// Refuses a study that would ignore its weights.

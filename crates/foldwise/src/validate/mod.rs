@@ -6,6 +6,7 @@ mod chunked;
 pub mod compare;
 mod cv;
 mod decision;
+mod deviance;
 mod early;
 mod external;
 mod features;

@@ -53,6 +53,8 @@ pub(crate) struct Estimates {
     pooled: Option<f64>,
     /// The stability index of its selections.
     pub(super) stability: Option<f64>,
+    /// The statistic between its risk groups.
+    pub log_rank: Option<f64>,
 }
 
 impl Estimates {
@@ -108,6 +110,7 @@ impl Job<'_> {
             mean: evaluation.estimate(Headline::Mean),
             pooled: evaluation.estimate(Headline::Pooled),
             stability: stability::index(&usages),
+            log_rank: evaluation.risk_groups().and_then(|groups| groups.log_rank),
         })
     }
 }

@@ -12,6 +12,7 @@ use super::tuning::Winner;
 use crate::Result;
 use crate::kernel::parallel::run_now;
 use crate::pipeline::{Choice, Fitted, Predictions, Usage};
+use crate::score::survival::Terms;
 use crate::score::{Evaluation, Held, Metric};
 use crate::split::{FoldId, FoldRows, Split, Splits};
 use crate::table::Outcome;
@@ -85,11 +86,10 @@ impl Job<'_> {
         metrics: &'a [Metric],
     ) -> Evaluation<'a> {
         let repeat = |split: &'a Arc<Split>| {
-            let held = |(fold, (predicted, baseline)): (usize, _)| Held {
-                rows: &split.held_out[fold],
-                training: split.training_size(fold, self.rows().len()),
-                predicted,
-                baseline,
+            let held = |(fold, (predicted, baseline)): (usize, _)| {
+                let (rows, training) = (&split.held_out[fold], split.training_size(fold, self.rows().len()));
+                let terms = Terms::of_fold(outcome, || split.training(fold, self.rows().len()));
+                Held { rows, training, predicted, baseline, terms: None }.with_terms(outcome, terms)
             };
             (0..split.len()).zip(predicted.by_ref()).map(held).collect()
         };

@@ -83,7 +83,8 @@ impl Study {
     }
 
     /// The score that inner folds choose by. By default it is `Rmse` for numbers, and for classes
-    /// `LogLoss`, or `Brier` if a model can give a probability of exactly 0.
+    /// `LogLoss`, or `Brier` if a model can give a probability of exactly 0. For survival it is `Deviance`, or
+    /// `CIndex` if a model is a tree or a forest.
     #[must_use]
     pub fn tune_metric(self, metric: Metric) -> Self {
         Self { tune_metric: Some(metric), ..self }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::job::Job;
 use super::{Importance, Permutation, Stability, Tuning};
 use crate::left_out::LeftOut;
-use crate::pipeline::{Calibration, Spec, ThresholdRule};
-use crate::score::{Metric, Score, Scores};
+use crate::pipeline::{Calibration, Fitted, Spec, ThresholdRule};
+use crate::score::{Metric, RiskGroups, Score, Scores};
 use crate::shift::ShiftSummary;
 use crate::split::{DesignKind, Inner, Splits};
 use crate::table::{Outcome, TargetKind, Threshold, effective_size};
@@ -19,7 +19,7 @@ use crate::warning::Warning;
 #[non_exhaustive]
 pub struct Summary {
     format: u32,
-    /// Classes or numbers.
+    /// Classes, numbers or survival.
     pub task: Task,
     /// The rows that were used.
     pub rows: usize,
@@ -31,6 +31,12 @@ pub struct Summary {
     /// Each class, in sorted order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub classes: Vec<ClassCount>,
+    /// For survival, the rows that had the event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub events: Option<usize>,
+    /// The times at which survival was predicted. Scores that need one are at the first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub horizons: Vec<f64>,
     /// The positive one of two classes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub positive: Option<String>,
@@ -69,6 +75,9 @@ pub struct Summary {
     /// The permutation test of the main score, if one was asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub permutation: Option<Permutation>,
+    /// For survival, the held-out rows by their risk.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub risk_groups: Option<RiskGroups>,
     /// Most serious first.
     pub warnings: Vec<Warning>,
     /// What each fold chose, if anything was tuned.
@@ -94,6 +103,32 @@ pub enum Task {
     Classification,
     /// Numbers.
     Regression,
+    /// Times to an event, of which some are censored.
+    Survival,
+}
+
+impl Task {
+    pub(crate) fn of(kind: &TargetKind) -> Self {
+        match kind {
+            TargetKind::Numbers => Self::Regression,
+            TargetKind::Classes(_) => Self::Classification,
+            TargetKind::Survival(_) => Self::Survival,
+        }
+    }
+}
+
+impl Outcome {
+    /// What kind of target it is.
+    pub fn task(&self) -> Task {
+        Task::of(self.kind())
+    }
+}
+
+impl Fitted {
+    /// What kind of target it predicts, if it has a model.
+    pub fn task(&self) -> Option<Task> {
+        self.head().ok().map(|head| Task::of(&head.kind))
+    }
 }
 
 impl std::str::FromStr for Task {
@@ -103,8 +138,9 @@ impl std::str::FromStr for Task {
         match name {
             "classification" => Ok(Self::Classification),
             "regression" => Ok(Self::Regression),
+            "survival" => Ok(Self::Survival),
             _ => Err(crate::Error::new(format!("there is no task {}", crate::words::quoted(name)))
-                .cure("give classification or regression")),
+                .cure("give classification, regression or survival")),
         }
     }
 }
@@ -178,10 +214,7 @@ impl Summary {
         metric: Metric,
         mut warnings: Vec<Warning>,
     ) -> Self {
-        let (task, classes) = match outcome.kind() {
-            TargetKind::Numbers => (Task::Regression, None),
-            TargetKind::Classes(classes) => (Task::Classification, Some(classes)),
-        };
+        let (task, classes) = (outcome.task(), outcome.classes());
         warnings.extend_from_slice(&scores.warnings);
         warnings.sort_by_key(|warning| warning.code);
         let names = classes.iter().flat_map(|classes| classes.names().iter().cloned());
@@ -195,6 +228,9 @@ impl Summary {
                 .zip(outcome.class_counts())
                 .map(|(name, rows)| ClassCount { name, rows })
                 .collect(),
+            events: outcome.events().map(|_| outcome.event_count()),
+            horizons: outcome.horizons().to_vec(),
+            risk_groups: scores.risk_groups.clone(),
             positive: classes.and_then(|classes| Some(classes.names()[classes.positive()?].clone())),
             threshold: threshold.moved(),
             threshold_rule: spec.decision.threshold,

@@ -6,16 +6,19 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use super::decision::OutOfFold;
+use super::deviance::Deviance;
 use super::progress::Progress;
 use crate::kernel::Matrix;
 use crate::kernel::random::{Branch, Seed};
-use crate::kernel::vector::{mean, spread};
+use crate::kernel::vector::{dot, mean, spread};
 use crate::memory::Reservation;
-use crate::model::Gives;
-use crate::pipeline::{Choice, Complexity, Decision, InnerResult, Prefix, TrainingSet};
+use crate::model::{Gives, tie_rule};
+use crate::pipeline::{Choice, Complexity, Decision, InnerResult, Prefix, Scoring, TrainingSet};
 use crate::rules::{Correction, Rules};
+use crate::score::survival::Terms;
 use crate::score::{Metric, Scorer, Ties, mean_of_defined};
 use crate::split::Split;
+use crate::survival::TieRule;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::warning::Finding;
 use crate::words::quoted;
@@ -102,17 +105,33 @@ impl Tuner<'_> {
         let rows_of = training.divide(&inner);
         let try_fold = async |fold: usize| {
             let _workspace = training.reserve_fit()?;
-            let (inner_training, held_out) = rows_of(fold);
+            let (inner_training, mut held_out) = rows_of(fold);
             let inner_training = inner_training.with_seed(seed.branch(Branch::InnerFold(fold)));
             // Taken late, because in chunks every inner fold of every fold is under way at once.
             let truth = LazyLock::new(|| Some(training.to_rows().outcome?.take(&inner.held_out[fold])));
             let if_undefined = LazyLock::new(|| self.loss_if_undefined(truth.as_ref()?));
-            let loss = |predicted: Matrix| self.loss(truth.as_ref()?, predicted, || *if_undefined);
+            let terms = LazyLock::new(|| {
+                Terms::of_fold(&training.to_rows().outcome?, || inner.training(fold, training.row_count()))
+            });
+            let deviance = self.deviance(training, &inner, fold);
+            held_out = deviance
+                .as_ref()
+                .and_then(|deviance| training.features_of(&deviance.rows))
+                .unwrap_or(held_out);
+            let loss = |predicted: Matrix| {
+                if let Some(deviance) = &deviance {
+                    return Some(deviance.of(predicted.cells()));
+                }
+                let truth = truth.as_ref()?;
+                let scored = terms.as_ref().map(|terms| terms.of(truth, &predicted)).unwrap_or(predicted);
+                self.loss(truth, scored, || *if_undefined)
+            };
             let judge = |predicted: Matrix| {
                 let kept = keeps.then(|| predicted.clone());
                 (loss(predicted), kept)
             };
-            let judged = self.prefix.search(&inner_training, &held_out, &judge).await;
+            let scoring = Scoring { keep: &judge, risks_suffice: !self.metric.needs_curves() };
+            let judged = self.prefix.search(&inner_training, &held_out, &scoring).await;
             self.progress.tick(1);
             let judged = judged.map_err(|error| error.at(format!("inner fold {}", fold + 1)))?;
             Ok(judged.into_iter().map(|path| path.into_iter().unzip()).unzip())
@@ -121,6 +140,13 @@ impl Tuner<'_> {
         drop(rows_of);
         let outcome = training.to_rows().require_outcome()?.clone();
         Ok(Search { inner, outcome, losses, predicted, _memory: memory })
+    }
+
+    /// If tuning goes by it. All candidates are judged by one rule for ties, which is the first's.
+    fn deviance(&self, training: &impl TrainingSet, inner: &Split, fold: usize) -> Option<Deviance> {
+        let outcome = (self.metric == Metric::Deviance).then(|| training.to_rows().outcome)??;
+        let ties = self.prefix.spec.models().next().and_then(|model| tie_rule(&model.settings));
+        Some(Deviance::new(&outcome, inner, fold, ties.unwrap_or(TieRule::Efron)))
     }
 
     fn reserve_predictions(&self, training: &impl TrainingSet) -> Result<Reservation> {
@@ -136,7 +162,10 @@ impl Tuner<'_> {
         let follows_decision =
             spec.decision.learns() && (self.metric.is_thresholded() || lacks_probabilities);
         let decided = follows_decision.then(|| self.decided_losses(search)).transpose()?;
-        let mut choice = self.best(decided.as_ref().unwrap_or(&search.losses), self.unit(&search.outcome));
+        let weights =
+            (self.metric == Metric::Deviance).then(|| Deviance::fold_weights(&search.outcome, &search.inner));
+        let losses = decided.as_ref().unwrap_or(&search.losses);
+        let mut choice = self.best(losses, weights.as_deref(), self.unit(&search.outcome));
         let mut decision = self.decision(search, choice.number, choice.place)?;
         if !spec.is_tuned()
             && let Some(InnerResult { shortage: Some(few @ Finding::FewInnerFolds { .. }), .. }) =
@@ -201,11 +230,15 @@ impl Tuner<'_> {
     /// A score that even perfect predictions could not give is the fault of the fold, which is then left out
     /// for every candidate. Otherwise it is the candidate's, and counts as the worst.
     fn loss_if_undefined(&self, truth: &Outcome) -> Option<f64> {
-        let perfect =
-            Matrix::from_fn(truth.values().len(), truth.kind().outputs(), |row, output| match truth.kind() {
-                TargetKind::Numbers => truth.values()[row],
-                TargetKind::Classes(_) => f64::from(truth.class(row) == output),
-            });
+        let (rows, outputs) = (truth.values().len(), truth.kind().outputs());
+        let perfect = match truth.kind() {
+            TargetKind::Numbers => Matrix::new(rows, 1, truth.values().to_vec()),
+            TargetKind::Classes(_) => {
+                Matrix::from_fn(rows, outputs, |row, class| f64::from(truth.class(row) == class))
+            }
+            // No prediction can make a survival score undefined.
+            TargetKind::Survival(_) => return None,
+        };
         let counts = self.rules.has(Correction::UndefinedInTuning) && self.score(truth, &perfect).is_some();
         counts.then(|| self.metric.worst_loss())
     }
@@ -220,11 +253,17 @@ impl Tuner<'_> {
 
     /// Picks the least mean loss over the inner folds. Ties go to the larger penalty, and then to the
     /// candidate that was written first. Rounding is judged against the loss, or its `unit` if that is larger.
-    pub(super) fn best(&self, losses: &[Losses], unit: f64) -> Choice {
+    /// The folds count alike, unless a loss that all of them have comes with `weights`.
+    pub(super) fn best(&self, losses: &[Losses], weights: Option<&[f64]>, unit: f64) -> Choice {
         let spec = &self.prefix.spec;
         let trial = |(candidate, place): (usize, usize)| {
             let own: Vec<f64> = losses.iter().filter_map(|fold| fold[candidate][place]).collect();
-            let loss = mean_of_defined(own.iter().copied().map(Some))?;
+            let loss = match weights {
+                Some(weights) => {
+                    Some(dot(&own, weights) / weights.iter().sum::<f64>()).filter(|loss| loss.is_finite())
+                }
+                None => mean_of_defined(own.iter().copied().map(Some)),
+            }?;
             let error =
                 if own.len() > 1 { spread(&own, loss) / (own.len() as f64 - 1.0).sqrt() } else { f64::NAN };
             Some(Trial { candidate, place, loss, error })

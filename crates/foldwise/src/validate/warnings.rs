@@ -58,7 +58,7 @@ impl Job<'_> {
     fn small_classes(&self, splits: &Splits) -> Option<Warning> {
         let outcome = self.rows().outcome.as_ref()?;
         let names = match outcome.kind() {
-            TargetKind::Numbers => return None,
+            TargetKind::Numbers | TargetKind::Survival(_) => return None,
             TargetKind::Classes(classes) => classes.names(),
         };
         let sizes = self.rows().groups.per_class(outcome);

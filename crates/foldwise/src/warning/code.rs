@@ -18,6 +18,8 @@ pub(crate) struct About {
 pub enum Code {
     /// One feature all but equals the target, or a few add up to it.
     TargetTwin,
+    /// The target and a feature look like an event flag and its follow-up time.
+    SurvivalPair,
     /// Rows with the same features lie on both sides of a split.
     DuplicateRows,
     /// Rows seem to share subjects, and no groups are given.
@@ -34,6 +36,8 @@ pub enum Code {
     AlreadyScaled,
     /// The positive class was guessed, and is named like the reference.
     DoubtfulPositive,
+    /// The event column has a third value, which was counted as censoring.
+    CompetingEvents,
     /// The model ranks well, but all but never predicts one of two classes.
     OneSidedPredictions,
     /// A sigmoid calibration has a negative slope, so it turns the model round.
@@ -71,8 +75,9 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 26] = [
+    pub(crate) const ALL: [Self; 28] = [
         Self::TargetTwin,
+        Self::SurvivalPair,
         Self::DuplicateRows,
         Self::UngroupedSubjects,
         Self::AmbiguousFeature,
@@ -81,6 +86,7 @@ impl Code {
         Self::IdFeature,
         Self::AlreadyScaled,
         Self::DoubtfulPositive,
+        Self::CompetingEvents,
         Self::OneSidedPredictions,
         Self::ReversedCalibration,
         Self::UnscaledInput,
@@ -119,6 +125,36 @@ impl Code {
                  of its parts.\n\nAsk whether it will be known when a prediction is needed. If not, leave \
                  it out with {}.",
                         Key::Drop
+                    )
+                },
+            },
+            Self::SurvivalPair => About {
+                name: "survival-pair",
+                summary: "The target and a feature look like an event flag and its follow-up time",
+                explanation: || {
+                    message!(
+                        "Follow-up ends at the event, so a short time gives the event away, and neither is known when \
+                 a prediction is needed. Predicting one from the other scores well and means nothing. Leaving the \
+                 other out is not enough: a row that was followed briefly without the event is not a survivor. The \
+                 check goes by the columns' names and values.\n\nGive the follow-up time to {} and the flag to {}. \
+                 {} is for folds that follow the calendar, and does not make a survival study.",
+                        Key::Target,
+                        Key::Event,
+                        Key::Time
+                    )
+                },
+            },
+            Self::CompetingEvents => About {
+                name: "competing-events",
+                summary: "The event column has a third value, which was counted as censoring",
+                explanation: || {
+                    message!(
+                        "Every value other than the one that {} names counts as censored. If another value is a \
+                 competing event, such as death from another cause, the model is one of the cause-specific hazard. \
+                 Its risks and hazard ratios hold, but one less its survival overstates the chance of the event.\n\n\
+                 If the value marks an unknown status, give it to {}. To count two values as the event, recode them.",
+                        Key::Event,
+                        Key::Na
                     )
                 },
             },
@@ -291,7 +327,8 @@ impl Code {
                     "The model's solver reached its limit of iterations, so its coefficients are approximate. \
                  The usual causes are features on wildly different scales, and classes that separate \
                  perfectly under a penalty near zero. If `free=` columns separate any rows there is no optimum, so \
-                 they are given a slight penalty, which holds those rows' log odds near 12.\n\nAdd a scaler, or raise the penalty. For \
+                 they are given a slight penalty, which holds those rows' log odds near 12. So are the \
+                 unpenalised columns of a Cox model, if a level has no events.\n\nAdd a scaler, or raise the penalty. For \
                  `svm`, lower `c`; for `mlp`, allow more `epochs`.".into()
                 },
             },
@@ -326,7 +363,7 @@ impl Code {
                     "The folds are too small to give an AUC each, so predictions from different models are \
                  ranked together. Holding out a positive row leaves fewer positives to train on, which \
                  lowers that row's prediction. The pooled AUC is therefore biased downward: a model with \
-                 no signal scores below 0.5.\n\nPrefer stratified folds with repeats."
+                 no signal scores below 0.5. The same holds for a pooled `c_index`.\n\nPrefer stratified folds with repeats."
                         .into()
                 },
             },
@@ -386,7 +423,8 @@ impl Code {
                 summary: "A fold cannot give a score",
                 explanation: || {
                     "An AUC needs both classes among the held-out rows, a precision needs a positive \
-                 prediction, and r2 and spearman need values that vary. A score can also overflow. The mean \
+                 prediction, and r2 and spearman need values that vary. `c_index` needs a comparable pair: an \
+                 event, and a row that was followed for longer. Scores at a horizon need follow-up past it. A score can also overflow. The mean \
                  and its interval use the folds where the score is defined; it is null if there is none. A \
                  precision that only some folds lack raises no warning, unless it is the main score.\n\n\
                  Use fewer, larger folds, or read the pooled score."

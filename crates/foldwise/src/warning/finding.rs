@@ -33,6 +33,8 @@ pub(crate) enum Finding {
     NotConverged(Solver),
     /// The columns in `free=` separate some rows' classes, so the loss has no minimum.
     Separated,
+    /// The same for a Cox model's unpenalised columns.
+    MonotoneLikelihood,
     /// Some predictions had no inverse under the steps on the target.
     NoInverse,
     ReversedCalibration,
@@ -83,6 +85,7 @@ pub(crate) enum Solver {
     KMeans,
     Ridge,
     Lasso,
+    Cox,
     SupportVector,
     Network,
 }
@@ -93,6 +96,7 @@ impl Solver {
             Self::KMeans => "k-means",
             Self::Ridge => "The ridge solver",
             Self::Lasso => "The lasso solver",
+            Self::Cox => "The Cox solver",
             Self::SupportVector => "The support vector solver",
             Self::Network => "The network",
         }
@@ -102,7 +106,7 @@ impl Solver {
     fn remedy(self) -> Option<&'static str> {
         match self {
             Self::KMeans => None,
-            Self::Ridge | Self::Lasso => Some("raise the penalty"),
+            Self::Ridge | Self::Lasso | Self::Cox => Some("raise the penalty"),
             Self::SupportVector => Some("lower c"),
             Self::Network => Some("allow more epochs"),
         }
@@ -144,7 +148,7 @@ impl Finding {
             Self::HeldOutShift(..) => Code::HeldOutShift,
             Self::MissingInNew(..) => Code::MissingInNew,
             Self::UnscaledInput(_) => Code::UnscaledInput,
-            Self::NotConverged(_) | Self::Separated => Code::NotConverged,
+            Self::NotConverged(_) | Self::Separated | Self::MonotoneLikelihood => Code::NotConverged,
             Self::NoInverse => Code::NoInverse,
             Self::ReversedCalibration => Code::ReversedCalibration,
             Self::NotTuned | Self::FewInnerFolds { .. } => Code::SmallClass,
@@ -195,7 +199,9 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
     let names = distinct(findings.iter().flat_map(|finding| finding.names()).map(|name| &**name));
     let some = |noun| format!("{} ({})", counted(names.len(), noun), listed(&names, 3));
     // The first finding is the example, except that separation explains any solver's failure too.
-    let example = if findings.contains(&&Finding::Separated) { &Finding::Separated } else { findings[0] };
+    let is_separation =
+        |finding: &&Finding| matches!(finding, Finding::Separated | Finding::MonotoneLikelihood);
+    let example = findings.iter().copied().find(is_separation).unwrap_or(findings[0]);
     let text = match example {
         Finding::ConstantInTraining(_) => format!(
             "Dropped {}{in_folds}: constant or all missing in training. A scaler's constant=zero keeps them.",
@@ -247,6 +253,10 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
         Finding::Separated => format!(
             "The free= columns separate some rows' classes{in_folds}, as a level with one class does, so they \
              were given a slight penalty. Merge that level, or take its column out of free=."
+        ),
+        Finding::MonotoneLikelihood => format!(
+            "The unpenalised columns have no best coefficients{in_folds}, as when a level has no events, so they \
+             were given a slight penalty. Merge that level, or penalise its column."
         ),
         Finding::NoInverse => {
             return message!(

@@ -20,7 +20,7 @@ use self::proto::{DOUBLE, Entry, INT64, Model, OperatorSet, STRING, Tensor};
 use super::USE_FOLDWISE;
 use super::cells::Cells;
 use crate::model::Origin;
-use crate::write::class_columns;
+use crate::write::{class_columns, survival_column};
 
 /// The first versions with trees in double precision.
 const IR_VERSION: i64 = 10;
@@ -81,6 +81,10 @@ fn outputs(formula: &Formula, graph: &Graph, batches: &Batches<'_>) {
     match &formula.outputs {
         Outputs::Transformed(_) => numbers("transformed", &formula.outputs.values(), true),
         Outputs::Number(value) => numbers("prediction", &[*value], false),
+        Outputs::Survival { risk, survival } => {
+            numbers("risk", &[*risk], false);
+            survival.iter().for_each(|&(horizon, value)| numbers(&survival_column(horizon), &[value], false));
+        }
         Outputs::Class { classes, position, values, are_probabilities } => {
             let names = graph.constant(Tensor::texts([classes.names(), &[String::new()]].concat()));
             let position =
@@ -109,7 +113,7 @@ fn metadata(formula: &Formula, inputs: &Inputs) -> Vec<Entry> {
             entries.push(("classes", json!(classes.names())));
             entries.extend(classes.positive().map(|positive| ("positive", json!(classes.names()[positive]))));
         }
-        Outputs::Number(_) => {}
+        Outputs::Number(_) | Outputs::Survival { .. } => {}
     }
     entries.into_iter().map(|(key, value)| Entry { key: key.into(), value: value.to_string() }).collect()
 }

@@ -25,7 +25,7 @@ pub use self::query::Query;
 use self::select::Selects;
 use super::cells::Cells;
 use crate::model::Origin;
-use crate::write::class_columns;
+use crate::write::{class_columns, survival_column};
 
 /// A query, and what to know before running it.
 #[derive(Debug)]
@@ -101,6 +101,10 @@ fn results(formula: &Formula, writer: &Writer<'_>) -> Result<Vec<(String, String
             columns.iter().map(|(field, value)| number(field.name(), *value)).collect::<Result<_>>()?
         }
         Outputs::Number(value) => vec![number("prediction", *value)?],
+        Outputs::Survival { risk, survival } => {
+            let each = survival.iter().map(|&(horizon, value)| number(&survival_column(horizon), value));
+            [number("risk", *risk)].into_iter().chain(each).collect::<Result<_>>()?
+        }
         Outputs::Class { classes, position, values, are_probabilities } => {
             let arm =
                 |(at, name): (usize, &String)| Ok(format!("WHEN {at} THEN {}", writer.dialect.text(name)?));

@@ -1,7 +1,9 @@
 //! `candidates.csv`, `importance.csv` and `weights.csv`, against what working the run out again gives.
 
+use crate::run::files::SURVIVAL;
 use foldwise::internal::audit::{Check, Checked, Failure, PlannedFold, is_close};
 use foldwise::internal::words::quoted;
+use foldwise::internal::{RECORDED_TERMS, recorded_terms, survival_terms};
 use foldwise::{FeatureImportance, Importance, Outcome, Result, Table};
 
 use super::folds::ByFold;
@@ -55,6 +57,38 @@ pub(super) fn importance(run: &SavedRun, importance: &Importance) -> Result<Opti
     let problem =
         |at: usize| format!("over all folds: line {} of {IMPORTANCE} is not what shuffling gives", at + 2);
     Ok(wrong.map(|at| Failure::new(Check::ScoresDiffer, problem(at))))
+}
+
+/// The record of each held-out row's survival terms, against those that its `checked` predictions give.
+pub(super) fn survival(
+    run: &SavedRun,
+    table: &Table,
+    outcome: &Outcome,
+    (planned, checked): (&[PlannedFold], &[Checked]),
+) -> Result<Vec<Failure>> {
+    if outcome.events().is_none() {
+        return Ok(Vec::new());
+    }
+    let file = ByFold::read(&run.folder, SURVIVAL, BESIDE_ID + RECORDED_TERMS.len())?;
+    let check = |(fold, checked): (&PlannedFold, &Checked)| {
+        let lines = file.in_order(table, fold);
+        let terms = survival_terms(outcome, || fold.training(), fold.held_out(), checked.predictions())?;
+        let agrees = |at: usize| {
+            let mut terms = recorded_terms(&terms[at]).iter().zip(BESIDE_ID..);
+            terms.all(|(&term, column)| {
+                holds(
+                    lines.get(at).and_then(|line| line.get(column)),
+                    Some(term).filter(|term| !term.is_nan()),
+                    1.0,
+                )
+            })
+        };
+        let row = fold.held_out()[(0..terms.len()).find(|&at| !agrees(at))?];
+        let problem =
+            format!("row {} in {SURVIVAL} is not what the training rows give", quoted(&table.id(row)));
+        Some(fold.failure(Check::ScoresDiffer, &problem))
+    };
+    Ok(planned.iter().zip(checked).filter_map(check).collect())
 }
 
 pub(super) fn weights(

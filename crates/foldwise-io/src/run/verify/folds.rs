@@ -9,7 +9,7 @@ use foldwise::internal::words::{exact, quoted};
 use foldwise::{Outcome, Predictions, Result, Table};
 
 use crate::run::files::{FOLDS, INNER_FOLDS, PREDICTIONS};
-use crate::run::lines::{ID, Lines, PREDICTION, TRUTH, text};
+use crate::run::lines::{EVENT, ID, Lines, PREDICTION, TRUTH, text};
 use crate::run::provenance::Provenance;
 
 /// Where the inner fold and the id are in `inner-folds.csv`.
@@ -125,7 +125,7 @@ impl Tables {
         fold: &PlannedFold,
     ) -> Result<(Vec<f64>, bool)> {
         let (file, lines) = (&self.predictions.file, self.predictions.in_order(table, fold));
-        let values = lines.into_iter().map(|line| file.predicted(line, outcome.classes()));
+        let values = lines.into_iter().map(|line| file.predicted(line, outcome));
         Ok((values.collect::<Result<Vec<_>>>()?.concat(), file.has_decisions()))
     }
 
@@ -144,7 +144,11 @@ impl Tables {
                 Some(classes) => (classes.names()[truth as usize].clone(), recorded.to_owned()),
                 None => (exact(truth), recorded.parse().map_or(recorded.to_owned(), exact)),
             };
+            let event = outcome.events().map(|events| if events[row] { "1" } else { "0" });
             let (what, recorded, source, right) = match predictions.class(at) {
+                _ if let Some(event) = event.filter(|&event| event != text(line, EVENT)) => {
+                    ("event", text(line, EVENT), "the input has", event)
+                }
                 _ if truth != recorded => ("truth", &*recorded, "the input has", &*truth),
                 Some(class) if class != text(line, PREDICTION) => {
                     ("prediction", text(line, PREDICTION), "its values give", class)

@@ -13,11 +13,13 @@ use crate::run::saved::SavedRun;
 /// A score that should be 0 may be a rounding error of scores near 1.
 const FLOOR: f64 = 1e-6;
 /// The parts of the summary that follow from the study and the predictions.
-const KEYS: [&str; 17] = [
+const KEYS: [&str; 20] = [
     "task",
     "rows",
     "features",
     "classes",
+    "events",
+    "horizons",
     "positive",
     "threshold",
     "threshold_rule",
@@ -31,6 +33,7 @@ const KEYS: [&str; 17] = [
     "metric",
     "scores",
     "permutation",
+    "risk_groups",
 ];
 
 /// The failures, and notes on what was left unchecked.
@@ -41,8 +44,9 @@ pub(super) fn check(
     checked: &[Checked],
 ) -> Result<(Vec<Failure>, Vec<String>)> {
     let recorded: Value = run.summary_as()?;
-    let shuffled = recorded["permutation"]["scores"].as_array().into_iter().flatten().map(Value::as_f64);
-    let Recomputed { summary, by_fold, importance } = verifier.summary(checked, shuffled.collect())?;
+    let [shuffled, log_ranks] = [&recorded["permutation"]["scores"], &recorded["risk_groups"]["permuted"]]
+        .map(|list| list.as_array().into_iter().flatten().map(Value::as_f64).collect());
+    let Recomputed { summary, by_fold, importance } = verifier.summary(checked, shuffled, log_ranks)?;
 
     let (scores, mut failures, mut notes) = (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), Vec::new());
     for (fold, ours) in planned.iter().zip(by_fold) {

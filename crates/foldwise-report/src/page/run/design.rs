@@ -22,12 +22,16 @@ fn runs<T: PartialEq + Copy>(values: &[T]) -> impl Iterator<Item = ([f64; 2], T)
 
 pub fn folds(map: &FoldMap, summary: &Summary) -> Option<Markup> {
     let design = summary.design.as_ref()?;
-    let has_classes = (1..=COLOURS.len()).contains(&summary.classes.len());
+    let (title, classes): (_, Vec<&str>) = match summary.events {
+        Some(_) => ("outcome", vec!["censored", "event"]),
+        None => ("class", summary.classes.iter().map(|class| class.name.as_str()).collect()),
+    };
+    let has_classes = (1..=COLOURS.len()).contains(&classes.len());
     let label = |(repeat, name, _): &(usize, String, _)| match design.repeats {
         1 => format!("fold {}", clipped(name, 12)),
         _ => format!("repeat {repeat}, fold {name}"),
     };
-    let y = Axis::named("", map.folds.iter().map(label).chain(has_classes.then(|| "class".to_owned())));
+    let y = Axis::named("", map.folds.iter().map(label).chain(has_classes.then(|| title.to_owned())));
     let order = match (map.is_by_time, design.groups) {
         (true, _) => "Rows, in order of time",
         (_, Some(_)) => "Rows, by outcome and then by group",
@@ -42,10 +46,9 @@ pub fn folds(map: &FoldMap, summary: &Summary) -> Option<Markup> {
         plot.boxes(lines.filter(|(_, run)| run.1 == role).map(|(y, run)| band(run.0, y)), colour);
         plot.key(name, Pen::solid(colour, 10.0));
     }
-    for ((class, colour), number) in summary.classes.iter().zip(COLOURS).zip(0..).filter(|_| has_classes) {
+    for ((class, colour), number) in classes.iter().zip(COLOURS).zip(0..).filter(|_| has_classes) {
         let own = runs(&map.outcomes).filter(|run| run.1 == f64::from(number));
-        plot.boxes(own.map(|run| band(run.0, map.folds.len())), colour)
-            .key(&class.name, Pen::solid(colour, 10.0));
+        plot.boxes(own.map(|run| band(run.0, map.folds.len())), colour).key(class, Pen::solid(colour, 10.0));
     }
     let all = design.folds * design.repeats;
     let folds = if map.folds.len() < all {

@@ -1,7 +1,7 @@
 //! Which features the folds selected, their coefficients, and their importance.
 
 use foldwise::internal::words::{counted, in_a_series, thousands};
-use foldwise::{FeatureImportance, FeatureUse, Importance, Metric, Stability, Summary};
+use foldwise::{FeatureImportance, FeatureUse, Importance, Metric, Stability, Summary, Task};
 use maud::Markup;
 
 use crate::page::figure;
@@ -15,7 +15,7 @@ pub fn figures(summary: &Summary) -> [Option<Markup>; 3] {
     [
         summary.importance.as_ref().map(|all| importance(all, summary.metric)),
         stability.filter(|stability| stability.selected).map(selected),
-        stability.and_then(coefficients),
+        stability.and_then(|stability| coefficients(stability, summary.task)),
     ]
 }
 
@@ -30,8 +30,12 @@ pub fn bars<'a>(title: &str, folds: usize, counts: impl Iterator<Item = (&'a str
 
 /// A `[low, value, high]` for each of the first few names, beside 0.
 fn intervals(title: &str, lines: impl Iterator<Item = (String, [f64; 3])>) -> Plot {
+    on_axis(|values| Axis::over(title, values), lines)
+}
+
+fn on_axis(axis: impl Fn(Vec<f64>) -> Axis, lines: impl Iterator<Item = (String, [f64; 3])>) -> Plot {
     let lines: Vec<_> = lines.take(MOST_SHOWN).collect();
-    let x = Axis::over(title, lines.iter().flat_map(|line| line.1).chain([0.0]));
+    let x = axis(lines.iter().flat_map(|line| line.1).chain([0.0]).collect());
     let mut plot = Plot::new(x, Axis::of_features(lines.iter().map(|line| &line.0)));
     plot.vertical(0.0, Pen::CHANCE).intervals(lines.iter().map(|line| line.1), BLUE);
     plot
@@ -77,7 +81,7 @@ fn selected(stability: &Stability) -> Markup {
     figure("Feature stability", &bars("Folds that used it", stability.folds, counts).finish(), &caption)
 }
 
-fn coefficients(stability: &Stability) -> Option<Markup> {
+fn coefficients(stability: &Stability, task: Task) -> Option<Markup> {
     let largest = |feature: &FeatureUse| {
         let coefficient = feature.coefficients.iter().max_by(|a, b| a.mean.abs().total_cmp(&b.mean.abs()))?;
         let class = coefficient.class.as_ref().map(|class| format!(" · {}", clipped(class, 20)));
@@ -94,6 +98,13 @@ fn coefficients(stability: &Stability) -> Option<Markup> {
     };
     let mut lines = stability.features.iter().filter(has_room).filter_map(largest).peekable();
     lines.peek()?;
+    if task == Task::Survival {
+        let caption = "The geometric mean and the range over the folds, for the features used most and then the largest. \
+            Each is for one unit of what the steps give, which after `zscore` is a standard deviation. The range is no \
+            confidence interval, and a penalty draws every ratio toward 1.";
+        let plot = on_axis(|logarithms| Axis::ratios("Hazard ratio", logarithms), lines);
+        return Some(figure("Hazard ratios", &plot.finish(), caption));
+    }
     let caption = "The mean and the range over the folds, for the features used most and then the largest. They are in the units that the steps give.";
     Some(figure("Coefficients", &intervals("Coefficient", lines).finish(), caption))
 }

@@ -4,6 +4,7 @@ use crate::catalog::{Catalogued, Registry};
 use crate::model::MODELS;
 use crate::pipeline::{Slot, Spec};
 use crate::step::{STEPS, Step};
+use crate::validate::Task;
 use crate::words::in_a_series;
 
 /// Noun phrases for a paper's methods.
@@ -18,15 +19,18 @@ pub struct Description {
 }
 
 impl Description {
-    /// Of a pipeline for a target of so many `classes`, which is 0 for numbers.
-    pub fn new(spec: &Spec, classes: usize) -> Self {
+    /// Of a pipeline for a target of this `task`, which has so many `classes`.
+    pub fn new(spec: &Spec, task: Task, classes: usize) -> Self {
+        let statistic = if task == Task::Survival { "Cox score statistic" } else { "F statistic" };
         let step = |slot: &Slot<dyn Step>| {
-            (in_words(&STEPS, slot), slot.filled().any(|step| step.method.traits().learns))
+            let learns = slot.filled().any(|step| step.method.traits().learns);
+            (in_words(&STEPS, slot).replace("{statistic}", statistic), learns)
         };
-        let regression = match classes {
-            0 => "linear regression",
-            2 => "logistic regression",
-            _ => "multinomial logistic regression",
+        let regression = match task {
+            Task::Regression => "linear regression",
+            Task::Classification if classes == 2 => "logistic regression",
+            Task::Classification => "multinomial logistic regression",
+            Task::Survival => "Cox regression",
         };
         Self {
             steps: spec.steps.iter().map(step).collect(),
@@ -53,7 +57,7 @@ mod tests {
     fn alternatives_and_settings_read_as_prose() {
         let spec =
             Spec::parse("log2(offset=1)|none, select(k=5|20|80, on=[a, b])", "lasso(free=[age])").unwrap();
-        let described = Description::new(&spec, 2);
+        let described = Description::new(&spec, Task::Classification, 2);
         assert_eq!(
             described.steps[0],
             ("either a base-2 logarithm (offset 1) or no such step".to_owned(), false)
@@ -70,7 +74,7 @@ mod tests {
             steps.chain(MODELS.entries.iter().map(|entry| (entry.phrase, entry.settings)))
         {
             let valued = settings.iter().filter(|setting| setting.default.or(setting.example).is_some());
-            let names = valued.map(|setting| setting.name).chain(["regression"]);
+            let names = valued.map(|setting| setting.name).chain(["regression", "statistic"]);
             let filled =
                 names.fold(phrase.to_owned(), |phrase, name| phrase.replace(&format!("{{{name}}}"), ""));
             assert!(!filled.contains('{'), "{phrase}");

@@ -17,7 +17,7 @@ pub enum Role {
 /// The first folds, on evenly spaced rows.
 #[derive(Debug, Clone)]
 pub struct FoldMap {
-    /// Each row's outcome: a number, or a class's position.
+    /// Each row's outcome: a number, a class's position, or for survival, 1 for an event.
     pub outcomes: Vec<f64>,
     /// Each fold's repeat and name, and its role for each row.
     pub folds: Vec<(usize, String, Vec<Role>)>,
@@ -37,8 +37,10 @@ impl FoldMap {
             Err(_) if folds[fold].trains_on(row) => Role::Training,
             Err(_) => Role::Unused,
         };
-        let (outcomes, is_by_time) =
-            (run.outcome.values(), design.is_some_and(|design| design.gap.is_some()));
+        let events =
+            run.outcome.events().map(|events| Vec::from_iter(events.iter().map(|&event| f64::from(event))));
+        let outcomes = events.as_deref().unwrap_or(run.outcome.values());
+        let is_by_time = design.is_some_and(|design| design.gap.is_some());
         let group = |row: usize| run.groups.as_ref().map(|groups| &groups[row]);
         rows.sort_by(|&a, &b| outcomes[a].total_cmp(&outcomes[b]).then(group(a).cmp(&group(b))));
         if is_by_time {

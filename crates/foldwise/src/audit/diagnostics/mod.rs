@@ -7,6 +7,7 @@ mod folds;
 mod missing;
 mod numbers;
 mod search;
+mod survival;
 mod variation;
 
 pub use self::calibration::{Reliability, RiskGroup};
@@ -15,10 +16,13 @@ pub use self::description::Description;
 pub use self::folds::{FoldMap, Role};
 pub use self::missing::MissingValues;
 pub use self::search::InnerScore;
+use self::survival::Scored;
+pub use self::survival::{GroupCurve, Prognosis};
 pub use self::variation::{Variation, Varying};
 use crate::kernel::Matrix;
 use crate::model::Gives;
 use crate::rounding::Tolerance;
+use crate::score::survival::Terms;
 use crate::score::{Level, Ties, levels};
 use crate::table::{Outcome, TargetKind};
 use crate::{Fold, Predictions, Run};
@@ -52,7 +56,7 @@ impl Diagnostics {
             .map(|folds| folds.iter().map(|fold| (fold.held_out(), &fold.output)).collect())
             .collect();
         let (performance, (variation, missing)) = rayon::join(
-            || Performance::new(&run.outcome, &held_out),
+            || Performance::new(&run.outcome, &held_out, &|fold| repeats[0][fold].training()),
             || (variation::across(repeats[0]), MissingValues::new(&run.table)),
         );
         Self {
@@ -79,6 +83,8 @@ pub struct Performance {
     pub confusion: Option<Confusion>,
     /// For a numeric target: the true and the predicted value of some rows.
     pub predicted: Vec<[f64; 2]>,
+    /// For survival times.
+    pub prognosis: Option<Prognosis>,
 }
 
 /// Each fold's held-out rows, and its predictions for them.
@@ -95,7 +101,7 @@ impl Pooled {
     fn new(outcome: &Outcome, folds: &Repeat<'_>) -> Self {
         let rows: Vec<usize> = folds.iter().flat_map(|fold| fold.0).copied().collect();
         let cells = folds.iter().flat_map(|fold| fold.1.values.cells()).copied().collect();
-        let values = Matrix::new(rows.len(), outcome.kind().outputs(), cells);
+        let values = Matrix::new(rows.len(), folds[0].1.values.columns(), cells);
         Self { truth: outcome.take(&rows), values, gives: folds[0].1.gives }
     }
 
@@ -108,10 +114,19 @@ impl Performance {
     /// Of an external test set, whose rows may lack an outcome.
     pub fn of_test_set(truth: &Outcome, predicted: &Predictions) -> Self {
         let rows: Vec<usize> = (0..predicted.rows()).filter(|&row| !truth.values()[row].is_nan()).collect();
-        Self::new(truth, &[vec![(&rows, &predicted.take(&rows))]])
+        let horizons =
+            predicted.kind.horizons().and_then(|horizons| truth.clone().with_horizons(horizons.given()).ok());
+        Self::new(horizons.as_ref().unwrap_or(truth), &[vec![(&rows, &predicted.take(&rows))]], &|_| {
+            rows.clone()
+        })
     }
 
-    fn new(outcome: &Outcome, repeats: &[Repeat<'_>]) -> Self {
+    /// `training` gives the rows whose censoring weighs the scores of each fold of the first repeat.
+    fn new(outcome: &Outcome, repeats: &[Repeat<'_>], training: &dyn Fn(usize) -> Vec<usize>) -> Self {
+        let scored = |(fold, (rows, predicted)): (usize, &(&[usize], &Predictions))| {
+            Scored::new(outcome.take(rows), &predicted.values, Terms::of_fold(outcome, || training(fold)))
+        };
+        let scored: Option<Vec<Scored>> = repeats[0].iter().enumerate().map(scored).collect();
         let pools: Vec<Pooled> =
             repeats.iter().take(MOST_REPEATS).map(|folds| Pooled::new(outcome, folds)).collect();
         let probable = Some(&pools[0]).filter(|first| first.gives.has_probabilities(outcome.kind()));
@@ -124,8 +139,9 @@ impl Performance {
             confusion: Confusion::new(outcome, repeats),
             predicted: match outcome.kind() {
                 TargetKind::Numbers => numbers::predicted(&pools[0]),
-                TargetKind::Classes(_) => Vec::new(),
+                TargetKind::Classes(_) | TargetKind::Survival(_) => Vec::new(),
             },
+            prognosis: scored.map(|folds| Prognosis::new(&pools[0].truth, &folds)),
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::parallel::run_now;
 use crate::memory::try_map;
-use crate::pipeline::Predictions;
+use crate::pipeline::{Predictions, Scoring};
 use crate::score::{Metric, mean_of_defined};
 use crate::split::{FitId, FoldId, FoldRows};
 use crate::table::Table;
@@ -48,7 +48,8 @@ fn predict_each(
     let spec = &job.study.spec;
     let kind = job.target()?.kind().with_threshold(job.study.threshold);
     let inner = spec.decision.learns().then(|| run_now(job.search(training, Some(fold)))).transpose()?;
-    let tried = run_now(job.setup.prefix.search(training, held_out, &|predicted| predicted))?;
+    let scoring = Scoring { keep: &|predicted| predicted, risks_suffice: false };
+    let tried = run_now(job.setup.prefix.search(training, held_out, &scoring))?;
     let decide = |((candidate, place), values): ((usize, usize), Matrix)| {
         let learned = inner.as_ref().map(|(tuner, search)| tuner.decision(search, candidate, place));
         let (decision, gives) = (learned.transpose()?.unwrap_or_default(), spec.model_gives(candidate));

@@ -38,7 +38,7 @@ fn letters(name: &str) -> String {
 }
 
 impl Output {
-    pub fn new(answer: Answer, trial: &Trial, target: Option<&str>) -> Result<Self> {
+    pub fn new(answer: Answer, trial: &Trial, target: &[&str]) -> Result<Self> {
         let cure =
             "have it write `id` and its features or predictions, for every row or for the held-out ones";
         let refuse = |problem: String| Err(Error::new(format!("the script's output {problem}")).cure(cure));
@@ -73,7 +73,7 @@ impl Output {
 
         let is_feature = |name: &str| trial.table.fields().any(|field| field.name() == name);
         let is_target =
-            |name: &str| target.is_some_and(|target| letters(target) == letters(name)) && !is_feature(name);
+            |name: &str| target.iter().any(|target| letters(target) == letters(name)) && !is_feature(name);
         let (mut columns, mut counts) = (answer.columns, HashMap::new());
         columns.retain(|(name, _)| name != "split" && !is_target(name));
         if !columns

@@ -62,7 +62,12 @@ impl<'a> Changer<'a> {
                 let other = known[(place + known.len().div_ceil(2)) % known.len()];
                 labels[row] = if change == Change::OneLabel { known[known.len() - 1] } else { other };
             }
-            trial.outcome = Some(outcome.with_values(labels));
+            let mut changed = outcome.with_values(labels);
+            if let Some(mut events) = outcome.events().map(<[bool]>::to_vec) {
+                rows.iter().for_each(|&row| events[row] = change == Change::OneLabel || !events[row]);
+                changed = changed.with_events(events);
+            }
+            trial.outcome = Some(changed);
             return Ok(trial);
         }
         let (mut cells, mut fields) = (table.to_matrix()?, table.fields().cloned().collect::<Vec<_>>());

@@ -27,9 +27,9 @@ pub struct Trial {
 type Script<'a> = &'a mut dyn FnMut(&Trial) -> Result<Answer>;
 
 impl Study {
-    /// Tests `script` on the last fold of the design. `target` is the name of the target's column,
+    /// Tests `script` on the last fold of the design. `target` has the names of the target's columns,
     /// which the script may copy to its output.
-    pub(crate) fn probe(&self, target: Option<&str>, script: Script<'_>) -> Result<Audit> {
+    pub(crate) fn probe(&self, target: &[&str], script: Script<'_>) -> Result<Audit> {
         let trial = Trial::new(&Job::new(self)?)?;
         let first = Output::new(script(&trial)?, &trial, target)?;
         let mut probe = Probe { trial: &trial, target, script, first, notes: Vec::new() };
@@ -72,7 +72,7 @@ impl Trial {
 
 struct Probe<'a, 'b> {
     trial: &'a Trial,
-    target: Option<&'a str>,
+    target: &'a [&'a str],
     script: Script<'b>,
     /// The output for the unchanged input.
     first: Output,

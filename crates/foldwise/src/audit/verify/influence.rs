@@ -27,12 +27,17 @@ pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fit> {
         }
         labels[row] = match outcome.kind() {
             TargetKind::Numbers => WILD[row % 2],
+            TargetKind::Survival(_) => WILD[row % 2].max(0.0),
             TargetKind::Classes(classes) => (labels[row] + 1.0) % classes.len() as f64,
         };
     }
     let spoiled = table.with_cells(table.fields().cloned().collect(), cells);
     drop(copy);
     let mut outcome = outcome.with_values(labels);
+    if let Some(events) = outcome.events() {
+        outcome = outcome
+            .with_events((0..events.len()).map(|row| events[row] == fold.rows.trains_on(row)).collect());
+    }
     if let Some(weights) = outcome.weights() {
         let weight =
             |row: usize| if fold.rows.trains_on(row) { weights[row] } else { [1e300, 1e-9][row % 2] };

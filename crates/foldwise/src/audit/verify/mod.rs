@@ -65,7 +65,7 @@ impl PlannedFold {
 pub struct Claim<'a> {
     /// Each step, column (empty for none), parameter and value.
     pub parameters: Vec<([&'a str; 3], f64)>,
-    /// For each held-out row in turn, its predicted number or a value for each class.
+    /// For each held-out row in turn, its predicted number, a value for each class, or its risk and survival.
     pub predicted: Vec<f64>,
     /// Whether those are decision values.
     pub has_decisions: bool,
@@ -129,7 +129,15 @@ impl<'a> Verifier<'a> {
         let outcome = job.rows().require_outcome()?.take(&fold.training());
         let baseline = constant_prediction(&outcome);
         let gives = if claim.has_decisions { Gives::Decisions } else { job.study.spec.gives() };
-        let values = Matrix::new(fold.held_out().len(), baseline.len(), claim.predicted.clone());
+        // Survival predictions hold more than is recorded. The baseline stands in for that until the refit gives it.
+        let rows = fold.held_out().len();
+        let with_claimed = |mut values: Matrix| {
+            for (row, claimed) in claim.predicted.chunks(claim.predicted.len() / rows).enumerate() {
+                values.row_mut(row)[..claimed.len()].copy_from_slice(claimed);
+            }
+            values
+        };
+        let values = with_claimed(Matrix::new(rows, baseline.len(), baseline.repeat(rows)));
         let learned = claim.parameters.iter().find(|(key, _)| *key == [THRESHOLD, "", THRESHOLD]);
         let cutoff =
             learned.map(|&(_, cutoff)| cutoff).filter(|_| job.study.spec.decision.threshold.is_some());
@@ -157,6 +165,7 @@ impl<'a> Verifier<'a> {
         let problem = match recorded.and_then(|recorded| recorded.predict_in_fold(&held_out)) {
             Ok((ours, _)) => {
                 let ours = ours.reduced_to(job.study.spec.gives());
+                predictions.values = with_claimed(ours.values.clone());
                 differing(&ours, &predictions, &held_out).inspect(|_| predictions = ours)
             }
             Err(error) => Some(format!("the recorded parameters cannot be applied: {}", error.message())),
@@ -240,8 +249,13 @@ impl<'a> Verifier<'a> {
     }
 
     /// The summary and each fold's scores, from every fold's check. Of the `permutations` that were
-    /// recorded, the first and the last are run again.
-    pub fn summary(&self, folds: &[Checked], mut permutations: Vec<Option<f64>>) -> Result<Recomputed> {
+    /// recorded, with their `log_ranks`, the first and the last are run again.
+    pub fn summary(
+        &self,
+        folds: &[Checked],
+        mut permutations: Vec<Option<f64>>,
+        mut log_ranks: Vec<Option<f64>>,
+    ) -> Result<Recomputed> {
         let job = &self.job;
         let predicted: Vec<_> = folds.iter().map(|fold| &fold.predicted).collect();
         let importances: Vec<_> =
@@ -250,10 +264,13 @@ impl<'a> Verifier<'a> {
             job.summarise(&self.splits, &predicted, &importances, Vec::new())?;
         let (real, count) = (summary.scores[&summary.metric], job.study.permutations);
         permutations.resize(count, None);
+        log_ranks.resize(count, None);
         for number in (0..count).filter(|&number| !self.is_foreign() && (number == 0 || number == count - 1))
         {
-            permutations[number] = job.permuted(number)?.of(real.headline);
+            let estimates = job.permuted(number)?;
+            (permutations[number], log_ranks[number]) = (estimates.of(real.headline), estimates.log_rank);
         }
+        summary.risk_groups = summary.risk_groups.map(|groups| groups.tested(log_ranks));
         summary.permutation = (count > 0).then(|| Permutation::new(permutations, &real, summary.metric));
         Ok(Recomputed { summary, by_fold: scores.by_fold, importance })
     }

@@ -224,7 +224,7 @@ impl TrainingSet for ChunkedTraining<'_> {
         models: &[&Configured<dyn Model>],
         target_steps: Option<&TargetSteps>,
         held_out: &Arc<BitSet>,
-        score: Scoring<'_, T>,
+        score: &Scoring<'_, T>,
     ) -> Result<Vec<Vec<T>>> {
         try_join_all(models.iter().map(|model| self.try_path(model, target_steps, held_out, score))).await
     }

@@ -59,7 +59,7 @@ impl ChunkedTraining<'_> {
         model: &Configured<dyn Model>,
         target_steps: Option<&TargetSteps>,
         held_out: &Arc<BitSet>,
-        score: Scoring<'_, T>,
+        score: &Scoring<'_, T>,
     ) -> Result<Vec<T>> {
         let outcome = self.outcome()?;
         let kind = &outcome.transformed.kind;
@@ -68,6 +68,7 @@ impl ChunkedTraining<'_> {
             predictor,
             target: target_steps.cloned(),
             baseline: outcome.baseline.clone(),
+            kaplan_meier: None,
             kind: kind.clone(),
             decision: Default::default(),
         };
@@ -80,7 +81,7 @@ impl ChunkedTraining<'_> {
             let _reservation =
                 self.scheduler.reserve(size_of_each * heads.len(), "an inner fold's predictions").await?;
             let (predicted, _) = self.scheduler.predict(held_out, self.steps.clone(), heads).await?;
-            scores.extend(predicted.into_iter().map(score));
+            scores.extend(predicted.into_iter().map(score.keep));
         }
         Ok(scores)
     }

@@ -75,7 +75,7 @@ impl Objective {
             TargetKind::Numbers if center.len() <= FEW_COLUMNS || features.shape(0).levels.is_empty() => {
                 Method::CrossProducts
             }
-            TargetKind::Numbers | TargetKind::Classes(_) => {
+            TargetKind::Numbers | TargetKind::Classes(_) | TargetKind::Survival(_) => {
                 let variance = typical_variance(moments.sds(1.0));
                 Method::Descent(Box::new(Descent {
                     features,

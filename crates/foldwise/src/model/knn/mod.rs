@@ -12,6 +12,7 @@ use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
+use crate::model::survival::refuse_survival;
 use crate::rounding::Tolerance;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
@@ -81,7 +82,7 @@ impl Model for Knn {
     }
 
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
-        check_balance(self.balance, kind)
+        refuse_survival(kind).and(check_balance(self.balance, kind))
     }
 
     fn gives(&self) -> Gives {
@@ -100,7 +101,7 @@ impl Model for Knn {
         let (cells, outcomes) =
             (saved.find("cells", None, Scope::Bulk)?, saved.find("outcomes", None, Scope::Bulk)?);
         let is_outcome = |&value: &f64| match kind {
-            TargetKind::Numbers => true,
+            TargetKind::Numbers | TargetKind::Survival(_) => true,
             TargetKind::Classes(all) => value.fract() == 0.0 && (0.0..all.len() as f64).contains(&value),
         };
         if !(all_finite(cells) && all_finite(outcomes) && outcomes.iter().all(is_outcome)) {

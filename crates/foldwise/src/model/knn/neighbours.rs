@@ -131,7 +131,9 @@ impl Neighbours {
             total += weight;
             match self.outcome.kind() {
                 TargetKind::Classes(_) => votes[self.outcome.class(row)] += weight,
-                TargetKind::Numbers => votes[0] += weight * self.outcome.values()[row],
+                TargetKind::Numbers | TargetKind::Survival(_) => {
+                    votes[0] += weight * self.outcome.values()[row]
+                }
             }
         }
         votes.iter().map(|vote| vote / total).collect()

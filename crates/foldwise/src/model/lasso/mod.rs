@@ -1,6 +1,7 @@
-//! Linear and logistic regression with a penalty that sets coefficients to zero.
+//! Linear, logistic and Cox regression with a penalty that sets coefficients to zero.
 
 mod column;
+mod fits;
 mod path;
 mod reading;
 mod rows;
@@ -12,33 +13,33 @@ mod working;
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::path::{Path, Solution};
-use self::reading::Reading;
-use self::rows::Rows;
+pub(super) use self::fits::{Fits, has_optimum};
+pub(super) use self::rows::Rows;
 use super::classes::{BALANCE, check_balance};
-use super::coefficients::{Coefficients, Fit, PENALTY, predict_all, predictors};
+use super::coefficients::PENALTY;
+use super::cox::{self, TIES, check_ties, tie_rule};
 use super::free::{self, FREE, Free};
 use super::{Model, Predictor, Sweep, in_order};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting, Settings, Simpler};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
+use crate::survival::TieRule;
 use crate::table::{Table, TargetKind};
 use crate::training::Training;
-use crate::warning::Solver;
 
 const PATH: Setting =
     Setting::new("path", "100", Kind::Count(2, 1000), "the number of penalties that tuning chooses among");
 
 pub(super) const LASSO: Entry<dyn Model> = Entry {
     name: "lasso",
-    summary: "A linear model that keeps few features, for numbers or classes",
+    summary: "A linear model that keeps few features, for numbers, classes or survival",
     phrase: "lasso-penalised {regression}",
     explanation: "Minimises the mean loss plus penalty × ‖β‖₁, with a free intercept. The loss is half the \
         squared error for numbers, and the logistic or multinomial log loss for classes. For n training \
         rows it equals scikit-learn's `Lasso(alpha=penalty)` or `LogisticRegression(l1_ratio=1, \
         C=1/(n*penalty))`. It learns `penalty`, `intercept`, `coefficient` and `selected`, the number of \
-        features that it uses. New data needs only those.\n\n\
+        features that it uses. New data needs only those. For survival it has the loss of `cox`.\n\n\
         Unless you give the penalty, inner folds choose a `place` among `path` penalties. They run from the \
         smallest that zeroes every coefficient down to a hundredth of it, or to a ten-thousandth with no \
         fewer rows than features. That is glmnet's path, except that each training set works out its own \
@@ -46,13 +47,13 @@ pub(super) const LASSO: Entry<dyn Model> = Entry {
         It needs a scaler: unlike glmnet, it does not standardise for you. Choose it when few features \
         should matter, or you want a short list. Among correlated features it keeps one almost by chance, \
         and of identical ones the earlier; `elasticnet` keeps them together.",
-    settings: &[PENALTY, PATH, FREE, BALANCE],
+    settings: &[PENALTY, PATH, FREE, BALANCE, TIES],
     build: |settings| Ok(Arc::new(Lasso::new(settings, 1.0))),
 };
 
 pub(super) const ELASTICNET: Entry<dyn Model> = Entry {
     name: "elasticnet",
-    summary: "A linear model between lasso and ridge, for numbers or classes",
+    summary: "A linear model between lasso and ridge, for numbers, classes or survival",
     phrase: "elastic-net {regression} with a lasso share of {l1}",
     explanation: "Minimises the mean loss plus penalty × (l1 × ‖β‖₁ + (1 − l1) × ‖β‖² / 2), with a free \
         intercept. For n training rows it equals scikit-learn's `ElasticNet(alpha=penalty, l1_ratio=l1)` or \
@@ -72,6 +73,7 @@ pub(super) const ELASTICNET: Entry<dyn Model> = Entry {
         PATH,
         FREE,
         BALANCE,
+        TIES,
     ],
     build: |settings| Ok(Arc::new(Lasso::new(settings, settings.number("l1")))),
 };
@@ -82,12 +84,7 @@ struct Lasso {
     path: usize,
     free: Vec<String>,
     balance: bool,
-}
-
-/// Fits at several penalties, on just the columns that any of them uses.
-struct Fits {
-    columns: Vec<usize>,
-    each: Vec<Fit>,
+    ties: Option<TieRule>,
 }
 
 impl Lasso {
@@ -98,6 +95,7 @@ impl Lasso {
             path: settings.number("path") as usize,
             free: free::patterns(settings),
             balance: settings.flag("balance"),
+            ties: tie_rule(settings),
         }
     }
 
@@ -114,37 +112,21 @@ impl Lasso {
     /// Fits at the descending penalties that `choose` gives for the top of the path.
     fn fit_at(&self, training: &Training, choose: impl FnOnce(f64) -> Vec<f64>) -> Result<Fits> {
         let outcome = training.outcome()?;
-        let Rows { features, loss, has_intercept } = Rows::new(training, self.balance)?;
-        let free = Free::new(&self.free, &features, outcome)?;
-        let mut path = Path::new(&features, outcome.values().len(), &free, loss, has_intercept, self.l1)?;
-        let penalties = choose(path.top);
-        let solutions = path.follow(&penalties)?;
-
-        let reading = Reading::new(&path.solver.working, &solutions, &features, &free, outcome);
-        let fit = |(solution, penalty): (&Solution, f64)| {
-            let scores = reading.scores(solution);
-            let is_used = |&j: &usize| scores.iter().any(|score| score.slopes[j] != 0.0);
-            let selected = (0..scores[0].slopes.len()).filter(is_used).count() as f64;
-            let finding = Free::finding(free.restraint, solution.converged, Solver::Lasso);
-            Fit {
-                scores,
-                notes: Learned::default().one("penalty", penalty).one("selected", selected).noting(finding),
-            }
-        };
-        let each = solutions.iter().zip(penalties).map(fit).collect();
-        Ok(Fits { columns: [&reading.columns[..], &free.columns].concat(), each })
-    }
-}
-
-impl Fits {
-    fn predict(self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
-        predict_all(&self.each, training.outcome()?.kind(), &held_out.select(&self.columns))
+        let rows = Rows::new(training, self.balance, self.ties.unwrap_or_default())?;
+        let free = Free::new(&self.free, &rows.features, outcome)?;
+        let mut fits = Fits::along(rows, &free, outcome, self.l1, choose)?;
+        for fit in &mut fits.each {
+            let is_used = |&j: &usize| fit.scores.iter().any(|score| score.slopes[j] != 0.0);
+            let selected = (0..fit.scores[0].slopes.len()).filter(is_used).count() as f64;
+            fit.notes = std::mem::take(&mut fit.notes).one("selected", selected);
+        }
+        Ok(fits)
     }
 }
 
 impl Model for Lasso {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
-        check_balance(self.balance, kind)
+        check_balance(self.balance, kind).and(check_ties(self.ties, kind))
     }
 
     fn places(&self) -> usize {
@@ -152,17 +134,12 @@ impl Model for Lasso {
     }
 
     fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
-        let Fits { columns, each } = self.fit_places(training, places)?;
-        let width = training.table().width();
-        let placed = |Fit { scores, notes }| Fit {
-            scores: scores.into_iter().map(|score| score.placed(&columns, width)).collect(),
-            notes,
-        };
-        predictors(each.into_iter().map(placed).collect(), training.outcome()?.kind())
+        let fits = self.fit_places(training, places)?.placed(training.table().width());
+        cox::predictors(fits, training, self.ties.unwrap_or_default())
     }
 
     fn try_path(&self, training: &Training, held_out: &Table) -> Result<Vec<Matrix>> {
-        self.fit_places(training, 0..self.places())?.predict(training, held_out)
+        self.fit_places(training, 0..self.places())?.predict(training.outcome()?.kind(), held_out)
     }
 
     fn sweep(&self) -> Option<&dyn Sweep> {
@@ -170,7 +147,7 @@ impl Model for Lasso {
     }
 
     fn load(&self, saved: &Learned, _: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
-        Coefficients::load(saved, kind)
+        cox::load(saved, kind)
     }
 }
 
@@ -183,7 +160,9 @@ impl Sweep for Lasso {
         in_order(
             values,
             |a, b| b.total_cmp(a),
-            |penalties| self.fit_at(training, |_| penalties.to_vec())?.predict(training, held_out),
+            |penalties| {
+                self.fit_at(training, |_| penalties.to_vec())?.predict(training.outcome()?.kind(), held_out)
+            },
         )
     }
 }

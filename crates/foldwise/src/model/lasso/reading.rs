@@ -38,6 +38,7 @@ impl<'a> Reading<'a> {
         let (classes, level) = match outcome.kind() {
             TargetKind::Classes(_) => (classes::scored(outcome).into_iter().map(Some).collect(), 0.0),
             TargetKind::Numbers => (vec![None], mean(outcome.values())),
+            TargetKind::Survival(_) => (vec![None], 0.0),
         };
         let center = columns.iter().map(|&column| features.center[column]).collect();
         Self { working, free, columns, center, classes, level }

@@ -7,16 +7,17 @@ use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::linalg::PivotedCholesky;
 use crate::kernel::vector::mean;
-use crate::model::loss::{Loss, SquaredError};
+use crate::model::loss::{CoxLoss, Loss, SquaredError};
 use crate::model::response::{Outcomes, Response};
 use crate::summary::Products;
-use crate::table::TargetKind;
+use crate::survival::TieRule;
+use crate::table::{Outcome, TargetKind};
 use crate::training::Training;
 
 /// The share of its variance that each column must have apart from the others, for cross-products to serve.
 const LEAST_UNEXPLAINED: f64 = 1e-3;
 
-pub(super) struct Rows {
+pub(in crate::model) struct Rows {
     pub features: Centred,
     pub loss: Box<dyn Loss>,
     /// Without weights, centring a numeric outcome does as well.
@@ -24,7 +25,7 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    pub fn new(training: &Training, balance: bool) -> Result<Self> {
+    pub fn new(training: &Training, balance: bool, ties: TieRule) -> Result<Self> {
         let (features, outcome) = (Centred::new(training), training.outcome()?);
         match outcome.kind() {
             TargetKind::Numbers if outcome.weights().is_some() => {
@@ -38,7 +39,13 @@ impl Rows {
                 let loss = Response::new(&Outcomes::new(outcome), balance).loss(outcome);
                 Ok(Self { features, loss, has_intercept: true })
             }
+            TargetKind::Survival(_) => Ok(Self::for_survival(features, outcome, ties)),
         }
+    }
+
+    /// Adding a constant to every score leaves Cox's loss as it is, so there is no intercept.
+    pub fn for_survival(features: Centred, outcome: &Outcome, ties: TieRule) -> Self {
+        Self { features, loss: Box::new(CoxLoss::new(outcome, ties)), has_intercept: false }
     }
 
     fn for_numbers(training: &Training, features: Centred, y: &[f64]) -> Result<Self> {

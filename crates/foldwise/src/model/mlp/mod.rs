@@ -16,6 +16,7 @@ use crate::kernel::Matrix;
 use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
 use crate::memory::Reservation;
+use crate::model::survival::refuse_survival;
 use crate::rules::Rules;
 use crate::table::{Table, TargetKind};
 use crate::training::Training;
@@ -114,7 +115,7 @@ fn count_weights(sizes: &[usize]) -> f64 {
 
 impl Model for Mlp {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
-        check_balance(self.balance, kind)
+        refuse_survival(kind).and(check_balance(self.balance, kind))
     }
 
     /// The steps may yet narrow the table, so only the hidden layers are sure to be needed.

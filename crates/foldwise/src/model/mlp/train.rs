@@ -55,7 +55,7 @@ impl<'a> Examples<'a> {
                     total += weight * log_loss(scores, &mut rest, Some(class));
                     scores[class] = -rest[class];
                 }
-                TargetKind::Numbers => {
+                TargetKind::Numbers | TargetKind::Survival(_) => {
                     scores[0] -= (self.outcome.values()[row] - self.level) / self.unit.max(f64::MIN_POSITIVE);
                     total += weight * scores[0] * scores[0] / 2.0;
                 }
@@ -68,7 +68,7 @@ impl<'a> Examples<'a> {
     /// Of independent rows, those to learn from and those to watch: a `share` of each class, rounded down.
     fn divide(&self, share: f64, random: &mut Random) -> [Vec<usize>; 2] {
         let stratum = |row: usize| match self.outcome.kind() {
-            TargetKind::Numbers => 0,
+            TargetKind::Numbers | TargetKind::Survival(_) => 0,
             TargetKind::Classes(_) => self.outcome.class(row),
         };
         let mut rows = random.permutation(self.table.rows());

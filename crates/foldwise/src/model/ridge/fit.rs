@@ -1,7 +1,7 @@
 //! Fitting ridge in memory, by the method that suits the training rows' shape.
 
 use super::basis::Basis;
-use super::squares;
+use super::{squares, survival};
 use crate::Result;
 use crate::centred::overflow;
 use crate::kernel::Matrix;
@@ -13,6 +13,7 @@ use crate::model::linear;
 use crate::model::response::{Outcomes, Response};
 use crate::model::smooth::{Problem, Solution, Source};
 use crate::summary::quantiles_of;
+use crate::survival::TieRule;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
@@ -21,6 +22,7 @@ use crate::warning::{Finding, Solver};
 pub(super) struct Options {
     pub free: Vec<String>,
     pub balance: bool,
+    pub ties: Option<TieRule>,
 }
 
 impl Options {
@@ -29,6 +31,9 @@ impl Options {
         let choose =
             |variance: f64| (10.0 * variance).is_finite().then(|| choose(variance)).ok_or_else(overflow);
         let outcome = training.outcome()?;
+        if outcome.events().is_some() {
+            return survival::fit(training, &self.free, self.ties.unwrap_or_default(), choose);
+        }
         let nominal = choose(1.0)?;
         // With no penalty, the closed form would lose twice the digits, and could have many solutions.
         let is_numeric = *outcome.kind() == TargetKind::Numbers;

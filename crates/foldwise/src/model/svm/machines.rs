@@ -18,7 +18,7 @@ pub(super) fn pairs(classes: &Classes) -> Vec<[usize; 2]> {
 
 pub(super) fn count(kind: &TargetKind) -> usize {
     match kind {
-        TargetKind::Numbers => 1,
+        TargetKind::Numbers | TargetKind::Survival(_) => 1,
         TargetKind::Classes(classes) => classes.len() * (classes.len() - 1) / 2,
     }
 }
@@ -95,7 +95,7 @@ impl Machines {
         let (values, machines) = (stacked(tiles, rows.rows(), self.intercepts.len()), count(&self.kind));
         let outputs = self.kind.outputs();
         let pairs = match &self.kind {
-            TargetKind::Numbers => Vec::new(),
+            TargetKind::Numbers | TargetKind::Survival(_) => Vec::new(),
             TargetKind::Classes(classes) => pairs(classes),
         };
         let of_fit = |fit: usize| {
@@ -170,7 +170,7 @@ impl Predictor for Machines {
         let sums = draft.dots(cells, &weights).into_iter().zip(&self.intercepts);
         let values: Vec<_> = sums.map(|(sum, &intercept)| sum + intercept).collect();
         let classes = match &self.kind {
-            TargetKind::Numbers => return Some(values),
+            TargetKind::Numbers | TargetKind::Survival(_) => return Some(values),
             TargetKind::Classes(classes) => classes,
         };
         let (mut wins, mut margins) = (vec![Vec::new(); classes.len()], vec![Vec::new(); classes.len()]);

@@ -26,6 +26,7 @@ use crate::rules::Rules;
 
 use crate::kernel::vector::{all_finite, dot};
 use crate::learned::Learned;
+use crate::model::survival::refuse_survival;
 use crate::table::{Table, TargetKind};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
@@ -133,7 +134,9 @@ impl Svm {
                 .into_iter()
                 .map(|pair| Contest::between(pair, outcome, &weights))
                 .collect(),
-            TargetKind::Numbers => vec![Contest::regression(outcome.values(), &weights, self.epsilon)],
+            TargetKind::Numbers | TargetKind::Survival(_) => {
+                vec![Contest::regression(outcome.values(), &weights, self.epsilon)]
+            }
         };
         let features = Centred::new(training);
         let gamma =
@@ -186,7 +189,7 @@ fn reserve_kernel(table: &Table, rows: usize, copies: f64) -> Result<Reservation
 
 impl Model for Svm {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
-        check_balance(self.balance, kind)
+        refuse_survival(kind).and(check_balance(self.balance, kind))
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {

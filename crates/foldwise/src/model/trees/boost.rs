@@ -15,6 +15,7 @@ use crate::kernel::vector::reach;
 use crate::learned::Learned;
 use crate::memory::Reservation;
 use crate::model::classes::{BALANCE, check_balance, row_weights, softmax};
+use crate::model::survival::refuse_survival;
 use crate::model::{Model, Predictor, Reads};
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
@@ -100,7 +101,7 @@ impl<'a> Fit<'a> {
     fn new(outcome: &'a Outcome, weights: Vec<f64>) -> Self {
         let y = outcome.values();
         let (start, unit) = match outcome.kind() {
-            TargetKind::Numbers => {
+            TargetKind::Numbers | TargetKind::Survival(_) => {
                 let level = outcome.mean();
                 (vec![level], reach(y, level))
             }
@@ -117,7 +118,7 @@ impl<'a> Fit<'a> {
     /// Writes, for each score and row, the loss's curvature and its negative gradient.
     fn differentiate(&self, tallies: &mut [Vec<Tally>]) {
         match self.outcome.kind() {
-            TargetKind::Numbers => self.differentiate_squares(&mut tallies[0]),
+            TargetKind::Numbers | TargetKind::Survival(_) => self.differentiate_squares(&mut tallies[0]),
             TargetKind::Classes(classes) if classes.len() == 2 => {
                 self.differentiate_logistic(&mut tallies[0])
             }
@@ -189,7 +190,7 @@ impl Boost {
 
 impl Model for Boost {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
-        check_balance(self.balance, kind)
+        refuse_survival(kind).and(check_balance(self.balance, kind))
     }
 
     fn check_cost(&self, table: &Table, rows: usize) -> Result<()> {

@@ -8,20 +8,39 @@ use super::ensemble::Growth;
 use super::levels::Levels;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::random::Random;
-use crate::table::{Outcome, TargetKind};
 
 /// With more levels than this for each of a node's rows, sorting the rows beats visiting the levels.
 const SORT_ABOVE: usize = 4;
 
 /// A training row in a node.
 #[derive(Clone, Copy)]
-struct Member {
-    row: u32,
+pub(super) struct Member {
+    pub row: u32,
     /// Its class, or 0.
-    output: u32,
-    weight: f64,
+    pub output: u32,
+    pub weight: f64,
     /// What it adds to its output's sum.
-    value: f64,
+    pub value: f64,
+}
+
+/// What a tree's cuts are judged by, and what its leaves hold.
+pub(super) trait Criterion {
+    /// The number of sums in a tally.
+    fn outputs(&self) -> usize;
+
+    /// The weight that each side of a cut must exceed.
+    fn least_weight(&self) -> f64 {
+        0.0
+    }
+
+    /// The root's members, which are the rows that have weight.
+    fn members(&self, weights: &[f64]) -> Vec<Member>;
+
+    /// Sets the weights and values of a node's members, and says whether a cut could gain anything.
+    fn enter(&mut self, members: &mut [Member]) -> bool;
+
+    /// The values of the node that was entered last, which has this tally and is to be a leaf.
+    fn leaf(&mut self, total: &[f64]) -> Vec<f64>;
 }
 
 /// Draws the columns that each node looks at.
@@ -32,10 +51,6 @@ pub(super) struct Draw {
 
 pub(super) struct Cart<'a> {
     columns: &'a [Levels],
-    outcome: &'a Outcome,
-    limits: Limits,
-    /// The reciprocal of a numeric outcome's size, so that its squares stay in range.
-    shrink: f64,
     /// The tally of the node in hand.
     total: Vec<f64>,
     /// The columns; those that have been drawn for the node come first.
@@ -45,81 +60,49 @@ pub(super) struct Cart<'a> {
 }
 
 impl<'a> Cart<'a> {
-    pub fn new(columns: &'a [Levels], outcome: &'a Outcome, limits: Limits) -> Self {
-        let size = outcome.values().iter().fold(1e-300, |most: f64, y| most.max(y.abs()));
-        Self {
+    /// Grows a tree on the rows that have weight. With no `draw`, every node looks at every column.
+    pub fn grow(
+        columns: &'a [Levels],
+        limits: Limits,
+        criterion: &mut dyn Criterion,
+        weights: &[f64],
+        mut draw: Option<Draw>,
+    ) -> Growth {
+        let mut cart = Self {
             columns,
-            outcome,
-            limits,
-            shrink: match outcome.kind() {
-                TargetKind::Numbers => 1.0 / size,
-                TargetKind::Classes(_) => 1.0,
-            },
-            total: vec![0.0; SUMS + outcome.kind().outputs()],
+            total: vec![0.0; SUMS + criterion.outputs()],
             deck: (0..columns.len()).collect(),
             tallies: Vec::new(),
             keys: Vec::new(),
-        }
-    }
-
-    /// Grows a tree on the rows that have weight. With no `draw`, every node looks at every column.
-    pub fn grow(mut self, weights: &[f64], mut draw: Option<Draw>) -> Growth {
-        let output = |row: usize| match self.outcome.kind() {
-            TargetKind::Numbers => 0,
-            TargetKind::Classes(_) => self.outcome.class(row) as u32,
         };
-        let member = |row: usize| Member {
-            row: row as u32,
-            output: output(row),
-            weight: weights[row],
-            value: weights[row],
+        let mut members = criterion.members(weights);
+        let rules = Rules {
+            least_rows: limits.min_leaf as f64,
+            least_weight: criterion.least_weight(),
+            penalty: 0.0,
         };
-        let mut members: Vec<Member> =
-            (0..weights.len()).filter(|&row| weights[row] > 0.0).map(member).collect();
-        let rules = Rules { least_rows: self.limits.min_leaf as f64, least_weight: 0.0, penalty: 0.0 };
         let (mut growth, mut spare) = (Growth::new(), Vec::new());
         let mut pending: Vec<(usize, Range<usize>, usize)> = vec![(Growth::ROOT, 0..members.len(), 0)];
         while let Some((node, span, depth)) = pending.pop() {
             checkpoint();
             let members = &mut members[span.clone()];
-            let (mean, is_pure) = self.tally(members);
-            let may_split = !is_pure && self.limits.allow_split(members.len(), depth);
-            let Some(cut) = may_split.then(|| self.best_cut(members, rules, draw.as_mut())).flatten() else {
-                let shares = || self.total[SUMS..].iter().map(|sum| sum / self.total[WEIGHT]).collect();
-                growth.leaf(node, &mean.map_or_else(shares, |mean| vec![mean]));
+            let may_split = criterion.enter(members) && limits.allow_split(members.len(), depth);
+            cart.total.fill(0.0);
+            members.iter().for_each(|member| member.add_to(&mut cart.total));
+            let Some(cut) = may_split.then(|| cart.best_cut(members, rules, draw.as_mut())).flatten() else {
+                growth.leaf(node, &criterion.leaf(&cart.total));
                 continue;
             };
-            let column = &self.columns[cut.column];
+            let column = &columns[cut.column];
             let goes_left = |member: &Member| {
                 cut.sends_left(column.of_row[member.row as usize] as usize, column.missing())
             };
             let middle = span.start + partition(members, &mut spare, goes_left);
             let [left, right] =
-                growth.split(node, &cut, column.tops[cut.level], cut.merit - rules.merit(&self.total));
+                growth.split(node, &cut, column.tops[cut.level], cut.merit - rules.merit(&cart.total));
             pending.extend([(right, middle..span.end, depth + 1), (left, span.start..middle, depth + 1)]);
         }
         growth
-    }
-
-    /// Tallies a node. Returns its mean if the outcome is numeric, and whether its outcomes are all one.
-    /// Numbers are measured from that mean, so that gains deep in the tree are not lost to rounding.
-    fn tally(&mut self, members: &mut [Member]) -> (Option<f64>, bool) {
-        let y = |member: &Member| self.outcome.values()[member.row as usize];
-        let first = y(&members[0]);
-        let is_pure = members.iter().all(|member| y(member) == first);
-        let mean = match self.outcome.kind() {
-            TargetKind::Classes(_) => None,
-            TargetKind::Numbers => {
-                let rise = |member: &Member| y(member) * self.shrink - first * self.shrink;
-                let weight: f64 = members.iter().map(|member| member.weight).sum();
-                let lift = members.iter().map(|member| member.weight * rise(member)).sum::<f64>() / weight;
-                members.iter_mut().for_each(|member| member.value = member.weight * (rise(member) - lift));
-                Some(first + lift / self.shrink)
-            }
-        };
-        self.total.fill(0.0);
-        members.iter().for_each(|member| member.add_to(&mut self.total));
-        (mean, is_pure)
     }
 
     /// Looks at the columns drawn, and then at more until one can be cut.

@@ -137,6 +137,10 @@ impl Ensemble {
         combine: Combine,
         outputs: usize,
     ) -> Result<Box<dyn Predictor>> {
+        Ok(Box::new(Self::new(grown, width, combine, outputs)?))
+    }
+
+    pub fn new(grown: Vec<Growth>, width: usize, combine: Combine, outputs: usize) -> Result<Self> {
         let (mut importance, mut trees) = (vec![0.0; width], Vec::new());
         let total: f64 = grown.iter().flat_map(|growth| &growth.gains).map(|(_, gain)| gain).sum();
         for Growth { tree, gains } in grown {
@@ -152,7 +156,7 @@ impl Ensemble {
         // `boost` has a setting named `leaves`, which is listed too if it was tuned.
         let name = if combine == Combine::Sum { "total_leaves" } else { "leaves" };
         let listed = Learned::default().one("trees", trees.len() as f64).one(name, leaves as f64);
-        Ok(Self::boxed(trees, combine, outputs, width, listed.each("importance", importance)))
+        Ok(Self::of(trees, combine, outputs, width, listed.each("importance", importance)))
     }
 
     pub fn load(
@@ -161,11 +165,15 @@ impl Ensemble {
         kind: &TargetKind,
         combine: Combine,
     ) -> Result<Box<dyn Predictor>> {
+        Ok(Box::new(Self::read(saved, width, kind, combine)?))
+    }
+
+    pub fn read(saved: &Learned, width: usize, kind: &TargetKind, combine: Combine) -> Result<Self> {
         let bulk = |name| saved.find(name, None, Scope::Bulk).map(|values| values.as_slice());
         let (outputs, mut rest) = (kind.outputs(), [bulk("nodes")?, bulk("values")?]);
         let is_share = |value: &f64| (0.0..=1.0).contains(value);
         let holds_shares = match kind {
-            TargetKind::Numbers => false,
+            TargetKind::Numbers | TargetKind::Survival(_) => false,
             TargetKind::Classes(_) => combine == Combine::Mean,
         };
         let is_sound =
@@ -178,20 +186,45 @@ impl Ensemble {
         else {
             return Err(Error::new("a tree does not hold together"));
         };
-        Ok(Self::boxed(trees, combine, outputs, width, crate::model::listed(saved)))
+        Ok(Self::of(trees, combine, outputs, width, crate::model::listed(saved)))
     }
 
-    fn boxed(
-        trees: Vec<Tree>,
-        combine: Combine,
-        outputs: usize,
-        width: usize,
-        listed: Learned,
-    ) -> Box<dyn Predictor> {
+    fn of(trees: Vec<Tree>, combine: Combine, outputs: usize, width: usize, listed: Learned) -> Self {
         let mut is_used = vec![false; width];
         let splits = trees.iter().flat_map(|tree| &tree.nodes).filter(|node| node.left != 0);
         splits.for_each(|node| is_used[node.subject as usize] = true);
-        Box::new(Self { trees, combine, outputs, is_used, listed })
+        Self { trees, combine, outputs, is_used, listed }
+    }
+
+    pub fn tree_count(&self) -> usize {
+        self.trees.len()
+    }
+
+    /// The leaves of all the trees, if each holds one value.
+    pub fn leaf_count(&self) -> usize {
+        self.trees.iter().map(|tree| tree.values.len()).sum()
+    }
+
+    /// Calls `visit` with each tree, each row of the tile, the number of its leaf among those, and the leaf's value.
+    pub fn visit_leaves(&self, tile: &Matrix, mut visit: impl FnMut(usize, usize, usize, f64)) {
+        let mut earlier = 0;
+        for (number, tree) in self.trees.iter().enumerate() {
+            for row in 0..tile.rows() {
+                let leaf = tree.leaf(tile.row(row));
+                visit(number, row, earlier + leaf, tree.values[leaf]);
+            }
+            earlier += tree.values.len();
+        }
+    }
+
+    /// The trees, as the lists in which they are saved.
+    pub fn bulk(&self) -> [(&'static str, Vec<f64>); 3] {
+        let fields =
+            |node: &Node| [node.threshold, node.subject.into(), node.left.into(), node.missing_left.into()];
+        let sizes: Vec<f64> = self.trees.iter().map(|tree| tree.nodes.len() as f64).collect();
+        let nodes: Vec<f64> = self.trees.iter().flat_map(|tree| &tree.nodes).flat_map(fields).collect();
+        let values: Vec<f64> = self.trees.iter().flat_map(|tree| &tree.values).copied().collect();
+        [("sizes", sizes), ("nodes", nodes), ("values", values)]
     }
 
     /// Tree by tree, so that each stays in cache for the whole tile.
@@ -228,13 +261,8 @@ impl Predictor for Ensemble {
     }
 
     fn saved(&self) -> Result<Learned> {
-        let fields =
-            |node: &Node| [node.threshold, node.subject.into(), node.left.into(), node.missing_left.into()];
-        let sizes: Vec<f64> = self.trees.iter().map(|tree| tree.nodes.len() as f64).collect();
-        let nodes: Vec<f64> = self.trees.iter().flat_map(|tree| &tree.nodes).flat_map(fields).collect();
-        let values: Vec<f64> = self.trees.iter().flat_map(|tree| &tree.values).copied().collect();
-        let bulk = [("sizes", sizes), ("nodes", nodes), ("values", values)];
-        Ok(bulk
+        Ok(self
+            .bulk()
             .into_iter()
             .fold(self.learned(), |saved, (name, values)| saved.with(name, None, Scope::Bulk, values)))
     }

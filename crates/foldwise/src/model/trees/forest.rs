@@ -1,11 +1,14 @@
-//! A classification or regression tree, and a random forest of them.
+//! A classification, regression or survival tree, and a random forest of them.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::cart::{Cart, Draw};
 use super::ensemble::{Combine, Ensemble};
+use super::impurity::Impurity;
 use super::levels::Levels;
+use super::log_rank::{LogRank, Timeline};
+use super::survival::{Grown, SurvivalForest};
 use super::{DEPTH, Limits, min_leaf};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting, Settings};
@@ -15,16 +18,18 @@ use crate::learned::Learned;
 use crate::memory::Reservation;
 use crate::model::classes::{BALANCE, check_balance, row_weights};
 use crate::model::{Gives, Model, Predictor, Reads};
+use crate::survival::RiskSets;
 use crate::table::{Table, TargetKind};
 use crate::training::Training;
 
 pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
     name: "tree",
-    summary: "One decision tree, for numbers or classes",
+    summary: "One decision tree, for numbers, classes or survival",
     phrase: "a decision tree",
     explanation: "Splits the rows again and again on the feature that most lowers the Gini impurity, or the \
         squared error (CART). A leaf predicts its training rows' class shares or mean. It learns the tree, \
-        and lists its `leaves` and each feature's `importance`: its share of all that the splits gained.\n\n\
+        and lists its `leaves` and each feature's `importance`: its share of all that the splits gained. For \
+        survival it is one tree of `forest`'s kind.\n\n\
         It needs no scaler and no `impute`. Missing values go to whichever side of a split suits the \
         training rows, or to the heavier side if those had none. A split is x ≤ the largest training value \
         on its left, give or take rounding, where scikit-learn takes a midpoint, so no increasing transform changes a prediction. \
@@ -36,13 +41,17 @@ pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
 
 pub(in crate::model) const FOREST: Entry<dyn Model> = Entry {
     name: "forest",
-    summary: "A random forest, for numbers or classes",
+    summary: "A random forest, for numbers, classes or survival",
     phrase: "a random forest of {trees} trees",
     explanation: "Averages many trees like `tree`'s. Each is grown on a bootstrap sample of the training rows, \
         and each split looks at a random share of the features. That share is √p of p for classes and a \
         third for numbers, as in R's randomForest; scikit-learn's regressor looks at all, as `features=1` \
         does. It lists `trees`, `leaves` and each feature's `importance`, which favours features with many \
         distinct values.\n\n\
+        For survival, each split looks at √p features and maximises the log-rank statistic, in Peto's form \
+        Σ (O − E)² / E. Each side must expect more than 2.5 events. A leaf holds its rows' Nelson-Aalen hazard, \
+        and the trees' hazards are averaged. A row's `risk` is the logarithm of that hazard's mean over the \
+        training event times, less `center`, which is its out-of-bag mean in training.\n\n\
         It needs no scaler, no `impute` and hardly any tuning, and it finds interactions and curves by \
         itself. It cannot predict beyond the range of the training outcomes.",
     settings: &[
@@ -114,29 +123,58 @@ impl Model for Forest {
 
     fn fit(&self, training: &Training, _: Range<usize>) -> Result<Vec<Box<dyn Predictor>>> {
         let (table, outcome) = (training.table(), training.outcome()?);
-        let (rows, width, outputs) = (table.rows(), table.width() as f64, outcome.kind().outputs());
+        let (rows, width) = (table.rows(), table.width() as f64);
+        let outputs = outcome.classes().map_or(1, |classes| classes.len());
         // Each cell has a level, and at worst each level has a top.
         let _levels = table.reserve(rows.div_ceil(2), table.width())?.with_scratch(2.0 * rows as f64 * width);
         let _trees = self.reserve(table, rows, outputs)?;
         let weights = row_weights(outcome, self.balance);
         let columns = table.map_columns(|_, values| Levels::new(values, rows, self.limits.tolerance));
-        let grow = |tree: Range<usize>| {
-            let cart = Cart::new(&columns, outcome, self.limits);
-            let Some(Bagging { features, .. }) = self.bagging else { return cart.grow(&weights, None) };
+        let sample = |tree: Range<usize>| {
+            let Some(Bagging { features, .. }) = self.bagging else { return (weights.clone(), None) };
             let (mut random, mut sample) =
                 (training.seed().branch(Branch::Part(tree.start)).stream(), vec![0.0; rows]);
             (0..rows).map(|_| random.below(rows)).for_each(|row| sample[row] += weights[row]);
             let usual = match outcome.kind() {
                 TargetKind::Numbers => width / 3.0,
-                TargetKind::Classes(_) => width.sqrt(),
+                TargetKind::Classes(_) | TargetKind::Survival(_) => width.sqrt(),
             };
             let columns = (features.map_or(usual, |share| share * width) as usize).max(1);
-            cart.grow(&sample, Some(Draw { random, columns }))
+            (sample, Some(Draw { random, columns }))
+        };
+        if outcome.events().is_some() {
+            let timeline = Timeline::new(RiskSets::unweighted(outcome));
+            let grow = |tree: Range<usize>| {
+                let (weights, draw) = sample(tree);
+                let mut criterion = LogRank::new(&timeline, &weights);
+                let growth = Cart::grow(&columns, self.limits, &mut criterion, &weights, draw);
+                Grown {
+                    growth,
+                    leaves: criterion.leaves,
+                    in_bag: weights.iter().map(|&weight| weight > 0.0).collect(),
+                }
+            };
+            let times = timeline.risk_sets.sets.iter().map(|set| set.time).collect();
+            return Ok(vec![Box::new(SurvivalForest::fitted(
+                map_pieces(self.trees(), 1, grow),
+                times,
+                table,
+                outcome,
+            )?)]);
+        }
+        let grow = |tree: Range<usize>| {
+            let (weights, draw) = sample(tree);
+            Cart::grow(&columns, self.limits, &mut Impurity::new(outcome), &weights, draw)
         };
         Ok(vec![Ensemble::fitted(map_pieces(self.trees(), 1, grow), table.width(), Combine::Mean, outputs)?])
     }
 
     fn load(&self, saved: &Learned, columns: &Table, kind: &TargetKind) -> Result<Box<dyn Predictor>> {
-        Ensemble::load(saved, columns.width(), kind, Combine::Mean)
+        match kind {
+            TargetKind::Numbers | TargetKind::Classes(_) => {
+                Ensemble::load(saved, columns.width(), kind, Combine::Mean)
+            }
+            TargetKind::Survival(_) => Ok(Box::new(SurvivalForest::load(saved, columns.width())?)),
+        }
     }
 }

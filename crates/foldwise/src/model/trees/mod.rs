@@ -6,7 +6,10 @@ mod cut;
 mod ensemble;
 mod forest;
 mod histogram;
+mod impurity;
 mod levels;
+mod log_rank;
+mod survival;
 
 pub(super) use boost::BOOST;
 pub(super) use forest::{FOREST, TREE};

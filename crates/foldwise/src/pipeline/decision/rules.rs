@@ -150,6 +150,13 @@ impl DecisionRules {
         let Some(first) = self.option() else { return Ok(()) };
         let classes = match kind {
             TargetKind::Classes(classes) => classes.len(),
+            TargetKind::Survival(_) => {
+                return Err(Error::new(message!(
+                    "{} needs classes, but the target has survival times",
+                    first
+                ))
+                .cure("leave it out"));
+            }
             TargetKind::Numbers => {
                 return Err(Error::new(message!("{} needs classes, but the target is numeric", first)).cure(
                     message!(

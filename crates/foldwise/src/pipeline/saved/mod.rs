@@ -24,7 +24,8 @@ use crate::names::matching;
 use crate::rules::{FORMAT, Rules};
 use crate::shift::Reference;
 use crate::step::STEPS;
-use crate::table::{Classes, Columns, Field, Table, TargetKind};
+use crate::survival::StepFunction;
+use crate::table::{Classes, Columns, Field, Horizons, Table, TargetKind};
 use crate::{Error, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +79,15 @@ pub(crate) struct SavedModel {
     learned: Learned,
     #[serde(default, skip_serializing_if = "Decision::is_none")]
     decision: Decision,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    survival: Option<SavedSurvival>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedSurvival {
+    horizons: Vec<f64>,
+    kaplan_meier: StepFunction,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -114,10 +124,10 @@ impl Head {
         let target = |target: &TargetSteps| SavedTarget { steps: target.chain.saved(), range: target.range };
         Ok(SavedModel {
             model: self.model.settings.write(self.model.name, true),
-            classes: match &self.kind {
-                TargetKind::Numbers => None,
-                TargetKind::Classes(classes) => Some(Classes::clone(classes)),
-            },
+            classes: self.kind.classes().cloned(),
+            survival: self.kind.horizons().zip(self.kaplan_meier.clone()).map(|(horizons, kaplan_meier)| {
+                SavedSurvival { horizons: horizons.given().to_vec(), kaplan_meier }
+            }),
             baseline: self.baseline.clone(),
             target: self.target.as_ref().map(target),
             learned: self.predictor.saved()?,
@@ -252,7 +262,14 @@ impl SavedModel {
             self.classes.as_ref().is_none_or(|classes| classes.is_sound() && self.target.is_none()),
             "its classes are not sound",
         )?;
-        let kind = self.classes.map_or(TargetKind::Numbers, |classes| TargetKind::Classes(Arc::new(classes)));
+        let kind = match (self.classes, &self.survival) {
+            (None, None) => TargetKind::Numbers,
+            (Some(classes), None) => TargetKind::Classes(Arc::new(classes)),
+            (None, Some(saved)) if saved.kaplan_meier.is_sound_curve() && self.target.is_none() => {
+                TargetKind::Survival(Horizons::new(&saved.horizons)?)
+            }
+            (_, Some(_)) => return Err(Error::new("its survival curve is not sound")),
+        };
         ensure(self.baseline.len() == kind.outputs(), "its baseline does not fit its classes")?;
         let load = || {
             model.method.check_target(&kind)?;
@@ -271,7 +288,8 @@ impl SavedModel {
                 .map(|()| TargetSteps { chain, range })
         });
         let (target, baseline) = (target.transpose()?, self.baseline);
-        Head { model, predictor, target, baseline, kind, decision: Decision::default() }
+        let kaplan_meier = self.survival.map(|saved| saved.kaplan_meier);
+        Head { model, predictor, target, baseline, kaplan_meier, kind, decision: Decision::default() }
             .deciding(self.decision)
     }
 }

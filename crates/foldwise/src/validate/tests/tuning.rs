@@ -11,7 +11,8 @@ fn winner(model: &str, losses: &[&[&[f64]]]) -> (usize, usize, Option<Finding>) 
         study(&counting(4), numbers(&counting(4)), "none", model).design(Design::default().inner_folds(2));
     let fold =
         |fold: &&[&[f64]]| fold.iter().map(|path| path.iter().map(|&loss| Some(loss)).collect()).collect();
-    let choice = Job::new(&study).unwrap().tuner(2).best(&losses.iter().map(fold).collect::<Vec<_>>(), 1e-20);
+    let choice =
+        Job::new(&study).unwrap().tuner(2).best(&losses.iter().map(fold).collect::<Vec<_>>(), None, 1e-20);
     (choice.model, choice.place, choice.inner.unwrap().shortage)
 }
 
