@@ -20,7 +20,7 @@ def simulate(seed: int, rows: int, effect: float) -> tuple[Array, Any]:
     x = random.normal(size=(rows, GENES))
     event = random.exponential(size=rows) / np.exp(effect * x[:, :5].sum(axis=1))
     censoring = 1.5 * random.exponential(size=rows)
-    return x, np.rec.fromarrays([event < censoring, np.minimum(event, censoring)], names=["event", "time"])
+    return x, np.array([*zip(event < censoring, np.minimum(event, censoring), strict=True)], dtype="?, f8")
 
 
 def on_noise(seed: int) -> list[float]:

@@ -43,7 +43,7 @@ def simulated_cohort(subjects: int = 48, visits: int = 2, genes: int = 300, batc
 
 
 def simulated_survival(patients: int = 240, genes: int = 40) -> None:
-    """Proportional hazards, in which age, stage and the first five genes matter. Follow-up is 2 to 10 years."""
+    """Proportional hazards, in which age, stage and five genes matter. Follow-up is 2 to 10 years."""
     random = np.random.default_rng(0)
     age = random.normal(62, 10, patients).round().astype(int)
     stage = random.choice(3, patients, p=[0.4, 0.4, 0.2])

@@ -50,12 +50,19 @@ penalised <- function(ties, alpha, ...) {
   )
   unname(as.vector(fit$beta[, 4]))
 }
-deviance <- function(ties) {
-  glmnet::cv.glmnet(x, y,
-    family = "cox", lambda = c(0.2, 0.1, 0.05, 0.02), foldid = training$fold - 1, standardize = FALSE,
-    cox.ties = ties, control = list(thresh = 1e-14)
-  )$cvm
+path <- function(fit, rows, ties, ...) {
+  fit(x[rows, ], y[rows, ],
+    family = "cox", lambda = c(0.2, 0.1, 0.05, 0.02), standardize = FALSE, cox.ties = ties,
+    control = list(thresh = 1e-14), ...
+  )
 }
+# cv.glmnet scores by Breslow's rule whichever rule it fits by, so this repeats its sum with Efron's.
+efron_deviance <- rowSums(sapply(2:4, function(fold) {
+  rows <- training$fold != fold
+  beta <- coef(path(glmnet::glmnet, rows, "efron"))
+  of <- function(rows) glmnet::coxnet.deviance(x = x[rows, ], y = y[rows, ], beta = beta, cox.ties = "efron")
+  of(TRUE) - of(rows)
+})) / nrow(x)
 
 jsonlite::write_json(list(
   versions = sapply(c("survival", "glmnet"), function(name) format(packageVersion(name))),
@@ -66,5 +73,6 @@ jsonlite::write_json(list(
   lasso_efron = penalised("efron", 1), lasso_breslow = penalised("breslow", 1),
   elasticnet = penalised("efron", 0.5), lasso_weighted = penalised("breslow", 1, weights = training$w),
   lasso_free = penalised("efron", 1, penalty.factor = c(rep(1, 38), 0, 0)),
-  deviance_efron = deviance("efron"), deviance_breslow = deviance("breslow")
+  deviance_efron = unname(efron_deviance),
+  deviance_breslow = path(glmnet::cv.glmnet, TRUE, "breslow", foldid = training$fold - 1)$cvm
 ), "survival.json", digits = 12, auto_unbox = TRUE)

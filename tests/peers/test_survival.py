@@ -1,4 +1,4 @@
-"""Survival against scikit-survival, run live, and against R's survival and glmnet, which survival.R recorded."""
+"""Survival against scikit-survival, run live, and R's survival and glmnet, as survival.R recorded them."""
 
 import json
 from pathlib import Path
@@ -122,8 +122,9 @@ def test_ridge_is_scikit_survivals_on_wide_and_tall_tables(ties, rows, free):
     assert_allclose(pipeline.predict(X), peer.predict(X) - peer.predict(X).mean(), atol=1e-6)
     # scikit-survival's baseline hazard is always Breslow's.
     if ties == "breslow":
-        curves = [curve([1.5, 4]) for curve in peer.predict_survival_function(X)]
-        assert_allclose(pipeline.predict_survival(X, [1.5, 4]), curves, atol=1e-6)
+        times = [y["time"].min(), 4.25]
+        curves = [curve(times) for curve in peer.predict_survival_function(X)]
+        assert_allclose(pipeline.predict_survival(X, times), curves, atol=1e-6)
 
 
 def test_scores_at_a_horizon_are_scikit_survivals_with_each_folds_own_censoring():
@@ -158,7 +159,7 @@ def test_the_forest_predicts_as_well_as_scikit_survivals():
     last_seen = random.uniform(0, 4, 1500)
     y = Surv.from_arrays(death < last_seen, np.minimum(death, last_seen))
     ours = foldwise.Pipeline("none", "forest(trees=100)", horizon=1).fit(X[:500], y[:500])
-    peer = RandomSurvivalForest(60, min_samples_leaf=5, random_state=0).fit(X[:500], y[:500])
+    peer = RandomSurvivalForest(100, random_state=0).fit(X[:500], y[:500])
     assert ours.score(X[500:], y[500:]) > peer.score(X[500:], y[500:]) - 0.01 > 0.62
     truth = np.exp(-np.exp(X[500:, 0] * (X[500:, 1] > 0) + np.abs(X[500:, 2]) - 1))
     theirs = np.array([curve(1) for curve in peer.predict_survival_function(X[500:])])

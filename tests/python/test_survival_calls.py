@@ -89,6 +89,6 @@ def test_selection_and_tuning_on_noise_score_as_chance():
 
 
 def test_nki70_has_the_concordance_that_glmnet_finds(public):
-    options = {"event": "event", "steps": "onehot, zscore", "model": "elasticnet"}
-    run = foldwise.cv(public("nki70/nki70.csv"), "time", **options)
-    assert run.summary["scores"]["c_index"]["mean"] == pytest.approx(0.73, abs=0.025)
+    """`cv.glmnet(family = "cox", alpha = 0)`, fitted in each of the same folds, has a C of 0.757."""
+    run = foldwise.cv(public("nki70/nki70.csv"), "time", event="event")
+    assert run.summary["scores"]["c_index"]["mean"] == pytest.approx(0.757, abs=0.01)

@@ -116,7 +116,7 @@ pub fn metric_name(metric: Metric) -> &'static str {
         Metric::CIndex => "C-index",
         Metric::UnoC => "Uno's C",
         Metric::IntegratedBrier => "integrated Brier score",
-        Metric::Deviance => "partial likelihood deviance",
+        Metric::Deviance => "deviance",
         Metric::Auc => "AUC",
         Metric::BalancedAccuracy => "balanced accuracy",
         Metric::AveragePrecision => "average precision",

@@ -27,6 +27,7 @@ fn the_commands_on_the_example_tables_run() {
         "docs/commands.md",
         "docs/auditing.md",
         "docs/decisions.md",
+        "docs/survival.md",
         "docs/transforms.md",
         "docs/export.md",
     ] {

@@ -66,6 +66,7 @@ fn an_untouched_run_of_every_step_and_model_passes() {
     let models = names("Models").into_iter().map(|name| match name.as_str() {
         "linear" => "--target 'mean perimeter' --model linear --target-steps boxcox".to_owned(),
         "forest" => "--target diagnosis --model 'forest(trees=10)'".to_owned(),
+        "cox" => "--target 'mean perimeter' --event diagnosis=malignant --model cox".to_owned(),
         _ => format!("--target diagnosis --model {name} --steps 'zscore, robust, zscore'"),
     });
     let studies: Vec<String> = steps.chain(models).collect();

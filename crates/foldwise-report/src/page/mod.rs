@@ -5,6 +5,7 @@ mod compare;
 mod inspect;
 mod leaks;
 mod methods;
+mod panels;
 mod predictions;
 mod run;
 mod scores;

@@ -55,7 +55,7 @@ pub fn table(summary: &Summary) -> Markup {
         [
             format!("{}{mark}", metric_name(metric)),
             value,
-            if score.low.is_some() { format!("{low} to {high}") } else { low },
+            if score.low.is_some() { format!("{low}\u{a0}to\u{a0}{high}") } else { low },
             baseline,
         ]
     };

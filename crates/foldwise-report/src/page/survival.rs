@@ -6,7 +6,7 @@ use foldwise::{Metric, Summary};
 use maud::Markup;
 
 use super::figure;
-use super::predictions::{SIDE, first_repeat, risk_groups};
+use super::panels::{SIDE, first_repeat, risk_groups};
 use crate::svg::{Axis, BLUE, GREY, Pen, Plot};
 use crate::text::{self, chance};
 

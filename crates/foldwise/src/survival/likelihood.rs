@@ -146,6 +146,16 @@ impl PartialLikelihood {
         }
     }
 
+    /// For each event time, a multiple of the mean of `values` over its risk set. The Hessian along them is their
+    /// squares weighted by [`Self::expected`], less the squares of these. Tied events make it a little smaller.
+    pub fn risk_set_means(&self, values: &[f64]) -> Vec<f64> {
+        let mean = |(sums, [at_risk, tied]): (&Sums, [f64; 2])| {
+            let [plain, linear, _] = sums.second;
+            (plain * at_risk - linear * tied) / plain.sqrt()
+        };
+        self.sums.iter().zip(self.totals(&self.risk_sets.sorted(values))).map(mean).collect()
+    }
+
     /// Each row's share in the likelihood's slope along one covariate, as a sandwich estimate needs.
     pub fn score_residuals(&self, covariate: &[f64]) -> Vec<f64> {
         let RiskSets { sets, order, weights, .. } = &*self.risk_sets;

@@ -3,15 +3,12 @@
 use super::path::{Path, Solution};
 use super::reading::Reading;
 use super::rows::Rows;
-use super::solver;
-use super::working::Penalty;
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::vector::dot;
 use crate::learned::Learned;
 use crate::model::coefficients::{Fit, predict_all};
 use crate::model::free::Free;
-use crate::model::loss::Loss;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::warning::{Finding, Solver};
 
@@ -76,11 +73,4 @@ impl Fits {
         };
         self.each.into_iter().map(placed).collect()
     }
-}
-
-/// Whether the loss has a minimum along these unpenalised directions.
-pub(in crate::model) fn has_optimum(loss: Box<dyn Loss>, directions: &Matrix) -> bool {
-    let directions = (0..directions.rows()).map(|k| directions.row(k).to_vec()).collect();
-    solver::Solver::new(loss, directions, 0.0).solve(Penalty { absolute: 0.0, squared: 0.0 }, 0.0)
-        == Some(true)
 }

@@ -13,8 +13,9 @@ mod working;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(super) use self::fits::{Fits, has_optimum};
+pub(super) use self::fits::Fits;
 pub(super) use self::rows::Rows;
+pub(super) use self::solver::has_optimum;
 use super::classes::{BALANCE, check_balance};
 use super::coefficients::PENALTY;
 use super::cox::{self, TIES, check_ties, tie_rule};

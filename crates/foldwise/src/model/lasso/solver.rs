@@ -225,3 +225,9 @@ struct Survey {
     /// The largest gradient left on an active coefficient, per unit length of its column.
     violation: f64,
 }
+
+/// Whether the loss has a minimum along these unpenalised directions.
+pub(in crate::model) fn has_optimum(loss: Box<dyn Loss>, directions: &Matrix) -> bool {
+    let directions = (0..directions.rows()).map(|k| directions.row(k).to_vec()).collect();
+    Solver::new(loss, directions, 0.0).solve(Penalty { absolute: 0.0, squared: 0.0 }, 0.0) == Some(true)
+}

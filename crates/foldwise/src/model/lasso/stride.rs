@@ -10,6 +10,7 @@ use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, add_square};
 use crate::kernel::parallel::pieces;
 use crate::kernel::vector::{add_scaled, dot};
+use crate::survival::PartialLikelihood;
 
 const MOST_ITERATIONS: usize = 1000;
 /// The most coefficients whose Hessian is factored.
@@ -182,8 +183,24 @@ impl Quadratic<'_> {
                     .for_each(|j| hessian[(i, j)] = -mixed[(i, j)]);
             }
         }
+        if let Some(likelihood) = &self.local.curvature.across_rows {
+            add_scaled(hessian.cells_mut(), -1.0, self.risk_set_products(&terms, likelihood).cells());
+        }
         let factored = |factor| Preconditioner { terms, factor: Some(factor), iterations: 0 };
         Cholesky::new(hessian.view()).map(factored).unwrap_or_default()
+    }
+
+    /// The lower triangle of the part of Cox's Hessian that couples the rows.
+    fn risk_set_products(&self, terms: &[Term], likelihood: &PartialLikelihood) -> Matrix {
+        let mut values = vec![0.0; self.working.shape().1];
+        let mut means = Vec::new();
+        for term in terms {
+            self.working.columns[term.slot].read(0..values.len(), &mut values);
+            means.extend(likelihood.risk_set_means(&values));
+        }
+        let mut sum = Matrix::zeros(terms.len(), terms.len());
+        add_square(&mut sum, Matrix::new(terms.len(), means.len() / terms.len().max(1), means).view());
+        sum
     }
 
     /// The lower triangle of the products of the terms' columns, each times its score's `weights`.

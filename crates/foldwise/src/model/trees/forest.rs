@@ -49,9 +49,10 @@ pub(in crate::model) const FOREST: Entry<dyn Model> = Entry {
         does. It lists `trees`, `leaves` and each feature's `importance`, which favours features with many \
         distinct values.\n\n\
         For survival, each split looks at √p features and maximises the log-rank statistic, in Peto's form \
-        Σ (O − E)² / E. Each side must expect more than 2.5 events. A leaf holds its rows' Nelson-Aalen hazard, \
-        and the trees' hazards are averaged. A row's `risk` is the logarithm of that hazard's mean over the \
-        training event times, less `center`, which is its out-of-bag mean in training.\n\n\
+        Σ (O − E)² / E. Each side must expect more than 2.5 events. A leaf holds its rows' Nelson-Aalen hazard. \
+        A row's `risk` is the logarithm of its leaves' hazards, averaged over the trees and the training event \
+        times, less `center`, which is its out-of-bag mean in training. Its survival is the mean of its leaves' \
+        Kaplan-Meier curves, as in scikit-survival.\n\n\
         It needs no scaler, no `impute` and hardly any tuning, and it finds interactions and curves by \
         itself. It cannot predict beyond the range of the training outcomes.",
     settings: &[

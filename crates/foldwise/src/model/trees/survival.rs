@@ -141,23 +141,25 @@ impl SurvivalModel for SurvivalForest {
         }
         let mut ascending = times.to_vec();
         ascending.sort_unstable_by(f64::total_cmp);
-        // Each jump is added to the first time that it counts for, and running sums then pass it on.
+        // The leaves' Kaplan-Meier curves are averaged, which errs less than the exponential of their mean hazard.
+        // Each drop is added to the first time that it counts for, and running sums then pass it on.
         let slot = |time: f64| ascending.partition_point(|&other| other < time);
         let slots: Vec<usize> = self.times.iter().map(|&time| slot(time)).collect();
         let of_tile = |_, tile: &Matrix| {
-            let mut hazards = Matrix::zeros(tile.rows(), times.len() + 1);
+            let mut drops = Matrix::zeros(tile.rows(), times.len() + 1);
             self.ensemble.visit_leaves(tile, |_, row, leaf, _| {
+                let mut survival = 1.0;
                 for &(at, size) in &self.jumps[self.starts[leaf]..self.starts[leaf + 1]] {
-                    hazards[(row, slots[at as usize])] += size;
+                    drops[(row, slots[at as usize])] += survival * size;
+                    survival *= 1.0 - size;
                 }
             });
             let mut curves = Vec::with_capacity(tile.rows() * times.len());
             for row in 0..tile.rows() {
-                let hazard = hazards.row_mut(row);
-                (1..hazard.len()).for_each(|at| hazard[at] += hazard[at - 1]);
-                curves.extend(
-                    times.iter().map(|&time| (-hazard[slot(time)] / self.ensemble.tree_count() as f64).exp()),
-                );
+                let fallen = drops.row_mut(row);
+                (1..fallen.len()).for_each(|at| fallen[at] += fallen[at - 1]);
+                let trees = self.ensemble.tree_count() as f64;
+                curves.extend(times.iter().map(|&time| (1.0 - fallen[slot(time)] / trees).clamp(0.0, 1.0)));
             }
             curves
         };
