@@ -63,6 +63,9 @@ WORKLOADS = [
     Workload(LASSO.replace("Logistic", "Cox"), "cox lasso", "200 × 20,000, survival", 0.02),
     # The peer is timed on one of the five folds, and it is the C-index that must agree.
     Workload("Survival `forest`, 5 folds", "survival forest", "10,000 × 50, survival", 0.01, 1 / 5),
+    Workload("Every fold's tables after `combat`, 4 batches", "combat", "wide Gaussian", 1e-3),
+    Workload("`zscore`, `pls(k=5)` and `logistic`, 5 folds", "pls", "wide Gaussian", 0.005),
+    Workload("Every fold's tables after `impute(strategy=knn)`", "knn impute", "CSF proteomics", 1e-9),
     Workload("Reading the CSV", "read", "wide", 0),
     Workload("Reading the CSV", "read", "tall", 0),
     # The peer's penalty is exact only where an inner fold trains on four fifths of the rows.
@@ -85,6 +88,7 @@ WORKLOADS = [
 # The workloads whose peers run in R, and the cores that each of those is given.
 GLMNET = {"cv.glmnet": "1", "cv.glmnet, 2 jobs": "2"}
 IN_R = {"lasso": GLMNET, "cox lasso": GLMNET, "survival forest": {"ranger, 2 jobs": "2"}}
+IN_R["combat"] = {"sva, 2 jobs": "2"}
 
 Command = list[str | Path]
 
@@ -110,10 +114,15 @@ def own_command(name: str, data: Data) -> Command:
     return [sys.executable, HERE / "measure.py", name, data.folder, "foldwise"]
 
 
+def rscript(name: str) -> Path:
+    """conda-forge has no sva, so that peer runs in the system's R."""
+    return Path("/usr/bin/Rscript") if name == "combat" else RSCRIPT
+
+
 def peer_commands(name: str, data: Data) -> dict[str, Command]:
     if name in IN_R:
         return {
-            peer: [RSCRIPT, HERE / "peers.R", name, data.folder, cores] for peer, cores in IN_R[name].items()
+            peer: [rscript(name), HERE / "peers.R", name, data.folder, cores] for peer, cores in IN_R[name].items()
         }
     return {
         peer: [sys.executable, HERE / "measure.py", name, data.folder, peer] for peer in peers.PEERS[name]
@@ -150,7 +159,9 @@ def compare(workload: Workload, data: Data) -> list[str]:
 
 
 def obstacle(workload: Workload) -> str | None:
-    if workload.name in IN_R and not RSCRIPT.exists():
+    if workload.name == "combat" and not Path("/usr/lib/R/site-library/sva").exists():
+        return "it needs Debian's r-bioc-sva"
+    if workload.name in IN_R and not rscript(workload.name).exists():
         return "installing R needs micromamba"
     is_absent = workload.shape in PUBLIC and not PUBLIC[workload.shape].exists()
     return "it is not in FOLDWISE_DATA" if is_absent else None

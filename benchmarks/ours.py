@@ -98,6 +98,18 @@ def c_index(steps: str, model: str, data: Data) -> Later:
     return lambda: [run.summary["scores"]["c_index"]["mean"]]
 
 
+def prepared(steps: str, data: Data, **more: Any) -> Later:
+    """Every fold's steps and its two tables. The result is the first column of the first training table."""
+    table = pd.DataFrame(data.x, copy=False).assign(**more) if more else data.x
+    folds = foldwise.prepare(table, data.y, steps=steps, folds=data.fold, checks=False)
+    columns = [np.asarray(fold.training)[:, 0].copy() for fold in folds]
+    return lambda: columns[0]
+
+
+def combat(data: Data) -> Later:
+    return prepared("combat(by=batch)", data, batch=np.arange(len(data.y)) // 50)
+
+
 OURS: dict[str, Callable[[Data], Later]] = {
     "zscore": partial(parameters, ZSCORE, ["mean", "sd"]),
     "robust": partial(parameters, "robust", ["median", "iqr"]),
@@ -115,6 +127,9 @@ OURS: dict[str, Callable[[Data], Later]] = {
     "defaults": main_score,
     "tall lasso": partial(main_score, model="lasso"),
     "tall boost": partial(main_score, steps="none", model="boost"),
+    "combat": combat,
+    "pls": partial(auc, f"{ZSCORE}, pls(k=5)", "logistic(penalty=0.01)"),
+    "knn impute": partial(prepared, "impute(strategy=knn)"),
     "svm": partial(auc, ZSCORE, "svm(kernel=rbf, c=1)"),
     "mlp": partial(auc, ZSCORE, "mlp"),
     "forest": partial(auc, "none", "forest(trees=100)"),

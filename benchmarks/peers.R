@@ -1,17 +1,16 @@
 # Times the peers in R: `Rscript peers.R WORKLOAD FOLDER CORES`. It reads and writes as measure.py does.
-suppressPackageStartupMessages(library(glmnet))
 arguments <- commandArgs(trailingOnly = TRUE)
 floats <- function(name) {
   path <- file.path(arguments[2], name)
   readBin(path, "double", file.size(path) / 8)
 }
 cores <- as.integer(arguments[3])
-doParallel::registerDoParallel(cores = cores)
+if (endsWith(arguments[1], "lasso")) doParallel::registerDoParallel(cores = cores)
 y <- floats("y")
 x <- matrix(floats("x"), nrow = length(y), byrow = TRUE)
 colnames(x) <- paste0("x", seq_len(ncol(x)))
 times <- survival::Surv(abs(y), y > 0)
-tuned <- function(...) cv.glmnet(x, ..., foldid = floats("fold") + 1, parallel = cores > 1)
+tuned <- function(...) glmnet::cv.glmnet(x, ..., foldid = floats("fold") + 1, parallel = cores > 1)
 
 # A workload returns a function that gives its result, which is not timed. glmnet gives every fold the grid of
 # all rows, so the lassos are compared at foldwise's penalty.
@@ -23,6 +22,15 @@ work <- switch(arguments[1],
   "cox lasso" = function() {
     fit <- tuned(times, family = "cox", cox.ties = "breslow")
     function() scale(predict(fit, x, s = floats("penalty")), scale = FALSE)
+  },
+  "combat" = function() {
+    batch <- (seq_along(y) - 1) %/% 50
+    # sva cannot correct held-out rows, so it has less to do.
+    corrected <- parallel::mclapply(sort(unique(floats("fold"))), function(fold) {
+      training <- floats("fold") != fold
+      suppressMessages(sva::ComBat(t(x[training, ]), batch[training], BPPARAM = BiocParallel::SerialParam()))[1, ]
+    }, mc.cores = cores)
+    function() corrected[[1]]
   },
   "survival forest" = function() {
     held_out <- floats("fold") %% 5 == 0

@@ -14,9 +14,11 @@ from joblib import Parallel, delayed
 from lightgbm import LGBMClassifier
 from sklearn import set_config
 from sklearn.cluster import KMeans
+from sklearn.cross_decomposition import PLSRegression
 from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.feature_selection import SelectKBest
+from sklearn.impute import KNNImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import (
     GridSearchCV,
@@ -172,6 +174,21 @@ def lightgbm(threads: int, _: Data) -> Any:
     return LGBMClassifier(n_jobs=threads, verbose=-1)
 
 
+class Components(PLSRegression):  # type: ignore[misc]
+    """In a pipeline, PLS must give the features' scores alone."""
+
+    def fit_transform(self, x: Array, y: Array) -> Any:
+        return self.fit(x, y).transform(x)
+
+
+def filled(x: Array, training: Array) -> Any:
+    return KNNImputer().fit(x[training]).transform(x)[training, 0]
+
+
+def knn_impute(jobs: int, data: Data) -> Any:
+    return Parallel(jobs)(delayed(filled)(data.x, data.fold != fold) for fold in np.unique(data.fold))[0]
+
+
 def read(data: Data) -> Any:
     return polars.read_csv(data.csv())
 
@@ -205,6 +222,8 @@ PEERS: dict[str, dict[str, Callable[[Data], Any]]] = {
         "LightGBM": partial(main_score, partial(lightgbm, 2), 1),
         "LightGBM, 2 jobs": partial(main_score, partial(lightgbm, 1), 2),
     },
+    "pls": scored(SCALER, Components(5, scale=False), LogisticRegression(C=100 / 160)),
+    "knn impute": on_one_job_or_two(knn_impute),
     "svm": scored(SCALER, SVC(cache_size=1000)),
     "mlp": scored(
         SCALER, MLPClassifier((64,), learning_rate_init=0.003, early_stopping=True, random_state=0)

@@ -37,6 +37,7 @@ SHARED = Path(os.environ.get("FOLDWISE_DATA", ""))
 PUBLIC = {
     "Golub": SHARED / "golub" / "golub.csv.gz",
     "PBMC, 700 × 765, ten classes": SHARED / "h5ad_pbmc" / "10x_pbmc68k_reduced.h5ad",
+    "CSF proteomics": SHARED / "csf_proteomics" / "Alzheimer.xlsx",
     "salaries, about 1,200 levels": SHARED / "salaries" / "salaries.csv.gz",
 }
 
@@ -126,6 +127,13 @@ def public(shape: str) -> tuple[Any, Array]:
 
         cells = anndata.read_h5ad(PUBLIC[shape])
         return np.asarray(cells.X, float), cells.obs.bulk_labels.cat.codes.to_numpy(float)
+    if shape == "CSF proteomics":
+        import foldwise
+
+        table, target = foldwise.read(PUBLIC[shape]), "_primary biochemical AD classification"
+        table = table.dropna(subset=target)
+        proteins = table.filter(regex="^[^_]").dropna(axis=1, thresh=20)
+        return np.log2(proteins.to_numpy(float)), table[target].str.endswith("AD").to_numpy(float)
     if shape == "Golub":
         genes = pd.read_csv(PUBLIC[shape], index_col=0)
         y = genes.pop("class") == "AML"

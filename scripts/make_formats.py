@@ -18,8 +18,16 @@ STEPS = {
     "impute": "impute(indicator=true)",
     "dropmissing": "dropmissing(max=0)",
     "residualize": "residualize(by=site)",
-    **{name: f"{name}(k=2)" for name in ("topvar", "select", "pca", "kmeans")},
+    **{name: f"{name}(k=2)" for name in ("topvar", "select", "pca", "pls", "kmeans")},
+    "weigh": "weigh(factor=3, on=[a])",
+    "refgenes": "refgenes(genes=[a, b])",
+    "combat": "combat(by=site, keep=[subject])",
     # Settings that change what is saved, or how it is read.
+    "zscore-by": "zscore(by=site)",
+    "robust-by": "robust(by=site, unseen=error)",
+    "impute-knn": "impute(strategy=knn, k=2)",
+    "yeojohnson-robust": "yeojohnson(robust=true)",
+    "select-lasso": "select(k=2, by=lasso)",
     "bin-onehot": "bin(encode=onehot)",
     "quantile-normal": "quantile(output=normal, knots=9)",
     "pca-whiten": "pca(k=2, whiten=true)",
@@ -36,9 +44,10 @@ DECISIONS = {
     "isotonic": ["--target", "two", "--calibrate", "isotonic", "--weights", "c"],
     "temperature": ["--target", "three", "--calibrate", "sigmoid"],
     "svm-cost": ["--target", "two", "--model", "svm", "--threshold", "cost=5:1"],
+    "blocks": ["--target", "two", "--block-columns", "pair=a,b", "--steps", "impute, onehot, pca(k=1, on=[@pair])"],
     "reference-level": ["--target", "two", "--steps", "impute, onehot(drop=first)"],
 }
-WITH_GAPS = ("impute", "onehot", "dropmissing", "zscore")
+WITH_GAPS = ("impute", "onehot", "dropmissing", "zscore", "impute-knn")
 
 
 def simulate() -> pd.DataFrame:

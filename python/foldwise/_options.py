@@ -18,6 +18,9 @@ class Reading(TypedDict, total=False):
     id: str | None
     drop: str | Sequence[str] | None
     features: str | Sequence[str] | None
+    features_in: str | PathLike[str] | None
+    block: str | Sequence[str] | Mapping[str, str | PathLike[str]] | None
+    block_columns: str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
     categorical: str | Sequence[str] | None
     na: str | Sequence[str] | None
     samples: str | PathLike[str] | None
@@ -57,6 +60,7 @@ class Options(Reading, total=False):
     time: Any
     gap: int | None
     batch: Any
+    reference_rows: int | None
     inner_folds: int | str | None
     target_steps: str | None
     metric: str | None
@@ -81,7 +85,9 @@ def check_names(options: Mapping[str, object], known: type = Options) -> None:
 
 
 def texts(value: Any) -> list[str]:
-    """The text of a value, or of each item of a collection."""
+    """The text of a value, or of each item of a collection. That of a mapping's items is `name=value`."""
+    if isinstance(value, Mapping):
+        return [f"{name}={text}" for name, each in value.items() for text in texts(each)]
     is_single = isinstance(value, str | PathLike) or not hasattr(value, "__len__")
     items = [value] if is_single else value
     return [fspath(item) if isinstance(item, PathLike) else str(item) for item in items]

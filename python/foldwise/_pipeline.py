@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike
 from typing import Any, TypeVar, cast
 
@@ -47,6 +48,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     classes_ : array
         The classes in sorted order, if the target has classes.
+    needs_ : list of str
+        The input columns that can affect the result. New rows need no others.
     notes_ : list of str
         Each guess that was made about the table.
     parameters_ : DataFrame
@@ -81,6 +84,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         seed: int = 0,
         na: Sequence[str] | None = None,
         categorical: Sequence[str] | None = None,
+        block_columns: Sequence[str] | Mapping[str, str | Sequence[str]] | None = None,
         checks: bool = True,
         threads: int | None = None,
     ) -> None:
@@ -100,6 +104,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.na = na
         self.categorical = categorical
+        self.block_columns = block_columns
         self.checks = checks
         self.threads = threads
 
@@ -172,6 +177,28 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def parameters_(self) -> pd.DataFrame:
         check_is_fitted(self)
         return parameter_table(self._fitted.parameters(), {})
+
+    @property
+    def needs_(self) -> list[str]:
+        check_is_fitted(self)
+        return self._fitted.needs()
+
+    def adapt(self, reference: Any) -> Pipeline:
+        """A copy that has learned each new batch among the `reference` rows, which need no labels.
+
+        The reference rows of a batch should have the training rows' mix of outcomes.
+
+        >>> scaler = Pipeline("zscore(by=lab)").fit(pd.DataFrame({"x": [1.0, 2.0, 3.0], "lab": "a"}))
+        >>> new = pd.DataFrame({"x": [10.0, 20.0, 30.0], "lab": "b"})
+        >>> scaler.adapt(new).transform(new).x.tolist()
+        [-1.0, 0.0, 1.0]
+        """
+        check_is_fitted(self)
+        adapted = copy.copy(self)
+        frame = self._new(reference, self._fitted.inputs())[1]
+        adapted._fitted, found = self._fitted.adapt(frame, self.threads or 0)
+        warn(found)
+        return adapted
 
     def original_units(self) -> pd.DataFrame:
         """A linear model's equation, with its scalers and any sigmoid calibration folded in.
@@ -250,6 +277,9 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 )
             table.names = names
         levels = table.index_levels(names.__contains__)
+        if table.sheet is not None:
+            wanted = set(names).difference(table.names)
+            levels |= {str(name): column for name, column in table.sheet.items() if str(name) in wanted}
         return table, {name: code(column, name) for name, column in levels.items()}
 
     def _predict(self, X: Any, horizon: Any = None) -> Floats:

@@ -52,6 +52,11 @@ class Fold:
     #: Positions in the table that was given.
     training_rows: Array
     held_out_rows: Array
+    #: For each training row, its group, if there are any.
+    groups: Array | None = None
+    #: For each training row, the inner fold that holds it out, from 0, or else -1. `PredefinedSplit` takes these,
+    #: unless the folds are in time.
+    inner_folds: Array | None = None
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.training, self.held_out))
@@ -68,6 +73,11 @@ class Prepared:
     @cached_property
     def _folds(self) -> list[tuple[int, str, Any]]:
         return self._native.folds()
+
+    @cached_property
+    def _groups(self) -> Array | None:
+        groups = self._native.groups()
+        return None if groups is None else typed(groups)
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
@@ -89,7 +99,13 @@ class Prepared:
         rows = [np.asarray(side, dtype=np.intp) for side in (training, held_out)]
         rows = rows if isinstance(study.rows, slice) else [study.rows[side] for side in rows]
         first, second = (study.like(table, side) for table, side in zip(tables, rows, strict=True))
-        return Fold(repeat, typed([name]).tolist()[0], first, second, *map(study.given_rows, rows))
+        inner = np.full(len(training), -1)
+        for number, inner_rows in enumerate(self._native.inner_folds(position)):
+            inner[np.searchsorted(training, inner_rows)] = number
+        groups = None if self._groups is None else self._groups[training]
+        training_rows, held_out_rows = map(study.given_rows, rows)
+        label = typed([name]).tolist()[0]
+        return Fold(repeat, label, first, second, training_rows, held_out_rows, groups, inner)
 
     def __iter__(self) -> Iterator[Fold]:
         return (self[position] for position in range(len(self)))

@@ -17,7 +17,7 @@ from foldwise._cluster import Recipe
 from foldwise._columns import Array, Floats, typed
 from foldwise._errors import FoldwiseError
 from foldwise._estimator import Adapter, blank
-from foldwise._options import study_options, thread_count
+from foldwise._options import study_options, texts, thread_count
 from foldwise._partitions import Partitions, is_dask
 from foldwise._roles import Roles
 from foldwise._tables import Table, take, to_pandas
@@ -71,10 +71,14 @@ class Study:
         splits = self._draw(folds, options) if is_splitter else None
         if self.table is None:
             # The working directory may have changed by the time that the run is saved.
-            options["samples"] = options.get("samples") and _absolute(options["samples"])
+            for name in ("samples", "features_in"):
+                options[name] = options.get(name) and _absolute(options[name])
+            blocks = (text.partition("=") for text in texts(options.get("block") or []))
+            options["block"] = [name + sign + (path and _absolute(path)) for name, sign, path in blocks]
             options["data"] = _absolute(X)
             frame = None
         else:
+            options["block_columns"] = [*self.table.blocks, *texts(options.get("block_columns") or [])]
             frame = self.table.parts(self.roles.fields, with_ids=not self.roles.has_id_column(options))
         self.recipe = Recipe(study_options(options), frame, splits, thread_count(options.get("threads")))
         described = self.partitions and self.partitions.described(self.roles.own_columns(options))

@@ -31,6 +31,8 @@ class Table:
     sheet: pd.DataFrame | None = None
     #: A pandas index, which an Arrow table may carry too. Its first level is the engine's id.
     index: pd.Index | None = None
+    #: The option `block_columns`, if it was given as several tables.
+    blocks: list[str] = field(default_factory=list)
 
     def index_levels(self, is_wanted: Callable[[str], bool]) -> dict[str, pd.Series]:
         """Those levels of the index that are wanted by name, unless a column has that name."""
@@ -115,7 +117,8 @@ def take(given: Any, layer: str | None = None) -> Table:
     if isinstance(given, pd.DataFrame):
         return _from_pandas(given)
     if isinstance(given, dict) and not sparse.issparse(given):
-        return _from_pandas(pd.DataFrame(given))
+        are_blocks = bool(given) and all(isinstance(each, pd.DataFrame) for each in given.values())
+        return _from_blocks(given) if are_blocks else _from_pandas(pd.DataFrame(given))
     if isinstance(given, str | PathLike | IOBase) or type(given).__name__ == "LazyFrame":
         raise FoldwiseError(
             f"a {type(given).__name__} is not a table in memory",
@@ -179,6 +182,23 @@ def _from_pandas(given: pd.DataFrame) -> Table:
         return Table(given, "pandas", _numbers(given.to_numpy()), names, ids=ids, index=given.index)
     table = _from_columns(given, "pandas", names, [column for _, column in given.items()])
     table.ids, table.index = ids, given.index
+    return table
+
+
+def _from_blocks(given: dict[str, pd.DataFrame]) -> Table:
+    """The rows are the first table's. `data` is the main table, and `sheet` acts as a sample sheet."""
+    index = next(iter(given.values())).index
+    aligned = {}
+    for name, block in given.items():
+        if not block.index.equals(index):
+            if not block.index.is_unique or len(lacking := index.difference(block.index)):
+                problem = f"lacks the row {lacking[0]}" if block.index.is_unique else "repeats an id"
+                raise FoldwiseError(f"the block `{name}` {problem}", "give each block one row for every sample")
+            block = block.reindex(index)
+        aligned[name] = block if name in ("data", "sheet") else block.add_prefix(f"{name}:")
+    sheet = aligned.pop("sheet", None)
+    table = _from_pandas(pd.concat(aligned.values(), axis=1) if aligned else pd.DataFrame(index=index))
+    table.sheet, table.blocks = sheet, [f"{name}={name}:*" for name in aligned if name != "data"]
     return table
 
 

@@ -123,6 +123,12 @@ def test_ames(everywhere, public, steps, model, target_steps):
         "normalize(on=[dose, change]), normalize(norm=l1), normalize(norm=max)",
         "rowzscore(on=[dose, change]), rowzscore(ddof=0)",
         "residualize(by=[year, visits])",
+        "pareto, weigh(factor=3, on=[dose]), refgenes(genes=[visits, year])",
+        "impute(strategy=halfmin, on=[dose]), impute, zscore, pls(k=2)",
+        "yeojohnson(robust=true), boxcox(robust=true, on=[flat])",
+        "zscore(by=year)",
+        "robust(by=visits)",
+        "impute, combat(by=year, keep=[visits])",
     ],
 )
 def test_steps(everywhere, steps):

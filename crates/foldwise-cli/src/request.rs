@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldwise::Result;
 use foldwise_io::write::Destination;
-use foldwise_study::internal::{ConfigFile, config_from, parse_threads};
+use foldwise_study::internal::{ConfigFile, config_from, inputs, parse_threads};
 use foldwise_study::{Analysis, Report, StudyConfig};
 use serde::Serialize;
 
@@ -58,8 +58,8 @@ impl<P: Serialize> Flags<'_, P> {
         if let Some(path) = &table.config {
             request = request.over(ConfigFile::read(path, other_keys)?)?;
         }
-        let StudyConfig { data, samples, splits, .. } = &request.config;
-        request.inputs = [data, samples, splits, &table.config].into_iter().flatten().cloned().collect();
+        request.inputs =
+            inputs(&request.config).into_iter().map(Path::to_owned).chain(table.config.clone()).collect();
         Ok(request)
     }
 }

@@ -17,6 +17,12 @@ pub struct Origin {
     pub input: Option<Source>,
     /// The sample sheet.
     pub samples: Option<Source>,
+    /// The files of the blocks, and then any file whose features it kept to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Source>,
+    /// The files of reference rows that it was adapted to, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Source>,
     /// How the file was parsed.
     pub parsed: Option<Parsed>,
     /// The id column.
@@ -44,6 +50,8 @@ impl Origin {
         Self {
             input: Some(data.source.clone()),
             samples: data.sheet.clone(),
+            others: data.others.clone(),
+            references: Vec::new(),
             parsed: Some(data.parsed.clone()),
             id: data.id.clone(),
             target: data.target.as_ref().map(|(name, _)| name.clone()),

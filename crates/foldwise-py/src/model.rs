@@ -9,7 +9,7 @@ use foldwise_io::export::{self, Query};
 use foldwise_io::read::Data;
 use foldwise_io::write::Destination;
 use foldwise_study::StudyConfig;
-use foldwise_study::internal::{NewData, Purpose, config_from, origin, parse_model, to_json};
+use foldwise_study::internal::{NewData, Purpose, adapt_to, config_from, origin, parse_model, to_json};
 use pyo3::prelude::*;
 
 use crate::frame::{Block, Frame, Written};
@@ -169,6 +169,20 @@ impl Model {
             let new = NewData::new(&self.0, &config, Purpose::Predict)?;
             render(new.score(new.read_memory(&frame.0)?, as_keyword)?.report)
         })
+    }
+
+    /// A copy that has learned the new batches of these rows, and the warnings as JSON.
+    fn adapt(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<(Self, String)> {
+        work(py, threads, |_| {
+            let adapted = adapt_to(&self.0, &frame.0)?;
+            Ok((Self(adapted.model), to_json(&adapted.report.warnings().to_vec().spelled(as_keyword))?))
+        })
+    }
+
+    /// The features that a prediction needs, or with no model, those that reach the steps' output.
+    fn needs(&self) -> Vec<String> {
+        let fitted = self.0.fitted();
+        names(&fitted.predict_needs().unwrap_or_else(|_| fitted.transform_needs()))
     }
 
     /// The predictions, and the warnings as JSON.

@@ -30,6 +30,16 @@ impl Prepared {
         work(py, 0, |_| Ok(listed(self.0.prepared().folds.iter().map(|fold| &fold.parameters))))
     }
 
+    /// Each row's group, if they have any.
+    fn groups(&self) -> Option<Vec<String>> {
+        self.0.prepared().groups.clone()
+    }
+
+    /// The rows that each of one fold's inner folds holds out.
+    fn inner_folds(&self, fold: usize) -> Vec<Vec<usize>> {
+        self.0.prepared().folds.get(fold).map(|fold| fold.inner_folds()).unwrap_or_default()
+    }
+
     /// One fold's training rows, and its training and held-out tables.
     fn tables(&self, py: Python<'_>, fold: usize) -> PyResult<(Vec<usize>, Written, Written)> {
         work(py, 0, |_| {

@@ -103,7 +103,12 @@ impl Study {
     /// The hashes of any files that were read.
     fn digest(&self) -> Result<String> {
         let data = self.analysis.data(true)?;
-        Ok([&data.source].into_iter().chain(&data.sheet).map(|source| &source.blake3[..]).collect())
+        Ok([&data.source]
+            .into_iter()
+            .chain(&data.sheet)
+            .chain(&data.others)
+            .map(|source| &source.blake3[..])
+            .collect())
     }
 }
 

@@ -12,10 +12,11 @@ pub use reference::reference;
 pub use terminal::audit::{probed, verified};
 pub use terminal::compare::{Compared, Comparison};
 pub use terminal::explain::{topic, topics};
+pub use terminal::fit::{adapted, fitted};
 pub use terminal::inspect::{Reading, inspected};
 pub use terminal::leaks::leaks;
 pub use terminal::messages::{error, notes, warnings};
-pub use terminal::screen::{Input, RoleNames, fitted, prepared, saved, scores};
+pub use terminal::screen::{Input, RoleNames, prepared, saved, scores};
 
 /// The height of the screen that a result and its messages must fit.
 pub const LINES: usize = 25;

@@ -51,9 +51,16 @@ pub fn wrapped(lead: &str, text: &str, indent: usize) -> String {
     textwrap::fill(&harmless(text), options) + "\n"
 }
 
+/// The width of a line's label.
+const LABEL: usize = 10;
+
+/// A label, and text that runs on below if it must.
+pub fn paragraph(label: &str, text: &str) -> String {
+    wrapped(&format!("{BOLD}{label:LABEL$}{BOLD:#}"), text, LABEL)
+}
+
 /// A label, and text that is cut to fit beside it.
 pub fn line(label: &str, text: &str) -> String {
-    const LABEL: usize = 10;
     format!("{BOLD}{label:LABEL$}{BOLD:#}{}\n", clipped(text, WIDTH - LABEL))
 }
 

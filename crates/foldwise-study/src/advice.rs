@@ -1,7 +1,7 @@
 //! Notes on options that are sound, but may not tune the pipeline as the user expects.
 
 use foldwise::internal::words::quoted;
-use foldwise::internal::{Key, is_tuned, tuning_advice};
+use foldwise::internal::{self, Key, is_tuned};
 use foldwise::{Message, Study, message};
 
 use crate::loaded::Loaded;
@@ -12,7 +12,7 @@ const SITE_WORDS: [&str; 12] = [
 ];
 
 pub(crate) fn advice(study: &Study, loaded: &Loaded) -> Vec<Message> {
-    tuning_advice(study).into_iter().chain(mixed_sites(loaded)).collect()
+    internal::advice(study).into_iter().chain(mixed_sites(loaded)).collect()
 }
 
 /// That the outer folds hold out whole sites, and the inner folds do not.

@@ -1,6 +1,6 @@
 //! Fitting a study's pipeline on all rows.
 
-use foldwise::internal::{Key, detached};
+use foldwise::internal::{Key, detached, needs};
 use foldwise::{Error, Result, message};
 use foldwise_io::model::Origin;
 use foldwise_io::read::Note;
@@ -50,6 +50,7 @@ impl Analysis {
             "model": spec.model(),
             "calibrate": spec.calibration(),
             "threshold_rule": spec.threshold_rule(),
+            "needs": needs(&fit.output),
             "warnings": fit.warnings,
         });
         let screen = foldwise_report::fitted(&fit.output, loaded.input());

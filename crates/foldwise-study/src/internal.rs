@@ -30,6 +30,12 @@ pub fn config_from(options: &impl Serialize) -> Result<StudyConfig> {
     StudyConfig::from_options(toml::Table::try_from(options).map_err(|error| Error::new(error.to_string()))?)
 }
 
+/// Every file that a study reads.
+pub fn inputs(config: &StudyConfig) -> Vec<&Path> {
+    let named = [&config.data, &config.samples, &config.splits].into_iter().filter_map(Option::as_deref);
+    named.chain(config.other_files()).collect()
+}
+
 /// The study's pipeline, with its defaults.
 pub fn spec(config: &StudyConfig) -> Result<Spec> {
     config.spec()
@@ -127,6 +133,12 @@ impl AnalysisExt for Analysis {
 /// Opens a saved model, unless its file is past the limit.
 pub fn open_model(path: &Path, max_memory: usize) -> Result<Model> {
     Model::open_within(path, max_memory)
+}
+
+/// A model that is adapted to the reference rows of a table in memory.
+pub fn adapt_to(model: &Model, reference: &Memory) -> Result<crate::Fit> {
+    let config = StudyConfig::default();
+    model.adapted(NewData::new(model, &config, Purpose::Adapt)?.read_memory(reference)?)
 }
 
 /// The model whose saved form this is.

@@ -25,6 +25,7 @@
 //!
 //! What these pages show is promised to keep working.
 
+mod adapt;
 mod advice;
 mod analysis;
 mod audits;

@@ -83,6 +83,9 @@ impl Loaded {
         for (name, labels) in &data.annotations {
             design = design.annotation(name, labels);
         }
+        if let Some(count) = config.reference_rows {
+            design = design.reference_rows(count);
+        }
         design = match config.inner_folds {
             Some(InnerFolds::Outer) => design.outer_folds_as_inner(),
             Some(InnerFolds::Count(count)) => design.inner_folds(count),
@@ -128,7 +131,7 @@ impl Loaded {
             permutations: config.permutations.or(Some(0)),
             chunk_rows: data.spool.as_ref().and_then(|spool| NonZeroUsize::new(spool.chunk_rows)),
             max_memory: None,
-            ..StudyConfig::clone(config)
+            ..StudyConfig::clone(config).with_other_files(absolute)
         };
         if let Some(copy) = &data.copy {
             resolved = StudyConfig {
@@ -136,6 +139,8 @@ impl Loaded {
                 id: Some(copy.id.clone()),
                 categorical: copy.categorical.clone(),
                 features: copy.features.clone(),
+                block_columns: copy.block_columns.clone(),
+                drop: copy.drop.clone(),
                 ..resolved.for_copy()?
             };
         }

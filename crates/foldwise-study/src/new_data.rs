@@ -19,6 +19,7 @@ pub enum Purpose {
     Predict,
     Transform,
     Inverse,
+    Adapt,
 }
 
 /// New rows for a model. The training table settles only what their own options leave open.
@@ -56,6 +57,7 @@ impl<'a> NewData<'a> {
         let fields = match purpose {
             Purpose::Predict => model.fitted.predict_needs()?,
             Purpose::Transform => model.fitted.transform_needs(),
+            Purpose::Adapt => model.fitted.adapt_needs()?,
             Purpose::Inverse => model.fitted.outputs(),
         };
         let mut options = config.reading(config.memory_limit());

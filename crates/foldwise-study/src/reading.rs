@@ -1,7 +1,7 @@
 //! Reading a study's table: whole, or in chunks if it is past the memory limit.
 
 use foldwise::internal::words::bytes;
-use foldwise::internal::{Key, Rules, covariates};
+use foldwise::internal::{Key, Rules, batch_columns, covariates};
 use foldwise::{Error, ErrorKind, Message, Result, message};
 use foldwise_io::read::{self, Data, Memory, Note, NoteKind};
 
@@ -28,9 +28,14 @@ pub(crate) fn read_table(
     limit: usize,
     rules: Rules,
 ) -> Result<Data> {
-    let covariates = covariates(&config.spec()?);
-    let options =
-        read::Options { covariates, annotations: !config.no_checks, rules, ..config.reading(limit) };
+    let spec = config.spec()?;
+    let options = read::Options {
+        covariates: covariates(&spec),
+        batch_columns: batch_columns(&spec),
+        annotations: !config.no_checks,
+        rules,
+        ..config.reading(limit)
+    };
     if let Some(memory) = memory {
         config.check_for_memory()?;
         return memory.read(&options, None, matches!(layout, Layout::WholeToCopy));

@@ -38,7 +38,7 @@ impl SavedRun {
         StudyConfig::open(self.files.study())
     }
 
-    /// The same, for inputs that may have moved. A sample sheet is also looked for beside the new `data`.
+    /// The same, for inputs that may have moved. The sample sheet and the blocks are also looked for beside the new `data`.
     pub fn relocated_config(&self, data: Option<&Path>, samples: Option<&Path>) -> Result<StudyConfig> {
         let find = |recorded: Option<PathBuf>, given: Option<&Path>, option: Key| {
             let Some(recorded) = recorded else { return Ok(None) };
@@ -49,7 +49,11 @@ impl SavedRun {
                     .cure(message!("say where it is now with {}", option))
             })
         };
-        let config = self.config()?;
+        // A file that is in neither place keeps its path, which the reader's error then names.
+        let moved = |path: &Path| {
+            find(Some(path.to_owned()), None, Key::Block).ok().flatten().unwrap_or_else(|| path.to_owned())
+        };
+        let config = self.config()?.with_other_files(moved);
         Ok(StudyConfig {
             data: find(config.data, data, Key::Data)?,
             samples: find(config.samples, samples, Key::Samples)?,
@@ -67,7 +71,7 @@ impl Analysis {
     /// As [`Self::fit`], but refuses a table other than the one that a saved run read, or that it read otherwise.
     pub fn fit_saved(&self, saved: &SavedRun) -> Result<Fit> {
         let data = self.load(Layout::WholeOrChunks)?.data;
-        if let Some(changed) = run::changed_input(&saved.files, &data.source, data.sheet.as_ref()) {
+        if let Some(changed) = run::changed_input(&saved.files, &data) {
             let cure = message!("give the original file to {}, or run the study again", Key::Data);
             return Err(Error::new(format!("the input has changed since the run: {changed}")).cure(cure));
         }
@@ -100,6 +104,7 @@ impl Analysis {
                 &saved.files,
                 self.config.path()?,
                 self.config.samples.as_deref(),
+                &self.config.other_files(),
                 self.memory_limit,
                 error.spelled(self.spelling),
             )?,

@@ -11,17 +11,18 @@ pub use crate::formula::{
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
 pub use crate::model::{Estimator, Predict};
-pub use crate::pipeline::Abilities;
+pub use crate::pipeline::{Abilities, Needs};
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;
-pub use crate::table::{Labels, faulty_time};
+pub use crate::table::{DATA, INDICATORS, Labels, SHEET, faulty_time};
 pub use crate::validate::{OnChecks, compare, score_given};
 
 use crate::Predictions;
 use crate::score::survival::{Terms, terms};
 use crate::summary::{Moments, Summary, at_rank, sort};
-use crate::{Design, Error, Fitted, Message, Outcome, Result, Run, Score, Spec, Study, Table};
+use crate::table::Role;
+use crate::{Design, Error, Field, Fitted, Message, Outcome, Result, Run, Score, Spec, Study, Table};
 
 /// Verifying a run, measuring shortcuts, probing scripts, and the figures that reports draw.
 pub mod audit {
@@ -106,6 +107,26 @@ pub fn covariates(spec: &Spec) -> Vec<String> {
     spec.covariates().map(str::to_owned).collect()
 }
 
+/// Those of them that hold batches, and so are read as text.
+pub fn batch_columns(spec: &Spec) -> Vec<String> {
+    spec.batch_columns().into_iter().map(str::to_owned).collect()
+}
+
+/// The field of a column that is read only for the steps that name it.
+pub fn only_covariate(field: Field) -> Field {
+    field.with_role(Role::Covariate)
+}
+
+/// How many input columns a pipeline needs, and why.
+pub fn needs(fitted: &Fitted) -> Needs {
+    fitted.needs()
+}
+
+/// Each batch that a pipeline has learned from reference rows, as `column=batch`, with their number.
+pub fn adapted_batches(fitted: &Fitted) -> Vec<(String, usize)> {
+    fitted.adapted_batches()
+}
+
 /// The first step or model that must have all its rows in memory, in the grammar.
 pub fn needs_memory(spec: &Spec) -> Option<String> {
     spec.needs_memory()
@@ -131,9 +152,9 @@ pub fn on_checks(study: Study, listener: OnChecks) -> Study {
     Study { on_checks: Some(listener), ..study }
 }
 
-/// That the study tunes by another score than the one that it was asked to report, if that may surprise.
-pub fn tuning_advice(study: &Study) -> Option<Message> {
-    study.tuning_advice()
+/// Remarks on options that are sound, but may not do what the user expects.
+pub fn advice(study: &Study) -> Vec<Message> {
+    study.tuning_advice().into_iter().chain(study.weighing_advice()).collect()
 }
 
 /// Whether inner folds have anything to choose.

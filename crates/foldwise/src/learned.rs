@@ -164,6 +164,67 @@ impl Learned {
         self
     }
 
+    /// Drops these columns too.
+    #[must_use]
+    pub fn dropping_also(mut self, columns: Vec<usize>) -> Self {
+        self.dropped.extend(columns);
+        self.dropped.sort_unstable();
+        self.dropped.dedup();
+        self
+    }
+
+    /// With the parameters and findings of `other` after its own.
+    #[must_use]
+    pub fn and(mut self, other: Self) -> Self {
+        self.parameters.extend(other.parameters);
+        self.findings.extend(other.findings);
+        self
+    }
+
+    /// The same values, as those of one batch or block.
+    #[must_use]
+    pub fn keyed(mut self, key: Option<&str>) -> Self {
+        self.parameters.iter_mut().for_each(|record| record.key = key.map(str::to_owned));
+        self
+    }
+
+    /// The values that [`Self::keyed`] gave this key, without it.
+    #[must_use]
+    pub fn of_key(&self, key: Option<&str>) -> Self {
+        let own = self.parameters.iter().filter(|record| record.key.as_deref() == key);
+        Self { parameters: own.cloned().collect(), dropped: self.dropped.clone(), findings: Vec::new() }
+            .keyed(None)
+    }
+
+    /// What was learned of some `columns`, which ascend, as values for all `width` of them.
+    #[must_use]
+    pub fn widened(mut self, columns: &[usize], width: usize) -> Self {
+        for record in self.parameters.iter_mut().filter(|record| record.of == Scope::EachColumn) {
+            let mut values = vec![f64::NAN; width];
+            columns.iter().zip(record.values.iter()).for_each(|(&column, &value)| values[column] = value);
+            record.values = values.into();
+        }
+        self.dropped.iter_mut().for_each(|column| *column = columns[*column]);
+        self
+    }
+
+    /// The opposite of [`Self::widened`].
+    #[must_use]
+    pub fn narrowed(mut self, columns: &[usize]) -> Self {
+        for record in self.parameters.iter_mut().filter(|record| record.of == Scope::EachColumn) {
+            record.values = Arc::new(columns.iter().map(|&column| record.values[column]).collect());
+        }
+        self.dropped = self.dropped.iter().filter_map(|column| columns.binary_search(column).ok()).collect();
+        self
+    }
+
+    /// Without the values that are saved but not listed.
+    #[must_use]
+    pub fn listed(mut self) -> Self {
+        self.parameters.retain(|record| record.of != Scope::Bulk);
+        self
+    }
+
     /// Whether every value is the same, to the bit.
     pub fn is_identical(&self, other: &Self) -> bool {
         let is_same = |(a, b): (&Record, &Record)| {

@@ -15,16 +15,24 @@ pub struct LeftOut {
     pub filtered: usize,
     /// Samples with no row in the sample sheet.
     pub unmatched: usize,
+    /// Samples that a block lacks.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub not_in_block: usize,
     /// Rows with no value for the target.
     pub missing_target: usize,
     /// Rows with a weight of 0.
     pub zero_weight: usize,
 }
 
+fn is_zero(count: &usize) -> bool {
+    *count == 0
+}
+
 impl LeftOut {
     /// All of them.
     pub fn total(&self) -> usize {
-        self.empty + self.summary + self.filtered + self.unmatched + self.missing_target + self.zero_weight
+        let Self { empty, summary, filtered, unmatched, not_in_block, missing_target, zero_weight } = self;
+        empty + summary + filtered + unmatched + not_in_block + missing_target + zero_weight
     }
 
     pub(crate) fn is_none(&self) -> bool {

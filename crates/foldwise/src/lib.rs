@@ -66,9 +66,9 @@ mod learned;
 
 mod catalog;
 
-mod step;
-
 mod model;
+
+mod step;
 
 mod shift;
 

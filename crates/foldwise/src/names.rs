@@ -48,17 +48,15 @@ pub fn matching<'a>(pattern: &str, names: impl Iterator<Item = &'a str> + Clone)
     positions(&|name| glob.matches(name))
 }
 
-/// Positions, ascending, of the names that some patterns match: whole, or as the `x` of `x=level` or `x_missing`.
-pub(crate) fn covering<'a>(patterns: &[String], names: impl Iterator<Item = &'a str>) -> Vec<usize> {
+/// Positions, ascending, of the names that a pattern matches: whole, or as the `x` of `x=level` or `x_missing`.
+pub(crate) fn covering<'a>(pattern: &str, names: impl Iterator<Item = &'a str>) -> Vec<usize> {
     let mut sources: Vec<(usize, &str)> = Vec::new();
-    for (position, name) in names.enumerate().take_while(|_| !patterns.is_empty()) {
+    for (position, name) in names.enumerate() {
         let stems = name.match_indices('=').map(|(end, _)| &name[..end]).chain(name.strip_suffix("_missing"));
         sources.extend([name].into_iter().chain(stems).map(|source| (position, source)));
     }
-    let matches =
-        patterns.iter().flat_map(|pattern| matching(pattern, sources.iter().map(|&(_, name)| name)));
-    let mut chosen: Vec<usize> = matches.map(|at| sources[at].0).collect();
-    chosen.sort_unstable();
+    let matches = matching(pattern, sources.iter().map(|&(_, name)| name));
+    let mut chosen: Vec<usize> = matches.into_iter().map(|at| sources[at].0).collect();
     chosen.dedup();
     chosen
 }
@@ -158,7 +156,7 @@ mod tests {
     #[test]
     fn a_name_covers_its_levels_and_its_gaps() {
         let names = ["sex=f", "sexual", "age", "sex_missing", "sex=a=b"];
-        assert_eq!(covering(&["sex".to_owned()], names.into_iter()), [0, 3, 4]);
+        assert_eq!(covering("sex", names.into_iter()), [0, 3, 4]);
     }
 
     #[test]

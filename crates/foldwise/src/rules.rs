@@ -54,6 +54,8 @@ pub enum Correction {
     Solvers,
     /// There were no calibration scores, `npv` or `net_benefit`.
     DecisionScores,
+    /// Steps such as `cpm` took a sample sheet's columns and the indicators of `onehot` or `impute` for measurements.
+    RowSteps,
 }
 
 impl Correction {
@@ -76,7 +78,8 @@ impl Correction {
             | Self::Ties
             | Self::SolverEffort
             | Self::Solvers
-            | Self::DecisionScores => 2,
+            | Self::DecisionScores
+            | Self::RowSteps => 2,
         }
     }
 }

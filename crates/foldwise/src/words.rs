@@ -19,7 +19,7 @@ pub fn thousands(count: usize) -> String {
 pub fn counted(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",
-        _ if noun.ends_with('s') => "es",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
         _ => "s",
     };
     format!("{} {noun}{ending}", thousands(count))

@@ -1,5 +1,6 @@
 //! The commands, one to a file.
 
+mod adapt;
 mod compare;
 mod cv;
 mod explain;
@@ -28,6 +29,7 @@ pub enum Command {
     Compare(compare::Compare),
     Fit(fit::Fit),
     Predict(predict::Predict),
+    Adapt(adapt::Adapt),
     Score(score::Score),
     Transform(transform::Transform),
     Export(export::Export),
@@ -51,6 +53,7 @@ impl Command {
             Self::Prepare(prepare) => prepare.run(),
             Self::Fit(fit) => fit.run(),
             Self::Predict(predict) => predict.new.run.on_threads(|| predict.run()),
+            Self::Adapt(adapt) => adapt.run.on_threads(|| adapt.run()),
             Self::Score(score) => score.run.on_threads(|| score.run()),
             Self::Transform(transform) => transform.new.run.on_threads(|| transform.run()),
             Self::Export(export) => export.run(),

@@ -44,6 +44,9 @@ pub struct DesignOptions {
     /// Warn if any of these columns, such as a plate or a date, predicts the target: a comma list
     #[arg(long, value_name = "COLS", help_heading = "Design")]
     batch: Vec<String>,
+    /// Adapt to each new batch on this many of its held-out rows, which are then not scored
+    #[arg(long, value_name = "N", help_heading = "Design")]
+    reference_rows: Option<usize>,
     /// The number of folds that tune the pipeline inside each training set, or the other outer folds [default: 5]
     #[arg(long, value_name = "N|outer", help_heading = "Design")]
     inner_folds: Option<InnerFolds>,

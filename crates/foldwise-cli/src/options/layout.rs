@@ -1,9 +1,11 @@
 //! The options that say how a file is laid out and written. Training data and new data share them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use foldwise_study::{Axis, DateOrder, Decimal, Delimiter};
+use foldwise::Result;
+use foldwise_study::internal::{config_from, default_memory};
+use foldwise_study::{Axis, DateOrder, Decimal, Delimiter, StudyConfig};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Default, Args, Serialize)]
@@ -21,6 +23,9 @@ pub struct LayoutOptions {
     #[arg(long, value_name = "SHEET", help_heading = "Layout")]
     #[serde(skip)]
     pub samples: Option<PathBuf>,
+    /// A further table of the same samples, joined by id. Its features are named NAME:feature; may be repeated
+    #[arg(long, value_name = "NAME=FILE", help_heading = "Layout")]
+    pub block: Vec<String>,
     /// Join by this pattern's first capture in each id; several samples may then share a row of the sheet
     #[arg(long, value_name = "REGEX", allow_hyphen_values = true, help_heading = "Layout")]
     id_pattern: Option<String>,
@@ -61,6 +66,17 @@ pub struct LayoutOptions {
     /// --header-row, for the file given to --samples
     #[arg(long, value_name = "N", hide_short_help = true, help_heading = GUESSES)]
     samples_header_row: Option<usize>,
+}
+
+impl LayoutOptions {
+    /// How to read new rows for a saved model.
+    pub fn of_new_rows(&self, data: &Path, max_memory: Option<usize>) -> Result<StudyConfig> {
+        let mut config = config_from(self)?;
+        config.data = Some(data.to_owned());
+        config.samples = self.samples.clone();
+        config.max_memory = Some(max_memory.unwrap_or_else(default_memory));
+        Ok(config)
+    }
 }
 
 const GUESSES: &str = "Overruling a guess";

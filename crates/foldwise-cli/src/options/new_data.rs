@@ -6,9 +6,9 @@ use clap::Args;
 use foldwise::internal::Worded;
 use foldwise::internal::words::thousands;
 use foldwise::{Error, Result, Shift, Table, Warning, message};
-use foldwise_io::read::Data;
+use foldwise_io::read::{Data, named_file};
 use foldwise_io::write::Output;
-use foldwise_study::internal::{NewData, config_from, default_memory, open_model};
+use foldwise_study::internal::{NewData, open_model};
 use foldwise_study::{Model, StudyConfig};
 
 use super::layout::LayoutOptions;
@@ -51,13 +51,11 @@ pub struct NewRows {
 impl NewRows {
     /// How to read the new rows. A command adds the roles of its own.
     pub fn config(&self) -> Result<StudyConfig> {
-        let mut config = config_from(&self.layout)?;
-        config.data = Some(self.data.clone());
-        config.samples = self.layout.samples.clone();
+        let mut config = self.layout.of_new_rows(&self.data, self.run.max_memory)?;
         config.id = self.id.clone();
         config.features = self.features.clone();
         config.categorical = self.categorical.clone();
-        config.max_memory = Some(self.run.max_memory.unwrap_or_else(default_memory));
+
         Ok(config)
     }
 
@@ -117,7 +115,13 @@ impl NewRows {
 
     /// The files that the command reads, and so must not write.
     pub fn inputs(&self) -> Vec<&Path> {
-        [&self.model, &self.data].into_iter().chain(&self.layout.samples).map(PathBuf::as_path).collect()
+        let blocks = self.layout.block.iter().filter_map(|text| Some(named_file(text).ok()?.1));
+        [&self.model, &self.data]
+            .into_iter()
+            .chain(&self.layout.samples)
+            .map(PathBuf::as_path)
+            .chain(blocks)
+            .collect()
     }
 }
 

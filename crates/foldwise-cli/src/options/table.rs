@@ -44,6 +44,12 @@ pub struct TableOptions {
     /// The only columns to use as features: a comma list, globs allowed
     #[arg(long, value_name = "COLS", help_heading = "Table")]
     features: Vec<String>,
+    /// Use only the features that this file has too, such as a cohort from another platform
+    #[arg(long, value_name = "FILE", help_heading = "Table")]
+    features_in: Option<String>,
+    /// Make a block, @NAME, of some of the table's own columns; may be repeated
+    #[arg(long, value_name = "NAME=COLS", help_heading = "Table")]
+    block_columns: Vec<String>,
     /// Columns to read as text even if they hold numbers
     #[arg(long, value_name = "COLS", help_heading = "Table")]
     categorical: Vec<String>,

@@ -1,6 +1,8 @@
 //! Tests through the real binary. They share one executable, which keeps the build short.
 
 mod bad_input;
+mod batches;
+mod blocks;
 mod checks;
 mod chunks;
 mod decisions;
@@ -21,6 +23,7 @@ mod probe;
 mod reading;
 mod real_data;
 mod real_formats;
+mod real_omics;
 mod real_warnings;
 mod release_1;
 mod saved_models;

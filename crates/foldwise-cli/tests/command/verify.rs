@@ -55,7 +55,10 @@ fn an_untouched_run_of_every_step_and_model_passes() {
             .collect()
     };
     let step = |name: String| match name.as_str() {
-        "select" | "topvar" | "pca" | "kmeans" => format!("--steps '{name}(k=3)'"),
+        "select" | "topvar" | "pca" | "pls" | "kmeans" => format!("--steps '{name}(k=3)'"),
+        "weigh" => "--steps 'weigh(factor=2, on=[worst*])'".to_owned(),
+        "refgenes" => "--steps 'refgenes(genes=[\"mean area\"])'".to_owned(),
+        "combat" => "--steps 'combat(by=\"mean texture\")'".to_owned(),
         "clip" => "--steps 'clip(low=1, high=50)'".to_owned(),
         "residualize" => "--steps 'residualize(by=\"mean area\")'".to_owned(),
         _ => format!("--steps {name}"),

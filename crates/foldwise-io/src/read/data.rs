@@ -16,7 +16,7 @@ use super::omics::counters;
 use super::roles::Roles;
 use super::samples::Samples;
 use super::{Axis, Event, Expected, Form, Options, Source, Spool};
-use super::{features, labels, names, survival, survival_pair, target, times};
+use super::{blocks, features, labels, names, survival, survival_pair, target, times};
 
 /// A table as it was read.
 #[derive(Debug)]
@@ -51,6 +51,8 @@ pub struct Data {
     pub source: Source,
     /// The sample sheet's file.
     pub sheet: Option<Source>,
+    /// The files of the blocks, and then any file whose features it kept to.
+    pub others: Vec<Source>,
     /// How the file was parsed.
     pub parsed: Parsed,
     /// What a copy of the table needs besides its features, if an input cannot be read a second time.
@@ -86,6 +88,10 @@ pub struct TableCopy {
     pub categorical: Vec<String>,
     /// The features that must be named, if there are any that would otherwise be left out.
     pub features: Vec<String>,
+    /// The option that puts the features in their blocks.
+    pub block_columns: Vec<String>,
+    /// The columns that are covariates and no features.
+    pub drop: Vec<String>,
     roles: Vec<(String, Column)>,
 }
 
@@ -104,6 +110,7 @@ pub(super) struct Opened {
     pub samples: Samples,
     pub source: Source,
     pub sheet: Option<Source>,
+    pub others: Vec<Source>,
     pub parsed: Parsed,
     pub needs_copy: bool,
     pub notes: Vec<Note>,
@@ -169,7 +176,7 @@ impl Data {
         options: &Options,
         expected: Option<Expected<'_>>,
     ) -> Result<Self> {
-        let Opened { samples, source, sheet, parsed, needs_copy, mut notes, mut warnings } = opened;
+        let Opened { samples, source, sheet, others, parsed, needs_copy, mut notes, mut warnings } = opened;
         let (grid, names) = (&*samples.grid, samples.grid.names());
         let repeats =
             roles.ids.as_ref().map_or(0, |ids| ids.len() - ids.iter().collect::<HashSet<_>>().len());
@@ -268,6 +275,7 @@ impl Data {
             fields,
             source,
             sheet,
+            others,
             parsed,
             copy: None,
             notes,
@@ -302,6 +310,7 @@ impl Data {
         };
         let features = self.table.fields().filter(spells_truths).map(|field| field.name().to_owned());
         let categorical = categorical.map(|&at| grid.names()[at].clone()).chain(features).collect();
+        let roles_of_features = &roles.features;
         let roles: Vec<_> = kept.into_iter().map(|at| (grid.names()[at].clone(), column(at))).collect();
         let others =
             roles.iter().map(|(name, _)| name.as_str()).chain(self.table.fields().map(|field| field.name()));
@@ -310,8 +319,11 @@ impl Data {
         let mut features: Vec<String> =
             counters::positions(&all).into_iter().map(|at| all[at].clone()).collect();
         features.extend((!features.is_empty()).then(|| "*".to_owned()));
+        let covariates = roles_of_features.iter().filter(|feature| feature.is_only_covariate);
         TableCopy {
             features,
+            block_columns: blocks::as_option(self.table.fields().collect::<Vec<_>>().into_iter()),
+            drop: covariates.map(|feature| feature.name.to_string()).collect(),
             id: names::distinct(&all).pop().unwrap_or_default().into_owned(),
             categorical,
             roles,

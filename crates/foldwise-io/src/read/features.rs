@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashMapExt};
-use foldwise::internal::within_memory_limit;
 use foldwise::internal::words::{listed, quoted};
 use foldwise::internal::{Correction, Key, Rules};
+use foldwise::internal::{only_covariate, within_memory_limit};
 use foldwise::{Field, Result, Table, message};
 
 use super::cell::{Cell, Tally, level, marked_numbers, number, tidy};
@@ -32,6 +32,27 @@ pub(super) struct Feature {
     pub column: usize,
     pub name: Arc<str>,
     pub kind: Kind,
+    pub block: Option<Arc<str>>,
+    /// Whether it is read only for the steps that name it.
+    pub is_only_covariate: bool,
+}
+
+impl Feature {
+    pub fn new(column: usize, name: &str, kind: Kind) -> Self {
+        Self { column, name: name.into(), kind, block: None, is_only_covariate: false }
+    }
+
+    /// Its field, with `levels` if it holds text.
+    fn field(&self, levels: Option<Vec<String>>) -> Field {
+        let mut field = match levels {
+            Some(levels) => Field::text(self.name.clone(), levels),
+            None => Field::numeric(self.name.clone()),
+        };
+        if let Some(block) = &self.block {
+            field = field.in_block(block);
+        }
+        if self.is_only_covariate { only_covariate(field) } else { field }
+    }
 }
 
 pub(super) fn read(
@@ -46,7 +67,7 @@ pub(super) fn read(
     if let Some(cells) =
         grid.lend(&columns).filter(|_| features.iter().all(|feature| feature.kind != Kind::Text))
     {
-        let fields = features.iter().map(|feature| Field::numeric(feature.name.clone())).collect();
+        let fields = features.iter().map(|feature| feature.field(None)).collect();
         return Ok(Table::from_rows(fields, grid.rows(), cells)?.with_memory_limit(budget.limit()));
     }
     let rows = all(grid.rows());
@@ -66,7 +87,8 @@ pub(super) fn read(
     let truths = truths::read(grid, candidates.collect(), (cells, &mut tallies), &markers);
 
     let mut text_slots = Vec::new();
-    for (slot, (&Feature { column, kind, ref name }, tally)) in features.iter().zip(&tallies).enumerate() {
+    for (slot, (&Feature { column, kind, ref name, .. }, tally)) in features.iter().zip(&tallies).enumerate()
+    {
         let is_stored_as_text = || grid.is_text(column) && truths.binary_search(&slot).is_err();
         if kind == Kind::Text || (kind == Kind::Unknown && (is_stored_as_text() || tally.is_text(rows.len())))
         {
@@ -86,8 +108,7 @@ pub(super) fn read(
     let text_size = rows.len() as f64 * text_slots.len() as f64 * size_of::<Cow<'_, str>>() as f64;
     budget.allow(text_size, || "its columns of text".to_owned())?;
     let texts = grid.texts(&rows, &text_slots.iter().map(|&slot| features[slot].column).collect::<Vec<_>>());
-    let mut fields: Vec<Field> =
-        features.iter().map(|feature| Field::numeric(feature.name.clone())).collect();
+    let mut fields: Vec<Field> = features.iter().map(|feature| feature.field(None)).collect();
     let mut doubts = Doubts::default();
     for (position, &slot) in text_slots.iter().enumerate() {
         let column = texts.iter().skip(position).step_by(text_slots.len());
@@ -101,7 +122,7 @@ pub(super) fn read(
                 tallies[slot].numbers(rows.len()) > tallies[slot].words,
             );
         }
-        fields[slot] = Field::text(features[slot].name.clone(), levels);
+        fields[slot] = features[slot].field(Some(levels));
     }
     doubts.note(notes);
     Ok(within_memory_limit(Table::from_rows(fields, rows.len(), floats)?, budget.limit()))

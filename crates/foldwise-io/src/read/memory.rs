@@ -40,6 +40,7 @@ impl Memory {
             samples,
             source: Source { name: "a table in Python".to_owned(), bytes: 0, blake3: String::new() },
             sheet: None,
+            others: Vec::new(),
             parsed: Parsed { format: "memory".to_owned(), samples_in: Axis::Rows, form: Form::default() },
             needs_copy: copy,
             notes,

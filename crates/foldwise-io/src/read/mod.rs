@@ -1,16 +1,19 @@
 //! Reading a table, and giving its columns their roles.
 //!
 //! A file is opened as a grid of cells (`open`, with `text`, `omics` and `binary`), turned so that
-//! each sample has a row (`layout`), and joined to its sample sheet (`join`). Its columns then get
+//! each sample has a row (`layout`), and joined to its sample sheet and its `blocks` (`join`). Its columns then get
 //! their `roles`, and are parsed as `features`, a `target`, `labels` or `times`. `whole`
 //! runs those stages on a file, `parts` on one batch of rows at a time, and `memory` on a table in memory.
 
 mod binary;
+mod blocks;
 mod cell;
+mod covariates;
 mod data;
 mod features;
 mod file;
 mod filter;
+mod first_column;
 mod grid;
 mod join;
 mod labels;
@@ -29,6 +32,7 @@ mod pattern;
 mod people;
 mod roles;
 mod samples;
+mod shared;
 mod sheet;
 mod source;
 mod survival;
@@ -40,6 +44,7 @@ mod truths;
 mod turn;
 mod whole;
 
+pub use self::blocks::named_file;
 pub use self::cell::level::name as level_name;
 pub(crate) use self::cell::{MISSING_NUMBERS, level, marked_numbers};
 pub use self::data::{Data, Parsed, TableCopy};

@@ -21,6 +21,13 @@ pub struct Options {
     pub are_predictions: bool,
     /// Names or globs of further features, which a step takes as covariates.
     pub covariates: Vec<String>,
+    /// Those of them that hold batches, and so are text.
+    pub batch_columns: Vec<String>,
+    /// Each is `NAME=FILE`.
+    pub block: Vec<String>,
+    /// Each is `NAME=COLUMNS`.
+    pub block_columns: Vec<String>,
+    pub features_in: Option<PathBuf>,
     pub categorical: Vec<String>,
     pub na: Vec<String>,
     pub task: Option<Task>,

@@ -5,21 +5,22 @@ use std::collections::HashSet;
 
 use foldhash::HashMap;
 use foldwise::internal::names::{
-    are_among_in_order, matching, names_a_subject, names_an_id, require_names, yields_to_another,
+    are_among_in_order, names_a_subject, names_an_id, require_names, yields_to_another,
 };
 use foldwise::internal::words::{counted, listed, quoted};
 use foldwise::internal::{Correction, Key};
 use foldwise::{Code, Error, Field, Result, Warning, message};
 
-use super::cell::Tally;
+use super::covariates::Covariates;
 use super::features::{Feature, Kind};
+use super::first_column::first_column_ids;
 use super::grid::Grid;
 use super::names::{self, find, find_all};
 use super::note::{Note, NoteKind};
 use super::omics::counters;
 use super::samples::Samples;
 use super::survival::{Event, find_target};
-use super::{Expected, Options};
+use super::{Expected, Options, blocks, shared};
 
 /// Positions among a grid's columns.
 pub(super) struct Roles {
@@ -107,6 +108,13 @@ impl Roles {
             roles.ids = Some(grid.ids(column));
         } else if roles.ids.is_none() {
             roles.guess_id(grid, options, expected.is_some(), notes);
+        }
+        if let Some(offered) = &samples.offered {
+            let end = samples.blocks.first().map_or(samples.own, |(_, columns)| columns.start);
+            let is_measurement = |feature: &Feature| {
+                feature.column < end && !options.covariates.iter().any(|name| **name == *feature.name)
+            };
+            notes.push(shared::keep(&mut roles.features, offered, is_measurement)?);
         }
         if roles.features.is_empty() && expected.is_none() {
             return Err(Error::new("no column is left to be a feature").cure(message!(
@@ -207,18 +215,16 @@ Warning::new(Code::AmbiguousFeature, message)
         let option = if options.are_predictions { Key::Prediction } else { Key::Features };
         let named = find_all(names, samples.own, &options.features, option)?;
         let mut excluded = find_all(names, names.len(), &options.drop, Key::Drop)?;
-        let covariates: HashSet<usize> = options
-            .covariates
-            .iter()
-            .flat_map(|name| matching(name, names.iter().map(String::as_str)))
-            .collect();
+        let outcomes = [self.target, self.event.as_ref().map(|event| event.column), self.weights];
+        let Covariates { all: covariates, by_name, batches } = Covariates::find(names, options, &outcomes)?;
+        let is_offered =
+            |column: usize| if named.is_empty() { column < samples.own } else { named.contains(&column) };
+        let is_chosen = |column: usize| covariates.contains(&column) || is_offered(column);
+        let no_features: HashSet<usize> = excluded.iter().copied().chain(self.with_roles()).collect();
         // A batch may be a covariate too, which the step that takes it then removes.
         excluded
             .extend(self.with_roles().filter(|at| !(self.batches.contains(at) && covariates.contains(at))));
-        let is_chosen = |column: usize| {
-            covariates.contains(&column)
-                || if named.is_empty() { column < samples.own } else { named.contains(&column) }
-        };
+        excluded.retain(|column| !by_name.contains(column) || self.id == Some(*column));
         let index = (0..samples.own).take_while(|&column| samples.grid.is_index(column)).collect();
         let counters =
             if options.rules.has(Correction::SummaryRows) { counters::positions(names) } else { Vec::new() };
@@ -245,9 +251,16 @@ Warning::new(Code::AmbiguousFeature, message)
         }
         let features = names::distinct(names).into_iter().enumerate();
         let features = features.filter(|&(column, _)| is_chosen(column) && !excluded.contains(&column));
-        let kind =
-            |column: usize| if self.categorical.contains(&column) { Kind::Text } else { Kind::Unknown };
-        Ok(features.map(|(column, name)| Feature { column, name: name.into(), kind: kind(column) }).collect())
+        let blocks = blocks::of_columns(samples, options)?;
+        let feature = |(column, name): (usize, Cow<'_, str>)| {
+            let is_text = self.categorical.contains(&column) || batches.contains(&column);
+            Feature {
+                block: blocks[column].map(Into::into),
+                is_only_covariate: no_features.contains(&column) || !is_offered(column),
+                ..Feature::new(column, &name, if is_text { Kind::Text } else { Kind::Unknown })
+            }
+        };
+        Ok(features.map(feature).collect())
     }
 
     /// The columns that a fitted pipeline needs, as the kinds that it was trained on. Options cannot
@@ -260,6 +273,7 @@ Warning::new(Code::AmbiguousFeature, message)
     ) -> Result<Vec<Feature>> {
         let names = names::distinct(samples.grid.names());
         self.has_namesakes = names.iter().any(|name| matches!(name, Cow::Owned(_)));
+        blocks::require(fields, samples.grid.names())?;
         require_names(fields.iter().map(Field::name), names.iter().map(|name| &**name))?;
         let named = find_all(samples.grid.names(), samples.own, &options.features, Key::Features)?;
         let kind = |field: &Field| if field.is_text() { Kind::Text } else { Kind::Numbers };
@@ -289,7 +303,7 @@ Warning::new(Code::AmbiguousFeature, message)
             match kind {
                 _ if !named.is_empty() && !named.contains(&column) => refuse(Key::Features, "too"),
                 Kind::Numbers if self.categorical.contains(&column) => refuse(Key::Categorical, "as numbers"),
-                _ => Ok(Feature { column, name: name.into(), kind }),
+                _ => Ok(Feature::new(column, name, kind)),
             }
         };
         needed.into_iter().map(feature).collect()
@@ -326,18 +340,6 @@ Warning::new(Code::AmbiguousFeature, message)
 /// Whether some comma lists have this very name.
 fn is_spelled_in(lists: &[String], name: &str) -> bool {
     lists.iter().flat_map(|list| list.split(',')).any(|item| item.trim().eq_ignore_ascii_case(name))
-}
-
-/// The first column, if it has no name, is called `id`, is an index, or is text with no repeats.
-pub(super) fn first_column_ids(grid: &dyn Grid) -> Option<Vec<String>> {
-    let name = grid.names().first()?;
-    if name.is_empty() || name.eq_ignore_ascii_case("id") || grid.is_index(0) {
-        return Some(grid.ids(0));
-    }
-    let is_text =
-        grid.is_text(0) || (!grid.is_numbers(0) && Tally::of(&grid.numbers(0)).is_text(grid.rows()));
-    let are_distinct = |texts: &Vec<String>| texts.iter().collect::<HashSet<_>>().len() == texts.len();
-    is_text.then(|| grid.ids(0)).filter(are_distinct)
 }
 
 fn note_renamed(names: &[String], features: &[Feature], notes: &mut Vec<Note>) {

@@ -1,5 +1,8 @@
 //! What a file holds, and a grid with a row for each sample.
 
+use std::collections::HashSet;
+use std::ops::Range;
+
 use foldwise::internal::Key;
 use foldwise::{Error, LeftOut, Result, message};
 
@@ -21,6 +24,10 @@ pub(super) struct Samples {
     pub grid: Box<dyn Grid>,
     /// The number of the data's own columns. Those after them act as a sample sheet.
     pub own: usize,
+    /// Those of its own columns that came from each further file.
+    pub blocks: Vec<(String, Range<usize>)>,
+    /// The name of a file whose features are the only ones to use, and their names.
+    pub offered: Option<Box<(String, HashSet<String>)>>,
     /// The ids, where the format or a join gives them.
     pub ids: Option<Vec<String>>,
     /// The way that the samples run in the file.
@@ -37,6 +44,8 @@ impl Samples {
         Self {
             own: grid.width(),
             grid,
+            blocks: Vec::new(),
+            offered: None,
             ids: None,
             axis: Axis::Rows,
             is_keyed: false,
@@ -68,11 +77,17 @@ impl Samples {
 
     /// Only the rows that are marked.
     pub fn filtered(mut self, is_kept: &[bool]) -> Self {
+        self.left_out.filtered += is_kept.iter().filter(|&&is_kept| !is_kept).count();
+        self.only(is_kept)
+    }
+
+    /// The same, without counting the others.
+    pub fn only(mut self, is_kept: &[bool]) -> Self {
         if !is_kept.contains(&false) {
             return self;
         }
         let rows: Vec<usize> = (0..is_kept.len()).filter(|&row| is_kept[row]).collect();
-        self.left_out.filtered += is_kept.len() - rows.len();
+
         self.ids = self.ids.map(|ids| rows.iter().map(|&row| ids[row].clone()).collect());
         let number = |&row: &usize| self.numbers.as_ref().map_or(row + 1, |numbers| numbers[row]);
         self.numbers = Some(rows.iter().map(number).collect());

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use foldwise::internal::{Key, with_hint};
 use foldwise::{Error, Field, Result, message};
 
+use super::blocks::{self, Findings};
 use super::data::{Data, Opened, Parsed};
 use super::file::File;
 use super::filter::Kept;
@@ -14,7 +15,7 @@ use super::note::{Note, NoteKind};
 use super::options::{Axis, Expected, Form, Options};
 use super::samples::Content;
 use super::source::{self, shown};
-use super::{filter, join, layout, open, sheet};
+use super::{filter, join, layout, open, shared, sheet};
 
 /// Reads a table to train on, or with `expected`, new data for a fitted pipeline. `-` is standard input.
 pub fn read(path: &Path, options: &Options, expected: Option<Expected<'_>>) -> Result<Data> {
@@ -89,10 +90,22 @@ pub(super) fn read_from(
             }
         };
         filter::report(samples.grid.rows(), samples.left_out.filtered, options, &mut notes)?;
+        let mut others = Vec::new();
+        let findings = Findings { sources: &mut others, notes: &mut notes, warnings: &mut warnings };
+        let mut samples = blocks::join(samples, &source.name, (options, expected), budget, findings)?;
+        if let Some(path) = &options.features_in {
+            let (other, names) = shared::names_in(path, &samples, options)?;
+            samples.offered = Some(Box::new((other.name.clone(), names)));
+            others.push(other);
+        }
         let form = Form { feature_id, ..found };
         let parsed = Parsed { format: format.to_owned(), samples_in: samples.axis, form };
-        let needs_copy = expected.is_none() && [path].into_iter().chain(sheet_path).any(source::is_stream);
-        let opened = Opened { samples, source, sheet: sheet_source, parsed, needs_copy, notes, warnings };
+        let block_paths = options.block.iter().filter_map(|text| Some(blocks::named_file(text).ok()?.1));
+        let mut paths =
+            [path].into_iter().chain(sheet_path).chain(block_paths).chain(options.features_in.as_deref());
+        let needs_copy = expected.is_none() && paths.any(source::is_stream);
+        let opened =
+            Opened { samples, source, sheet: sheet_source, others, parsed, needs_copy, notes, warnings };
         Data::new(opened, options, expected, budget)
     };
     assemble().map_err(|error| with_guesses(error, &guesses).at(shown(path)))

@@ -15,6 +15,8 @@ pub(super) const SHIFT: &str = "shift.parquet";
 pub(super) const FOLDS: &str = "folds.csv";
 pub(super) const INNER_FOLDS: &str = "inner-folds.csv";
 pub(super) const GROUPS: &str = "groups.csv";
+/// The rows that each fold adapted to, and did not score.
+pub(super) const REFERENCE: &str = "reference.csv";
 pub(super) const WEIGHTS: &str = "weights.csv";
 /// What each held-out row's survival scores take from its fold's training rows.
 pub(super) const SURVIVAL: &str = "survival.csv";

@@ -7,8 +7,8 @@ use foldwise::internal::Key;
 use foldwise::{DesignSummary, Error, Field, Fold, Outcome, Prepared, Result, Run, Table, message};
 
 use super::files::{
-    CANDIDATES, DATA, FOLDS, GROUPS, IMPORTANCE, INNER_FOLDS, PARAMETERS, PREDICTIONS, PROVENANCE, REPORT,
-    SCORES, SHIFT, SPLITS, STUDY, SUMMARY, SURVIVAL, WEIGHTS, write_json,
+    CANDIDATES, DATA, FOLDS, GROUPS, IMPORTANCE, INNER_FOLDS, PARAMETERS, PREDICTIONS, PROVENANCE, REFERENCE,
+    REPORT, SCORES, SHIFT, SPLITS, STUDY, SUMMARY, SURVIVAL, WEIGHTS, write_json,
 };
 use super::provenance::Provenance;
 use super::saved::SavedRun;
@@ -83,6 +83,7 @@ impl RunFolder {
         let common = Common {
             table,
             outcome: Some(&run.outcome),
+            groups: run.groups.as_deref(),
             folds,
             design: run.summary.design.as_ref(),
             data,
@@ -90,7 +91,6 @@ impl RunFolder {
             label_type,
         };
         let optional = [
-            run.groups.as_ref().map(|_| GROUPS),
             run.outcome.events().map(|_| SURVIVAL),
             run.summary.tuning.as_ref().map(|_| CANDIDATES),
             run.importance.as_ref().map(|_| IMPORTANCE),
@@ -110,12 +110,7 @@ impl RunFolder {
             if let Some(importance) = &run.importance {
                 folder.csv(IMPORTANCE, |csv| choices::importance(csv, importance))?;
             }
-            let Some(groups) = &run.groups else { return Ok(()) };
-            folder.csv(GROUPS, |csv| {
-                folds::held_out(csv, (table, folds), ["group".to_owned()], |csv, _, _, row| {
-                    csv.texts([&groups[row]]).map(drop)
-                })
-            })
+            Ok(())
         })
     }
 
@@ -125,6 +120,7 @@ impl RunFolder {
         let common = Common {
             table,
             outcome: outcome.as_ref(),
+            groups: prepared.groups.as_deref(),
             folds,
             design: Some(design),
             data,
@@ -146,11 +142,15 @@ impl RunFolder {
         mut files: Vec<String>,
         more: impl FnOnce(&Staged) -> io::Result<()> + Send,
     ) -> Result<()> {
-        let Common { table, outcome, folds, design, data, study, label_type } = common;
-        let has_inner_folds = design.is_some_and(|design| design.inner_folds.is_some());
+        let Common { table, outcome, groups, folds, design, data, study, label_type } = common;
+        let has_inner_folds = design.is_some_and(|design| design.inner_folds.is_some())
+            || folds.first().is_some_and(|fold| !fold.inner_folds().is_empty());
+        let has_reference = design.is_some_and(|design| design.reference_rows.is_some());
         let is_watched = folds.iter().any(|fold| fold.shift.is_some());
         let weights = outcome.and_then(Outcome::weights);
         let optional = [
+            groups.map(|_| GROUPS),
+            has_reference.then_some(REFERENCE),
             weights.map(|_| WEIGHTS),
             has_inner_folds.then_some(INNER_FOLDS),
             is_watched.then_some(SHIFT),
@@ -170,6 +170,15 @@ impl RunFolder {
         let others = |folder: &Staged| {
             more(folder)?;
             folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
+            if let Some(groups) = groups {
+                let group =
+                    |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.texts([&groups[row]]).map(drop);
+                folder
+                    .csv(GROUPS, |csv| folds::held_out(csv, (table, folds), ["group".to_owned()], group))?;
+            }
+            if has_reference {
+                folder.csv(REFERENCE, |csv| folds::reference(csv, table, folds))?;
+            }
             if let Some(weights) = weights {
                 let weight =
                     |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.number(weights[row]).map(drop);
@@ -214,6 +223,7 @@ impl RunFolder {
 struct Common<'a, T> {
     table: &'a Table,
     outcome: Option<&'a Outcome>,
+    groups: Option<&'a [String]>,
     folds: &'a [Fold<T>],
     design: Option<&'a DesignSummary>,
     data: &'a Data,

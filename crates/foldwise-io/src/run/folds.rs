@@ -59,6 +59,16 @@ pub(super) fn inner<T>(mut csv: CsvWriter<'_>, table: &Table, folds: &[Fold<T>])
     csv.finish()
 }
 
+pub(super) fn reference<T>(mut csv: CsvWriter<'_>, table: &Table, folds: &[Fold<T>]) -> io::Result<()> {
+    csv.texts(["repeat", "fold", "id"])?.end_row()?;
+    for fold in folds {
+        for &row in fold.reference() {
+            csv.number(fold.repeat as f64)?.texts([&fold.name, &table.id(row)])?.end_row()?;
+        }
+    }
+    csv.finish()
+}
+
 pub(super) fn scores(mut csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
     csv.texts(["repeat", "fold"])?.texts(run.summary.scores.keys().map(|metric| metric.name()))?.end_row()?;
     for fold in &run.folds {

@@ -16,6 +16,9 @@ pub(super) struct Provenance {
     version: String,
     pub input: Source,
     pub samples: Option<Source>,
+    /// The files of the blocks, and then any file whose features it kept to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<Source>,
     /// The copy of the table in the folder, which then is the input that study.toml names.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub copy: Option<Source>,
@@ -58,6 +61,7 @@ impl Provenance {
                 .filter(|_| data.source.blake3.is_empty())
                 .unwrap_or_else(|| data.source.clone()),
             samples: data.sheet.clone(),
+            others: data.others.clone(),
             copy,
             files,
             folds,

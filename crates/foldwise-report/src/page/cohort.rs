@@ -14,6 +14,7 @@ pub fn reasons(rows: LeftOut) -> impl Iterator<Item = (usize, &'static str)> {
         (rows.summary, "they held totals or means"),
         (rows.filtered, "they did not meet the conditions"),
         (rows.unmatched, "they were not in the sample sheet"),
+        (rows.not_in_block, "they were not in every block"),
         (rows.missing_target, "they had no outcome"),
         (rows.zero_weight, "they had a weight of 0"),
     ];

@@ -54,7 +54,7 @@ pub fn of_run(run: &Run, missing: Option<&MissingValues>, input: Input<'_>) -> S
     ];
     let fitting = [
         Some(pipeline(&described)),
-        Some(learning(&described)),
+        Some(learning(&described, design)),
         tuning(summary, design),
         decision(summary, Some(design)),
     ];
@@ -133,7 +133,7 @@ fn weights(summary: &Summary, input: Input<'_>, place: &str) -> Option<String> {
     Some(format!("Samples were weighted by {column} in {place}, for an effective sample size of {size}."))
 }
 
-fn splitting(run: &Run, design: &DesignSummary, input: Input<'_>) -> [Option<String>; 3] {
+fn splitting(run: &Run, design: &DesignSummary, input: Input<'_>) -> [Option<String>; 4] {
     let roles = input.roles;
     let of = |column: Option<&str>| column.map_or(String::new(), |column| format!(" by {}", name(column)));
     let scheme = match design.kind {
@@ -198,7 +198,14 @@ fn splitting(run: &Run, design: &DesignSummary, input: Input<'_>) -> [Option<Str
             of(roles.group)
         )
     });
-    [Some(format!("Performance was estimated by {scheme}.")), gap, groups]
+    let reference = design.reference_rows.map(|rows| {
+        format!(
+            "Of each held-out batch that was new to its fold, {} served without their outcomes to estimate that batch's \
+             parameters, and were not scored.",
+            counted(rows, "sample")
+        )
+    });
+    [Some(format!("Performance was estimated by {scheme}.")), gap, groups, reference]
 }
 
 /// Phrases that may hold commas of their own, one after another.
@@ -228,11 +235,12 @@ fn pipeline(described: &Description) -> String {
     format!("{features} The model was {model}.{}", target.unwrap_or_default())
 }
 
-fn learning(described: &Description) -> String {
+fn learning(described: &Description, design: &DesignSummary) -> String {
     let learns = described.steps.iter().chain(&described.target_steps).any(|step| step.1);
     format!(
-        "In each fold, every parameter of {}the model was learned from that fold's training samples alone, and applied \
+        "In each fold, every {}parameter of {}the model was learned from that fold's training samples alone, and applied \
          unchanged to its held-out samples.",
+        if design.reference_rows.is_some() { "other " } else { "" },
         if learns { "the preprocessing and " } else { "" }
     )
 }

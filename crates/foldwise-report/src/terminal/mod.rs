@@ -4,6 +4,7 @@ pub mod audit;
 pub mod choices;
 pub mod compare;
 pub mod explain;
+pub mod fit;
 pub mod inspect;
 pub mod leaks;
 pub mod messages;

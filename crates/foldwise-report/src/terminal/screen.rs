@@ -1,10 +1,10 @@
 //! The screens of `cv`, `fit`, `prepare`, `predict --target` and `score`.
 
 use foldwise::internal::Spelling;
-use foldwise::internal::words::{counted, exact, in_a_series, rounded, thousands};
+use foldwise::internal::words::{counted, exact, thousands};
 use foldwise::{
-    Calibration, DesignKind, DesignSummary, Fitted, Headline, LeftOut, Metric, Prepared, Score, Summary,
-    Table, Task, ThresholdRule, TuneRule,
+    Calibration, DesignKind, DesignSummary, Headline, LeftOut, Metric, Prepared, Score, Summary, Table, Task,
+    ThresholdRule, TuneRule,
 };
 
 use super::choices;
@@ -57,6 +57,7 @@ fn left_out(rows: LeftOut) -> String {
         (rows.summary, "of totals or means"),
         (rows.filtered, "by a condition"),
         (rows.unmatched, "not in the sheet"),
+        (rows.not_in_block, "not in every block"),
         (rows.missing_target, "with no target"),
         (rows.zero_weight, "of weight 0"),
     ];
@@ -146,7 +147,7 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> Vec<(&'static str, S
 }
 
 /// What was learned after the model, if anything was.
-fn decision(
+pub(super) fn decision(
     calibration: Option<Calibration>,
     rule: Option<ThresholdRule>,
     thresholds: &[f64],
@@ -219,6 +220,10 @@ fn design(design: &DesignSummary) -> String {
             .gap
             .filter(|&gap| gap > 0)
             .map_or(String::new(), |gap| format!(", a gap of {}", counted(gap, "time")));
+    let reference = design
+        .reference_rows
+        .map(|rows| format!(", adapted to {} of each new batch", counted(rows, "unscored row")));
+    let groups = groups + &reference.unwrap_or_default();
     match design.kind {
         DesignKind::Time => {
             format!("{} in time, each trained on its past{groups}", counted(design.folds, "fold"))
@@ -270,38 +275,6 @@ fn score_row(metric: Metric, score: &Score, width: usize) -> String {
     let interval = if score.low.is_some() { format!("{low} to {high}") } else { low };
     let pooled = if score.headline == Headline::Pooled { "pooled over folds" } else { "" };
     format!("{:width$}{value:12}{interval:26}{baseline:12}{pooled}", metric.name()).trim_end().to_owned()
-}
-
-/// What `fit` fitted.
-pub fn fitted(fitted: &Fitted, input: Input<'_>) -> String {
-    let mut screen = data(input, fitted.training_rows()) + &line("Steps", &fitted.spec().steps());
-    if fitted.spec().has_model() {
-        let parameters = fitted.parameters();
-        let chosen =
-            |name: &str| parameters.iter().find(|value| value.column.is_none() && value.name == name);
-        let tuned = chosen("place").and(chosen("penalty").or(chosen("c")));
-        let tuned = tuned
-            .map_or(String::new(), |tuned| format!(", tuned to {}={}", tuned.name, rounded(tuned.value)));
-        let target = fitted
-            .spec()
-            .target_steps()
-            .map_or(String::new(), |steps| format!(", on the target after {steps}"));
-        screen += &line("Model", &format!("{}{tuned}{target}", fitted.spec().model()));
-        if chosen("place").is_some_and(|place| place.value == 1.0) {
-            screen +=
-                &line("", "That is the simplest on its path: the inner folds found little in the features.");
-        }
-        if let Some(horizons) = fitted.horizons().filter(|horizons| !horizons.is_empty()) {
-            let times = horizons.iter().copied().map(exact).collect();
-            screen += &line("Predicts", &format!("a risk, and survival at {}", in_a_series(times, "and")));
-        }
-        let threshold = Vec::from_iter(chosen("threshold").map(|threshold| threshold.value));
-        let spec = fitted.spec();
-        let decision =
-            decision(spec.calibration(), spec.threshold_rule(), &threshold, fitted.has_probabilities());
-        screen.extend(decision.map(|text| line("Decision", &text)));
-    }
-    screen
 }
 
 /// What `prepare` fitted.

@@ -61,7 +61,7 @@ impl ConfigFile {
         study.data = self.beside(study.data.as_deref());
         study.samples = self.beside(study.samples.as_deref());
         study.splits = self.beside(study.splits.as_deref());
-        study.overridden_by(changes)
+        study.with_other_files(|path| self.beside(Some(path)).unwrap_or_default()).overridden_by(changes)
     }
 
     fn blame(&self, error: Error) -> Error {

@@ -1,12 +1,17 @@
 //! The options that only a file has a use for.
 
+use std::path::{Path, PathBuf};
+
 use foldwise::internal::Key;
 use foldwise::{Error, Result, message};
+use foldwise_io::read::named_file;
 
 use super::options::StudyConfig;
 
-/// They say how to parse a file, or to join it to its sheet. The sheet itself is one more.
-const PARSING: [Key; 12] = [
+/// They say how to parse a file, or to join it to others. The sheet itself is one more.
+const PARSING: [Key; 14] = [
+    Key::Block,
+    Key::FeaturesIn,
     Key::SamplesIn,
     Key::IdPattern,
     Key::FeatureId,
@@ -22,6 +27,22 @@ const PARSING: [Key; 12] = [
 ];
 
 impl StudyConfig {
+    /// The files of the blocks, and then any file whose features the study keeps to.
+    pub(crate) fn other_files(&self) -> Vec<&Path> {
+        let blocks = self.block.iter().filter_map(|text| Some(named_file(text).ok()?.1));
+        blocks.chain(self.features_in.as_deref()).collect()
+    }
+
+    /// The study with a `change` made to the path of each of them.
+    pub(crate) fn with_other_files(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
+        for text in &mut self.block {
+            if let Ok((name, path)) = named_file(text) {
+                *text = format!("{name}={}", change(path).display());
+            }
+        }
+        Self { features_in: self.features_in.as_deref().map(change), ..self }
+    }
+
     /// Refuses them, for a table that is in memory.
     pub(crate) fn check_for_memory(&self) -> Result<()> {
         let given = self.given()?;

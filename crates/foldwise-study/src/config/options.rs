@@ -49,6 +49,15 @@ pub struct StudyConfig {
     /// The only columns to use as features, named in the same way.
     #[serde(deserialize_with = "list")]
     pub features: Vec<String>,
+    /// A file whose features are the only ones of the table to use, such as a cohort from another platform.
+    #[serde(deserialize_with = "one")]
+    pub features_in: Option<PathBuf>,
+    /// Further tables of the same samples, each as `NAME=FILE`. Their features are named `NAME:feature`.
+    #[serde(deserialize_with = "list")]
+    pub block: Vec<String>,
+    /// Blocks among the table's own columns, each as `NAME=COLUMNS`.
+    #[serde(deserialize_with = "list")]
+    pub block_columns: Vec<String>,
     /// Columns to read as text even if they hold numbers.
     #[serde(deserialize_with = "list")]
     pub categorical: Vec<String>,
@@ -147,6 +156,9 @@ pub struct StudyConfig {
     /// Columns, such as a plate or a date, that raise a warning if they predict the target.
     #[serde(deserialize_with = "list")]
     pub batch: Vec<String>,
+    /// Of each batch that a fold has not trained on, this many held-out rows serve to adapt to it, and are not scored.
+    #[serde(deserialize_with = "one")]
+    pub reference_rows: Option<usize>,
     /// The folds that tune the pipeline inside each training set; 5 by default.
     #[serde(deserialize_with = "one")]
     pub inner_folds: Option<InnerFolds>,

@@ -55,6 +55,10 @@ impl StudyConfig {
     pub(crate) fn needs_memory(&self) -> Result<Option<[Message; 2]>> {
         let option = (self.weights.as_ref().map(|_| Key::Weights))
             .or(self.event.as_ref().map(|_| Key::Event))
+            .or(self.block.first().map(|_| Key::Block))
+            .or(self.block_columns.first().map(|_| Key::BlockColumns))
+            .or(self.features_in.as_ref().map(|_| Key::FeaturesIn))
+            .or(self.reference_rows.map(|_| Key::ReferenceRows))
             .or(self.importance.filter(|&shuffles| shuffles > 0).map(|_| Key::Importance));
         let of_option = option.map(|option| {
             let instead = if option == Key::Event {
@@ -79,6 +83,7 @@ impl StudyConfig {
             target_steps: None,
             threshold: None,
             calibrate: None,
+            reference_rows: None,
             no_checks: true,
             ..self
         }
@@ -162,6 +167,9 @@ impl StudyConfig {
             id: config.id,
             drop: config.drop,
             features: config.features,
+            features_in: config.features_in,
+            block: config.block,
+            block_columns: config.block_columns,
             categorical: config.categorical,
             na: config.na,
             task: config.task,

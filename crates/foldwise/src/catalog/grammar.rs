@@ -6,12 +6,13 @@
 //! call     = word ["(" [argument ("," argument)*] ")"]
 //! argument = word "=" value ("|" value)*
 //! value    = atom | "[" [atom ("," atom)*] "]"
-//! atom     = word | a string in single or double quotes, with \ before a quote or a \
+//! atom     = word | ["!"] a string in single or double quotes, with \ before a quote or a \
 //! ```
 
 use std::fmt;
 use std::ops::Range;
 
+use crate::table::Selector;
 use crate::words::quoted;
 use crate::{Error, Result};
 
@@ -36,7 +37,8 @@ pub(crate) struct Argument {
 /// A value as it was written.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Written {
-    pub atoms: Vec<String>,
+    /// Only a list of columns reads their signs.
+    pub atoms: Vec<Selector>,
     pub is_list: bool,
     pub span: Range<usize>,
 }
@@ -68,7 +70,7 @@ impl Call {
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let value = |Written { atoms, is_list, .. }: &Written| {
-            let atoms = atoms.iter().map(|text| atom(text)).collect::<Vec<_>>().join(", ");
+            let atoms = atoms.iter().map(atom).collect::<Vec<_>>().join(", ");
             if *is_list { format!("[{atoms}]") } else { atoms }
         };
         let argument = |argument: &Argument| {
@@ -94,12 +96,13 @@ pub(crate) fn parse(text: &str) -> Result<Vec<Alternatives>> {
     }
 }
 
-/// Writes text as an atom that [`parse`] reads back.
-pub(crate) fn atom(text: &str) -> String {
-    if !text.is_empty() && !text.contains(ends_word) {
-        return text.to_owned();
+/// Writes an atom so that [`parse`] reads it back.
+pub(crate) fn atom(atom: &Selector) -> String {
+    let bare = atom.literal();
+    if !bare.is_empty() && !bare.contains(ends_word) && Selector::bare(&bare) == *atom {
+        return bare;
     }
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\""))
+    format!("{}\"{}\"", atom.signs(), atom.name.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 fn ends_word(next: char) -> bool {
@@ -161,16 +164,18 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    fn atom(&mut self) -> Result<String> {
+    fn atom(&mut self) -> Result<Selector> {
+        let excludes = self.peek() == Some('!') && self.text[self.at + 1..].starts_with(['"', '\'']);
+        self.at += usize::from(excludes);
         let Some(quote @ ('"' | '\'')) = self.peek() else {
-            return Ok(self.word("a value", "write a number, a word or a [list]")?.0);
+            return Ok(Selector::bare(&self.word("a value", "write a number, a word or a [list]")?.0));
         };
         let (start, mut value) = (self.at, String::new());
         let mut rest = self.text[start..].char_indices().skip(1).peekable();
         while let Some((offset, next)) = rest.next() {
             if next == quote {
                 self.at = start + offset + 1;
-                return Ok(value);
+                return Ok(Selector { excludes, ..Selector::quoted(value) });
             }
             let escaped = rest.next_if(|&(_, after)| next == '\\' && (after == quote || after == '\\'));
             value.push(escaped.map_or(next, |(_, after)| after));

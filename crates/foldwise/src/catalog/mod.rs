@@ -6,7 +6,7 @@ mod settings;
 
 use std::sync::Arc;
 
-pub(crate) use grammar::{Alternatives, Call, parse};
+pub(crate) use grammar::{Alternatives, Call, atom, parse};
 pub(crate) use settings::{Kind, Setting, Settings, Simpler};
 
 use crate::rules::Rules;

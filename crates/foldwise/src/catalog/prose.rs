@@ -1,12 +1,13 @@
 //! Steps and models in words, for a paper's methods.
 
-use super::{Catalogued, Configured, Registry};
+use super::{Catalogued, Configured, Kind, Registry};
 use crate::words::in_a_series;
 
 impl<T: ?Sized + Catalogued> Registry<T> {
     /// A noun phrase for some uses of one entry, which may differ in their settings.
     pub fn in_words(&self, alike: &[&Configured<T>]) -> Option<String> {
-        let mut phrase = self.find(alike.first()?.name)?.phrase.to_owned();
+        let entry = self.find(alike.first()?.name)?;
+        let mut phrase = entry.phrase.to_owned();
         let mut settings: Vec<(&str, Vec<String>, bool)> = Vec::new();
         for each in alike {
             for (name, value, is_given) in self.brief(each).settings.in_words() {
@@ -22,6 +23,8 @@ impl<T: ?Sized + Catalogued> Registry<T> {
             let (placeholder, value) = (format!("{{{name}}}"), in_a_series(values, "or"));
             if phrase.contains(&placeholder) {
                 phrase = phrase.replace(&placeholder, &value);
+            } else if entry.settings.iter().any(|own| own.name == name && matches!(own.kind, Kind::Column)) {
+                details.push(format!("within each level of {value}"));
             } else if is_given {
                 details.push(detail(name, &value));
             }
@@ -37,6 +40,11 @@ fn detail(setting: &str, value: &str) -> String {
         ("balance", "true") => "with the classes weighted equally".to_owned(),
         ("drop", "first") => "with the first level as the reference".to_owned(),
         ("by", "rank") => "computed on ranks".to_owned(),
+        ("by", "lasso") => "by their order of entry into the lasso's path".to_owned(),
+
+        ("keep", _) => format!("preserving the effects of {value}"),
+        ("reference", _) => format!("with batch {value} as the reference"),
+        ("robust", "true") => "with the power fitted robustly, after Raymaekers and Rousseeuw".to_owned(),
         ("indicator", "true") => "with indicators of missingness".to_owned(),
         _ => format!("{} {value}", setting.replace('_', " ")),
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::grammar::{Argument, Call, Written, atom};
 use crate::rules::Rules;
+use crate::table::{DATA, INDICATORS, SHEET, Selector};
 use crate::words::{exact, in_a_series, listed, nearest, quoted, suggest};
 use crate::{Error, Result};
 
@@ -36,6 +37,10 @@ pub(crate) enum Kind {
     Number(f64, f64),
     Word(&'static [&'static str]),
     Columns,
+    /// The name of one column.
+    Column,
+    /// One value of a column of text.
+    Level,
     /// A list of whole numbers, each within these bounds.
     Counts(u32, u32),
     /// Two ascending numbers.
@@ -47,7 +52,8 @@ enum Value {
     Flag(bool),
     Number(f64),
     Word(&'static str),
-    Columns(Vec<String>),
+    Columns(Vec<Selector>),
+    Name(String),
     Numbers(Vec<f64>),
 }
 
@@ -58,7 +64,8 @@ impl fmt::Display for Value {
             Self::Flag(flag) => flag.to_string(),
             Self::Number(number) => exact(*number),
             Self::Word(word) => (*word).to_owned(),
-            Self::Columns(columns) => list(columns.iter().map(|column| atom(column)).collect()),
+            Self::Columns(columns) => list(columns.iter().map(atom).collect()),
+            Self::Name(name) => atom(&Selector::quoted(name.clone())),
             Self::Numbers(numbers) => list(numbers.iter().copied().map(exact).collect()),
         })
     }
@@ -90,13 +97,17 @@ impl Setting {
     }
 
     fn read_argument(&self, argument: &Written) -> Result<Value> {
-        let atoms: Vec<&str> = argument.atoms.iter().map(String::as_str).collect();
+        if matches!(self.kind, Kind::Columns) && !argument.atoms.is_empty() {
+            return Ok(Value::Columns(argument.atoms.clone()));
+        }
+        let texts: Vec<String> = argument.atoms.iter().map(Selector::literal).collect();
+        let atoms: Vec<&str> = texts.iter().map(String::as_str).collect();
         let value = self.kind.read_list(&atoms).or_else(|| match atoms[..] {
             [atom] if !argument.is_list => self.kind.read(atom),
             _ => None,
         });
         value.ok_or_else(|| {
-            let slip = match (self.kind, argument.atoms.first()) {
+            let slip = match (self.kind, atoms.first()) {
                 (Kind::Word(words), Some(typed)) => nearest(typed, words.iter().copied()),
                 _ => None,
             };
@@ -123,7 +134,7 @@ impl Kind {
             }
             Self::Number(low, high) => within(low, high).map(Value::Number),
             Self::Word(words) => words.iter().find(|word| **word == text).map(|word| Value::Word(word)),
-            Self::Columns | Self::Counts(..) | Self::Interval => None,
+            Self::Columns | Self::Column | Self::Level | Self::Counts(..) | Self::Interval => None,
         }
     }
 
@@ -135,7 +146,7 @@ impl Kind {
         };
         match self {
             _ if atoms.is_empty() => None,
-            Self::Columns => Some(Value::Columns(atoms.iter().map(|&atom| atom.to_owned()).collect())),
+            Self::Column | Self::Level if let [name] = atoms => Some(Value::Name((*name).to_owned())),
             Self::Counts(low, high) => numbers(Self::Count(low, high)).map(Value::Numbers),
             Self::Interval => numbers(Self::ANY_NUMBER)
                 .filter(|ends| matches!(ends[..], [a, b] if a < b))
@@ -169,9 +180,29 @@ impl Kind {
             Self::Number(low, high) => format!("a number from {} to {}", exact(low), exact(high)),
             Self::Word(words) => format!("one of {}", listed(words, usize::MAX)),
             Self::Columns => "a list of column names or globs".to_owned(),
+            Self::Column => "the name of one column".to_owned(),
+            Self::Level => "one name".to_owned(),
             Self::Counts(low, high) => format!("a list of whole numbers from {low} to {high}"),
             Self::Interval => "two ascending numbers in square brackets".to_owned(),
         }
+    }
+}
+
+fn columns_in_words(selectors: &[Selector]) -> String {
+    let word = |selector: &Selector| match (selector.is_set, &*selector.name) {
+        (false, name) => name.to_owned(),
+        (true, DATA) => "the main table".to_owned(),
+        (true, SHEET) => "the sample sheet's columns".to_owned(),
+        (true, INDICATORS) => "the indicator columns".to_owned(),
+        (true, block) => format!("the {block} block"),
+    };
+    let [taken, excluded] = [false, true].map(|excludes| {
+        in_a_series(selectors.iter().filter(|each| each.excludes == excludes).map(word).collect(), "and")
+    });
+    match (&*taken, &*excluded) {
+        (_, "") => taken,
+        ("", _) => format!("all but {excluded}"),
+        _ => format!("{taken} except {excluded}"),
     }
 }
 
@@ -259,8 +290,17 @@ impl Settings {
         if let Some(&Value::Number(number)) = self.get(name) { Some(number) } else { None }
     }
 
-    pub fn columns(&self, name: &str) -> Option<&[String]> {
+    pub fn columns(&self, name: &str) -> Option<&[Selector]> {
         if let Some(Value::Columns(columns)) = self.get(name) { Some(columns) } else { None }
+    }
+
+    /// A list of columns as names and globs alone, in which `@` and `!` mean nothing. Empty if it is not set.
+    pub fn names(&self, name: &str) -> Vec<String> {
+        self.columns(name).unwrap_or_default().iter().map(Selector::literal).collect()
+    }
+
+    pub fn optional_name(&self, name: &str) -> Option<&str> {
+        if let Some(Value::Name(text)) = self.get(name) { Some(text) } else { None }
     }
 
     pub fn numbers(&self, name: &str) -> Option<&[f64]> {
@@ -276,7 +316,8 @@ impl Settings {
     pub(super) fn in_words(&self) -> impl Iterator<Item = (&'static str, String, bool)> {
         self.values.iter().map(|(name, value, given)| {
             let words = match value {
-                Value::Columns(columns) => in_a_series(columns.clone(), "and"),
+                Value::Columns(columns) => columns_in_words(columns),
+                Value::Name(name) => name.clone(),
                 Value::Numbers(numbers) => in_a_series(numbers.iter().copied().map(exact).collect(), "and"),
                 other => other.to_string(),
             };

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::checks::{Case, EVERY_CHECK};
 use super::sample::{Sample, Target};
-use crate::catalog::{Catalogued, Kind, Registry, parse};
+use crate::catalog::{Catalogued, Kind, Registry, Setting, parse};
 use crate::pipeline::DecisionRules;
 use crate::{Calibration, Spec};
 
@@ -19,6 +19,9 @@ pub fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>, name: &str) -> V
             Kind::Count(low, high) => vec![low.to_string(), high.min(low + 5).to_string()],
             Kind::Number(low, high) => vec![0.4_f64.clamp(low, high).to_string()],
             Kind::Word(words) => words.iter().map(|word| word.to_string()).collect(),
+            Kind::Columns if setting.name == "genes" => vec!["[age, x2]".into()],
+            Kind::Column => vec!["batch".into()],
+            Kind::Level => vec!["q".into()],
             Kind::Columns if setting.example.is_some() => vec!["batch".into(), "age".into()],
             Kind::Columns => vec!["[\"*1\"]".into()],
             Kind::Counts(low, _) => vec![format!("[{}, {}]", low + 3, low + 2)],
@@ -28,8 +31,9 @@ pub fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>, name: &str) -> V
         changed.map(|value| format!("{}={value}", setting.name))
     });
     let choices: Vec<String> = choices.collect();
+    let example = |setting: &Setting| if setting.name == "genes" { Some("[x1]") } else { setting.example };
     let required =
-        entry.settings.iter().filter_map(|setting| Some(format!("{}={}", setting.name, setting.example?)));
+        entry.settings.iter().filter_map(|setting| Some(format!("{}={}", setting.name, example(setting)?)));
     let required: Vec<String> = required.collect();
     for choice in [required.join(", ")].iter().chain(&choices) {
         // A setting that is refused alone must work beside some other.
@@ -78,6 +82,27 @@ pub fn decisions() -> Vec<(Spec, Sample)> {
         (spec, sample)
     };
     cases.map(case).into()
+}
+
+/// Steps that treat blocks apart, the selectors, and steps that share a column of batches.
+pub fn on_blocks() -> Vec<Case> {
+    let cases = [
+        ("tmm, log2", "none"),
+        ("sizefactors", "none"),
+        ("quantilenorm(on=[!x0])", "none"),
+        ("clr, zscore, weigh(factor=0.3|3, on=[@second])", "ridge(penalty=0.1, free=[@sheet])"),
+        (
+            "log, refgenes(genes=[x0, x40]), zscore, pls(k=1|3, on=[@second]), pca(k=2, on=[@data])",
+            "ridge(penalty=0.1)",
+        ),
+        ("zscore, select(k=2|6, by=lasso, on=[!@sheet])", "lasso(penalty=0.05, free=[!@data, !@second])"),
+    ];
+    let case =
+        |(steps, model)| Case::new(Spec::parse(steps, model).unwrap(), Sample::wide(Target::Two).in_blocks());
+    let twice =
+        Spec::parse("log, combat(by=batch, keep=[age])|none, zscore(by=batch)|none", "ridge(penalty=0.1)");
+    let in_batches = Case::new(twice.unwrap(), Sample::wide(Target::Numbers).in_batches());
+    cases.map(case).into_iter().chain([in_batches]).collect()
 }
 
 /// Models and steps after indicators that are stored as codes.

@@ -39,7 +39,7 @@ one_test_each! {
         zscore, minmax, robust, maxabs, log, log2, log10, log1p, sqrt, asinh, boxcox, yeojohnson,
         quantile, bin, winsorize, clip, impute, onehot, dropmissing, expressed, topvar, cpm, clr,
         normalize, rowzscore, rowrank, sizefactors, tmm, quantilenorm, residualize, select, pca,
-        kmeans,
+        kmeans, pareto, weigh, refgenes, combat, pls,
     ],
     models: [
         ridge, logistic, cox, lasso, elasticnet, linear, knn, centroid, svm, mlp, tree, forest, boost,
@@ -67,6 +67,11 @@ fn calibrations_and_thresholds_conform() {
     let unweighted =
         cases::decisions().into_iter().filter(|(_, sample)| sample.outcome().weights().is_none());
     elsewhere::assert_agree_in_chunks(unweighted.collect(), 1.0);
+}
+
+#[test]
+fn pipelines_on_blocks_conform() {
+    cases::assert_all_pass(&cases::on_blocks());
 }
 
 #[test]

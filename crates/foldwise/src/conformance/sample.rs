@@ -1,7 +1,7 @@
 //! Small simulated tables, and ways to spoil them.
 
 use crate::kernel::random::{Purpose, Random};
-use crate::{Column, Outcome, Table};
+use crate::{Column, Field, Outcome, Table};
 
 pub const ROWS: usize = 52;
 
@@ -20,6 +20,7 @@ pub struct Sample {
     pub truth: Vec<f64>,
     weights: Option<Vec<f64>>,
     target: Target,
+    has_blocks: bool,
 }
 
 impl Sample {
@@ -45,7 +46,7 @@ impl Sample {
                 *risk = if row % 4 == 1 { -time } else { time };
             }
         }
-        Self { columns, truth, weights: None, target }
+        Self { columns, truth, weights: None, target, has_blocks: false }
     }
 
     /// More columns than rows.
@@ -79,8 +80,30 @@ impl Sample {
         sample
     }
 
+    /// The column `batch` holds two batches, which every training set has.
+    pub fn in_batches(mut self) -> Self {
+        let batches = (0..ROWS).map(|row| ["p", "q", "q"][row % 3].to_owned()).collect();
+        self.columns.iter_mut().find(|(name, _)| name == "batch").unwrap().1 = Column::Text(batches);
+        self
+    }
+
+    /// `age` is on a sheet, and the columns from `x30` on are the block `second`.
+    pub fn in_blocks(self) -> Self {
+        Self { has_blocks: true, ..self }
+    }
+
     pub fn table(&self) -> Table {
-        Table::from_columns(self.columns.clone()).unwrap()
+        let table = Table::from_columns(self.columns.clone()).unwrap();
+        let placed = |field: &Field| match field.name().strip_prefix('x').map(str::parse) {
+            _ if field.name() == "age" => field.clone().in_block("sheet"),
+            Some(Ok(30..)) => field.clone().in_block("second"),
+            _ => field.clone(),
+        };
+        if self.has_blocks {
+            table.with_cells(table.fields().map(placed).collect(), table.to_matrix().unwrap())
+        } else {
+            table
+        }
     }
 
     pub fn weighted(self) -> Self {
@@ -121,7 +144,7 @@ impl Sample {
         };
         let own = |values: &Vec<f64>| rows.iter().map(|&row| values[row]).collect();
         let (truth, weights) = (own(&self.truth), self.weights.as_ref().map(own));
-        Self { columns: self.columns.iter().map(column).collect(), truth, weights, target: self.target }
+        Self { columns: self.columns.iter().map(column).collect(), truth, weights, ..*self }
     }
 
     /// Sets every feature of these rows to `number` or `text`, and changes their outcomes and any weights. The

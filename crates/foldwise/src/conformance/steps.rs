@@ -3,7 +3,7 @@
 use super::cases::{assert_all_pass, variants};
 use super::checks::Case;
 use super::elsewhere::assert_agree_in_chunks;
-use super::sample::{Sample, Target};
+use super::sample::{ROWS, Sample, Target};
 use crate::Spec;
 use crate::catalog::parse;
 use crate::step::{STEPS, Takes};
@@ -22,7 +22,11 @@ pub fn assert_conforms(name: &str) {
 pub fn cases(name: &str) -> Vec<Case> {
     let mut cases = Vec::new();
     for step in variants(&STEPS, name) {
-        let case = |before: &str, sample| {
+        let case = |before: &str, sample: Sample| {
+            // The usual sample has a batch of one row, and in the wide one the batch is a number.
+            let is_batched = !Spec::parse(&step, "none").unwrap().batch_columns().is_empty();
+            let needs_others = step.contains("unseen=error") || (is_batched && sample.columns.len() > ROWS);
+            let sample = if needs_others { sample.in_batches() } else { sample };
             Case::new(Spec::parse(&format!("{before}{step}"), "none").unwrap(), sample)
         };
         let first = if case("", Sample::mixed(Target::Two)).asks_for_impute() { "impute, " } else { "" };
@@ -34,7 +38,7 @@ pub fn cases(name: &str) -> Vec<Case> {
             cases.push(case("", Sample::wide(Target::Three)));
         }
         if name == "select" {
-            cases.extend([Sample::mixed, Sample::wide].map(|sample| case("", sample(Target::Survival))));
+            cases.extend([Sample::mixed, Sample::wide].map(|sample| case(first, sample(Target::Survival))));
         }
     }
     cases

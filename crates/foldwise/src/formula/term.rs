@@ -4,6 +4,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use std::rc::Rc;
 
 use super::{Binary, Node, Order, Term, Unary, Value};
+use crate::table::{Map, Op};
 
 impl From<f64> for Value {
     fn from(number: f64) -> Self {
@@ -192,6 +193,24 @@ impl Term<'_> {
     pub fn with_leeway(self, size: f64) -> Self {
         self.draft.note(self.value, |facts| facts.leeway = Some(size));
         self
+    }
+
+    /// Itself after a map, as the cell of that `column`.
+    pub fn mapped(self, map: &Map, column: usize) -> Self {
+        let operand = map.operand(column);
+        let result = match map.op() {
+            op if operand == op.neutral() || operand.is_nan() && matches!(op, Op::AtLeast | Op::AtMost) => {
+                self
+            }
+            Op::Fill => self.fill(operand),
+            Op::Subtract => self - operand,
+            Op::Multiply => self * operand,
+            Op::Divide => self / operand,
+            Op::AtLeast => self.at_most(operand).choose(operand, self),
+            Op::AtMost => self.at_least(operand).choose(operand, self),
+        };
+        let map = map.clone();
+        result.rising_with(self, move |value| map.apply_to(column, value))
     }
 
     /// Records that this sum has the engine's bits, in whatever order it is taken.

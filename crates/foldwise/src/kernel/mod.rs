@@ -4,6 +4,7 @@ pub mod elementary;
 pub mod interrupt;
 pub mod linalg;
 mod matrix;
+pub mod minimise;
 pub mod network;
 pub mod parallel;
 pub mod random;

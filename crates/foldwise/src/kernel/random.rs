@@ -14,6 +14,7 @@ pub enum Purpose {
     Checks = 6,
     Probe = 7,
     Importance = 8,
+    Reference = 9,
 }
 
 /// The root of a tree of streams, so that no part of a fit shifts the draws of another.

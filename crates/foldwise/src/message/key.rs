@@ -23,6 +23,8 @@ macro_rules! keys {
 
 keys! {
     Batch,
+    Block,
+    BlockColumns,
     Calibrate,
     Categorical,
     ChunkRows,
@@ -37,6 +39,7 @@ keys! {
     Event,
     FeatureId,
     Features,
+    FeaturesIn,
     FoldColumn,
     Folds,
     Force,
@@ -62,6 +65,7 @@ keys! {
     Permutations,
     Positive,
     Prediction,
+    ReferenceRows,
     Repeats,
     Report,
     Run,

@@ -10,15 +10,15 @@ use crate::catalog::{Kind, Setting, Settings};
 use crate::centred::Centred;
 use crate::kernel::Matrix;
 use crate::kernel::vector::{add_scaled, dot};
-use crate::names::covering;
+
 use crate::survival::TieRule;
-use crate::table::{Outcome, TargetKind};
+use crate::table::{Outcome, Selector, TargetKind};
 use crate::warning::{Finding, Solver};
 
 pub(super) const FREE: Setting = Setting::optional(
     "free",
     Kind::Columns,
-    "columns to leave unpenalised, such as [age, sex]; a text column's name covers its levels",
+    "columns to leave unpenalised, such as [age, sex] or [@sheet]; a text column's name covers its levels",
 );
 
 /// A direction with under this share of the largest singular value is rounding error.
@@ -27,7 +27,7 @@ const RANK_TOLERANCE: f64 = 1e-10;
 /// Holds log odds that would run away at about 12, and shrinks the others by a few parts in a million.
 const RESTRAINT: f64 = 1e-6;
 
-pub(super) fn patterns(settings: &Settings) -> Vec<String> {
+pub(super) fn patterns(settings: &Settings) -> Vec<Selector> {
     settings.columns("free").unwrap_or_default().to_vec()
 }
 
@@ -50,8 +50,8 @@ pub(super) struct Free {
 }
 
 impl Free {
-    pub fn new(patterns: &[String], features: &Centred, outcome: &Outcome) -> Result<Self> {
-        Self::of_columns(covering(patterns, features.table.columns().names()), features, outcome)
+    pub fn new(patterns: &[Selector], features: &Centred, outcome: &Outcome) -> Result<Self> {
+        Self::of_columns(features.table.columns().covered_by(patterns), features, outcome)
     }
 
     pub fn of_columns(columns: Vec<usize>, features: &Centred, outcome: &Outcome) -> Result<Self> {

@@ -30,6 +30,7 @@ pub(crate) use coefficients::Linear;
 pub(crate) use cox::{CENTER, tie_rule};
 pub(crate) use foreign::{Absent, FOREIGN, foreign};
 pub use foreign::{Estimator, Predict};
+pub(crate) use lasso::entry_penalties;
 pub(crate) use response::Outcomes;
 pub(crate) use survival::{SurvivalModel, with_survival};
 

@@ -9,8 +9,9 @@ use crate::Result;
 use crate::catalog::Configured;
 use crate::kernel::random::Branch;
 use crate::learned::Learned;
-use crate::step::{Step, Streaming};
-use crate::table::{Columns, Table};
+use crate::names::matching;
+use crate::step::{Batched, Step, Streaming};
+use crate::table::{Columns, Role, Table};
 use crate::training::{Summaries, Training};
 use crate::warning::Finding;
 
@@ -21,7 +22,7 @@ pub(crate) struct Chain {
     stages: Vec<Arc<Stage>>,
     /// What its steps' labels start with.
     prefix: &'static str,
-    /// The covariates of steps that are still to come.
+    /// The covariates of steps that are still to come, once for each such step.
     reserved: Vec<String>,
 }
 
@@ -50,28 +51,46 @@ impl Chain {
         }
     }
 
-    /// Fits a step that could come next. It may reuse the work of an `alternative` that was fitted for the
-    /// same position on the same rows.
+    /// Fits a step that could come next. It may reuse the work of `alternatives` that were fitted for the
+    /// same position on the same rows. A step that corrects for batches then adapts to any reference rows.
     pub fn learn(
         &self,
         step: &Configured<dyn Step>,
         training: &Training,
-        alternative: Option<&Stage>,
+        alternatives: &[Stage],
     ) -> Result<Stage> {
-        let training = training.branch(Branch::Step(self.len()));
+        let (training, reference) = training.branch(Branch::Step(self.len())).split_reference();
         let is_alike = |other: &&Stage| {
             step.method.reuses().is_some_and(|setting| step.without(setting) == other.step.without(setting))
         };
         self.next_stage(step, training.table().columns(), |on| {
             let own = on.map_or_else(|| training.clone(), |on| training.select(on));
-            match alternative.filter(is_alike) {
+            let learned = match alternatives.iter().find(is_alike) {
                 Some(alternative) => step.method.relearn(&own, &alternative.learned),
                 None => step.method.learn(&own),
+            }?;
+            let Some(batched) = step.method.batched() else { return Ok(learned) };
+            let learned = learned.dropping_also(self.spent(step, batched, own.table().columns()));
+            match reference {
+                Some(rows) => batched.adapt(&learned, &on.map_or_else(|| rows.clone(), |on| rows.select(on))),
+                None => Ok(learned),
             }
         })
     }
 
-    /// The same for a step that learns by `streaming`, from summaries alone.
+    /// The covariates that leave the table after this step: its batch, and any that is no feature, unless a later
+    /// step needs them too.
+    fn spent(&self, step: &Configured<dyn Step>, batched: &dyn Batched, own: &Columns) -> Vec<usize> {
+        let is_last_use = |name: &&String| self.reserved.iter().filter(|other| other == name).count() < 2;
+        let leaving = |name: &String| {
+            let mut columns = matching(name, own.names());
+            columns.retain(|&column| name == batched.column() || own[column].role() == Role::Covariate);
+            columns
+        };
+        step.method.covariates().iter().filter(is_last_use).flat_map(leaving).collect()
+    }
+
+    /// [`Self::learn`] for a step that learns by `streaming`, from summaries alone.
     pub fn learn_from(
         &self,
         step: &Configured<dyn Step>,
@@ -101,13 +120,17 @@ impl Chain {
 
     pub fn push(&mut self, stage: impl Into<Arc<Stage>>) {
         let stage = stage.into();
-        self.reserved.retain(|name| !stage.step.method.covariates().contains(name));
+        for name in stage.step.method.covariates() {
+            if let Some(at) = self.reserved.iter().position(|reserved| reserved == name) {
+                self.reserved.remove(at);
+            }
+        }
         self.stages.push(stage);
     }
 
     /// Fits a step and adds it. Returns the training rows after it.
     pub fn extend(&mut self, step: &Configured<dyn Step>, training: &Training) -> Result<Training> {
-        let stage = self.learn(step, training, None)?;
+        let stage = self.learn(step, training, &[])?;
         let advanced = stage.advance(training)?;
         self.push(stage);
         Ok(advanced)

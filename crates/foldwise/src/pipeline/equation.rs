@@ -12,7 +12,7 @@ use super::stage::Stage;
 use crate::learned::{Learned, Scope};
 use crate::message::Key;
 use crate::model::{CENTER, Gives};
-use crate::step::Missing;
+use crate::step::Made;
 use crate::table::{Columns, Field, Op, Table};
 use crate::words::exact;
 use crate::{Error, Result};
@@ -183,7 +183,9 @@ fn trace(chain: &Chain, needed: &[Vec<bool>]) -> Result<(Vec<Affine>, Vec<Part>)
             let column = match source {
                 _ if !needed[output] => Some(Affine::of(field.shared_name(), true)),
                 Source::Kept(input) => mapped(stage, input, &columns[input], &mut fills),
-                Source::Derived(_) if makes_indicators(stage) => Some(Affine::of(field.shared_name(), true)),
+                Source::Derived(new) if is_indicator(stage, new) => {
+                    Some(Affine::of(field.shared_name(), true))
+                }
                 Source::Derived(_) if mixes_scaled => None,
                 Source::Derived(_) => columns[stage.input_of(source)].through(stage),
             };
@@ -202,9 +204,8 @@ fn trace(chain: &Chain, needed: &[Vec<bool>]) -> Result<(Vec<Affine>, Vec<Part>)
     Ok((columns, parts))
 }
 
-fn makes_indicators(stage: &Stage) -> bool {
-    let traits = stage.step.method.traits();
-    traits.missing == Missing::Filled || stage.columns.iter().all(Field::is_text)
+fn is_indicator(stage: &Stage, new: usize) -> bool {
+    stage.derive.as_ref().is_some_and(|derive| derive.made(new) == Made::Indicator)
 }
 
 /// A column after a step's maps, unless they bend it.

@@ -7,7 +7,7 @@ use super::stage::Stage;
 use super::target::TargetSteps;
 use crate::formula::{Draft, Formula, Outputs, Term};
 use crate::model::{Gives, Reads};
-use crate::table::{Classes, Map, Op, TargetKind, Threshold};
+use crate::table::{Classes, Op, TargetKind, Threshold};
 use crate::{Error, Result};
 
 impl Fitted {
@@ -51,25 +51,10 @@ fn apply<'a>(stage: &Stage, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<
         None => Vec::new(),
     };
     let output = |output: usize| match stage.source(output) {
-        Source::Kept(column) => stage.maps.iter().fold(cells[column], |cell, map| mapped(map, column, cell)),
+        Source::Kept(column) => stage.maps.iter().fold(cells[column], |cell, map| cell.mapped(map, column)),
         Source::Derived(new) => derived[new],
     };
     Some((0..stage.output_width()).map(output).collect())
-}
-
-fn mapped<'a>(map: &Map, column: usize, cell: Term<'a>) -> Term<'a> {
-    let operand = map.operand(column);
-    let result = match map.op() {
-        op if operand == op.neutral() || operand.is_nan() && matches!(op, Op::AtLeast | Op::AtMost) => cell,
-        Op::Fill => cell.fill(operand),
-        Op::Subtract => cell - operand,
-        Op::Multiply => cell * operand,
-        Op::Divide => cell / operand,
-        Op::AtLeast => cell.at_most(operand).choose(operand, cell),
-        Op::AtMost => cell.at_least(operand).choose(operand, cell),
-    };
-    let map = map.clone();
-    result.rising_with(cell, move |value| map.apply_to(column, value))
 }
 
 fn predict<'a>(head: &Head, draft: &'a Draft, cells: &[Term<'a>]) -> Result<Outputs> {

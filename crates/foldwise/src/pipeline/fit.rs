@@ -32,7 +32,7 @@ impl Prefix {
         let fixed = spec.steps.iter().take_while(|slot| !slot.is_choice()).flat_map(Slot::filled);
         for step in fixed.take_while(|step| !step.method.traits().learns) {
             // It is shown no rows at all, so it cannot learn even by mistake.
-            let stage = chain.learn(step, &Training::plain(table.take(&[]), None), None)?;
+            let stage = chain.learn(step, &Training::plain(table.take(&[]), None), &[])?;
             table = stage.apply(&table)?;
             chain.push(stage);
         }

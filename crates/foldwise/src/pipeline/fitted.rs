@@ -284,7 +284,7 @@ impl Fitted {
         needed
     }
 
-    fn needed_fields(&self, needed: &[bool]) -> Vec<Field> {
+    pub(super) fn needed_fields(&self, needed: &[bool]) -> Vec<Field> {
         self.chain
             .input
             .iter()
@@ -300,9 +300,13 @@ impl Fitted {
         needed: &[Vec<bool>],
     ) -> Result<(Table, Vec<Finding>, Option<Shift>)> {
         let (rows, mut findings) = chain::apply(&self.chain[..self.shared], aligned, Some(needed))?;
-        let (shift, missing) =
+        let (mut shift, missing) =
             self.shift.as_ref().map(|shift| shift.compare_new(&rows, &needed[self.shared])).unzip();
         findings.extend(missing.flatten());
+
+        if let Some(shift) = shift.as_mut().filter(|_| !self.spec.batch_columns().is_empty()) {
+            shift.finding = shift.finding.as_ref().map(Finding::before_batch_correction);
+        }
         let (rows, more) = chain::apply(self.fold_stages(), &rows, Some(&needed[self.shared..]))?;
         Ok((rows, [findings, more].concat(), shift))
     }

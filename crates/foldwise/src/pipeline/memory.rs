@@ -65,13 +65,21 @@ impl TrainingSet for Training {
         TargetSteps::fit(steps, self)
     }
 
-    /// In turn, so that each can reuse the work of the one before.
+    /// In turn, and the largest first, so that the others can reuse its work.
     async fn fit_steps(&self, chain: &Chain, alternatives: &[&Configured<dyn Step>]) -> Result<Vec<Stage>> {
+        let size = |&at: &usize| {
+            let step = alternatives[at];
+            step.method.reuses().and_then(|setting| step.settings.optional_number(setting)).unwrap_or(0.0)
+        };
+        let mut order = Vec::from_iter(0..alternatives.len());
+        order.sort_by(|a, b| size(b).total_cmp(&size(a)));
         let mut stages = Vec::new();
-        for step in alternatives {
-            stages.push(chain.learn(step, self, stages.last())?);
+        for &at in &order {
+            stages.push(chain.learn(alternatives[at], self, &stages)?);
         }
-        Ok(stages)
+        let mut numbered: Vec<_> = order.into_iter().zip(stages).collect();
+        numbered.sort_by_key(|(at, _)| *at);
+        Ok(numbered.into_iter().map(|(_, stage)| stage).collect())
     }
 
     fn after(&self, stage: &Stage) -> Result<Self> {

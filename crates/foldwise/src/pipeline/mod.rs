@@ -1,6 +1,7 @@
 //! Pipelines: asked for as a [`Spec`], fitted on training rows, then applied as a [`Fitted`].
 
 mod abilities;
+mod adapt;
 mod align;
 mod chain;
 mod choice;
@@ -13,6 +14,7 @@ mod fitted;
 mod head;
 mod inverse;
 mod memory;
+mod needs;
 mod on;
 mod output;
 mod parameters;
@@ -33,6 +35,7 @@ pub(crate) use decision::{Decision, DecisionRules, Part, THRESHOLD, log_odds, ra
 pub(crate) use fit::Prefix;
 pub use fitted::{Applied, Fitted};
 pub(crate) use head::{Head, blame_model, require_readable};
+pub use needs::Needs;
 pub(crate) use parameters::Usage;
 pub use parameters::{Parameter, Parameters};
 pub use predictions::Predictions;

@@ -1,15 +1,17 @@
 //! Which columns a step works on.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::stage::Stage;
 use crate::catalog::{Configured, Settings};
 use crate::message::Key;
-use crate::names::{covering, matching};
+use crate::names::matching;
+use crate::rules::Correction;
 use crate::step::{Scale, Step, Takes};
-use crate::table::{Columns, Field};
+use crate::table::{Columns, DATA, Field, INDICATORS, SHEET, Selector};
 use crate::warning::Finding;
-use crate::words::{nearest, quoted, suggest};
+use crate::words::{listed, nearest, quoted, suggest};
 use crate::{Error, Result};
 
 /// The positions in `columns` that a step takes: those that `on=` names, or all of its kind, and
@@ -23,22 +25,32 @@ pub(super) fn resolve(
     features: &Columns,
     reserved: &[String],
 ) -> Result<Vec<usize>> {
-    let takes = step.method.traits().takes;
+    let traits = step.method.traits();
+    let (takes, skips) = (traits.takes, traits.skips_sheet && step.settings.rules.has(Correction::RowSteps));
+    let (excluded, named_ones) = divided(step.settings.columns("on"), features);
     let is_plain =
         step.settings.columns("on").is_none() && reserved.is_empty() && step.method.covariates().is_empty();
-    if is_plain && takes != Takes::Text && columns.first_text().is_none() {
+    if is_plain && !skips && takes != Takes::Text && columns.first_text().is_none() {
         return Ok((0..columns.len()).collect());
     }
-    let mut chosen = match step.settings.columns("on") {
-        None => (0..columns.len()).filter(|&column| takes.suits(&columns[column])).collect(),
-        Some(patterns) => named("on", patterns, takes, columns, features)?,
+    let is_skipped = |field: &Field| {
+        skips && (field.block() == Some(SHEET) || (traits.skips_indicators && field.is_indicator()))
     };
-    for pattern in reserved.iter().filter(|_| !step.method.traits().takes_covariates) {
+    let mut chosen = match &named_ones[..] {
+        [] => {
+            (0..columns.len()).filter(|&at| takes.suits(&columns[at]) && !is_skipped(&columns[at])).collect()
+        }
+        selectors => named("on", selectors, takes, columns, features)?,
+    };
+    named("on", &excluded, Takes::Both, columns, features)?;
+    for left_out in excluded.iter().map(|selector| selector.covering(columns)) {
+        chosen.retain(|column| left_out.binary_search(column).is_err());
+    }
+    for pattern in reserved.iter().filter(|_| !traits.takes_covariates) {
         let covariates = matching(pattern, columns.names());
-        let on = step.settings.columns("on").unwrap_or_default();
-        chosen.retain(|column| {
-            covariates.binary_search(column).is_err() || on.iter().any(|name| name == columns[*column].name())
-        });
+        let is_named =
+            |column: usize| named_ones.iter().any(|own| !own.is_set && own.name == columns[column].name());
+        chosen.retain(|column| covariates.binary_search(column).is_err() || is_named(*column));
     }
     for covariate in step.method.covariates() {
         let is_text = |&column: &usize| features[column].is_text();
@@ -52,10 +64,22 @@ pub(super) fn resolve(
             .cure("leave it out of the on= of `onehot`"));
         }
     }
-    chosen.extend(named("by", step.method.covariates(), Takes::Both, columns, features)?);
+    let covariates: Vec<Selector> = step.method.covariates().iter().cloned().map(Selector::quoted).collect();
+    let (by, kept) = covariates.split_at(if step.method.batched().is_some() { 1 } else { covariates.len() });
+    chosen.extend(named("by", by, Takes::Both, columns, features)?);
+    chosen.extend(named("keep", kept, Takes::Both, columns, features)?);
     chosen.sort_unstable();
     chosen.dedup();
     Ok(chosen)
+}
+
+/// A list's exclusions, and its other items.
+fn divided(selectors: Option<&[Selector]>, features: &Columns) -> (Vec<Selector>, Vec<Selector>) {
+    selectors
+        .unwrap_or_default()
+        .iter()
+        .map(|selector| selector.among(features))
+        .partition(|own| own.excludes)
 }
 
 /// Refuses a name in a model's `free=` that no fold could have.
@@ -66,7 +90,8 @@ pub(super) fn check_free(
     stages: &[Arc<Stage>],
 ) -> Result<()> {
     refuse_reduced("free", settings, columns, stages)?;
-    named("free", settings.columns("free").unwrap_or_default(), Takes::Both, columns, features).map(drop)
+    let (excluded, named_ones) = divided(settings.columns("free"), features);
+    named("free", &[named_ones, excluded].concat(), Takes::Both, columns, features).map(drop)
 }
 
 /// Refuses a name in this `setting` that went into a step such as `pca`, and so is in no fold.
@@ -76,15 +101,16 @@ pub(super) fn refuse_reduced(
     columns: &Columns,
     stages: &[Arc<Stage>],
 ) -> Result<()> {
-    for pattern in settings.columns(setting).unwrap_or_default().chunks(1) {
-        let is_among = |columns: &Columns| !covering(pattern, columns.names()).is_empty();
+    for selector in settings.columns(setting).unwrap_or_default().iter().filter(|selector| !selector.excludes)
+    {
+        let is_among = |columns: &Columns| !selector.among(columns).covering(columns).is_empty();
         let took_it = |stage: &&Arc<Stage>| {
             stage.step.method.traits().scale == Scale::Needed && is_among(&stage.columns)
         };
         if let Some(stage) = stages.iter().find(took_it).filter(|_| !is_among(columns)) {
             return Err(Error::new(format!(
                 "{setting}= names {}, which {} has replaced",
-                quoted(&pattern[0]),
+                quoted(&selector.literal()),
                 stage.label
             ))
             .cure(format!("give {} an on= that leaves it out", stage.label)));
@@ -95,36 +121,37 @@ pub(super) fn refuse_reduced(
 
 /// The columns in a model's `free=` that a step chose to leave out.
 pub(super) fn free_dropped(settings: &Settings, stages: &[Arc<Stage>]) -> Option<Finding> {
-    let patterns = settings.columns("free")?;
+    let selectors = settings.columns("free")?;
     let mut names = Vec::new();
     for stage in stages.iter().filter(|stage| stage.step.method.traits().selects) {
         let dropped = stage.columns.select(&stage.learned.dropped);
-        names.extend(covering(patterns, dropped.names()).into_iter().map(|at| dropped[at].shared_name()));
+        names.extend(dropped.covered_by(selectors).into_iter().map(|at| dropped[at].shared_name()));
     }
     Finding::about(Finding::FreeDropped, names)
 }
 
 fn named(
     setting: &str,
-    patterns: &[String],
+    selectors: &[Selector],
     takes: Takes,
     columns: &Columns,
     features: &Columns,
 ) -> Result<Vec<usize>> {
     let suits = |&column: &usize| takes.suits(&columns[column]);
     let mut chosen = Vec::new();
-    for pattern in patterns {
-        let matches = matching(pattern, columns.names());
-        if let Some(&column) = matches.first().filter(|_| !matches.iter().any(suits)) {
+    for selector in selectors {
+        let (matches, name) = (selector.matching(columns), &selector.name);
+        if selector.is_set {
+            check_set(setting, selector, features)?;
+        } else if let Some(&column) = matches.first().filter(|_| !matches.iter().any(suits)) {
             return Err(wrong_kind(&columns[column]));
-        }
-        if matches.is_empty() && !could_exist(pattern, features, takes) {
+        } else if matches.is_empty() && !could_exist(name, features, takes) {
             return Err(Error::new(format!(
                 "{setting}= names {}, which is not a feature here",
-                quoted(pattern)
+                quoted(name)
             ))
-            .cure(match nearest(pattern, columns.names()) {
-                Some(_) => suggest(pattern, columns.names()).into(),
+            .cure(match nearest(name, columns.names()) {
+                Some(_) => suggest(name, columns.names()).into(),
                 None => {
                     message!(
                         "check its name, and that it is not dropped and has no role such as {}",
@@ -136,6 +163,28 @@ fn named(
         chosen.extend(matches.into_iter().filter(suits));
     }
     Ok(chosen)
+}
+
+/// Refuses a block that the table lacks.
+fn check_set(setting: &str, set: &Selector, features: &Columns) -> Result<()> {
+    let may_be_empty = [DATA, INDICATORS].contains(&&*set.name) || (set.name == SHEET && set.excludes);
+    if may_be_empty || features.iter().any(|field| field.block() == Some(&set.name)) {
+        return Ok(());
+    }
+    let blocks: BTreeSet<&str> = features.iter().filter_map(Field::block).chain([DATA, INDICATORS]).collect();
+    let cure = match &*set.name {
+        SHEET => {
+            message!("name the sheet's columns in {}, as in {}", Key::Features, Key::Features.set("*,age"))
+        }
+        _ => message!(
+            "there are {}; {} adds a block from a file, and {} makes one of some columns",
+            listed(blocks.into_iter().map(|block| format!("@{block}")), 8),
+            Key::Block,
+            Key::BlockColumns
+        ),
+    };
+    Err(Error::new(format!("{setting}= names `@{}`, which holds no feature", set.name.escape_debug()))
+        .cure(cure))
 }
 
 fn wrong_kind(field: &Field) -> Error {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use crate::kernel::Matrix;
-use crate::step::Derive;
+use crate::step::{Derive, Made};
 use crate::summary::ByLevel;
-use crate::table::{Columns, Decoder, Field, Table};
+use crate::table::{Columns, Decoder, Field, Role, Table};
 use crate::{Error, Result};
 
 /// Codes are slower to read than cells, so they are used only where they take this many times less room.
@@ -123,17 +123,23 @@ impl Output<'_> {
         let may_clash = self.derive.columns().iter().any(is_renamed);
         let mut taken: HashSet<Arc<str>> =
             kept.filter(|_| may_clash).map(|column| input[column].shared_name()).collect();
+        let block = self.fitted_on.common_block();
         let field = |&source: &Source| match source {
             Source::Kept(column) => input[column].clone(),
             Source::Derived(new) => {
-                let wanted = &self.derive.columns()[new].1;
+                let (own, wanted) = &self.derive.columns()[new];
                 let mut number = 1;
                 let mut name = wanted.clone();
                 while may_clash && !taken.insert(name.clone()) {
                     number += 1;
                     name = format!("{wanted}#{number}").into();
                 }
-                Field::numeric(name)
+                match (self.derive.made(new), block) {
+                    (Made::Values, _) => self.fitted_on[*own].derived(name),
+                    (Made::Indicator, _) => self.fitted_on[*own].derived(name).with_role(Role::Indicator),
+                    (Made::Component, Some(block)) => Field::numeric(name).in_block(block),
+                    (Made::Component, None) => Field::numeric(name),
+                }
             }
         };
         self.sources.iter().map(field).collect()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Fitted;
 use super::decision::{CALIBRATE, THRESHOLD};
 use crate::learned::{Learned, Record, Scope};
-use crate::names::covering;
+
 use crate::table::{Columns, Values};
 
 /// Everything that one fit learned: its steps, its tuning, its model, and any calibration and threshold.
@@ -36,7 +36,7 @@ impl Fitted {
     pub fn parameters(&self) -> Parameters {
         let steps = self
             .all_stages()
-            .map(|stage| (stage.label.clone(), stage.columns.clone(), stage.learned.clone()));
+            .map(|stage| (stage.label.clone(), stage.columns.clone(), stage.learned.clone().listed()));
         let tuning =
             self.tuning.iter().map(|tuned| (tuned.step.clone(), self.outputs.clone(), tuned.learned.clone()));
         let model = self
@@ -60,8 +60,7 @@ impl Fitted {
         let used = head.predictor.used(self.outputs.len());
         let mut competed = self.selected_by_steps();
         if used.contains(&false) && used.contains(&true) {
-            let free =
-                covering(head.model.settings.columns("free").unwrap_or_default(), self.outputs.names());
+            let free = self.outputs.covered_by(head.model.settings.columns("free").unwrap_or_default());
             (0..used.len()).for_each(|column| competed[column] |= free.binary_search(&column).is_err());
         }
         Some(Usage {
@@ -178,7 +177,7 @@ fn list<'a>(
         };
         (0..count).map(move |at| {
             let (column, number) = length.map_or((None, at), |length| (Some(at / length), at % length));
-            parameter(column, format!("{}:{}", record.name, number + 1).into(), Some((position, at)))
+            parameter(column, format!("{}:{}", name(record), number + 1).into(), Some((position, at)))
         })
     });
     let each: Vec<(usize, &Record)> =

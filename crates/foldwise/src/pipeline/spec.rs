@@ -1,15 +1,17 @@
 //! A pipeline as the user asked for it, before anything is learned.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use super::decision::{Calibration, DecisionRules, ThresholdRule};
 use super::slot::{Budget, Slot};
-use crate::catalog::{Configured, parse};
+use crate::catalog::{Configured, atom, parse};
 use crate::message::Key;
 use crate::model::{Absent, FOREIGN, Gives, MODELS, Model, foreign};
 use crate::rules::Rules;
 use crate::step::{Inverse, STEPS, Step};
+use crate::table::Selector;
 use crate::words::{listed, quoted};
 use crate::{Error, Result};
 
@@ -127,9 +129,19 @@ impl Spec {
     }
 
     /// The names or globs of the columns that steps take as covariates, as `residualize` does its `by`.
-    /// No candidate has them as features.
+    /// The options of a slot agree on them.
     pub(crate) fn covariates(&self) -> impl Iterator<Item = &str> {
-        self.steps.iter().flat_map(Slot::filled).flat_map(|step| step.method.covariates()).map(String::as_str)
+        let firsts = self.steps.iter().filter_map(|slot| slot.filled().next());
+        firsts.flat_map(|step| step.method.covariates()).map(String::as_str)
+    }
+
+    /// The names of the columns of batches that steps correct for.
+    pub(crate) fn batch_columns(&self) -> BTreeSet<&str> {
+        self.steps
+            .iter()
+            .flat_map(Slot::filled)
+            .filter_map(|step| Some(step.method.batched()?.column()))
+            .collect()
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Configured<dyn Model>> {
@@ -219,7 +231,14 @@ fn agree_on_covariates(mut slot: Slot<dyn Step>) -> Result<Slot<dyn Step>> {
             .cure("choose only between one by= and `none`, as in residualize(by=age)|none, residualize(by=site)|none"));
     }
     for option in slot.options.iter_mut().filter(|option| option.is_none()) {
-        *option = Some(STEPS.changed(&first, "adjust", "false")?);
+        *option = Some(match first.settings.optional_flag("adjust") {
+            Some(_) => STEPS.changed(&first, "adjust", "false")?,
+            None => {
+                let by = atom(&Selector::quoted(first.method.covariates()[0].clone()));
+                let text = format!("residualize(by={by}, adjust=false)");
+                STEPS.configure(&parse(&text)?[0][0], &text)?
+            }
+        });
     }
     Ok(slot)
 }

@@ -126,21 +126,30 @@ impl Stage {
 
     /// The input columns that it takes to give the marked output columns.
     pub(super) fn needs(&self, outputs: &[bool]) -> Vec<bool> {
+        let mut inputs = self.sources(outputs);
+        self.required().for_each(|input| inputs[input] = true);
+        inputs
+    }
+
+    /// The input columns that the marked output columns are made from.
+    pub(super) fn sources(&self, outputs: &[bool]) -> Vec<bool> {
         let mut inputs = vec![false; self.input_width];
         (0..outputs.len())
             .filter(|&output| outputs[output])
             .for_each(|output| inputs[self.input_of(self.source(output))] = true);
-        if let Some(derive) = &self.derive {
-            (0..self.columns.len())
-                .filter(|&own| derive.requires(own))
-                .for_each(|own| inputs[self.position(own)] = true);
-        }
         inputs
+    }
+
+    /// The input columns that it reads in every row, whichever outputs are wanted.
+    pub(super) fn required(&self) -> impl Iterator<Item = usize> {
+        let own =
+            self.derive.iter().flat_map(|derive| (0..self.columns.len()).filter(|&own| derive.requires(own)));
+        own.map(|own| self.position(own))
     }
 
     /// Whether each output column depends on one input column alone.
     pub(super) fn is_columnwise(&self) -> bool {
-        self.derive.as_ref().is_none_or(|derive| !(0..self.columns.len()).any(|own| derive.requires(own)))
+        self.required().next().is_none()
     }
 
     /// The input columns that stay, unless all do. For a step that derives nothing.
@@ -148,7 +157,7 @@ impl Stage {
         Some(self.outputs.as_ref()?.iter().map(|&source| self.input_of(source)).collect())
     }
 
-    fn own(&self, input: &Table) -> Table {
+    pub(super) fn own(&self, input: &Table) -> Table {
         self.on.as_ref().map_or_else(|| input.clone(), |on| input.select(on))
     }
 
@@ -162,8 +171,15 @@ impl Stage {
         Self::new(step, self.label.clone(), self.on.clone(), learned, input)
     }
 
-    /// The training rows after this step.
+    /// The training rows after this step, with any reference rows that go with them.
     pub fn advance(&self, training: &Training) -> Result<Training> {
+        let (training, reference) = training.clone().split_reference();
+        Ok(self
+            .advance_alone(&training)?
+            .with_reference(reference.map(|rows| self.apply(&rows)).transpose()?))
+    }
+
+    fn advance_alone(&self, training: &Training) -> Result<Training> {
         if self.derive.is_some() {
             return Ok(training.rewritten(self.apply(training.table())?));
         }

@@ -27,6 +27,7 @@ pub struct Design {
     pub(crate) gap: usize,
     pub(crate) seed: u64,
     pub(crate) inner: Inner,
+    pub(crate) reference_rows: Option<usize>,
 }
 
 /// How each training set is divided again, for tuning.
@@ -85,6 +86,7 @@ impl Design {
             gap: 0,
             seed: 0,
             inner: Inner::Drawn(DEFAULT_INNER_FOLDS),
+            reference_rows: None,
         }
     }
 
@@ -156,6 +158,13 @@ impl Design {
     #[must_use]
     pub fn outer_folds_as_inner(self) -> Self {
         Self { inner: Inner::Outer, ..self }
+    }
+
+    /// Rehearses [`crate::Fitted::adapt`]. Of each batch that a fold does not train on, so many held-out rows serve as
+    /// the reference, and are not scored. They are drawn by the seed, as whole groups, or in time they are the earliest.
+    #[must_use]
+    pub fn reference_rows(self, count: usize) -> Self {
+        Self { reference_rows: Some(count), ..self }
     }
 
     /// Names a technical batch, such as a plate or a date, and has the checks test whether it predicts

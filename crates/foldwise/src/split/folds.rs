@@ -106,6 +106,10 @@ impl FoldRows {
         self.split.training(self.id.fold, self.rows)
     }
 
+    pub fn reference(&self) -> &[usize] {
+        self.split.reference(self.id.fold)
+    }
+
     /// The other folds of its repeat, as they divide its training rows.
     pub fn other_folds(&self) -> Split {
         self.split.within(self.id.fold, self.rows)

@@ -80,6 +80,7 @@ pub(super) fn repeats(given: &[Given], table: &Table, groups: &Groups) -> Result
             .any(|split| !split.unused.is_empty())
             .then(|| splits.iter().map(|split| split.training(rows)).collect()),
         names: None,
+        reference: None,
     };
     Ok(given.chunks(if is_even { folds } else { 1 }).map(repeat).collect())
 }

@@ -7,6 +7,7 @@ mod given;
 mod groups;
 mod permute;
 mod plan;
+mod reference;
 mod rows;
 mod stratify;
 mod time;
@@ -33,6 +34,8 @@ pub(crate) struct Split {
     training: Option<Vec<Vec<usize>>>,
     /// The folds' names, if they are not numbered from 1.
     names: Option<Vec<String>>,
+    /// Each fold's reference rows, ascending, if there are any. A fold neither trains on them nor holds them out.
+    reference: Option<Vec<Vec<usize>>>,
 }
 
 impl Split {
@@ -51,6 +54,10 @@ impl Split {
         self.training
             .as_ref()
             .map_or_else(|| training_rows(&self.held_out[fold], rows), |training| training[fold].clone())
+    }
+
+    pub fn reference(&self, fold: usize) -> &[usize] {
+        self.reference.as_ref().map_or(&[], |reference| &reference[fold])
     }
 
     pub fn trains_on(&self, fold: usize, row: usize) -> bool {
@@ -96,8 +103,7 @@ impl Split {
             rows.iter().filter_map(|row| own.binary_search(row).ok()).collect()
         };
         let all = |lists: &[Vec<usize>]| lists.iter().map(|rows| positions(rows)).collect();
-        let inner =
-            Self { held_out: all(&self.held_out), training: self.training.as_deref().map(all), names: None };
+        let inner = self.with_lists(all);
         let folds: Vec<usize> = (0..self.len()).filter(|&other| !inner.held_out[other].is_empty()).collect();
         inner.keeping(&folds)
     }
@@ -105,7 +111,17 @@ impl Split {
     /// The split with only these folds.
     fn keeping(self, folds: &[usize]) -> Self {
         let pick = |lists: &[Vec<usize>]| folds.iter().map(|&fold| lists[fold].clone()).collect();
-        Self { held_out: pick(&self.held_out), training: self.training.as_deref().map(pick), names: None }
+        self.with_lists(pick)
+    }
+
+    /// The split with each of its lists of folds changed, and with no names.
+    fn with_lists(&self, change: impl Fn(&[Vec<usize>]) -> Vec<Vec<usize>>) -> Self {
+        Self {
+            held_out: change(&self.held_out),
+            training: self.training.as_deref().map(&change),
+            reference: self.reference.as_deref().map(&change),
+            names: None,
+        }
     }
 
     pub fn len(&self) -> usize {

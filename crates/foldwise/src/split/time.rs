@@ -71,6 +71,6 @@ impl Times {
                 .filter(|&row| self.of_row[row] < end && !barred.contains(&groups.of_row()[row]))
                 .collect()
         };
-        Split { training: Some(held_out.iter().map(past).collect()), held_out, names: None }
+        Split { training: Some(held_out.iter().map(past).collect()), held_out, ..Split::default() }
     }
 }

@@ -15,10 +15,14 @@ use crate::warning::Finding;
 pub(crate) trait Step: Send + Sync {
     fn traits(&self) -> Traits;
 
-    /// Names or globs of columns that it reads besides those, such as a batch. They are no features:
-    /// earlier steps pass them by, and this one removes them.
+    /// Names or globs of columns that it reads besides those, such as a batch. Earlier steps pass them by.
     fn covariates(&self) -> &[String] {
         &[]
+    }
+
+    /// How it learns of further batches, if it has parameters for each.
+    fn batched(&self) -> Option<&dyn Batched> {
+        None
     }
 
     /// How it learns, if summaries of the columns are enough. It can then learn from a table in chunks.
@@ -40,7 +44,7 @@ pub(crate) trait Step: Send + Sync {
         None
     }
 
-    /// What it learns, given what it learned from the same rows with another value of that setting.
+    /// What it learns, given what it learned from the same rows with a larger value of that setting.
     fn relearn(&self, training: &Training, _earlier: &Learned) -> Result<Learned> {
         self.learn(training)
     }
@@ -52,6 +56,19 @@ pub(crate) trait Step: Send + Sync {
 /// The learning of a step that needs no cells.
 pub(crate) trait Streaming {
     fn learn_from(&self, summaries: &Summaries) -> Result<Learned>;
+}
+
+/// A step that corrects for batches. It leaves its covariates in the table, and the pipeline removes them once no
+/// later step needs them.
+pub(crate) trait Batched {
+    /// The column that names each row's batch.
+    fn column(&self) -> &str;
+
+    /// Whether one feature's parameters depend on the other features.
+    fn pools_features(&self) -> bool;
+
+    /// What it has `learned`, with parameters for each new batch among the `reference` rows.
+    fn adapt(&self, learned: &Learned, reference: &Table) -> Result<Learned>;
 }
 
 /// What `explain` and the reference page say of a step.
@@ -82,6 +99,11 @@ pub(crate) struct Traits {
     pub selects: bool,
     /// Whether it serves a later step's covariates too.
     pub takes_covariates: bool,
+    /// Unless `on=` names them, it passes by a sheet's columns, and with the second, indicators.
+    pub skips_sheet: bool,
+    pub skips_indicators: bool,
+    /// Whether what it learns includes whole training rows.
+    pub holds_rows: bool,
     pub inverse: Inverse,
     pub scale: Scale,
     pub missing: Missing,
@@ -95,11 +117,16 @@ impl Traits {
 
         selects: false,
         takes_covariates: false,
+        skips_sheet: false,
+        skips_indicators: false,
+        holds_rows: false,
         inverse: Inverse::None,
         scale: Scale::Ignored,
         missing: Missing::Kept,
     };
     pub const LEARNED: Self = Self { learns: true, ..Self::ROW_LOCAL };
+    /// Of a step that makes the measurements in a row comparable with those in other rows.
+    pub const NORMALISING: Self = Self { skips_sheet: true, skips_indicators: true, ..Self::LEARNED };
     pub const SELECTING: Self = Self { selects: true, ..Self::LEARNED };
 }
 
@@ -172,10 +199,24 @@ pub(crate) type Writer<'a> = Box<dyn Fn(&[f64], &mut [f64]) -> Result<(), Refusa
 /// A cell outside the step's domain: the position of its column, and the error.
 pub(crate) type Refusal = (usize, crate::Error);
 
+/// What a new column is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Made {
+    /// Its source's values in another form.
+    Values,
+    Indicator,
+    /// A mixture of all the step's columns.
+    Component,
+}
+
 /// Columns that a step makes.
 pub(crate) trait Derive: Send + Sync {
     /// Each new column's source and name, in the order of their sources.
     fn columns(&self) -> &[(usize, Arc<str>)];
+
+    fn made(&self, _new: usize) -> Made {
+        Made::Values
+    }
 
     /// Whether the new columns join their sources, rather than replace them.
     fn joins(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Plan, Step, Streaming, Takes, Traits};
+use super::{Missing, Plan, Step, Streaming, Takes, Traits};
 use crate::Result;
 use crate::catalog::Settings;
 use crate::learned::Learned;
@@ -18,6 +18,7 @@ pub(super) trait Measure: Send + Sync + 'static {
     /// The name under which the figure is recorded.
     const NAME: &'static str;
     const TAKES: Takes = Takes::Numbers;
+    const MISSING: Missing = Missing::Kept;
     /// Rounding in a smaller figure than this is judged as in this. It is 0 for a figure that has units.
     const LEAST_SIZE: f64 = 0.0;
 
@@ -61,14 +62,20 @@ pub(super) enum Keep {
     AtLeast(f64),
     /// Ties go to the earlier column.
     Top(usize),
+    /// The same among those whose figure is above 0, though one always stays.
+    TopPositive(usize),
 }
 
 impl Keep {
     /// Figures are tied within the `margin` that is given for the last to stay.
-    fn kept(self, figures: &[f64], margin: impl Fn(f64) -> f64) -> Vec<bool> {
+    fn kept(self, figures: &[f64], margin: &dyn Fn(f64) -> f64) -> Vec<bool> {
         match self {
             Self::AtMost(limit) => figures.iter().map(|&figure| figure <= limit).collect(),
             Self::AtLeast(limit) => figures.iter().map(|&figure| figure >= limit).collect(),
+            Self::TopPositive(count) => {
+                let positive = figures.iter().filter(|&&figure| figure > 0.0).count();
+                Self::Top(count.min(positive).max(1)).kept(figures, margin)
+            }
             Self::Top(count) if count >= figures.len() => vec![true; figures.len()],
             Self::Top(count) => {
                 let last = *figures.to_vec().select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1;
@@ -95,7 +102,7 @@ pub(super) struct Keeping<M> {
 
 impl<M: Measure> Keeping<M> {
     fn choose(&self, figures: Values) -> Learned {
-        let kept = self.keep.kept(&figures, |last| match self.rules.has(Correction::Ties) {
+        let kept = self.keep.kept(&figures, &|last| match self.rules.has(Correction::Ties) {
             true => self.rules.tolerance().of(last.max(M::LEAST_SIZE)),
             false => FORMER_TIE * last,
         });
@@ -111,7 +118,7 @@ impl<M: Measure<Input = Summaries>> Streaming for Keeping<M> {
 
 impl<M: Measure> Step for Keeping<M> {
     fn traits(&self) -> Traits {
-        Traits { takes: M::TAKES, ..Traits::SELECTING }
+        Traits { takes: M::TAKES, missing: M::MISSING, ..Traits::SELECTING }
     }
 
     fn streaming(&self) -> Option<&dyn Streaming> {

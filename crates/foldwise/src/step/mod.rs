@@ -4,11 +4,15 @@
 //! Folds, threads, `on=`, saving and the parameter table belong to the engine.
 
 // What several steps share.
+mod batch;
+mod blockwise;
 mod constant;
 mod contract;
 mod counts;
+mod covariates;
 mod keep;
 mod levels;
+mod projection;
 mod reduction;
 mod rewrite;
 mod scaler;
@@ -17,6 +21,7 @@ mod asinh;
 mod bin;
 mod clip;
 mod clr;
+mod combat;
 mod cpm;
 mod dropmissing;
 mod expressed;
@@ -27,10 +32,13 @@ mod maxabs;
 mod minmax;
 mod normalize;
 mod onehot;
+mod pareto;
 mod pca;
+mod pls;
 mod power;
 mod quantile;
 mod quantilenorm;
+mod refgenes;
 mod residualize;
 mod robust;
 mod rowrank;
@@ -40,12 +48,16 @@ mod sizefactors;
 mod sqrt;
 mod tmm;
 mod topvar;
+mod weigh;
 mod winsorize;
 mod zscore;
 
+pub(crate) use batch::{LEAST_BATCH, REFERENCE_ROWS};
 pub(crate) use contract::{
-    About, Derive, Inverse, Missing, Plan, Refusal, Scale, Step, Streaming, Takes, Traits, Writer,
+    About, Batched, Derive, Inverse, Made, Missing, Plan, Refusal, Scale, Step, Streaming, Takes, Traits,
+    Writer,
 };
+pub(crate) use power::outliers_decide_the_power;
 
 use crate::catalog::{Kind, Registry, Setting};
 
@@ -56,6 +68,8 @@ pub(crate) static STEPS: Registry<dyn Step> = Registry {
         minmax::MINMAX,
         robust::ROBUST,
         maxabs::MAXABS,
+        pareto::PARETO,
+        weigh::WEIGH,
         log::LOG,
         log::LOG2,
         log::LOG10,
@@ -81,15 +95,18 @@ pub(crate) static STEPS: Registry<dyn Step> = Registry {
         sizefactors::SIZEFACTORS,
         tmm::TMM,
         quantilenorm::QUANTILENORM,
+        refgenes::REFGENES,
+        combat::COMBAT,
         residualize::RESIDUALIZE,
         select::SELECT,
         pca::PCA,
+        pls::PLS,
         kmeans::KMEANS,
     ],
     common: &[Setting::optional(
         "on",
         Kind::Columns,
-        "limits the step to these columns, as in on=[age, \"x_*\"]",
+        "limits the step to these columns, as in on=[age, \"x_*\"], on=[@mirna] or on=[!@indicators]",
     )],
 };
 

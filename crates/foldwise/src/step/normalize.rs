@@ -35,6 +35,7 @@ struct Normalize {
 
 impl Rewrite for Normalize {
     const READS_ROW: bool = true;
+    const READS_INDICATORS: bool = true;
 
     fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal> {
         let unit = unit_of(cells);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::levels::{self, level_name};
-use super::{About, Derive, Inverse, Plan, Step, Streaming, Takes, Traits, Writer};
+use super::{About, Derive, Inverse, Made, Plan, Step, Streaming, Takes, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Draft, Term};
 use crate::learned::{Learned, Scope};
@@ -128,6 +128,10 @@ impl Encoding {
 impl Derive for Encoding {
     fn columns(&self) -> &[(usize, Arc<str>)] {
         &self.columns
+    }
+
+    fn made(&self, _: usize) -> Made {
+        Made::Indicator
     }
 
     fn consumes(&self, _: usize) -> bool {

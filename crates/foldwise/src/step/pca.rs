@@ -3,17 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::reduction::{self, Reduce};
-use super::{About, Missing, Plan, Scale, Step, Traits};
+use super::{About, Missing, Plan, Scale, Step, Traits, projection, reduction};
 use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::centred::{Centred, overflow};
-use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::eigen;
-use crate::kernel::vector::{add_scaled, all_finite, dot};
+use crate::kernel::vector::{add_scaled, dot};
 use crate::learned::{Learned, Scope};
 use crate::rounding::Tolerance;
-use crate::table::{Columns, Values};
+use crate::table::Columns;
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -25,7 +23,8 @@ pub(super) const PCA: Entry<dyn Step> = Entry {
         formula: "`pc1`, `pc2` and so on: (x − mean) · loading, divided by the component's sd if `whiten=true`. \
             Each component's largest loading is positive, and components of equal variance are turned towards \
             the axes. There are never more components than directions \
-            in which the training rows vary. It takes no missing values.",
+            in which the training rows vary. It takes no missing values. The components of one block are named \
+            after it, as in `mirna:pc1`.",
         learns: "Each column's `mean` and `loading:pcN`, and each component's `sd` and `share` of the variance.",
         shape: "The columns are replaced by uncorrelated mixtures of them.",
         outliers: "One far row can claim a component of its own.",
@@ -119,16 +118,6 @@ fn align_with_axes(vectors: &mut Matrix, span: Range<usize>, wanted: usize) {
     }
 }
 
-/// The loadings with the largest made positive. Of those equal but for rounding, the first counts.
-fn signed(loadings: &[f64]) -> Vec<f64> {
-    let most = loadings.iter().fold(0.0, |most, loading| loading.abs().max(most));
-    let sign = loadings
-        .iter()
-        .find(|loading| loading.abs() >= most * (1.0 - 1e-9))
-        .map_or(1.0, |first| first.signum());
-    loadings.iter().map(|loading| loading * sign).collect()
-}
-
 impl Step for Pca {
     fn traits(&self) -> Traits {
         Traits { scale: Scale::Needed, missing: Missing::Refused, ..Traits::LEARNED }
@@ -144,48 +133,17 @@ impl Step for Pca {
             learned = learned
                 .with("sd", Some(&name), Scope::Whole, vec![sd])
                 .with("share", Some(&name), Scope::Whole, vec![share])
-                .with("loading", Some(&name), Scope::EachColumn, signed(loadings.row(k)));
+                .with(
+                    "loading",
+                    Some(&name),
+                    Scope::EachColumn,
+                    projection::signed(loadings.row(k), loadings.row(k)),
+                );
         }
         Ok(learned)
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
-        let (means, (names, loadings)) =
-            (learned.per_column("mean")?.clone(), reduction::vectors(learned, "loading")?);
-        let sd = |name: &String| Ok(learned.find("sd", Some(name), Scope::Whole)?[0]);
-        let sds = names.iter().map(sd).collect::<Result<Vec<f64>>>()?;
-        let scales = if self.whiten { sds.clone() } else { vec![1.0; sds.len()] };
-        if !(all_finite(&means) && scales.iter().all(|&scale| scale > 0.0)) {
-            return Err(Error::new("a mean or a standard deviation is missing"));
-        }
-        Ok(reduction::plan(
-            names,
-            Projection { means, loadings, scales, sds, tolerance: self.tolerance },
-            columns,
-        ))
-    }
-}
-
-struct Projection {
-    means: Values,
-    loadings: Vec<Values>,
-    scales: Vec<f64>,
-    sds: Vec<f64>,
-    tolerance: Tolerance,
-}
-
-impl Reduce for Projection {
-    fn write(&self, row: &[f64], out: &mut [f64]) {
-        let centred: Vec<f64> = row.iter().zip(self.means.iter()).map(|(cell, mean)| cell - mean).collect();
-        for (k, out) in out.iter_mut().enumerate() {
-            *out = self.tolerance.denoised(dot(&centred, &self.loadings[k]), self.sds[k]) / self.scales[k];
-        }
-    }
-
-    fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
-        let centred: Vec<_> = cells.iter().zip(self.means.iter()).map(|(&cell, &mean)| cell - mean).collect();
-        let loadings: Vec<&[f64]> = self.loadings.iter().map(|loading| &loading[..]).collect();
-        let sums = draft.dots(&centred, &loadings).into_iter().enumerate();
-        Some(sums.map(|(k, sum)| (sum / self.scales[k]).with_leeway(self.sds[k] / self.scales[k])).collect())
+        projection::plan(learned, "loading", self.whiten, self.tolerance, columns)
     }
 }

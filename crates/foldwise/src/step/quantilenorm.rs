@@ -1,10 +1,9 @@
 //! Quantile normalisation, against a frozen reference.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::rewrite::{self, Rewrite};
-use super::{About, Plan, Refusal, Step, Traits};
+use super::{About, Plan, Refusal, Step, Traits, blockwise};
 use crate::catalog::Entry;
 use crate::formula::{Draft, Order, Term};
 use crate::kernel::Matrix;
@@ -30,14 +29,14 @@ pub(super) const QUANTILENORM: Entry<dyn Step> = Entry {
         choose: "For microarray and proteomic intensities, when samples should share one distribution.",
     },
     settings: &[],
-    build: |settings| Ok(Arc::new(QuantileNorm(settings.rules.tolerance()))),
+    build: |settings| blockwise::step(QuantileNorm(settings.rules.tolerance())),
 };
 
 struct QuantileNorm(Tolerance);
 
 impl Step for QuantileNorm {
     fn traits(&self) -> Traits {
-        Traits::LEARNED
+        Traits::NORMALISING
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

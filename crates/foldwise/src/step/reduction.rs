@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{Derive, Plan, Writer};
+use super::{Derive, Made, Plan, Writer};
 use crate::centred::Centred;
 use crate::formula::{Draft, Term};
 use crate::kernel::vector::{all_finite, unit_of};
 use crate::learned::{Learned, Scope};
-use crate::table::{Columns, Map, Op, Values};
+use crate::table::{Columns, Map, Op, SHEET, Values};
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -15,11 +15,16 @@ fn missing() -> Error {
     Error::new("the value is missing").cure("put `impute` before this step")
 }
 
+pub(super) fn require_complete(training: &Training) -> Result<()> {
+    training
+        .gaps()
+        .missing
+        .map_or(Ok(()), |(row, column)| Err(missing().at(training.table().locate(row, column))))
+}
+
 /// The centred training rows, in a unit in which their squares neither overflow nor vanish, and that unit.
 pub(super) fn centred(training: &Training) -> Result<(Centred, f64)> {
-    if let Some((row, column)) = training.gaps().missing {
-        return Err(missing().at(training.table().locate(row, column)));
-    }
+    require_complete(training)?;
     let training = &training.summarised();
     let (mut centred, unit) = (Centred::new(training), unit_of(&training.moments().sds(0.0)));
     centred.table = centred.table.mapped(Map::new(Op::Divide, vec![unit; training.table().width()]));
@@ -46,10 +51,12 @@ pub(super) trait Reduce: Send + Sync + 'static {
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>>;
 }
 
-/// Replaces all the step's columns by those that `reduce` makes.
+/// Replaces all the step's columns by those that `reduce` makes. Those of one block carry its name.
 pub(super) fn plan(names: Vec<String>, reduce: impl Reduce, columns: &Columns) -> Plan {
     let names = names.into_iter().filter(|_| columns.len() > 0);
-    Plan::deriving(Reduction { columns: names.map(|name| (0, name.into())).collect(), reduce })
+    let block = columns.common_block().filter(|&block| block != SHEET);
+    let named = |name: String| block.map(|block| format!("{block}:{name}")).unwrap_or(name);
+    Plan::deriving(Reduction { columns: names.map(|name| (0, named(name).into())).collect(), reduce })
 }
 
 struct Reduction<R> {
@@ -60,6 +67,10 @@ struct Reduction<R> {
 impl<R: Reduce> Derive for Reduction<R> {
     fn columns(&self) -> &[(usize, Arc<str>)] {
         &self.columns
+    }
+
+    fn made(&self, _: usize) -> Made {
+        Made::Component
     }
 
     fn consumes(&self, _: usize) -> bool {

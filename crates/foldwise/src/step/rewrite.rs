@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Derive, Inverse, Plan, Refusal, Step, Traits, Writer};
+use super::{Derive, Inverse, Plan, Refusal, Step, Traits, Writer, blockwise};
 use crate::Result;
 use crate::formula::{Draft, Term};
 use crate::learned::Learned;
@@ -12,6 +12,8 @@ use crate::table::{Column, Columns};
 pub(super) trait Rewrite: Send + Sync + 'static {
     /// Whether a cell's new value depends on the rest of its row.
     const READS_ROW: bool = false;
+    /// Whether that rest includes indicators, which are no measurements.
+    const READS_INDICATORS: bool = false;
 
     fn rewrite(&self, cells: &mut [f64]) -> Result<(), Refusal>;
 
@@ -54,8 +56,9 @@ pub(super) fn some(rewrite: impl Rewrite, columns: &Columns, chosen: &[usize]) -
 }
 
 /// Makes a step of a rewrite that learns nothing.
-pub(super) fn row_local(rewrite: impl Rewrite + Clone, inverse: Inverse) -> Result<Arc<dyn Step>> {
-    Ok(Arc::new(RowLocal { rewrite, inverse }))
+pub(super) fn row_local<R: Rewrite + Clone>(rewrite: R, inverse: Inverse) -> Result<Arc<dyn Step>> {
+    let step = RowLocal { rewrite, inverse };
+    if R::READS_ROW { blockwise::step(step) } else { Ok(Arc::new(step)) }
 }
 
 struct RowLocal<R> {
@@ -65,7 +68,8 @@ struct RowLocal<R> {
 
 impl<R: Rewrite + Clone> Step for RowLocal<R> {
     fn traits(&self) -> Traits {
-        Traits { inverse: self.inverse, ..Traits::ROW_LOCAL }
+        let skips_indicators = R::READS_ROW && !R::READS_INDICATORS;
+        Traits { inverse: self.inverse, skips_sheet: R::READS_ROW, skips_indicators, ..Traits::ROW_LOCAL }
     }
 
     fn plan(&self, _: &Learned, columns: &Columns) -> Result<Plan> {

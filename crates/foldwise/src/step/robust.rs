@@ -1,7 +1,8 @@
 //! Scaling by the median and a spread that outliers do not move.
 
+use super::batch::{BY, UNSEEN, by_batch};
 use super::constant::CONSTANT;
-use super::scaler::{self, Affine, Scaler};
+use super::scaler::{Affine, Scaler};
 use super::{About, Step};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::Learned;
@@ -17,7 +18,7 @@ pub(super) const ROBUST: Entry<dyn Step> = Entry {
         formula: "(x − median) / scale. The scale is the interquartile range, or 1.4826 times the median \
             absolute deviation. If that is zero though the column varies, it is the mean absolute deviation \
             from the median, and `zero-spread` says so.",
-        learns: "`median`, `iqr` or `mad`, and `scale`.",
+        learns: "`median`, `iqr` or `mad`, and `scale`. With `by=`, the same for each batch, as in `zscore`.",
         shape: "Unchanged.",
         outliers: "They stay far out, but do not squeeze the other values.",
         choose: "When there are outliers that should keep their distance.",
@@ -32,13 +33,15 @@ pub(super) const ROBUST: Entry<dyn Step> = Entry {
             "that range, or the median absolute deviation",
         ),
         CONSTANT,
+        BY,
+        UNSEEN,
     ],
     build: |settings| {
         let (lower, upper) = (settings.number("lower"), settings.number("upper"));
         if lower >= upper {
             return Err(Error::new("`lower` must be below `upper`").cure("try lower=0.1, upper=0.9"));
         }
-        scaler::step(Robust { lower, upper, spread: settings.word("spread") }, settings)
+        by_batch(Robust { lower, upper, spread: settings.word("spread") }, settings)
     },
 };
 

@@ -44,11 +44,11 @@ pub(super) struct Affine {
 
 /// Makes a step of a scaler.
 pub(super) fn step<const N: usize>(scaler: impl Scaler<N>, settings: &Settings) -> Result<Arc<dyn Step>> {
-    Ok(Arc::new(Scaling { scaler, constant: Constant::new(settings) }))
+    Ok(Arc::new(Scaling::new(scaler, settings)))
 }
 
-struct Scaling<S, const N: usize> {
-    scaler: S,
+pub(super) struct Scaling<S, const N: usize> {
+    pub scaler: S,
     constant: Constant,
 }
 
@@ -111,6 +111,10 @@ impl<S: Scaler<N>, const N: usize> Step for Scaling<S, N> {
 }
 
 impl<S: Scaler<N>, const N: usize> Scaling<S, N> {
+    pub fn new(scaler: S, settings: &Settings) -> Self {
+        Self { scaler, constant: Constant::new(settings) }
+    }
+
     /// Gives every column its centre and scale in one vector loop. False if any needs more care.
     fn fill_plainly(&self, parameters: [&[f64]; N], centers: &mut [f64], scales: &mut [f64]) -> bool {
         vectorised(

@@ -1,10 +1,8 @@
 //! Anders and Huber's median of ratios, against a frozen reference.
 
-use std::sync::Arc;
-
 use super::counts::{each_library, express_library_size, library_size};
 use super::rewrite::{self, Rewrite};
-use super::{About, Plan, Refusal, Step, Traits};
+use super::{About, Plan, Refusal, Step, Traits, blockwise};
 use crate::catalog::Entry;
 use crate::formula::{Draft, Term};
 use crate::kernel::vector::mean;
@@ -28,14 +26,14 @@ pub(super) const SIZEFACTORS: Entry<dyn Step> = Entry {
         choose: "First, for bulk RNA-seq counts, before a log. Sparse counts need `tmm` or `cpm`.",
     },
     settings: &[],
-    build: |_| Ok(Arc::new(SizeFactors)),
+    build: |_| blockwise::step(SizeFactors),
 };
 
 struct SizeFactors;
 
 impl Step for SizeFactors {
     fn traits(&self) -> Traits {
-        Traits::LEARNED
+        Traits::NORMALISING
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

@@ -1,10 +1,8 @@
 //! Robinson and Oshlack's trimmed mean of M values, against a frozen reference.
 
-use std::sync::Arc;
-
 use super::counts::{each_library, library_size, per_million};
 use super::rewrite::{self, Rewrite};
-use super::{About, Plan, Refusal, Step, Traits};
+use super::{About, Plan, Refusal, Step, Traits, blockwise};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::kernel::vector::mean;
 use crate::learned::{Learned, Scope};
@@ -43,7 +41,7 @@ pub(super) const TMM: Entry<dyn Step> = Entry {
             "the share trimmed from each end of the abundances",
         ),
     ],
-    build: |settings| Ok(Arc::new(Tmm { trims: [settings.number("m_trim"), settings.number("a_trim")] })),
+    build: |settings| blockwise::step(Tmm { trims: [settings.number("m_trim"), settings.number("a_trim")] }),
 };
 
 #[derive(Clone, Copy)]
@@ -71,7 +69,7 @@ fn choose_reference(training: &Training) -> Result<usize> {
 
 impl Step for Tmm {
     fn traits(&self) -> Traits {
-        Traits::LEARNED
+        Traits { holds_rows: true, ..Traits::NORMALISING }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

@@ -1,7 +1,8 @@
 //! The z-score.
 
+use super::batch::{BY, UNSEEN, by_batch};
 use super::constant::CONSTANT;
-use super::scaler::{self, Affine, Scaler};
+use super::scaler::{Affine, Scaler};
 use super::{About, Step};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting};
@@ -14,7 +15,8 @@ pub(super) const ZSCORE: Entry<dyn Step> = Entry {
     phrase: "standardisation to z-scores",
     explanation: About {
         formula: "(x − mean) / sd.",
-        learns: "`mean` and `sd`.",
+        learns: "`mean` and `sd`. With `by=`, also `mean:BATCH` and `sd:BATCH`. A feature that is constant in one batch \
+            is divided there by its overall sd.",
         shape: "Unchanged: a skewed column stays skewed.",
         outliers: "One extreme training value inflates the divisor and squeezes the rest together; `robust` avoids that.",
         choose: "The usual choice before any model that needs scaling.",
@@ -29,11 +31,13 @@ pub(super) const ZSCORE: Entry<dyn Step> = Entry {
         Setting::new("center", "true", Kind::Flag, "whether to take off the mean"),
         Setting::new("scale", "true", Kind::Flag, "whether to divide by the standard deviation"),
         CONSTANT,
+        BY,
+        UNSEEN,
     ],
     build: |settings| {
         let (ddof, center, scale) =
             (settings.number("ddof"), settings.flag("center"), settings.flag("scale"));
-        scaler::step(ZScore { ddof, center, scale }, settings)
+        by_batch(ZScore { ddof, center, scale }, settings)
     },
 };
 

@@ -5,22 +5,70 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// The name of a column, and whether it holds numbers or text.
-#[derive(Debug, Clone, PartialEq, Eq)]
+/// The name of a column, whether it holds numbers or text, and the block that it belongs to.
+#[derive(Debug, Clone, Eq)]
 pub struct Field {
     name: Arc<str>,
     levels: Option<Arc<Vec<String>>>,
+    block: Option<Arc<String>>,
+    role: Role,
+}
+
+/// What a column is there for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Measurement,
+    /// A step made it, to mark a level or a gap.
+    Indicator,
+    /// It was read only for the steps that name it, and leaves the table after them.
+    Covariate,
+}
+
+/// Columns are matched by name and kind, wherever they came from.
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.levels) == (&other.name, &other.levels)
+    }
 }
 
 impl Field {
     /// A column of numbers.
     pub fn numeric(name: impl Into<Arc<str>>) -> Self {
-        Self { name: name.into(), levels: None }
+        Self { name: name.into(), levels: None, block: None, role: Role::Measurement }
     }
 
     /// A column of text, whose cells are positions in `levels`. Their order affects no result.
     pub fn text(name: impl Into<Arc<str>>, levels: Vec<String>) -> Self {
-        Self { name: name.into(), levels: Some(Arc::new(levels)) }
+        Self { levels: Some(Arc::new(levels)), ..Self::numeric(name) }
+    }
+
+    /// The same column in a block, which a pipeline selects as `@NAME`. Steps that look across a row treat each block
+    /// apart, and pass by the one called `sheet`.
+    #[must_use]
+    pub fn in_block(self, block: &str) -> Self {
+        Self { block: Some(Arc::new(block.to_owned())), ..self }
+    }
+
+    /// Its block, unless it is a column of the main table.
+    pub fn block(&self) -> Option<&str> {
+        self.block.as_deref().map(String::as_str)
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        self.role
+    }
+
+    pub(crate) fn with_role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub(crate) fn is_indicator(&self) -> bool {
+        self.role == Role::Indicator
+    }
+
+    /// A column of numbers that is made from this one.
+    pub(crate) fn derived(&self, name: Arc<str>) -> Self {
+        Self { name, levels: None, block: self.block.clone(), role: self.role }
     }
 
     /// The column's name.
@@ -45,7 +93,7 @@ impl Field {
 
     /// The name and the kind alone.
     pub(crate) fn without_levels(&self) -> Self {
-        Self { name: self.name.clone(), levels: self.levels.as_ref().map(|_| Arc::default()) }
+        Self { levels: self.levels.as_ref().map(|_| Arc::default()), ..self.derived(self.shared_name()) }
     }
 
     pub(crate) fn shared_name(&self) -> Arc<str> {
@@ -69,6 +117,11 @@ impl Columns {
     /// The first that holds text.
     pub fn first_text(&self) -> Option<&Field> {
         self.stores_text.then(|| self.iter().find(|field| field.is_text())).flatten()
+    }
+
+    /// The block that they all belong to, if there is one.
+    pub fn common_block(&self) -> Option<&str> {
+        self.iter().next()?.block().filter(|&block| self.iter().all(|field| field.block() == Some(block)))
     }
 
     pub fn len(&self) -> usize {
@@ -140,7 +193,10 @@ impl PackedColumns {
     }
 
     pub fn unpacked(self, usual: &Columns) -> Columns {
-        let field = |(name, is_text): (Arc<str>, bool)| Field { name, levels: is_text.then(Arc::default) };
+        let field = |(name, is_text): (Arc<str>, bool)| Field {
+            levels: is_text.then(Arc::default),
+            ..Field::numeric(name)
+        };
         let all = self.stored.map(|stored| Columns::new(stored.into_iter().map(field).collect()));
         Columns { picks: self.picks, ..all.unwrap_or_else(|| usual.clone()) }
     }

@@ -114,7 +114,7 @@ impl Map {
 
     /// Maps a run of one row's cells.
     #[inline(always)]
-    pub(super) fn apply(&self, columns: Range<usize>, cells: &mut [f64]) {
+    pub fn apply(&self, columns: Range<usize>, cells: &mut [f64]) {
         #[inline(always)]
         fn each(op: Op, cells: &mut [f64], operands: &[f64]) {
             cells.iter_mut().zip(operands).for_each(|(cell, &operand)| *cell = op.apply(*cell, operand));

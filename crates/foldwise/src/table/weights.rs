@@ -74,6 +74,11 @@ impl Outcome {
         self.weights.as_deref().map(Vec::as_slice)
     }
 
+    /// The same outcomes, counted equally.
+    pub(crate) fn unweighted(&self) -> Self {
+        Self { weights: None, ..self.clone() }
+    }
+
     /// The same outcomes with other weights, which are known to be sound.
     pub(crate) fn reweighted(&self, weights: Vec<f64>) -> Self {
         let mut outcome = self.clone();

@@ -131,7 +131,9 @@ impl<'a> Folds<'a> {
             order: self.order.cloned(),
             lazy: self.lazy.clone().map(|blocks| FoldBlocks { blocks, fold, outcome: rows.outcome.clone() }),
         };
+        let reference = Some(self.split.reference(fold)).filter(|rows| !rows.is_empty());
         Training::new(self.table.take_list(positions), rows, Some(stored))
+            .with_reference(reference.map(|rows| self.table.take(rows)))
     }
 
     /// The held-out rows' features. Their outcomes are for the scorer alone.

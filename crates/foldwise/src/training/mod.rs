@@ -32,6 +32,8 @@ pub(crate) struct Training {
     /// Whether the table as it reads is plainly finite, once that has been asked.
     is_finite: OnceLock<bool>,
     seed: Seed,
+    /// The features of rows from new batches that are never scored. No step or model is shown them as training rows.
+    reference: Option<Table>,
 }
 
 #[derive(Clone)]
@@ -58,7 +60,25 @@ impl Training {
     }
 
     fn new(table: Table, rows: Rows, stored: Option<Stored>) -> Self {
-        Self { table, rows, stored, moments: None, is_finite: OnceLock::new(), seed: Seed::default() }
+        Self {
+            table,
+            rows,
+            stored,
+            moments: None,
+            is_finite: OnceLock::new(),
+            seed: Seed::default(),
+            reference: None,
+        }
+    }
+
+    pub fn with_reference(self, reference: Option<Table>) -> Self {
+        Self { reference, ..self }
+    }
+
+    /// The training rows alone, and any reference rows.
+    pub fn split_reference(mut self) -> (Self, Option<Table>) {
+        let reference = self.reference.take();
+        (self, reference)
     }
 
     /// Their outcomes, groups and times. Whatever divides them again must go by these.

@@ -23,7 +23,7 @@ pub(crate) struct Summaries {
 }
 
 enum Source {
-    Memory(Training),
+    Memory(Box<Training>),
     /// `schema` has the columns, and no row.
     Chunks {
         schema: Table,
@@ -36,7 +36,7 @@ impl Summaries {
     pub fn of(training: Training) -> Self {
         Self {
             row_count: training.table().rows(),
-            source: Source::Memory(training),
+            source: Source::Memory(Box::new(training)),
             moments: OnceLock::new(),
         }
     }
@@ -45,7 +45,10 @@ impl Summaries {
     pub fn in_chunks(schema: Table, row_count: usize, kind: Option<TargetKind>, replay: Arc<Replay>) -> Self {
         let source = match schema.width() {
             // Every summary of no columns is empty, and needs no pass.
-            0 => Source::Memory(Training::plain(schema, kind.map(|kind| Outcome::of(kind, Vec::new())))),
+            0 => Source::Memory(Box::new(Training::plain(
+                schema,
+                kind.map(|kind| Outcome::of(kind, Vec::new())),
+            ))),
             _ => Source::Chunks { schema, kind, replay },
         };
         Self { source, row_count, moments: OnceLock::new() }

@@ -3,8 +3,19 @@
 use super::study::Study;
 use crate::message::{Key, Message};
 use crate::score::Metric;
+use crate::step::Scale;
 
 impl Study {
+    /// That a scaler undoes the factor of an earlier `weigh`.
+    pub(crate) fn weighing_advice(&self) -> Option<Message> {
+        let steps = self.spec.steps.iter().flat_map(|slot| slot.filled());
+        let is_scaler = |scale: Scale| matches!(scale, Scale::SetByExtremes | Scale::SetByBulk);
+        let mut later = steps.skip_while(|step| step.name != "weigh");
+        let scaler = later
+            .find(|step| is_scaler(step.method.traits().scale) && step.settings.columns("on").is_none())?;
+        Some(format!("{} comes after weigh, and rescales its columns; put weigh last", scaler.name).into())
+    }
+
     /// That the main score depends on a threshold, and tuning goes by another that does not.
     pub(crate) fn tuning_advice(&self) -> Option<Message> {
         let main = self.metric.filter(|metric| metric.is_thresholded())?;

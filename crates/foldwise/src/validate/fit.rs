@@ -55,7 +55,12 @@ impl Job<'_> {
     }
 
     /// The inner folds of some training rows, and the number that there would be if the rows allowed.
-    fn inner_folds(&self, rows: &Rows, id: FitId, fold: Option<&FoldRows>) -> Result<(Split, usize)> {
+    pub(super) fn inner_folds(
+        &self,
+        rows: &Rows,
+        id: FitId,
+        fold: Option<&FoldRows>,
+    ) -> Result<(Split, usize)> {
         let outer = match (self.design.inner, fold) {
             (Inner::Drawn(wanted), _) => {
                 let mut random = id.seed(self.design.seed, Purpose::InnerFolds).stream();

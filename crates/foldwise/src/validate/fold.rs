@@ -69,12 +69,18 @@ impl<T> Fold<T> {
         self.rows.training()
     }
 
-    /// Whether a row is among them.
+    /// The reference rows of new batches, ascending. The fold adapted to them, and did not score them.
+    pub fn reference(&self) -> &[usize] {
+        self.rows.reference()
+    }
+
+    /// Whether a row is among the training rows.
     pub fn trains_on(&self, row: usize) -> bool {
         self.rows.trains_on(row)
     }
 
-    /// The rows that each inner fold held out. There are none unless something was tuned, calibrated or thresholded.
+    /// The rows that each inner fold held out. A cross-validation has none unless something was tuned, calibrated or
+    /// thresholded.
     pub fn inner_folds(&self) -> Vec<Vec<usize>> {
         if self.inner.len() == 0 { Vec::new() } else { self.inner.among(&self.training()) }
     }

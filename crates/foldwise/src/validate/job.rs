@@ -119,7 +119,7 @@ impl<'a> Job<'a> {
 
     /// Draws the folds, and refuses any that would train on a single class, or on no event.
     pub fn splits(&self) -> Result<Splits> {
-        let splits = Splits::new(self.design.splits(self.cohort.table(), self.rows())?, self.rows().len());
+        let splits = Splits::new(self.draw(&self.design)?, self.rows().len());
         let Some(outcome) = &self.rows().outcome else { return Ok(splits) };
         let classes = match outcome.kind() {
             TargetKind::Numbers => return Ok(splits),
@@ -151,7 +151,7 @@ impl<'a> Job<'a> {
 
     /// The folds of the first repeat.
     pub(super) fn first_split(&self) -> Result<Split> {
-        Ok(self.design.clone().repeats(1).splits(self.cohort.table(), self.rows())?.swap_remove(0))
+        Ok(self.draw(&self.design.clone().repeats(1))?.swap_remove(0))
     }
 
     /// Draws the folds, and announces that each will be fitted this many `times`.

@@ -23,6 +23,7 @@ mod permutation;
 mod predict;
 mod prepare;
 mod progress;
+mod reference;
 mod shares;
 mod stability;
 mod study;

@@ -4,6 +4,7 @@ use super::job::Job;
 use super::{DesignSummary, Fold, Study};
 use crate::Result;
 use crate::pipeline::{Fitted, Spec};
+use crate::split::FitId;
 use crate::table::{Outcome, Table};
 use crate::warning::Warning;
 
@@ -15,6 +16,8 @@ pub struct Prepared {
     pub table: Table,
     /// Their outcomes, which no step changes.
     pub outcome: Option<Outcome>,
+    /// Their groups, if they have any.
+    pub groups: Option<Vec<String>>,
     /// The steps, and the model if it chose between them.
     pub spec: Spec,
     /// How the rows were divided.
@@ -47,11 +50,20 @@ impl Study {
         let job = Job::new(&study)?;
         let splits = job.plan(1)?;
         let of_table = job.check_before_fitting(Some(&splits));
-        let folds = job.each_fold(&splits, self.checks, &|fitted, held_out| {
+        let mut folds = job.each_fold(&splits, self.checks, &|fitted, held_out| {
             let findings = if self.checks { fitted.transform_in_fold(held_out)?.1 } else { Vec::new() };
             Ok((fitted, findings))
         })?;
+        // The model that lives elsewhere needs inner folds too, even if the steps did not.
+        let unlabelled =
+            || Outcome::from_numbers(vec![0.0; job.rows().len()]).map(|same| job.rows().with_outcome(same));
+        let rows = if job.rows().outcome.is_some() { job.rows().clone() } else { unlabelled()? };
+        for fold in folds.iter_mut().filter(|_| !study.spec.has_inner_folds()) {
+            fold.inner =
+                job.inner_folds(&rows.take(&fold.training()), FitId::Fold(fold.rows.id), Some(&fold.rows))?.0;
+        }
         Ok(Prepared {
+            groups: job.design.group_labels(),
             table: job.setup.input.clone(),
             outcome: job.rows().outcome.clone(),
             spec: study.spec.clone(),

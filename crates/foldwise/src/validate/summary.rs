@@ -177,6 +177,9 @@ pub struct DesignSummary {
     /// Whether those are the other outer folds.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub inner_folds_are_outer: bool,
+    /// The held-out rows of each new batch that served as its reference, and were not scored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference_rows: Option<usize>,
     /// The seed.
     pub seed: u64,
 }
@@ -198,6 +201,7 @@ impl DesignSummary {
             gap: design.is_timed().then_some(design.gap),
             inner_folds: has_inner_folds.then_some(inner_folds),
             inner_folds_are_outer: has_inner_folds && design.inner == Inner::Outer,
+            reference_rows: design.reference_rows,
             seed: design.seed,
         }
     }

@@ -41,7 +41,11 @@ impl Job<'_> {
         folds: &[Fold<T>],
         of_table: Vec<Warning>,
     ) -> Vec<Warning> {
-        let explained = if self.design.is_timed() { Finding::in_time } else { Finding::clone };
+        let explained = match self.design.is_timed() {
+            true => Finding::in_time,
+            false if self.study.spec.batch_columns().is_empty() => Finding::clone,
+            false => Finding::before_batch_correction,
+        };
         let findings: Vec<Vec<Finding>> =
             folds.iter().map(|fold| fold.findings.iter().map(explained).collect()).collect();
         let mut warnings = gather(findings.iter().map(Vec::as_slice));

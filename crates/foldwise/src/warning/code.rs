@@ -46,6 +46,8 @@ pub enum Code {
     UnscaledInput,
     /// A solver stopped short.
     NotConverged,
+    /// A step that corrects for batches met one that it has no parameters for.
+    UnseenBatch,
     /// Held-out or new rows differ from the training rows by more than chance.
     HeldOutShift,
     /// There are too few rows for the design.
@@ -75,7 +77,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 28] = [
+    pub(crate) const ALL: [Self; 29] = [
         Self::TargetTwin,
         Self::SurvivalPair,
         Self::DuplicateRows,
@@ -91,6 +93,7 @@ impl Code {
         Self::ReversedCalibration,
         Self::UnscaledInput,
         Self::NotConverged,
+        Self::UnseenBatch,
         Self::HeldOutShift,
         Self::SmallClass,
         Self::PooledAuc,
@@ -222,7 +225,7 @@ impl Code {
                     message!(
                         "A {} column explains more of the target than shuffled labels do. Any feature that \
                  differs between batches will then predict the target here, and fail on new samples.\n\nHold \
-                 out whole batches with {}. `residualize(by=…)` removes the batch from the \
+                 out whole batches with {}. `combat(by=…)`, `zscore(by=…)` or `residualize(by=…)` removes the batch from the \
                  features, and with it the part of the signal that cannot be told from the batch.",
                         Key::Batch,
                         Key::FoldColumn
@@ -332,6 +335,21 @@ impl Code {
                  `svm`, lower `c`; for `mlp`, allow more `epochs`.".into()
                 },
             },
+            Self::UnseenBatch => About {
+                name: "unseen-batch",
+                summary: "A step that corrects for batches has no parameters for one",
+                explanation: || {
+                    message!(
+                        "`zscore(by=)`, `robust(by=)` and `combat` learn each batch from two or more of its rows. Rows \
+                         of any other batch, or with no batch, get the training rows' overall parameters, so their batch \
+                         effect stays in. A step never learns from the rows that are being predicted.\n\n\
+                         Measure some reference rows in the new batch, and give them to `adapt`. They need no labels, but \
+                         should have the training rows' mix of outcomes. In cross-validation, {} sets such rows \
+                         aside. `unseen=error` refuses an unknown batch instead.",
+                        Key::ReferenceRows
+                    )
+                },
+            },
             Self::HeldOutShift => About {
                 name: "held-out-shift",
                 summary: "Held-out or new rows differ from the training rows by more than chance",
@@ -341,7 +359,8 @@ impl Code {
                  explains. The model is extrapolating there. Shift is measured after any leading logs and \
                  before any step that learns, so a clipped value still counts. Nothing is refitted.\n\n\
                  For one value far out, look for a wrong unit or a typing error, and if the feature is skewed, \
-                 start the steps with a log. A mean that has moved suggests another population or batch. In \
+                 start the steps with a log. A mean that has moved suggests another population or batch. \
+                 `zscore(by=…)` and `combat(by=…)` correct for batches, and `adapt` teaches them a new one. In \
                  folds that follow time it is usually a season or a trend, and the score rightly includes it."
                         .into()
                 },

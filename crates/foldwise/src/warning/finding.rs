@@ -24,6 +24,8 @@ pub(crate) enum Finding {
     /// New rows that the model was trained on.
     DuplicateRows(Names),
     UnseenLevels(Names, Unseen),
+    /// Batches that a step has no parameters for.
+    UnseenBatch(Names),
     /// With a description of the largest difference.
     HeldOutShift(String, Cause),
     /// With a description of the worst.
@@ -55,6 +57,8 @@ pub(crate) enum Cause {
     Scale,
     Population,
     Time,
+    /// Either of the middle two, in a pipeline that goes on to correct for batches.
+    Batch,
 }
 
 impl Cause {
@@ -63,8 +67,15 @@ impl Cause {
             Self::Outlier => {
                 "Check it for a wrong unit or a typing error; if the feature is skewed, take logs."
             }
-            Self::Scale => "They may come from another platform, period or batch, or use another unit.",
-            Self::Population => "They may come from another population, period or batch.",
+            Self::Scale => {
+                "They may use another unit, or come from another platform or batch, which zscore(by=) and combat correct."
+            }
+            Self::Population => {
+                "They may come from another population or period, or a batch, which zscore(by=) and combat correct."
+            }
+            Self::Batch => {
+                "That is before the batch correction, so it is to be expected if their batch differs."
+            }
             Self::Time => {
                 "The folds follow time, so this may be a season or a trend, which the score includes."
             }
@@ -129,9 +140,18 @@ impl Finding {
 
     /// The same, as found in a fold whose held-out rows come after its training rows.
     pub fn in_time(&self) -> Self {
+        self.put_down_to(Cause::Time)
+    }
+
+    /// The same, as found in rows that are then corrected for their batch.
+    pub fn before_batch_correction(&self) -> Self {
+        self.put_down_to(Cause::Batch)
+    }
+
+    fn put_down_to(&self, cause: Cause) -> Self {
         match self {
             Self::HeldOutShift(difference, Cause::Scale | Cause::Population) => {
-                Self::HeldOutShift(difference.clone(), Cause::Time)
+                Self::HeldOutShift(difference.clone(), cause)
             }
             other => other.clone(),
         }
@@ -145,6 +165,7 @@ impl Finding {
             Self::FreeDropped(_) => Code::FreeDropped,
             Self::DuplicateRows(_) => Code::DuplicateRows,
             Self::UnseenLevels(..) => Code::UnseenCategory,
+            Self::UnseenBatch(_) => Code::UnseenBatch,
             Self::HeldOutShift(..) => Code::HeldOutShift,
             Self::MissingInNew(..) => Code::MissingInNew,
             Self::UnscaledInput(_) => Code::UnscaledInput,
@@ -162,6 +183,7 @@ impl Finding {
             | Self::OutlierCrush(names)
             | Self::FreeDropped(names)
             | Self::DuplicateRows(names)
+            | Self::UnseenBatch(names)
             | Self::MissingInNew(names, _)
             | Self::UnseenLevels(names, _) => names,
             _ => &[],
@@ -233,6 +255,15 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
                 "{} never occurred in training{in_folds}, and {result}. Check the spelling, or merge rare levels.",
                 some("level")
             )
+        }
+        Finding::UnseenBatch(_) => {
+            return message!(
+                "{} had under two rows to learn from{}, and got the overall parameters. `adapt` learns a new batch \
+                 from reference rows, and {} rehearses that.",
+                some("batch"),
+                in_folds,
+                Key::ReferenceRows
+            );
         }
         Finding::HeldOutShift(difference, cause) => {
             format!("Rows differ from the training rows{in_folds}: {difference}. {}", cause.advice())

@@ -31,6 +31,10 @@ impl Part {
         Self { whole, rows, columns, names, label: String::new() }
     }
 
+    pub fn renamed(self, names: Vec<String>) -> Self {
+        Self { names, ..self }
+    }
+
     /// Makes messages say that the cells lie in another file than the data's.
     pub fn in_file(self, name: &str) -> Self {
         Self { label: format!("in {name}, "), ..self }

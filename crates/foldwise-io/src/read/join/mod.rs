@@ -1,5 +1,6 @@
 //! Joining a sample sheet to the data.
 
+pub(super) mod block;
 mod ids;
 mod pairing;
 mod parts;
@@ -17,7 +18,7 @@ use super::grid::{Beside, Grid, Part, all};
 use super::note::{Note, NoteKind};
 use super::options::{Axis, Options};
 use super::samples::{Samples, Sheet};
-use super::{names, roles};
+use super::{first_column, names};
 
 /// The columns of a table that are samples of the sheet; none if its rows match the sheet better.
 pub(super) fn columns_named(table: &dyn Grid, sheet: &Sheet, options: &Options) -> Result<HashSet<usize>> {
@@ -159,7 +160,7 @@ pub(super) fn by_position(samples: Samples, sheet: Sheet, notes: &mut Vec<Note>)
         NoteKind::Join,
         format!("matched {} to the sheet by position", counted(count, "sample")),
     ));
-    let named = (!sheet.is_positional).then(|| roles::first_column_ids(&*sheet.grid)).flatten();
+    let named = (!sheet.is_positional).then(|| first_column::first_column_ids(&*sheet.grid)).flatten();
     let samples = attach(samples, (all(count), all(width)), sheet, all(count));
     Ok(Samples { ids: samples.ids.or(named), ..samples })
 }

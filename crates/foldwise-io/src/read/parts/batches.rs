@@ -103,6 +103,8 @@ impl<'a> Batches<'a> {
             || options.form.layer.is_some()
             || options.form.feature_id.is_some()
             || options.id_pattern.is_some()
+            || options.features_in.is_some()
+            || !options.block.is_empty()
         {
             return Ok(None);
         }

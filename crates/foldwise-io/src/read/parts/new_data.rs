@@ -84,6 +84,7 @@ impl<'a> Parts<'a> {
             samples,
             source: Source { name: shown(self.path), bytes: 0, blake3: String::new() },
             sheet: None,
+            others: Vec::new(),
             parsed: batches.parsed.clone(),
             needs_copy: false,
             notes: std::mem::take(&mut batches.notes),

@@ -13,10 +13,11 @@ use super::spool::Writer;
 use crate::read::cell::Tally;
 use crate::read::data::Opened;
 use crate::read::features::{self, Kind};
+use crate::read::first_column::first_column_ids;
 use crate::read::grid::{Grid, all};
 use crate::read::limits::Budget;
 use crate::read::note::{Note, NoteKind};
-use crate::read::roles::{Roles, first_column_ids};
+use crate::read::roles::Roles;
 use crate::read::samples::Samples;
 use crate::read::source::is_stream;
 use crate::read::truths::{self, Candidate};
@@ -172,6 +173,7 @@ fn attempt(
         },
         source: Source::of_long_file(path)?,
         sheet: None,
+        others: Vec::new(),
         parsed: batches.parsed,
         needs_copy: false,
         notes,

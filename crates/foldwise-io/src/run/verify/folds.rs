@@ -8,7 +8,7 @@ use foldwise::internal::audit::{Check, Failure, PlannedFold};
 use foldwise::internal::words::{exact, quoted};
 use foldwise::{Outcome, Predictions, Result, Table};
 
-use crate::run::files::{FOLDS, INNER_FOLDS, PREDICTIONS};
+use crate::run::files::{FOLDS, INNER_FOLDS, PREDICTIONS, REFERENCE};
 use crate::run::lines::{EVENT, ID, Lines, PREDICTION, TRUTH, text};
 use crate::run::provenance::Provenance;
 
@@ -68,24 +68,41 @@ pub(super) struct Tables {
     folds: ByFold,
     predictions: ByFold,
     inner: Option<ByFold>,
+    reference: Option<ByFold>,
 }
 
 impl Tables {
     pub fn read(folder: &Path, provenance: &Provenance) -> Result<Self> {
-        let has_inner = provenance.files.iter().any(|file| file == INNER_FOLDS);
+        let optional = |name: &'static str, columns: usize| {
+            provenance
+                .files
+                .iter()
+                .any(|file| file == name)
+                .then(|| ByFold::read(folder, name, columns))
+                .transpose()
+        };
         Ok(Self {
             folds: ByFold::read(folder, FOLDS, ID + 1)?,
             predictions: ByFold::read(folder, PREDICTIONS, PREDICTION + 1)?,
-            inner: has_inner.then(|| ByFold::read(folder, INNER_FOLDS, INNER[1] + 1)).transpose()?,
+            inner: optional(INNER_FOLDS, INNER[1] + 1)?,
+            reference: optional(REFERENCE, ID + 1)?,
         })
     }
 
     pub fn other_folds(&self, table: &Table, planned: &[PlannedFold]) -> Vec<Failure> {
         let (files, row) = ([&self.folds, &self.predictions], |id: &str| format!("row `{id}`"));
         let differs = |fold: &PlannedFold| {
-            let wanted: Vec<String> = fold.held_out().iter().map(|&at| row(&table.id(at))).collect();
+            let wanted = |rows: &[usize]| rows.iter().map(|&at| row(&table.id(at))).collect();
             let listed = |file: &ByFold| file.of(fold).into_iter().map(|line| row(text(line, ID))).collect();
-            let problem = files.iter().find_map(|file| file.differs(listed(file), wanted.clone()))?;
+            let of_reference = || match &self.reference {
+                Some(file) => file.differs(listed(file), wanted(fold.reference())),
+                None => (!fold.reference().is_empty())
+                    .then(|| format!("it has reference rows, but there is no {REFERENCE}")),
+            };
+            let problem = files
+                .iter()
+                .find_map(|file| file.differs(listed(file), wanted(fold.held_out())))
+                .or_else(of_reference)?;
             Some(fold.failure(Check::FoldsChanged, &problem))
         };
         let known: HashSet<[String; 2]> = planned.iter().map(key).collect();

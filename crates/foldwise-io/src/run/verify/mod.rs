@@ -20,7 +20,7 @@ use crate::read::{Data, Source};
 
 /// Makes every test. `study`, `data` and `chunk_rows` are what the run's `study.toml` gives.
 pub fn verify(run: &SavedRun, study: &Study, data: &Data, chunk_rows: Option<usize>) -> Result<Audit> {
-    let changed = changed_input(run, &data.source, data.sheet.as_ref());
+    let changed = changed_input(run, data);
     match (verify_as_read(run, study, chunk_rows, changed.as_deref()), changed) {
         (Err(error), Some(changed)) => Ok(spoiled(&changed, &error)),
         (audit, _) => audit,
@@ -32,21 +32,35 @@ pub fn unreadable(
     run: &SavedRun,
     data: &Path,
     sheet: Option<&Path>,
+    others: &[&Path],
     limit: usize,
     error: Error,
 ) -> Result<Audit> {
     let sheet = sheet.and_then(|sheet| Source::of_file(sheet, limit).ok());
-    let changed =
-        Source::of_file(data, limit).ok().and_then(|data| changed_input(run, &data, sheet.as_ref()));
+    let others: Vec<Source> = others.iter().map_while(|path| Source::of_file(path, limit).ok()).collect();
+    let changed = Source::of_file(data, limit)
+        .ok()
+        .and_then(|data| changed_source(run, &data, sheet.as_ref(), &others));
     changed.map(|changed| spoiled(&changed, &error)).ok_or(error)
 }
 
 /// Which input is not the file that the run read, if any.
-pub fn changed_input(run: &SavedRun, data: &Source, sheet: Option<&Source>) -> Option<String> {
+pub fn changed_input(run: &SavedRun, data: &Data) -> Option<String> {
+    changed_source(run, &data.source, data.sheet.as_ref(), &data.others)
+}
+
+fn changed_source(
+    run: &SavedRun,
+    data: &Source,
+    sheet: Option<&Source>,
+    others: &[Source],
+) -> Option<String> {
     let Provenance { input, samples, copy, .. } = &run.provenance;
     let pairs = [(data, copy.as_ref().unwrap_or(input))].into_iter().chain(sheet.zip(samples.as_ref()));
     let short = |source: &Source| source.blake3.chars().take(12).collect::<String>();
-    let (ours, theirs) = pairs.into_iter().find(|(ours, theirs)| ours.blake3 != theirs.blake3)?;
+    let (ours, theirs) = pairs
+        .chain(others.iter().zip(&run.provenance.others))
+        .find(|(ours, theirs)| ours.blake3 != theirs.blake3)?;
     Some(format!("{} has the hash {}…, but the run read {}…", quoted(&ours.name), short(ours), short(theirs)))
 }
 

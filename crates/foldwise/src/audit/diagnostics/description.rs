@@ -24,7 +24,11 @@ impl Description {
         let statistic = if task == Task::Survival { "Cox score statistic" } else { "F statistic" };
         let step = |slot: &Slot<dyn Step>| {
             let learns = slot.filled().any(|step| step.method.traits().learns);
-            (in_words(&STEPS, slot).replace("{statistic}", statistic), learns)
+            let mut words = in_words(&STEPS, slot);
+            if slot.filled().all(|step| step.settings.optional_word("by") == Some("lasso")) {
+                words = words.replace("with the highest univariate {statistic}", "ranked first");
+            }
+            (words.replace("{statistic}", statistic), learns)
         };
         let regression = match task {
             Task::Regression => "linear regression",

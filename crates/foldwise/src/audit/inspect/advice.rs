@@ -3,15 +3,15 @@
 use serde::Serialize;
 
 use super::Inspected;
+use super::shape::SKEWED;
 use crate::message::Key;
 use crate::model::Reads;
 use crate::step::{STEPS, Scale};
 use crate::{Error, Result, Spec};
 
-/// Past this, a column counts as skewed.
-const SKEWED: f64 = 1.0;
 /// A transform that leaves it this much less skewed than another is the better one.
 const CLEARLY: f64 = 0.5;
+pub(super) const ROBUST: &str = "(robust=true)";
 
 /// What a model asks of its features.
 #[derive(Debug, Clone, Serialize)]
@@ -83,7 +83,7 @@ impl Advice {
             );
         }
         let (reshape, reason) = reshaping(column);
-        let is_standard = ["boxcox", "yeojohnson"].contains(&reshape);
+        let is_standard = ["boxcox", "yeojohnson"].contains(&reshape.trim_end_matches(ROBUST));
         let scaler = match reshape {
             _ if is_standard || !audience.needs_scaling => "",
             "" if shape.distinct > 2 && is_heavy_tailed(column) => "zscore|robust",
@@ -119,6 +119,12 @@ fn reshaping(column: &Inspected) -> (&'static str, &'static str) {
         )
     } else if shape.iqr == 0.0 {
         ("", "Most values are equal, and no transform spreads ties.")
+    } else if shape.outliers_decide {
+        (
+            if shape.min > 0.0 { "boxcox(robust=true)" } else { "yeojohnson(robust=true)" },
+            "It is skewed, which the linear scalers leave as it is. A few outliers would decide the usual power, and a \
+             robust fit leaves them far out.",
+        )
     } else if left("log") < SKEWED && left("log") < left(power) + CLEARLY {
         ("log", "It is skewed, which the linear scalers leave as it is. A log removes most of that.")
     } else if left(power) < SKEWED && shape.min > 0.0 {

@@ -1,5 +1,6 @@
 //! One `--steps` line for the whole table.
 
+use super::advice::ROBUST;
 use super::{Audience, DataKind, Inspected};
 use crate::kernel::Matrix;
 use crate::table::Table;
@@ -53,7 +54,8 @@ pub(super) fn write(
     }
     let model = &audience.model;
     if audience.needs_scaling {
-        let close_calls = numeric.iter().filter(|column| column.advice.steps == "zscore|robust").count();
+        let keeps_outliers = |steps: &str| steps == "zscore|robust" || steps.ends_with(ROBUST);
+        let close_calls = numeric.iter().filter(|column| keeps_outliers(&column.advice.steps)).count();
         let is_close = !is_countable && close_calls as f64 > SOME * numeric.len() as f64;
         recipe.add(
             if is_close { "zscore|robust" } else { "zscore" },
@@ -119,7 +121,9 @@ fn reshape(recipe: &mut Recipe, numeric: &[&Inspected]) {
     }
     let by_log = skewed.iter().filter(|column| column.advice.reshape == "log").count();
     let suits_log = numeric.iter().all(|column| column.shape.min > 0.0) && 2 * by_log > skewed.len();
+    let robustly = skewed.iter().filter(|column| column.advice.reshape.ends_with(ROBUST)).count();
     let steps = match (suits_log, share > 0.5) {
+        _ if 2 * robustly > skewed.len() => "yeojohnson(robust=true|false)",
         (true, true) => "log|yeojohnson",
         (true, false) => "none|log|yeojohnson",
         (false, true) => "yeojohnson|quantile",
@@ -141,8 +145,13 @@ fn one_by_one(skewed: &[&Inspected], numeric: usize) -> Option<String> {
         let own = skewed.iter().filter(|column| column.advice.reshape == kind).take(LONGEST);
         let names: Vec<String> = own.map(|column| format!("\"{}\"", column.name)).collect();
         let on = if names.len() == numeric { String::new() } else { format!("(on=[{}])", names.join(", ")) };
-        let options =
-            kind.split('|').map(|name| if name == "none" { name.to_owned() } else { format!("{name}{on}") });
+        let options = kind.split('|').map(|name| {
+            if name == "none" {
+                name.to_owned()
+            } else {
+                format!("{name}{on}").replacen(")(", ", ", usize::from(name.ends_with(')')))
+            }
+        });
         options.collect::<Vec<_>>().join("|")
     };
     let steps = kinds.into_iter().map(step).collect::<Vec<_>>().join(", ");

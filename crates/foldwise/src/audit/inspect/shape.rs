@@ -5,6 +5,8 @@ use serde::Serialize;
 use crate::kernel::vector::{mean, sum_pairs, unit_of};
 use crate::summary::at_rank;
 
+/// Past this, a column counts as skewed.
+pub(super) const SKEWED: f64 = 1.0;
 const BINS: usize = 20;
 /// Tukey's fences lie this many interquartile ranges beyond the quartiles.
 const FENCE: f64 = 1.5;
@@ -33,6 +35,9 @@ pub struct Shape {
     pub(super) zeros: usize,
     #[serde(skip)]
     pub(super) is_whole: bool,
+    /// Whether a few outliers would decide its power. Only a skewed feature is asked.
+    #[serde(skip)]
+    pub(super) outliers_decide: bool,
 }
 
 impl Default for Shape {
@@ -53,6 +58,7 @@ impl Default for Shape {
             histogram,
             zeros: 0,
             is_whole: false,
+            outliers_decide: false,
         }
     }
 }
@@ -90,6 +96,7 @@ impl Shape {
             histogram: (0..BINS).map(|bin| edge(bin + 1).saturating_sub(edge(bin))).collect(),
             zeros: up_to(0.0).saturating_sub(below(0.0)),
             is_whole: values.iter().all(|value| value.fract() == 0.0),
+            outliers_decide: false,
         }
     }
 }

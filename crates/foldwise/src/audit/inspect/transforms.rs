@@ -3,10 +3,12 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::Shape;
+use super::shape::SKEWED;
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::parallel::{pieces, run_now};
 use crate::pipeline::{Prefix, Spec};
+use crate::step::outliers_decide_the_power;
 use crate::summary::sort;
 use crate::table::{Table, Threshold};
 use crate::training::Training;
@@ -61,7 +63,14 @@ pub(super) fn shapes(table: &Table) -> Result<Vec<(Shape, After)>> {
     for strip in pieces(0..table.width(), (STRIP_CELLS / table.rows().max(1)).max(16)) {
         // Every transform keeps the order of the values, so one sort serves them all.
         let sorted = sort_columns(&table.select(&strip.collect::<Vec<_>>()))?;
-        let mut shapes = sorted.map_columns(|_, values| (Shape::of_sorted(values), After::default()));
+        let mut shapes = sorted.map_columns(|_, values| {
+            let shape = Shape::of_sorted(values);
+            let is_skewed = shape.outliers > 0 && shape.skewness.abs() >= SKEWED;
+            (
+                Shape { outliers_decide: is_skewed && outliers_decide_the_power(sort(values)), ..shape },
+                After::default(),
+            )
+        });
         for (position, name) in TRANSFORMS.into_iter().enumerate() {
             let least = if ["log", "boxcox"].contains(&name) { 0.0 } else { f64::NEG_INFINITY };
             let applies = |&column: &usize| {

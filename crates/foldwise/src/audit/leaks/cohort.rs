@@ -8,7 +8,7 @@ use crate::kernel::parallel::run_now;
 use crate::learned::Learned;
 use crate::pipeline::{Choice, Slot, Spec, Stage};
 use crate::split::FitId;
-use crate::step::{Plan, Step, Traits};
+use crate::step::{Batched, Plan, Step, Traits};
 use crate::table::Columns;
 use crate::training::Training;
 use crate::validate::Job;
@@ -25,6 +25,10 @@ impl Step for Frozen {
 
     fn covariates(&self) -> &[String] {
         self.step.covariates()
+    }
+
+    fn batched(&self) -> Option<&dyn Batched> {
+        self.step.batched()
     }
 
     fn learn(&self, _: &Training) -> Result<Learned> {

@@ -11,7 +11,8 @@ use crate::validate::{Fit, Job};
 /// Values that would wreck any sum, range or ranking that they reached.
 const WILD: [f64; 5] = [1e300, -1e9, f64::NAN, 0.0, 1e-9];
 
-/// The fold's fit by the usual path, after every row that it does not train on is replaced.
+/// The fold's fit by the usual path, after every row that it does not train on is replaced. Reference rows keep
+/// their features.
 pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fit> {
     let table = job.cohort.table();
     let outcome = job.rows().require_outcome()?;
@@ -19,7 +20,10 @@ pub(super) fn fit_spoiled(job: &Job<'_>, fold: &PlannedFold) -> Result<Fit> {
     let mut cells = table.to_matrix()?;
     let mut labels = outcome.values().to_vec();
     for row in (0..table.rows()).filter(|&row| !fold.rows.trains_on(row)) {
-        for (column, (cell, field)) in cells.row_mut(row).iter_mut().zip(table.fields()).enumerate() {
+        let replaced = if fold.reference().binary_search(&row).is_ok() { 0 } else { table.width() };
+        for (column, (cell, field)) in
+            cells.row_mut(row).iter_mut().zip(table.fields()).enumerate().take(replaced)
+        {
             *cell = match field.is_text() {
                 true => (*cell + 1.0) % field.levels().len() as f64,
                 false => WILD[(row + column) % WILD.len()],

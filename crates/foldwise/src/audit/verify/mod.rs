@@ -54,6 +54,11 @@ impl PlannedFold {
         self.rows.training()
     }
 
+    /// The reference rows, ascending.
+    pub fn reference(&self) -> &[usize] {
+        self.rows.reference()
+    }
+
     /// A failure that names this fold.
     pub fn failure(&self, code: Check, message: &str) -> Failure {
         Failure::in_fold(code, self.repeat, &self.name, message)
@@ -245,7 +250,9 @@ impl<'a> Verifier<'a> {
         let mut study = taking_part.take(rows);
         study.table = study.table.copied()?;
         let job = Job::new(&study)?;
-        job.fit_in_memory(&job.cohort.plain(), Some(&fold.rows))
+        let reference = Some(fold.reference()).filter(|rows| !rows.is_empty());
+        let reference = reference.map(|rows| self.job.cohort.table().take(rows).copied()).transpose()?;
+        job.fit_in_memory(&job.cohort.plain().with_reference(reference), Some(&fold.rows))
     }
 
     /// The summary and each fold's scores, from every fold's check. Of the `permutations` that were

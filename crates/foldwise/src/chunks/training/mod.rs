@@ -99,7 +99,7 @@ impl<'a> ChunkedTraining<'a> {
     /// Runs a step again and again, with a pass for each summary that it asks for, until it finishes.
     async fn fit_step(&self, chain: &Chain, step: &Configured<dyn Step>) -> Result<Stage> {
         if !step.method.traits().learns {
-            return chain.learn(step, &Training::plain(self.schema.clone(), None), None);
+            return chain.learn(step, &Training::plain(self.schema.clone(), None), &[]);
         }
         let streaming = step.method.streaming().ok_or_else(|| cannot_stream(step.name))?;
         let kind = self.outcome.as_ref().map(|outcome| &outcome.transformed.kind);

@@ -14,7 +14,7 @@ use crate::warning::{Finding, Solver};
 
 /// Fits at several penalties, on just the columns that any of them uses.
 pub(in crate::model) struct Fits {
-    columns: Vec<usize>,
+    pub columns: Vec<usize>,
     pub each: Vec<Fit>,
 }
 

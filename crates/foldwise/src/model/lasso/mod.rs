@@ -1,6 +1,7 @@
 //! Linear, logistic and Cox regression with a penalty that sets coefficients to zero.
 
 mod column;
+mod entry;
 mod fits;
 mod path;
 mod reading;
@@ -13,6 +14,7 @@ mod working;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use self::entry::entry_penalties;
 pub(super) use self::fits::Fits;
 pub(super) use self::rows::Rows;
 pub(super) use self::solver::has_optimum;
@@ -26,6 +28,7 @@ use crate::catalog::{Entry, Kind, Setting, Settings, Simpler};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::survival::TieRule;
+use crate::table::Selector;
 use crate::table::{Table, TargetKind};
 use crate::training::Training;
 
@@ -83,7 +86,7 @@ struct Lasso {
     penalty: Option<f64>,
     l1: f64,
     path: usize,
-    free: Vec<String>,
+    free: Vec<Selector>,
     balance: bool,
     ties: Option<TieRule>,
 }

@@ -12,6 +12,7 @@ use crate::model::coefficients::Score;
 use crate::model::free::Free;
 use crate::model::smooth::{Design, Features, Shape};
 use crate::table::Outcome;
+use crate::table::Selector;
 use crate::training::Training;
 
 /// A code costs about as much in each pass as this many cells of the Gram form.
@@ -33,7 +34,7 @@ pub(super) enum Coordinates<'a> {
 }
 
 impl Basis {
-    pub fn new(training: &Training, free: &[String], keeps_codes: bool) -> Result<Self> {
+    pub fn new(training: &Training, free: &[Selector], keeps_codes: bool) -> Result<Self> {
         let all = Centred::new(training);
         let free = Free::new(free, &all, training.outcome()?)?;
         let is_penalised = |column: &usize| free.columns.binary_search(column).is_err();

@@ -14,13 +14,14 @@ use crate::model::response::{Outcomes, Response};
 use crate::model::smooth::{Problem, Solution, Source};
 use crate::summary::quantiles_of;
 use crate::survival::TieRule;
+use crate::table::Selector;
 use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 use crate::warning::{Finding, Solver};
 
 /// What is asked of a fit, but for its penalties.
 pub(super) struct Options {
-    pub free: Vec<String>,
+    pub free: Vec<Selector>,
     pub balance: bool,
     pub ties: Option<TieRule>,
 }

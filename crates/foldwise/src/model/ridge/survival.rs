@@ -8,20 +8,20 @@ use crate::kernel::vector::dot;
 use crate::model::coefficients::{Fit, Score};
 use crate::model::free::Free;
 use crate::model::lasso::{Fits, Rows};
-use crate::names::covering;
+
 use crate::survival::TieRule;
-use crate::table::{Field, Outcome};
+use crate::table::{Field, Outcome, Selector};
 use crate::training::Training;
 
 /// Fits at the descending penalties that `choose` gives for the penalised features' summed variance.
 pub(super) fn fit(
     training: &Training,
-    free: &[String],
+    free: &[Selector],
     ties: TieRule,
     choose: impl Fn(f64) -> Result<Vec<f64>>,
 ) -> Result<Vec<Fit>> {
     let (outcome, width) = (training.outcome()?, training.table().width());
-    let free = covering(free, training.table().columns().names());
+    let free = training.table().columns().covered_by(free);
     let penalised: Vec<usize> = (0..width).filter(|column| free.binary_search(column).is_err()).collect();
     let features =
         if free.is_empty() { Centred::new(training) } else { Centred::new(&training.select(&penalised)) };

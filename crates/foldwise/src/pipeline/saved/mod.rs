@@ -2,6 +2,7 @@
 
 mod values;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,9 @@ struct Document {
     features: Vec<Arc<str>>,
     /// The positions of the features that hold text.
     text: Vec<usize>,
+    /// The positions of each block's features.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    blocks: BTreeMap<String, Vec<usize>>,
     steps: Vec<SavedStep>,
     #[serde(deserialize_with = "Option::deserialize")]
     model: Option<SavedModel>,
@@ -144,7 +148,12 @@ impl Fitted {
 
     fn document(&self) -> Result<Document> {
         let features = &self.chain.input;
+        let mut blocks: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (column, field) in features.iter().enumerate() {
+            field.block().into_iter().for_each(|block| blocks.entry(block).or_default().push(column));
+        }
         Ok(Document {
+            blocks: blocks.into_iter().map(|(block, columns)| (block.to_owned(), columns)).collect(),
             format: self.rules.format(),
             provenance: Provenance {
                 version: crate::VERSION.to_owned(),
@@ -237,8 +246,12 @@ impl Document {
             Ok(_) => Field::text(name, Vec::new()),
             Err(_) => Field::numeric(name),
         };
-        let mut chain =
-            Chain::new(Columns::new(self.features.into_iter().enumerate().map(field).collect()), "");
+        let mut fields: Vec<Field> = self.features.into_iter().enumerate().map(field).collect();
+        for (block, columns) in &self.blocks {
+            ensure(are_positions(columns, fields.len()), "its blocks do not fit its features")?;
+            columns.iter().for_each(|&column| fields[column] = fields[column].clone().in_block(block));
+        }
+        let mut chain = Chain::new(Columns::new(fields), "");
         let table = rebuild(self.steps, &mut chain, rules)?;
         let head = self.model.map(|saved| saved.rebuild(&table, rules)).transpose()?;
         self.tuning.iter().try_for_each(|tuned| tuned.learned.check_shape(table.width()))?;

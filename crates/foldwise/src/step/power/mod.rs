@@ -1,22 +1,28 @@
 //! Box-Cox and Yeo-Johnson: the power that makes a column most nearly normal.
 
+mod bulk;
 mod curve;
 mod likelihood;
 mod series;
+mod standardised;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
+use self::bulk::Bulk;
+pub(crate) use self::bulk::outliers_decide_the_power;
 use self::curve::{Curves, Family};
 use self::likelihood::Sample;
 use self::series::Series;
+use self::standardised::Standardised;
 use super::constant::{CONSTANT, Constant, varying};
 use super::{About, Inverse, Plan, Step, Traits, rewrite};
 use crate::catalog::{Entry, Kind, Setting, Settings};
+use crate::kernel::vector::mean;
 use crate::learned::Learned;
-use crate::summary::LogSums;
-use crate::table::Columns;
+use crate::summary::{LogSums, sort};
+use crate::table::{Columns, Field};
 use crate::training::{Summaries, Training};
 use crate::words::{quoted, rounded};
 use crate::{Error, Result};
@@ -30,9 +36,11 @@ pub(super) const BOXCOX: Entry<dyn Step> = Entry {
             zero. The pivot is the training geometric mean. It cancels in the result, and keeps a large \
             power from overflowing or from collapsing the column. With `standardize=false` the output \
             is (x^λ − 1) / λ.",
-        learns: "`lambda`, by maximum likelihood, then `pivot`, `mean` and `sd`.",
+        learns: "`lambda`, by maximum likelihood, then `pivot`, `mean` and `sd`. With `robust=true` they are those of the \
+            values that look normal, by the reweighted likelihood of Raymaekers and Rousseeuw as robpy has it. A column \
+            in which half the values are equal gets the usual fit.",
         shape: "Changed: skew to either side is removed, as far as a power can.",
-        outliers: "They pull on λ, and are then drawn in by it.",
+        outliers: "They pull on λ, and are then drawn in by it. With `robust=true` they do neither, and stay far out.",
         choose: "For skewed positive columns, when it is not known that a log is the right curve.",
     },
     settings: &[
@@ -45,6 +53,11 @@ pub(super) const BOXCOX: Entry<dyn Step> = Entry {
         ),
         Setting::optional("lambda", Kind::Number(-1e6, 1e6), "a fixed power; learned unless given"),
         Setting::optional("bounds", Kind::Interval, "limits on the learned power, as in [-2, 2]"),
+        Setting::optional(
+            "robust",
+            Kind::Flag,
+            "true fits the power to the bulk of the values, and ignores outliers",
+        ),
         CONSTANT,
     ],
     build: |settings| Power::step(Family::BoxCox, settings),
@@ -58,7 +71,8 @@ pub(super) const YEOJOHNSON: Entry<dyn Step> = Entry {
         formula: "T(x) = ((1 + x)^λ − 1) / λ for x of 0 or more, and −((1 − x)^(2 − λ) − 1) / (2 − λ) below. \
             The output is (g − mean) / sd, where g = (T(x) − T(pivot)) / ((1 + |pivot|) T′(pivot)). The \
             pivot is a central training value. It cancels in the result, and keeps a large power from \
-            overflowing or from collapsing the column. With `standardize=false` the output is T(x).",
+            overflowing or from collapsing the column. With `standardize=false` the output is T(x). \
+            Otherwise `robust=true` first takes (x − `center`) / `scale`, from the training median and MAD.",
         choose: "For skewed columns with zeros or negative values. Unlike `boxcox`, it depends on the units.",
         ..BOXCOX.explanation
     },
@@ -72,6 +86,7 @@ const PARAMETERS: [&str; 4] = ["lambda", "pivot", "mean", "sd"];
 struct Power {
     family: Family,
     standardize: bool,
+    robust: bool,
     ddof: f64,
     /// The least and the greatest power, which are equal if it is fixed.
     bounds: [f64; 2],
@@ -87,7 +102,8 @@ impl Power {
             _ => return Err(Error::new("a fixed `lambda` cannot have `bounds`").cure("give one of them")),
         };
         let (standardize, ddof) = (settings.flag("standardize"), settings.number("ddof"));
-        Ok(Arc::new(Self { family, standardize, ddof, bounds, constant: Constant::new(settings) }))
+        let robust = settings.optional_flag("robust") == Some(true);
+        Ok(Arc::new(Self { family, standardize, robust, ddof, bounds, constant: Constant::new(settings) }))
     }
 
     /// The parameters of a column with this range and mean, if a series can give them.
@@ -153,19 +169,45 @@ impl Power {
             {
                 return Ok(fit);
             }
-            self.fit_directly(values, range(j), moments.mean(j)).map_err(|lambda| {
-                let name = quoted(table.columns()[j].name());
-                Error::new(format!(
-                    "at the power {lambda}, column {name} overflows or collapses to one value"
-                ))
-                .cure("leave standardize=true and let the power be learned, or give bounds=[-2, 2]")
-            })
+            self.fit_directly(values, range(j), moments.mean(j))
+                .map_err(|lambda| unsound(&lambda, &table.columns()[j]))
         });
         for (j, fit) in left.into_iter().zip(read) {
             fits[j] = Some(fit?);
         }
         Ok(fits.into_iter().flatten().collect())
     }
+
+    /// Each column's parameters from its bulk, and the centre and scale that come before the power.
+    fn fit_robustly(&self, training: &Training) -> Result<Vec<([f64; 4], [f64; 2])>> {
+        let (table, moments) = (training.table(), training.moments());
+        let fit = |column: usize, values: &mut Vec<f64>| {
+            if moments.is_constant(column) {
+                return Ok(([f64::NAN; 4], [f64::NAN; 2]));
+            }
+            self.family.check(values).map_err(|(row, error)| error.at(table.locate(row, column)))?;
+            let sorted = sort(values);
+            let whole = || Bulk { center: 0.0, scale: 1.0, values: sorted.to_vec() };
+            let Bulk { center, scale, mut values } =
+                Bulk::of(self.family, sorted, self.standardize).unwrap_or_else(whole);
+            let (range, mean) = ([values[0], values[values.len() - 1]], mean(&values));
+            let fit = self.fit_directly(&mut values, range, mean);
+            Ok((fit.map_err(|lambda| unsound(&lambda, &table.columns()[column]))?, [center, scale]))
+        };
+        table.map_columns(fit).into_iter().collect()
+    }
+
+    fn standardises_first(&self) -> bool {
+        self.robust && self.standardize && self.family == Family::YeoJohnson
+    }
+}
+
+fn unsound(lambda: &str, field: &Field) -> Error {
+    Error::new(format!(
+        "at the power {lambda}, column {} overflows or collapses to one value",
+        quoted(field.name())
+    ))
+    .cure("leave standardize=true and let the power be learned, or give bounds=[-2, 2]")
 }
 
 impl Step for Power {
@@ -175,11 +217,19 @@ impl Step for Power {
 
     fn learn(&self, training: &Training) -> Result<Learned> {
         let training = &training.summarised();
-        let fits = self.fit(training)?;
+        let (fits, units): (Vec<_>, Vec<_>) = match self.robust {
+            true => self.fit_robustly(training)?.into_iter().unzip(),
+            false => (self.fit(training)?, Vec::new()),
+        };
         let recorded = PARAMETERS.into_iter().enumerate().take(if self.standardize { 4 } else { 1 });
-        let learned = recorded.fold(Learned::default(), |learned, (at, name)| {
+        let mut learned = recorded.fold(Learned::default(), |learned, (at, name)| {
             learned.each(name, fits.iter().map(|fit| fit[at]).collect::<Vec<_>>())
         });
+        if self.standardises_first() {
+            let (centers, scales): (Vec<f64>, Vec<f64>) =
+                units.into_iter().map(Into::into).unzip::<f64, f64, _, _>();
+            learned = learned.each("center", centers).each("scale", scales);
+        }
         self.constant.settle(learned, &Summaries::of(training.clone()))
     }
 
@@ -194,9 +244,18 @@ impl Step for Power {
                 .for_each(|(parameters, &column)| parameters[at] = values[column]);
         }
         let curves = Curves::new(self.family, &parameters)?;
+        let maps = self.constant.maps(learned);
+        if !self.standardises_first() {
+            return Ok(Plan { maps, ..Plan::deriving(rewrite::some(curves, columns, &chosen)) });
+        }
+        let (centers, scales) = (learned.per_column("center")?, learned.per_column("scale")?);
+        let units: Vec<[f64; 2]> = chosen.iter().map(|&column| [centers[column], scales[column]]).collect();
+        if !units.iter().all(|&[center, scale]| center.is_finite() && scale > 0.0) {
+            return Err(Error::new("a centre or a scale is missing"));
+        }
         Ok(Plan {
-            maps: self.constant.maps(learned),
-            ..Plan::deriving(rewrite::some(curves, columns, &chosen))
+            maps,
+            ..Plan::deriving(rewrite::some(Standardised { units, then: curves }, columns, &chosen))
         })
     }
 }

@@ -11,7 +11,7 @@ const WIDTH: usize = 6;
 
 fn power(family: Family) -> Power {
     let bounds = [f64::NEG_INFINITY, f64::INFINITY];
-    Power { family, standardize: true, ddof: 1.0, bounds, constant: Constant::Drop }
+    Power { family, standardize: true, ddof: 1.0, bounds, robust: false, constant: Constant::Drop }
 }
 
 /// The first of three folds, whose held-out cells are all `held_out`.

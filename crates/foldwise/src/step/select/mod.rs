@@ -1,5 +1,8 @@
 //! Keeping the columns that say most about the target.
 
+mod lasso;
+
+use self::lasso::ByEntry;
 use super::keep::{self, Keep, Measure};
 use super::{About, Step};
 use crate::Result;
@@ -19,7 +22,10 @@ pub(super) const SELECT: Entry<dyn Step> = Entry {
         formula: "Keeps the `k` columns with the highest score, or all if there are fewer. The score is the ANOVA F \
             for classes, |correlation| for numbers, and the χ² of Cox's score test for survival. With `by=rank` \
             it is Kruskal and Wallis's H, |Spearman's correlation|, or the score test of the ranks. A constant column scores 0, and ties go to the earlier column. Columns \
-            outside `on=` stay.",
+            outside `on=` stay.\n\n\
+            With `by=lasso` the score is the penalty at which the standardised column enters the lasso's path, so \
+            a column that only repeats an earlier one is passed over. Fewer than `k` stay if fewer ever enter. It takes \
+            no missing values.",
         learns: "From the training outcomes too: each column's `score`, and whether it is `kept` or `dropped`.",
         shape: "Unchanged.",
         outliers: "One can make or break a column's F or correlation. `by=rank` ignores their size.",
@@ -29,14 +35,19 @@ pub(super) const SELECT: Entry<dyn Step> = Entry {
     settings: &[
         Setting::required("k", "50", Kind::Count(1, u32::MAX), "the number of columns to keep")
             .simpler(Simpler::Smaller),
-        Setting::new("by", "f", Kind::Word(&["f", "rank"]), "whether to score the values or their ranks"),
+        Setting::new(
+            "by",
+            "f",
+            Kind::Word(&["f", "rank", "lasso"]),
+            "whether to score each column's values or its ranks, or to go by the lasso",
+        ),
     ],
     build: |settings| {
-        let keep = Keep::Top(settings.number("k") as usize);
-        if settings.word("by") == "rank" {
-            keep::step(ByRank(settings.rules.tolerance()), keep, settings)
-        } else {
-            keep::step(ByValue, keep, settings)
+        let k = settings.number("k") as usize;
+        match settings.word("by") {
+            "rank" => keep::step(ByRank(settings.rules.tolerance()), Keep::Top(k), settings),
+            "lasso" => keep::step(ByEntry(k), Keep::TopPositive(k), settings),
+            _ => keep::step(ByValue, Keep::Top(k), settings),
         }
     },
 };

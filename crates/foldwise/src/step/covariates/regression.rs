@@ -11,7 +11,7 @@ const COLLINEAR: f64 = 1e-11;
 const EXPLAINED: f64 = 1e-22;
 
 /// The design on some rows, as orthonormal directions.
-pub(super) struct Regression {
+pub(in crate::step) struct Regression {
     /// A row for each direction.
     directions: Matrix,
     /// For each direction, the coefficients of the terms that give it.
@@ -44,6 +44,10 @@ impl Regression {
         });
         let recipes = Matrix::from_fn(kept.len(), terms.rows(), |k, term| mix[(k, term)] * factors[term]);
         Self { directions: product(mix.view(), terms.view()), recipes, means }
+    }
+
+    pub fn rank(&self) -> usize {
+        self.directions.rows()
     }
 
     /// The intercept and then each term's coefficient; `None` if they leave no residual. It spends `values`.

@@ -1,12 +1,8 @@
 //! Taking out what a batch or a covariate explains.
 
-mod regression;
-mod terms;
-
 use std::sync::Arc;
 
-use self::regression::Regression;
-use self::terms::Terms;
+use super::covariates::{Regression, Terms};
 use super::{About, Derive, Plan, Step, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
@@ -43,7 +39,7 @@ pub(super) const RESIDUALIZE: Entry<dyn Step> = Entry {
         ),
     ],
     build: |settings| {
-        let by = settings.columns("by").unwrap_or_default().to_vec();
+        let by = settings.names("by");
         Ok(Arc::new(Residualize { by, adjust: settings.flag("adjust") }))
     },
 };

@@ -14,7 +14,7 @@ use crate::training::Training;
 use crate::warning::{Finding, Unseen};
 use crate::{Error, Result};
 
-pub(super) struct Terms {
+pub(in crate::step) struct Terms {
     pub names: Vec<String>,
     means: Vec<f64>,
     covariates: Vec<Covariate>,

@@ -1,0 +1,131 @@
+//! Correcting for batches, adapting to a new one, and rehearsing that in cross-validation.
+
+use std::collections::BTreeSet;
+
+use crate::harness::{Desk, Row, assert_close, texts};
+
+const STUDY: &str = "simulated_cohort.csv --target status --features 'gene00*' --fold-column batch";
+
+fn labs() -> Desk {
+    let desk = Desk::new();
+    desk.write("labs.csv", "id,lab,x,y\na,1,1,0\nb,1,2,1\nc,1,3,0\nd,2,10,1\ne,2,20,0\nf,2,30,1\n");
+    desk.write("new.csv", "id,lab,x\ng,3,100\nh,3,200\ni,3,300\n");
+    desk
+}
+
+#[test]
+fn adapt_adds_a_batch_and_changes_nothing_else() {
+    let desk = labs();
+    desk.run("fit labs.csv --target y --steps 'zscore(by=lab)' --model 'ridge(penalty=1)' --out model.json");
+    assert!(desk.run("transform model.json new.csv").warning("unseen-batch").contains("`lab=3`"));
+
+    let adapted = desk.run("adapt model.json new.csv --out adapted.json --json").json();
+    assert_eq!(adapted["batches"], serde_json::json!([{"batch": "lab=3", "rows": 3}]));
+    let output = desk.run("transform adapted.json new.csv");
+    assert_close(&output.numbers("x"), &[-1.0, 0.0, 1.0]);
+    assert!(!output.warns("unseen-batch"));
+    let [before, after] = ["model", "adapted"].map(|name| desk.run(&format!("params {name}.json")).rows());
+    assert!(before.iter().all(|row| after.contains(row)));
+    assert!(after.iter().filter(|row| !before.contains(row)).all(|row| row["parameter"].ends_with(":3")));
+}
+
+#[test]
+fn adapt_says_why_it_has_nothing_to_learn() {
+    let desk = labs();
+    desk.write("one.csv", "id,lab,x\ng,3,100\n");
+    desk.run("fit labs.csv --drop y --steps 'zscore(by=lab)' --out model.json");
+    desk.refuses("adapt model.json one.csv --out a.json", &["too few reference rows", "lab=3"]);
+    desk.refuses("adapt model.json labs.csv --out a.json", &["knows every batch"]);
+    desk.refuses("adapt model.json new.csv --out model.json --force", &["model.json"]);
+    desk.run("fit labs.csv --drop y --steps zscore --out plain.json");
+    desk.refuses("adapt plain.json new.csv --out a.json", &["no step that corrects for batches"]);
+}
+
+#[test]
+fn a_batch_of_one_row_gets_the_overall_parameters() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,lab,x\na,1,1\nb,1,3\nc,2,5\n");
+    assert!(desk.run("fit t.csv --steps 'zscore(by=lab)' --out m.json").warns("unseen-batch"));
+    let half = 0.5_f64.sqrt();
+    assert_close(&desk.run("transform m.json t.csv").numbers("x"), &[-half, half, 1.0]);
+}
+
+#[test]
+fn the_outcome_is_no_covariate() {
+    let desk = Desk::new();
+    for steps in ["combat(by=batch, keep=[status])", "zscore(by=status)", "residualize(by=status)"] {
+        desk.refuses(&format!("cv {STUDY} --steps '{steps}'"), &["`status`, which is part of the outcome"]);
+    }
+}
+
+#[test]
+fn reference_rows_need_a_new_batch_and_rows_to_spare() {
+    let desk = Desk::new();
+    desk.refuses(&format!("cv {STUDY} --reference-rows 4"), &["needs a step that corrects for batches"]);
+    desk.refuses(
+        &format!("cv {STUDY} --steps 'zscore(by=batch)' --reference-rows 99"),
+        &["leave none to score"],
+    );
+    let mixed = "cv simulated_cohort.csv --target status --features 'gene00*' --steps 'zscore(by=batch)' --reference-rows 4";
+    desk.refuses(mixed, &["every fold trains on every batch"]);
+}
+
+/// The table with a `change` made to each of its rows.
+fn rewritten(desk: &Desk, change: impl Fn(&mut Row)) {
+    let mut rows = desk.rows("simulated_cohort.csv");
+    rows.iter_mut().for_each(change);
+    let line = |cells: Vec<&str>| cells.join(",") + "\n";
+    let header = line(rows[0].keys().map(String::as_str).collect());
+    let body: String = rows.iter().map(|row| line(row.values().map(String::as_str).collect())).collect();
+    desk.write("simulated_cohort.csv", header + &body);
+}
+
+#[test]
+fn neither_scored_rows_nor_the_references_labels_move_a_bit() {
+    for steps in ["zscore(by=batch)", "robust(by=batch)", "combat(by=batch), zscore"] {
+        let desk = Desk::new();
+        let id = desk.read("simulated_cohort.csv").split(',').next().unwrap().to_owned();
+        let study = format!(
+            "cv {STUDY} --id {id} --steps '{steps}, select(k=2|4)' --reference-rows 5 --inner-folds outer"
+        );
+        let learned = |folder: &str| {
+            desk.run(&format!("{study} --out {folder}"));
+            let mut rows = desk.run(&format!("params {folder}")).rows();
+            rows.retain(|row| row["fold"] == "B2");
+            rows
+        };
+        let before = learned("before");
+        let in_fold = |file: &str| -> BTreeSet<String> {
+            desk.rows(file)
+                .into_iter()
+                .filter(|row| row["fold"] == "B2")
+                .map(|row| row["id"].clone())
+                .collect()
+        };
+        let (reference, scored) = (in_fold("before/reference.csv"), in_fold("before/predictions.csv"));
+        assert!(reference.len() == 5 && reference.is_disjoint(&scored));
+        assert!(texts(&before, "parameter").contains(&"reference_rows:B2"));
+        desk.run("verify before");
+
+        rewritten(&desk, |row| {
+            let is_scored = scored.contains(&row[&id]);
+            if row["batch"] == "B2" {
+                let other = if row["status"] == "disease" { "control" } else { "disease" };
+                row.insert("status".to_owned(), other.to_owned());
+            }
+            row.iter_mut()
+                .filter(|(name, _)| is_scored && name.starts_with("gene"))
+                .for_each(|(_, cell)| cell.insert(0, '1'));
+        });
+        assert_eq!(learned("after"), before, "{steps}");
+    }
+}
+
+#[test]
+fn verify_finds_a_changed_list_of_reference_rows() {
+    let desk = Desk::new();
+    desk.run(&format!("cv {STUDY} --steps 'zscore(by=batch)' --reference-rows 4 --group subject --out run"));
+    let listed = desk.read("run/reference.csv");
+    desk.write("run/reference.csv", listed.trim_end().rsplit_once('\n').unwrap().0);
+    assert_eq!(desk.attempt("verify run --json").json()["findings"][0]["code"], "folds-changed");
+}

@@ -1,0 +1,34 @@
+//! The columns that steps name as their batch or their covariates.
+
+use std::collections::HashSet;
+
+use foldwise::internal::names::matching;
+use foldwise::internal::words::quoted;
+use foldwise::{Error, Result};
+
+use super::options::Options;
+
+/// Positions among a grid's columns.
+pub(super) struct Covariates {
+    pub all: HashSet<usize>,
+    /// Those that are named in full. They are read even if they are dropped, or have a role such as the fold column's.
+    pub by_name: HashSet<usize>,
+    pub batches: HashSet<usize>,
+}
+
+impl Covariates {
+    /// Refuses one that is among the `outcomes`, since new rows will not have those.
+    pub fn find(names: &[String], options: &Options, outcomes: &[Option<usize>]) -> Result<Self> {
+        let matches = |patterns: &[String]| -> HashSet<usize> {
+            patterns.iter().flat_map(|pattern| matching(pattern, names.iter().map(String::as_str))).collect()
+        };
+        let all = matches(&options.covariates);
+        let by_name: HashSet<usize> =
+            all.iter().copied().filter(|&column| options.covariates.contains(&names[column])).collect();
+        if let Some(&outcome) = outcomes.iter().flatten().find(|column| by_name.contains(column)) {
+            return Err(Error::new(format!("a step adjusts for {}, which is part of the outcome", quoted(&names[outcome])))
+                .cure("name in by= and keep= only what is known when predicting; the outcome there would leak into the features"));
+        }
+        Ok(Self { all, by_name, batches: matches(&options.batch_columns) })
+    }
+}

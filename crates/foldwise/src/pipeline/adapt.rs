@@ -1,0 +1,102 @@
+//! Teaching a fitted pipeline a new batch, from reference rows that have no labels.
+
+use super::align::align;
+use super::chain::Chain;
+use super::fitted::{Applied, Fitted};
+use super::stage::Stage;
+use crate::step::{LEAST_BATCH, REFERENCE_ROWS};
+use crate::table::{Field, Map, Op, Table};
+use crate::warning::Finding;
+use crate::words::listed;
+use crate::{Error, Result};
+
+impl Fitted {
+    /// The same pipeline, with parameters for each new batch among the `reference` rows. Nothing else changes.
+    ///
+    /// The reference rows of a batch should have the training rows' mix of outcomes, or the correction takes away
+    /// signal too.
+    pub fn adapt(mut self, reference: &Table) -> Result<Applied<Self>> {
+        let (needed, before) = (self.needed_to_adapt()?, self.adapted_batches());
+        let mut rows = align(reference, &self.chain.input, &needed[0])?;
+        let mut chain = Chain::new(self.chain.input.clone(), "");
+        let mut schema = Table::from_rows(chain.input.iter().cloned().collect(), 0, [])?;
+        let mut findings = Vec::new();
+        for (stage, needed) in self.chain.iter().zip(&needed) {
+            let stage = match stage.step.method.batched() {
+                None => stage.clone(),
+                Some(batched) => {
+                    // Earlier steps may have filled the columns that were not read.
+                    let blanks: Vec<f64> =
+                        needed.iter().map(|&is_needed| if is_needed { 1.0 } else { f64::NAN }).collect();
+                    let own = stage.own(&rows.mapped(Map::new(Op::Multiply, blanks)));
+                    let adapt = || {
+                        let learned = batched.adapt(&stage.learned, &own)?;
+                        learned.refuse_overflow(&stage.columns)?;
+                        stage.replaced(stage.step.clone(), learned, schema.columns())
+                    };
+                    adapt().map_err(Stage::blame(&stage.label))?.into()
+                }
+            };
+            findings.extend(stage.inspect(&rows, Some(needed)));
+            (rows, schema) = (stage.apply(&rows)?, stage.apply(&schema)?);
+            chain.push(stage);
+        }
+        self.chain = chain;
+        if self.adapted_batches() == before {
+            return Err(nothing_new(&findings));
+        }
+        Ok(Applied::new(self, findings, None))
+    }
+
+    /// The features that [`Self::adapt`] needs.
+    pub fn adapt_needs(&self) -> Result<Vec<Field>> {
+        Ok(self.needed_fields(&self.needed_to_adapt()?[0]))
+    }
+
+    /// Each batch that it has learned from reference rows, with their number.
+    pub(crate) fn adapted_batches(&self) -> Vec<(String, usize)> {
+        let mut batches = Vec::new();
+        for stage in self.chain.iter() {
+            let Some(batched) = stage.step.method.batched() else { continue };
+            for record in stage.learned.parameters.iter().filter(|record| record.name == REFERENCE_ROWS) {
+                let name = format!("{}={}", batched.column(), record.key.as_deref().unwrap_or_default());
+                let batch = (name, record.values.iter().sum::<f64>() as usize);
+                batches.extend((!batches.contains(&batch)).then_some(batch));
+            }
+        }
+        batches
+    }
+
+    /// For the input of each stage, the columns that reach the steps' output or a new batch's parameters.
+    fn needed_to_adapt(&self) -> Result<Vec<Vec<bool>>> {
+        if self.spec().batch_columns().is_empty() {
+            return Err(Error::new("this pipeline has no step that corrects for batches")
+                .cure("fit it again with zscore(by=…), robust(by=…) or combat(by=…)"));
+        }
+        let mut needed = vec![vec![true; self.outputs.len()]];
+        for stage in self.chain.iter().rev() {
+            let mut inputs = stage.needs(&needed[needed.len() - 1]);
+            if stage.step.method.batched().is_some_and(|batched| batched.pools_features()) {
+                (0..stage.columns.len()).for_each(|own| inputs[stage.position(own)] = true);
+            }
+            needed.push(inputs);
+        }
+        needed.reverse();
+        Ok(needed)
+    }
+}
+
+fn nothing_new(findings: &[Finding]) -> Error {
+    let small = findings
+        .iter()
+        .find_map(|finding| if let Finding::UnseenBatch(names) = finding { Some(names) } else { None });
+    match small {
+        Some(names) => Error::new(format!(
+            "too few reference rows are in {} to learn from",
+            listed(names, 3)
+        ))
+        .cure(format!("give each new batch a name, and at least {LEAST_BATCH} rows; 20 or more work better")),
+        None => Error::new("the model knows every batch of the reference rows already")
+            .cure("give rows of a new batch, under a name of its own"),
+    }
+}

@@ -1,0 +1,207 @@
+//! ComBat (Johnson, Li and Rabinovic 2007), fitted on the training rows and then frozen.
+
+mod correction;
+mod estimate;
+mod prior;
+
+use std::sync::Arc;
+
+use self::correction::{Correction, Pooled};
+use self::estimate::{Estimate, Estimator, Sample, remove_kept};
+use self::prior::{Effect, shrink};
+use super::batch::{BatchColumn, REFERENCE_ROWS, TRAINING_ROWS, UNSEEN};
+use super::covariates::Terms;
+use super::{About, Batched, Plan, Step, Traits};
+use crate::catalog::{Entry, Kind, Setting};
+use crate::learned::{Learned, Scope};
+use crate::names::matching;
+use crate::table::{Columns, Table};
+use crate::training::Training;
+use crate::words::{listed, quoted};
+use crate::{Error, Result};
+
+pub(super) const COMBAT: Entry<dyn Step> = Entry {
+    name: "combat",
+    summary: "Remove each batch's shift and stretch by ComBat, frozen after training",
+    phrase: "parametric empirical Bayes correction (ComBat) for {by}",
+    explanation: About {
+        formula: "(x − fit − sd × γ) / √δ + fit, where the fit is the feature's mean plus the effects of the columns in \
+            `keep`. A batch's γ and δ are shrunk towards those of its other features. On the training rows it \
+            equals `ComBat` in R's sva. As there, a feature that is constant in any batch is left as it is. So is a \
+            batch with no parameters, until `adapt` learns them from reference rows.",
+        learns: "Each feature's `mean`, pooled `sd`, `coefficient:TERM`, `gamma:BATCH` and `delta:BATCH`, and \
+            `rows:BATCH`. A batch needs two rows.",
+        shape: "Unchanged within each batch.",
+        outliers: "They inflate a batch's δ, so take logs first.",
+        choose: "For log intensities of many features, measured in batches with a like mix of outcomes. A batch with \
+            more cases loses that part of the signal. `keep` cannot name the target, which is not known when \
+            predicting. Earlier steps pass the `by` and `keep` columns by, except `impute`. The batch then leaves \
+            the table, and a `keep` column stays if it is a feature.",
+    },
+    settings: &[
+        Setting::required("by", "batch", Kind::Column, "the column that names each row's batch"),
+        Setting::optional(
+            "keep",
+            Kind::Columns,
+            "covariates whose effects are to be preserved, such as [age, sex]",
+        ),
+        Setting::optional("reference", Kind::Level, "a batch to leave unchanged, and to bring the others to"),
+        UNSEEN,
+        Setting::new(
+            "adjust",
+            "true",
+            Kind::Flag,
+            "false only removes the batch, which is what `|none` means here",
+        ),
+    ],
+    build: |settings| {
+        let by = settings.optional_name("by").unwrap_or_default();
+        Ok(Arc::new(ComBat {
+            column: BatchColumn::new(by, settings),
+            covariates: [by.to_owned()].into_iter().chain(settings.names("keep")).collect(),
+            reference: settings.optional_name("reference").map(str::to_owned),
+            adjust: settings.flag("adjust"),
+        }))
+    },
+};
+
+struct ComBat {
+    column: BatchColumn,
+    /// The batch, and then those to keep.
+    covariates: Vec<String>,
+    reference: Option<String>,
+    adjust: bool,
+}
+
+impl ComBat {
+    /// The positions of the columns in `keep`.
+    fn kept(&self, columns: &Columns) -> Vec<usize> {
+        let mut kept: Vec<usize> =
+            self.covariates[1..].iter().flat_map(|name| matching(name, columns.names())).collect();
+        kept.sort_unstable();
+        kept.dedup();
+        kept
+    }
+
+    fn reference_among(&self, batches: &[(String, Vec<usize>)]) -> Result<Option<usize>> {
+        let Some(reference) = &self.reference else { return Ok(None) };
+        batches.iter().position(|(name, _)| name == reference).map(Some).ok_or_else(|| {
+            Error::new(format!("the training rows have no batch {} to be the reference", quoted(reference)))
+                .cure(format!(
+                    "name one that every fold trains on; here they are {}",
+                    listed(batches.iter().map(|(name, _)| name), 8)
+                ))
+        })
+    }
+}
+
+/// One batch's parameters, with its size listed under `size`.
+fn of_batch(name: &str, size: (&'static str, usize), effects: &[Option<Effect>]) -> Learned {
+    let [gammas, deltas] = shrink(effects);
+    Learned::default()
+        .one(size.0, size.1 as f64)
+        .each("gamma", gammas)
+        .each("delta", deltas)
+        .keyed(Some(name))
+}
+
+impl Step for ComBat {
+    fn traits(&self) -> Traits {
+        Traits { learns: self.adjust, ..Traits::NORMALISING }
+    }
+
+    fn covariates(&self) -> &[String] {
+        &self.covariates
+    }
+
+    fn batched(&self) -> Option<&dyn Batched> {
+        Some(self)
+    }
+
+    fn learn(&self, training: &Training) -> Result<Learned> {
+        if !self.adjust {
+            return Ok(Learned::default());
+        }
+        let (table, columns) = (training.table(), training.table().columns());
+        let (batch, kept) = (self.column.position(columns)?, self.kept(columns));
+        let features: Vec<usize> =
+            (0..table.width()).filter(|at| *at != batch && !kept.contains(at)).collect();
+        let batches = self.column.new_batches(&Learned::default(), table)?;
+        let reference = self.reference_among(&batches)?;
+        let of_terms = Terms::learn(training, &kept);
+        let terms = Terms::new(&of_terms, columns, &kept)?;
+        let _memory =
+            table.reserve(8 * batches.len() + 3 * terms.names.len(), table.width().max(table.rows()))?;
+        let design = terms.design(table)?;
+
+        let own = training.select(&features);
+        let rows = batches.iter().map(|(_, rows)| &rows[..]).collect();
+        let estimator = Estimator::new(rows, reference, &design, own.gaps().missing.is_some())?;
+        let estimates = own.table().map_columns(|_, values| estimator.estimate(values));
+        let each = |value: &dyn Fn(&Estimate) -> f64| -> Vec<f64> {
+            estimates.iter().map(|estimate| estimate.as_ref().map_or(f64::NAN, value)).collect()
+        };
+        let mut learned =
+            Learned::default().each("mean", each(&|own| own.mean)).each("sd", each(&|own| own.sd));
+        for (term, name) in terms.names.iter().enumerate() {
+            learned = learned.with(
+                "coefficient",
+                Some(name),
+                Scope::EachColumn,
+                each(&|own| own.coefficients[term]),
+            );
+        }
+        for (at, (name, rows)) in batches.iter().enumerate() {
+            let effect = |estimate: &Option<Estimate>| {
+                estimate.as_ref()?.effects[at].filter(|_| reference != Some(at))
+            };
+            let effects: Vec<_> = estimates.iter().map(effect).collect();
+            learned = learned.and(of_batch(name, (TRAINING_ROWS, rows.len()), &effects));
+        }
+        let learned = of_terms.and(learned.widened(&features, table.width()));
+        let too_small = self.column.known(&learned, columns)?.unseen(table);
+        Ok(learned.noting(too_small))
+    }
+
+    fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
+        if !self.adjust {
+            return Ok(Plan::default());
+        }
+        let known = self.column.known(learned, columns)?;
+        Ok(Plan::deriving(Correction::new(learned, columns, known, self.kept(columns))?))
+    }
+}
+
+impl Batched for ComBat {
+    fn column(&self) -> &str {
+        &self.column.name
+    }
+
+    fn pools_features(&self) -> bool {
+        self.adjust
+    }
+
+    fn adapt(&self, learned: &Learned, reference: &Table) -> Result<Learned> {
+        let mut adapted = learned.clone();
+        if !self.adjust {
+            return Ok(adapted);
+        }
+        let Pooled { features, means, sds, terms, coefficients } =
+            Pooled::new(learned, reference.columns(), &self.kept(reference.columns()))?;
+        for (name, rows) in self.column.new_batches(learned, reference)? {
+            let (own, all) = (reference.take(&rows), Vec::from_iter(0..rows.len()));
+            let design = terms.design(&own)?;
+            let effects = own.select(&features).map_columns(|at, values| {
+                remove_kept(
+                    values,
+                    &design,
+                    &coefficients.iter().map(|slopes| slopes[at]).collect::<Vec<_>>(),
+                );
+                Some(Sample::of(values, &all, &mut Vec::new())?.effect(means[at], sds[at]))
+            });
+            let learned = of_batch(&name, (REFERENCE_ROWS, rows.len()), &effects);
+            adapted = adapted.and(learned.widened(&features, reference.width()));
+        }
+        Ok(adapted)
+    }
+}
