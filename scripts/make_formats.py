@@ -28,6 +28,8 @@ STEPS = {
     "impute-knn": "impute(strategy=knn, k=2)",
     "yeojohnson-robust": "yeojohnson(robust=true)",
     "select-lasso": "select(k=2, by=lasso)",
+    "onehot-merged": "onehot(max_levels=2)",
+    "ordinal-given": "ordinal(order=[west, north, south])",
     "bin-onehot": "bin(encode=onehot)",
     "quantile-normal": "quantile(output=normal, knots=9)",
     "pca-whiten": "pca(k=2, whiten=true)",
@@ -48,6 +50,7 @@ DECISIONS = {
     "reference-level": ["--target", "two", "--steps", "impute, onehot(drop=first)"],
 }
 WITH_GAPS = ("impute", "onehot", "dropmissing", "zscore", "impute-knn")
+WITH_GAPS += ("onehot-merged", "ordinal", "ordinal-given", "targetencode")
 
 
 def simulate() -> pd.DataFrame:
@@ -98,6 +101,11 @@ def main(binary: Path, folder: Path) -> None:
         save(f"{model.partition('(')[0]}-survival", "predict", *options)
     for name, options in DECISIONS.items():
         save(name, "predict", "--features", "a,b,gaps,site", *options)
+    if not (folder / "dates.json").exists():
+        days = "id,day,x\na,31/12/2020,1\nb,01/02/2021 13:30,2\nc,29/02/2024,3\nd,,4\n"
+        (folder / "days.csv").write_text(days)
+        foldwise("fit", "days.csv", "--steps", "dates", "--out", "dates.json")
+        foldwise("transform", "dates.json", "days.csv", "--out", "dates.csv")
     if not (folder / "run").exists():
         study = ["--target", "two", "--group", "subject", "--features", "a,b,gaps,site", "--folds", "3"]
         search = ["--steps", "impute, onehot, zscore|robust", "--repeats", "2", "--permutations", "3"]

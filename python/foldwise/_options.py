@@ -22,6 +22,7 @@ class Reading(TypedDict, total=False):
     block: str | Sequence[str] | Mapping[str, str | PathLike[str]] | None
     block_columns: str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
     categorical: str | Sequence[str] | None
+    ordered: str | Sequence[str] | Mapping[str, Sequence[str]] | None
     na: str | Sequence[str] | None
     samples: str | PathLike[str] | None
     where: str | Sequence[str] | None

@@ -123,6 +123,25 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         The rows' `weights` enter the model's loss and the tuning. Steps ignore them. For survival, `y`
         is scikit-survival's structured array, or else the follow-up times, with their `event` flags.
         """
+        self._fit(X, y, event=event, groups=groups, time=time, weights=weights)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None, **roles: Any) -> Any:
+        """Fits, and gives the steps' output for the training rows. The keywords are those of `fit`.
+
+        Unlike `transform`, it gives what `targetencode` has cross-fitted, so that no row sees its own outcome.
+        """
+        study = self._fit(X, y, **roles)
+        table, frame = self._new(X, self._fitted.inputs())
+        written, found = self._fitted.transform(frame, self.threads or 0)
+        warn(found)
+        if (cross_fitted := study.native.cross_fitted(self._fitted)) is not None:
+            numbers = [at for at in range(len(written[1])) if at not in written[2]]
+            rows = np.arange(len(written[0]))[study.rows]
+            written[0][np.ix_(rows, numbers)] = cross_fitted[0][:, numbers]
+        return table.like(written)
+
+    def _fit(self, X: Any, y: Any, **roles: Any) -> Study:
         if not isinstance(self.model, str | None):
             raise FoldwiseError(
                 "an estimator cannot be saved in a foldwise.Pipeline",
@@ -132,7 +151,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise FoldwiseError("the model requires y to be passed, but the target y is None")
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
-        roles = {"event": event, "groups": groups, "time": time, "weights": weights}
+
         study = Study(X, y, streams=True, **roles, **self.get_params())
         warner = Warner()
         fitted, found, _ = study.native.fit(label_type(study.classes), None, warner)
@@ -140,7 +159,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self._adopt(fitted, study.classes, has_names=study.has_names)
         self.notes_ = study.notes
         warner(found)
-        return self
+        return study
 
     def _checked(self, y: Any) -> Any:
         """Refuses what scikit-learn's estimators do, in the words that its tools expect."""

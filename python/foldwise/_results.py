@@ -49,7 +49,7 @@ class Fold:
     fold: Any
     training: Any
     held_out: Any
-    #: Positions in the table that was given.
+    #: Positions in the table that was given. After `smote`, a new row has that of the row that it was made from.
     training_rows: Array
     held_out_rows: Array
     #: For each training row, its group, if there are any.
@@ -101,7 +101,7 @@ class Prepared:
         first, second = (study.like(table, side) for table, side in zip(tables, rows, strict=True))
         inner = np.full(len(training), -1)
         for number, inner_rows in enumerate(self._native.inner_folds(position)):
-            inner[np.searchsorted(training, inner_rows)] = number
+            inner[np.isin(training, inner_rows)] = number
         groups = None if self._groups is None else self._groups[training]
         training_rows, held_out_rows = map(study.given_rows, rows)
         label = typed([name]).tolist()[0]

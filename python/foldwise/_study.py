@@ -79,6 +79,8 @@ class Study:
             frame = None
         else:
             options["block_columns"] = [*self.table.blocks, *texts(options.get("block_columns") or [])]
+            if "ordinal" in str(options.get("steps")):
+                options["ordered"] = options.get("ordered") or self.table.orders()
             frame = self.table.parts(self.roles.fields, with_ids=not self.roles.has_id_column(options))
         self.recipe = Recipe(study_options(options), frame, splits, thread_count(options.get("threads")))
         described = self.partitions and self.partitions.described(self.roles.own_columns(options))

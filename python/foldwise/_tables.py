@@ -44,6 +44,16 @@ class Table:
             if name is not None and is_wanted(str(name)) and str(name) not in (self.names or ())
         }
 
+    def orders(self) -> dict[str, list[str]]:
+        """The levels of each of pandas's ordered categories, and of each of polars's enums."""
+        if self.kind not in ("pandas", "polars"):
+            return {}
+        return {
+            name: [str(level) for level in dtype.categories]
+            for name, dtype in zip(self.names or (), self.given.dtypes, strict=True)
+            if getattr(dtype, "ordered", type(dtype).__name__ == "Enum")
+        }
+
     def parts(self, fields: dict[str, Coded], with_ids: bool = True) -> tuple[Any, ...]:
         """The arguments of its frame, which unlike the frame can be pickled."""
         first_level = self.ids if self.index is None else self.index.get_level_values(0)

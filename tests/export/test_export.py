@@ -126,6 +126,8 @@ def test_ames(everywhere, public, steps, model, target_steps):
         "pareto, weigh(factor=3, on=[dose]), refgenes(genes=[visits, year])",
         "impute(strategy=halfmin, on=[dose]), impute, zscore, pls(k=2)",
         "yeojohnson(robust=true), boxcox(robust=true, on=[flat])",
+        "spline(knots=5), spline(at=[1, 2, 4], on=[visits])",
+        "impute, zscore, smote, undersample",
         "zscore(by=year)",
         "robust(by=visits)",
         "impute, combat(by=year, keep=[visits])",
@@ -541,3 +543,35 @@ def test_cox_models_give_a_risk_and_survival_at_each_horizon(everywhere, model):
 def test_a_survival_forest_is_refused_by_name():
     with pytest.raises(FoldwiseError, match=r"`forest\(trees=2\)` cannot be exported"):
         fitted("none", "forest(trees=2)", "survival").to_sql()
+
+
+def with_text():
+    """The last rows have levels that training never saw."""
+    features, random = simulated()[0], np.random.default_rng(2)
+    code = pd.Series(random.integers(np.where(features.index < 200, 30, 40))).map("c{}".format)
+    size = pd.Series(random.choice(["S", "M", "L", None], 260))
+    return pd.DataFrame({"visits": features.visits, "code": code, "size": size})
+
+
+@pytest.mark.parametrize(
+    ("steps", "model", "target"),
+    [
+        ("targetencode", "none", "three"),
+        ("targetencode", "boost(rounds=10)", "signed"),
+        ("ordinal(order=[S, M, L], on=[size]), ordinal", "none", "two"),
+        ("ordinal", "tree", "two"),
+        ("onehot(max_levels=3, drop=first), zscore", "ridge(penalty=0.1)", "two"),
+    ],
+)
+def test_encodings(everywhere, steps, model, target):
+    check(everywhere, fitted(steps, model, target, with_text()), with_text())
+
+
+def test_dates(everywhere):
+    seconds = pd.Series(np.random.default_rng(3).integers(-2e9, 4e9, 260) // 1800 * 1800.0).mask(lambda s: s.index == 5)
+    times = pd.to_datetime(seconds, unit="s").dt.strftime("%Y-%m-%d %H:%M:%S")
+    features = pd.DataFrame({"visits": simulated()[0].visits, "seen": times})
+    pipeline = fitted("dates(parts=[year, month, day, weekday, hour, days])", features=features)
+    for runtime in everywhere:
+        given = features.assign(seen=seconds) if isinstance(runtime, Onnx) else features
+        assert_same(runtime.run(pipeline, given), expected(pipeline, features))

@@ -34,6 +34,12 @@ def test_the_best_tuning_score_flatters_and_nested_folds_do_not(example):
     assert_near(errors["nested, 10 folds"] - errors["best tuning score"], 50 - 37.8)
 
 
+def test_oversampling_first_finds_signal_in_noise(example):
+    (aucs,) = example("simulation").repeat(example("vandewiele").simulate, 1).to_numpy()
+    # Each published figure is from one simulation, and an AUC near 50% has a standard error of about 1.
+    assert aucs == pytest.approx([95.5, 48.5, 49.2], abs=4)
+
+
 def test_selecting_by_variance_first_makes_the_error_look_worse(example):
     errors = example("simulation").repeat(example("moscovich_rosset").simulate, 300)
     assert_near(errors["selected first, held-out rows"], 1158, simulations=20_000)

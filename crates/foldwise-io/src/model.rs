@@ -6,7 +6,7 @@ use foldwise::internal::Rules;
 use foldwise::{Error, Fitted, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::read::{Data, Event, Parsed, Source, load};
+use crate::read::{Data, DateOrders, Event, Parsed, Source, load};
 use crate::write::Destination;
 
 /// How the training table was read, so that new data can be read the same way.
@@ -34,6 +34,9 @@ pub struct Origin {
     pub event: Option<String>,
     /// The user's own markers of a missing cell.
     pub na: Vec<String>,
+    /// The order of day, month and year in each feature of dates, where that made a difference.
+    #[serde(default, skip_serializing_if = "DateOrders::is_empty")]
+    pub date_orders: DateOrders,
     /// The seed of the inner folds.
     pub seed: u64,
     /// The type that the classes had in Python, such as `int`.
@@ -57,6 +60,7 @@ impl Origin {
             target: data.target.as_ref().map(|(name, _)| name.clone()),
             event: data.event.as_ref().map(Event::option),
             na: na.to_vec(),
+            date_orders: data.date_orders.clone(),
             seed,
             label_type: None,
             rules: Rules::default(),

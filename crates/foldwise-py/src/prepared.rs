@@ -46,7 +46,7 @@ impl Prepared {
             let fold =
                 self.0.prepared().folds.get(fold).ok_or_else(|| Error::new("there is no such fold"))?;
             let [training, held_out] = self.0.prepared().tables(fold)?;
-            Ok((fold.training(), Written::new(&training)?, Written::new(&held_out)?))
+            Ok((self.0.prepared().rows_of(&training), Written::new(&training)?, Written::new(&held_out)?))
         })
     }
 }

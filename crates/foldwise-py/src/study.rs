@@ -243,6 +243,13 @@ impl Study {
         })
     }
 
+    /// The rows that have an outcome, as the steps of its final `model` cross-fitted them, if any did.
+    fn cross_fitted(&self, py: Python<'_>, model: &Model) -> PyResult<Option<Written>> {
+        self.work(py, None, None, |analysis, _| {
+            analysis.cross_fitted(&model.0)?.as_ref().map(Written::new).transpose()
+        })
+    }
+
     fn prepare(
         &self,
         py: Python<'_>,

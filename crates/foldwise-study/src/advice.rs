@@ -1,8 +1,8 @@
-//! Notes on options that are sound, but may not tune the pipeline as the user expects.
+//! Notes on options that are sound, but may not do what the user expects.
 
-use foldwise::internal::words::quoted;
+use foldwise::internal::words::{counted, listed, quoted};
 use foldwise::internal::{self, Key, is_tuned};
-use foldwise::{Message, Study, message};
+use foldwise::{Field, Message, Study, message};
 
 use crate::loaded::Loaded;
 
@@ -12,7 +12,34 @@ const SITE_WORDS: [&str; 12] = [
 ];
 
 pub(crate) fn advice(study: &Study, loaded: &Loaded) -> Vec<Message> {
-    internal::advice(study).into_iter().chain(mixed_sites(loaded)).collect()
+    internal::advice(study).into_iter().chain(mixed_sites(loaded)).chain(many_indicators(loaded)).collect()
+}
+
+/// That `onehot` is to make a column of each date, or of each of hundreds of levels.
+fn many_indicators(Loaded { config, data, columns, .. }: &Loaded) -> Vec<Message> {
+    const HUNDREDS: usize = 200;
+    let encoded = config.spec().map(|spec| internal::one_hot_columns(&spec, columns)).unwrap_or_default();
+    let date_names = if encoded.is_empty() { Vec::new() } else { data.date_features() };
+    let (dates, mut many): (Vec<&Field>, Vec<&Field>) =
+        encoded.into_iter().partition(|field| date_names.contains(&field.name()));
+    many.retain(|field| internal::levels(field).len() >= HUNDREDS);
+    let remark = |fields: Vec<&Field>, noun: &str, instead: &str| {
+        let count = counted(fields.iter().map(|field| internal::levels(field).len()).sum(), noun);
+        let names = listed(fields.iter().map(|field| field.name()), 3);
+        (!fields.is_empty()).then(|| {
+            message!(
+                "onehot makes a column of each of the {} in {}; put {} in {}",
+                count,
+                names,
+                instead,
+                Key::Steps
+            )
+        })
+    };
+    remark(dates, "date", "dates first")
+        .into_iter()
+        .chain(remark(many, "level", "targetencode or onehot(max_levels=30)"))
+        .collect()
 }
 
 /// That the outer folds hold out whole sites, and the inner folds do not.

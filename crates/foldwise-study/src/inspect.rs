@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use foldwise::Result;
-use foldwise::internal::audit::Inspection;
+use foldwise::internal::audit::{Context, Inspection};
+use foldwise::{Result, Task};
 use foldwise_io::read::{Decimal, Note, Parsed};
 use foldwise_report::{Reading, page};
 use serde::Serialize;
@@ -32,7 +32,16 @@ impl Analysis {
     /// which may also be `pca` or `kmeans`.
     pub fn inspect(&self, model: &str) -> Result<Report> {
         let loaded = self.load(Layout::Whole)?;
-        let mut inspection = Inspection::new(&loaded.data.table, model)?;
+        let context = Context {
+            dates: loaded.data.date_features(),
+            time: loaded.data.dated_time.as_deref(),
+            has_mean_target: loaded
+                .data
+                .target
+                .as_ref()
+                .is_some_and(|(_, outcome)| outcome.task() != Task::Survival),
+        };
+        let mut inspection = Inspection::new(&loaded.data.table, model, &context)?;
         loaded.complete(&mut inspection.warnings);
 
         let reading = Reading { form: &form(&loaded.data.parsed), fields: &loaded.data.fields };

@@ -75,6 +75,10 @@ pub trait AnalysisExt: Sized {
     /// The positions of the rows that `where` keeps of a table in memory, if it has any condition.
     fn kept_rows(&self) -> Result<Option<Vec<usize>>>;
 
+    /// The rows that have an outcome, as the steps of the final `model` gave them to it, but for any resampling. `None`
+    /// if that is what they would give as new rows.
+    fn cross_fitted(&self, model: &Model) -> Result<Option<Table>>;
+
     /// The most shares that a cross-validation is worth cutting into, for other processes to work out.
     fn most_shares(&self) -> Result<usize>;
 
@@ -113,6 +117,10 @@ impl AnalysisExt for Analysis {
     fn kept_rows(&self) -> Result<Option<Vec<usize>>> {
         let filtered = self.memory.as_ref().filter(|_| !self.config.conditions.is_empty());
         filtered.map(|memory| memory.kept_rows(&self.config.reading(self.memory_limit))).transpose()
+    }
+
+    fn cross_fitted(&self, model: &Model) -> Result<Option<Table>> {
+        engine::cross_fitted(&self.study(&self.load(Layout::WholeOrChunks)?)?, &model.fitted)
     }
 
     fn most_shares(&self) -> Result<usize> {

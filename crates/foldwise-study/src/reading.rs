@@ -1,7 +1,7 @@
 //! Reading a study's table: whole, or in chunks if it is past the memory limit.
 
 use foldwise::internal::words::bytes;
-use foldwise::internal::{Key, Rules, batch_columns, covariates};
+use foldwise::internal::{Key, Rules, batch_columns, covariates, date_columns};
 use foldwise::{Error, ErrorKind, Message, Result, message};
 use foldwise_io::read::{self, Data, Memory, Note, NoteKind};
 
@@ -32,6 +32,7 @@ pub(crate) fn read_table(
     let options = read::Options {
         covariates: covariates(&spec),
         batch_columns: batch_columns(&spec),
+        dates: date_columns(&spec),
         annotations: !config.no_checks,
         rules,
         ..config.reading(limit)

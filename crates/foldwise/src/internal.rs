@@ -112,6 +112,27 @@ pub fn batch_columns(spec: &Spec) -> Vec<String> {
     spec.batch_columns().into_iter().map(str::to_owned).collect()
 }
 
+/// The names or globs of the columns that are to be read as dates, if they are.
+pub fn date_columns(spec: &Spec) -> Vec<String> {
+    spec.date_columns()
+}
+
+/// The table's columns of text whose every level gets an indicator.
+pub fn one_hot_columns<'a>(spec: &Spec, table: &'a Table) -> Vec<&'a Field> {
+    spec.one_hot_columns(table.columns()).into_iter().map(|column| &table.columns()[column]).collect()
+}
+
+/// The levels of a column of text, over all rows.
+pub fn levels(field: &Field) -> &[String] {
+    field.levels()
+}
+
+/// The study's rows that have an outcome, as the steps of its final fit gave them to the model, but for any resampling.
+/// `None` if that is what they would give as new rows.
+pub fn cross_fitted(study: &Study, fitted: &Fitted) -> Result<Option<Table>> {
+    fitted.spec().reworks_training_rows().then(|| study.cross_fitted(fitted)).transpose()
+}
+
 /// The field of a column that is read only for the steps that name it.
 pub fn only_covariate(field: Field) -> Field {
     field.with_role(Role::Covariate)

@@ -54,7 +54,7 @@ pub struct LayoutOptions {
     /// The header's line number, or 0 if there is none
     #[arg(long, value_name = "N", help_heading = GUESSES)]
     header_row: Option<usize>,
-    /// The order of day, month and year in a time column
+    /// The order of day, month and year in dates
     #[arg(long, value_name = "dmy|mdy|ymd", help_heading = GUESSES)]
     date_order: Option<DateOrder>,
     /// --sheet, for the file given to --samples

@@ -53,6 +53,9 @@ pub struct TableOptions {
     /// Columns to read as text even if they hold numbers
     #[arg(long, value_name = "COLS", help_heading = "Table")]
     categorical: Vec<String>,
+    /// The order of a column's levels, from the lowest, for the step ordinal; may be repeated
+    #[arg(long, value_name = "COL=LEVELS", help_heading = "Table")]
+    ordered: Vec<String>,
     /// The kind of target [default: survival with --event, or classes if it is text or has two values]
     #[arg(long, value_parser = ["classification", "regression", "survival"], help_heading = "Table")]
     task: Option<String>,

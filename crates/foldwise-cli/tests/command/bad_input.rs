@@ -125,7 +125,7 @@ fn what_is_not_supported_is_refused_by_name() {
     let desk = Desk::new();
     desk.write("t.csv", "time,event,x\n1,0,1\n2,1,2\n");
     for (options, part) in
-        [("--target time,event,x", "several targets"), ("--target event --steps smote", "resampling")]
+        [("--target time,event,x", "several targets"), ("--target event --steps adasyn", "resampling")]
     {
         desk.refuses(&format!("cv t.csv {options}"), &[part, "not supported"]);
     }

@@ -56,6 +56,7 @@ fn an_untouched_run_of_every_step_and_model_passes() {
     };
     let step = |name: String| match name.as_str() {
         "select" | "topvar" | "pca" | "pls" | "kmeans" => format!("--steps '{name}(k=3)'"),
+        "smote" => "--steps 'smote(k=2)'".to_owned(),
         "weigh" => "--steps 'weigh(factor=2, on=[worst*])'".to_owned(),
         "refgenes" => "--steps 'refgenes(genes=[\"mean area\"])'".to_owned(),
         "combat" => "--steps 'combat(by=\"mean texture\")'".to_owned(),

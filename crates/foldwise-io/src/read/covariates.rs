@@ -14,6 +14,8 @@ pub(super) struct Covariates {
     /// Those that are named in full. They are read even if they are dropped, or have a role such as the fold column's.
     pub by_name: HashSet<usize>,
     pub batches: HashSet<usize>,
+    /// Those that a step names in full as its dates.
+    pub dates: HashSet<usize>,
 }
 
 impl Covariates {
@@ -22,13 +24,25 @@ impl Covariates {
         let matches = |patterns: &[String]| -> HashSet<usize> {
             patterns.iter().flat_map(|pattern| matching(pattern, names.iter().map(String::as_str))).collect()
         };
-        let all = matches(&options.covariates);
-        let by_name: HashSet<usize> =
-            all.iter().copied().filter(|&column| options.covariates.contains(&names[column])).collect();
+        let dates: HashSet<usize> = matches(&options.dates)
+            .into_iter()
+            .filter(|&column| options.dates.contains(&names[column]))
+            .collect();
+        let all = &matches(&options.covariates) | &dates;
+        let by_name: HashSet<usize> = all
+            .iter()
+            .copied()
+            .filter(|&column| dates.contains(&column) || options.covariates.contains(&names[column]))
+            .collect();
         if let Some(&outcome) = outcomes.iter().flatten().find(|column| by_name.contains(column)) {
-            return Err(Error::new(format!("a step adjusts for {}, which is part of the outcome", quoted(&names[outcome])))
-                .cure("name in by= and keep= only what is known when predicting; the outcome there would leak into the features"));
+            return Err(Error::new(format!(
+                "a step names {}, which is part of the outcome",
+                quoted(&names[outcome])
+            ))
+            .cure(
+                "name there only what is known when predicting; the outcome would leak into the features",
+            ));
         }
-        Ok(Self { all, by_name, batches: matches(&options.batch_columns) })
+        Ok(Self { all, by_name, batches: matches(&options.batch_columns), dates })
     }
 }

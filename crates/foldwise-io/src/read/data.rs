@@ -9,6 +9,7 @@ use foldwise::{Column, Field, Given, LeftOut, Outcome, Result, Table, Warning, m
 use serde::{Deserialize, Serialize};
 
 use super::cell::{Cell, level, truth};
+use super::dates::{self, DateOrders};
 use super::grid::Grid;
 use super::limits::Budget;
 use super::note::{Note, NoteKind};
@@ -39,6 +40,10 @@ pub struct Data {
     pub holdout: Option<Vec<bool>>,
     /// Each row's time: a number as it is, or a date as days since 1970.
     pub times: Option<Vec<f64>>,
+    /// The name of their column, if it held dates.
+    pub dated_time: Option<String>,
+    /// How the features that were read as dates were written.
+    pub date_orders: DateOrders,
     /// Splits that another tool drew. The reader leaves them to its caller.
     pub splits: Option<Vec<Given>>,
     /// Each batch column's name and labels.
@@ -99,8 +104,14 @@ impl TableCopy {
     /// The ids, the columns with other roles, then the features.
     pub fn columns(&self, table: &Table) -> Vec<(String, Column)> {
         let ids = (self.id.clone(), Column::Text((0..table.rows()).map(|row| table.id(row)).collect()));
+        let column = |at: usize, field: &Field| match table.column(at) {
+            Column::Numbers(seconds) if field.is_date() => {
+                Column::Text(seconds.into_iter().map(dates::written).collect())
+            }
+            other => other,
+        };
         let features =
-            table.fields().enumerate().map(|(at, field)| (field.name().to_owned(), table.column(at)));
+            table.fields().enumerate().map(|(at, field)| (field.name().to_owned(), column(at, field)));
         [ids].into_iter().chain(self.roles.iter().cloned()).chain(features).collect()
     }
 }
@@ -121,6 +132,11 @@ impl Data {
     /// A table with the features' names and kinds, though perhaps no row.
     pub fn columns(&self) -> &Table {
         self.spool.as_ref().map_or(&self.table, |spool| &spool.columns)
+    }
+
+    /// The names of the features that were read as text, and look like dates.
+    pub fn date_features(&self) -> Vec<&str> {
+        self.columns().fields().filter(|field| dates::looks_like_dates(field)).map(Field::name).collect()
     }
 
     /// The names of the target's column and of any event's.
@@ -165,7 +181,9 @@ impl Data {
         let roles = Roles::resolve(&opened.samples, options, expected, &mut opened.notes)?;
         let table =
             features::read(&*opened.samples.grid, &roles.features, options, budget, &mut opened.notes)?;
-        Self::with_roles(opened, roles, table, options, expected)
+        let (table, date_orders) =
+            dates::convert(table, (&*opened.samples.grid, &roles.features), options, &mut opened.notes)?;
+        Ok(Self { date_orders, ..Self::with_roles(opened, roles, table, options, expected)? })
     }
 
     /// Reads the columns that have roles, to go with the features in `table`.
@@ -268,7 +286,12 @@ impl Data {
             groups,
             folds,
             holdout,
-            times,
+            dated_time: roles
+                .time
+                .filter(|_| times.as_ref().is_some_and(|times| times.are_dates))
+                .map(|column| names[column].clone()),
+            times: times.map(|times| times.values),
+            date_orders: DateOrders::new(),
             splits: None,
             batches,
             annotations,

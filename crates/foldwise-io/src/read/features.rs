@@ -26,6 +26,14 @@ pub(super) enum Kind {
     /// The rows before these were numbers.
     NumbersSoFar,
     Text,
+    /// Text, which is then turned into dates.
+    Dates,
+}
+
+impl Kind {
+    fn is_text(self) -> bool {
+        matches!(self, Self::Text | Self::Dates)
+    }
 }
 
 pub(super) struct Feature {
@@ -35,19 +43,26 @@ pub(super) struct Feature {
     pub block: Option<Arc<str>>,
     /// Whether it is read only for the steps that name it.
     pub is_only_covariate: bool,
+    /// The declared order of its levels.
+    pub order: Option<Arc<[String]>>,
 }
 
 impl Feature {
     pub fn new(column: usize, name: &str, kind: Kind) -> Self {
-        Self { column, name: name.into(), kind, block: None, is_only_covariate: false }
+        Self { column, name: name.into(), kind, block: None, is_only_covariate: false, order: None }
     }
 
     /// Its field, with `levels` if it holds text.
     fn field(&self, levels: Option<Vec<String>>) -> Field {
-        let mut field = match levels {
-            Some(levels) => Field::text(self.name.clone(), levels),
-            None => Field::numeric(self.name.clone()),
-        };
+        self.placed(match (levels, &self.order) {
+            (Some(levels), Some(order)) => Field::text(self.name.clone(), levels).ordered(order.to_vec()),
+            (Some(levels), None) => Field::text(self.name.clone(), levels),
+            (None, _) => Field::numeric(self.name.clone()),
+        })
+    }
+
+    /// The field, in its block and with its role.
+    pub fn placed(&self, mut field: Field) -> Field {
         if let Some(block) = &self.block {
             field = field.in_block(block);
         }
@@ -65,7 +80,7 @@ pub(super) fn read(
     let (columns, width): (Vec<usize>, _) =
         (features.iter().map(|feature| feature.column).collect(), features.len());
     if let Some(cells) =
-        grid.lend(&columns).filter(|_| features.iter().all(|feature| feature.kind != Kind::Text))
+        grid.lend(&columns).filter(|_| features.iter().all(|feature| !feature.kind.is_text()))
     {
         let fields = features.iter().map(|feature| feature.field(None)).collect();
         return Ok(Table::from_rows(fields, grid.rows(), cells)?.with_memory_limit(budget.limit()));
@@ -77,7 +92,7 @@ pub(super) fn read(
     let cells = floats.as_mut();
     grid.fill(&rows, &columns, cells);
     let mut tallies = Tally::of_columns(cells, width);
-    let candidates = features.iter().enumerate().filter(|(_, feature)| feature.kind != Kind::Text);
+    let candidates = features.iter().enumerate().filter(|(_, feature)| !feature.kind.is_text());
     let candidates = candidates.map(|(slot, &Feature { column, kind, .. })| Candidate {
         slot,
         column,
@@ -90,8 +105,7 @@ pub(super) fn read(
     for (slot, (&Feature { column, kind, ref name, .. }, tally)) in features.iter().zip(&tallies).enumerate()
     {
         let is_stored_as_text = || grid.is_text(column) && truths.binary_search(&slot).is_err();
-        if kind == Kind::Text || (kind == Kind::Unknown && (is_stored_as_text() || tally.is_text(rows.len())))
-        {
+        if kind.is_text() || (kind == Kind::Unknown && (is_stored_as_text() || tally.is_text(rows.len()))) {
             text_slots.push(slot);
         } else if let Some(row) = tally.first_fault {
             let otherwise = match kind {

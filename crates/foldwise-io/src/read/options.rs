@@ -1,5 +1,6 @@
 //! What a user can say about a table: its columns' roles, and the form of its file.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -23,6 +24,12 @@ pub struct Options {
     pub covariates: Vec<String>,
     /// Those of them that hold batches, and so are text.
     pub batch_columns: Vec<String>,
+    /// Names or globs of the features that a step may take as dates.
+    pub dates: Vec<String>,
+    /// For new data, the order in which each feature's dates were written in training.
+    pub trained_date_orders: BTreeMap<String, DateOrder>,
+    /// Each is `COLUMN=LEVELS`.
+    pub ordered: Vec<String>,
     /// Each is `NAME=FILE`.
     pub block: Vec<String>,
     /// Each is `NAME=COLUMNS`.
@@ -139,7 +146,7 @@ impl FromStr for Decimal {
 }
 
 /// The order of the numbers in a date such as `03/04/2020`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DateOrder {

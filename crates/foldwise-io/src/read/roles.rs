@@ -20,7 +20,7 @@ use super::note::{Note, NoteKind};
 use super::omics::counters;
 use super::samples::Samples;
 use super::survival::{Event, find_target};
-use super::{Expected, Options, blocks, shared};
+use super::{Expected, Options, blocks, ordered, shared};
 
 /// Positions among a grid's columns.
 pub(super) struct Roles {
@@ -216,7 +216,8 @@ Warning::new(Code::AmbiguousFeature, message)
         let named = find_all(names, samples.own, &options.features, option)?;
         let mut excluded = find_all(names, names.len(), &options.drop, Key::Drop)?;
         let outcomes = [self.target, self.event.as_ref().map(|event| event.column), self.weights];
-        let Covariates { all: covariates, by_name, batches } = Covariates::find(names, options, &outcomes)?;
+        let Covariates { all: covariates, by_name, batches, dates } =
+            Covariates::find(names, options, &outcomes)?;
         let is_offered =
             |column: usize| if named.is_empty() { column < samples.own } else { named.contains(&column) };
         let is_chosen = |column: usize| covariates.contains(&column) || is_offered(column);
@@ -252,12 +253,17 @@ Warning::new(Code::AmbiguousFeature, message)
         let features = names::distinct(names).into_iter().enumerate();
         let features = features.filter(|&(column, _)| is_chosen(column) && !excluded.contains(&column));
         let blocks = blocks::of_columns(samples, options)?;
+        let orders = ordered::orders(names, &options.ordered)?;
         let feature = |(column, name): (usize, Cow<'_, str>)| {
-            let is_text = self.categorical.contains(&column) || batches.contains(&column);
+            let is_text = self.categorical.contains(&column)
+                || batches.contains(&column)
+                || orders.contains_key(&column);
+            let kind = if is_text { Kind::Text } else { Kind::Unknown };
             Feature {
                 block: blocks[column].map(Into::into),
                 is_only_covariate: no_features.contains(&column) || !is_offered(column),
-                ..Feature::new(column, &name, if is_text { Kind::Text } else { Kind::Unknown })
+                order: orders.get(&column).map(|levels| levels[..].into()),
+                ..Feature::new(column, &name, if dates.contains(&column) { Kind::Dates } else { kind })
             }
         };
         Ok(features.map(feature).collect())
@@ -276,7 +282,11 @@ Warning::new(Code::AmbiguousFeature, message)
         blocks::require(fields, samples.grid.names())?;
         require_names(fields.iter().map(Field::name), names.iter().map(|name| &**name))?;
         let named = find_all(samples.grid.names(), samples.own, &options.features, Key::Features)?;
-        let kind = |field: &Field| if field.is_text() { Kind::Text } else { Kind::Numbers };
+        let kind = |field: &Field| match field.is_text() {
+            true => Kind::Text,
+            false if field.is_date() => Kind::Dates,
+            false => Kind::Numbers,
+        };
         let needed: Vec<(usize, &str, Kind)> =
             if are_among_in_order(fields.iter().map(Field::name), names.iter().map(|name| &**name)) {
                 let mut rest = names.iter().enumerate();

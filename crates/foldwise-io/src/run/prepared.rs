@@ -23,10 +23,10 @@ pub(super) fn write(folder: &Staged, prepared: &Prepared, target: &[&str]) -> io
     let target = prepared.outcome.as_ref().map(|outcome| (target, outcome));
     prepared.folds.par_iter().try_for_each(|fold| {
         let [training, held_out] = prepared.tables(fold).map_err(io::Error::other)?;
-        let names = files(fold);
-        folder.csv(&names[0], |csv| write_table(csv, &training, &fold.training(), target))?;
+        let (names, rows) = (files(fold), prepared.rows_of(&training));
+        folder.csv(&names[0], |csv| write_table(csv, &training, &rows, target))?;
         folder.csv(&names[1], |csv| write_table(csv, &held_out, fold.held_out(), target))?;
-        folder.csv(&names[3], |csv| write_inner_folds(csv, prepared, fold))?;
+        folder.csv(&names[3], |csv| write_inner_folds(csv, prepared, fold, &rows))?;
         folder.csv(&names[2], |mut csv| {
             csv.texts(&PARAMETER_COLUMNS[2..])?.end_row()?;
             for row in fold.parameters.iter() {
@@ -40,13 +40,18 @@ pub(super) fn write(folder: &Staged, prepared: &Prepared, target: &[&str]) -> io
 }
 
 /// A line for each of `training.csv`: the inner fold that holds the row out, if one does, and any group.
-fn write_inner_folds(mut csv: CsvWriter<'_>, prepared: &Prepared, fold: &Fold<Fitted>) -> io::Result<()> {
+fn write_inner_folds(
+    mut csv: CsvWriter<'_>,
+    prepared: &Prepared,
+    fold: &Fold<Fitted>,
+    rows: &[usize],
+) -> io::Result<()> {
     let mut inner = vec![f64::NAN; prepared.table.rows()];
     for (rows, number) in fold.inner_folds().into_iter().zip(1_u32..) {
         rows.into_iter().for_each(|row| inner[row] = number.into());
     }
     csv.texts(["id", "inner"])?.texts(prepared.groups.as_ref().map(|_| "group"))?.end_row()?;
-    for row in fold.training() {
+    for &row in rows {
         csv.texts([prepared.table.id(row)])?.number(inner[row])?;
         csv.texts(prepared.groups.as_ref().map(|groups| &groups[row]))?.end_row()?;
     }

@@ -61,6 +61,9 @@ pub struct StudyConfig {
     /// Columns to read as text even if they hold numbers.
     #[serde(deserialize_with = "list")]
     pub categorical: Vec<String>,
+    /// The order of a column's levels, for the step `ordinal`, as `COLUMN=LEVELS` with the lowest first.
+    #[serde(deserialize_with = "list")]
+    pub ordered: Vec<String>,
     /// The kind of target. By default it is survival if there is an event, and classes if it is text or has two values.
     #[serde(deserialize_with = "one")]
     pub task: Option<Task>,
@@ -110,7 +113,7 @@ pub struct StudyConfig {
     /// The header's line number, or 0 if there is none.
     #[serde(deserialize_with = "one")]
     pub header_row: Option<usize>,
-    /// The order of day, month and year in a time column.
+    /// The order of day, month and year in dates.
     #[serde(deserialize_with = "one")]
     pub date_order: Option<DateOrder>,
     /// [`Self::sheet`], for the table about the samples.

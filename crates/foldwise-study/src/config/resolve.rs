@@ -55,6 +55,7 @@ impl StudyConfig {
     pub(crate) fn needs_memory(&self) -> Result<Option<[Message; 2]>> {
         let option = (self.weights.as_ref().map(|_| Key::Weights))
             .or(self.event.as_ref().map(|_| Key::Event))
+            .or(self.ordered.first().map(|_| Key::Ordered))
             .or(self.block.first().map(|_| Key::Block))
             .or(self.block_columns.first().map(|_| Key::BlockColumns))
             .or(self.features_in.as_ref().map(|_| Key::FeaturesIn))
@@ -171,6 +172,7 @@ impl StudyConfig {
             block: config.block,
             block_columns: config.block_columns,
             categorical: config.categorical,
+            ordered: config.ordered,
             na: config.na,
             task: config.task,
             positive: config.positive,

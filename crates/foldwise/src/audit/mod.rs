@@ -16,7 +16,7 @@ pub use diagnostics::{
     Performance, Prognosis, Reliability, RiskGroup, Role, Variation, Varying,
 };
 pub use failure::{Audit, Check, Failure};
-pub use inspect::{Advice, After, Audience, DataKind, Inspected, Inspection, Shape, TRANSFORMS};
+pub use inspect::{Advice, After, Audience, Context, DataKind, Inspected, Inspection, Shape, TRANSFORMS};
 pub use leaks::{Effect, Leaks, Shortcut};
 pub use probe::{Answer, Cell, Trial};
 pub use verify::{Checked, Claim, PlannedFold, Recomputed, Verifier, is_close};

@@ -42,6 +42,9 @@ fn detail(setting: &str, value: &str) -> String {
         ("by", "rank") => "computed on ranks".to_owned(),
         ("by", "lasso") => "by their order of entry into the lasso's path".to_owned(),
 
+        ("max_levels", _) => format!("with the rarest levels merged to leave {value}"),
+        ("knots", _) => format!("with {value} knots"),
+        ("at", _) => format!("with knots at {value}"),
         ("keep", _) => format!("preserving the effects of {value}"),
         ("reference", _) => format!("with batch {value} as the reference"),
         ("robust", "true") => "with the power fitted robustly, after Raymaekers and Rousseeuw".to_owned(),

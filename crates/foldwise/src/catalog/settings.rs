@@ -35,12 +35,20 @@ pub(crate) enum Kind {
     Flag,
     Count(u32, u32),
     Number(f64, f64),
+    /// A number that is not negative, or the word `auto`.
+    NumberOrAuto,
     Word(&'static [&'static str]),
+    /// A list of some of these, each at most once.
+    Words(&'static [&'static str]),
     Columns,
     /// The name of one column.
     Column,
     /// One value of a column of text.
     Level,
+    /// A list of them.
+    Levels,
+    /// This many ascending numbers, or more.
+    Ascending(usize),
     /// A list of whole numbers, each within these bounds.
     Counts(u32, u32),
     /// Two ascending numbers.
@@ -54,6 +62,7 @@ enum Value {
     Word(&'static str),
     Columns(Vec<Selector>),
     Name(String),
+    Names(Vec<String>),
     Numbers(Vec<f64>),
 }
 
@@ -66,6 +75,9 @@ impl fmt::Display for Value {
             Self::Word(word) => (*word).to_owned(),
             Self::Columns(columns) => list(columns.iter().map(atom).collect()),
             Self::Name(name) => atom(&Selector::quoted(name.clone())),
+            Self::Names(names) => {
+                list(names.iter().map(|name| atom(&Selector::quoted(name.clone()))).collect())
+            }
             Self::Numbers(numbers) => list(numbers.iter().copied().map(exact).collect()),
         })
     }
@@ -134,7 +146,11 @@ impl Kind {
             }
             Self::Number(low, high) => within(low, high).map(Value::Number),
             Self::Word(words) => words.iter().find(|word| **word == text).map(|word| Value::Word(word)),
-            Self::Columns | Self::Column | Self::Level | Self::Counts(..) | Self::Interval => None,
+            Self::NumberOrAuto => {
+                Self::Word(&["auto"]).read(text).or_else(|| within(0.0, f64::MAX).map(Value::Number))
+            }
+            Self::Columns | Self::Column | Self::Level | Self::Levels | Self::Words(_) => None,
+            Self::Ascending(_) | Self::Counts(..) | Self::Interval => None,
         }
     }
 
@@ -144,8 +160,16 @@ impl Kind {
                 |atom: &&str| if let Value::Number(number) = kind.read(atom)? { Some(number) } else { None };
             atoms.iter().map(number).collect()
         };
+        let names = || Value::Names(atoms.iter().map(|&atom| atom.to_owned()).collect());
         match self {
             _ if atoms.is_empty() => None,
+            Self::Levels => Some(names()),
+            Self::Words(words) => {
+                (words.iter().filter(|word| atoms.contains(word)).count() == atoms.len()).then(names)
+            }
+            Self::Ascending(least) => numbers(Self::ANY_NUMBER)
+                .filter(|numbers| numbers.len() >= least && numbers.is_sorted_by(|a, b| a < b))
+                .map(Value::Numbers),
             Self::Column | Self::Level if let [name] = atoms => Some(Value::Name((*name).to_owned())),
             Self::Counts(low, high) => numbers(Self::Count(low, high)).map(Value::Numbers),
             Self::Interval => numbers(Self::ANY_NUMBER)
@@ -182,6 +206,10 @@ impl Kind {
             Self::Columns => "a list of column names or globs".to_owned(),
             Self::Column => "the name of one column".to_owned(),
             Self::Level => "one name".to_owned(),
+            Self::Levels => "a list of names".to_owned(),
+            Self::NumberOrAuto => "`auto`, or a number, 0 or more".to_owned(),
+            Self::Words(words) => format!("a list of some of {}", listed(words, usize::MAX)),
+            Self::Ascending(least) => format!("{least} or more ascending numbers in square brackets"),
             Self::Counts(low, high) => format!("a list of whole numbers from {low} to {high}"),
             Self::Interval => "two ascending numbers in square brackets".to_owned(),
         }
@@ -303,6 +331,10 @@ impl Settings {
         if let Some(Value::Name(text)) = self.get(name) { Some(text) } else { None }
     }
 
+    pub fn levels(&self, name: &str) -> Option<&[String]> {
+        if let Some(Value::Names(names)) = self.get(name) { Some(names) } else { None }
+    }
+
     pub fn numbers(&self, name: &str) -> Option<&[f64]> {
         if let Some(Value::Numbers(numbers)) = self.get(name) { Some(numbers) } else { None }
     }
@@ -318,6 +350,7 @@ impl Settings {
             let words = match value {
                 Value::Columns(columns) => columns_in_words(columns),
                 Value::Name(name) => name.clone(),
+                Value::Names(names) => in_a_series(names.clone(), "and"),
                 Value::Numbers(numbers) => in_a_series(numbers.iter().copied().map(exact).collect(), "and"),
                 other => other.to_string(),
             };

@@ -6,8 +6,10 @@
 mod association;
 mod batch;
 mod duplicates;
+mod encoded;
 mod id;
 mod positive;
+mod resampled;
 mod scale;
 mod scaled;
 mod subjects;
@@ -55,7 +57,8 @@ impl Evidence<'_> {
         };
         let (some, (twins, duplicates)) =
             rayon::join(by_moments, || rayon::join(|| twin::check(self), || duplicates::check(self)));
-        some.into_iter().chain([twins, duplicates]).flatten().collect()
+        let (encoded, resampled) = rayon::join(|| encoded::check(self), || resampled::check(self));
+        some.into_iter().chain([twins, duplicates, encoded, resampled]).flatten().collect()
     }
 
     /// Those that need no feature, though they use any that the table has.

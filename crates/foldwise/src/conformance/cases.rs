@@ -22,6 +22,10 @@ pub fn variants<T: ?Sized + Catalogued>(registry: &Registry<T>, name: &str) -> V
             Kind::Columns if setting.name == "genes" => vec!["[age, x2]".into()],
             Kind::Column => vec!["batch".into()],
             Kind::Level => vec!["q".into()],
+            Kind::Levels => vec!["[x, m, f, rare, q, p, only, wild]".into()],
+            Kind::NumberOrAuto => vec!["0".into(), "3".into()],
+            Kind::Words(words) => vec![format!("[{}]", words.join(", "))],
+            Kind::Ascending(_) => vec!["[0.5, 2, 9]".into()],
             Kind::Columns if setting.example.is_some() => vec!["batch".into(), "age".into()],
             Kind::Columns => vec!["[\"*1\"]".into()],
             Kind::Counts(low, _) => vec![format!("[{}, {}]", low + 3, low + 2)],
@@ -103,6 +107,22 @@ pub fn on_blocks() -> Vec<Case> {
         Spec::parse("log, combat(by=batch, keep=[age])|none, zscore(by=batch)|none", "ridge(penalty=0.1)");
     let in_batches = Case::new(twice.unwrap(), Sample::wide(Target::Numbers).in_batches());
     cases.map(case).into_iter().chain([in_batches]).collect()
+}
+
+/// Models after steps that cross-fit or resample their training rows, with and without tuning.
+pub fn reworked() -> Vec<Case> {
+    let cases = [
+        ("impute, targetencode, zscore", "ridge(penalty=0.1|3)", Sample::mixed(Target::Numbers)),
+        ("impute, targetencode(smooth=1|10), zscore", "ridge(penalty=0.1)", Sample::mixed(Target::Three)),
+        ("onehot(on=[ward]), targetencode", "ridge(penalty=0.1)", Sample::coded(Target::Two).weighted()),
+        (
+            "impute, zscore, smote(k=2), targetencode",
+            "ridge(penalty=0.1|3)",
+            Sample::mixed(Target::Three).weighted(),
+        ),
+        ("onehot, undersample|none, zscore", "knn(k=3)", Sample::coded(Target::Three)),
+    ];
+    cases.map(|(steps, model, sample)| Case::new(Spec::parse(steps, model).unwrap(), sample)).into()
 }
 
 /// Models and steps after indicators that are stored as codes.

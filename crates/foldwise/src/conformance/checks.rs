@@ -13,6 +13,7 @@ pub type Check = fn(&Case) -> Result<(), String>;
 
 pub const EVERY_CHECK: &[(&str, Check)] = &[
     ("no influence", no_influence),
+    ("no influence on the training rows", no_influence_on_training_rows),
     ("one row at a time", one_row_at_a_time),
     ("the same function later", same_function_later),
     ("reproducible", reproducible),
@@ -146,6 +147,26 @@ pub fn no_influence(case: &Case) -> Result<(), String> {
                 let same = learn(&sample.poisoned(&held_out, number, level)) == clean;
                 ensure(same, || format!("{number:e} in fold {fold} changed what the fold learned"))?;
             }
+        }
+    }
+    Ok(())
+}
+
+/// Cross-fitted and resampled training rows are in no saved form, so they are compared apart.
+pub fn no_influence_on_training_rows(case: &Case) -> Result<(), String> {
+    for (design, fold, held_out) in designs().into_iter().filter(|_| case.spec.reworks_training_rows()) {
+        let output = |sample: &Sample| {
+            let study = case.study(sample, &design);
+            let job = Job::new(&study)?;
+            let rows = job.splits()?.fold(FoldId { repeat: 0, fold });
+            let training = job.cohort.folds(&rows.split).training(fold);
+            let table = job.fit_fold(&job.cohort, &rows)?.fitted.training_output(&training, true)?;
+            Ok(format!("{:?}", (0..table.width()).map(|column| table.column(column)).collect::<Vec<_>>()))
+        };
+        let clean = output(&case.sample).map_err(text)?;
+        for (number, level) in [(1e300, "!new, and sorted first"), (0.5, "m")] {
+            let same = output(&case.sample.poisoned(&held_out, number, level)).map_err(text)? == clean;
+            ensure(same, || format!("{number:e} in fold {fold} changed the fold's training rows"))?;
         }
     }
     Ok(())

@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::checks::Case;
 use super::sample::{Sample, Target};
 use crate::catalog::{Entry, Registry, parse};
+use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::pipeline::Slot;
-use crate::step::{About, Derive, Plan, Step, Traits, Writer};
+use crate::step::{About, CrossFit, Derive, Plan, Resample, Resampled, Step, Traits, Writer};
 use crate::table::{Columns, Map, Op, Table};
 use crate::training::Training;
 use crate::{Result, Spec};
@@ -28,6 +29,8 @@ static LEAKY: Registry<dyn Step> = Registry {
         PEEK,
         Entry { name: "subtract", build: |_| Ok(Arc::new(Centre { subtracts: true })), ..PEEK },
         Entry { name: "batch", build: |_| Ok(Arc::new(RowNumber(vec![(0, "number".into())]))), ..PEEK },
+        Entry { name: "crossfit", build: |_| Ok(Arc::new(FromAllRows { resamples: false })), ..PEEK },
+        Entry { name: "resample", build: |_| Ok(Arc::new(FromAllRows { resamples: true })), ..PEEK },
     ],
     common: &[],
 };
@@ -72,6 +75,48 @@ impl Step for Centre {
             maps: Map::new(Op::Subtract, learned.per_column("mean")?.clone()).into_iter().collect(),
             derive: None,
         })
+    }
+}
+
+/// Learns nothing amiss, but gives its training rows cells from the whole table.
+struct FromAllRows {
+    resamples: bool,
+}
+
+impl Step for FromAllRows {
+    fn traits(&self) -> Traits {
+        Traits::LEARNED
+    }
+
+    fn cross_fitting(&self) -> Option<&dyn CrossFit> {
+        (!self.resamples).then_some(self)
+    }
+
+    fn resampling(&self) -> Option<&dyn Resample> {
+        self.resamples.then_some(self)
+    }
+
+    fn plan(&self, _: &Learned, _: &Columns) -> Result<Plan> {
+        Ok(if self.resamples {
+            Plan::default()
+        } else {
+            Plan::deriving(RowNumber(vec![(0, "number".into())]))
+        })
+    }
+}
+
+impl CrossFit for FromAllRows {
+    fn cross_fit(&self, training: &Training) -> Result<Matrix> {
+        let all = training.table().with_hidden_rows();
+        Ok(Matrix::from_fn(training.table().rows(), 1, |row, _| all.cell(row, 0)))
+    }
+}
+
+impl Resample for FromAllRows {
+    fn resample(&self, training: &Training) -> Result<Resampled> {
+        let (sources, all) =
+            (Vec::from_iter(0..training.table().rows()), training.table().with_hidden_rows());
+        Ok(Resampled { cells: Some(all.take(&sources).to_matrix()?), sources })
     }
 }
 

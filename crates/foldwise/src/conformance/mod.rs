@@ -39,7 +39,8 @@ one_test_each! {
         zscore, minmax, robust, maxabs, log, log2, log10, log1p, sqrt, asinh, boxcox, yeojohnson,
         quantile, bin, winsorize, clip, impute, onehot, dropmissing, expressed, topvar, cpm, clr,
         normalize, rowzscore, rowrank, sizefactors, tmm, quantilenorm, residualize, select, pca,
-        kmeans, pareto, weigh, refgenes, combat, pls,
+        kmeans, pareto, weigh, refgenes, combat, pls, spline, ordinal, targetencode, dates, smote,
+        undersample,
     ],
     models: [
         ridge, logistic, cox, lasso, elasticnet, linear, knn, centroid, svm, mlp, tree, forest, boost,
@@ -72,6 +73,23 @@ fn calibrations_and_thresholds_conform() {
 #[test]
 fn pipelines_on_blocks_conform() {
     cases::assert_all_pass(&cases::on_blocks());
+}
+
+#[test]
+fn pipelines_that_cross_fit_or_resample_conform() {
+    cases::assert_all_pass(&cases::reworked());
+}
+
+#[test]
+fn a_step_that_makes_training_rows_from_held_out_ones_is_caught() {
+    for case in ["crossfit", "resample"].map(leaky::case) {
+        assert_eq!(checks::no_influence(&case), Ok(()), "what it saves looks honest");
+        assert!(
+            checks::no_influence_on_training_rows(&case)
+                .unwrap_err()
+                .contains("changed the fold's training rows")
+        );
+    }
 }
 
 #[test]

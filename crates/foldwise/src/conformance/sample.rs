@@ -21,6 +21,7 @@ pub struct Sample {
     weights: Option<Vec<f64>>,
     target: Target,
     has_blocks: bool,
+    has_dates: bool,
 }
 
 impl Sample {
@@ -46,7 +47,7 @@ impl Sample {
                 *risk = if row % 4 == 1 { -time } else { time };
             }
         }
-        Self { columns, truth, weights: None, target, has_blocks: false }
+        Self { columns, truth, weights: None, target, has_blocks: false, has_dates: false }
     }
 
     /// More columns than rows.
@@ -92,14 +93,29 @@ impl Sample {
         Self { has_blocks: true, ..self }
     }
 
+    /// `x1` holds dates.
+    pub fn with_dates(mut self) -> Self {
+        if let Some((_, Column::Numbers(cells))) = self.columns.iter_mut().find(|(name, _)| name == "x1") {
+            cells.iter_mut().for_each(|cell| *cell = (*cell * 1e8).round() - 1e9);
+        }
+        Self { has_dates: true, ..self }
+    }
+
     pub fn table(&self) -> Table {
         let table = Table::from_columns(self.columns.clone()).unwrap();
         let placed = |field: &Field| match field.name().strip_prefix('x').map(str::parse) {
+            _ if self.has_dates => {
+                if field.name() == "x1" {
+                    Field::date("x1")
+                } else {
+                    field.clone()
+                }
+            }
             _ if field.name() == "age" => field.clone().in_block("sheet"),
             Some(Ok(30..)) => field.clone().in_block("second"),
             _ => field.clone(),
         };
-        if self.has_blocks {
+        if self.has_blocks || self.has_dates {
             table.with_cells(table.fields().map(placed).collect(), table.to_matrix().unwrap())
         } else {
             table

@@ -27,14 +27,16 @@ pub fn cases(name: &str) -> Vec<Case> {
             let is_batched = !Spec::parse(&step, "none").unwrap().batch_columns().is_empty();
             let needs_others = step.contains("unseen=error") || (is_batched && sample.columns.len() > ROWS);
             let sample = if needs_others { sample.in_batches() } else { sample };
+            let sample = if name == "dates" { sample.with_dates() } else { sample };
             Case::new(Spec::parse(&format!("{before}{step}"), "none").unwrap(), sample)
         };
         let first = if case("", Sample::mixed(Target::Two)).asks_for_impute() { "impute, " } else { "" };
         // First in the pipeline it reads merged summaries; behind another step, the mapped cells.
         cases.push(case(first, Sample::mixed(Target::Two)));
-        cases.push(case(&format!("{first}maxabs, "), Sample::mixed(Target::Numbers)));
-        if STEPS.configure(&parse(&step).unwrap()[0][0], &step).unwrap().method.traits().takes != Takes::Text
-        {
+        let method = STEPS.configure(&parse(&step).unwrap()[0][0], &step).unwrap().method;
+        let target = if method.resampling().is_some() { Target::Three } else { Target::Numbers };
+        cases.push(case(&format!("{first}maxabs, "), Sample::mixed(target)));
+        if method.traits().takes != Takes::Text {
             cases.push(case("", Sample::wide(Target::Three)));
         }
         if name == "select" {

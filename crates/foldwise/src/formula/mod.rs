@@ -4,11 +4,13 @@
 //! results, so neither knows the other. The enums are exhaustive on purpose: a new kind of node must
 //! stop each export from compiling until it is written or refused there.
 
+mod arithmetic;
 mod cut;
 mod draft;
 mod functions;
 mod term;
 
+pub(crate) use arithmetic::Arithmetic;
 pub(crate) use draft::{Draft, Term};
 
 use crate::table::{Classes, Field};

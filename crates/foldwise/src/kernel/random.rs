@@ -28,6 +28,10 @@ pub enum Branch {
     Step(usize),
     /// One of a model's many like parts, such as a forest's trees.
     Part(usize),
+    /// Cross-fitting or resampling the training rows.
+    Reworking,
+    /// All that follows it.
+    Reworked,
 }
 
 impl Seed {
@@ -44,6 +48,8 @@ impl Seed {
             Branch::InnerFold(number) => (1, number),
             Branch::Step(number) => (2, number),
             Branch::Part(number) => (3, number),
+            Branch::Reworking => (4, 0),
+            Branch::Reworked => (4, 1),
         };
         let (mut source, mut key) = (ChaCha8Rng::from_seed(self.0), [0; 32]);
         source.set_stream(kind << 56 | number as u64);

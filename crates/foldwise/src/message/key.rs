@@ -27,6 +27,7 @@ keys! {
     BlockColumns,
     Calibrate,
     Categorical,
+    Ordered,
     ChunkRows,
     Config,
     Data,

@@ -83,7 +83,7 @@ mod tests {
             (format!("x{shift}"), Column::Numbers((0..24).map(|row| value(row + shift)).collect()))
         };
         let table = Table::from_columns((0..4).map(column)).unwrap();
-        let outcome = Outcome::from_numbers((0..24).map(f64::from).collect()).unwrap();
+        let outcome = Outcome::from_labels(&["a", "b", "b"].repeat(8)).unwrap();
         let alone = STEPS.entries.iter().map(|entry| (entry.name, "tree"));
         let mixed = [
             ("none", "ridge"),

@@ -17,6 +17,7 @@ use crate::message::Key;
 use crate::rules::Rules;
 use crate::shift::{Reference, Shift};
 use crate::table::{Classes, Columns, Field, Table, Threshold};
+use crate::training::Training;
 use crate::warning::{Finding, Warning, gather};
 use crate::words::counted;
 use crate::{Error, Result};
@@ -215,6 +216,14 @@ impl Fitted {
     /// The steps' output for some of a fold's rows, which have been through the shared steps.
     pub(crate) fn transform_in_fold(&self, rows: &Table) -> Result<(Table, Vec<Finding>)> {
         chain::apply(self.fold_stages(), rows, None)
+    }
+
+    /// What its model was trained on, from the `training` rows after the shared steps. That is not what they would give
+    /// as new rows if a step cross-fits them, or resamples them where `resamples` allows.
+    pub(crate) fn training_output(&self, training: &Training, resamples: bool) -> Result<Table> {
+        let mut stages =
+            self.fold_stages().iter().filter(|stage| resamples || stage.step.method.resampling().is_none());
+        Ok(stages.try_fold(training.clone(), |training, stage| stage.advance(&training))?.table().clone())
     }
 
     /// Predictions for a fold's held-out rows, which have been through the shared steps.

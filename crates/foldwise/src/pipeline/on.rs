@@ -30,7 +30,7 @@ pub(super) fn resolve(
     let (excluded, named_ones) = divided(step.settings.columns("on"), features);
     let is_plain =
         step.settings.columns("on").is_none() && reserved.is_empty() && step.method.covariates().is_empty();
-    if is_plain && !skips && takes != Takes::Text && columns.first_text().is_none() {
+    if is_plain && !skips && matches!(takes, Takes::Numbers | Takes::Both) && columns.are_numbers() {
         return Ok((0..columns.len()).collect());
     }
     let is_skipped = |field: &Field| {
@@ -144,7 +144,7 @@ fn named(
         if selector.is_set {
             check_set(setting, selector, features)?;
         } else if let Some(&column) = matches.first().filter(|_| !matches.iter().any(suits)) {
-            return Err(wrong_kind(&columns[column]));
+            return Err(wrong_kind(&columns[column], takes));
         } else if matches.is_empty() && !could_exist(name, features, takes) {
             return Err(Error::new(format!(
                 "{setting}= names {}, which is not a feature here",
@@ -187,9 +187,14 @@ fn check_set(setting: &str, set: &Selector, features: &Columns) -> Result<()> {
         .cure(cure))
 }
 
-fn wrong_kind(field: &Field) -> Error {
+fn wrong_kind(field: &Field, takes: Takes) -> Error {
     let name = quoted(field.name());
-    if field.is_text() {
+    if field.is_date() {
+        Error::new(format!("on= names {name}, which holds dates"))
+            .cure("put `dates` first, and name the parts that it makes")
+    } else if takes == Takes::Dates {
+        Error::new(format!("on= names {name}, which holds no dates")).cure("write them as 2020-12-31")
+    } else if field.is_text() {
         Error::new(format!("on= names {name}, which holds text")).cure("leave it out, or put `onehot` first")
     } else {
         Error::new(format!("on= names {name}, which holds numbers"))
@@ -202,7 +207,12 @@ fn could_exist(pattern: &str, features: &Columns, takes: Takes) -> bool {
         matching(pattern, features.names()).into_iter().any(|column| takes.suits(&features[column]));
     let is_derived = |field: &Field| {
         let ending = pattern.strip_prefix(field.name());
-        ending.is_some_and(|ending| ending == "_missing" || ending.starts_with('='))
+        ending.is_some_and(|ending| {
+            ending == "_missing"
+                || ending.starts_with('=')
+                || ending.starts_with("_spline")
+                || (field.is_date() && ending.starts_with('_'))
+        })
     };
     was_dropped || takes != Takes::Text && (pattern == "*_missing" || features.iter().any(is_derived))
 }

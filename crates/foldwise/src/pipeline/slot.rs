@@ -10,9 +10,9 @@ const MOST_CANDIDATES: usize = 10_000;
 
 /// Names that users will try, what they stand for, and the nearest thing to do.
 const UNSUPPORTED: [(&[&str], &str, &str); 1] = [(
-    &["smote", "adasyn", "oversample", "undersample", "upsample", "downsample"],
-    "resampling is",
-    "for uneven classes, give the model balance=true",
+    &["adasyn", "oversample", "upsample", "downsample"],
+    "that kind of resampling is",
+    "use smote or undersample, or give the model balance=true",
 )];
 
 /// The options for one step, or for the model, in the order in which they were written.

@@ -9,9 +9,10 @@ use super::slot::{Budget, Slot};
 use crate::catalog::{Configured, atom, parse};
 use crate::message::Key;
 use crate::model::{Absent, FOREIGN, Gives, MODELS, Model, foreign};
+use crate::names::matching;
 use crate::rules::Rules;
-use crate::step::{Inverse, STEPS, Step};
-use crate::table::Selector;
+use crate::step::{Inverse, STEPS, Step, Takes};
+use crate::table::{Columns, Selector};
 use crate::words::{listed, quoted};
 use crate::{Error, Result};
 
@@ -142,6 +143,53 @@ impl Spec {
             .flat_map(Slot::filled)
             .filter_map(|step| Some(step.method.batched()?.column()))
             .collect()
+    }
+
+    /// Whether a step may give its training rows other values than new rows would get, or other rows.
+    pub(crate) fn reworks_training_rows(&self) -> bool {
+        let mut steps = self.steps.iter().flat_map(Slot::filled);
+        steps.any(|step| step.method.cross_fitting().is_some() || step.method.resampling().is_some())
+    }
+
+    /// The names or globs of the columns that a step may take as dates.
+    pub(crate) fn date_columns(&self) -> Vec<String> {
+        let steps = self
+            .steps
+            .iter()
+            .flat_map(Slot::filled)
+            .filter(|step| step.method.traits().takes == Takes::Dates);
+        let patterns = |step: &Configured<dyn Step>| {
+            let named =
+                step.settings.columns("on").unwrap_or_default().iter().filter(|selector| !selector.excludes);
+            let named: Vec<String> = named
+                .map(|selector| if selector.is_set { "*".to_owned() } else { selector.name.clone() })
+                .collect();
+            if named.is_empty() { vec!["*".to_owned()] } else { named }
+        };
+        steps.flat_map(patterns).collect()
+    }
+
+    /// Those of `columns` whose every level gets an indicator, unless a step has dropped them by then.
+    pub(crate) fn one_hot_columns(&self, columns: &Columns) -> Vec<usize> {
+        let mut waiting: BTreeSet<usize> =
+            (0..columns.len()).filter(|&column| columns[column].is_text()).collect();
+        self.covariates()
+            .flat_map(|name| matching(name, columns.names()))
+            .for_each(|column| _ = waiting.remove(&column));
+        let mut found = Vec::new();
+        for step in
+            self.steps.iter().flat_map(Slot::filled).filter(|step| step.method.traits().takes == Takes::Text)
+        {
+            let mut taken = step
+                .settings
+                .columns("on")
+                .map_or_else(|| waiting.iter().copied().collect(), |on| columns.covered_by(on));
+            taken.retain(|column| waiting.remove(column));
+            let is_limited = step.settings.optional_number("max_levels").is_some()
+                || step.settings.optional_number("min_count") > Some(1.0);
+            found.extend(taken.into_iter().filter(|_| step.name == "onehot" && !is_limited));
+        }
+        found
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &Configured<dyn Model>> {

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::output::{Output, Source};
 use crate::catalog::Configured;
+use crate::kernel::Matrix;
+use crate::kernel::random::Branch;
 use crate::learned::Learned;
-use crate::step::{Derive, Step};
+use crate::step::{Derive, Resampled, Step};
 use crate::table::{Column, Columns, Gaps, Map, Op, Table};
 use crate::training::Training;
 use crate::warning::Finding;
@@ -180,6 +182,22 @@ impl Stage {
     }
 
     fn advance_alone(&self, training: &Training) -> Result<Training> {
+        let own = || self.own_training(&training.branch(Branch::Reworking));
+        if let Some(step) = self.step.method.resampling() {
+            let Resampled { sources, cells } = step.resample(&own()).map_err(Self::blame(&self.label))?;
+            let mut table = training.table().take(&sources);
+            if let Some(cells) = cells {
+                table = overwritten(&table, (0..self.columns.len()).map(|own| self.position(own)), &cells)?;
+            }
+            return Ok(training.resampled(table, &sources).branch(Branch::Reworked));
+        }
+        if let Some(step) = self.step.method.cross_fitting().filter(|_| self.derive.is_some()) {
+            let cells = step.cross_fit(&own()).map_err(Self::blame(&self.label))?;
+            let derived =
+                (0..self.output_width()).filter(|&output| matches!(self.source(output), Source::Derived(_)));
+            let table = overwritten(&self.apply(training.table())?, derived, &cells)?;
+            return Ok(training.rewritten(table).branch(Branch::Reworked));
+        }
         if self.derive.is_some() {
             return Ok(training.rewritten(self.apply(training.table())?));
         }
@@ -254,4 +272,15 @@ impl Stage {
     pub fn blame(label: &str) -> impl Fn(Error) -> Error {
         move |error| error.at(format!("step {label}"))
     }
+}
+
+/// The table with `cells` in place of some of its columns.
+fn overwritten(table: &Table, columns: impl Iterator<Item = usize>, cells: &Matrix) -> Result<Table> {
+    let _memory = table.reserve(table.rows(), table.width())?;
+    let (mut all, columns) = (table.to_matrix()?, Vec::from_iter(columns));
+    for row in 0..table.rows() {
+        let out = all.row_mut(row);
+        columns.iter().zip(cells.row(row)).for_each(|(&column, &cell)| out[column] = cell);
+    }
+    Ok(table.with_same_columns(all))
 }

@@ -47,7 +47,10 @@ impl Given {
 
     /// The split among some of the rows, which ascend.
     pub(super) fn take(&self, rows: &[usize]) -> Self {
-        let among = |list: &[usize]| list.iter().filter_map(|row| rows.binary_search(row).ok()).collect();
+        let copies = |row: &usize| {
+            rows.partition_point(|other| other < row)..rows.partition_point(|other| other <= row)
+        };
+        let among = |list: &[usize]| list.iter().flat_map(copies).collect();
         Self { held_out: among(&self.held_out), unused: among(&self.unused) }
     }
 }

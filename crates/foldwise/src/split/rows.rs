@@ -50,6 +50,11 @@ impl Rows {
         }
     }
 
+    /// The same where a row may come more than once. Its copies are then one group.
+    pub fn resampled(&self, rows: &[usize]) -> Self {
+        Self { groups: Groups::new(rows.iter().map(|&row| self.groups.of_row()[row])), ..self.take(rows) }
+    }
+
     /// Divides training rows again, keeping groups together and time in order. There are `wanted` folds,
     /// or as many as leave two classes or an event to train on, which may be none.
     pub fn inner_folds(&self, wanted: usize, random: &mut Random) -> Result<Split> {

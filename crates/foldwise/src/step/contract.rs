@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::catalog::Catalogued;
 use crate::formula::{Draft, Term};
+use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::summary::ByLevel;
 use crate::table::{Column, Columns, Field, Map, Table};
@@ -22,6 +23,16 @@ pub(crate) trait Step: Send + Sync {
 
     /// How it learns of further batches, if it has parameters for each.
     fn batched(&self) -> Option<&dyn Batched> {
+        None
+    }
+
+    /// How it treats its training rows, if they get other values than new rows would.
+    fn cross_fitting(&self) -> Option<&dyn CrossFit> {
+        None
+    }
+
+    /// How it changes which rows later steps and the model are trained on, if it does. New rows pass through it.
+    fn resampling(&self) -> Option<&dyn Resample> {
         None
     }
 
@@ -56,6 +67,25 @@ pub(crate) trait Step: Send + Sync {
 /// The learning of a step that needs no cells.
 pub(crate) trait Streaming {
     fn learn_from(&self, summaries: &Summaries) -> Result<Learned>;
+}
+
+/// A step whose output for a row must not come from that row's own outcome.
+pub(crate) trait CrossFit {
+    /// The columns that it derives, for its training rows.
+    fn cross_fit(&self, training: &Training) -> Result<Matrix>;
+}
+
+/// A step that adds training rows, or takes some away.
+pub(crate) trait Resample {
+    fn resample(&self, training: &Training) -> Result<Resampled>;
+}
+
+/// The training rows after such a step.
+pub(crate) struct Resampled {
+    /// For each, the row that it is or was made from. They never descend.
+    pub sources: Vec<usize>,
+    /// Their cells in the step's own columns, unless those are their sources' too.
+    pub cells: Option<Matrix>,
 }
 
 /// A step that corrects for batches. It leaves its covariates in the table, and the pipeline removes them once no
@@ -135,12 +165,19 @@ impl Traits {
 pub(crate) enum Takes {
     Numbers,
     Text,
+    Dates,
+    /// Every kind.
     Both,
 }
 
 impl Takes {
     pub fn suits(self, field: &Field) -> bool {
-        self == Self::Both || field.is_text() == (self == Self::Text)
+        match self {
+            Self::Numbers => !field.is_text() && !field.is_date(),
+            Self::Text => field.is_text(),
+            Self::Dates => field.is_date(),
+            Self::Both => true,
+        }
     }
 }
 

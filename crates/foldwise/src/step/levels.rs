@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::formula::{Draft, Term};
 use crate::summary::tally;
 use crate::table::{Field, Table};
 use crate::warning::{Finding, Unseen};
@@ -10,6 +11,18 @@ use crate::warning::{Finding, Unseen};
 pub(super) fn level_name(field: &Field, level: &str) -> Arc<str> {
     if level.is_empty() { format!("{}_missing", field.name()) } else { format!("{}={level}", field.name()) }
         .into()
+}
+
+/// As a formula, the value that goes with the cell's level, and whether it has one. Otherwise the first is 0.
+pub(super) fn look_up<'a, 'b>(
+    draft: &'a Draft,
+    cell: Term<'a>,
+    values: impl Iterator<Item = (&'b String, &'b f64)>,
+) -> [Term<'a>; 2] {
+    let (marks, values): (Vec<_>, Vec<f64>) =
+        values.map(|(level, &value)| (cell.is_level(level).indicator(), value)).unzip();
+    let sums = draft.dots(&marks, &[&values, &vec![1.0; values.len()]]);
+    [sums[0], sums[1].above(0.5)]
 }
 
 /// Reports the levels in `rows` that their column's training rows lacked, and what became of them.

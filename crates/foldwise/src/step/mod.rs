@@ -4,6 +4,7 @@
 //! Folds, threads, `on=`, saving and the parameter table belong to the engine.
 
 // What several steps share.
+mod balance;
 mod batch;
 mod blockwise;
 mod constant;
@@ -23,6 +24,7 @@ mod clip;
 mod clr;
 mod combat;
 mod cpm;
+mod dates;
 mod dropmissing;
 mod expressed;
 mod impute;
@@ -32,6 +34,7 @@ mod maxabs;
 mod minmax;
 mod normalize;
 mod onehot;
+mod ordinal;
 mod pareto;
 mod pca;
 mod pls;
@@ -45,17 +48,21 @@ mod rowrank;
 mod rowzscore;
 mod select;
 mod sizefactors;
+mod smote;
+mod spline;
 mod sqrt;
+mod targetencode;
 mod tmm;
 mod topvar;
+mod undersample;
 mod weigh;
 mod winsorize;
 mod zscore;
 
 pub(crate) use batch::{LEAST_BATCH, REFERENCE_ROWS};
 pub(crate) use contract::{
-    About, Batched, Derive, Inverse, Made, Missing, Plan, Refusal, Scale, Step, Streaming, Takes, Traits,
-    Writer,
+    About, Batched, CrossFit, Derive, Inverse, Made, Missing, Plan, Refusal, Resample, Resampled, Scale,
+    Step, Streaming, Takes, Traits, Writer,
 };
 pub(crate) use power::outliers_decide_the_power;
 
@@ -80,10 +87,14 @@ pub(crate) static STEPS: Registry<dyn Step> = Registry {
         power::YEOJOHNSON,
         quantile::QUANTILE,
         bin::BIN,
+        spline::SPLINE,
         winsorize::WINSORIZE,
         clip::CLIP,
         impute::IMPUTE,
         onehot::ONEHOT,
+        ordinal::ORDINAL,
+        targetencode::TARGETENCODE,
+        dates::DATES,
         dropmissing::DROPMISSING,
         expressed::EXPRESSED,
         topvar::TOPVAR,
@@ -102,6 +113,8 @@ pub(crate) static STEPS: Registry<dyn Step> = Registry {
         pca::PCA,
         pls::PLS,
         kmeans::KMEANS,
+        smote::SMOTE,
+        undersample::UNDERSAMPLE,
     ],
     common: &[Setting::optional(
         "on",

@@ -23,7 +23,8 @@ pub(super) const ONEHOT: Entry<dyn Step> = Entry {
             `COLUMN_missing` if a training cell was empty. A level that training never saw gives zeros, and \
             `unseen-category` says so.",
         learns: "Each `level:NAME`, with its count of training rows. With `drop=first`, the level that has no \
-            column is listed as `reference:NAME`. It is the first that is neither missing nor too rare.",
+            column is listed as `reference:NAME`. It is the first that is neither missing nor too rare. Under \
+            `max_levels`, each level that shares the column `COLUMN=other` is listed as `merged:NAME`.",
         shape: "The column is replaced by columns of 0 and 1.",
         outliers: "A rare level gives a column that a scaler blows up; `min_count` prevents that.",
         choose: "Whenever a feature is text.",
@@ -37,6 +38,12 @@ pub(super) const ONEHOT: Entry<dyn Step> = Entry {
         )
         .simpler(Simpler::Larger),
         Setting::optional(
+            "max_levels",
+            Kind::Count(2, u32::MAX),
+            "the most columns for one feature; if it has more levels, the rarest share the last",
+        )
+        .simpler(Simpler::Smaller),
+        Setting::optional(
             "drop",
             Kind::Word(&["first"]),
             "gives the first level no column, so that the others' coefficients are contrasts with it",
@@ -44,15 +51,32 @@ pub(super) const ONEHOT: Entry<dyn Step> = Entry {
     ],
     build: |settings| {
         let drops_first = settings.optional_word("drop").is_some();
-        Ok(Arc::new(OneHot { min_count: settings.number("min_count"), drops_first }))
+        let max_levels = settings.optional_number("max_levels").map(|most| most as usize);
+        Ok(Arc::new(OneHot { min_count: settings.number("min_count"), max_levels, drops_first }))
     },
 };
 
 const REFERENCE: &str = "reference";
+const MERGED: &str = "merged";
 
 struct OneHot {
     min_count: f64,
+    max_levels: Option<usize>,
     drops_first: bool,
+}
+
+impl OneHot {
+    /// Which levels share one column. Of equally rare ones the earlier do, as in scikit-learn.
+    fn merged(&self, counts: &[(String, usize)]) -> Vec<bool> {
+        let mut is_merged = vec![false; counts.len()];
+        let mut levels: Vec<usize> =
+            (0..counts.len()).filter(|&at| counts[at].1 as f64 >= self.min_count).collect();
+        if let Some(most) = self.max_levels.filter(|&most| levels.len() > most) {
+            levels.sort_by_key(|&at| counts[at].1);
+            levels[..=levels.len() - most].iter().for_each(|&at| is_merged[at] = true);
+        }
+        is_merged
+    }
 }
 
 impl Streaming for OneHot {
@@ -60,10 +84,17 @@ impl Streaming for OneHot {
         let mut learned = Learned::default();
         for (column, counts) in summaries.levels()?.into_iter().enumerate() {
             let mut needs_reference = self.drops_first;
-            for (level, count) in counts {
-                let is_reference = needs_reference && !level.is_empty() && count as f64 >= self.min_count;
+            let mut levels: Vec<_> = self.merged(&counts).into_iter().zip(counts).collect();
+            levels.sort_by_key(|&(is_merged, _)| is_merged);
+            for (is_merged, (level, count)) in levels {
+                let is_reference =
+                    needs_reference && !is_merged && !level.is_empty() && count as f64 >= self.min_count;
                 needs_reference &= !is_reference;
-                let name = if is_reference { REFERENCE } else { "level" };
+                let name = match (is_merged, is_reference) {
+                    (true, _) => MERGED,
+                    (_, true) => REFERENCE,
+                    _ => "level",
+                };
                 learned = learned.with(name, Some(&level), Scope::Column(column), vec![count as f64]);
             }
         }
@@ -73,7 +104,8 @@ impl Streaming for OneHot {
 
 impl Step for OneHot {
     fn traits(&self) -> Traits {
-        Traits { takes: Takes::Text, inverse: Inverse::Partial, ..Traits::LEARNED }
+        let inverse = if self.max_levels.is_some() { Inverse::None } else { Inverse::Partial };
+        Traits { takes: Takes::Text, inverse, ..Traits::LEARNED }
     }
 
     fn streaming(&self) -> Option<&dyn Streaming> {
@@ -87,6 +119,7 @@ impl Step for OneHot {
             known: vec![HashMap::new(); columns.len()],
             references: vec![String::new(); columns.len()],
         };
+        let mut others = vec![None; columns.len()];
         for record in &learned.parameters {
             let (Scope::Column(column), Some(level)) = (record.of, &record.key) else {
                 return Err(Error::new("a level has no column or no name"));
@@ -95,12 +128,17 @@ impl Step for OneHot {
                 encoding.references[column].clone_from(level);
             }
             let has_column = record.name != REFERENCE && record.values[0] >= self.min_count;
-            let output = has_column.then_some(encoding.columns.len());
+            let (is_merged, next) = (record.name == MERGED, encoding.columns.len());
+            let output =
+                has_column.then(|| if is_merged { *others[column].get_or_insert(next) } else { next });
             encoding.known[column].insert(level.clone(), output);
-            if output.is_some() {
-                encoding.columns.push((column, level_name(&columns[column], level)));
-                encoding.levels.push(level.clone());
+            if output == Some(next) {
+                encoding
+                    .columns
+                    .push((column, level_name(&columns[column], if is_merged { "other" } else { level })));
+                encoding.levels.push(Vec::new());
             }
+            output.into_iter().for_each(|output| encoding.levels[output].push(level.clone()));
         }
         Ok(Plan::deriving(encoding))
     }
@@ -108,8 +146,8 @@ impl Step for OneHot {
 
 struct Encoding {
     columns: Vec<(usize, Arc<str>)>,
-    /// The level of each new column.
-    levels: Vec<String>,
+    /// The levels of each new column: one, unless they were merged.
+    levels: Vec<Vec<String>>,
     /// For each input column, its training levels and the new column of each, unless it is too rare.
     known: Vec<HashMap<String, Option<usize>>>,
     /// For each input column, the level that zeros stand for, or else nothing.
@@ -162,7 +200,7 @@ impl Derive for Encoding {
         let levels = &self.levels[self.columns.partition_point(|(column, _)| *column < source)..];
         let marks: Vec<&Vec<f64>> = derived.iter().map(Option::as_ref).collect::<Option<_>>()?;
         let level =
-            |row: usize| marks.iter().position(|marks| marks[row] > 0.5).map(|one| levels[one].clone());
+            |row: usize| marks.iter().position(|marks| marks[row] > 0.5).map(|one| levels[one][0].clone());
         Some(Column::Text(
             (0..marks.first()?.len())
                 .map(|row| level(row).unwrap_or_else(|| self.references[source].clone()))
@@ -170,8 +208,11 @@ impl Derive for Encoding {
         ))
     }
 
-    fn express<'a>(&self, _: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
-        let columns = self.columns.iter().zip(&self.levels);
-        Some(columns.map(|((source, _), level)| cells[*source].is_level(level).indicator()).collect())
+    fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
+        let indicator = |((source, _), levels): (&(usize, Arc<str>), &Vec<String>)| match &levels[..] {
+            [level] => cells[*source].is_level(level).indicator(),
+            _ => levels::look_up(draft, cells[*source], levels.iter().map(|level| (level, &1.0)))[0],
+        };
+        Some(self.columns.iter().zip(&self.levels).map(indicator).collect())
     }
 }

@@ -21,15 +21,21 @@ impl<T> ByLevel<T> {
     pub fn of(&self, cell: f64) -> &T {
         &self.0[self.slot(cell)]
     }
+
+    pub fn of_mut(&mut self, cell: f64) -> &mut T {
+        let slot = self.slot(cell);
+        &mut self.0[slot]
+    }
+
+    pub fn map<U>(self, change: impl FnMut(T) -> U) -> ByLevel<U> {
+        ByLevel(self.0.into_iter().map(change).collect())
+    }
 }
 
 /// A [`Tally`] that borrows its names.
 pub(crate) fn tally<'a>(field: &'a Field, cells: &[f64]) -> Vec<(&'a str, usize)> {
     let mut counts = ByLevel::new(field, |level| (level, 0));
-    for &cell in cells {
-        let slot = counts.slot(cell);
-        counts.0[slot].1 += 1;
-    }
+    cells.iter().for_each(|&cell| counts.of_mut(cell).1 += 1);
     counts.0.retain(|&(_, count)| count > 0);
     counts.0.sort_unstable_by_key(|&(level, _)| (level.is_empty(), level));
     counts.0

@@ -12,6 +12,8 @@ pub struct Field {
     levels: Option<Arc<Vec<String>>>,
     block: Option<Arc<String>>,
     role: Role,
+    is_date: bool,
+    order: Option<Arc<Vec<String>>>,
 }
 
 /// What a column is there for.
@@ -34,7 +36,36 @@ impl PartialEq for Field {
 impl Field {
     /// A column of numbers.
     pub fn numeric(name: impl Into<Arc<str>>) -> Self {
-        Self { name: name.into(), levels: None, block: None, role: Role::Measurement }
+        Self {
+            name: name.into(),
+            levels: None,
+            block: None,
+            role: Role::Measurement,
+            is_date: false,
+            order: None,
+        }
+    }
+
+    /// A column of dates, whose cells are seconds since the start of 1970. The step `dates` makes features of it, and
+    /// steps for numbers pass it by.
+    pub fn date(name: impl Into<Arc<str>>) -> Self {
+        Self { is_date: true, ..Self::numeric(name) }
+    }
+
+    /// Whether the column holds dates.
+    pub fn is_date(&self) -> bool {
+        self.is_date
+    }
+
+    /// The same column of text, with every level that it may have, from the lowest. The step `ordinal` goes by them.
+    #[must_use]
+    pub fn ordered(self, levels: Vec<String>) -> Self {
+        Self { order: Some(Arc::new(levels)), ..self }
+    }
+
+    /// That order. It is declared, and owes nothing to any row.
+    pub(crate) fn order(&self) -> Option<&[String]> {
+        self.order.as_deref().map(Vec::as_slice)
     }
 
     /// A column of text, whose cells are positions in `levels`. Their order affects no result.
@@ -68,7 +99,7 @@ impl Field {
 
     /// A column of numbers that is made from this one.
     pub(crate) fn derived(&self, name: Arc<str>) -> Self {
-        Self { name, levels: None, block: self.block.clone(), role: self.role }
+        Self { block: self.block.clone(), role: self.role, ..Self::numeric(name) }
     }
 
     /// The column's name.
@@ -93,7 +124,7 @@ impl Field {
 
     /// The name and the kind alone.
     pub(crate) fn without_levels(&self) -> Self {
-        Self { levels: self.levels.as_ref().map(|_| Arc::default()), ..self.derived(self.shared_name()) }
+        Self { levels: self.levels.as_ref().map(|_| Arc::default()), ..self.clone() }
     }
 
     pub(crate) fn shared_name(&self) -> Arc<str> {
@@ -107,11 +138,22 @@ pub(crate) struct Columns {
     stored: Arc<Vec<Field>>,
     picks: Option<Arc<Vec<usize>>>,
     stores_text: bool,
+    stores_dates: bool,
 }
 
 impl Columns {
     pub fn new(fields: Vec<Field>) -> Self {
-        Self { stores_text: fields.iter().any(Field::is_text), stored: Arc::new(fields), picks: None }
+        Self {
+            stores_text: fields.iter().any(Field::is_text),
+            stores_dates: fields.iter().any(Field::is_date),
+            stored: Arc::new(fields),
+            picks: None,
+        }
+    }
+
+    /// Whether none holds text or dates.
+    pub fn are_numbers(&self) -> bool {
+        self.first_text().is_none() && !(self.stores_dates && self.iter().any(Field::is_date))
     }
 
     /// The first that holds text.

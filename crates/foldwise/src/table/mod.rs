@@ -126,6 +126,12 @@ impl Table {
         self.ids.as_ref().map(|ids| self.origins.iter().map(|&origin| ids[origin].as_str()).collect())
     }
 
+    /// Each row's position in a table that it was taken from.
+    pub(crate) fn positions_in(&self, whole: &Self) -> Vec<usize> {
+        let positions: foldhash::HashMap<usize, usize> = whole.origins.iter().copied().zip(0..).collect();
+        self.origins.iter().map(|origin| positions[origin]).collect()
+    }
+
     /// All the rows, or if they are more than `most`, a fixed sample from across the table.
     pub(crate) fn some_rows(&self, most: usize) -> Vec<usize> {
         // One is drawn from each stretch, since an even stride could fall in step with the rows' order.

@@ -228,6 +228,11 @@ impl Training {
         self.viewed(self.table.mapped(needed.cloned()))
     }
 
+    /// Other rows, each of which has the outcome, weight, group and time of its source among these.
+    pub fn resampled(&self, table: Table, sources: &[usize]) -> Self {
+        Self { rows: self.rows.resampled(sources), ..self.rewritten(table) }
+    }
+
     /// The same rows, with the cells that a step wrote for them.
     pub fn rewritten(&self, table: Table) -> Self {
         Self { stored: None, ..self.viewed(table) }

@@ -3,9 +3,11 @@
 use super::job::Job;
 use super::{DesignSummary, Fold, Study};
 use crate::Result;
+use crate::kernel::random::Purpose;
 use crate::pipeline::{Fitted, Spec};
-use crate::split::FitId;
+use crate::split::{FitId, Rows};
 use crate::table::{Outcome, Table};
+use crate::training::Cohort;
 use crate::warning::Warning;
 
 /// Every fold's fitted steps. Their tables are made when they are asked for.
@@ -28,13 +30,31 @@ pub struct Prepared {
     pub warnings: Vec<Warning>,
     /// The rows after the steps that all folds share.
     shared: Table,
+    rows: Rows,
 }
 
 impl Prepared {
     /// The training rows and the held-out rows of one of its folds, after that fold's steps.
+    ///
+    /// The first is what a model would be trained on: `targetencode` has cross-fitted it, and `smote` or `undersample`
+    /// has changed its rows, which [`Self::rows_of`] then gives.
     pub fn tables(&self, fold: &Fold<Fitted>) -> Result<[Table; 2]> {
         let transformed = |rows: &[usize]| Ok(fold.output.transform_in_fold(&self.shared.take(rows))?.0);
-        Ok([transformed(&fold.training())?, transformed(fold.held_out())?])
+        let rows = fold.training();
+        let training = if self.spec.reworks_training_rows() {
+            let seed = FitId::Fold(fold.rows.id).seed(self.design.seed, Purpose::Fit);
+            let training = Cohort::new(&self.shared.take(&rows), self.rows.take(&rows), false)?.plain();
+            fold.output.training_output(&training.seeded(seed), true)
+        } else {
+            transformed(&rows)
+        };
+        Ok([training?, transformed(fold.held_out())?])
+    }
+
+    /// For each row of one of those tables, the position of the row that it is, or that it was made from and shares
+    /// its id, outcome, weight and group with.
+    pub fn rows_of(&self, table: &Table) -> Vec<usize> {
+        table.positions_in(&self.shared)
     }
 }
 
@@ -71,6 +91,13 @@ impl Study {
             warnings: job.warnings(&splits, &folds, of_table),
             folds,
             shared: job.cohort.table().clone(),
+            rows: job.rows().clone(),
         })
+    }
+
+    /// The rows that have an outcome, after the steps of its final fit, and cross-fitted wherever those do that.
+    pub(crate) fn cross_fitted(&self, fitted: &Fitted) -> Result<Table> {
+        let job = Job::new(self)?;
+        fitted.training_output(&job.cohort.plain().seeded(job.seed(FitId::Final)), false)
     }
 }

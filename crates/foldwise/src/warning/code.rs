@@ -20,6 +20,10 @@ pub enum Code {
     TargetTwin,
     /// The target and a feature look like an event flag and its follow-up time.
     SurvivalPair,
+    /// Rows of one class look interpolated between others.
+    AlreadyResampled,
+    /// A feature looks like its level's mean target.
+    AlreadyEncoded,
     /// Rows with the same features lie on both sides of a split.
     DuplicateRows,
     /// Rows seem to share subjects, and no groups are given.
@@ -77,9 +81,11 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 29] = [
+    pub(crate) const ALL: [Self; 31] = [
         Self::TargetTwin,
         Self::SurvivalPair,
+        Self::AlreadyResampled,
+        Self::AlreadyEncoded,
         Self::DuplicateRows,
         Self::UngroupedSubjects,
         Self::AmbiguousFeature,
@@ -333,6 +339,36 @@ impl Code {
                  they are given a slight penalty, which holds those rows' log odds near 12. So are the \
                  unpenalised columns of a Cox model, if a level has no events.\n\nAdd a scaler, or raise the penalty. For \
                  `svm`, lower `c`; for `mlp`, allow more `epochs`.".into()
+                },
+            },
+            Self::AlreadyResampled => About {
+                name: "already-resampled",
+                summary: "Rows of one class look interpolated between others",
+                explanation: || {
+                    message!(
+                        "Many rows of one class lie on a straight line with two others of that class, and those of another \
+                         class do not. That is what SMOTE and ADASYN leave behind. A held-out row then has its own \
+                         near-copies among the training rows, and the score can be close to perfect on pure noise.\n\n\
+                         Go back to the table as it was measured. If you want over-sampling, put `smote` last in {}, where \
+                         it sees each fold's training rows alone. {} usually serves better.",
+                        Key::Steps,
+                        Key::Threshold.set("youden")
+                    )
+                },
+            },
+            Self::AlreadyEncoded => About {
+                name: "already-encoded",
+                summary: "A feature looks like its level's mean target",
+                explanation: || {
+                    message!(
+                        "Rows that share a value of the feature have a mean target above the overall mean if that value is \
+                         high, and below it if it is low, almost without the exceptions that chance would make. That is \
+                         what target encoding or weight of evidence leaves behind when it is fitted on the whole table. \
+                         Each row's own outcome is then part of its feature.\n\n\
+                         Give the column as it was before, as text, and put `targetencode` in {}. An encoding that was \
+                         cross-fitted or left each row out leaks too, and this check cannot see it.",
+                        Key::Steps
+                    )
                 },
             },
             Self::UnseenBatch => About {

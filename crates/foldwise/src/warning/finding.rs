@@ -88,6 +88,7 @@ impl Cause {
 pub(crate) enum Unseen {
     Zeros,
     TrainingAverage,
+    Missing,
 }
 
 /// An iterative method that can stop before it converges.
@@ -249,6 +250,7 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
         Finding::UnseenLevels(_, unseen) => {
             let result = match unseen {
                 Unseen::Zeros => "became zeros",
+                Unseen::Missing => "became missing",
                 Unseen::TrainingAverage => "got the training average",
             };
             format!(

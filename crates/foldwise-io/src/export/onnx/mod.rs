@@ -102,6 +102,8 @@ fn metadata(formula: &Formula, inputs: &Inputs) -> Vec<Entry> {
     let names = |features: &[usize]| features.iter().map(|&at| formula.inputs[at].name()).collect::<Vec<_>>();
     let mut entries: Vec<_> =
         inputs.matrices().into_iter().map(|input| (input.name, json!(names(&input.features)))).collect();
+    let dates: Vec<usize> = (0..formula.inputs.len()).filter(|&at| formula.inputs[at].is_date()).collect();
+    entries.extend((!dates.is_empty()).then(|| ("dates", json!(names(&dates)))));
     match &formula.outputs {
         Outputs::Transformed(columns) => {
             entries.push((

@@ -44,6 +44,14 @@ impl<'a> Inputs<'a> {
             _ if field.is_text() => {
                 self.stored_text(cell, self.levels.get(&node).unwrap_or(&BTreeSet::new()))
             }
+            // SQLite gives NULL for text that is no date. Infinity gets the row refused.
+            Dialect::Sqlite if field.is_date() => Ok(format!(
+                "CASE WHEN trim({cell}) <> '' THEN coalesce(CASE WHEN typeof({cell}) = 'text' \
+                 THEN CAST(strftime('%s', trim({cell})) AS REAL) END, 9e999) END"
+            )),
+            dialect if field.is_date() => {
+                Ok(format!("CAST(EXTRACT(EPOCH FROM CAST({cell} AS TIMESTAMP)) AS {})", dialect.double()))
+            }
             Dialect::Sqlite => Ok(cell),
             dialect => Ok(format!("CAST({cell} AS {})", dialect.double())),
         }
@@ -51,7 +59,11 @@ impl<'a> Inputs<'a> {
 
     /// What is [`Self::stored`], with NULL for a missing cell, and trimmed if it is text.
     pub fn tidied(&self, field: &Field, stored: &str) -> Result<String> {
-        if field.is_text() { self.text(stored) } else { self.number(stored) }
+        match field.is_text() {
+            true => self.text(stored),
+            false if field.is_date() => Ok(stored.to_owned()),
+            false => self.number(stored),
+        }
     }
 
     fn number(&self, cell: &str) -> Result<String> {

@@ -13,6 +13,21 @@ use crate::{Error, Result, Spec};
 const CLEARLY: f64 = 0.5;
 pub(super) const ROBUST: &str = "(robust=true)";
 
+/// Text with more levels than this is not worth a column for each.
+const MANY_LEVELS: usize = 30;
+const COMMONEST: &str = "onehot(max_levels=30)";
+
+/// What the reader knows of a table, beyond its features' cells.
+#[derive(Debug, Clone, Default)]
+pub struct Context<'a> {
+    /// The features whose text is dates.
+    pub dates: Vec<&'a str>,
+    /// The column that puts the folds in time order, if it holds dates.
+    pub time: Option<&'a str>,
+    /// Whether there is a target of numbers or classes.
+    pub has_mean_target: bool,
+}
+
 /// What a model asks of its features.
 #[derive(Debug, Clone, Serialize)]
 pub struct Audience {
@@ -23,17 +38,24 @@ pub struct Audience {
     /// Whether skew and outliers do. Trees see only the order of the values.
     #[serde(skip)]
     pub minds_shape: bool,
+    #[serde(skip)]
+    has_mean_target: bool,
 }
 
 impl Audience {
     /// The steps `pca` and `kmeans` count as models here, since they ask the same.
-    pub(super) fn new(model: &str) -> Result<Self> {
+    pub(super) fn new(model: &str, context: &Context<'_>) -> Result<Self> {
         let name = model.split('(').next().unwrap_or_default().trim();
         let as_step = STEPS.find(name).and_then(|_| Spec::parse(&format!("{name}(k=1)"), "none").ok());
         if as_step.is_some_and(|spec| {
             spec.steps[0].filled().all(|step| step.method.traits().scale == Scale::Needed)
         }) {
-            return Ok(Self { model: name.to_owned(), needs_scaling: true, minds_shape: true });
+            return Ok(Self {
+                model: name.to_owned(),
+                needs_scaling: true,
+                minds_shape: true,
+                has_mean_target: false,
+            });
         }
         let spec = Spec::parse("none", model)?;
         if spec.models().all(|model| model.name == "baseline") {
@@ -42,6 +64,7 @@ impl Audience {
         }
         Ok(Self {
             model: spec.model(),
+            has_mean_target: context.has_mean_target,
             needs_scaling: spec.models().any(|model| model.method.needs_scaling()),
             minds_shape: spec.models().any(|model| model.method.reads() == Reads::Numbers),
         })
@@ -72,8 +95,16 @@ impl Advice {
         let plain = |steps: &str, reason| Self { reshape: "", steps: steps.to_owned(), reason };
         if shape.distinct < 2 && (shape.distinct == 0 || column.missing == 0) {
             return plain("drop", "It does not vary, so it can predict nothing.");
+        } else if column.dates {
+            return plain(
+                "dates",
+                "It is a date, whose year, month and weekday say more than a column for each day.",
+            );
         } else if column.is_text() && rows >= 10 && 2 * shape.distinct > rows {
             return plain("drop", "Most rows have a level of their own, so little can be learned from it.");
+        } else if column.is_text() && shape.distinct > MANY_LEVELS {
+            let steps = if audience.has_mean_target { "targetencode" } else { COMMONEST };
+            return plain(steps, "It has too many levels for a column each.");
         } else if column.is_text() {
             return plain("onehot", "It is text, and every model needs numbers.");
         } else if !audience.minds_shape {

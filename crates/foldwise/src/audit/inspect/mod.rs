@@ -8,7 +8,7 @@ mod transforms;
 
 use serde::Serialize;
 
-pub use self::advice::{Advice, Audience};
+pub use self::advice::{Advice, Audience, Context};
 pub use self::kind::DataKind;
 pub use self::shape::Shape;
 pub use self::transforms::{After, TRANSFORMS};
@@ -49,6 +49,9 @@ pub struct Inspected {
     /// `number` or `text`.
     #[serde(rename = "type")]
     pub kind: &'static str,
+    /// Whether that text is dates.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub dates: bool,
     /// The number of its missing cells.
     pub missing: usize,
     /// Of its numbers. Every figure is NaN for text, or if there are none.
@@ -68,8 +71,8 @@ pub struct Inspected {
 
 impl Inspection {
     /// Looks at every feature. The advice is for `model`, which is in the grammar.
-    pub fn new(table: &Table, model: &str) -> Result<Self> {
-        let (audience, moments) = (Audience::new(model)?, Moments::of(table));
+    pub fn new(table: &Table, model: &str, context: &Context<'_>) -> Result<Self> {
+        let (audience, moments) = (Audience::new(model, context)?, Moments::of(table));
         let is_crushed = crushed_columns(table, &moments);
         let inspected = |(column, (mut shape, after)): (usize, (Shape, After))| {
             let (field, mut levels) = (&table.columns()[column], Vec::new());
@@ -81,6 +84,7 @@ impl Inspection {
             let mut inspected = Inspected {
                 name: field.name().to_owned(),
                 kind: if field.is_text() { "text" } else { "number" },
+                dates: context.dates.contains(&field.name()),
                 missing: table.rows() - moments.count[column] as usize,
                 shape,
                 levels,
@@ -94,7 +98,7 @@ impl Inspection {
         let columns: Vec<Inspected> =
             transforms::shapes(table)?.into_iter().enumerate().map(inspected).collect();
         let kind = DataKind::of(&columns);
-        let (steps, reasons) = recipe::write(table, &columns, kind, &audience);
+        let (steps, reasons) = recipe::write(table, &columns, kind, &audience, context.time);
 
         let (design, groups) = (Design::default(), Groups::singletons(table.rows()));
         let mut warnings =

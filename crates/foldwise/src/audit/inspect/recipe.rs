@@ -4,7 +4,7 @@ use super::advice::ROBUST;
 use super::{Audience, DataKind, Inspected};
 use crate::kernel::Matrix;
 use crate::table::Table;
-use crate::words::{counted, thousands};
+use crate::words::{counted, listed, thousands};
 
 /// A line any longer would not fit a screen, so its steps are then given to every column.
 const LONGEST: usize = 78;
@@ -30,10 +30,13 @@ pub(super) fn write(
     columns: &[Inspected],
     kind: DataKind,
     audience: &Audience,
+    time: Option<&str>,
 ) -> (String, Vec<String>) {
     let numeric: Vec<&Inspected> = columns.iter().filter(|column| !column.is_text()).collect();
     let mut recipe = Recipe::default();
-    let incomplete = numeric.iter().filter(|column| column.missing > 0).count();
+    dates(&mut recipe, columns, time);
+    let incomplete =
+        columns.iter().filter(|column| (column.dates || !column.is_text()) && column.missing > 0).count();
     if incomplete > 0 && audience.minds_shape {
         recipe.add(
             "impute",
@@ -49,9 +52,7 @@ pub(super) fn write(
     } else if audience.minds_shape && kind != DataKind::Genotypes {
         reshape(&mut recipe, &numeric);
     }
-    if numeric.len() < columns.len() {
-        recipe.add("onehot", "");
-    }
+    encode(&mut recipe, columns);
     let model = &audience.model;
     if audience.needs_scaling {
         let keeps_outliers = |steps: &str| steps == "zscore|robust" || steps.ends_with(ROBUST);
@@ -76,6 +77,47 @@ pub(super) fn write(
         recipe.reasons.push("Each | is a close call, which the inner folds settle.".to_owned());
     }
     (steps, recipe.reasons)
+}
+
+/// `on=[…]` for these columns, unless a name would be read as a glob or an escape.
+fn on<'a>(names: impl Iterator<Item = &'a str>) -> Option<String> {
+    let is_plain =
+        |name: &str| !name.contains(['*', '?', '"', '\'', '\\']) && !name.contains(char::is_control);
+    let names: Vec<String> =
+        names.map(|name| is_plain(name).then(|| format!("\"{name}\""))).collect::<Option<_>>()?;
+    Some(format!("on=[{}]", names.join(", ")))
+}
+
+fn dates(recipe: &mut Recipe, columns: &[Inspected], time: Option<&str>) {
+    let names = || columns.iter().filter(|column| column.dates).map(|column| column.name.as_str());
+    // The column of the folds is a feature only if the step names it.
+    let step = match time.and_then(|time| on(names().chain([time]))) {
+        Some(on) => format!("dates({on})"),
+        None if names().next().is_some() => "dates".to_owned(),
+        None => return,
+    };
+    recipe.add(
+        step,
+        format!("`dates` gives the year, month, weekday and hour of {}.", listed(names().chain(time), 3)),
+    );
+}
+
+/// The steps for text other than dates.
+fn encode(recipe: &mut Recipe, columns: &[Inspected]) {
+    let text: Vec<&Inspected> = columns.iter().filter(|column| column.is_text() && !column.dates).collect();
+    let many: Vec<&Inspected> =
+        text.iter().copied().filter(|column| !["onehot", "drop"].contains(&&*column.advice.steps)).collect();
+    let names = || many.iter().map(|column| column.name.as_str());
+    let Some(step) = many.first().map(|column| column.advice.steps.as_str()) else {
+        return recipe.steps.extend(text.first().map(|_| "onehot".to_owned()));
+    };
+    let reason = format!("There are too many levels for a column each in {}.", listed(names(), 3));
+    match on(names())
+        .filter(|on| step == "targetencode" && many.len() < text.len() && 2 * on.len() <= LONGEST)
+    {
+        Some(on) => recipe.add(format!("{step}({on}), onehot"), reason),
+        None => recipe.add(step, reason),
+    }
 }
 
 fn counts(recipe: &mut Recipe, table: &Table, numeric: &[&Inspected], audience: &Audience) {
@@ -134,17 +176,13 @@ fn reshape(recipe: &mut Recipe, numeric: &[&Inspected]) {
 
 /// Each skewed column's own step, if they are few enough to name.
 fn one_by_one(skewed: &[&Inspected], numeric: usize) -> Option<String> {
-    // These would be read as a glob or an escape.
-    let is_plain = |column: &&Inspected| {
-        !column.name.contains(['*', '?', '"', '\'', '\\']) && !column.name.contains(char::is_control)
-    };
     let mut kinds: Vec<&str> = skewed.iter().take(LONGEST).map(|column| column.advice.reshape).collect();
     kinds.sort_unstable();
     kinds.dedup();
     let step = |kind: &str| {
         let own = skewed.iter().filter(|column| column.advice.reshape == kind).take(LONGEST);
-        let names: Vec<String> = own.map(|column| format!("\"{}\"", column.name)).collect();
-        let on = if names.len() == numeric { String::new() } else { format!("(on=[{}])", names.join(", ")) };
+        let names: Vec<&str> = own.map(|column| column.name.as_str()).collect();
+        let on = if names.len() == numeric { String::new() } else { format!("({})", on(names.into_iter())?) };
         let options = kind.split('|').map(|name| {
             if name == "none" {
                 name.to_owned()
@@ -152,11 +190,8 @@ fn one_by_one(skewed: &[&Inspected], numeric: usize) -> Option<String> {
                 format!("{name}{on}").replacen(")(", ", ", usize::from(name.ends_with(')')))
             }
         });
-        options.collect::<Vec<_>>().join("|")
+        Some(options.collect::<Vec<_>>().join("|"))
     };
-    let steps = kinds.into_iter().map(step).collect::<Vec<_>>().join(", ");
-    (!steps.is_empty()
-        && skewed.iter().all(is_plain)
-        && steps.len() + "impute, , onehot, zscore".len() <= LONGEST)
-        .then_some(steps)
+    let steps = kinds.into_iter().map(step).collect::<Option<Vec<_>>>()?.join(", ");
+    (!steps.is_empty() && steps.len() + "impute, , onehot, zscore".len() <= LONGEST).then_some(steps)
 }

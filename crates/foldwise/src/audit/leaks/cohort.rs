@@ -6,12 +6,12 @@ use crate::Result;
 use crate::catalog::Configured;
 use crate::kernel::parallel::run_now;
 use crate::learned::Learned;
-use crate::pipeline::{Choice, Slot, Spec, Stage};
+use crate::pipeline::{Chain, Choice, Slot, Spec, Stage};
 use crate::split::FitId;
-use crate::step::{Batched, Plan, Step, Traits};
-use crate::table::Columns;
-use crate::training::Training;
-use crate::validate::Job;
+use crate::step::{Batched, Plan, Resample, Step, Traits};
+use crate::table::{Columns, Table};
+use crate::training::{Cohort, Training};
+use crate::validate::{Job, Study};
 
 struct Frozen {
     step: Arc<dyn Step>,
@@ -29,6 +29,10 @@ impl Step for Frozen {
 
     fn batched(&self) -> Option<&dyn Batched> {
         self.step.batched()
+    }
+
+    fn resampling(&self) -> Option<&dyn Resample> {
+        self.step.resampling()
     }
 
     fn learn(&self, _: &Training) -> Result<Learned> {
@@ -65,9 +69,38 @@ fn freeze(job: &Job<'_>, choice: &Choice) -> Result<[FrozenSlots; 2]> {
     Ok([of(&spec.target, &choice.target), of(&spec.steps, &choice.steps)])
 }
 
-/// For each step that learns, its name and the pipeline in which it and those before it have seen
+/// The study with this pipeline, whose first steps are `frozen`. If one of those resamples, it does so once and for all,
+/// and the folds then divide the resampled table.
+fn leaky(job: &Job<'_>, spec: Spec, frozen: usize) -> Result<Study> {
+    let resamples = |slot: &Slot<dyn Step>| slot.filled().any(|step| step.method.resampling().is_some());
+    let Some(last) = spec.steps[..frozen].iter().rposition(resamples) else {
+        return Ok(Study { spec, ..job.study.clone() });
+    };
+    let input = &job.setup.input;
+    let mut chain = Chain::new(input.columns().clone(), "").reserving(spec.covariates());
+    let mut all = Cohort::new(input, job.rows().clone(), false)?.plain().seeded(job.seed(FitId::Final));
+    for step in spec.steps[..=last].iter().flat_map(Slot::filled) {
+        all = chain.extend(step, &all)?;
+    }
+    let (table, sources) = (all.table(), all.table().positions_in(input));
+    let design = job.design.take(&sources);
+    Ok(Study {
+        table: Table::from_rows(
+            table.fields().cloned().collect(),
+            table.rows(),
+            table.to_matrix()?.into_cells(),
+        )?,
+        outcome: all.rows().outcome.clone(),
+        // The usual number of repeats depends on the number of rows.
+        design: if design.is_shuffled() { design.repeats(job.splits()?.len()) } else { design },
+        spec: Spec { steps: spec.steps[last + 1..].to_vec(), ..spec },
+        ..job.study.clone()
+    })
+}
+
+/// For each step that learns, its name and the study in which it and those before it have seen
 /// all rows. A choice among them is made on all rows too.
-pub(super) fn prefixes(job: &Job<'_>) -> Vec<(String, Result<Spec>)> {
+pub(super) fn prefixes(job: &Job<'_>) -> Vec<(String, Result<Study>)> {
     let spec = &job.study.spec;
     let choice = match spec.target.iter().chain(&spec.steps).any(Slot::is_choice) {
         true => job.fit_in_memory(&job.cohort.whole(), None).map(|fit| fit.choice),
@@ -81,11 +114,16 @@ pub(super) fn prefixes(job: &Job<'_>) -> Vec<(String, Result<Spec>)> {
     let on_target = learning(&spec.target).map(|(at, name)| {
         (
             format!("target:{name}"),
-            leaky_up_to(0, &spec.target, at).map(|target| Spec { target, ..spec.clone() }),
+            leaky_up_to(0, &spec.target, at)
+                .and_then(|target| leaky(job, Spec { target, ..spec.clone() }, 0)),
         )
     });
     let on_features = learning(&spec.steps).map(|(at, name)| {
-        (name, leaky_up_to(1, &spec.steps, at).map(|steps| Spec { steps, ..spec.clone() }))
+        let study = |steps: Vec<_>| {
+            let frozen = steps.len() - spec.steps[at + 1..].len();
+            leaky(job, Spec { steps, ..spec.clone() }, frozen)
+        };
+        (name, leaky_up_to(1, &spec.steps, at).and_then(study))
     });
     on_target.chain(on_features).collect()
 }
@@ -109,12 +147,13 @@ fn name(slot: &Slot<dyn Step>) -> String {
     names.join("|")
 }
 
-/// The pipeline with every step fitted on all rows, for each combination of steps.
-pub(super) fn wholes<'a>(job: &'a Job<'_>) -> impl Iterator<Item = Result<Spec>> + 'a {
+/// The study with every step fitted on all rows, for each combination of steps.
+pub(super) fn wholes<'a>(job: &'a Job<'_>) -> impl Iterator<Item = Result<Study>> + 'a {
     let spec = &job.study.spec;
     (0..spec.candidates()).step_by(spec.model.options.len()).map(move |candidate| {
-        let [target, steps] =
+        let [target, steps]: [Vec<_>; 2] =
             freeze(job, &spec.choice(candidate, 0))?.map(|slots| slots.into_iter().flatten().collect());
-        Ok(Spec { target, steps, ..spec.clone() })
+        let frozen = steps.len();
+        leaky(job, Spec { target, steps, ..spec.clone() }, frozen)
     })
 }

@@ -70,9 +70,9 @@ impl Study {
 fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
     let (study, design) = (job.study, &job.study.design);
     let mut attempts: Vec<Attempt<'a>> = Vec::new();
-    for (name, spec) in cohort::prefixes(job) {
+    for (name, leaky) in cohort::prefixes(job) {
         let what = format!("{name} and the steps before it are fitted on all rows");
-        let scores = move || cross_validate(&Study { spec: spec.clone()?, ..study.clone() });
+        let scores = move || cross_validate(&leaky.clone()?);
         attempts.push((format!("cohort:{name}"), what, Box::new(scores)));
     }
     let mut add = |applies: bool, name: &str, what: &str, scores: Box<dyn Fn() -> Result<ByRepeat> + 'a>| {
@@ -120,9 +120,10 @@ fn cross_validate(study: &Study) -> Result<ByRepeat> {
 }
 
 fn everything(job: &Job<'_>) -> Result<ByRepeat> {
-    let (design, mut best) = (job.study.design.clone().without_groups().without_times(), Vec::new());
-    for spec in cohort::wholes(job) {
-        let study = Study { spec: spec?, design: design.clone(), ..job.study.clone() };
+    let mut best = Vec::new();
+    for study in cohort::wholes(job) {
+        let study = study?;
+        let study = Study { design: study.design.clone().without_groups().without_times(), ..study };
         best.push(best::scores(&Job::new(&study)?)?);
     }
     Ok(best::of(best, job.setup.metric))

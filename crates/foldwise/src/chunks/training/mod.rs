@@ -47,8 +47,11 @@ struct OutcomeSummary {
 impl Spec {
     /// The first step or model that must have all its rows in memory, in the grammar.
     pub(crate) fn needs_memory(&self) -> Option<String> {
-        let reads_cells =
-            |step: &&Configured<dyn Step>| step.method.traits().learns && step.method.streaming().is_none();
+        let reads_cells = |step: &&Configured<dyn Step>| {
+            // Only a whole column shows in which order its dates are written.
+            step.method.traits().takes == crate::step::Takes::Dates
+                || (step.method.traits().learns && step.method.streaming().is_none())
+        };
         if let Some(step) = self.steps.iter().flat_map(Slot::filled).find(reads_cells) {
             return Some(step.settings.write(step.name, false));
         }

@@ -37,6 +37,9 @@ struct Document {
     features: Vec<Arc<str>>,
     /// The positions of the features that hold text.
     text: Vec<usize>,
+    /// The positions of those that hold dates.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    dates: Vec<usize>,
     /// The positions of each block's features.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     blocks: BTreeMap<String, Vec<usize>>,
@@ -154,6 +157,7 @@ impl Fitted {
         }
         Ok(Document {
             blocks: blocks.into_iter().map(|(block, columns)| (block.to_owned(), columns)).collect(),
+            dates: (0..features.len()).filter(|&column| features[column].is_date()).collect(),
             format: self.rules.format(),
             provenance: Provenance {
                 version: crate::VERSION.to_owned(),
@@ -242,8 +246,10 @@ impl Document {
     fn rebuild(self) -> Result<Fitted> {
         let rules = Rules::of_format(self.format).ok_or_else(|| Error::new("its format number is wrong"))?;
         ensure(are_positions(&self.text, self.features.len()), "its text columns do not fit its features")?;
+        ensure(are_positions(&self.dates, self.features.len()), "its dates do not fit its features")?;
         let field = |(column, name): (usize, Arc<str>)| match self.text.binary_search(&column) {
             Ok(_) => Field::text(name, Vec::new()),
+            Err(_) if self.dates.binary_search(&column).is_ok() => Field::date(name),
             Err(_) => Field::numeric(name),
         };
         let mut fields: Vec<Field> = self.features.into_iter().enumerate().map(field).collect();

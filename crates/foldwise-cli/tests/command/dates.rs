@@ -1,0 +1,75 @@
+//! Reading dates, and making features of them.
+
+use crate::harness::{Desk, root};
+
+const PARTS: &str = "dates(parts=[year, month, day, weekday, hour, days])";
+
+#[test]
+fn new_dates_are_read_in_the_order_that_training_showed() {
+    let desk = Desk::new();
+    desk.write("t.csv", "x,day\n1,31/12/1969 23:00\n2,29/02/2024\n3,\n")
+        .write("new.csv", "x,day\n1,03/04/2020\n");
+    assert!(
+        desk.run(&format!("fit t.csv --steps '{PARTS}' --out m.json")).stderr.contains("with the day first")
+    );
+    assert_eq!(
+        desk.run("transform m.json t.csv").stdout,
+        "id,x,day_year,day_month,day_day,day_weekday,day_hour,day_days\n\
+         1,1,1969,12,31,2,23,-1\n2,2,2024,2,29,3,0,19782\n3,3,,,,,,\n"
+    );
+    assert_eq!(desk.run("transform m.json new.csv").numbers("day_month"), [4.0]);
+    assert_eq!(desk.run("transform m.json new.csv --date-order mdy").numbers("day_month"), [3.0]);
+    desk.write("other.csv", "x,day\n1,12/31/2020\n");
+    desk.refuses("transform m.json other.csv", &["`12/31/2020` is not a date", "--date-order"]);
+}
+
+#[test]
+fn an_ambiguous_or_impossible_date_is_refused() {
+    let desk = Desk::new();
+    desk.write("ambiguous.csv", "x,day\n1,01/02/2020\n2,03/04/2020\n");
+    desk.refuses(
+        "fit ambiguous.csv --steps dates --out m.json",
+        &["line 2", "`01/02/2020` is ambiguous", "--date-order dmy"],
+    );
+    desk.write("impossible.csv", "x,day\n1,2021-02-27\n2,2021-02-28\n3,2021-02-29\n");
+    desk.refuses("fit impossible.csv --steps dates --out m.json", &["line 4", "`2021-02-29` is not a date"]);
+    desk.refuses("fit impossible.csv --steps 'dates(on=[x])' --out m.json", &["`1` is not a date"]);
+    desk.refuses("fit impossible.csv --steps 'dates(parts=[moon])' --out m.json", &["some of `year`"]);
+}
+
+#[test]
+fn the_column_of_the_folds_is_a_feature_only_if_dates_names_it() {
+    let desk = Desk::new();
+    let line =
+        |row: usize| format!("2020-{:02}-{:02},{},{}\n", row / 28 + 1, row % 28 + 1, row * row % 11, row % 7);
+    desk.write("t.csv", format!("day,x,y\n{}", (0..90).map(line).collect::<String>()));
+    let study = "t.csv --target y --time day --model tree";
+    assert_eq!(desk.run(&format!("cv {study} --steps dates --json")).json()["features"], 1);
+    assert_eq!(desk.run(&format!("inspect {study} --json")).json()["steps"], "dates(on=[\"day\"])");
+
+    // A copy of the table holds the dates too.
+    let mut piped = desk.command("cv - --target y --time day --model tree --steps dates(on=[day]) --out run");
+    assert!(piped.stdin(std::fs::File::open(desk.path("t.csv")).unwrap()).output().unwrap().status.success());
+    desk.run("verify run");
+    assert!(desk.run("params run").stdout.contains("day_weekday"));
+}
+
+#[test]
+fn a_note_says_when_dates_or_hundreds_of_levels_go_to_onehot() {
+    let desk = Desk::new();
+    let line = |row: usize| format!("{},2020-01-{:02},c{},{}\n", row % 5, row % 28 + 1, row % 250, row % 3);
+    desk.write("t.csv", format!("x,day,code,y\n{}", (0..500).map(line).collect::<String>()));
+    let notes = |steps: &str| {
+        desk.run(&format!("fit t.csv --target y --model tree {steps} --out m.json --force")).stderr
+    };
+    let usual = notes("");
+    assert!(usual.contains("28 dates in `day`") && usual.contains("250 levels in `code`"), "{usual}");
+    assert!(!notes("--steps 'dates, targetencode(on=[code]), onehot'").contains("onehot makes"));
+}
+
+#[test]
+fn a_saved_model_of_dates_gives_what_it_did() {
+    let folder = root().join("tests/formats/2");
+    let output = Desk::new().run(&format!("transform '{0}/dates.json' '{0}/days.csv'", folder.display()));
+    assert_eq!(output.stdout, std::fs::read_to_string(folder.join("dates.csv")).unwrap());
+}

@@ -1,0 +1,57 @@
+//! Encoding levels, and resampling classes.
+
+use crate::harness::{Desk, assert_close, texts};
+
+#[test]
+fn ordinal_follows_the_given_order_and_refuses_a_level_outside_it() {
+    let desk = Desk::new();
+    desk.write("t.csv", "x,size\n1,small\n2,large\n3,\n4,small\n").write("new.csv", "x,size\n1,medium\n");
+    for order in [
+        "--steps 'ordinal(order=[small, medium, large])'",
+        "--steps ordinal --ordered size=small,medium,large",
+    ] {
+        desk.run(&format!("fit t.csv {order} --out m.json --force"));
+        assert_close(&desk.run("transform m.json t.csv").numbers("size"), &[0.0, 2.0, f64::NAN, 0.0]);
+        assert_close(&desk.run("transform m.json new.csv").numbers("size"), &[1.0]);
+    }
+    desk.run("fit t.csv --steps 'ordinal(order=[small, large])' --out two.json");
+    desk.refuses("transform two.json new.csv", &["column `size`", "`medium` is not among `small`, `large`"]);
+    desk.refuses(
+        "fit t.csv --steps 'ordinal(order=[small, medium]), zscore' --out x.json",
+        &["`large` is not among"],
+    );
+
+    desk.run("fit t.csv --steps ordinal --out sorted.json");
+    assert!(desk.run("transform sorted.json new.csv").warning("unseen-category").contains("became missing"));
+}
+
+#[test]
+fn smote_refuses_a_small_class_missing_values_and_a_numeric_target() {
+    let desk = Desk::new();
+    desk.write("t.csv", "x,gap,y\n1,1,a\n2,,a\n3,2,a\n4,3,a\n5,4,a\n6,5,b\n7,6,b\n8,6,b\n");
+    let fit = "fit t.csv --model 'ridge(penalty=1)' --out m.json";
+    desk.refuses(
+        &format!("{fit} --target y --steps 'impute, smote'"),
+        &["`b` has 3 training rows", "lower k"],
+    );
+    desk.refuses(&format!("{fit} --target y --steps 'smote(k=2)'"), &["column `gap`", "`impute`"]);
+    desk.refuses(&format!("{fit} --target x --drop y --steps 'impute, smote'"), &["this target has none"]);
+    desk.run(&format!("{fit} --target y --steps 'impute, smote(k=2)'"));
+    assert_eq!(desk.parameter("m.json", "resampled:b"), 5.0);
+    assert_close(&desk.run("transform m.json t.csv").numbers("x"), &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]);
+}
+
+#[test]
+fn prepare_resamples_the_training_table_alone() {
+    let desk = Desk::new();
+    let study = "breast_cancer.csv --target diagnosis --features 'mean r*,mean t*' --folds 2 --repeats 1";
+    for (step, each) in [("smote", 178..=179), ("undersample", 106..=106)] {
+        desk.run(&format!("prepare {study} --steps 'zscore, {step}' --out {step}"));
+        let [training, held_out, inner] = ["training", "held-out", "inner-folds"]
+            .map(|file| desk.rows(&format!("{step}/repeat-1/fold-1/{file}.csv")));
+        let malignant = texts(&training, "diagnosis").iter().filter(|class| **class == "malignant").count();
+        assert!(each.contains(&malignant) && training.len() == 2 * malignant, "{step}: {malignant}");
+        assert!((284..=285).contains(&held_out.len()));
+        assert_eq!(texts(&inner, "id"), texts(&training, "id"));
+    }
+}
