@@ -122,7 +122,8 @@ def rscript(name: str) -> Path:
 def peer_commands(name: str, data: Data) -> dict[str, Command]:
     if name in IN_R:
         return {
-            peer: [rscript(name), HERE / "peers.R", name, data.folder, cores] for peer, cores in IN_R[name].items()
+            peer: [rscript(name), HERE / "peers.R", name, data.folder, cores]
+            for peer, cores in IN_R[name].items()
         }
     return {
         peer: [sys.executable, HERE / "measure.py", name, data.folder, peer] for peer in peers.PEERS[name]

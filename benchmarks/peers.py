@@ -181,7 +181,7 @@ class Components(PLSRegression):  # type: ignore[misc]
         return self.fit(x, y).transform(x)
 
 
-def filled(x: Array, training: Array) -> Any:
+def filled(x: Array, training: Any) -> Any:
     return KNNImputer().fit(x[training]).transform(x)[training, 0]
 
 

@@ -46,10 +46,17 @@ DECISIONS = {
     "isotonic": ["--target", "two", "--calibrate", "isotonic", "--weights", "c"],
     "temperature": ["--target", "three", "--calibrate", "sigmoid"],
     "svm-cost": ["--target", "two", "--model", "svm", "--threshold", "cost=5:1"],
-    "blocks": ["--target", "two", "--block-columns", "pair=a,b", "--steps", "impute, onehot, pca(k=1, on=[@pair])"],
+    "blocks": [
+        "--target",
+        "two",
+        "--block-columns",
+        "pair=a,b",
+        "--steps",
+        "impute, onehot, pca(k=1, on=[@pair])",
+    ],
     "reference-level": ["--target", "two", "--steps", "impute, onehot(drop=first)"],
 }
-WITH_GAPS = ("impute", "onehot", "dropmissing", "zscore", "impute-knn")
+WITH_GAPS: tuple[str, ...] = ("impute", "onehot", "dropmissing", "zscore", "impute-knn")
 WITH_GAPS += ("onehot-merged", "ordinal", "ordinal-given", "targetencode")
 
 

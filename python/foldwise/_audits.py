@@ -10,10 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import _safe_indexing
 
 from foldwise import _native
+from foldwise._abilities import implied_task
+from foldwise._cloning import blank
 from foldwise._columns import as_series, code, decode
 from foldwise._errors import FoldwiseError, Warner, warn
+from foldwise._given import labels
 from foldwise._options import Options, check_names
 from foldwise._progress import progress_bar
 from foldwise._results import framed
@@ -22,6 +27,10 @@ from foldwise._tables import to_pandas
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+
+# What an estimator is probed by, the most sensitive first.
+_OUTPUTS = ("predict_proba", "decision_function", "predict", "transform")
 
 
 class Report(dict[str, Any]):
@@ -73,13 +82,16 @@ def leaks(
     X: Any,
     y: Any = None,
     *,
-    steps: str | None = None,
+    steps: Any = None,
     model: Any = None,
     groups: Any = None,
     folds: Any = None,
     **options: Unpack[Options],
 ) -> Report:
     """What each common shortcut would have reported. The arguments are those of `cv`.
+
+    A scikit-learn pipeline gets a `cohort:` shortcut for each of its steps. `unseen` names the models that it
+    could not see inside.
 
     >>> noise = np.random.default_rng(0).normal(size=(40, 2000))
     >>> report = leaks(noise, [0, 1] * 20, steps="select(k=20)", model="knn")
@@ -89,15 +101,15 @@ def leaks(
     check_names(options)
     study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
     warner = Warner(study.strict)
-    with progress_bar(study.progress) as on_progress:
-        report = Report(study.native.leaks(study.foreign, on_progress, warner))
+    with study.working(), progress_bar(study.progress) as on_progress:
+        report = Report(study.native.leaks(study.outside, on_progress, warner))
     study.log_notes()
     warner(report["warnings"])
     return report
 
 
 def probe(
-    function: Callable[[pd.DataFrame], Any],
+    function: Callable[[pd.DataFrame], Any] | BaseEstimator,
     X: Any,
     y: Any = None,
     *,
@@ -105,11 +117,12 @@ def probe(
     folds: Any = None,
     **options: Unpack[Options],
 ) -> Report:
-    """Tests a function for leaks, by changing the held-out rows and seeing what moves.
+    """Tests a function or an estimator for leaks, by changing the held-out rows and seeing what moves.
 
     It is given a DataFrame with `id`, `split` (`train` or `test`), the target if there is one, and the
     features. It returns features or predictions for every row, or for the held-out rows: a DataFrame with
-    `id` or with the index that it was given, or an array in the order of the rows.
+    `id` or with the index that it was given, or an array in the order of the rows. An estimator is fitted on
+    the training rows, and then predicts or transforms each side.
 
     >>> def centre(table):
     ...     return table["x1"] - table["x1"].mean()
@@ -117,7 +130,20 @@ def probe(
     ['held-out-features', 'held-out-batch']
     """
     check_names(options)
+    is_estimator = hasattr(function, "fit") and not isinstance(function, type)
+    if is_estimator and y is not None and not options.get("task") and options.get("event") is None:
+        options["task"] = "classification" if implied_task(function) == "classification" else None
     study = Study(X, y, groups=groups, folds=folds, **options)
+
+    def fit(features: _native._Written, ids: list[str], outcomes: list[Any], held_out: list[bool]) -> Any:
+        estimator, table = blank(function, options.get("seed") or 0), study.form.typed(features)
+        sides = [np.flatnonzero(np.array(held_out) == side) for side in (False, True)]
+        events = np.array(outcomes[1], dtype=bool) if len(outcomes) > 1 else None
+        target = labels((np.array(outcomes[0]), events, None), study.classes)[sides[0]] if outcomes else None
+        estimator.fit(_safe_indexing(table, sides[0]), target)
+        method = next(getattr(estimator, name) for name in _OUTPUTS if hasattr(estimator, name))
+        outputs = [_as_frame(method(_safe_indexing(table, side))).set_axis(side) for side in sides]
+        return _answer(pd.concat(outputs).sort_index(), np.array(ids), np.array(held_out))
 
     def run(features: _native._Written, ids: list[str], outcomes: list[Any], held_out: list[bool]) -> Any:
         roles: dict[str, Any] = {"id": ids, "split": np.where(held_out, "test", "train")}
@@ -131,13 +157,18 @@ def probe(
         return _answer(function(table), np.array(ids), np.array(held_out))
 
     warn(study.native.warnings(), study.strict)
-    return Report(study.native.probe(run, getattr(function, "__name__", repr(function))))
+    name = type(function).__name__ if is_estimator else getattr(function, "__name__", repr(function))
+    return Report(study.native.probe(fit if is_estimator else run, name))
+
+
+def _as_frame(output: Any) -> pd.DataFrame:
+    return pd.DataFrame(output.toarray() if sparse.issparse(output) else output)
 
 
 def _answer(output: Any, ids: Any, held_out: Any) -> tuple[list[str], list[tuple[str, Any]]]:
     """Each line's id, and each other column as numbers or text."""
     has_index = isinstance(output, pd.DataFrame | pd.Series)
-    table = pd.DataFrame(output.toarray() if sparse.issparse(output) else output)
+    table = _as_frame(output)
     if "id" in table:
         ids = table.pop("id")
     elif table.index.name == "id":

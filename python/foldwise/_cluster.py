@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from foldwise import _native
+from foldwise._given import OwnTable, lending
 from foldwise._progress import progress_bar
 from foldwise._tables import to_frame
 
@@ -27,7 +28,8 @@ class Recipe:
     frame: tuple[Any, ...] | None
     splits: Any = None
     threads: int = 0
-    foreign: _native._Foreign = None
+    outside: object = None
+    own_table: OwnTable | None = None
 
     def study(self, *streaming: Any) -> _native.Study:
         frame = None if self.frame is None else to_frame(self.frame)
@@ -50,12 +52,13 @@ def sent(client: Any, value: object) -> Any:
 
 
 def _share(recipe: Recipe, digest: str, number: int, shares: int) -> bytes:
-    return recipe.study().share(recipe.foreign, digest, number, shares)
+    with lending(recipe.own_table):
+        return recipe.study().share(recipe.outside, digest, number, shares)
 
 
 def spread(client: Any, study: _native.Study, recipe: Recipe, progress: bool | None) -> _native.Run:
     """What `study.cv` gives, to the bit."""
-    pieces, digest = study.outline(recipe.foreign)
+    pieces, digest = study.outline(recipe.outside)
     threads = max(1, sum(client.nthreads().values()))
     shares = min(pieces, max(_TASKS_A_THREAD * threads, -(-pieces // _MOST_IN_TASK)))
     shared = sent(client, recipe)
@@ -67,6 +70,6 @@ def spread(client: Any, study: _native.Study, recipe: Recipe, progress: bool | N
                 results.append(client.gather(future))
                 if report is not None:
                     report(len(results), shares)
-        return study.gather(recipe.foreign, results)
+        return study.gather(recipe.outside, results)
     finally:
         client.cancel([shared, *futures])

@@ -37,6 +37,11 @@ class FoldwiseWarning(UserWarning):
         return f"{self.code}: {self.message}"
 
 
+def add_note(exception: BaseException, note: str) -> None:
+    """Adds a line under an exception's message. Python 3.10 keeps it in `__notes__` without showing it."""
+    vars(exception).setdefault("__notes__", []).append(note)
+
+
 def warn(found: str | list[dict[str, str]], strict: bool = False) -> None:
     """Issues the engine's warnings at the user's own line. With `strict`, the first is an error."""
     for each in json.loads(found) if isinstance(found, str) else found:

@@ -3,102 +3,157 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import clone
+import pandas as pd
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
 
-from foldwise import _native
+from foldwise import _prefit
+from foldwise._cloning import final_model, fit_keywords, grouped
 from foldwise._columns import Array, Floats
 from foldwise._errors import FoldwiseError
-from foldwise._tables import to_pandas
+from foldwise._given import Form, Rows, Truth, labels
+from foldwise._jobs import Jobs
 
 # The decision value of a class that training never saw. A constant depends on no other row.
 _ABSENT = -1e300
 
 
-def blank(estimator: Any, seed: int) -> Any:
-    """A clone that has learned nothing, and whose random numbers owe nothing to another fold's fit."""
-    fresh = clone(estimator)
-    settings = fresh.get_params()
-    for part in (fresh, *settings.values()):
-        if hasattr(part, "__sklearn_clone__") and not isinstance(part, type) and clone(part) is part:
-            raise FoldwiseError(
-                f"a {type(part).__name__} keeps its fit, which may have seen the held-out rows",
-                "give the estimator unfrozen, so that each fold fits it afresh",
-            )
-    unseeded = (name for name in settings if name.endswith("random_state") and settings[name] is None)
-    # Values for pairs of classes would be taken for those of classes. The shape changes no prediction.
-    paired = (name for name in settings if name.endswith("decision_function_shape"))
-    return fresh.set_params(**dict.fromkeys(unseeded, seed % 2**32), **dict.fromkeys(paired, "ovr"))
-
-
 def _has_own_threshold(estimator: Any) -> bool:
-    if isinstance(estimator, Pipeline):
-        return _has_own_threshold(estimator[-1])
-    if hasattr(estimator, "refit") and hasattr(estimator, "return_train_score"):  # A search.
-        return _has_own_threshold(estimator.estimator)
-    return isinstance(estimator, FixedThresholdClassifier | TunedThresholdClassifierCV)
+    return isinstance(final_model(estimator), FixedThresholdClassifier | TunedThresholdClassifierCV)
 
 
-def _weight_keyword(estimator: Any) -> str:
-    """The argument of `fit` that takes the weights to the final estimator. Steps before it ignore them."""
-    if isinstance(estimator, Pipeline):
-        return f"{estimator.steps[-1][0]}__{_weight_keyword(estimator[-1])}"
-    if not has_fit_parameter(estimator, "sample_weight"):
-        raise FoldwiseError(
-            f"a {type(estimator).__name__} cannot use row weights",
-            "leave out weights=, or give an estimator whose fit takes sample_weight",
+def gives_probabilities(estimator: Any) -> bool:
+    return hasattr(estimator, "predict_proba") and not _has_own_threshold(estimator)
+
+
+def _needs_numbered_classes(estimator: Any) -> bool:
+    parts = (estimator, *estimator.get_params().values())
+    return any(type(part).__module__.startswith("xgboost") for part in parts)
+
+
+@dataclass
+class Part:
+    """An estimator that has not been fitted, with what it needs to know of the study."""
+
+    estimator: Any
+    form: Form
+    classes: Array | None
+    has_groups: bool
+    is_survival: bool
+    jobs: Jobs
+
+
+class Model(Part):
+    """Fits a clone for each training set, on the user's own labels."""
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.is_survival or gives_probabilities(self.estimator)
+
+    @property
+    def parts(self) -> list[str]:
+        return _prefit.part_names(self.estimator)
+
+    def start(self, rows: Rows, truth: Truth, groups: Array) -> Callable[[], tuple[FittedModel, None] | None]:
+        poll = self.jobs.start(self._fitting(self.form.features(rows), truth, groups))
+        known = None if self.classes is None else np.unique(labels(truth, self.classes))
+
+        def finished() -> tuple[FittedModel, None] | None:
+            if (done := poll()) is None:
+                return None
+            numbered = known if _needs_numbered_classes(self.estimator) else None
+            return FittedModel(done[0], self.form, self.classes, self.has_probabilities, numbered), None
+
+        return finished
+
+    def _fitting(self, X: Any, truth: Truth, groups: Array) -> Callable[[], tuple[Any]]:
+        y, own_groups = labels(truth, self.classes), groups if self.has_groups else None
+        if self.classes is not None and _needs_numbered_classes(self.estimator):
+            y = np.unique(y, return_inverse=True)[1]
+        fresh = grouped(self.estimator, own_groups)
+        return partial(_fit, fresh, X, y, fit_keywords(fresh, truth[2], own_groups))
+
+    def prefitted(self, step: int, rows: Rows, truth: Truth, groups: Array) -> tuple[Model, Floats | None]:
+        """The rest of its pipeline, after the first steps have seen all rows, and any resampled outcomes."""
+        X, y = self.form.features(rows), labels(truth, self.classes)
+        rest, output, new_y = _prefit.split(
+            self.estimator,
+            self.parts[step],
+            (X, y, groups if self.has_groups else None),
+            lambda: self._fitting(X, truth, groups)()[0].best_params_,
         )
-    return "sample_weight"
+        model = replace(self, estimator=rest, form=replace(self.form, replacement=output))
+        if new_y is y:
+            return model, None
+        outcomes = new_y if self.classes is None else pd.Index(self.classes).get_indexer(new_y)
+        return model, np.asarray(outcomes, dtype=np.float64)
 
 
-class Adapter:
-    """Fits a clone for each training set, on the steps' output and the user's own labels."""
+def _fit(estimator: Any, X: Any, y: Array, keywords: dict[str, Any]) -> tuple[Any]:
+    """The result is in a tuple, since an estimator may have a length, and so be false."""
+    estimator.fit(X, y, **keywords)
+    return (estimator,)
 
-    def __init__(self, estimator: Any, classes: Array | None, with_names: bool) -> None:
-        self.estimator, self.classes, self.with_names = estimator, classes, with_names
-        self.has_threshold = _has_own_threshold(estimator)
-        self.has_probabilities = hasattr(estimator, "predict_proba") and not self.has_threshold
 
-    def fit(
-        self, features: _native._Written, outcomes: Floats, weights: Floats | None
-    ) -> Callable[[_native._Written], Floats]:
-        labels = outcomes if self.classes is None else self.classes[outcomes.astype(np.intp)]
-        fitted = clone(self.estimator)
-        fitted.fit(
-            self._table(features), labels, **({} if weights is None else {_weight_keyword(fitted): weights})
-        )
-        return lambda rows: np.asarray(self._values(fitted, self._table(rows)), dtype=np.float64).ravel()
+@dataclass
+class FittedModel:
+    estimator: Any
+    form: Form
+    classes: Array | None
+    has_probabilities: bool
+    #: The label for each number, if it was fitted on classes numbered from 0.
+    numbered: Array | None
+    columns: ClassVar[list[tuple[str, bool]]] = []
 
-    def _table(self, written: _native._Written) -> Any:
-        return to_pandas(written, None) if self.with_names else written[0]
+    def predict(self, rows: Rows) -> Floats:
+        return np.asarray(self._values(self.form.features(rows)), dtype=np.float64).ravel()
 
-    def _values(self, fitted: Any, rows: Any) -> Any:
+    def survival(self, rows: Rows, times: Floats) -> Floats:
+        if not hasattr(self.estimator, "predict_survival_function"):
+            raise no_curves(self.estimator)
+        curves = self.estimator.predict_survival_function(self.form.features(rows))
+        # Called as a function, a curve would refuse a time after its last.
+        at_times = (np.append(1.0, each(each.x))[np.searchsorted(each.x, times, "right")] for each in curves)
+        return np.concatenate(list(at_times))
+
+    def _values(self, X: Any) -> Any:
+        fitted = self.estimator
         if self.classes is None:
-            return fitted.predict(rows)
+            return fitted.predict(X)
         if hasattr(fitted, "predict_proba"):
-            values = self._by_class(fitted, fitted.predict_proba(rows), 0.0)
+            values = self._by_class(fitted.predict_proba(X), 0.0)
         elif hasattr(fitted, "decision_function"):
-            values = np.asarray(fitted.decision_function(rows))
+            values = np.asarray(fitted.decision_function(X))
             values = self._by_class(
-                fitted, np.column_stack([-values, values]) if values.ndim == 1 else values, _ABSENT
+                np.column_stack([-values, values]) if values.ndim == 1 else values, _ABSENT
             )
         else:
-            return self._votes(fitted, rows)
-        if self.has_threshold:
+            return self._votes(X)
+        if _has_own_threshold(fitted):
             # Its own classes decide the sign, and within each the rows keep their order.
-            return self._votes(fitted, rows) + np.arctan(values - values[:, ::-1]) / np.pi
+            return self._votes(X) + np.arctan(values - values[:, ::-1]) / np.pi
         return values
 
-    def _votes(self, fitted: Any, rows: Any) -> Any:
-        return np.where(np.asarray(fitted.predict(rows))[:, None] == self.classes, 1.0, -1.0)
+    def _labels(self, own: Any) -> Array:
+        return np.asarray(own) if self.numbered is None else self.numbered[np.asarray(own, dtype=np.intp)]
 
-    def _by_class(self, fitted: Any, values: Any, absent: float) -> Any:
+    def _votes(self, X: Any) -> Any:
+        return np.where(self._labels(self.estimator.predict(X))[:, None] == self.classes, 1.0, -1.0)
+
+    def _by_class(self, values: Any, absent: float) -> Any:
         """The estimator has its own order of classes, and knows only those that it was trained on."""
-        known, wanted = list(fitted.classes_), () if self.classes is None else self.classes
+        known = list(self._labels(self.estimator.classes_))
+        wanted = () if self.classes is None else self.classes
         padded = np.column_stack([values, np.full(len(values), absent)])
         return padded[:, [known.index(label) if label in known else -1 for label in wanted]]
+
+
+def no_curves(estimator: Any) -> FoldwiseError:
+    return FoldwiseError(
+        f"a {type(final_model(estimator)).__name__} gives risks, but no survival at a horizon",
+        "leave out horizon=, or give an estimator with predict_survival_function",
+    )

@@ -1,7 +1,7 @@
 """Keywords, as the options of a study. Their defaults and their checks are the engine's."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
 from typing import Any, Literal, TypedDict
 
@@ -9,7 +9,9 @@ from foldwise import _native
 from foldwise._errors import FoldwiseError
 
 # These say how a call runs, and are no part of its study.
-_OF_THE_CALL = ("checks", "progress", "strict", "threads")
+_OF_THE_CALL = ("checks", "n_jobs", "progress", "strict", "threads")
+# scikit-learn's keywords, and ours for the same.
+_OURS = {"sample_weight": "weights", "scoring": "metric", "cv": "folds", "random_state": "seed"}
 
 
 class Reading(TypedDict, total=False):
@@ -64,8 +66,8 @@ class Options(Reading, total=False):
     reference_rows: int | None
     inner_folds: int | str | None
     target_steps: str | None
-    metric: str | None
-    tune_metric: str | None
+    metric: str | Callable[..., float] | None
+    tune_metric: str | Callable[..., float] | None
     tune_rule: Literal["best", "one-se"] | None
     threshold: float | str | None
     calibrate: Literal["sigmoid", "isotonic"] | None
@@ -73,6 +75,7 @@ class Options(Reading, total=False):
     importance: int | None
     permutations: int | None
     chunk_rows: int | None
+    n_jobs: int | None
     checks: bool
     strict: bool
     progress: bool | None
@@ -81,8 +84,13 @@ class Options(Reading, total=False):
 def check_names(options: Mapping[str, object], known: type = Options) -> None:
     names = sorted(known.__optional_keys__)  # type: ignore[attr-defined]
     for name in options.keys() - names:
-        slip = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, names, 1))
-        raise TypeError(f"unexpected keyword argument {name!r}{slip}")
+        raise unexpected(name, names)
+
+
+def unexpected(name: str, known: list[str]) -> TypeError:
+    slip = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, known, 1))
+    cure = f"; give it as {_OURS[name]}=" if name in _OURS else slip
+    return TypeError(f"unexpected keyword argument {name!r}{cure}")
 
 
 def texts(value: Any) -> list[str]:

@@ -6,6 +6,7 @@ import copy
 import re
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from os import PathLike
 from typing import Any, TypeVar, cast
 
@@ -19,13 +20,16 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from foldwise import _native
-from foldwise._abilities import abilities, implied_task
+from foldwise._abilities import abilities, has_probabilities, implied_task
 from foldwise._audits import Report
+from foldwise._coefficients import model_values
 from foldwise._columns import Array, Coded, Floats, code, label_type, typed
 from foldwise._errors import FoldwiseError, Warner, warn
-from foldwise._options import study_options
+from foldwise._given import OwnTable, lending
+from foldwise._options import study_options, unexpected
 from foldwise._results import parameter_table
 from foldwise._roles import Roles
+from foldwise._scorers import own_name
 from foldwise._study import Study
 from foldwise._tables import Table, take
 
@@ -42,12 +46,19 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     Every parameter is the command's option of that name. The model is `ridge` if `fit` is given a target
     and otherwise none; `model="none"` makes a transformer that may still use the target. It pickles,
-    but only what `save` writes is promised to open in later versions.
+    but only what `save` writes is promised to open in later versions. As in `cv`, the steps and the model
+    may be scikit-learn's. It can then be pickled, and not saved.
 
     Attributes
     ----------
     classes_ : array
         The classes in sorted order, if the target has classes.
+    coef_, intercept_ : array
+        A linear model's, for the columns of `get_feature_names_out`, in the shapes of scikit-learn.
+    estimator_ : estimator
+        The fitted model, if it is scikit-learn's.
+    feature_importances_ : array
+        A tree model's, for the same columns.
     needs_ : list of str
         The input columns that can affect the result. New rows need no others.
     notes_ : list of str
@@ -67,8 +78,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        steps: str = _native.DEFAULT_STEPS,
-        model: str | None = None,
+        steps: Any = _native.DEFAULT_STEPS,
+        model: Any = None,
         *,
         target_steps: str | None = None,
         task: str | None = None,
@@ -76,8 +87,8 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         threshold: float | str | None = None,
         calibrate: str | None = None,
         horizon: float | Sequence[float] | None = None,
-        metric: str | None = None,
-        tune_metric: str | None = None,
+        metric: str | Callable[..., float] | None = None,
+        tune_metric: str | Callable[..., float] | None = None,
         tune_rule: str | None = None,
         inner_folds: int | str = 5,
         gap: int | None = None,
@@ -117,44 +128,44 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         groups: Any = None,
         time: Any = None,
         weights: Any = None,
+        **unknown: Any,
     ) -> Pipeline:
         """Tunes and fits on all rows. Inner folds keep each of `groups` whole, and follow `time`.
 
         The rows' `weights` enter the model's loss and the tuning. Steps ignore them. For survival, `y`
         is scikit-survival's structured array, or else the follow-up times, with their `event` flags.
         """
+        for name in unknown:
+            raise unexpected(name, ["event", "groups", "time", "weights"])
         self._fit(X, y, event=event, groups=groups, time=time, weights=weights)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **roles: Any) -> Any:
         """Fits, and gives the steps' output for the training rows. The keywords are those of `fit`.
 
-        Unlike `transform`, it gives what `targetencode` has cross-fitted, so that no row sees its own outcome.
+        Unlike `transform`, it gives what `targetencode` has cross-fitted, so no row sees its own outcome.
         """
         study = self._fit(X, y, **roles)
-        table, frame = self._new(X, self._fitted.inputs())
-        written, found = self._fitted.transform(frame, self.threads or 0)
-        warn(found)
-        if (cross_fitted := study.native.cross_fitted(self._fitted)) is not None:
+        table, written = self._transform(X)
+        with study.working():
+            cross_fitted = study.native.cross_fitted(study.outside, self._fitted)
+        if cross_fitted is not None:
             numbers = [at for at in range(len(written[1])) if at not in written[2]]
             rows = np.arange(len(written[0]))[study.rows]
             written[0][np.ix_(rows, numbers)] = cross_fitted[0][:, numbers]
         return table.like(written)
 
     def _fit(self, X: Any, y: Any, **roles: Any) -> Study:
-        if not isinstance(self.model, str | None):
-            raise FoldwiseError(
-                "an estimator cannot be saved in a foldwise.Pipeline",
-                'put Pipeline(steps, "none") before it in a scikit-learn pipeline',
-            )
+
         if y is None and self.__sklearn_tags__().target_tags.required:
             raise FoldwiseError("the model requires y to be passed, but the target y is None")
         if y is not None and not isinstance(y, str):
             y = self._checked(y)
 
-        study = Study(X, y, streams=True, **roles, **self.get_params())
+        study = Study(X, y, streams=True, **roles, **self.get_params(deep=False))
         warner = Warner()
-        fitted, found, _ = study.native.fit(label_type(study.classes), None, warner)
+        with study.working():
+            fitted, found, _ = study.native.fit(study.outside, label_type(study.classes), None, warner)
         study.log_notes()
         self._adopt(fitted, study.classes, has_names=study.has_names)
         self.notes_ = study.notes
@@ -198,6 +209,33 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return parameter_table(self._fitted.parameters(), {})
 
     @property
+    def estimator_(self) -> Any:
+        check_is_fitted(self)
+        if (fit := self._fitted.estimator()) is None:
+            raise AttributeError("the model is foldwise's own, so there is no estimator_")
+        return fit.estimator
+
+    @property
+    def coef_(self) -> Any:
+        return self._of_model("coef_", "coefficient")
+
+    @property
+    def intercept_(self) -> Any:
+        return self._of_model("intercept_", "intercept")
+
+    @property
+    def feature_importances_(self) -> Any:
+        return self._of_model("feature_importances_", "importance")
+
+    def _of_model(self, attribute: str, parameter: str) -> Any:
+        if hasattr(self, "estimator_"):
+            return getattr(self.estimator_, attribute)
+        order = self._order if hasattr(self, "classes_") else None
+        if (values := model_values(self._fitted, parameter, order)) is None:
+            raise AttributeError(f"the model {self.model_} has no {attribute}")
+        return values
+
+    @property
     def needs_(self) -> list[str]:
         check_is_fitted(self)
         return self._fitted.needs()
@@ -214,8 +252,9 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         """
         check_is_fitted(self)
         adapted = copy.copy(self)
-        frame = self._new(reference, self._fitted.inputs())[1]
-        adapted._fitted, found = self._fitted.adapt(frame, self.threads or 0)
+        table, frame = self._new(reference, self._fitted.inputs())
+        with self._lending(table):
+            adapted._fitted, found = self._fitted.adapt(frame, self.threads or 0)
         warn(found)
         return adapted
 
@@ -251,7 +290,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             "event": event,
             "group": groups,
             "weights": weights,
-            "metric": metric,
+            "metric": metric and (own_name(metric) or "custom"),
             "seed": seed,
         }
         report = self._validate(X, options, horizon)
@@ -264,7 +303,11 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         roles = Roles(table)
         roles.assign(options)
         frame = table.frame(fields | roles.fields)
-        return Report(fitted.validate(frame, study_options(options), self.threads or 0))
+        with self._lending(table):
+            return Report(fitted.validate(frame, study_options(options), self.threads or 0))
+
+    def _lending(self, table: Table) -> AbstractContextManager[None]:
+        return lending(None if self.na else OwnTable(table))
 
     def _at(self, horizon: Any) -> _native.Model:
         """The fitted model, at other horizons if any are given."""
@@ -303,12 +346,14 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def _predict(self, X: Any, horizon: Any = None) -> Floats:
         fitted = self._at(horizon)
-        values, found = fitted.predict(self._new(X, fitted.inputs())[1], self.threads or 0)
+        table, frame = self._new(X, fitted.inputs())
+        with self._lending(table):
+            values, found = fitted.predict(frame, self.threads or 0)
         warn(found)
         return values
 
     def _has_model(self) -> bool:
-        return getattr(self, "model_", self.model) != "none"
+        return bool(getattr(self, "model_", self.model) != "none")
 
     def _may_classify(self) -> bool:
         return (
@@ -324,7 +369,7 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if hasattr(self, "model_"):
             return self._may_classify() and not self._fitted.has_probabilities()
         is_raw = self._may_classify() and self.calibrate is None
-        return is_raw and not abilities("none", self.model).gives_probabilities
+        return is_raw and not has_probabilities(self.model)
 
     @_only_if(_has_model)
     def predict(self, X: Any) -> Array:
@@ -379,10 +424,15 @@ class Pipeline(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def transform(self, X: Any) -> Any:
         """The steps' output, as the kind of table that `X` is."""
         check_is_fitted(self)
-        table, frame = self._new(X, self._fitted.inputs())
-        written, found = self._fitted.transform(frame, self.threads or 0)
-        warn(found)
+        table, written = self._transform(X)
         return table.like(written)
+
+    def _transform(self, X: Any) -> tuple[Table, _native._Written]:
+        table, frame = self._new(X, self._fitted.inputs())
+        with self._lending(table):
+            written, found = self._fitted.transform(frame, self.threads or 0)
+        warn(found)
+        return table, written
 
     def inverse_transform(self, X: Any) -> Any:
         """The features that would give this output of `transform`."""

@@ -49,13 +49,13 @@ class Fold:
     fold: Any
     training: Any
     held_out: Any
-    #: Positions in the table that was given. After `smote`, a new row has that of the row that it was made from.
+    #: Positions in the table that was given. After `smote`, a new row has that of its source.
     training_rows: Array
     held_out_rows: Array
     #: For each training row, its group, if there are any.
     groups: Array | None = None
-    #: For each training row, the inner fold that holds it out, from 0, or else -1. `PredefinedSplit` takes these,
-    #: unless the folds are in time.
+    #: For each training row, the inner fold that holds it out, from 0, or else -1. `PredefinedSplit`
+    #: takes these, unless the folds are in time.
     inner_folds: Array | None = None
 
     def __iter__(self) -> Iterator[Any]:
@@ -95,7 +95,9 @@ class Prepared:
         if isinstance(position, slice):
             return [self[at] for at in range(len(self))[position]]
         position, study = range(len(self))[position], self._study
-        (repeat, name, held_out), (training, *tables) = self._folds[position], self._native.tables(position)
+        repeat, name, held_out = self._folds[position]
+        with study.working():
+            training, *tables = self._native.tables(position)
         rows = [np.asarray(side, dtype=np.intp) for side in (training, held_out)]
         rows = rows if isinstance(study.rows, slice) else [study.rows[side] for side in rows]
         first, second = (study.like(table, side) for table, side in zip(tables, rows, strict=True))

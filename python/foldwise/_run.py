@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import pickle
 import tempfile
+from contextlib import suppress
 from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path
@@ -13,7 +15,7 @@ import pandas as pd
 
 from foldwise import _native
 from foldwise._audits import Report
-from foldwise._errors import warn
+from foldwise._errors import FoldwiseError, warn
 from foldwise._options import thread_count
 from foldwise._pipeline import Pipeline, from_model
 from foldwise._progress import progress_bar
@@ -64,6 +66,19 @@ class Run:
         return optional_table(self._source, "importance.csv")
 
     @cached_property
+    def estimators(self) -> list[Any]:
+        """Each fold's fitted scikit-learn model, in the order of `scores`, or None where ours won."""
+        if pickled := vars(self).get("_estimators"):
+            return list(pickle.loads(pickled))
+        fits = self._source.native.estimators() if isinstance(self._source, InEngine) else []
+        if not any(fits):
+            raise FoldwiseError(
+                "this run holds no fitted estimator",
+                "give `cv` one as its model, with no client=; for foldwise's own models, see `parameters`",
+            )
+        return [fit and fit.estimator for fit in fits]
+
+    @cached_property
     def _screen(self) -> str:
         return self._source.screen().rstrip()
 
@@ -91,7 +106,7 @@ class Run:
             final = self._source.fit(data, samples, report)
         model, found, notes = final.parts
         pipeline = from_model(model, final.classes, final.has_names)
-        pipeline.set_params(**_parameters(json.loads(final.study.config())))
+        pipeline.set_params(**_parameters(json.loads(final.study.config())) | final.given)
         pipeline.notes_ = [text for text, _ in notes]
         warn(found)
         return pipeline
@@ -105,7 +120,12 @@ class Run:
         }
         if self.summary.get("importance"):
             shown["importance"] = self.importance
-        return {name: value for name, value in vars(self).items() if name != "parameters"} | shown
+        # An estimator that holds a lambda, say, must not keep the results from being pickled.
+        with suppress(FoldwiseError, pickle.PicklingError, AttributeError, TypeError):
+            shown["_estimators"] = vars(self).get("_estimators") or pickle.dumps(self.estimators)
+        return {
+            name: value for name, value in vars(self).items() if name not in ("parameters", "estimators")
+        } | shown
 
     def __repr__(self) -> str:
         return self._screen

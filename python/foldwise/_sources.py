@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import weakref
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -34,6 +34,8 @@ class FinalFit:
     classes: Array | None
     #: Whether the columns had names, if that is known.
     has_names: bool | None
+    #: The pipeline and the scores as they were given, if they hold Python code.
+    given: dict[str, Any] = field(default_factory=dict)
 
 
 class InEngine:
@@ -88,8 +90,10 @@ class InEngine:
         """Its table has been read already, so where its files are now does not matter."""
         self._check_unchanged()
         study = self._study
-        parts = study.native.fit(label_type(study.classes), progress)
-        return FinalFit(parts, study.native, study.classes, study.has_names)
+        with study.working():
+            parts = study.native.fit(study.outside, label_type(study.classes), progress)
+        given = {name: value for name, value in study.given.items() if study.outside and value is not None}
+        return FinalFit(parts, study.native, study.classes, study.has_names, given)
 
     def _check_unchanged(self) -> None:
         if self._take_checksum() != self._checksum:

@@ -23,6 +23,11 @@ def _splits(folds: Any) -> bool:
     return hasattr(folds, "split") and not hasattr(folds, "__len__")
 
 
+def takes_groups(splitter: Any) -> bool:
+    """False for those of scikit-learn's splitters that would only warn that they ignore them."""
+    return "Group" in type(splitter).__name__ or not type(splitter).__module__.startswith("sklearn")
+
+
 def draw(splitter: Any, rows: int, *arguments: Any) -> list[tuple[Rows, Rows]]:
     """Each split's held-out rows, and those that it does not use."""
     splits = []

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -10,14 +12,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 
 from foldwise import _native, _splits
 from foldwise._abilities import implied_task
 from foldwise._cluster import Recipe
 from foldwise._columns import Array, Floats, typed
-from foldwise._errors import FoldwiseError
-from foldwise._estimator import Adapter, blank
+from foldwise._errors import FoldwiseError, add_note
+from foldwise._estimator import no_curves
+from foldwise._given import Form, OwnTable, lending
 from foldwise._options import study_options, texts, thread_count
+from foldwise._outside import Layout, Outside
 from foldwise._partitions import Partitions, is_dask
 from foldwise._roles import Roles
 from foldwise._tables import Table, take, to_pandas
@@ -45,7 +50,11 @@ class Study:
         """With `streams`, a file past the memory limit or a Dask table is worked on in chunks."""
         self.strict = bool(options.get("strict"))
         self.progress: bool | None = options.get("progress")
-        self._estimator = None if isinstance(model, str | None) else model
+        #: The pipeline and the scores as they were given, which may hold Python objects.
+        self.given = {name: options.get(name) for name in ("steps", "metric", "tune_metric")} | {
+            "model": model
+        }
+        self._layout, self._options = Layout.of(**self.given), options
         options |= {
             "target": _either("y", y, options.get("target")),
             "group": _either("groups", groups, options.get("group")),
@@ -61,12 +70,12 @@ class Study:
         if self.partitions is not None:
             X, options = self.partitions.roles, self.partitions.options
         self.table: Table | None = None if isinstance(X, str | PathLike) else take(X)
-        self._add_model(model, options)
-        options["task"] = options.get("task") or (
-            implied_task(model) if options["target"] is not None else None
-        )
+        self._add_pipeline(options)
         self.roles = Roles(self.table)
         self.roles.assign(options)
+        is_survival = options["event"] is not None and bool(self._layout.places)
+        is_implied = options["target"] is not None and not is_survival
+        options["task"] = options.get("task") or (implied_task(model) if is_implied else None)
         self.target = options["target"]
         splits = self._draw(folds, options) if is_splitter else None
         if self.table is None:
@@ -97,21 +106,17 @@ class Study:
                 self.notes.append(text)
                 _LOG.log(logging.WARNING if is_doubtful else logging.INFO, text)
 
-    def _add_model(self, model: Any, options: dict[str, Any]) -> None:
-        if self._estimator is None:
-            options["model"] = model
-        elif isinstance(model, type) or not all(
-            hasattr(model, name) for name in ("fit", "predict", "__sklearn_tags__")
-        ):
-            raise FoldwiseError(
-                f"{model!r} is not a model",
-                "give text such as 'knn|ridge', or an instance of a scikit-learn estimator",
-            )
-        else:
-            self._estimator = blank(model, int(options.get("seed") or 0))
-            options["estimator"] = " ".join(repr(model).split())
+    def _add_pipeline(self, options: dict[str, Any]) -> None:
+        options |= self._layout.options
+        self._jobs = int(effective_n_jobs(options.get("n_jobs")))
+        if self._layout.places:
             # One thread fits the clones in a fixed order, which matters if they share NumPy's global seed.
-            options["threads"] = options.get("threads") or 1
+            # With workers, the threads mostly wait, and spare ones keep the next fit ready.
+            options["threads"] = options.get("threads") or 2 * self._jobs - 1
+        for place in self._layout.places:
+            lacks_curves = place.is_model and not hasattr(place.estimator, "predict_survival_function")
+            if options.get("horizon") is not None and lacks_curves:
+                raise no_curves(place.estimator)
 
     def _draw(self, splitter: Any, options: dict[str, Any]) -> list[tuple[_splits.Rows, _splits.Rows]]:
         clashing = [name for name in ("fold_column", "holdout", "time") if options.get(name) is not None]
@@ -124,12 +129,8 @@ class Study:
         if options["event"] is not None:
             # A stratified splitter then balances the events.
             y = self.roles.column(options["event"].partition("=")[0])
-        if (
-            groups is not None
-            and "Group" not in type(splitter).__name__
-            and type(splitter).__module__.startswith("sklearn")
-        ):
-            groups = None  # It would only warn that it ignores them. The engine refuses a divided group.
+        if not _splits.takes_groups(splitter):
+            groups = None  # The engine refuses a divided group.
         X = self.table.cells if self.table.kind == "anndata" else self.table.given
         if y is not None and y.isna().any():
             # A stratified splitter cannot sort a missing label. Those rows are left out once they are split.
@@ -202,12 +203,49 @@ class Study:
             return self.partitions.has_names
         return self.table is None or self.table.names is not None
 
+    @cached_property
+    def form(self) -> Form:
+        """How the engine's tables are handed to Python code."""
+        names = set(",".join(texts(self._options["categorical"])).split(","))
+        if self.table is not None and self.table.kind == "pandas":
+            dtypes = self.table.given.dtypes.items()
+            names |= {str(name).strip() for name, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)}
+        return Form(self.has_names, frozenset(names))
+
     @property
-    def foreign(self) -> tuple[Adapter, bool] | None:
-        if self._estimator is None:
+    def has_groups(self) -> bool:
+        return self._options["group"] is not None or self._options.get("group_pattern") is not None
+
+    @cached_property
+    def outside(self) -> Outside | None:
+        """The Python code that the engine is to call, if there is any."""
+        if not (self._layout.places or self._layout.scores):
             return None
-        adapter = Adapter(self._estimator, self.classes, self.has_names)
-        return adapter, adapter.has_probabilities
+        target, seed = (self.classes, self.events is not None), int(self._options.get("seed") or 0)
+        return self._layout.outside(self.form, target, self.has_groups, seed, self._jobs)
+
+    @cached_property
+    def own_table(self) -> OwnTable | None:
+        """The caller's table, if an estimator is to get it. With `na`, it gets the engine's reading instead."""
+        is_wanted = any(place.is_first for place in self._layout.places)
+        if self.table is None or not is_wanted or self._options.get("na"):
+            return None
+        return OwnTable(
+            self.table, self._kept, self.native.table() if self._options.get("importance") else None
+        )
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Surrounds any call in which the engine may fit or apply an estimator."""
+        try:
+            with lending(self.own_table):
+                yield
+        except Exception as error:
+            is_of_estimator = self._layout.places and not isinstance(error, FoldwiseError | Warning)
+            if is_of_estimator and self.given["steps"] is None:
+                steps = f"The estimator came after the default steps, {_native.DEFAULT_STEPS}."
+                add_note(error, f'{steps} With steps="none" it gets your own table.')
+            raise
 
 
 def _absolute(path: str | PathLike[str]) -> str:

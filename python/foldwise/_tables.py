@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from io import IOBase
 from os import PathLike
@@ -128,7 +128,12 @@ def take(given: Any, layer: str | None = None) -> Table:
         return _from_pandas(given)
     if isinstance(given, dict) and not sparse.issparse(given):
         are_blocks = bool(given) and all(isinstance(each, pd.DataFrame) for each in given.values())
-        return _from_blocks(given) if are_blocks else _from_pandas(pd.DataFrame(given))
+        is_record = bool(given) and all(pd.api.types.is_scalar(each) for each in given.values())
+        return (
+            _from_blocks(given) if are_blocks else _from_pandas(pd.DataFrame([given] if is_record else given))
+        )
+    if isinstance(given, list) and given and all(isinstance(each, Mapping) for each in given):
+        return _from_pandas(pd.DataFrame(given))
     if isinstance(given, str | PathLike | IOBase) or type(given).__name__ == "LazyFrame":
         raise FoldwiseError(
             f"a {type(given).__name__} is not a table in memory",
@@ -203,7 +208,9 @@ def _from_blocks(given: dict[str, pd.DataFrame]) -> Table:
         if not block.index.equals(index):
             if not block.index.is_unique or len(lacking := index.difference(block.index)):
                 problem = f"lacks the row {lacking[0]}" if block.index.is_unique else "repeats an id"
-                raise FoldwiseError(f"the block `{name}` {problem}", "give each block one row for every sample")
+                raise FoldwiseError(
+                    f"the block `{name}` {problem}", "give each block one row for every sample"
+                )
             block = block.reindex(index)
         aligned[name] = block if name in ("data", "sheet") else block.add_prefix(f"{name}:")
     sheet = aligned.pop("sheet", None)

@@ -27,7 +27,7 @@ def cv(
     X: Any,
     y: Any = None,
     *,
-    steps: str | None = None,
+    steps: Any = None,
     model: Any = None,
     groups: Any = None,
     folds: Any = None,
@@ -43,10 +43,12 @@ def cv(
     y : one value a row, or the name of a column
         Text, categories or two values mean classes. For numbered classes, give `task="classification"`.
         For survival, give scikit-survival's structured array, or the follow-up times and `event=`.
-    steps : str, default "impute, onehot, zscore"
-        In the grammar of the command. `|` lets inner folds choose.
-    model : str or scikit-learn estimator, default "ridge"
-        An estimator is cloned for each fold.
+    steps : str or list, default "impute, onehot, zscore"
+        In the grammar of the command. `|` lets inner folds choose. A list may hold scikit-learn transformers
+        among such text, and a list inside it holds alternatives.
+    model : str, scikit-learn estimator or list of either, default "ridge"
+        An estimator is cloned for each fold. With `steps="none"` it gets the rows of `X` as they are. Inner
+        folds choose from a list.
     groups : one value a row, or the name of a column
         Rows with one value, such as a subject's, stay on one side of every split.
     folds : int, "loo", one label a row, or a scikit-learn splitter, default 5
@@ -54,7 +56,8 @@ def cv(
         Spreads folds, repeats and permutations over its cluster, or summarises a Dask table there.
     **options
         The command's, such as `repeats`, `seed`, `metric`, `weights`, `threshold`, `calibrate`, `importance`,
-        `horizon`, `permutations` and `checks`.
+        `horizon`, `permutations` and `checks`. A metric may also be a scorer, its name or a function.
+        `n_jobs` fits scikit-learn's estimators in that many worker processes.
         `progress` shows or hides the progress bar, which by default shows in a terminal or a notebook.
 
     Examples
@@ -72,10 +75,11 @@ def cv(
     )
     warner = Warner(study.strict)
     if client is None or study.partitions is not None:
-        with progress_bar(study.progress) as report:
-            native = study.native.cv(study.foreign, report, warner)
+        with study.working(), progress_bar(study.progress) as report:
+            native = study.native.cv(study.outside, report, warner)
     else:
-        native = spread(client, study.native, replace(study.recipe, foreign=study.foreign), study.progress)
+        recipe = replace(study.recipe, outside=study.outside, own_table=study.own_table)
+        native = spread(client, study.native, recipe, study.progress)
     study.log_notes()
     run = Run(InEngine(native, study), study.notes)
     warner(run.summary["warnings"])
@@ -86,7 +90,7 @@ def prepare(
     X: Any,
     y: Any = None,
     *,
-    steps: str | None = None,
+    steps: Any = None,
     model: Any = None,
     groups: Any = None,
     folds: Any = None,
@@ -104,8 +108,8 @@ def prepare(
     check_names(options)
     study = Study(X, y, steps=steps, model=model, groups=groups, folds=folds, **options)
     warner = Warner(study.strict)
-    with progress_bar(study.progress) as report:
-        prepared = study.native.prepare(study.foreign, report, warner)
+    with study.working(), progress_bar(study.progress) as report:
+        prepared = study.native.prepare(study.outside, report, warner)
     study.log_notes()
     warner(prepared.warnings())
     return Prepared(prepared, study)

@@ -568,7 +568,9 @@ def test_encodings(everywhere, steps, model, target):
 
 
 def test_dates(everywhere):
-    seconds = pd.Series(np.random.default_rng(3).integers(-2e9, 4e9, 260) // 1800 * 1800.0).mask(lambda s: s.index == 5)
+    seconds = pd.Series(np.random.default_rng(3).integers(-2e9, 4e9, 260) // 1800 * 1800.0).mask(
+        lambda s: s.index == 5
+    )
     times = pd.to_datetime(seconds, unit="s").dt.strftime("%Y-%m-%d %H:%M:%S")
     features = pd.DataFrame({"visits": simulated()[0].visits, "seen": times})
     pipeline = fitted("dates(parts=[year, month, day, weekday, hour, days])", features=features)

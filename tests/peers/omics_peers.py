@@ -15,7 +15,9 @@ from robpy.preprocessing import RobustPowerTransformer
 random, rows = np.random.default_rng(0), 60
 lab = np.arange(rows) % 3
 age, sex = random.uniform(30, 80, rows).round(), random.integers(2, size=rows)
-genes = random.normal(size=(rows, 16)) * random.uniform(0.5, 2, (3, 16))[lab] + random.normal(8, 1, (3, 16))[lab]
+genes = (
+    random.normal(size=(rows, 16)) * random.uniform(0.5, 2, (3, 16))[lab] + random.normal(8, 1, (3, 16))[lab]
+)
 genes += np.outer(age / 20, random.normal(size=16)) + np.outer(sex, random.normal(size=16))
 signal = genes[:, :6] @ np.linspace(1, 0.3, 6) + random.normal(size=rows)
 table = pd.DataFrame(genes.round(3)).add_prefix("g")

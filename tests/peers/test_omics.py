@@ -1,4 +1,4 @@
-"""The steps of omics studies, against live peers, hand calculations, and what omics.R and omics_peers.py recorded."""
+"""The steps of omics studies, against live peers, hand calculations, omics.R and omics_peers.py."""
 
 import json
 from pathlib import Path
@@ -134,13 +134,19 @@ def test_combat_scores_as_chance_on_noise_once_unbalanced_batches_are_held_out()
         steps = "combat(by=lab), zscore, select(k=10)"
         for options in ({}, {"reference_rows": 10}):
             table = noise.assign(lab=lab)
-            run = foldwise.cv(table, cases, steps=steps, model="ridge(penalty=1)", fold_column="lab", **options)
+            run = foldwise.cv(
+                table, cases, steps=steps, model="ridge(penalty=1)", fold_column="lab", **options
+            )
             aucs.append(run.scores.auc.mean())
     assert abs(np.mean(aucs) - 0.5) < 0.03
 
 
 def test_tables_in_a_dict_are_blocks(tmp_path):
-    blocks = {"data": TRAINING[GENES[:8]], "rna": TRAINING[GENES[8:]][::-1], "sheet": TRAINING[["lab", "age"]]}
+    blocks = {
+        "data": TRAINING[GENES[:8]],
+        "rna": TRAINING[GENES[8:]][::-1],
+        "sheet": TRAINING[["lab", "age"]],
+    }
     steps = "zscore(by=lab, on=[!@sheet]), pca(k=2, on=[@rna])"
     fold = foldwise.prepare(blocks, TRAINING.number, steps=steps, features="*,age", groups="lab", folds=3)[0]
     assert sorted(fold.training) == ["age", *GENES[:8], "rna:pc1", "rna:pc2"]

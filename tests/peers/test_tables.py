@@ -1,4 +1,4 @@
-"""The steps for everyday tables against their peers, and the warnings about tables that have leaked already."""
+"""The steps for everyday tables against their peers, and the warnings about tables that have leaked."""
 
 import json
 import warnings
@@ -24,7 +24,11 @@ def levels(rows=300, count=40, seed=0):
     code = random.zipf(1.3, rows) % count
     number = random.normal(size=count)[code] + random.normal(size=rows)
     table = pd.DataFrame({"code": [f"c{each}" for each in code], "other": random.choice(list("abc"), rows)})
-    return table, {"number": number, "two": number > 0, "three": np.array(list("lmh"))[np.digitize(number, [-1, 1])]}
+    return table, {
+        "number": number,
+        "two": number > 0,
+        "three": np.array(list("lmh"))[np.digitize(number, [-1, 1])],
+    }
 
 
 @pytest.mark.parametrize("smooth", ["auto", 0, 7.5])
@@ -34,7 +38,9 @@ def test_target_encoding_equals_scikit_learn(target, smooth):
     table, targets = levels()
     y, groups, held_out = targets[target], np.arange(300) % 5, np.arange(300) >= 250
     groups[held_out] = 5
-    (fold,) = foldwise.prepare(table, y, steps=f"targetencode(smooth={smooth})", groups=groups, holdout=held_out)
+    (fold,) = foldwise.prepare(
+        table, y, steps=f"targetencode(smooth={smooth})", groups=groups, holdout=held_out
+    )
 
     def peer(training, rows):
         return TargetEncoder(smooth=smooth).fit(table[training], y[training]).transform(table[rows])
@@ -44,14 +50,18 @@ def test_target_encoding_equals_scikit_learn(target, smooth):
         own = groups == group
         assert_allclose(fold.training[own[:250]], peer(~held_out & ~own, own), atol=1e-12)
     pipeline = foldwise.Pipeline(f"targetencode(smooth={smooth})", "none")
-    assert_allclose(pipeline.fit_transform(table[:250], y[:250], groups=groups[:250]), fold.training, atol=1e-12)
+    assert_allclose(
+        pipeline.fit_transform(table[:250], y[:250], groups=groups[:250]), fold.training, atol=1e-12
+    )
 
 
 def test_in_time_a_training_row_is_encoded_from_earlier_rows_alone():
     table, targets = levels()
 
     def encoded(y):
-        return foldwise.Pipeline("targetencode", "none").fit_transform(table, y, time=np.arange(300)).to_numpy()
+        return (
+            foldwise.Pipeline("targetencode", "none").fit_transform(table, y, time=np.arange(300)).to_numpy()
+        )
 
     # Swapping late outcomes leaves the overall mean, which the earliest rows get.
     y, swapped = targets["number"], np.r_[targets["number"][:200], targets["number"][:199:-1]]
@@ -65,7 +75,9 @@ def test_encoding_a_thousand_levels_against_coin_flips_scores_as_chance(grouped)
     subject = np.arange(4000) // (4 if grouped else 1)
     table = pd.DataFrame({"code": random.integers(1000, size=4000)[subject].astype(str)})
     flips, groups = random.random(4000)[subject] < 0.5, subject if grouped else None
-    report = foldwise.leaks(table, flips, steps="targetencode", model="logistic(penalty=0.001)", groups=groups)
+    report = foldwise.leaks(
+        table, flips, steps="targetencode", model="logistic(penalty=0.001)", groups=groups
+    )
     assert abs(report.honest - 0.5) < 0.04
     assert report.shortcuts[0]["name"] == "cohort:targetencode"
     assert report.shortcuts[0]["score"] > 0.75
@@ -83,7 +95,11 @@ def test_the_rarest_levels_merge_as_in_scikit_learn(most):
 def test_ordinal_equals_scikit_learn_and_follows_an_ordered_category(tmp_path):
     table, targets = levels()
     assert_allclose(foldwise.Pipeline("ordinal").fit_transform(table), OrdinalEncoder().fit_transform(table))
-    graded = table[["other"]].replace("a", "a, or so").astype(pd.CategoricalDtype(["c", "x", "a, or so", "b"], True))
+    graded = (
+        table[["other"]]
+        .replace("a", "a, or so")
+        .astype(pd.CategoricalDtype(["c", "x", "a, or so", "b"], True))
+    )
     assert_allclose(foldwise.Pipeline("ordinal").fit_transform(graded).other, graded.other.cat.codes)
     foldwise.cv(graded, targets["number"], steps="ordinal", repeats=1).save(tmp_path / "run")
     assert foldwise.verify(tmp_path / "run")
@@ -92,7 +108,9 @@ def test_ordinal_equals_scikit_learn_and_follows_an_ordered_category(tmp_path):
 @pytest.mark.parametrize("case", HMISC)
 def test_splines_equal_hmisc(case):
     rows, knots = map(int, case.split())
-    pipeline = foldwise.Pipeline(f"spline(knots={knots})").fit(np.exp(np.sin(np.arange(1, rows + 1)))[:, None])
+    pipeline = foldwise.Pipeline(f"spline(knots={knots})").fit(
+        np.exp(np.sin(np.arange(1, rows + 1)))[:, None]
+    )
     new = np.array([[-5], [0.5], [1], [1.7], [2.6], [40]])
     assert_allclose(pipeline.transform(new), np.hstack([new, HMISC[case]]), rtol=1e-9, atol=1e-12)
 
@@ -111,7 +129,10 @@ def test_smote_draws_as_imbalanced_learn_does():
     random = np.random.default_rng(0)
     X, y = random.lognormal(size=(3001, 3)), np.arange(3001) % 100 == 0
     (fold,) = foldwise.prepare(X, y, steps="smote", holdout=np.arange(3001) == 3000)
-    ours, (theirs, labels) = fold.training[y[fold.training_rows]], SMOTE(random_state=0).fit_resample(X[:-1], y[:-1])
+    ours, (theirs, labels) = (
+        fold.training[y[fold.training_rows]],
+        SMOTE(random_state=0).fit_resample(X[:-1], y[:-1]),
+    )
     assert len(ours) == labels.sum() == 2970
     assert min(stats.ks_2samp(ours, theirs[labels]).pvalue) > 0.01
 
@@ -136,7 +157,10 @@ def clean_table(seed):
 
 
 def test_clean_tables_are_seldom_taken_for_leaked_ones():
-    assert sum(bool(codes(*clean_table(seed)) & {"already-encoded", "already-resampled"}) for seed in range(200)) < 4
+    assert (
+        sum(bool(codes(*clean_table(seed)) & {"already-encoded", "already-resampled"}) for seed in range(200))
+        < 4
+    )
 
 
 @pytest.mark.parametrize("sampler", [SMOTE(), SMOTE(sampling_strategy=0.3), ADASYN()])
@@ -160,10 +184,14 @@ def test_an_encoded_table_is_recognised(kind, smooth):
 
 def test_public_tables_that_have_leaked_are_recognised(public):
     loans = pd.read_csv(public("lending_club/lending_club.csv.gz"), index_col="rownames")
-    assert "already-resampled" in codes(*SMOTE(random_state=0).fit_resample(loans.select_dtypes("number"), loans.Class))
+    assert "already-resampled" in codes(
+        *SMOTE(random_state=0).fit_resample(loans.select_dtypes("number"), loans.Class)
+    )
     staff = pd.read_csv(public("salaries/salaries.csv.gz"))
     text, salary = staff[["division"]], staff.current_annual_salary
-    assert "already-encoded" in codes(TargetEncoder(target_type="continuous").fit(text, salary).transform(text), salary)
+    assert "already-encoded" in codes(
+        TargetEncoder(target_type="continuous").fit(text, salary).transform(text), salary
+    )
 
 
 @pytest.mark.parametrize(
@@ -175,4 +203,7 @@ def test_public_tables_that_have_leaked_are_recognised(public):
 )
 def test_the_advice_of_inspect_serves_boost(public, file, roles, least):
     steps = foldwise.inspect(public(file), model="boost", **roles).steps
-    assert foldwise.cv(public(file), steps=steps, model="boost", **roles).summary["scores"]["r2"]["mean"] >= least
+    assert (
+        foldwise.cv(public(file), steps=steps, model="boost", **roles).summary["scores"]["r2"]["mean"]
+        >= least
+    )

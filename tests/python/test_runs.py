@@ -142,11 +142,12 @@ def test_a_run_saves_the_splits_that_it_used(table, tmp_path):
     assert foldwise.verify(run)
 
 
-def test_a_run_of_an_estimator_has_no_final_model_to_save(table):
+def test_a_run_of_an_estimator_has_no_final_model_to_save(table, tmp_path):
     run = foldwise.cv(table, "y", model=LogisticRegression(), repeats=1)
     assert_same(pickle.loads(pickle.dumps(run)), run)
     with pytest.raises(FoldwiseError, match="an estimator cannot be saved"):
-        run.fit()
+        run.fit().save(tmp_path / "model.json")
+    assert not (tmp_path / "model.json").exists()
 
 
 def test_compare_and_verify_give_what_the_command_prints(table):

@@ -92,7 +92,11 @@ pub fn open(path: &Path, max_memory: usize) -> Result<(Fitted, Origin)> {
 
 /// Reads the text of a saved pipeline.
 pub fn parse(json: &str) -> Result<(Fitted, Origin)> {
-    let fitted = Fitted::from_json(json)?;
+    with_origin(Fitted::from_json(json)?)
+}
+
+/// A pipeline, and the record of its source that it holds.
+pub fn with_origin(fitted: Fitted) -> Result<(Fitted, Origin)> {
     let origin = Option::<Origin>::deserialize(foldwise::internal::source(&fitted)).map_err(|error| {
         Error::new(format!("the model's record of its source is damaged: {error}"))
             .cure("restore it from a copy, or make it again with `foldwise fit`")

@@ -1,21 +1,79 @@
-//! Python code that the engine calls: an estimator in each fold, or a function that is being probed.
+//! Python's transformers and models, which the engine fits in each fold.
 
+use std::any::Any;
 use std::sync::Arc;
+use std::thread::sleep;
+use std::time::Duration;
 
-use foldwise::internal::audit::{Answer, Cell, Trial};
-use foldwise::internal::{self, Predict};
-use foldwise::{Outcome, Result, Table};
+use foldwise::internal::{self, FittedEstimator, Prefitted, TrainingRows};
+use foldwise::{Field, Outcome, Result, Table};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::frame::Written;
+use crate::frame::{Returned, Written};
 use crate::work::Caller;
 
-/// An instance of `foldwise._estimator.Adapter`.
+/// How often a fit in a worker process is looked at.
+const POLL: Duration = Duration::from_millis(4);
+
+/// Values that become an array.
+pub struct Array<T>(pub Vec<T>);
+
+impl<'py, T: numpy::Element> IntoPyObject<'py> for Array<T> {
+    type Target = PyArray1<T>;
+    type Output = Bound<'py, Self::Target>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        Ok(PyArray1::from_vec(py, self.0))
+    }
+}
+
+/// Some rows' features, and their positions in the table that was read.
+#[derive(IntoPyObject)]
+struct Rows(Written, Array<usize>);
+
+impl Rows {
+    fn new(table: &Table) -> Result<Self> {
+        Ok(Self(Written::new(table)?, Array(internal::origins(table).to_vec())))
+    }
+}
+
+/// Some rows' outcomes, and any events and weights.
+#[derive(IntoPyObject)]
+pub struct Truth(Array<f64>, Option<Array<bool>>, Option<Array<f64>>);
+
+impl Truth {
+    pub fn new(outcome: &Outcome) -> Self {
+        let events = outcome.events().map(|events| Array(events.to_vec()));
+        let weights = outcome.weights().map(|_| Array(internal::relative_weights(outcome)));
+        Self(Array(outcome.values().to_vec()), events, weights)
+    }
+}
+
+fn arguments(rows: TrainingRows<'_>) -> Result<(Rows, Option<Truth>, Array<usize>)> {
+    Ok((Rows::new(rows.table)?, rows.outcome.map(Truth::new), Array(rows.groups.to_vec())))
+}
+
+fn numbers(array: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
+    Ok(array.extract::<PyReadonlyArray1<'_, f64>>()?.as_array().to_vec())
+}
+
+/// An instance of `foldwise._estimator.Model` or `foldwise._transformer.Transformer`.
 pub struct Estimator {
-    pub adapter: Arc<Py<PyAny>>,
-    pub has_probabilities: bool,
-    pub caller: Caller,
+    object: Arc<Py<PyAny>>,
+    has_probabilities: bool,
+    parts: Vec<String>,
+}
+
+impl Estimator {
+    pub fn of(object: &Bound<'_, PyAny>) -> PyResult<Arc<dyn internal::Estimator>> {
+        Ok(Arc::new(Self {
+            object: Arc::new(object.clone().unbind()),
+            has_probabilities: object.getattr("has_probabilities")?.extract()?,
+            parts: object.getattr("parts")?.extract()?,
+        }))
+    }
 }
 
 impl internal::Estimator for Estimator {
@@ -23,49 +81,90 @@ impl internal::Estimator for Estimator {
         self.has_probabilities
     }
 
-    fn fit(&self, features: &Table, outcome: &Outcome) -> Result<Predict> {
-        let (adapter, features, outcomes) =
-            (self.adapter.clone(), Written::new(features)?, outcome.values().to_vec());
-        let weights = outcome.weights().map(|_| internal::relative_weights(outcome));
-        let fit = move |py: Python<'_>| {
-            let weights = weights.map(|weights| PyArray1::from_vec(py, weights));
-            adapter.call_method1(py, "fit", (features, PyArray1::from_vec(py, outcomes), weights))
-        };
-        let (predict, caller) = (Arc::new(self.caller.run(fit)?), self.caller.clone());
-        Ok(Box::new(move |rows| {
-            let (predict, rows) = (predict.clone(), Written::new(rows)?);
-            caller.run(move |py| {
-                Ok(predict
-                    .bind(py)
-                    .call1((rows,))?
-                    .extract::<PyReadonlyArray1<'_, f64>>()?
-                    .as_array()
-                    .to_vec())
-            })
-        }))
+    fn fit(&self, rows: TrainingRows<'_>) -> Result<(Arc<dyn FittedEstimator>, Option<Table>)> {
+        let (object, arguments, caller) = (self.object.clone(), arguments(rows)?, Caller::current()?);
+        let poll = Arc::new(caller.attempt(move |py| object.call_method1(py, "start", arguments))?);
+        loop {
+            let poll = poll.clone();
+            let finished = caller.attempt(move |py| {
+                let finished: Option<(Bound<'_, PyAny>, Option<Returned>)> =
+                    poll.bind(py).call0()?.extract()?;
+                finished.map(|(fitted, output)| Ok((Fitted::of(&fitted)?, output))).transpose()
+            })?;
+            if let Some((fitted, output)) = finished {
+                return Ok((fitted, output.map(Returned::into_table).transpose()?));
+            }
+            sleep(POLL);
+        }
+    }
+
+    fn parts(&self) -> &[String] {
+        &self.parts
+    }
+
+    fn prefitted(&self, step: usize, all: TrainingRows<'_>) -> Result<Prefitted> {
+        let (object, (rows, truth, groups)) = (self.object.clone(), arguments(all)?);
+        Caller::current()?.attempt(move |py| {
+            let prefitted = object.bind(py).call_method1("prefitted", (step, rows, truth, groups))?;
+            let (rest, resampled): (Bound<'_, PyAny>, Option<Bound<'_, PyAny>>) = prefitted.extract()?;
+            Ok(Prefitted { rest: Self::of(&rest)?, resampled: resampled.as_ref().map(numbers).transpose()? })
+        })
     }
 }
 
-#[derive(FromPyObject)]
-enum Cells<'py> {
-    Numbers(PyReadonlyArray1<'py, f64>),
-    Text(Vec<String>),
+/// An instance of `foldwise._estimator.FittedModel` or `foldwise._transformer.FittedTransformer`.
+pub struct Fitted {
+    object: Arc<Py<PyAny>>,
+    has_probabilities: bool,
+    columns: Vec<Field>,
 }
 
-/// What `function` gives for one trial. It takes the features, the ids, the outcomes and the held-out marks.
-pub fn answer(function: &Arc<Py<PyAny>>, trial: &Trial, caller: &Caller) -> Result<Answer> {
-    let ids: Vec<String> = (0..trial.table.rows()).map(|row| trial.table.id(row)).collect();
-    let mut outcomes = Vec::from_iter(trial.outcome.as_ref().map(|outcome| outcome.values().to_vec()));
-    let events = trial.outcome.as_ref().and_then(|outcome| outcome.events());
-    outcomes.extend(events.map(|events| events.iter().map(|&event| f64::from(event)).collect()));
-    let (function, arguments) =
-        (function.clone(), (Written::new(&trial.table)?, ids, outcomes, trial.held_out.clone()));
-    caller.run(move |py| {
-        let (ids, columns): (_, Vec<(String, Cells<'_>)>) = function.bind(py).call1(arguments)?.extract()?;
-        let cells = |cells| match cells {
-            Cells::Numbers(numbers) => numbers.as_array().iter().copied().map(Cell::Number).collect(),
-            Cells::Text(texts) => texts.into_iter().map(|text| Cell::Text(text.into())).collect(),
+impl Fitted {
+    pub fn of(object: &Bound<'_, PyAny>) -> PyResult<Arc<dyn FittedEstimator>> {
+        let columns: Vec<(String, bool)> = object.getattr("columns")?.extract()?;
+        let field =
+            |(name, is_text)| if is_text { Field::text(name, Vec::new()) } else { Field::numeric(name) };
+        Ok(Arc::new(Self {
+            object: Arc::new(object.clone().unbind()),
+            has_probabilities: object.getattr("has_probabilities")?.extract()?,
+            columns: columns.into_iter().map(field).collect(),
+        }))
+    }
+
+    /// The Python object behind a fit that the engine holds.
+    pub fn object(py: Python<'_>, fit: Option<&Arc<dyn FittedEstimator>>) -> Option<Py<PyAny>> {
+        (&**fit? as &dyn Any).downcast_ref::<Self>().map(|fitted| fitted.object.clone_ref(py))
+    }
+}
+
+impl FittedEstimator for Fitted {
+    fn has_probabilities(&self) -> bool {
+        self.has_probabilities
+    }
+
+    fn columns(&self) -> &[Field] {
+        &self.columns
+    }
+
+    fn transform(&self, rows: &Table) -> Result<Table> {
+        let (object, rows) = (self.object.clone(), Rows::new(rows)?);
+        let output =
+            move |py: Python<'_>| object.bind(py).call_method1("transform", (rows,))?.extract::<Returned>();
+        Caller::current()?.attempt(output)?.into_table()
+    }
+
+    fn predict(&self, rows: &Table) -> Result<Vec<f64>> {
+        let (object, rows) = (self.object.clone(), Rows::new(rows)?);
+        Caller::current()?.attempt(move |py| numbers(&object.bind(py).call_method1("predict", (rows,))?))
+    }
+
+    /// An exception stops all the work, so what is then returned does not matter.
+    fn survival(&self, rows: &Table, times: &[f64]) -> Vec<f64> {
+        let (object, times) = (self.object.clone(), Array(times.to_vec()));
+        let ask = |rows: Rows| {
+            Caller::current()?
+                .run(move |py| numbers(&object.bind(py).call_method1("survival", (rows, times))?))
         };
-        Ok(Answer { ids, columns: columns.into_iter().map(|(name, column)| (name, cells(column))).collect() })
-    })
+        Rows::new(rows).and_then(ask).unwrap_or_default()
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldwise::{Column, Field, Result, Table, internal};
 use foldwise_io::read::{Lent, Memory};
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -123,5 +123,36 @@ impl Written {
             table.fields().map(|field| field.name().to_owned()).collect(),
             text.map(|(column, field)| (column, levels(field))).collect(),
         ))
+    }
+}
+
+/// A table that Python code has returned, in the form of [`Written`].
+pub struct Returned {
+    fields: Vec<Field>,
+    rows: usize,
+    cells: Vec<f64>,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Returned {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (cells, names, mut levels): (
+            PyReadonlyArray2<'_, f64>,
+            Vec<String>,
+            HashMap<usize, Vec<String>>,
+        ) = object.extract()?;
+        let field = |(column, name): (usize, String)| match levels.remove(&column) {
+            Some(levels) => Field::text(name, levels),
+            None => Field::numeric(name),
+        };
+        let fields = names.into_iter().enumerate().map(field).collect();
+        Ok(Self { fields, rows: cells.shape()[0], cells: cells.as_array().iter().copied().collect() })
+    }
+}
+
+impl Returned {
+    pub fn into_table(self) -> Result<Table> {
+        Table::from_rows(self.fields, self.rows, self.cells)
     }
 }

@@ -3,15 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use foldwise::internal::{Correction, Worded};
+use foldwise::internal::{Correction, Worded, estimator, to_parts};
 use foldwise::{Classes, Field, Result, Warning};
 use foldwise_io::export::{self, Query};
 use foldwise_io::read::Data;
 use foldwise_io::write::Destination;
 use foldwise_study::StudyConfig;
-use foldwise_study::internal::{NewData, Purpose, adapt_to, config_from, origin, parse_model, to_json};
+use foldwise_study::internal::{
+    NewData, Purpose, adapt_to, config_from, model_from_parts, origin, parse_model, to_json,
+};
 use pyo3::prelude::*;
 
+use crate::estimator::Fitted;
 use crate::frame::{Block, Frame, Written};
 use crate::report::{Rendered, render};
 use crate::spelling::as_keyword;
@@ -20,6 +23,9 @@ use crate::work::work;
 
 #[pyclass(frozen, module = "foldwise._native")]
 pub struct Model(pub foldwise_study::Model);
+
+/// The engine's part of a model as JSON, and for each step and the model, any fitted Python object.
+type Parts = (String, Vec<Option<Py<PyAny>>>);
 
 fn names(fields: &[Field]) -> Vec<String> {
     fields.iter().map(|field| field.name().to_owned()).collect()
@@ -54,9 +60,24 @@ impl Model {
         work(py, 0, |_| self.0.fitted().to_json())
     }
 
-    /// Pickles through the saved form.
-    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
-        Ok((this.get_type().getattr("from_json")?, (this.get().to_json(this.py())?,)))
+    #[staticmethod]
+    fn from_parts(py: Python<'_>, json: &str, fits: Vec<Option<Bound<'_, PyAny>>>) -> PyResult<Self> {
+        let fits =
+            fits.iter().map(|fit| fit.as_ref().map(Fitted::of).transpose()).collect::<PyResult<_>>()?;
+        work(py, 0, |_| model_from_parts(json, fits).map(Self))
+    }
+
+    /// Pickles through the saved form, with any Python objects beside it.
+    fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<(Bound<'py, PyAny>, Parts)> {
+        let (py, model) = (this.py(), this.get());
+        let (json, fits) = work(py, 0, |_| to_parts(model.0.fitted()))?;
+        let fits = fits.iter().map(|fit| Fitted::object(py, fit.as_ref())).collect();
+        Ok((this.get_type().getattr("from_parts")?, (json, fits)))
+    }
+
+    /// Its model, if that came from Python.
+    fn estimator(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+        Fitted::object(py, estimator(&self.0.fitted().parameters()))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
@@ -108,7 +129,10 @@ impl Model {
 
     /// A copy that predicts survival at other times.
     fn with_horizons(&self, py: Python<'_>, horizons: Vec<f64>) -> PyResult<Self> {
-        work(py, 0, |_| parse_model(&self.0.fitted().to_json()?)?.with_horizons(&horizons).map(Self))
+        work(py, 0, |_| {
+            let (json, fits) = to_parts(self.0.fitted())?;
+            model_from_parts(&json, fits)?.with_horizons(&horizons).map(Self)
+        })
     }
 
     /// The seed, the layer of an AnnData that it was fitted on, the threshold, and the markers of a gap.

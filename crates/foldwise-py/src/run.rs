@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use foldwise::Predictions;
+use foldwise::{Predictions, internal};
 use foldwise_io::run::columns_of;
 use foldwise_study::CrossValidation;
 use foldwise_study::internal::save_run;
 use pyo3::prelude::*;
 
+use crate::estimator::Fitted;
 use crate::frame::Block;
 use crate::report::screen_with_warnings;
 use crate::tables::{FoldRows, Listed, fold_rows, listed, predicted};
@@ -55,6 +56,16 @@ impl Run {
 
     fn parameters(&self, py: Python<'_>) -> PyResult<Listed> {
         work(py, 0, |_| Ok(listed(self.0.run().folds.iter().map(|fold| &fold.parameters))))
+    }
+
+    /// Each fold's model, where that came from Python and was fitted in this process.
+    fn estimators(&self, py: Python<'_>) -> Vec<Option<Py<PyAny>>> {
+        self.0
+            .run()
+            .folds
+            .iter()
+            .map(|fold| Fitted::object(py, internal::estimator(&fold.parameters)))
+            .collect()
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, force: bool, label_type: Option<&str>) -> PyResult<()> {

@@ -11,11 +11,12 @@ use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
-use crate::estimator::{Estimator, answer};
 use crate::frame::{Frame, Written};
 use crate::model::Model;
+use crate::outside::Outside;
 use crate::partitions::{Described, Partitions, Reached};
 use crate::prepared::Prepared;
+use crate::probe::answer;
 use crate::progress::reporter;
 use crate::report::{Rendered, render};
 use crate::run::Run;
@@ -34,8 +35,7 @@ pub struct Study {
 
 type Coded<'py> = (Bound<'py, PyArray1<f64>>, Option<Vec<String>>);
 type Rows<'py> = PyReadonlyArray1<'py, usize>;
-/// An estimator's adapter, and whether it gives probabilities.
-type Foreign = Option<(Py<PyAny>, bool)>;
+
 /// A function of the number of fits done, and the number in all.
 type Progress = Option<Py<PyAny>>;
 
@@ -74,21 +74,20 @@ impl Study {
     pub fn work<T: Send>(
         &self,
         py: Python<'_>,
-        foreign: Foreign,
+        outside: Option<Outside>,
         progress: Progress,
         job: impl FnOnce(Analysis, Caller) -> Result<T> + Send,
     ) -> PyResult<T> {
-        work(py, self.threads, |caller| job(self.connected(foreign, progress, &caller), caller))
+        work(py, self.threads, |caller| job(self.connected(outside, progress, &caller), caller))
     }
 
-    fn connected(&self, foreign: Foreign, progress: Progress, caller: &Caller) -> Analysis {
+    fn connected(&self, outside: Option<Outside>, progress: Progress, caller: &Caller) -> Analysis {
         let mut analysis = self.analysis.clone();
         if let Some(partitions) = &self.partitions {
             analysis = analysis.with_partitions(Arc::new(Reached(partitions.clone(), caller.clone())));
         }
-        if let Some((adapter, has_probabilities)) = foreign {
-            let estimator = Estimator { adapter: adapter.into(), has_probabilities, caller: caller.clone() };
-            analysis = analysis.with_estimator(Arc::new(estimator));
+        if let Some(Outside(outside)) = outside {
+            analysis = analysis.with_outside(outside);
         }
         match progress {
             Some(function) => analysis.on_progress(reporter(function, caller.clone())),
@@ -190,22 +189,22 @@ impl Study {
         Ok(self.data(py)?.target_names().into_iter().map(str::to_owned).collect())
     }
 
-    fn cv(&self, py: Python<'_>, foreign: Foreign, progress: Progress, warn: Warn) -> PyResult<Run> {
-        self.work(py, foreign, progress, |analysis, caller| {
+    fn cv(&self, py: Python<'_>, outside: Option<Outside>, progress: Progress, warn: Warn) -> PyResult<Run> {
+        self.work(py, outside, progress, |analysis, caller| {
             warning_early(analysis, warn, caller).cv().map(Run)
         })
     }
 
     /// The most shares that `cv` is worth cutting into, and what each is to be given as its digest.
-    fn outline(&self, py: Python<'_>, foreign: Foreign) -> PyResult<(usize, String)> {
-        self.work(py, foreign, None, |analysis, _| Ok((analysis.most_shares()?, self.digest()?)))
+    fn outline(&self, py: Python<'_>, outside: Option<Outside>) -> PyResult<(usize, String)> {
+        self.work(py, outside, None, |analysis, _| Ok((analysis.most_shares()?, self.digest()?)))
     }
 
     /// One share of `cv`. A worker runs many tasks at once, so each takes one thread.
     fn share(
         &self,
         py: Python<'_>,
-        foreign: Foreign,
+        outside: Option<Outside>,
         digest: &str,
         number: usize,
         shares: usize,
@@ -215,13 +214,13 @@ impl Study {
                 return Err(Error::new("a worker finds another file at that path")
                     .cure("give the table itself, from `foldwise.read`"));
             }
-            self.connected(foreign, None, &caller).share(number, shares)
+            self.connected(outside, None, &caller).share(number, shares)
         })
     }
 
-    fn gather(&self, py: Python<'_>, foreign: Foreign, shares: Vec<PyBackedBytes>) -> PyResult<Run> {
+    fn gather(&self, py: Python<'_>, outside: Option<Outside>, shares: Vec<PyBackedBytes>) -> PyResult<Run> {
         let shares: Vec<&[u8]> = shares.iter().map(|share| &share[..]).collect();
-        self.work(py, foreign, None, |analysis, _| analysis.gather(&shares).map(Run))
+        self.work(py, outside, None, |analysis, _| analysis.gather(&shares).map(Run))
     }
 
     /// The study's options, as JSON.
@@ -230,22 +229,28 @@ impl Study {
     }
 
     /// `label_type` is the Python type of the model's classes.
-    #[pyo3(signature = (label_type = None, progress = None, warn = None))]
+    #[pyo3(signature = (outside = None, label_type = None, progress = None, warn = None))]
     fn fit(
         &self,
         py: Python<'_>,
+        outside: Option<Outside>,
         label_type: Option<String>,
         progress: Progress,
         warn: Warn,
     ) -> PyResult<FitParts> {
-        self.work(py, None, progress, |analysis, caller| {
+        self.work(py, outside, progress, |analysis, caller| {
             fit_parts(warning_early(analysis, warn, caller).fit()?, label_type)
         })
     }
 
     /// The rows that have an outcome, as the steps of its final `model` cross-fitted them, if any did.
-    fn cross_fitted(&self, py: Python<'_>, model: &Model) -> PyResult<Option<Written>> {
-        self.work(py, None, None, |analysis, _| {
+    fn cross_fitted(
+        &self,
+        py: Python<'_>,
+        outside: Option<Outside>,
+        model: &Model,
+    ) -> PyResult<Option<Written>> {
+        self.work(py, outside, None, |analysis, _| {
             analysis.cross_fitted(&model.0)?.as_ref().map(Written::new).transpose()
         })
     }
@@ -253,17 +258,23 @@ impl Study {
     fn prepare(
         &self,
         py: Python<'_>,
-        foreign: Foreign,
+        outside: Option<Outside>,
         progress: Progress,
         warn: Warn,
     ) -> PyResult<Prepared> {
-        self.work(py, foreign, progress, |analysis, caller| {
+        self.work(py, outside, progress, |analysis, caller| {
             warning_early(analysis, warn, caller).prepare().map(Prepared)
         })
     }
 
-    fn leaks(&self, py: Python<'_>, foreign: Foreign, progress: Progress, warn: Warn) -> PyResult<Rendered> {
-        self.work(py, foreign, progress, |analysis, caller| {
+    fn leaks(
+        &self,
+        py: Python<'_>,
+        outside: Option<Outside>,
+        progress: Progress,
+        warn: Warn,
+    ) -> PyResult<Rendered> {
+        self.work(py, outside, progress, |analysis, caller| {
             render(warning_early(analysis, warn, caller).leaks()?)
         })
     }

@@ -1,6 +1,8 @@
 //! Doing the engine's work on its own threads, while Python's runs, interrupts and serves it.
 
 use std::any::Any;
+use std::cell::OnceCell;
+use std::error::Error as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -10,6 +12,7 @@ use std::time::Duration;
 use foldwise::internal::{self, Worded};
 use foldwise::{Error, ErrorKind, Result};
 use foldwise_study::internal::parse_threads;
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -23,6 +26,15 @@ struct Pool {
     wanted: usize,
     process: u32,
     is_interrupted: Arc<AtomicBool>,
+    caller: Serving,
+}
+
+/// The call that a pool is working for.
+type Serving = Arc<Mutex<Option<Caller>>>;
+
+thread_local! {
+    /// That of this thread's pool. A fitted estimator outlives the call that made it, so it cannot hold its own.
+    static SERVING: OnceCell<Serving> = const { OnceCell::new() };
 }
 
 /// Each call has a pool to itself, so that an interruption stops no other. This is locked only while
@@ -38,21 +50,28 @@ impl Pool {
             return Ok(idle.swap_remove(at));
         }
         let is_interrupted = Arc::new(AtomicBool::new(false));
-        let flag = is_interrupted.clone();
+        let caller = Serving::default();
+        let (flag, serving) = (is_interrupted.clone(), caller.clone());
+        let start = move |_| {
+            internal::watch(flag.clone());
+            SERVING.with(|own| _ = own.set(serving.clone()));
+        };
         // joblib sets this in its workers, so that they share the cores rather than each take them all.
         let shared = || std::env::var("OMP_NUM_THREADS").ok()?.parse().ok();
         let count = if wanted > 0 { wanted } else { shared().unwrap_or(0) };
-        let built = ThreadPoolBuilder::new()
-            .num_threads(count)
-            .start_handler(move |_| internal::watch(flag.clone()))
-            .build();
+        let built = ThreadPoolBuilder::new().num_threads(count).start_handler(start).build();
         let threads = built.map_err(|error| {
             Error::new(format!("cannot start threads: {error}")).cure("give fewer threads")
         })?;
-        Ok(Self { threads, wanted, process, is_interrupted })
+        Ok(Self { threads, wanted, process, is_interrupted, caller })
+    }
+
+    fn work_for(&self, caller: Option<Caller>) {
+        *self.caller.lock().unwrap_or_else(PoisonError::into_inner) = caller;
     }
 
     fn put_back(self) {
+        self.work_for(None);
         self.is_interrupted.store(false, Relaxed);
         IDLE.lock().unwrap_or_else(PoisonError::into_inner).push(self);
     }
@@ -69,6 +88,23 @@ enum Message {
 pub struct Caller(Sender<Message>);
 
 impl Caller {
+    /// That of the work that this thread is doing.
+    pub fn current() -> Result<Self> {
+        let current = SERVING.with(|own| own.get()?.lock().unwrap_or_else(PoisonError::into_inner).clone());
+        current.ok_or_else(|| defect(Some(Box::new("Python is out of reach"))))
+    }
+
+    /// If `code` raises an ordinary exception, that becomes an error, to which the engine adds the fold.
+    pub fn attempt<T: Send + 'static>(
+        &self,
+        code: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+    ) -> Result<T> {
+        self.run(move |py| match code(py) {
+            Err(exception) if exception.is_instance_of::<PyException>(py) => as_error(py, exception).map(Err),
+            result => result.map(Ok),
+        })?
+    }
+
     /// If `code` raises, the work stops, and the exception is what the call to the engine raises.
     pub fn run<T: Send + 'static>(
         &self,
@@ -93,6 +129,7 @@ pub fn work<T: Send>(
 ) -> PyResult<T> {
     let pool = Pool::take(threads).map_err(|error| raise(py, error))?;
     let ((sender, messages), mut outcome) = (channel(), None);
+    pool.work_for(Some(Caller(sender.clone())));
     let raised = pool.threads.in_place_scope(|scope| {
         scope.spawn(|_| {
             outcome = Some(catch_unwind(AssertUnwindSafe(|| job(Caller(sender.clone())))));
@@ -133,9 +170,26 @@ fn defect(panic: Option<Box<dyn Any + Send>>) -> Error {
         .cure("please report it")
 }
 
+/// The error for an exception. Unless that is foldwise's own, the error keeps it, to be raised again.
+fn as_error(py: Python<'_>, exception: PyErr) -> PyResult<Error> {
+    let value = exception.value(py);
+    if !value.is_instance(&py.import("foldwise._errors")?.getattr("FoldwiseError")?)? {
+        let text = exception.to_string();
+        let first_line = text.lines().next().unwrap_or_default();
+        return Ok(internal::caused_by(Error::new(first_line.to_owned()), Box::new(exception)));
+    }
+    let help: Option<String> = value.getattr("help")?.extract()?;
+    Ok(help.into_iter().fold(Error::new(value.getattr("message")?.extract::<String>()?), Error::cure))
+}
+
 /// The exception for an error.
 pub fn raise(py: Python<'_>, error: Error) -> PyErr {
     let error = error.spelled(as_keyword);
+    if let Some(exception) = error.source().and_then(|source| source.downcast_ref::<PyErr>()) {
+        let note = (exception.value(py), format!("In foldwise: {}", error.message()));
+        let noted = py.import("foldwise._errors").and_then(|errors| errors.call_method1("add_note", note));
+        return noted.err().unwrap_or_else(|| exception.clone_ref(py));
+    }
     let mistake = error.mistake().map(|(text, span)| {
         let width = |part: &str| part.chars().count();
         format!("{text}\n{}{}", " ".repeat(width(&text[..span.start])), "^".repeat(width(&text[span]).max(1)))

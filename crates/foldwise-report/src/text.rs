@@ -66,7 +66,8 @@ pub fn line(label: &str, text: &str) -> String {
 
 /// A score to three decimals, or if it is in the target's units, to about four digits at any size.
 pub fn figure(value: Option<f64>, metric: Metric) -> String {
-    let (Some(value), has_units) = (value, matches!(metric, Metric::Rmse | Metric::Mae)) else {
+    let (Some(value), has_units) = (value, matches!(metric, Metric::Rmse | Metric::Mae | Metric::Custom))
+    else {
         return "–".to_owned();
     };
     match value.abs() {
@@ -134,6 +135,8 @@ pub fn metric_name(metric: Metric) -> &'static str {
         Metric::Rmse => "RMSE",
         Metric::Mae => "MAE",
         Metric::R2 => "R²",
+        Metric::Custom => "custom score",
+        Metric::CustomTuning => "custom tuning score",
         Metric::Spearman => "Spearman correlation",
         Metric::Npv => "negative predictive value",
         Metric::NetBenefit => "net benefit",

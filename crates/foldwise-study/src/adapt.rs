@@ -1,7 +1,7 @@
 //! Adapting a saved model to a new batch.
 
-use foldwise::internal::adapted_batches;
-use foldwise::{Fitted, Result};
+use foldwise::Result;
+use foldwise::internal::{adapted_batches, from_parts, to_parts};
 use foldwise_io::read::Data;
 use serde_json::json;
 
@@ -22,7 +22,8 @@ impl Model {
     pub(crate) fn adapted(&self, reference: Data) -> Result<Fit> {
         let Data { table, source, notes, mut warnings, .. } = reference;
         let known = adapted_batches(&self.fitted);
-        let mut adapted = Fitted::from_json(&self.fitted.to_json()?)?.adapt(&table)?;
+        let (json, fits) = to_parts(&self.fitted)?;
+        let mut adapted = from_parts(&json, fits)?.adapt(&table)?;
         warnings.append(&mut adapted.warnings);
         warnings.sort_by_key(|warning| warning.code);
         let mut batches = adapted_batches(&adapted.output);

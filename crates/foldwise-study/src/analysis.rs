@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldwise::internal::{
-    Chunks, Estimator, Rules, Spelling, Worded, as_key, in_chunks, on_checks, under, with_estimator,
+    Chunks, Outside, Rules, Spelling, Worded, as_key, in_chunks, on_checks, under, with_outside,
 };
 use foldwise::{Design, ErrorKind, Given, Message, Result, Study, Table, Warning};
 use foldwise_io::read::{Data, Memory, Note, NoteKind};
@@ -48,7 +48,7 @@ pub struct Analysis {
     pub(crate) memory: Option<Memory>,
     /// The features, if they lie on a cluster. The table then has only the columns with roles.
     pub(crate) partitions: Option<Arc<dyn Chunks>>,
-    pub(crate) estimator: Option<Arc<dyn Estimator>>,
+    pub(crate) outside: Outside,
     /// Fixed at the start, since less memory is free once the table has been read.
     pub(crate) memory_limit: usize,
     /// Today's, unless an older run is being verified.
@@ -71,7 +71,7 @@ impl Analysis {
             spelling: as_key,
             memory: None,
             partitions: None,
-            estimator: None,
+            outside: Outside::default(),
             rules: Rules::default(),
             splits: None,
             on_notes: None,
@@ -238,13 +238,11 @@ impl Analysis {
         if let Some(partitions) = &self.partitions {
             study = in_chunks(study, partitions.clone());
         }
-        if let Some(estimator) = &self.estimator {
-            study = with_estimator(study, estimator.clone());
-        }
+
         if let Some(report) = self.on_progress.clone() {
             study = study.on_progress(move |done, total| report(done, total));
         }
-        under(study, self.rules)
+        Ok(with_outside(under(study, self.rules)?, self.outside.clone()))
     }
 
     /// Does `work` on the whole table.

@@ -27,7 +27,7 @@ impl Analysis {
     /// Tunes and fits the pipeline on all rows, whatever the design would hold out. A file that is past the
     /// memory limit is worked on in chunks.
     pub fn fit(&self) -> Result<Fit> {
-        if self.config.estimator.is_some() {
+        if self.config.estimator.is_some() && self.outside.estimators.is_empty() {
             let error = Error::new("an estimator cannot be saved in a foldwise model");
             return Err(error
                 .cure(message!("give {} one of foldwise's own, or none for the steps alone", Key::Model)));

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use foldwise::internal::{self as engine, Chunks, Estimator, Spelling};
+use foldwise::internal::{self as engine, Chunks, Outside, OutsideFits, Spelling};
 use foldwise::{Error, Field, Result, Spec, Table};
 use foldwise_io::model::{self, Origin};
 use foldwise_io::read::{Data, Memory};
@@ -65,9 +65,9 @@ pub trait AnalysisExt: Sized {
     #[must_use]
     fn with_partitions(self, partitions: Arc<dyn Chunks>) -> Self;
 
-    /// Uses this estimator, which the study's `estimator` describes, as the model.
+    /// Supplies the code that the study's pipeline and scores stand for.
     #[must_use]
-    fn with_estimator(self, estimator: Arc<dyn Estimator>) -> Self;
+    fn with_outside(self, outside: Outside) -> Self;
 
     /// The table as it was read. Unless it must be `whole`, its features may be in chunks.
     fn data(&self, whole: bool) -> Result<Arc<Data>>;
@@ -105,8 +105,8 @@ impl AnalysisExt for Analysis {
         self
     }
 
-    fn with_estimator(mut self, estimator: Arc<dyn Estimator>) -> Self {
-        self.estimator = Some(estimator);
+    fn with_outside(mut self, outside: Outside) -> Self {
+        self.outside = outside;
         self
     }
 
@@ -152,6 +152,11 @@ pub fn adapt_to(model: &Model, reference: &Memory) -> Result<crate::Fit> {
 /// The model whose saved form this is.
 pub fn parse_model(json: &str) -> Result<Model> {
     model::parse(json).map(|(fitted, origin)| Model { fitted, origin })
+}
+
+/// The model that [`engine::to_parts`] took apart.
+pub fn model_from_parts(json: &str, fits: OutsideFits) -> Result<Model> {
+    model::with_origin(engine::from_parts(json, fits)?).map(|(fitted, origin)| Model { fitted, origin })
 }
 
 /// How a model's training table was read.

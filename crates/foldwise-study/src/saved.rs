@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use foldwise::internal::{Key, Rules, Worded};
+use foldwise::internal::{Key, Outside, Rules, Worded};
 use foldwise::{Error, ErrorKind, Result, Summary, message};
 use foldwise_io::read::Data;
 use foldwise_io::run;
@@ -88,7 +88,8 @@ impl Analysis {
 
     /// Tests whether a saved run follows from this study, and that no fold learned from its held-out rows.
     pub fn verify(&self, saved: &SavedRun) -> Result<Report> {
-        let then = self.under(saved.files.rules()?);
+        let mut then = self.under(saved.files.rules()?);
+        then.outside = Outside::absent();
         let read = then.load(Layout::Whole).and_then(|loaded| Ok((then.study(&loaded)?, loaded)));
         let audit = match read {
             Ok((study, loaded)) => {

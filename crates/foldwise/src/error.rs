@@ -2,6 +2,8 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +42,11 @@ pub(crate) struct PackedError {
     quote: Vec<String>,
     #[serde(skip)]
     is_for_now: bool,
+    #[serde(skip)]
+    source: Option<Source>,
 }
+
+type Source = Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>;
 
 impl Error {
     /// States a problem, of the kind [`ErrorKind::Invalid`].
@@ -52,6 +58,7 @@ impl Error {
             mistake: None,
             quote: Vec::new(),
             is_for_now: false,
+            source: None,
         }))
     }
 
@@ -95,6 +102,12 @@ impl Error {
             let separator = if cure.as_str().ends_with('?') { " " } else { ". " };
             self.0.cure = Some(joined([cure, hint], separator));
         }
+        self
+    }
+
+    /// Attaches the error that other code raised.
+    pub(crate) fn caused_by(mut self, source: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        self.0.source = Some(Arc::new(AssertUnwindSafe(source)));
         self
     }
 
@@ -168,4 +181,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0.source.as_ref()?.0)
+    }
+}

@@ -10,12 +10,12 @@ pub use crate::formula::{
 };
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
-pub use crate::model::{Estimator, Predict};
-pub use crate::pipeline::{Abilities, Needs};
+pub use crate::outside::{Estimator, FittedEstimator, Outside, Prefitted, TrainingRows};
+pub use crate::pipeline::{Abilities, Needs, OutsideFits};
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;
-pub use crate::table::{DATA, INDICATORS, Labels, SHEET, faulty_time};
+pub use crate::table::{CustomScore, DATA, INDICATORS, Labels, Predicted, SHEET, faulty_time};
 pub use crate::validate::{OnChecks, compare, score_given};
 
 use crate::Predictions;
@@ -97,9 +97,9 @@ pub fn coded_design(labels: Labels) -> Design {
     Design::by_coded(labels)
 }
 
-/// The spec with a model from outside foldwise, which `text` describes. See [`with_estimator`].
-pub fn with_foreign_model(spec: Spec, text: &str) -> Spec {
-    spec.with_foreign_model(text)
+/// The spec with a model from outside foldwise, which `text` describes. See [`with_outside`].
+pub fn with_outside_model(spec: Spec, text: &str) -> Spec {
+    spec.with_outside_model(text)
 }
 
 /// The names or globs of the columns that steps take as covariates, and not as features.
@@ -153,9 +153,34 @@ pub fn needs_memory(spec: &Spec) -> Option<String> {
     spec.needs_memory()
 }
 
-/// The study with this estimator as its model.
-pub fn with_estimator(study: Study, estimator: Arc<dyn Estimator>) -> Study {
-    study.estimator(estimator)
+/// The study with the code that its pipeline and its scores stand for.
+pub fn with_outside(study: Study, outside: Outside) -> Study {
+    study.with_outside(outside)
+}
+
+/// The model of one fit, if it came from another library.
+pub fn estimator(parameters: &crate::Parameters) -> Option<&Arc<dyn FittedEstimator>> {
+    parameters.estimator()
+}
+
+/// A pipeline's own part as JSON, and the fits that another library made.
+pub fn to_parts(fitted: &Fitted) -> Result<(String, OutsideFits)> {
+    fitted.to_parts()
+}
+
+/// The pipeline again.
+pub fn from_parts(json: &str, fits: OutsideFits) -> Result<Fitted> {
+    Fitted::from_parts(json, fits)
+}
+
+/// Each row's position in the table that it was first read as.
+pub fn origins(table: &Table) -> &[usize] {
+    table.origins()
+}
+
+/// The error, with the one that other code raised as its source.
+pub fn caused_by(error: Error, source: Box<dyn std::error::Error + Send + Sync>) -> Error {
+    error.caused_by(source)
 }
 
 /// The table with a memory limit against which its own cells count, as those of a file do.

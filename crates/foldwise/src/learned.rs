@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::kernel::vector::{all_finite, are_positions};
+use crate::outside::OutsideFit;
 use crate::table::{Columns, Values};
 use crate::warning::Finding;
 use crate::words::quoted;
@@ -22,6 +23,9 @@ pub(crate) struct Learned {
     pub dropped: Vec<usize>,
     #[serde(skip)]
     pub findings: Vec<Finding>,
+    /// The fit itself, if it was made by another library.
+    #[serde(skip)]
+    pub outside: Option<OutsideFit>,
 }
 
 /// One named parameter.
@@ -192,7 +196,7 @@ impl Learned {
     #[must_use]
     pub fn of_key(&self, key: Option<&str>) -> Self {
         let own = self.parameters.iter().filter(|record| record.key.as_deref() == key);
-        Self { parameters: own.cloned().collect(), dropped: self.dropped.clone(), findings: Vec::new() }
+        Self { parameters: own.cloned().collect(), dropped: self.dropped.clone(), ..Self::default() }
             .keyed(None)
     }
 
@@ -222,6 +226,7 @@ impl Learned {
     #[must_use]
     pub fn listed(mut self) -> Self {
         self.parameters.retain(|record| record.of != Scope::Bulk);
+        self.outside.iter_mut().for_each(|fit| fit.training_output = None);
         self
     }
 

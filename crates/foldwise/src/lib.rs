@@ -63,6 +63,7 @@ mod training;
 mod centred;
 
 mod learned;
+mod outside;
 
 mod catalog;
 

@@ -61,8 +61,16 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
             shortcut.metric.unwrap_or(leaks.metric).name()
         )
     };
+    let unseen = (!leaks.unseen.is_empty()).then(|| {
+        format!(
+            "foldwise cannot see inside {}, so it has measured no shortcut for anything that is selected, scaled or tuned \
+             there.",
+            clipped(&leaks.unseen.join(", "), 120)
+        )
+    });
     let flattering = match worst(Effect::Flatters) {
         Some(shortcut) => report(shortcut) + ".",
+        None if unseen.is_some() => "This is no all-clear.".into(),
         None if leaks.shortcuts.is_empty() => {
             "No shortcut applies: nothing here is learned, tuned, grouped or timed.".into()
         }
@@ -97,5 +105,13 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
             figure(*honest, metric)
         ))
     });
-    [flattering].into_iter().chain(harmful).chain(other).chain(failed).chain(pooling).chain(single).collect()
+    [flattering]
+        .into_iter()
+        .chain(unseen)
+        .chain(harmful)
+        .chain(other)
+        .chain(failed)
+        .chain(pooling)
+        .chain(single)
+        .collect()
 }

@@ -139,6 +139,12 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> Vec<(&'static str, S
     let mut facts = vec![("Data", shape(input, summary.rows)), target];
     facts.extend(weights);
     facts.extend([("Steps", summary.steps.clone()), ("Model", format!("{}{tuning}", summary.model))]);
+    if !summary.outside.is_empty() {
+        facts.push(("Unchecked", format!("what {} did with the training rows", summary.outside.join(", "))));
+    }
+    facts.extend(
+        summary.custom_score.iter().map(|name| ("Score", format!("custom is {name}; higher is better"))),
+    );
     let has_probabilities = summary.scores.contains_key(&Metric::Brier);
     let decision = decision(summary.calibrate, summary.threshold_rule, &thresholds, has_probabilities);
     facts.extend(decision.map(|text| ("Decision", text)));

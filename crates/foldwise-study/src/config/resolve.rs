@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use foldwise::internal::words::quoted;
-use foldwise::internal::{Key, needs_memory, with_foreign_model};
+use foldwise::internal::{Key, needs_memory, with_outside_model};
 use foldwise::{Error, Message, Result, Spec, message};
 use foldwise_io::read::{self, Form};
 use foldwise_report::RoleNames;
@@ -37,7 +37,7 @@ impl StudyConfig {
     pub(crate) fn spec(&self) -> Result<Spec> {
         let mut spec = Spec::parse(self.steps_or_default(), self.model_or_default())?;
         if let Some(estimator) = &self.estimator {
-            spec = with_foreign_model(spec, estimator);
+            spec = with_outside_model(spec, estimator);
         }
         if let Some(calibration) = self.calibrate {
             spec = spec.with_calibration(calibration);

@@ -61,13 +61,15 @@ pub(crate) struct Registry<T: ?Sized + Catalogued> {
     /// `step` or `model`.
     pub noun: &'static str,
     pub entries: &'static [Entry<T>],
+    /// Those that stand for code from outside, which no list shows.
+    pub unlisted: &'static [Entry<T>],
     /// Settings that every entry takes.
     pub common: &'static [Setting],
 }
 
 impl<T: ?Sized + Catalogued> Registry<T> {
     pub fn find(&self, name: &str) -> Option<&'static Entry<T>> {
-        self.entries.iter().find(|entry| entry.name == name)
+        self.entries.iter().chain(self.unlisted).find(|entry| entry.name == name)
     }
 
     pub fn settings_of(&self, entry: &Entry<T>) -> impl Iterator<Item = &'static Setting> + Clone + use<T> {

@@ -24,6 +24,7 @@ const PEEK: Entry<dyn Step> = Entry {
 };
 
 static LEAKY: Registry<dyn Step> = Registry {
+    unlisted: &[],
     noun: "step",
     entries: &[
         PEEK,

@@ -6,7 +6,7 @@ mod chunked;
 mod classes;
 mod coefficients;
 mod cox;
-mod foreign;
+mod estimator;
 mod free;
 mod knn;
 mod lasso;
@@ -28,8 +28,7 @@ pub(crate) use chunked::{Sum, Summed};
 pub(crate) use classes::softmax;
 pub(crate) use coefficients::Linear;
 pub(crate) use cox::{CENTER, tie_rule};
-pub(crate) use foreign::{Absent, FOREIGN, foreign};
-pub use foreign::{Estimator, Predict};
+pub(crate) use estimator::{ESTIMATOR, OutsideModel};
 pub(crate) use lasso::entry_penalties;
 pub(crate) use response::Outcomes;
 pub(crate) use survival::{SurvivalModel, with_survival};
@@ -43,6 +42,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::learned::{Learned, Scope};
 use crate::message::Key;
+use crate::outside::Estimator;
 use crate::table::{Table, TargetKind, Threshold};
 use crate::training::Training;
 
@@ -64,6 +64,7 @@ pub(crate) static MODELS: Registry<dyn Model> = Registry {
         trees::BOOST,
         baseline::BASELINE,
     ],
+    unlisted: &[ESTIMATOR],
     common: &[],
 };
 
@@ -100,6 +101,11 @@ pub(crate) trait Model: Send + Sync {
     /// What it gives for classes. For survival, only a model that gives probabilities has a partial likelihood.
     fn gives(&self) -> Gives {
         Gives::Probabilities
+    }
+
+    /// The code from another library that it stands for, if that is here.
+    fn estimator(&self) -> Option<&dyn Estimator> {
+        None
     }
 
     /// The number of places on its tuning path, simplest first; 1 if it tunes nothing.
@@ -149,6 +155,8 @@ pub(crate) enum Reads {
     Numbers,
     /// It is given missing values too.
     NumbersWithGaps,
+    /// And text as well.
+    Anything,
 }
 
 /// What a classifier gives for each class, from the most telling to the least.

@@ -48,7 +48,9 @@ fn takes_missing(spec: &Spec) -> bool {
 fn fills_every_column(slot: &Slot<dyn Step>) -> bool {
     slot.options.iter().all(|option| {
         option.as_ref().is_some_and(|step| {
-            step.method.traits().missing == Missing::Filled && step.settings.columns("on").is_none()
+            // What a transformer does with them cannot be known.
+            step.is_outside()
+                || (step.method.traits().missing == Missing::Filled && step.settings.columns("on").is_none())
         })
     })
 }

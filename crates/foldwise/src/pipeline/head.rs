@@ -83,7 +83,9 @@ pub(crate) fn blame_model(name: &str) -> impl Fn(Error) -> Error {
 
 /// Refuses text, and missing values unless the model takes them.
 pub(crate) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() -> Gaps) -> Result<()> {
-    if let Some(field) = table.columns().first_text().filter(|_| reads != Reads::Nothing) {
+    if let Some(field) =
+        table.columns().first_text().filter(|_| !matches!(reads, Reads::Nothing | Reads::Anything))
+    {
         return Err(Error::new(format!("column {} holds text", quoted(field.name()))).cure(message!(
             "add `onehot` to {}, or leave the column out with {}",
             Key::Steps,

@@ -42,6 +42,21 @@ impl Output<'_> {
         }
     }
 
+    /// From the table that another library has `made` of the step's own columns, and all its `input`.
+    pub fn join(&self, made: &Table, input: &Table) -> Result<Table> {
+        let _memory = input.reserve(input.rows(), self.sources.len())?;
+        let field = |&source: &Source| match source {
+            Source::Kept(column) => input.columns()[column].clone(),
+            Source::Derived(new) => made.columns()[new].clone(),
+        };
+        let (kept, derived) = (input.lookup(), made.lookup());
+        let cells = Matrix::from_fn(input.rows(), self.sources.len(), |row, at| match self.sources[at] {
+            Source::Kept(column) => kept(row, column),
+            Source::Derived(new) => derived(row, new),
+        });
+        Ok(input.with_cells(self.sources.iter().map(field).collect(), cells))
+    }
+
     /// The input columns that stay.
     fn kept(&self) -> Vec<usize> {
         let column = |source: &Source| if let Source::Kept(column) = source { Some(*column) } else { None };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Fitted;
 use super::decision::{CALIBRATE, THRESHOLD};
 use crate::learned::{Learned, Record, Scope};
-
+use crate::outside::FittedEstimator;
 use crate::table::{Columns, Values};
 
 /// Everything that one fit learned: its steps, its tuning, its model, and any calibration and threshold.
@@ -102,6 +102,11 @@ pub(crate) struct Usage {
 }
 
 impl Parameters {
+    /// The fitted model, if it came from another library.
+    pub(crate) fn estimator(&self) -> Option<&Arc<dyn FittedEstimator>> {
+        self.parts[self.steps..].iter().find_map(|(.., learned)| Some(&learned.outside.as_ref()?.estimator))
+    }
+
     /// How many numbers it holds.
     pub(crate) fn count(&self) -> usize {
         let values =

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::Arc;
 
 use super::decision::{Calibration, DecisionRules, ThresholdRule};
 use super::slot::{Budget, Slot};
 use crate::catalog::{Configured, atom, parse};
 use crate::message::Key;
-use crate::model::{Absent, FOREIGN, Gives, MODELS, Model, foreign};
+use crate::model::{Gives, MODELS, Model};
 use crate::names::matching;
 use crate::rules::Rules;
-use crate::step::{Inverse, STEPS, Step, Takes};
+use crate::step::{Inverse, STEPS, Step, TRANSFORMER, Takes};
 use crate::table::{Columns, Selector};
 use crate::words::{listed, quoted};
 use crate::{Error, Result};
@@ -86,13 +85,6 @@ impl Spec {
         self.decision.threshold
     }
 
-    /// Stands for a model from outside foldwise, which `text` describes. It cannot be fitted until the
-    /// study is given the estimator itself.
-    #[must_use]
-    pub(crate) fn with_foreign_model(self, text: &str) -> Self {
-        Self { model: Slot { options: vec![Some(foreign(Arc::new(Absent)))], text: text.to_owned() }, ..self }
-    }
-
     /// The same steps and models, as these rules have them.
     pub(crate) fn under(mut self, rules: Rules) -> Result<Self> {
         for step in self.target.iter_mut().chain(&mut self.steps).flat_map(|slot| &mut slot.options).flatten()
@@ -103,10 +95,6 @@ impl Spec {
             *model = MODELS.under(model, rules)?;
         }
         Ok(self)
-    }
-
-    pub(crate) fn is_foreign(&self) -> bool {
-        self.models().any(|model| model.name == FOREIGN)
     }
 
     /// The steps, in the grammar.
@@ -148,7 +136,11 @@ impl Spec {
     /// Whether a step may give its training rows other values than new rows would get, or other rows.
     pub(crate) fn reworks_training_rows(&self) -> bool {
         let mut steps = self.steps.iter().flat_map(Slot::filled);
-        steps.any(|step| step.method.cross_fitting().is_some() || step.method.resampling().is_some())
+        steps.any(|step| {
+            step.method.cross_fitting().is_some()
+                || step.method.resampling().is_some()
+                || step.name == TRANSFORMER.name
+        })
     }
 
     /// The names or globs of the columns that a step may take as dates.
@@ -177,9 +169,8 @@ impl Spec {
             .flat_map(|name| matching(name, columns.names()))
             .for_each(|column| _ = waiting.remove(&column));
         let mut found = Vec::new();
-        for step in
-            self.steps.iter().flat_map(Slot::filled).filter(|step| step.method.traits().takes == Takes::Text)
-        {
+        let known = self.steps.iter().flat_map(Slot::filled).take_while(|step| step.name != TRANSFORMER.name);
+        for step in known.filter(|step| step.method.traits().takes == Takes::Text) {
             let mut taken = step
                 .settings
                 .columns("on")
@@ -281,14 +272,16 @@ fn agree_on_covariates(mut slot: Slot<dyn Step>) -> Result<Slot<dyn Step>> {
     for option in slot.options.iter_mut().filter(|option| option.is_none()) {
         *option = Some(match first.settings.optional_flag("adjust") {
             Some(_) => STEPS.changed(&first, "adjust", "false")?,
-            None => {
-                let by = atom(&Selector::quoted(first.method.covariates()[0].clone()));
-                let text = format!("residualize(by={by}, adjust=false)");
-                STEPS.configure(&parse(&text)?[0][0], &text)?
-            }
+            None => removing(&first.method.covariates()[0])?,
         });
     }
     Ok(slot)
+}
+
+/// A step that takes a covariate out of the table, and does nothing else.
+pub(crate) fn removing(covariate: &str) -> Result<Configured<dyn Step>> {
+    let text = format!("residualize(by={}, adjust=false)", atom(&Selector::quoted(covariate.to_owned())));
+    STEPS.configure(&parse(&text)?[0][0], &text)
 }
 
 pub(super) fn parse_steps(text: &str, budget: &mut Budget) -> Result<Vec<Slot<dyn Step>>> {

@@ -199,7 +199,7 @@ impl Stage {
             return Ok(training.rewritten(table).branch(Branch::Reworked));
         }
         if self.derive.is_some() {
-            return Ok(training.rewritten(self.apply(training.table())?));
+            return Ok(training.rewritten(self.apply_to(training.table(), true)?));
         }
         let mapped = training.mapped(&self.maps);
         let output = self.kept().map_or_else(|| mapped.clone(), |kept| mapped.select(&kept));
@@ -209,11 +209,23 @@ impl Stage {
 
     /// Any rows after this step.
     pub fn apply(&self, input: &Table) -> Result<Table> {
+        self.apply_to(input, false)
+    }
+
+    fn apply_to(&self, input: &Table, is_training: bool) -> Result<Table> {
         let mapped = input.mapped(self.maps.iter().cloned());
         let output = match (&self.derive, &self.outputs) {
-            (Some(derive), Some(sources)) => Output { derive: &**derive, sources, fitted_on: &self.columns }
-                .write(&self.own(input), &mapped)
-                .map_err(Self::blame(&self.label))?,
+            (Some(derive), Some(sources)) => {
+                let (output, own) =
+                    (Output { derive: &**derive, sources, fitted_on: &self.columns }, self.own(input));
+                let written = match &self.learned.outside {
+                    Some(fit) => {
+                        fit.transform(&own, is_training).and_then(|made| output.join(&made, &mapped))
+                    }
+                    None => output.write(&own, &mapped),
+                };
+                written.map_err(Self::blame(&self.label))?
+            }
             _ => self.kept().map_or_else(|| mapped.clone(), |kept| mapped.select(&kept)),
         };
         self.refuse_overflow(&output, || output.gaps())?;

@@ -66,6 +66,10 @@ pub enum Metric {
     /// The positive rows over the sum of their class's probabilities in all rows, or the Kaplan-Meier risk at the
     /// horizon over the mean predicted risk. It is 1 at best.
     ObservedExpected,
+    /// The main score, if that is a function that was given in Python. Higher is better.
+    Custom,
+    /// The same for the score that tuning goes by.
+    CustomTuning,
 }
 
 use Metric::*;
@@ -121,6 +125,8 @@ impl Metric {
             CalibrationSlope => "calibration_slope",
             CalibrationIntercept => "calibration_intercept",
             ObservedExpected => "observed_expected",
+            Custom => "custom",
+            CustomTuning => "custom_tuning",
         }
     }
 
@@ -143,6 +149,10 @@ impl Metric {
                 && (rules.has(Correction::DecisionScores) || !(*metric == Npv || metric.needs_two_classes()))
         };
         FOR_CLASSES.iter().copied().filter(suits).collect()
+    }
+
+    pub(crate) fn is_custom(self) -> bool {
+        matches!(self, Custom | CustomTuning)
     }
 
     pub(crate) fn needs_probabilities(self) -> bool {
@@ -209,6 +219,9 @@ impl Metric {
         }
         all.retain(|metric| !metric.is_calibration());
         let subject = match kind {
+            _ if self.is_custom() => {
+                "this, since it is a function that serves only `cv`, `leaks` and `fit` in Python"
+            }
             _ if all.contains(&self) => return Ok(self),
             TargetKind::Classes(classes) if self.needs_two_classes() && classes.len() > 2 => {
                 "more than two classes"
@@ -252,7 +265,7 @@ impl Metric {
             Auc | Sensitivity | Specificity => classes > 2,
             Accuracy | LogLoss | Brier | NetBenefit | Rmse | Mae | R2 | Spearman => false,
             CIndex | UnoC | IntegratedBrier | Deviance => false,
-            CalibrationSlope | CalibrationIntercept | ObservedExpected => true,
+            CalibrationSlope | CalibrationIntercept | ObservedExpected | Custom | CustomTuning => true,
         }
     }
 
@@ -267,7 +280,9 @@ impl Metric {
         match self {
             Mcc | Spearman => (-1.0, 1.0),
             LogLoss | Deviance | Rmse | Mae | ObservedExpected => (0.0, f64::INFINITY),
-            CalibrationSlope | CalibrationIntercept => (f64::NEG_INFINITY, f64::INFINITY),
+            CalibrationSlope | CalibrationIntercept | Custom | CustomTuning => {
+                (f64::NEG_INFINITY, f64::INFINITY)
+            }
             R2 | NetBenefit => (f64::NEG_INFINITY, 1.0),
             _ => (0.0, 1.0),
         }
@@ -279,7 +294,8 @@ impl std::str::FromStr for Metric {
 
     fn from_str(name: &str) -> Result<Self> {
         let all = FOR_CLASSES.iter().chain(FOR_NUMBERS).chain(&[CIndex, UnoC, IntegratedBrier, Deviance]);
-        all.clone().copied().find(|metric| metric.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+        let mut known = all.clone().copied().chain([Custom, CustomTuning]);
+        known.find(|metric| metric.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
             Error::new(format!("there is no score {}", quoted(name)))
                 .cure(suggest(name, all.map(|m| m.name())))
         })

@@ -3,6 +3,7 @@
 mod calibration;
 mod classes;
 mod counted;
+mod custom;
 mod difference;
 mod estimate;
 mod interval;
@@ -35,6 +36,7 @@ use crate::table::{Outcome, TargetKind, Threshold};
 pub(crate) struct Scorer<'a> {
     weights: Vec<f64>,
     of_kind: OfKind<'a>,
+    custom: Option<custom::Scorer<'a>>,
 }
 
 enum OfKind<'a> {
@@ -67,7 +69,8 @@ impl<'a> Scorer<'a> {
                 OfKind::Survival(survival::Scorer::new(truth, predicted, ties.tolerance, metrics))
             }
         };
-        Self { weights: truth.relative_weights(), of_kind }
+        let custom = custom::Scorer::new(truth, predicted, threshold, ties.gives, metrics);
+        Self { weights: truth.relative_weights(), of_kind, custom }
     }
 
     /// One score of one fold's predictions.
@@ -81,11 +84,12 @@ impl<'a> Scorer<'a> {
         let counted: Option<Vec<f64>> = counts
             .map(|counts| counts.iter().zip(&self.weights).map(|(count, weight)| count * weight).collect());
         let weights = counted.as_ref().unwrap_or(&self.weights);
-        let values = match &self.of_kind {
+        let mut values = match &self.of_kind {
             OfKind::Classes(scorer) => scorer.scores(weights),
             OfKind::Numbers(scorer) => scorer.scores(weights),
             OfKind::Survival(scorer) => scorer.scores(weights),
         };
+        self.custom.iter().for_each(|custom| custom.fill(counts, &mut values));
         values.into_iter().map(|value| value.is_finite().then_some(value)).collect()
     }
 }

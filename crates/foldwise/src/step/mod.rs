@@ -54,6 +54,7 @@ mod sqrt;
 mod targetencode;
 mod tmm;
 mod topvar;
+mod transformer;
 mod undersample;
 mod weigh;
 mod winsorize;
@@ -65,6 +66,7 @@ pub(crate) use contract::{
     Step, Streaming, Takes, Traits, Writer,
 };
 pub(crate) use power::outliers_decide_the_power;
+pub(crate) use transformer::{OutsideStep, TRANSFORMER};
 
 use crate::catalog::{Kind, Registry, Setting};
 
@@ -116,6 +118,7 @@ pub(crate) static STEPS: Registry<dyn Step> = Registry {
         smote::SMOTE,
         undersample::UNDERSAMPLE,
     ],
+    unlisted: &[TRANSFORMER],
     common: &[Setting::optional(
         "on",
         Kind::Columns,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Classes, Labels, TargetKind, Threshold};
+use super::{Classes, CustomScores, Labels, TargetKind, Threshold};
 use crate::message::Key;
 use crate::words::{counted, listed, quoted, suggest};
 use crate::{Error, Result};
@@ -19,6 +19,7 @@ pub struct Outcome {
     pub(super) kind: TargetKind,
     /// Whether a class is positive only because it sorts last.
     pub(super) is_positive_guessed: bool,
+    pub(super) custom: CustomScores,
 }
 
 impl Outcome {
@@ -47,19 +48,13 @@ impl Outcome {
                 Key::Target
             )));
         }
-        let values = Arc::new(labels.cells());
+        let values = labels.cells();
         let classes = Classes {
             positive: (labels.names.len() == 2).then_some(1),
             names: labels.names,
             threshold: Threshold::EVEN,
         };
-        Ok(Self {
-            values,
-            weights: None,
-            events: None,
-            kind: TargetKind::Classes(Arc::new(classes)),
-            is_positive_guessed: true,
-        })
+        Ok(Self { is_positive_guessed: true, ..Self::of(TargetKind::Classes(Arc::new(classes)), values) })
     }
 
     /// Labels among classes that are already known, such as a fitted model's.
@@ -114,7 +109,8 @@ impl Outcome {
 
     /// From values that are known to be sound.
     pub(crate) fn of(kind: TargetKind, values: Vec<f64>) -> Self {
-        Self { values: Arc::new(values), weights: None, events: None, kind, is_positive_guessed: false }
+        let (values, custom) = (Arc::new(values), CustomScores::default());
+        Self { values, weights: None, events: None, kind, is_positive_guessed: false, custom }
     }
 
     /// Other values of the same target, for the same rows.

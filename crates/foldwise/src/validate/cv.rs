@@ -136,7 +136,8 @@ impl Job<'_> {
         let Study { spec, threshold, rules, .. } = self.study;
         let (outcome, metric) = (self.target()?, self.setup.metric);
         let gives = predicted.first().map_or(spec.gives(), |first| first.predictions.gives);
-        let metrics = Metric::all(outcome.kind(), gives, *rules);
+        let custom = metric.is_custom().then_some(metric);
+        let metrics = Vec::from_iter(custom.into_iter().chain(Metric::all(outcome.kind(), gives, *rules)));
         let held_out = predicted.iter().map(|fold| (&fold.predictions, &fold.baseline[..]));
         let evaluation = Evaluation { gives, ..self.evaluation(outcome, splits, held_out, &metrics) };
         let scores = evaluation.scores(metric);

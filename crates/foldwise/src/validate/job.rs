@@ -310,7 +310,12 @@ pub(super) fn needs_memory(option: Key) -> Error {
 /// The main score, and the one that tuning goes by.
 fn metrics(study: &Study, kind: &TargetKind) -> Result<(Metric, Metric)> {
     let gives = study.spec.gives();
-    let main = study.metric.unwrap_or(Metric::usual(kind)).checked(Key::Metric, kind, gives)?;
+    let checked =
+        |metric: Metric, option: Key| match study.outcome.as_ref().and_then(|all| metric.function(all)) {
+            Some(_) => Ok(metric),
+            None => metric.checked(option, kind, gives),
+        };
+    let main = checked(study.metric.unwrap_or(Metric::usual(kind)), Key::Metric)?;
     let tuning = study.tune_metric.unwrap_or(Metric::for_tuning(kind, study.spec.models_give(), main));
-    Ok((main, tuning.checked(Key::TuneMetric, kind, gives)?))
+    Ok((main, checked(tuning, Key::TuneMetric)?))
 }

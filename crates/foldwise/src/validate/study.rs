@@ -6,12 +6,12 @@ use super::progress::Report;
 use super::tune::TuneRule;
 use crate::Result;
 use crate::chunks::Chunks;
-use crate::model::{Estimator, foreign};
+use crate::outside::Outside;
 use crate::pipeline::Spec;
 use crate::rules::Rules;
 use crate::score::Metric;
 use crate::split::Design;
-use crate::table::{Outcome, Table, Threshold};
+use crate::table::{CustomScores, Outcome, Table, Threshold};
 use crate::warning::Warning;
 
 /// Told of the warnings that need no fit, before the first fit starts.
@@ -36,6 +36,8 @@ pub struct Study {
     /// The shuffles of each feature in each fold, for its importance.
     pub(crate) shuffles: usize,
     pub(crate) checks: bool,
+    /// See [`Outside::ungrouped`].
+    pub(crate) ungrouped: Vec<String>,
     pub(crate) progress: Option<Report>,
     pub(crate) on_checks: Option<OnChecks>,
     /// Today's, unless an older run is being verified.
@@ -58,6 +60,7 @@ impl Study {
             permutations: 0,
             shuffles: 0,
             checks: true,
+            ungrouped: Vec::new(),
             progress: None,
             on_checks: None,
             rules: Rules::default(),
@@ -125,11 +128,13 @@ impl Study {
         Ok(Self { spec: self.spec.under(rules)?, rules, ..self })
     }
 
-    /// Has this estimator be the model, under the name that the spec has for it.
+    /// Supplies the code that its pipeline and its scores stand for. It must have its outcome already.
     #[must_use]
-    pub(crate) fn estimator(mut self, estimator: Arc<dyn Estimator>) -> Self {
-        self.spec.model.options = vec![Some(foreign(estimator))];
-        self
+    pub(crate) fn with_outside(mut self, outside: Outside) -> Self {
+        outside.estimators.iter().for_each(|(name, estimator)| self.spec.bind(name.as_deref(), estimator));
+        let scores = CustomScores { main: outside.score, tuning: outside.tuning_score };
+        let outcome = self.outcome.map(|outcome| outcome.with_custom_scores(scores));
+        Self { outcome, ungrouped: outside.ungrouped, ..self }
     }
 
     /// Has [`Self::cv`] and [`Self::fit`] take the features from `chunks`, and only the rows from the table.

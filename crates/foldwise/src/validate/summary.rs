@@ -65,6 +65,12 @@ pub struct Summary {
     pub target_steps: Option<String>,
     /// The model, in the grammar.
     pub model: String,
+    /// The steps and models from another library. They saw training rows alone, and nothing inside them is checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outside: Vec<String>,
+    /// The name of the function behind the main score, if that is [`Metric::Custom`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub custom_score: Option<String>,
     /// How the rows were divided; `None` for an external test set.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub design: Option<DesignSummary>,
@@ -245,6 +251,8 @@ impl Summary {
             steps: spec.steps(),
             target_steps: spec.target_steps(),
             model: spec.model(),
+            outside: spec.outside_parts(),
+            custom_score: metric.function(outcome).map(|function| function.name().to_owned()),
             design: None,
             metric,
             scores: scores.overall.clone(),

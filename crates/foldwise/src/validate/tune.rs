@@ -159,8 +159,8 @@ impl Tuner<'_> {
     pub fn choose(&self, search: &Search) -> Result<(Choice, Decision)> {
         let spec = &self.prefix.spec;
         let lacks_probabilities = self.metric.needs_probabilities() && spec.models_give() == Gives::Decisions;
-        let follows_decision =
-            spec.decision.learns() && (self.metric.is_thresholded() || lacks_probabilities);
+        let follows_decision = spec.decision.learns()
+            && (self.metric.is_thresholded() || self.metric.is_custom() || lacks_probabilities);
         let decided = follows_decision.then(|| self.decided_losses(search)).transpose()?;
         let weights =
             (self.metric == Metric::Deviance).then(|| Deviance::fold_weights(&search.outcome, &search.inner));

@@ -30,8 +30,21 @@ impl Job<'_> {
         found
             .into_iter()
             .chain(scored.and_then(doubtful_positive))
+            .chain(self.ungrouped_search())
             .chain(self.setup.warnings.clone())
             .collect()
+    }
+
+    fn ungrouped_search(&self) -> Option<Warning> {
+        let names = &self.study.ungrouped;
+        (!names.is_empty() && !self.rows().groups.are_singletons()).then(|| {
+            let message = format!(
+                "The folds inside {} ignore the groups, so they favour whatever memorises a group. Give it a splitter \
+                 such as cv=GroupKFold(5), which then gets each training set's groups.",
+                listed(names, 3)
+            );
+            Warning::new(Code::UngroupedSearch, message)
+        })
     }
 
     /// The warnings of all folds and of the study itself, most serious first.

@@ -28,6 +28,8 @@ pub enum Code {
     DuplicateRows,
     /// Rows seem to share subjects, and no groups are given.
     UngroupedSubjects,
+    /// An estimator from another library divides its training rows with no regard for the groups.
+    UngroupedSearch,
     /// A feature that the model needs has a repeated name.
     AmbiguousFeature,
     /// A feature that the pipeline needs is missing far more often in new rows than in training.
@@ -81,13 +83,14 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 31] = [
+    pub(crate) const ALL: [Self; 32] = [
         Self::TargetTwin,
         Self::SurvivalPair,
         Self::AlreadyResampled,
         Self::AlreadyEncoded,
         Self::DuplicateRows,
         Self::UngroupedSubjects,
+        Self::UngroupedSearch,
         Self::AmbiguousFeature,
         Self::MissingInNew,
         Self::BatchConfounded,
@@ -354,6 +357,18 @@ impl Code {
                         Key::Steps,
                         Key::Threshold.set("youden")
                     )
+                },
+            },
+            Self::UngroupedSearch => About {
+                name: "ungrouped-search",
+                summary: "An estimator's own folds ignore the groups",
+                explanation: || {
+                    "A scikit-learn estimator such as `GridSearchCV` or `LassoCV` divides its training rows again. With \
+                     plain folds, one subject's rows land on both sides, so it chooses the settings that memorise \
+                     subjects best. The reported score is still honest, but it is that of a worse model.\n\n\
+                     Give it a splitter for groups, as in `cv=GroupKFold(5)`. foldwise hands that splitter the groups of \
+                     each training set."
+                        .into()
                 },
             },
             Self::AlreadyEncoded => About {

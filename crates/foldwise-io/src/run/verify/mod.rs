@@ -109,11 +109,13 @@ fn verify_as_read(
     failures.extend(found);
     failures.extend(choices::candidates(run, &planned, &checked)?);
     failures.extend(choices::weights(run, table, outcome, &planned)?);
-    failures.extend(choices::survival(run, table, outcome, (&planned, &checked))?);
+    if verifier.has_curves() {
+        failures.extend(choices::survival(run, table, outcome, (&planned, &checked))?);
+    }
     let mut tested = Check::OF_VERIFY.to_vec();
     tested.retain(|&check| {
         check != Check::PredictionsDiffer
-            || !verifier.is_foreign()
+            || !verifier.is_partial()
             || failures.iter().any(|failure| failure.code == check)
     });
     Ok(Audit::new(tested, failures, notes))

@@ -43,30 +43,34 @@ pub(super) fn check(
     planned: &[PlannedFold],
     checked: &[Checked],
 ) -> Result<(Vec<Failure>, Vec<String>)> {
-    let recorded: Value = run.summary_as()?;
+    let mut recorded: Value = run.summary_as()?;
     let [shuffled, log_ranks] = [&recorded["permutation"]["scores"], &recorded["risk_groups"]["permuted"]]
         .map(|list| list.as_array().into_iter().flatten().map(Value::as_f64).collect());
-    let Recomputed { summary, by_fold, importance } = verifier.summary(checked, shuffled, log_ranks)?;
+    let Recomputed { mut summary, by_fold, importance } = verifier.summary(checked, shuffled, log_ranks)?;
+    for (metric, _) in summary.scores.extract_if(.., |&metric, _| !verifier.can_score(metric)) {
+        if let Some(scores) = recorded.get_mut("scores").and_then(Value::as_object_mut) {
+            scores.remove(metric.name());
+        }
+    }
 
-    let (scores, mut failures, mut notes) = (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), Vec::new());
+    let (scores, mut failures, mut notes) =
+        (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), verifier.limits());
     for (fold, ours) in planned.iter().zip(by_fold) {
-        let problem = ours.into_iter().find_map(|(metric, ours)| {
-            let column = scores.file.header.iter().position(|name| name == metric.name());
-            let recorded = column.and_then(|column| scores.of(fold).first()?[column].parse().ok());
-            let is_same = recorded.zip(ours).map_or(recorded == ours, |(a, b)| is_close(a, b, FLOOR));
-            let [recorded, ours] = [recorded, ours].map(|score| score.map_or("nothing".to_owned(), exact));
-            (!is_same).then(|| {
-                format!("{SCORES} has {recorded} for {}, but the predictions give {ours}", metric.name())
-            })
-        });
+        let problem =
+            ours.into_iter().filter(|&(metric, _)| verifier.can_score(metric)).find_map(|(metric, ours)| {
+                let column = scores.file.header.iter().position(|name| name == metric.name());
+                let recorded = column.and_then(|column| scores.of(fold).first()?[column].parse().ok());
+                let is_same = recorded.zip(ours).map_or(recorded == ours, |(a, b)| is_close(a, b, FLOOR));
+                let [recorded, ours] =
+                    [recorded, ours].map(|score| score.map_or("nothing".to_owned(), exact));
+                (!is_same).then(|| {
+                    format!("{SCORES} has {recorded} for {}, but the predictions give {ours}", metric.name())
+                })
+            });
         failures.extend(problem.map(|problem| fold.failure(Check::ScoresDiffer, &problem)));
     }
 
-    if verifier.is_foreign() {
-        notes.push(
-            "The model came from outside foldwise, so only the steps and the scores are verified.".into(),
-        );
-    } else if let Some(test) = summary.permutation.as_ref().filter(|test| test.count > 2) {
+    if let Some(test) = summary.permutation.as_ref().filter(|test| test.count > 2 && !verifier.is_partial()) {
         notes.push(format!(
             "Of {}, the first and the last were run again.",
             counted(test.count, "permutation")
@@ -76,7 +80,12 @@ pub(super) fn check(
     if let Some(importance) = &importance {
         failures.extend(choices::importance(run, importance)?);
     }
-    let mut keys = KEYS.into_iter().chain(importance.map(|_| "importance"));
+    let is_known = |key: &&str| match *key {
+        "permutation" => verifier.can_score(summary.metric) && verifier.has_curves(),
+        "scores" | "risk_groups" => verifier.has_curves(),
+        _ => true,
+    };
+    let mut keys = KEYS.into_iter().filter(is_known).chain(importance.map(|_| "importance"));
     failures.extend(keys.find_map(|key| difference(key, &recorded[key], &ours[key])).map(|problem| {
         Failure::new(Check::ScoresDiffer, format!("over all folds: {SUMMARY} has {problem}"))
     }));

@@ -46,7 +46,7 @@ impl Description {
 
 fn in_words<T: ?Sized + Catalogued>(registry: &Registry<T>, slot: &Slot<T>) -> String {
     let options: Vec<_> = slot.filled().collect();
-    let phrase = |alike| registry.in_words(alike).unwrap_or_else(|| format!("the estimator {}", slot.text));
+    let phrase = |alike| registry.in_words(alike).unwrap_or_default().replace("{name}", &slot.text);
     let mut phrases: Vec<String> = options.chunk_by(|a, b| a.name == b.name).map(phrase).collect();
     phrases.extend((options.len() < slot.options.len()).then(|| "no such step".to_owned()));
     let either = if phrases.len() > 1 { "either " } else { "" };

@@ -76,37 +76,53 @@ fn leaky(job: &Job<'_>, spec: Spec, frozen: usize) -> Result<Study> {
     let Some(last) = spec.steps[..frozen].iter().rposition(resamples) else {
         return Ok(Study { spec, ..job.study.clone() });
     };
+    let all = on_all_rows(job, &spec, last + 1)?;
+    let (fields, cells) = (all.table().fields().cloned().collect(), all.table().to_matrix()?.into_cells());
+    let table = Table::from_rows(fields, all.table().rows(), cells)?;
+    with_rows(job, Spec { steps: spec.steps[last + 1..].to_vec(), ..spec }, &all, table)
+}
+
+/// All rows, after the first `count` steps.
+pub(super) fn on_all_rows(job: &Job<'_>, spec: &Spec, count: usize) -> Result<Training> {
     let input = &job.setup.input;
     let mut chain = Chain::new(input.columns().clone(), "").reserving(spec.covariates());
-    let mut all = Cohort::new(input, job.rows().clone(), false)?.plain().seeded(job.seed(FitId::Final));
-    for step in spec.steps[..=last].iter().flat_map(Slot::filled) {
-        all = chain.extend(step, &all)?;
-    }
-    let (table, sources) = (all.table(), all.table().positions_in(input));
-    let design = job.design.take(&sources);
+    let all = Cohort::new(input, job.rows().clone(), false)?.plain().seeded(job.seed(FitId::Final));
+    spec.steps[..count].iter().flat_map(Slot::filled).try_fold(all, |all, step| chain.extend(step, &all))
+}
+
+/// The study of `all` those rows, with this `table` for their features.
+pub(super) fn with_rows(job: &Job<'_>, spec: Spec, all: &Training, table: Table) -> Result<Study> {
+    let design = job.design.take(&all.table().positions_in(&job.setup.input));
     Ok(Study {
-        table: Table::from_rows(
-            table.fields().cloned().collect(),
-            table.rows(),
-            table.to_matrix()?.into_cells(),
-        )?,
+        table,
         outcome: all.rows().outcome.clone(),
         // The usual number of repeats depends on the number of rows.
         design: if design.is_shuffled() { design.repeats(job.splits()?.len()) } else { design },
-        spec: Spec { steps: spec.steps[last + 1..].to_vec(), ..spec },
+        spec,
         ..job.study.clone()
     })
+}
+
+/// The same with any choice among steps made on all rows.
+fn freeze_best(job: &Job<'_>) -> Result<[FrozenSlots; 2]> {
+    let spec = &job.study.spec;
+    match spec.target.iter().chain(&spec.steps).any(Slot::is_choice) {
+        true => freeze(job, &job.fit_in_memory(&job.cohort.whole(), None)?.choice),
+        false => freeze(job, &spec.choice(0, 0)),
+    }
+}
+
+/// The pipeline with every step on the features chosen and fitted on all rows.
+pub(super) fn frozen(job: &Job<'_>) -> Result<Spec> {
+    let [_, steps] = freeze_best(job)?;
+    Ok(Spec { steps: steps.into_iter().flatten().collect(), ..job.study.spec.clone() })
 }
 
 /// For each step that learns, its name and the study in which it and those before it have seen
 /// all rows. A choice among them is made on all rows too.
 pub(super) fn prefixes(job: &Job<'_>) -> Vec<(String, Result<Study>)> {
     let spec = &job.study.spec;
-    let choice = match spec.target.iter().chain(&spec.steps).any(Slot::is_choice) {
-        true => job.fit_in_memory(&job.cohort.whole(), None).map(|fit| fit.choice),
-        false => Ok(spec.choice(0, 0)),
-    };
-    let frozen = choice.and_then(|choice| freeze(job, &choice));
+    let frozen = freeze_best(job);
     let leaky_up_to = |side: usize, slots: &[Slot<dyn Step>], at: usize| -> Result<Vec<Slot<dyn Step>>> {
         let frozen = &frozen.as_ref().map_err(Clone::clone)?[side];
         Ok(frozen[..=at].iter().flatten().chain(&slots[at + 1..]).cloned().collect())
@@ -141,7 +157,7 @@ fn learning(slots: &[Slot<dyn Step>]) -> impl Iterator<Item = (usize, String)> {
 /// `select` for any of its settings, and `zscore|robust` for a choice of steps.
 fn name(slot: &Slot<dyn Step>) -> String {
     let mut names: Vec<&str> = Vec::new();
-    for name in slot.options.iter().map(|option| option.as_ref().map_or("none", |step| step.name)) {
+    for name in slot.options.iter().map(|option| option.as_ref().map_or("none", Configured::short_name)) {
         names.extend((!names.contains(&name)).then_some(name));
     }
     names.join("|")

@@ -5,6 +5,7 @@
 mod best;
 mod cohort;
 mod gap;
+mod inside;
 mod refit;
 mod threshold;
 
@@ -32,6 +33,9 @@ pub struct Leaks {
     pub repeats: ByRepeat,
     /// Each shortcut that applies.
     pub shortcuts: Vec<Shortcut>,
+    /// The models from another library that it could not see inside. What they learn has no shortcut here.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unseen: Vec<String>,
     /// Those of the honest run.
     pub warnings: Vec<Warning>,
     /// The honest run.
@@ -63,7 +67,16 @@ impl Study {
         let last = shortcuts.iter().position(|shortcut| shortcut.name == "all").unwrap_or(shortcuts.len());
         shortcuts.splice(last..last, on_held_out);
         let (honest, warnings) = (mean_of_defined(repeats.iter().copied()), summary.warnings.clone());
-        Ok(Leaks { format: 1, metric, honest, repeats, shortcuts, warnings, summary })
+        Ok(Leaks {
+            format: 1,
+            metric,
+            honest,
+            repeats,
+            shortcuts,
+            unseen: inside::unseen(&self.spec),
+            warnings,
+            summary,
+        })
     }
 }
 
@@ -73,6 +86,13 @@ fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
     for (name, leaky) in cohort::prefixes(job) {
         let what = format!("{name} and the steps before it are fitted on all rows");
         let scores = move || cross_validate(&leaky.clone()?);
+        attempts.push((format!("cohort:{name}"), what, Box::new(scores)));
+    }
+    for (step, name) in inside::steps(&study.spec).iter().enumerate() {
+        let is_taken = attempts.iter().any(|(other, ..)| other.strip_prefix("cohort:") == Some(name));
+        let name = if is_taken { format!("model:{name}") } else { name.clone() };
+        let what = format!("{name} and the steps before it are fitted on all rows");
+        let scores = move || cross_validate(&inside::leaky(job, cohort::frozen(job)?, step)?);
         attempts.push((format!("cohort:{name}"), what, Box::new(scores)));
     }
     let mut add = |applies: bool, name: &str, what: &str, scores: Box<dyn Fn() -> Result<ByRepeat> + 'a>| {
@@ -121,7 +141,12 @@ fn cross_validate(study: &Study) -> Result<ByRepeat> {
 
 fn everything(job: &Job<'_>) -> Result<ByRepeat> {
     let mut best = Vec::new();
-    for study in cohort::wholes(job) {
+    let last_inside = inside::steps(&job.study.spec).len().checked_sub(1);
+    let studies: Box<dyn Iterator<Item = Result<Study>>> = match last_inside {
+        Some(step) => Box::new(std::iter::once(inside::leaky(job, cohort::frozen(job)?, step))),
+        None => Box::new(cohort::wholes(job)),
+    };
+    for study in studies {
         let study = study?;
         let study = Study { design: study.design.clone().without_groups().without_times(), ..study };
         best.push(best::scores(&Job::new(&study)?)?);

@@ -1,9 +1,9 @@
 //! Working a run out again, fold by fold, and testing the guarantee on it.
 
 mod chunked;
-mod foreign;
 mod influence;
 mod older;
+mod outside;
 mod parameters;
 
 use self::parameters::Recorded;
@@ -112,11 +112,6 @@ impl<'a> Verifier<'a> {
         Ok(Self { splits: job.plan(2)?, job, chunk_rows })
     }
 
-    /// Whether the model came from outside foldwise, so that only the steps and the scores can be checked.
-    pub fn is_foreign(&self) -> bool {
-        self.job.study.spec.is_foreign()
-    }
-
     /// The rows that take part, and their outcomes.
     pub fn rows(&self) -> (&Table, Option<&Outcome>) {
         (&self.job.setup.input, self.job.rows().outcome.as_ref())
@@ -152,8 +147,8 @@ impl<'a> Verifier<'a> {
             .and_then(|cutoff| Threshold::new(cutoff, outcome.kind()).ok());
         let kind = outcome.kind().with_threshold(threshold.unwrap_or(job.study.threshold));
         let mut predictions = Predictions::new(values, kind, gives);
-        if self.is_foreign() {
-            let failures = foreign::check_steps(self, fold, claim)?;
+        if self.is_partial() {
+            let failures = outside::check_steps(self, fold, claim)?;
             return Ok(Checked {
                 failures,
                 inner_folds: None,
@@ -266,13 +261,13 @@ impl<'a> Verifier<'a> {
         let job = &self.job;
         let predicted: Vec<_> = folds.iter().map(|fold| &fold.predicted).collect();
         let importances: Vec<_> =
-            folds.iter().filter(|_| !self.is_foreign()).map(|fold| &fold.importance[..]).collect();
+            folds.iter().filter(|_| !self.is_partial()).map(|fold| &fold.importance[..]).collect();
         let Summarised { mut summary, scores, importance } =
             job.summarise(&self.splits, &predicted, &importances, Vec::new())?;
         let (real, count) = (summary.scores[&summary.metric], job.study.permutations);
         permutations.resize(count, None);
         log_ranks.resize(count, None);
-        for number in (0..count).filter(|&number| !self.is_foreign() && (number == 0 || number == count - 1))
+        for number in (0..count).filter(|&number| !self.is_partial() && (number == 0 || number == count - 1))
         {
             let estimates = job.permuted(number)?;
             (permutations[number], log_ranks[number]) = (estimates.of(real.headline), estimates.log_rank);

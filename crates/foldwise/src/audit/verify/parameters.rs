@@ -16,17 +16,22 @@ fn key<'a>(parameter: &'a Parameter<'_>) -> Key<'a> {
 pub(super) struct Recorded<'a> {
     lines: &'a [(Key<'a>, f64)],
     values: HashMap<Key<'a>, f64>,
-    /// Whether values that belong to no column are left out.
-    is_of_columns: bool,
+    /// If only some steps' values for columns count, their labels.
+    steps: Option<&'a [&'a str]>,
 }
 
 impl<'a> Recorded<'a> {
     pub fn new(lines: &'a [(Key<'a>, f64)]) -> Self {
-        Self { lines, values: lines.iter().copied().collect(), is_of_columns: false }
+        Self { lines, values: lines.iter().copied().collect(), steps: None }
     }
 
-    pub fn of_columns(lines: &'a [(Key<'a>, f64)]) -> Self {
-        Self { is_of_columns: true, ..Self::new(lines) }
+    /// Only what these steps learned of their columns. What tuning recorded belongs to no column.
+    pub fn of_steps(self, labels: &'a [&'a str]) -> Self {
+        Self { steps: Some(labels), ..self }
+    }
+
+    fn counts(&self, [step, column, _]: &Key<'_>) -> bool {
+        self.steps.is_none_or(|steps| steps.contains(step) && !column.is_empty())
     }
 
     /// The recorded value, or if there is none, the parameter's own.
@@ -67,9 +72,10 @@ impl<'a> Recorded<'a> {
                 })
         };
         let absent = plain.iter().map(key).filter(|key| !self.values.contains_key(key));
-        let absent = absent.filter(|[_, column, _]| !(self.is_of_columns && column.is_empty()));
+        let absent = absent.filter(|key| self.counts(key));
         let absent = absent.map(|key| format!("{} is not recorded", name(key)));
-        let mut problems = self.lines.iter().filter_map(wrong).chain(absent);
+        let mut problems =
+            self.lines.iter().filter(|(key, _)| self.counts(key)).filter_map(wrong).chain(absent);
         Some(problems.next()? + &and_more(problems.count(), "more value"))
     }
 }

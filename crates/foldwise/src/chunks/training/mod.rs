@@ -56,7 +56,7 @@ impl Spec {
             return Some(step.settings.write(step.name, false));
         }
         let model = self.models().find(|model| model.method.objective().is_none())?;
-        Some(if self.is_foreign() { self.model() } else { model.settings.write(model.name, false) })
+        Some(if model.is_outside() { self.model() } else { model.settings.write(model.name, false) })
     }
 
     /// Refuses such a step or model, before any pass is made.

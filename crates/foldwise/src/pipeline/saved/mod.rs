@@ -1,5 +1,6 @@
 //! The saved form of a fitted pipeline: one JSON document, with no code.
 
+mod outside;
 mod values;
 
 use std::collections::BTreeMap;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub use self::outside::OutsideFits;
 use super::chain::Chain;
 use super::choice::Tuned;
 use super::decision::Decision;
@@ -20,7 +22,7 @@ use crate::catalog::{Catalogued, Configured, Registry};
 use crate::fingerprint::Seen;
 use crate::kernel::vector::are_positions;
 use crate::learned::Learned;
-use crate::model::MODELS;
+use crate::model::{MODELS, OutsideModel};
 use crate::names::matching;
 use crate::rules::{FORMAT, Rules};
 use crate::shift::Reference;
@@ -146,7 +148,13 @@ impl Head {
 impl Fitted {
     /// The pipeline as JSON. Every number reads back to the same bits.
     pub fn to_json(&self) -> Result<String> {
-        serde_json::to_string(&self.document()?).map_err(|error| Error::new(error.to_string()))
+        if !self.spec().outside_parts().is_empty() {
+            return Err(Error::new(
+                "an estimator cannot be saved in a foldwise model, since a model file never holds code",
+            )
+            .cure("pickle the pipeline instead, or keep to foldwise's own steps and models"));
+        }
+        self.document()?.to_json()
     }
 
     fn document(&self) -> Result<Document> {
@@ -243,6 +251,10 @@ fn rebuild(steps: Vec<SavedStep>, chain: &mut Chain, rules: Rules) -> Result<Tab
 }
 
 impl Document {
+    fn to_json(&self) -> Result<String> {
+        serde_json::to_string(self).map_err(|error| Error::new(error.to_string()))
+    }
+
     fn rebuild(self) -> Result<Fitted> {
         let rules = Rules::of_format(self.format).ok_or_else(|| Error::new("its format number is wrong"))?;
         ensure(are_positions(&self.text, self.features.len()), "its text columns do not fit its features")?;
@@ -276,7 +288,11 @@ impl Document {
 
 impl SavedModel {
     pub fn rebuild(self, columns: &Table, rules: Rules) -> Result<Head> {
-        let model = only(&MODELS, &[parse_model(&self.model, &mut Budget::new(1))?], rules)?;
+        let mut model = only(&MODELS, &[parse_model(&self.model, &mut Budget::new(1))?], rules)?;
+        if let Some(fit) = &self.learned.outside {
+            let has_probabilities = fit.estimator.has_probabilities();
+            model.method = Arc::new(OutsideModel { estimator: None, has_probabilities });
+        }
         ensure(
             self.classes.as_ref().is_none_or(|classes| classes.is_sound() && self.target.is_none()),
             "its classes are not sound",
