@@ -19,7 +19,7 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, TimeSeriesSplit, cross_val_predict, cross_val_score
+from sklearn.model_selection import KFold, cross_val_predict, cross_val_score
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import foldwise
@@ -74,10 +74,13 @@ def as_it_is(title: str, model: Any, X: pd.DataFrame, y: pd.Series) -> None:
     print(f"| {title} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} |", flush=True)
 
 
-def with_our_steps(title: str, folds: Any, X: pd.DataFrame, y: pd.Series) -> None:
-    steps = foldwise.inspect(X, y, model="boost").steps
+def with_our_steps(title: str, X: pd.DataFrame, y: pd.Series, **design: Any) -> None:
+    steps = foldwise.inspect(X, y, model="boost", **design).steps
+    folds = [
+        (fold.training_rows, fold.held_out_rows) for fold in foldwise.prepare(X, y, steps="none", **design)
+    ]
     (run, scores), (ours, theirs) = race(
-        partial(foldwise.cv, X, y, steps=steps, model="boost", folds=folds),
+        partial(foldwise.cv, X, y, steps=steps, model="boost", **design),
         partial(cross_val_score, seeded_skrub(), X, y, cv=folds, n_jobs=2),
     )
     print(f"| {title} | {run.scores.r2.mean():.3f} in {ours:.2f} s | {scores.mean():.3f} in {theirs:.2f} s |")
@@ -93,8 +96,8 @@ def main() -> None:
     forest = make_pipeline(encoder(), SMOTE(random_state=0), RandomForestClassifier(random_state=0))
     as_it_is("Lending Club: SMOTE, random forest", forest, *table("lending_club", "Class", ("rownames",)))
     print("\n| Table | R² of foldwise | R² of skrub |\n|---|---|---|")
-    with_our_steps("Salaries", FOLDS, *salaries)
-    with_our_steps("Bike", TimeSeriesSplit(5), *table("bike", "cnt", ("casual", "registered", "instant")))
+    with_our_steps("Salaries", *salaries, repeats=1)
+    with_our_steps("Bike", *table("bike", "cnt", ("casual", "registered", "instant")), time="date")
 
 
 if __name__ == "__main__":

@@ -226,7 +226,7 @@ class Study:
 
     @cached_property
     def own_table(self) -> OwnTable | None:
-        """The caller's table, if an estimator is to get it. With `na`, it gets the engine's reading instead."""
+        """The caller's table, if an estimator is to get it. With `na`, it gets the engine's reading."""
         is_wanted = any(place.is_first for place in self._layout.places)
         if self.table is None or not is_wanted or self._options.get("na"):
             return None
