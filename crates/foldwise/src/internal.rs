@@ -200,7 +200,7 @@ pub fn on_checks(study: Study, listener: OnChecks) -> Study {
 
 /// Remarks on options that are sound, but may not do what the user expects.
 pub fn advice(study: &Study) -> Vec<Message> {
-    study.tuning_advice().into_iter().chain(study.weighing_advice()).collect()
+    [study.tuning_advice(), study.weighing_advice(), study.dates_advice()].into_iter().flatten().collect()
 }
 
 /// Whether inner folds have anything to choose.

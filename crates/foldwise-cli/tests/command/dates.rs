@@ -73,3 +73,11 @@ fn a_saved_model_of_dates_gives_what_it_did() {
     let output = Desk::new().run(&format!("transform '{0}/dates.json' '{0}/days.csv'", folder.display()));
     assert_eq!(output.stdout, std::fs::read_to_string(folder.join("dates.csv")).unwrap());
 }
+
+#[test]
+fn serial_numbers_are_not_taken_for_dates_in_silence() {
+    let desk = Desk::new();
+    desk.write("t.csv", "seen,y\n43831,1\n43839,2\n43850,4\n");
+    let output = desk.run("fit t.csv --target y --steps dates --model linear --out m.json");
+    assert!(output.stderr.contains("`dates` does nothing"), "{}", output.stderr);
+}

@@ -16,6 +16,13 @@ impl Study {
         Some(format!("{} comes after weigh, and rescales its columns; put weigh last", scaler.name).into())
     }
 
+    /// That `dates` has nothing to do, as when a spreadsheet has saved the dates as serial numbers.
+    pub(crate) fn dates_advice(&self) -> Option<Message> {
+        let is_idle =
+            !self.spec.date_columns().is_empty() && !self.table.fields().any(|field| field.is_date());
+        is_idle.then(|| "no feature holds dates, so `dates` does nothing; write them as 2020-12-31".into())
+    }
+
     /// That the main score depends on a threshold, and tuning goes by another that does not.
     pub(crate) fn tuning_advice(&self) -> Option<Message> {
         let main = self.metric.filter(|metric| metric.is_thresholded() || metric.is_custom())?;
