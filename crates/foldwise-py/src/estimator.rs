@@ -41,10 +41,10 @@ impl Rows {
 
 /// Some rows' outcomes, and any events and weights.
 #[derive(IntoPyObject)]
-pub struct Truth(Array<f64>, Option<Array<bool>>, Option<Array<f64>>);
+pub struct Truth(pub Array<f64>, pub Option<Array<bool>>, pub Option<Array<f64>>);
 
 impl Truth {
-    pub fn new(outcome: &Outcome) -> Self {
+    fn new(outcome: &Outcome) -> Self {
         let events = outcome.events().map(|events| Array(events.to_vec()));
         let weights = outcome.weights().map(|_| Array(internal::relative_weights(outcome)));
         Self(Array(outcome.values().to_vec()), events, weights)

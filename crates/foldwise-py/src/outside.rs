@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use foldwise::Outcome;
-use foldwise::internal::{self, CustomScore, Predicted};
+use foldwise::internal::{self, CustomScore, ScoredRows};
 use pyo3::prelude::*;
 
 use crate::estimator::{Array, Estimator, Truth};
@@ -51,9 +50,10 @@ impl CustomScore for Score {
     }
 
     /// An exception stops all the work, so what is then returned does not matter.
-    fn score(&self, truth: &Outcome, Predicted { values, classes, are_probabilities }: Predicted) -> f64 {
-        let (function, arguments) =
-            (self.function.clone(), (Truth::new(truth), Array(values), Array(classes), are_probabilities));
+    fn score(&self, rows: ScoredRows) -> f64 {
+        let truth = Truth(Array(rows.outcomes), rows.events.map(Array), rows.weights.map(Array));
+        let arguments = (truth, Array(rows.values), Array(rows.classes), rows.are_probabilities);
+        let function = self.function.clone();
         let score =
             |caller: Caller| caller.run(move |py| function.bind(py).call1(arguments)?.extract::<f64>());
         Caller::current().and_then(score).unwrap_or(f64::NAN)

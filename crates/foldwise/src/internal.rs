@@ -15,7 +15,7 @@ pub use crate::pipeline::{Abilities, Needs, OutsideFits};
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;
-pub use crate::table::{CustomScore, DATA, INDICATORS, Labels, Predicted, SHEET, faulty_time};
+pub use crate::table::{CustomScore, DATA, INDICATORS, Labels, SHEET, ScoredRows, faulty_time};
 pub use crate::validate::{OnChecks, compare, score_given};
 
 use crate::Predictions;

@@ -62,8 +62,9 @@ mod training;
 
 mod centred;
 
-mod learned;
 mod outside;
+
+mod learned;
 
 mod catalog;
 

@@ -5,7 +5,7 @@ use std::iter::repeat_n;
 use super::Metric;
 use crate::kernel::Matrix;
 use crate::model::Gives;
-use crate::table::{CustomScore, Outcome, Predicted, Threshold};
+use crate::table::{CustomScore, Outcome, ScoredRows, Threshold};
 
 impl Metric {
     /// The function behind a custom score, if these outcomes have it.
@@ -53,12 +53,15 @@ impl<'a> Scorer<'a> {
         let width = self.truth.classes().map_or(1, |classes| classes.len());
         for (metric, score) in self.metrics.iter().zip(scores).filter(|_| !rows.is_empty()) {
             let Some(function) = metric.function(self.truth) else { continue };
-            let predicted = Predicted {
+            let truth = self.truth.take(&rows);
+            *score = function.score(ScoredRows {
+                outcomes: truth.values().to_vec(),
+                events: truth.events().map(<[bool]>::to_vec),
+                weights: truth.weights().map(|_| truth.relative_weights()),
                 values: rows.iter().flat_map(|&row| &self.predicted.row(row)[..width]).copied().collect(),
                 classes: rows.iter().filter_map(|&row| self.decided.get(row).copied()).collect(),
                 are_probabilities: self.gives.has_probabilities(self.truth.kind()),
-            };
-            *score = function.score(&self.truth.take(&rows), predicted);
+            });
         }
     }
 }

@@ -4,20 +4,24 @@ use std::fmt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-use super::Outcome;
-
 /// A function of some rows' outcomes and predictions. Higher is better.
 pub trait CustomScore: Send + Sync {
     /// What the user knows it by.
     fn name(&self) -> &str;
 
     /// NaN where it is undefined.
-    fn score(&self, truth: &Outcome, predicted: Predicted) -> f64;
+    fn score(&self, rows: ScoredRows) -> f64;
 }
 
-/// What was predicted for some rows.
+/// Some rows' outcomes, and what was predicted for them.
 #[derive(Debug)]
-pub struct Predicted {
+pub struct ScoredRows {
+    /// Each row's number or time, or the position of its class.
+    pub outcomes: Vec<f64>,
+    /// For survival, whether each had the event.
+    pub events: Option<Vec<bool>>,
+    /// Any weights, which average 1.
+    pub weights: Option<Vec<f64>>,
     /// Row after row: a number, a risk, or a value for each class.
     pub values: Vec<f64>,
     /// The position of each row's predicted class, if there are classes.
@@ -39,15 +43,5 @@ impl RefUnwindSafe for CustomScores {}
 impl fmt::Debug for CustomScores {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.main.iter().chain(&self.tuning).map(|score| score.name())).finish()
-    }
-}
-
-impl Outcome {
-    pub(crate) fn custom_scores(&self) -> &CustomScores {
-        &self.custom
-    }
-
-    pub(crate) fn with_custom_scores(self, custom: CustomScores) -> Self {
-        Self { custom, ..self }
     }
 }

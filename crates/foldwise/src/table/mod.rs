@@ -25,7 +25,7 @@ pub(crate) use coded::{Decoder, Indicators, Sparse};
 pub use columns::Field;
 pub(crate) use columns::{Columns, PackedColumns, Role};
 pub(crate) use custom_score::CustomScores;
-pub use custom_score::{CustomScore, Predicted};
+pub use custom_score::{CustomScore, ScoredRows};
 pub(crate) use direct::Direct;
 pub(crate) use horizons::Horizons;
 pub use labels::Labels;

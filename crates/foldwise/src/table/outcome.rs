@@ -118,6 +118,14 @@ impl Outcome {
         Self { values: Arc::new(values), ..self.clone() }
     }
 
+    pub(crate) fn custom_scores(&self) -> &CustomScores {
+        &self.custom
+    }
+
+    pub(crate) fn with_custom_scores(self, custom: CustomScores) -> Self {
+        Self { custom, ..self }
+    }
+
     pub(crate) fn is_positive_guessed(&self) -> bool {
         self.is_positive_guessed
     }

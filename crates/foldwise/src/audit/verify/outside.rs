@@ -7,7 +7,7 @@ use super::{Claim, PlannedFold, Verifier};
 use crate::audit::{Check, Failure};
 use crate::outside::Outside;
 use crate::pipeline::{Slot, Spec, removing};
-use crate::table::{CustomScore, Outcome, Predicted};
+use crate::table::{CustomScore, ScoredRows};
 use crate::validate::Job;
 use crate::words::in_a_series;
 use crate::{Metric, Result, Study};
@@ -19,7 +19,7 @@ impl CustomScore for AbsentScore {
         "absent"
     }
 
-    fn score(&self, _: &Outcome, _: Predicted) -> f64 {
+    fn score(&self, _: ScoredRows) -> f64 {
         f64::NAN
     }
 }
