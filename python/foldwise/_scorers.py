@@ -15,6 +15,7 @@ from sklearn.utils.metaestimators import available_if
 from foldwise._columns import Array, Floats
 from foldwise._errors import FoldwiseError
 from foldwise._given import Truth, labels
+from foldwise._options import texts
 
 # scikit-learn's names for the engine's own scores, which have better intervals and can be verified.
 _OWN = {
@@ -35,13 +36,14 @@ _CONTINUOUS = ("y_score", "y_proba", "y_prob", "pred_decision")
 
 def own_name(metric: Any) -> str | None:
     """The engine's name for a score, or None if it is a custom one."""
-    if isinstance(metric, str):
-        return _OWN.get(metric, None if metric in get_scorer_names() else metric)
-    if not callable(metric):
+    if callable(metric):
+        return None
+    names = texts(metric)
+    if len(names) != 1:
         raise FoldwiseError(
             f"{metric!r} is not a score", "give one name, a scorer, or a function of y_true and y_pred"
         )
-    return None
+    return _OWN.get(names[0], None if names[0] in get_scorer_names() else names[0])
 
 
 class _Predictions(BaseEstimator):  # type: ignore[misc]
@@ -83,8 +85,8 @@ class CustomScore:
 
     @cached_property
     def name(self) -> str:
-        if isinstance(self.metric, str):
-            return self.metric
+        if not callable(self.metric):
+            return texts(self.metric)[0]
         return ("neg_" if self._sign < 0 else "") + getattr(self.metric, "__name__", repr(self.metric))
 
     def __call__(self, truth: Truth, values: Floats, decided: Array, are_probabilities: bool) -> float:
@@ -92,7 +94,7 @@ class CustomScore:
 
     @cached_property
     def _function(self) -> Any:
-        return get_scorer(self.metric) if isinstance(self.metric, str) else self.metric
+        return self.metric if callable(self.metric) else get_scorer(self.name)
 
     @cached_property
     def _arguments(self) -> list[str]:

@@ -13,6 +13,8 @@ training <- cohort[cohort$fold != 1, ]
 held_out <- cohort[cohort$fold == 1, ]
 exactly <- coxph.control(eps = 1e-13, toler.chol = 1e-14)
 
+# The linter cannot see that formulas use the columns of their data.
+# nolint start: object_usage_linter.
 unpenalised <- function(ties, column) {
   rows <- training
   rows$weight <- rows[[column]]
@@ -30,6 +32,7 @@ unpenalised <- function(ties, column) {
   observed <- summary(survfit(Surv(years, died) ~ 1, new, weights = weight), times = 5)
   cuts <- sort(predict(fit, type = "lp"))
   group <- pmin(floor(3 * findInterval(new$risk, cuts) / length(cuts)), 2)
+    # nolint end
   list(
     coefficients = unname(coef(fit)), risk = unname(new$risk),
     survival_5 = unname(survival[1, ]), survival_2.25 = unname(survival[2, ]),

@@ -127,7 +127,7 @@ def test_a_probe_takes_the_largest_numbers():
     ("call", "problem"),
     [
         (lambda table: foldwise.cv(table, "flag", features=[]), "features is empty"),
-        (lambda table: foldwise.cv(table, "flag", model=["knn", "ridge"]), "is not a model"),
+        (lambda table: foldwise.cv(table, "flag", model=["knn", 3]), "is not a model"),
         (lambda table: Pipeline().fit(table, "flag").predict("t.csv"), "foldwise.read"),
     ],
 )

@@ -202,6 +202,13 @@ impl Draft {
         weights.iter().map(dot).collect()
     }
 
+    /// The same for indicators of which at most one is 1. Nothing is rounded, in whatever order they are summed.
+    pub fn picked<'a>(&'a self, indicators: &[Term<'a>], values: &[&[f64]]) -> Vec<Term<'a>> {
+        let picked = self.dots(indicators, values);
+        picked.iter().for_each(|term| self.note(term.value, |facts| facts.is_exact = true));
+        picked
+    }
+
     /// The sum of the leaves that these trees reach.
     pub fn trees(&self, trees: Vec<Tree>) -> Term<'_> {
         let lone = |tree: &Tree| if let [Branch::Leaf(value)] = tree[..] { Some(value) } else { None };

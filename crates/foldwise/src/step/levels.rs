@@ -21,7 +21,7 @@ pub(super) fn look_up<'a, 'b>(
 ) -> [Term<'a>; 2] {
     let (marks, values): (Vec<_>, Vec<f64>) =
         values.map(|(level, &value)| (cell.is_level(level).indicator(), value)).unzip();
-    let sums = draft.dots(&marks, &[&values, &vec![1.0; values.len()]]);
+    let sums = draft.picked(&marks, &[&values, &vec![1.0; values.len()]]);
     [sums[0], sums[1].above(0.5)]
 }
 
