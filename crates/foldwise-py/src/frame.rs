@@ -80,6 +80,7 @@ impl Frame {
         }
         let fields = Arc::new(fields.into_iter().map(Coded::decode).collect());
         Ok(Self(Memory {
+            source: "a table in Python",
             names: names.into(),
             rows,
             cells: lend(cells)?,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use foldwise::Result;
 use foldwise_io::run::RunFolder;
-use foldwise_study::internal::{AnalysisExt, files, saved_report};
+use foldwise_study::internal::{AnalysisExt, files, saved_parameters, saved_report};
 use foldwise_study::{Analysis, Contender};
 use pyo3::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::report::{Rendered, render, screen_with_warnings};
 use crate::run::Run;
 use crate::spelling::as_keyword;
 use crate::study::{FitParts, Study, fit_parts};
-use crate::tables::{Listed, Lister};
+use crate::tables::{Listed, as_block};
 use crate::work::work;
 
 #[pyclass(frozen, module = "foldwise._native")]
@@ -48,20 +48,7 @@ impl SavedRun {
 
     /// The parameters, and the repeat and the name of each fold that they refer to.
     fn parameters(&self, py: Python<'_>) -> PyResult<(Listed, Vec<(String, String)>)> {
-        work(py, 0, |_| {
-            let mut lister = Lister::default();
-            let mut folds: Vec<(String, String)> = Vec::new();
-            files(&self.0).parameters(|row| {
-                let [repeat, fold, step, column, parameter] = row.texts;
-                if folds.last().is_none_or(|last| last.0 != repeat || last.1 != fold) {
-                    folds.push((repeat.to_owned(), fold.to_owned()));
-                }
-                let column = Some(column).filter(|column| !column.is_empty());
-                lister.add(folds.len() - 1, step, column, parameter, row.value);
-                true
-            })?;
-            Ok((lister.finish(), folds))
-        })
+        work(py, 0, |_| saved_parameters(&self.0).map(|(list, folds)| (as_block(&list), folds)))
     }
 
     /// The content of each file, by its name.

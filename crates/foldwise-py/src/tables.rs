@@ -1,8 +1,7 @@
 //! Parameters and predictions, as arrays from which Python builds its DataFrames.
 
-use std::collections::HashMap;
-
 use foldwise::{Fold, Parameters, Predictions};
+use foldwise_study::internal::ParameterList;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 
@@ -12,42 +11,16 @@ use crate::frame::Block;
 /// step, column and parameter among those names, and its value.
 pub type Listed = (Vec<String>, Block);
 
-/// Builds such a table. Its few distinct names repeat over millions of lines.
-#[derive(Default)]
-pub struct Lister {
-    names: Vec<String>,
-    positions: HashMap<String, usize>,
-    cells: Vec<f64>,
-}
-
-impl Lister {
-    pub fn add(&mut self, fit: usize, step: &str, column: Option<&str>, parameter: &str, value: f64) {
-        let column = column.map_or(-1.0, |column| self.position(column));
-        let line = [fit as f64, self.position(step), column, self.position(parameter), value];
-        self.cells.extend(line);
-    }
-
-    fn position(&mut self, name: &str) -> f64 {
-        if let Some(&position) = self.positions.get(name) {
-            return position as f64;
-        }
-        self.positions.insert(name.to_owned(), self.names.len());
-        self.names.push(name.to_owned());
-        (self.names.len() - 1) as f64
-    }
-
-    pub fn finish(self) -> Listed {
-        let shape = [self.cells.len() / 5, 5];
-        (self.names, Block(self.cells, shape))
-    }
+pub fn as_block(list: &ParameterList) -> Listed {
+    let cells = list.lines().iter().flat_map(|line| {
+        let column = line.column.map_or(-1.0, |column| column as f64);
+        [line.fit as f64, line.step as f64, column, line.parameter as f64, line.value]
+    });
+    (list.names().to_vec(), Block(cells.collect(), [list.lines().len(), 5]))
 }
 
 pub fn listed<'a>(fits: impl IntoIterator<Item = &'a Parameters>) -> Listed {
-    let mut lister = Lister::default();
-    for (position, fit) in fits.into_iter().enumerate() {
-        fit.iter().for_each(|line| lister.add(position, line.step, line.column, &line.name, line.value));
-    }
-    lister.finish()
+    as_block(&ParameterList::of(fits))
 }
 
 /// Each row's values, and in a last column, the position of its predicted class or NaN.

@@ -1,6 +1,5 @@
 //! Doing the engine's work on its own threads, while Python's runs, interrupts and serves it.
 
-use std::any::Any;
 use std::cell::OnceCell;
 use std::error::Error as _;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -10,8 +9,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use foldwise::internal::{self, Worded};
-use foldwise::{Error, ErrorKind, Result};
-use foldwise_study::internal::parse_threads;
+use foldwise::{Error, Result};
+use foldwise_study::internal::{defect, parse_threads, underlined};
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -161,15 +160,6 @@ fn serve(py: Python<'_>, mut messages: Receiver<Message>, is_interrupted: &Atomi
     }
 }
 
-fn defect(panic: Option<Box<dyn Any + Send>>) -> Error {
-    let text = panic.as_ref().and_then(|panic| {
-        panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str))
-    });
-    Error::new(format!("foldwise has a defect: {}", text.unwrap_or("it stopped")))
-        .with_kind(ErrorKind::Defect)
-        .cure("please report it")
-}
-
 /// The error for an exception. Unless that is foldwise's own, the error keeps it, to be raised again.
 fn as_error(py: Python<'_>, exception: PyErr) -> PyResult<Error> {
     let value = exception.value(py);
@@ -190,10 +180,7 @@ pub fn raise(py: Python<'_>, error: Error) -> PyErr {
         let noted = py.import("foldwise._errors").and_then(|errors| errors.call_method1("add_note", note));
         return noted.err().unwrap_or_else(|| exception.clone_ref(py));
     }
-    let mistake = error.mistake().map(|(text, span)| {
-        let width = |part: &str| part.chars().count();
-        format!("{text}\n{}{}", " ".repeat(width(&text[..span.start])), "^".repeat(width(&text[span]).max(1)))
-    });
+    let mistake = underlined(&error);
     let made = py
         .import("foldwise._errors")
         .and_then(|errors| errors.call_method1("FoldwiseError", (error.message(), error.help(), mistake)));

@@ -12,9 +12,11 @@ use foldwise_report::Input;
 use serde::Serialize;
 
 pub use crate::audits::probe;
-pub use crate::config::{ConfigFile, parse_size, parse_threads};
+pub use crate::config::{ConfigFile, option_keys, parse_size, parse_threads};
+pub use crate::failure::{defect, underlined};
 pub use crate::memory::{address_space, default_memory};
 pub use crate::new_data::{NewData, Purpose, Scored};
+pub use crate::parameter_list::{ParameterLine, ParameterList, saved_parameters};
 pub use crate::report::{plain, to_json};
 
 use crate::analysis::Analysis;
@@ -143,10 +145,9 @@ pub fn open_model(path: &Path, max_memory: usize) -> Result<Model> {
     Model::open_within(path, max_memory)
 }
 
-/// A model that is adapted to the reference rows of a table in memory.
-pub fn adapt_to(model: &Model, reference: &Memory) -> Result<crate::Fit> {
-    let config = StudyConfig::default();
-    model.adapted(NewData::new(model, &config, Purpose::Adapt)?.read_memory(reference)?)
+/// A model that is adapted to reference rows that have been read.
+pub fn adapt_to(model: &Model, reference: Data) -> Result<crate::Fit> {
+    model.adapted(reference)
 }
 
 /// The model whose saved form this is.

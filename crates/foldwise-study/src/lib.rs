@@ -1,7 +1,7 @@
 //! A whole foldwise study: read a table, cross-validate or fit a pipeline, and save or verify the result.
 //!
 //! A [`StudyConfig`] describes the study, with the options of `study.toml`, and an [`Analysis`] carries it
-//! out. The `foldwise` command and the Python package are built on the same two types.
+//! out. The `foldwise` command and the Python and R packages are built on the same two types.
 //!
 //! ```
 //! use foldwise_study::{Analysis, Given, Metric, SavedRun, StudyConfig};
@@ -32,6 +32,7 @@ mod audits;
 mod compare;
 mod config;
 mod cv;
+mod failure;
 mod fit;
 mod inspect;
 #[doc(hidden)]
@@ -40,6 +41,7 @@ mod loaded;
 mod memory;
 mod model;
 mod new_data;
+mod parameter_list;
 mod prepare;
 mod reading;
 mod report;

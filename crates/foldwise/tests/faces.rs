@@ -34,7 +34,8 @@ fn names_a_flag(line: &str) -> bool {
 #[test]
 fn no_crate_but_the_command_names_a_flag() {
     assert!(!lines("foldwise-cli", names_a_flag).is_empty());
-    for name in ["foldwise", "foldwise-io", "foldwise-report", "foldwise-study", "foldwise-py"] {
+    for name in ["foldwise", "foldwise-io", "foldwise-report", "foldwise-study", "foldwise-py", "foldwise-r"]
+    {
         assert_eq!(lines(name, names_a_flag), [""; 0]);
     }
 }

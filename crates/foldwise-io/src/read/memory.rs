@@ -16,6 +16,8 @@ use super::{Axis, Data, Expected, Form, Options, Parsed, Source, filter};
 /// Samples in rows. Cloning copies no cell.
 #[derive(Clone)]
 pub struct Memory {
+    /// What reports call it, in place of a file's name.
+    pub source: &'static str,
     /// Each column's name.
     pub names: Arc<Vec<String>>,
     /// The number of rows.
@@ -38,7 +40,7 @@ impl Memory {
         filter::report(samples.grid.rows(), samples.left_out.filtered, options, &mut notes)?;
         let opened = Opened {
             samples,
-            source: Source { name: "a table in Python".to_owned(), bytes: 0, blake3: String::new() },
+            source: Source { name: self.source.to_owned(), bytes: 0, blake3: String::new() },
             sheet: None,
             others: Vec::new(),
             parsed: Parsed { format: "memory".to_owned(), samples_in: Axis::Rows, form: Form::default() },

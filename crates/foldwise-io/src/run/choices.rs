@@ -2,10 +2,8 @@
 
 use std::io;
 
-use foldwise::{Candidate, Error, ErrorKind, FeatureImportance, Importance, Result, Run};
+use foldwise::{Candidate, FeatureImportance, Importance, Run};
 
-use super::files::{CANDIDATES, IMPORTANCE};
-use super::lines::Lines;
 use crate::write::CsvWriter;
 
 /// Where a candidate's numbers start: its place, its score, the standard error, and whether it was chosen.
@@ -36,17 +34,4 @@ pub(super) fn importance(mut csv: CsvWriter<'_>, importance: &Importance) -> io:
         csv.texts([name])?.numbers([mean, low, high].map(|number| number.unwrap_or(f64::NAN)))?.end_row()?;
     }
     csv.finish()
-}
-
-/// Each column that one of those two files would have, with its name. There are none if the run lacks that file.
-pub fn columns_of(run: &Run, file: &str) -> Result<Vec<(String, Vec<String>)>> {
-    let mut content = Vec::new();
-    let csv = CsvWriter::new(&mut content, b',');
-    let written = match (file, &run.importance) {
-        (CANDIDATES, _) if run.summary.tuning.is_some() => candidates(csv, run),
-        (IMPORTANCE, Some(all)) => importance(csv, all),
-        _ => return Ok(Vec::new()),
-    };
-    written.map_err(|error| Error::new(error.to_string()).with_kind(ErrorKind::Defect))?;
-    Ok(Lines::parse(file.as_ref(), &content[..], 1)?.columns())
 }

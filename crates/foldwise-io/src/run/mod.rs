@@ -1,6 +1,7 @@
 //! The run folder: a cross-validation's results, and all that is needed to repeat and check it.
 
 mod choices;
+mod columns;
 mod files;
 mod folder;
 mod folds;
@@ -14,7 +15,7 @@ mod saved;
 mod shift;
 mod verify;
 
-pub use self::choices::columns_of;
+pub use self::columns::columns_of;
 pub use self::files::{DATA, SPLITS, write_json};
 pub use self::folder::RunFolder;
 pub(crate) use self::parameters::read_parameters;

@@ -144,6 +144,7 @@ impl Routes {
             .flat_map(|cell| [1.0, cell])
             .collect();
         let memory = Memory {
+            source: "a table in memory",
             names: list(&["one", "x"]).into(),
             rows,
             cells: Lent(Arc::new(cells)),

@@ -22,7 +22,7 @@ impl StudyConfig {
 
     /// The study with these options. A key may have `_` for `-`, and an error names it as it was given.
     pub(crate) fn from_options(options: Table) -> Result<Self> {
-        let known = keys();
+        let known = option_keys();
         if let Some(key) = options.keys().find(|key| !known.contains(&hyphenated(key))) {
             let cure = suggest(key, known.iter().map(String::as_str).chain(COMMAND_KEYS));
             return Err(Error::new(format!("there is no option {}", quoted(key))).cure(cure));
@@ -42,7 +42,7 @@ pub struct ConfigFile {
 impl ConfigFile {
     /// Reads a file. Besides a study and the keys of every command, it may hold these `other_keys`.
     pub fn read(path: &Path, other_keys: &[&str]) -> Result<Self> {
-        let known = keys();
+        let known = option_keys();
         let is_other = |key: String| {
             !known.contains(&key) && COMMAND_KEYS.iter().chain(other_keys).any(|other| *other == key)
         };
@@ -99,7 +99,7 @@ fn parse(path: &Path) -> Result<Table> {
 }
 
 /// Every key of a study. They come from the struct, so that a new field needs no other line.
-fn keys() -> Vec<String> {
+pub fn option_keys() -> Vec<String> {
     match serde_json::to_value(StudyConfig::default()) {
         Ok(serde_json::Value::Object(fields)) => fields.keys().cloned().collect(),
         _ => Vec::new(),

@@ -7,7 +7,7 @@ mod overlay;
 mod resolve;
 mod values;
 
-pub use self::file::ConfigFile;
+pub use self::file::{ConfigFile, option_keys};
 pub use self::options::StudyConfig;
 pub(crate) use self::resolve::DEFAULT_SEED;
 pub use self::values::{Folds, InnerFolds, Threshold, parse_size, parse_threads};
