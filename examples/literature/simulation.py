@@ -1,4 +1,4 @@
-"""What the three simulations share: their arguments, their seeds and their table of means."""
+"""What the simulations share: their arguments, their seeds and their table of means."""
 
 import argparse
 import warnings
