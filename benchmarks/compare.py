@@ -1,4 +1,4 @@
-"""Times foldwise and its peers in turn, and prints the main table in docs/performance.md.
+"""Times foldwise and its peers in turn, and prints the main table in docs/reference/performance.md.
 
 Arguments, if any, choose the workloads whose titles contain them.
 """

@@ -1,4 +1,4 @@
-"""Prints the tables in docs/scale.md: a 4 GB file under a 500 MB cap, and what Dask's tasks cost."""
+"""Prints the tables in docs/reference/scale.md: a 4 GB file under a 500 MB cap, and Dask's costs."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""Prints how the survival scores behave on simulated cohorts, for docs/survival.md."""
+"""Prints how the survival scores behave on simulated cohorts, for docs/reference/simulations.md."""
 
 import warnings
 from typing import Any

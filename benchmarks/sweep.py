@@ -1,4 +1,4 @@
-"""Times the defaults beside scikit-learn over many shapes of table, and draws docs/sweep.svg.
+"""Times the defaults beside scikit-learn over many shapes of table, and draws docs/images/sweep.svg.
 
 Each tool tunes and fits once on the whole table, which is the work of one outer fold. Arguments, if any,
 choose the cells whose titles contain them, and then nothing is drawn.
@@ -24,7 +24,7 @@ from tables import gaussian, store
 
 import foldwise
 
-FIGURE = Path(__file__).resolve().parent.parent / "docs" / "sweep.svg"
+FIGURE = Path(__file__).resolve().parent.parent / "docs" / "images" / "sweep.svg"
 # scikit-learn is stopped once it has taken this many seconds, and this many times as long as foldwise.
 PATIENCE, CLEAR_LEAD = 8, 2
 MOST_CELLS = 20_000_000

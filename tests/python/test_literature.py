@@ -1,4 +1,4 @@
-"""Short seeded runs of examples/literature, against the published figures in docs/literature.md."""
+"""Short seeded runs of examples/literature, against the figures in docs/reference/literature.md."""
 
 import importlib
 from functools import partial

@@ -61,7 +61,7 @@ fn false_alarms(rows: usize, seed: u64) -> Vec<Warning> {
     warnings
 }
 
-/// `FOLDWISE_COHORTS` gives another number of cohorts of each size, for the table in docs/warnings.md.
+/// `FOLDWISE_COHORTS` gives another number of cohorts of each size, for docs/reference/warnings.md.
 #[test]
 fn under_two_in_a_hundred_clinical_cohorts_raise_a_false_alarm() {
     let each = std::env::var("FOLDWISE_COHORTS").map_or(60, |count| count.parse().unwrap());

@@ -1,6 +1,6 @@
 """scikit-learn's scalers and transformers, with its arguments, defaults and fitted attributes.
 
-They give its results, except where those are wrong: `docs/python.md` lists the cases.
+They give its results, except where those are wrong: `docs/reference/python.md` lists the cases.
 
 >>> from foldwise.preprocessing import StandardScaler
 >>> StandardScaler().fit([[3.0], [7.0]]).transform([[9.0]])

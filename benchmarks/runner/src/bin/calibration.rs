@@ -1,5 +1,5 @@
 //! Tests the scores, the intervals and the permutation test on simulated cohorts, and prints the
-//! tables in docs/validation.md.
+//! tables in docs/reference/simulations.md.
 
 use foldwise::{Design, Field, Outcome, Result, Spec, Study, Table};
 use foldwise_benchmark::normal;

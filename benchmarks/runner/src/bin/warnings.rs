@@ -1,4 +1,4 @@
-//! Counts the warnings on simulated cohorts, clean and faulty, and prints the tables in docs/auditing.md.
+//! Counts the warnings on simulated cohorts, clean and faulty, for docs/reference/warnings.md.
 
 use std::collections::BTreeMap;
 

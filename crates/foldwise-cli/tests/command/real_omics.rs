@@ -1,4 +1,4 @@
-//! The recipes of docs/omics.md, on public data. Each test skips if that is absent.
+//! The recipes of docs/how-to/omics.md and batches.md, on public data. Each test skips if that is absent.
 
 use serde_json::Value;
 

@@ -1,4 +1,4 @@
-//! The table in docs/warnings.md of every warning that the public data sets raise.
+//! The table in docs/reference/warnings.md of every warning that the public data sets raise.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,7 +12,7 @@ const NOT_A_TABLE: &str = "nist_strd";
 
 /// Each command in the table, with the codes in its line and in the lines below that have no command.
 fn documented() -> Vec<(String, Vec<String>)> {
-    let page = fs::read_to_string(root().join("docs/warnings.md")).unwrap();
+    let page = fs::read_to_string(root().join("docs/reference/warnings.md")).unwrap();
     let (_, section) = page.split_once("## On public data").unwrap();
     let mut commands: Vec<(String, Vec<String>)> = Vec::new();
     for line in section.lines().filter(|line| line.starts_with('|')).skip(2) {

@@ -1,7 +1,7 @@
 //! Checks for the mistakes of design that no fold-wise fitting can mend.
 //!
 //! They read every row, held-out ones too. That is safe because they only warn: nothing learned
-//! depends on them. `docs/auditing.md` gives each threshold, and its rate of false alarms.
+//! depends on them. `docs/reference/checks.md` gives each threshold, and links to the false alarm rates.
 
 mod association;
 mod batch;
