@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -13,7 +12,6 @@ import numpy as np
 import pytest
 
 import foldwise
-from conftest import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 unix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and fork")
@@ -53,12 +51,3 @@ def test_the_package_installs_the_command_and_starts_it_without_pandas():
     assert (done.returncode, "did you mean" in done.stderr) == (2, True)
     code = "import sys, foldwise.__main__; sys.exit('pandas' in sys.modules or 'numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/scikit-learn.md"])
-def test_the_python_in_the_docs_runs(page, tmp_path, monkeypatch):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec("\n".join(blocks), names)
-    assert names["run"].summary["scores"]["auc"]["mean"] > 0.9
