@@ -4,9 +4,8 @@ use foldwise::internal::Topic;
 
 /// Every step, model and warning, as Markdown.
 pub fn reference(topics: &[Topic]) -> String {
-    let mut page =
-        "# Reference\n\n<!-- Written by `foldwise explain --markdown`. Edit the source, not this page. -->\n"
-            .to_owned();
+    let mut page = "# Steps, models and warnings\n\n".to_owned();
+    page += "<!-- Written by `foldwise explain --markdown`. Edit the source, not this page. -->\n";
     for kind in topics.chunk_by(|a, b| a.kind == b.kind) {
         page += &format!(
             "\n## {}\n\n| Name | Summary |\n|---|---|\n",
