@@ -1,0 +1,65 @@
+# From a call's arguments to the engine's table and study.
+#
+# A request is a list of the `options`, the call's `settings`, the `table` unless that is a file, and any `splits`.
+
+new_request <- function(x, options) {
+  request <- list(options = options, settings = call_settings(options), is_frame = is.data.frame(x))
+  if (is_string(x)) {
+    request$options[["data"]] <- check_path(x, "x")
+    return(request)
+  }
+  if (!is.null(options[["block"]])) fail("`block` names files", "for tables in memory, give a named list of them")
+  table <- take_table(x, options)
+  if (!is.null(options[["samples"]])) table <- with_sheet(table, options[["samples"]])
+  if (length(table$blocks)) {
+    request$options[["block_columns"]] <- c(table$blocks, as_pairs(options[["block_columns"]], "block_columns"))
+  }
+  # A column that is dropped need not be of a type that the engine takes.
+  dropped <- intersect(names(table$pieces), if (is.character(options[["drop"]])) options[["drop"]])
+  table$pieces[Filter(function(name) !is_usable(table$pieces[[name]]), dropped)] <- list(numeric(table$rows))
+  request$options[c("samples", "samples_in", "layer")] <- NULL
+  request$table <- table
+  request
+}
+
+# The table and the outcome come as `x, y`, as `formula, data` or as `data, formula`.
+study_request <- function(x, y, options) {
+  formula <- NULL
+  if (inherits(x, "formula")) {
+    formula <- x
+    if (is.null(y) == is.null(options[["data"]])) fail("a formula needs one table", "give it as data=")
+    x <- if (is.null(y)) options[["data"]] else y
+    options[["data"]] <- NULL
+  } else if (inherits(y, "formula")) {
+    formula <- y
+  } else if (!is.null(y)) {
+    options <- do.call(named_options, c(options, list(y = y)), quote = TRUE)
+  }
+  if (!is.null(options[["data"]])) fail("the table is given twice", "give data= only with a formula")
+  request <- new_request(x, options)
+  if (!is.null(formula)) request <- with_formula(request, formula)
+  request <- with_roles(with_folds(request))
+  if (!is.null(request$options[["target"]])) request$outcome <- column_of(request$table, request$options[["target"]])
+  request
+}
+
+# A list of the engine's study, the call's `settings`, and what it takes to give results in the user's own terms.
+new_study <- function(x, y, options) {
+  request <- with_orders(with_positive(study_request(x, y, options)))
+  config <- new_config(request$options)
+  table <- if (!is.null(request$table)) table_pointer(request$table, request$settings$threads)
+  list(
+    pointer = native("study_new", config, table, as.list(request$splits)),
+    settings = request$settings,
+    original = list(
+      outcome = if (is.factor(request$outcome)) request$outcome[0],
+      factors = lapply(Filter(is.factor, request$table$pieces), `[`, 0),
+      layer = options[["layer"]]
+    )
+  )
+}
+
+# Runs a routine on a study, and returns a list of its `value` and its `notes`.
+run_study <- function(study, routine, ..., answer = NULL) {
+  follow(native(routine, study$pointer, ..., study$settings$threads), study$settings, answer)
+}

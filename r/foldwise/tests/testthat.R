@@ -1,0 +1,4 @@
+library(testthat)
+library(foldwise)
+
+test_check("foldwise")
