@@ -1,7 +1,7 @@
 """Times the R package beside the Python package and beside cv.glmnet, on the wide Gaussian table.
 
-With the arguments `WORKLOAD FOLDER`, it times that workload in Python, and prints the seconds, the peak memory
-beyond the table in bytes, and the AUC.
+With the arguments `WORKLOAD FOLDER`, it times that workload in Python, and prints the seconds, the peak
+memory beyond the table in bytes, and the AUC.
 """
 
 import subprocess
@@ -61,9 +61,7 @@ def main() -> None:
             cells = f"{seconds:.3f} s | {r_seconds:.3f} s | {r_seconds / seconds:.2f}"
             print(f"| {title} | {cells} | {peak / 1e6:.0f} / {r_peak / 1e6:.0f} |", flush=True)
         peer_seconds, _, peer_score = measure(r, "glmnet", data)
-        print(
-            f"\nThe last over cv.glmnet takes {peer_seconds:.2f} s, or {peer_seconds / r_seconds:.1f} times as long."
-        )
+        print(f"\nA loop over cv.glmnet takes {peer_seconds:.2f} s, or {peer_seconds / r_seconds:.1f}×.")
         print(f"Its AUC is {peer_score:.3f}, and foldwise's is {r_score:.3f}.")
 
 

@@ -1,4 +1,4 @@
-"""A study means the same in R as in Python and to the command. scripts/test-r installs the R package first."""
+"""A study means the same in R as in Python and to the command. scripts/test-r installs the package."""
 
 import os
 import subprocess
@@ -6,10 +6,10 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import BINARY, ROOT
-from conftest import foldwise as command
 
 import foldwise
+from conftest import BINARY, ROOT
+from conftest import foldwise as command
 
 LIBRARY = BINARY.parents[1] / "r" / "foldwise.Rcheck"
 pytestmark = [
@@ -30,7 +30,7 @@ STUDIES = {
         },
     ),
     "numbers": ("breast_cancer.csv", "mean radius", {"model": "forest(trees=10)", "steps": "onehot"}),
-    "survival": ("simulated_survival.csv", "time", {"event": "event", "horizon": 2.1, "model": "elasticnet"}),
+    "survival": ("simulated_survival.csv", "years", {"event": "died", "horizon": 2.1, "model": "elasticnet"}),
 }
 
 
