@@ -1,4 +1,4 @@
-"""Runs the command. scripts/test builds the binary first."""
+"""Runs the command and R. scripts/test builds the binary and the R package first."""
 
 import io
 import json
@@ -12,10 +12,22 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 BINARY = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "foldwise"
+R_LIBRARY = BINARY.parents[1] / "r" / "foldwise.Rcheck"
 
 
 def foldwise(*arguments):
     done = subprocess.run([BINARY, *map(str, arguments)], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def rscript(code, folder):
+    if not (R_LIBRARY / "foldwise").exists():
+        pytest.skip("the R package is not installed")
+    environment = {**os.environ, "R_LIBS": str(R_LIBRARY)}
+    done = subprocess.run(
+        ["Rscript", "-"], input=code, cwd=folder, env=environment, capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 

@@ -17,12 +17,12 @@ FENCE = re.compile(
 )
 MARKS = {"not run", "public data", "exit status"}
 # Blocks in these languages are not run here, and nor is their output checked.
-OTHER_LANGUAGES = {"r", "rust", "toml", "json"}
+OTHER_LANGUAGES = {"rust", "toml", "json"}
 
 
 @dataclass
 class Block:
-    """A block of shell or Python code, with the output that the page shows for it."""
+    """A block of shell, Python or R code, with the output that the page shows for it."""
 
     where: str
     language: str
@@ -47,7 +47,7 @@ def blocks(page):
             raise ValueError(f"{where}: a comment before a block must be one of {sorted(MARKS)}")
         if "not run" in marks:
             latest = None
-        elif language in ("sh", "python"):
+        elif language in ("sh", "python", "r"):
             latest = Block(where, language, fence["code"], marks)
             found.append(latest)
         elif language in OTHER_LANGUAGES:

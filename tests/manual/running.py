@@ -11,6 +11,8 @@ from pathlib import Path
 
 from markdown_pages import ROOT, is_shown_in
 
+from conftest import rscript
+
 
 def run_shell(block):
     # The README builds the command and runs the tests. Here it is built, and these are the tests.
@@ -37,13 +39,26 @@ def run_python(block, names):
     return printed.getvalue()
 
 
+def run_r(blocks):
+    """What each block prints. They share one session."""
+    separator = "<end of block>"
+    code = "".join(f'{block.code}\ncat("{separator}")\n' for block in blocks)
+    return rscript(code, ".").split(separator) if blocks else []
+
+
 def run_in(folder, blocks):
     """Runs the blocks in order, and describes each output that the page shows and they did not print."""
     shutil.copytree(ROOT / "examples", folder / "examples")
     names, faults = {}, []
     with contextlib.chdir(folder):
+        of_r = iter(run_r([block for block in blocks if block.language == "r"]))
+        runners = {
+            "sh": run_shell,
+            "python": lambda block: run_python(block, names),
+            "r": lambda _: next(of_r),
+        }
         for block in blocks:
-            printed = run_shell(block) if block.language == "sh" else run_python(block, names)
+            printed = runners[block.language](block)
             faults += [
                 f"{block.where} shows:\n{shown}\nbut it printed:\n{printed}"
                 for shown in block.shown

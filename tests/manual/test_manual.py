@@ -13,13 +13,14 @@ BOOK = [page for page in PAGES if DOCS in page.parents and page != SUMMARY]
 
 
 def sequences():
-    """A page's blocks run in order in one folder. Those on a public data set get their own folder."""
+    """A page's blocks run in order in one folder. Those in R, or on public data, get their own folder."""
     for page in PAGES:
         by_data = {}
         for block in blocks(page):
-            by_data.setdefault(block.marks.get("public data"), []).append(block)
-        for data, sequence in by_data.items():
-            yield pytest.param(sequence, data, id=f"{name(page)}, {data}" if data else name(page))
+            kind = block.marks.get("public data"), "R" if block.language == "r" else None
+            by_data.setdefault(kind, []).append(block)
+        for kind, sequence in by_data.items():
+            yield pytest.param(sequence, kind[0], id=", ".join(filter(None, [name(page), *kind])))
 
 
 @pytest.mark.filterwarnings("ignore::foldwise.FoldwiseWarning")

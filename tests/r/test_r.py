@@ -1,21 +1,14 @@
 """A study means the same in R as in Python and to the command. scripts/test-r installs the package."""
 
-import os
-import subprocess
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import foldwise
-from conftest import BINARY, ROOT
+from conftest import ROOT, rscript
 from conftest import foldwise as command
 
-LIBRARY = BINARY.parents[1] / "r" / "foldwise.Rcheck"
-pytestmark = [
-    pytest.mark.skipif(not (LIBRARY / "foldwise").exists(), reason="the R package is not installed"),
-    pytest.mark.filterwarnings("ignore::foldwise.FoldwiseWarning"),
-]
+pytestmark = pytest.mark.filterwarnings("ignore::foldwise.FoldwiseWarning")
 
 # Each study's table, outcome and options.
 STUDIES = {
@@ -34,18 +27,8 @@ STUDIES = {
 }
 
 
-def rscript(code, folder):
-    environment = {**os.environ, "R_LIBS": str(LIBRARY)}
-    done = subprocess.run(
-        ["Rscript", "-e", f"library(foldwise); {code}"],
-        cwd=folder,
-        env=environment,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+def in_r(code, folder):
+    return rscript(f"library(foldwise)\n{code}\n", folder)
 
 
 def read(path):
@@ -70,7 +53,7 @@ def test_a_study_gives_the_same_bits_and_models_in_every_face(study, tmp_path):
     run.save(tmp_path / "python")
     run.fit().save(tmp_path / "python.json")
     arguments = ", ".join(f"{name} = {value!r}" for name, value in options.items())
-    rscript(
+    in_r(
         f"""table <- read.csv("table.csv", check.names = FALSE)
         run <- fw_cv(table, "{target}", {arguments})
         fw_save(run, "r")
@@ -104,8 +87,8 @@ def test_a_study_gives_the_same_bits_and_models_in_every_face(study, tmp_path):
 
 def test_a_model_and_a_run_from_saverds_work_in_a_new_session(tmp_path):
     fit = "run <- fw_cv(Species ~ ., iris, repeats = 1); model <- fw_fit(run)"
-    rscript(f'{fit}; expected <- predict(model, iris, "prob"); save.image("all.RData")', tmp_path)
-    printed = rscript(
+    in_r(f'{fit}; expected <- predict(model, iris, "prob"); save.image("all.RData")', tmp_path)
+    printed = in_r(
         'load("all.RData"); cat(identical(predict(model, iris, "prob"), expected), fw_verify(run)$passed)',
         tmp_path,
     )
@@ -114,7 +97,7 @@ def test_a_model_and_a_run_from_saverds_work_in_a_new_session(tmp_path):
 
 def test_the_first_releases_files_open(tmp_path):
     old = ROOT / "tests" / "formats" / "1"
-    printed = rscript(
+    printed = in_r(
         f"""models <- lapply(list.files("{old}/models", "json$", full.names = TRUE), fw_load)
         cat(length(models), fw_verify("{old}/run")$passed, nrow(fw_load("{old}/run")$predictions))""",
         tmp_path,
