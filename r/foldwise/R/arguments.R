@@ -53,3 +53,8 @@ check_class <- function(value, name, class, makers) {
 check_installed <- function(package) {
   if (!requireNamespace(package, quietly = TRUE)) fail(paste("this needs the package", package), "install it")
 }
+
+# A method must take `...`, which would otherwise swallow a slip.
+check_no_more <- function(...) {
+  if (...length()) fail(paste(quoted(c(...names(), "an argument")[1]), "does not apply here"), "leave it out")
+}

@@ -10,12 +10,14 @@ fw_read <- function(path, ..., keep = NULL) {
 
 fw_inspect <- function(x, y = NULL, ..., model = "ridge", groups = NULL) {
   model <- check_string(model, "model")
-  new_report(run_study(new_study(x, y, named_options(..., groups = groups)), "study_inspect", model)$value)
+  made <- run_study(new_study(x, y, named_options(..., groups = groups)), "study_inspect", model)$value
+  new_result(made, "fw_inspection")
 }
 
 fw_leaks <- function(x, y = NULL, ..., steps = NULL, model = NULL, groups = NULL, folds = NULL) {
   study <- new_study(x, y, named_options(..., steps = steps, model = model, groups = groups, folds = folds))
-  new_report(run_study(study, "study_leaks")$value)
+  made <- run_study(study, "study_leaks")$value
+  new_result(made, "fw_leaks")
 }
 
 fw_score <- function(y, predictions, ..., data = NULL, groups = NULL) {
@@ -28,7 +30,8 @@ fw_score <- function(y, predictions, ..., data = NULL, groups = NULL) {
     predictions <- names(data)
   }
   options[c("prediction", "features")] <- list(predictions)
-  new_report(run_study(new_study(data, y, options), "study_score")$value)
+  made <- run_study(new_study(data, y, options), "study_score")$value
+  new_result(made, "fw_scores")
 }
 
 # Columns that are named for classes, as predict() gives them, get the names that the engine knows.
@@ -36,6 +39,8 @@ prediction_table <- function(predictions, y) {
   if (is_string(y) || is.character(predictions) || is.factor(predictions)) {
     fail("the outcome or the predictions are text", "give numbers or probabilities; to name columns, give data= too")
   }
+  labels <- if (is.null(dim(predictions))) names(predictions) else rownames(predictions)
+  check_same_names(labels, names(y), "`predictions`")
   if (NCOL(predictions) == 1) {
     return(list2DF(list(prediction = check_per_row(predictions, "`predictions`", list(rows = NROW(predictions))))))
   }

@@ -46,5 +46,5 @@ like_factor <- function(text, levels, original = NULL) {
   factor(text, levels)
 }
 
-# Ids and folds' names, as integers if that is what they all are.
+# Folds' names or row names, as integers if that is what they all are.
 typed <- function(text) if (all(grepl("^(0|-?[1-9][0-9]{0,8})$", text))) as.integer(text) else text

@@ -20,31 +20,31 @@ formula_terms <- function(side) {
     )
   }
   names <- vapply(terms, as.character, "")
-  list(added = names[signs == "+"], removed = names[signs == "-"])
+  is_last <- !duplicated(names, fromLast = TRUE)
+  list(added = names[is_last & signs == "+"], removed = names[is_last & signs == "-"])
 }
+
+# Functions whose value for a row depends on that row alone.
+row_wise <- c(
+  "(", "$", "[[", "::", "c", "I", "Surv", "factor", "ordered", "relevel", "ifelse", "is.na", "pmin", "pmax",
+  "as.character", "as.double", "as.factor", "as.integer", "as.logical", "as.numeric",
+  "abs", "asinh", "exp", "log", "log10", "log1p", "log2", "sqrt",
+  "+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "%in%"
+)
 
 formula_outcome <- function(formula, table) {
-  columns <- c(table$pieces, table$sheet)
-  tryCatch(
-    eval(formula[[2]], columns[intersect(all.vars(formula[[2]]), names(columns))], environment(formula)),
-    error = function(error) {
-      fail(paste("cannot work out", quoted(deparse1(formula[[2]]))), conditionMessage(error))
-    }
-  )
-}
-
-# Leaves a data frame's features as the pieces, and its other columns in the sheet, where they can still have roles.
-keep_features <- function(table, terms, outcome) {
-  columns <- names(table$pieces)
-  is_feature <- ("." %in% terms$added | columns %in% terms$added) & !columns %in% c(terms$removed, outcome)
-  # The engine looks for ids in the first feature. That is right only if `.` stands for the table's first column.
-  if (is.null(table$ids) && !(is_feature[1] && !columns[1] %in% terms$added)) {
-    is_named <- columns[1] %in% c(terms$added, outcome)
-    table$ids <- if (is_named) as.character(seq_len(table$rows)) else first_column_ids(table)
+  outcome <- formula[[2]]
+  for (name in setdiff(all.names(outcome), c(all.vars(outcome), row_wise, "survival"))) {
+    fail(
+      paste0("the formula's outcome calls ", quoted(name), ", which may learn from all the rows"),
+      "use target_steps=, or if it works row by row, add its result as a column"
+    )
   }
-  table$sheet <- c(table$sheet, table$pieces[!is_feature])
-  table$pieces <- table$pieces[is_feature]
-  table
+  columns <- sapply(intersect(all.vars(outcome), all_names(table)), values_of, table = table, simplify = FALSE)
+  tryCatch(
+    eval(outcome, columns, environment(formula)),
+    error = function(error) fail(paste("cannot work out", quoted(deparse1(outcome))), conditionMessage(error))
+  )
 }
 
 with_outcome <- function(request, formula) {
@@ -61,19 +61,50 @@ with_outcome <- function(request, formula) {
 }
 
 with_formula <- function(request, formula) {
+  if (!is.null(request$options[["features"]])) fail("the formula names the features", "leave out features=")
   terms <- formula_terms(formula[[length(formula)]])
-  outcome <- if (length(formula) == 3) all.vars(formula[[2]])
   if (length(formula) == 3) request <- with_outcome(request, formula)
-  table <- request$table
-  if (request$is_frame && all(c(terms$added, terms$removed) %in% c(".", names(table$pieces)))) {
-    request$table <- keep_features(table, terms, outcome)
+  request$named <- setdiff(terms$added, ".")
+  # `.` leaves out the columns that the outcome is made from.
+  sources <- if (length(formula) == 3) setdiff(all.vars(formula[[2]]), terms$added)
+  columns <- names(request$table$pieces)
+  if (request$is_frame && all(terms$added %in% c(".", columns))) {
+    for (name in setdiff(terms$removed, all_names(request$table))) {
+      fail(paste("the formula removes", quoted(name), "which is not a column"), "correct its name")
+    }
+    is_feature <- ("." %in% terms$added | columns %in% terms$added) & !columns %in% c(terms$removed, sources)
+    request$table <- to_sheet(request$table, which(!is_feature))
     return(request)
   }
-  if (!identical(terms$added, ".")) {
-    request$options[["features"]] <- c(request$options[["features"]], replace(terms$added, terms$added == ".", "*"))
-  }
-  if (is_string(request$options[["target"]])) outcome <- NULL
-  dropped <- c(terms$removed, intersect(outcome, piece_names(table$pieces)))
-  if (length(dropped)) request$options[["drop"]] <- c(request$options[["drop"]], dropped)
+  if (!identical(terms$added, ".")) request$options[["features"]] <- replace(terms$added, terms$added == ".", "*")
+  if (is_string(request$options[["target"]])) sources <- NULL
+  without(request, c(terms$removed, intersect(sources, piece_names(request$table$pieces))))
+}
+
+without <- function(request, names) {
+  if (length(names)) request$options[["drop"]] <- c(request$options[["drop"]], names)
   request
+}
+
+# A column with one of these roles is no feature, whatever the formula says.
+check_named_features <- function(request) {
+  for (option in c("target", "event", "group", "fold_column", "weights", "batch", "id")) {
+    for (name in intersect(request$options[[option]], request$named)) {
+      role <- paste0(argument_name(option), "=")
+      fail(paste(quoted(name), "is a feature in the formula, and is also given as", role), "leave it out of one")
+    }
+  }
+}
+
+# The columns that an expression such as `table$weight > 20` takes from the table that is written as `x`.
+columns_used <- function(expression, x) {
+  if (!is.call(expression)) {
+    return(character())
+  }
+  parts <- as.list(expression)
+  if (length(parts) > 2 && identical(parts[[2]], x) && deparse1(parts[[1]]) %in% c("$", "[[", "[")) {
+    is_name <- function(part) is_string(part) || identical(parts[[1]], quote(`$`))
+    return(vapply(Filter(is_name, parts[-(1:2)]), as.character, ""))
+  }
+  unlist(lapply(Filter(is.call, parts), columns_used, x))
 }

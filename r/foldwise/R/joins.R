@@ -1,20 +1,77 @@
 # Several tables of the same samples: blocks of features, and a sample sheet.
 
-# The position in `other` of each of a table's rows. Rows are matched by name, or by position if neither has names.
-matching_rows <- function(table, other, what) {
-  if (is.null(table$ids) || is.null(other$ids)) {
-    # Where only one of them has names, nothing shows that their rows are in the same order.
-    if (other$rows != table$rows || !is.null(c(table$ids, other$ids))) {
-      fail(paste(what, "cannot be matched to the samples"), "name the rows of both by sample")
-    }
-    return(seq_len(table$rows))
+# Whether two columns hold the same values in different orders.
+is_reordered <- function(one, other) {
+  if (!is_usable(one) || !is_usable(other) || identical(unname(one), unname(other))) {
+    return(FALSE)
   }
+  one <- id_text(one)
+  other <- id_text(other)
+  !identical(one, other) && identical(sort(one, method = "radix"), sort(other, method = "radix"))
+}
+
+# Whether a table shows, by a column that it shares with these `columns`, that its rows are in another order.
+has_other_order <- function(table, columns) {
+  shared <- intersect(names(columns), all_names(table))
+  !is.na(Position(function(name) is_reordered(columns[[name]], values_of(table, name)), utils::head(shared, 100)))
+}
+
+# Rows with no ids are matched by the numbers that they had before subsetting, or else by position.
+rows_without_ids <- function(table, other, what) {
+  are_numbered <- !is.null(table$numbers) && !is.null(other$numbers)
+  rows <- if (are_numbered) match(table$numbers, other$numbers) else seq_len(other$rows)
+  is_matched <- all(
+    is.null(other$ids), is.null(table$numbers) == is.null(other$numbers), length(rows) == table$rows, !is.na(rows)
+  )
+  if (!is_matched || has_other_order(table, take_rows(other$pieces, rows, other$rows))) {
+    is_turned <- any(other$ids %in% piece_names(table$pieces))
+    cure <- if (is_turned) turned_cure else "name the rows of both by sample, or name the column of ids with id="
+    fail(paste(what, "cannot be matched to the samples"), cure)
+  }
+  rows
+}
+
+turned_cure <- 'if the samples are in columns, give samples_in="columns"'
+
+# A data frame whose own ids are not the table's is named by a column that holds those, or else by its row numbers.
+keyed <- function(other, ids, what) {
+  if (any(ids %in% other$ids)) {
+    return(other)
+  }
+  holds_ids <- function(column) is_usable(column) && !anyDuplicated(column) && all(ids %in% id_text(column))
+  key <- Position(holds_ids, other$pieces)
+  from_column <- if (!is.na(key)) id_text(other$pieces[[key]])
+  from_numbers <- if (all(ids %in% other$numbers)) other$numbers
+  if (length(unique(Filter(length, list(from_column, from_numbers)))) > 1) {
+    problem <- paste("the ids could be the row numbers of", what, "or its column", quoted(names(other$pieces)[key]))
+    fail(problem, "name its column of ids with id=")
+  }
+  if (!is.na(key)) other$pieces[[key]] <- NULL
+  if (length(c(from_column, from_numbers))) other$ids <- if (is.na(key)) from_numbers else from_column
+  other
+}
+
+# Another table's `pieces` and `sheet`, with their rows in the order of this one's.
+aligned <- function(table, other, what) {
+  if (is.null(table$ids)) {
+    rows <- rows_without_ids(table, other, what)
+  } else {
+    other <- keyed(other, table$ids, what)
+    rows <- rows_by_id(table, other, what)
+  }
+  sheet <- Filter(is_usable, other$sheet[setdiff(names(other$sheet), all_names(table))])
+  list(pieces = take_rows(other$pieces, rows, other$rows), sheet = take_rows(sheet, rows, other$rows))
+}
+
+rows_by_id <- function(table, other, what) {
   if (identical(table$ids, other$ids)) {
     return(seq_len(table$rows))
   }
   cure <- "give it one row for every sample, under the same name"
+  if (is.null(other$ids)) fail(paste(what, "cannot be matched to the samples"), cure)
   if (anyDuplicated(other$ids)) fail(paste(what, "repeats", quoted(other$ids[anyDuplicated(other$ids)])), cure)
   rows <- match(table$ids, other$ids)
+  if (any(other$ids %in% piece_names(table$pieces))) cure <- turned_cure
   if (anyNA(rows)) fail(paste(what, "lacks the sample", quoted(table$ids[is.na(rows)][1])), cure)
   rows
 }
@@ -32,28 +89,13 @@ take_rows <- function(pieces, rows, count) {
   })
 }
 
-# A data frame with no row names is named by a column that holds the table's ids, which is then no longer a column.
-named_by_column <- function(other, ids) {
-  if (is.null(ids) || any(ids %in% other$ids)) {
-    return(other)
-  }
-  holds_ids <- function(column) (is.character(column) || is.factor(column)) && any(ids %in% column)
-  key <- if (starts_with_ids(other$pieces) && any(ids %in% other$pieces[[1]])) 1 else Position(holds_ids, other$pieces)
-  if (!is.na(key)) {
-    other$ids <- as.character(other$pieces[[key]])
-    other$pieces[[key]] <- NULL
-  }
-  other
-}
-
-with_sheet <- function(table, sheet) {
+with_sheet <- function(table, sheet, options) {
   if (inherits(sheet, "DataFrame")) sheet <- as.data.frame(sheet, optional = TRUE)
   if (!is.data.frame(sheet)) {
     fail(paste("the sample sheet is", described(sheet)), "for a table in memory, give a data frame")
   }
-  other <- named_by_column(from_data_frame(sheet), table$ids)
-  rows <- matching_rows(table, other, "the sample sheet")
-  table$sheet <- c(table$sheet, take_rows(other$pieces, rows, other$rows))
+  other <- aligned(table, with_id_column(from_data_frame(sheet), options, NULL), "the sample sheet")
+  table$sheet <- c(table$sheet, other$sheet, other$pieces)
   table
 }
 
@@ -64,26 +106,22 @@ prefixed <- function(pieces, block) {
 }
 
 # The rows are the first table's. `data` is the main table, whose features keep their names, and `sheet` a sample sheet.
-from_blocks <- function(x, options) {
+from_blocks <- function(x, options, trained) {
   blocks <- setdiff(names(x), "sheet")
   if (!length(blocks) || !all(nzchar(names(x))) || anyDuplicated(names(x))) {
     fail("the table is a list, but not of named tables", "give each block a name of its own")
   }
-  tables <- lapply(x[blocks], take_table, options)
+  tables <- lapply(x[blocks], take_table, options, trained)
   first <- tables[[1]]
-  if (is.null(first$ids) && starts_with_ids(first$pieces)) {
-    tables[[1]]$ids <- as.character(first$pieces[[1]])
-    tables[[1]]$pieces[[1]] <- NULL
-  }
-  table <- new_table(list(), first$rows, tables[[1]]$ids)
+  table <- replace(first, c("pieces", "sheet"), list(list(), list()))
   for (name in blocks) {
-    block <- named_by_column(tables[[name]], table$ids)
-    rows <- matching_rows(table, block, paste("the block", quoted(name)))
-    pieces <- take_rows(block$pieces, rows, block$rows)
-    table$pieces <- c(table$pieces, if (name == "data") pieces else prefixed(pieces, name))
-    sheet <- Filter(is_usable, block$sheet[setdiff(names(block$sheet), names(table$sheet))])
-    table$sheet <- c(table$sheet, take_rows(sheet, rows, block$rows))
+    block <- if (name == blocks[1]) first else aligned(first, tables[[name]], paste("the block", quoted(name)))
+    table$pieces <- c(table$pieces, if (name == "data") block$pieces else prefixed(block$pieces, name))
+    table$sheet <- c(table$sheet, block$sheet[setdiff(names(block$sheet), names(table$sheet))])
   }
+  # Several experiments' first assays may have different names.
+  layers <- unique(unlist(lapply(tables, `[[`, "layer")))
+  table$layer <- if (length(layers) > 1) 1 else layers
   table$blocks <- sprintf("%1$s=%1$s:*", setdiff(blocks, "data"))
-  if (is.null(x[["sheet"]])) table else with_sheet(table, x[["sheet"]])
+  if (is.null(x[["sheet"]])) table else with_sheet(table, x[["sheet"]], options)
 }

@@ -63,6 +63,7 @@ summary.fw_model <- function(object, ...) {
 }
 
 coef.fw_model <- function(object, original_units = FALSE, ...) {
+  check_no_more(...)
   parameters <- fw_parameters(object, original_units)
   coefficients_of(parameters, object$model, if (!original_units) attr(object, "details")$outputs, object$classes)
 }

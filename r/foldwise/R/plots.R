@@ -14,7 +14,7 @@ plot.fw_run <- function(x, type = "scores", ...) {
 
 plot_scores <- function(run, ...) {
   metric <- run$summary$metric
-  score <- summary(run)[metric, ]
+  score <- summary(run)[metric, -1]
   folds <- run$scores[[metric]]
   defaults <- list(
     x = seq_along(folds), y = folds, ylim = range(folds, score, finite = TRUE), xlab = "Fold", ylab = metric, pch = 19,

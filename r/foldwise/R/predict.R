@@ -1,13 +1,14 @@
 # Applying a model to new rows.
 
 # A named vector is one row, which is what `x[1, ]` gives of a matrix.
-as_rows <- function(newdata, model) {
+as_rows <- function(newdata, model, options) {
   if (is.numeric(newdata) && is.null(dim(newdata))) newdata <- t(newdata)
-  is_unnamed <- (is.matrix(newdata) || inherits(newdata, "Matrix")) && is.null(unlist(dimnames(newdata)))
+  axis <- if (is_transposed(options)) 1 else 2
   inputs <- attr(model, "details")$inputs
-  if (is_unnamed && !inputs %in% dim(newdata)) {
-    problem <- sprintf("the new rows have %d unnamed columns, where training had %d", ncol(newdata), inputs)
-    fail(problem, "give the same columns, or name them")
+  is_unnamed <- (is.matrix(newdata) || inherits(newdata, "Matrix")) && is.null(dimnames(newdata)[[axis]])
+  if (is_unnamed && dim(newdata)[axis] != inputs) {
+    problem <- sprintf("the new rows have %d unnamed features, where training had %d", dim(newdata)[axis], inputs)
+    fail(problem, "give the same features, or name them")
   }
   newdata
 }
@@ -15,10 +16,7 @@ as_rows <- function(newdata, model) {
 # Runs a routine on new rows, and returns a list of its `value` and its `notes`.
 run_on_rows <- function(model, routine, newdata, y, options) {
   pointer <- model_pointer(model)
-  if (inherits(newdata, "SummarizedExperiment") && is.null(options[["layer"]])) {
-    options[["layer"]] <- attr(model, "original")$layer
-  }
-  request <- study_request(as_rows(newdata, model), y, options)
+  request <- study_request(as_rows(newdata, model, options), y, options, as.list(attr(model, "original")))
   table <- request$table
   if (!is.null(table)) {
     # The engine names any of these that the model needs.
@@ -33,8 +31,10 @@ prediction_types <- function(model) {
     c("risk", "survival")
   } else if (is.null(model$classes)) {
     "response"
+  } else if (attr(model, "details")$has_probabilities) {
+    c("class", "prob", if (!is.null(model$positive)) "response")
   } else {
-    c("class", if (attr(model, "details")$has_probabilities) "prob" else "decision")
+    c("class", "decision")
   }
 }
 
@@ -43,16 +43,17 @@ predict.fw_model <- function(object, newdata, type = NULL, ...) {
   type <- check_choice(type, "type", prediction_types(object))
   made <- run_on_rows(object, "model_predict", newdata, NULL, named_options(...))$value
   columns <- function(values, names) with_ids(stats::setNames(as.data.frame(values), names), made$ids)
-  classes <- like_factor(object$classes, object$classes, attr(object, "original")$outcome)
+  # The positive class comes last, so that `[, 2]` means the same before and after saving.
+  classes <- object$classes[order(object$classes %in% object$positive)]
   switch(type,
-    class = stats::setNames(classes[match(made$classes, object$classes)], made$ids),
+    class = stats::setNames(like_factor(made$classes, classes, attr(object, "original")$outcome), made$ids),
     prob = ,
-    decision = columns(made$values, object$classes)[order(classes)],
+    decision = columns(made$values, object$classes)[classes],
     survival = {
       if (!length(made$horizons)) fail("there is no time to predict survival at", "give horizon=")
-      columns(made$values[, -1, drop = FALSE], paste0("survival_", vapply(made$horizons, format, "", scientific = 99)))
+      columns(made$values[, -1, drop = FALSE], paste0("survival_", id_text(made$horizons)))
     },
-    stats::setNames(made$values[, 1], made$ids)
+    stats::setNames(made$values[, max(match(object$positive, object$classes), 1)], made$ids)
   )
 }
 
@@ -62,7 +63,9 @@ fw_transform <- function(model, newdata, ...) {
 }
 
 fw_validate <- function(model, newdata, y, ..., groups = NULL) {
-  new_report(run_on_rows(model, "model_validate", newdata, y, named_options(..., groups = groups))$value)
+  if (missing(y)) fail("the true outcomes are not given", "give y=, as one value a row or the name of a column")
+  made <- run_on_rows(model, "model_validate", newdata, y, named_options(..., groups = groups))$value
+  new_result(made, "fw_scores")
 }
 
 fw_adapt <- function(model, reference, ...) {

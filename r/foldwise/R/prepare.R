@@ -60,10 +60,16 @@ fold_field <- function(fold, name) {
 
 `[[.fw_fold` <- function(x, i, ...) {
   name <- if (is.numeric(i)) names(x)[i] else i
-  if (is_string(name) && name %in% names(fold_fields)) fold_field(x, name) else NextMethod()
+  if (isTRUE(name %in% names(fold_fields)) && is.null(.subset2(x, name))) fold_field(x, name) else NextMethod()
 }
 
 `$.fw_fold` <- function(x, name) x[[name]]
+
+as.list.fw_fold <- function(x, ...) sapply(names(x), function(name) x[[name]], simplify = FALSE)
+
+`[.fw_fold` <- function(x, i) as.list(x)[i]
+
+with.fw_fold <- function(data, expr, ...) eval(substitute(expr), as.list(data), parent.frame())
 
 print.fw_folds <- function(x, ...) {
   cat(attr(x, "screen"))

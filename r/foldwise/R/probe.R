@@ -5,7 +5,8 @@ fw_probe <- function(f, x, y = NULL, ..., groups = NULL, folds = NULL) {
   if (!is.function(f)) fail(paste("`f` is", described(f)), "give a function of one data frame")
   study <- new_study(x, y, named_options(..., groups = groups, folds = folds))
   answer <- function(trial) probe_output(f(probe_input(trial, study$original)), trial)
-  new_report(run_study(study, "study_probe", utf8(name, "the function's name"), answer = answer)$value)
+  made <- run_study(study, "study_probe", utf8(name, "the function's name"), answer = answer)$value
+  new_result(made, "fw_probe")
 }
 
 probe_input <- function(trial, original) {
@@ -41,8 +42,16 @@ probe_output <- function(output, trial) {
 # Subsetting leaves each row's position in its name.
 output_ids <- function(count, labels, trial) {
   ids <- trial$table$ids
-  has_positions <- length(labels) && all(labels %in% seq_along(ids)) && !identical(labels, as.character(seq_len(count)))
-  if (has_positions) {
+  if (identical(labels, as.character(seq_len(count)))) labels <- NULL
+  are_among <- function(set) length(labels) && all(labels %in% set)
+  has_positions <- are_among(seq_along(ids))
+  has_ids <- are_among(ids)
+  if (has_ids && has_positions && !identical(labels, ids[as.integer(labels)])) {
+    fail("the output's row names could be ids or positions", "return the column `id` too")
+  }
+  if (has_ids) {
+    labels
+  } else if (has_positions) {
     ids[as.integer(labels)]
   } else if (count == length(ids)) {
     ids

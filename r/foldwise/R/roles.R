@@ -4,18 +4,27 @@ role_names <- c("target", "event", "group", "fold_column", "time", "id", "weight
 
 check_per_row <- function(values, what, table) {
   if (is.null(table)) fail(paste(what, "is given as values, but the table as a file"), "name its column")
-  if (is.data.frame(values) && length(values) == 1) values <- values[[1]]
+  if (is.data.frame(values) && length(values) == 1 && is_usable(values[[1]])) {
+    values <- stats::setNames(values[[1]], from_data_frame(values)$ids)
+  }
   if (is.array(values) && length(values) == nrow(values)) values <- stats::setNames(c(values), rownames(values))
   if (!is_usable(values)) fail(paste(what, "is", described(values)), "give one value a row, or the name of a column")
   if (length(values) != table$rows) {
     is_turned <- length(values) == length(piece_names(table$pieces))
-    cure <- if (is_turned) 'if the samples are in columns, give samples_in="columns"' else "give one value a row"
+    cure <- if (is_turned) turned_cure else "give one value a row"
     fail(sprintf("%s has %d values for %d rows", what, length(values), table$rows), cure)
   }
-  if (any(names(values) %in% table$ids) && !identical(names(values), table$ids)) {
+  check_same_names(names(values), if (is.null(table$ids)) table$numbers else table$ids, what)
+  unname(values)
+}
+
+# Row numbers may match ids by chance, so only a whole set of those counts.
+check_same_names <- function(names, ids, what) {
+  are_numbers <- all(grepl("^[0-9]+$", names))
+  is_same_set <- if (are_numbers) length(names) && setequal(names, ids) else any(names %in% ids)
+  if (is_same_set && !identical(names, ids)) {
     fail(paste("the names of", what, "disagree with those of the rows"), "order it by them, or use unname()")
   }
-  unname(values)
 }
 
 # The positions of the columns that hold these values, in whatever type. Surv() takes events of 1 and 2 for 0 and 1.
@@ -34,18 +43,30 @@ copies_of <- function(values, columns, are_events) {
   which(vapply(columns, is_copy, NA))
 }
 
+# The names of the columns of dense matrices that hold these numbers.
+copies_in_matrices <- function(values, table) {
+  if (!is.numeric(values) || !table$rows) {
+    return(character())
+  }
+  copies <- function(piece) {
+    kept <- seq_along(piece$names)
+    for (row in seq_len(table$rows)) {
+      cells <- if (piece$is_transposed) piece$values[kept, row] else piece$values[row, kept]
+      kept <- kept[cells %in% values[row]]
+      if (!length(kept)) break
+    }
+    piece$names[kept]
+  }
+  unlist(lapply(Filter(function(piece) !isS4(piece$values), matrix_pieces(table)), copies), use.names = FALSE)
+}
+
 # Gives a role to some values, which become a column of the sheet. A column that is passed again must not stay among
 # the features, so it moves to the sheet, and takes the role itself if it is of the same type.
 add_role <- function(request, option, values, name = sub("_column", "", option, fixed = TRUE)) {
   table <- request$table
   values <- check_per_row(values, quoted(argument_name(option)), table)
-  moved <- utils::head(copies_of(values, table$pieces, option == "event"), 1)
-  if (length(moved)) {
-    # The next column is no more the ids than it was before.
-    if (moved == 1 && is.null(table$ids)) table$ids <- first_column_ids(table)
-    table$sheet <- c(table$sheet, table$pieces[moved])
-    table$pieces <- table$pieces[-moved]
-  }
+  table <- to_sheet(table, utils::head(copies_of(values, table$pieces, option == "event"), 1))
+  if (option == "target") request <- without(request, copies_in_matrices(values, table))
   taken <- all_names(table)
   is_plain <- grepl("^[^=,]+$", names(table$sheet)) & !names(table$sheet) %in% taken[duplicated(taken)]
   own <- Position(function(column) identical(unname(column), values), table$sheet[is_plain])
@@ -103,45 +124,17 @@ with_holdout <- function(request) {
   request
 }
 
-# Labels and factors from R are taken as they are, where those in a file may be slips or numbers.
-with_exact_labels <- function(request) {
-  is_label <- function(name) {
-    column <- column_of(request$table, name)
-    is.factor(column) || is.character(column) || (is.logical(column) && name %in% names(request$table$sheet))
-  }
-  looks_numeric <- function(column) !all(is.na(suppressWarnings(as.double(levels(column)))))
-  labels <- Filter(is_label, unlist(request$options[c("target", "group", "fold_column")], use.names = FALSE))
-  exact <- c(labels, names(Filter(looks_numeric, Filter(is.factor, request$table$pieces))))
-  if (length(exact)) request$options[["categorical"]] <- c(request$options[["categorical"]], exact)
-  request
-}
-
 # Leaves each role in the options as the name of a column.
 with_roles <- function(request) {
   request <- with_survival(request)
   for (option in intersect(role_names, names(request$options))) {
     values <- request$options[[option]]
-    if (!is_string(values)) request <- add_role(request, option, values)
+    if (!is_string(values)) {
+      request <- add_role(request, option, values)
+    } else if (is.logical(request$table$pieces[[values]])) {
+      # In the sheet they are labels, and not 0 and 1.
+      request$table <- to_sheet(request$table, match(values, names(request$table$pieces)))
+    }
   }
-  with_exact_labels(with_holdout(with_batches(request)))
-}
-
-# As in glm(), the second of two levels is the positive class. In sorted order that is the engine's guess too, and it
-# is left to the engine, which warns if the class looks like a control.
-with_positive <- function(request) {
-  classes <- if (is.factor(request$outcome)) levels(droplevels(request$outcome))
-  is_open <- is.null(request$options[["positive"]]) && is.null(request$options[["event"]])
-  if (is_open && length(classes) == 2 && !identical(classes, sort(classes, method = "radix"))) {
-    request$options[["positive"]] <- classes[2]
-    note(paste0("took ", quoted(classes[2]), ", the factor's second level, as the positive class (positive=)"))
-  }
-  request
-}
-
-with_orders <- function(request) {
-  columns <- c(request$table$pieces, request$table$sheet)
-  given <- as_pairs(request$options[["ordered"]], "ordered")
-  ordered <- columns[vapply(columns, is.ordered, NA) & !names(columns) %in% sub("=.*", "", given)]
-  if (length(ordered)) request$options[["ordered"]] <- c(given, as_pairs(lapply(ordered, levels), "ordered"))
-  request
+  with_holdout(with_batches(request))
 }

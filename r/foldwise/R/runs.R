@@ -21,7 +21,7 @@ new_run <- function(made, notes = character(), original = list()) {
 }
 
 with_typed_labels <- function(table) {
-  for (name in intersect(names(table), c("fold", "id"))) table[[name]] <- typed(table[[name]])
+  table$fold <- typed(table$fold)
   table[["repeat"]] <- as.integer(table[["repeat"]])
   table
 }
@@ -59,13 +59,8 @@ run_candidates <- function(run) {
 # The two largest tables are made only when they are asked for.
 `[[.fw_run` <- function(x, i, ...) {
   name <- if (is.numeric(i)) names(x)[i] else i
-  if (identical(name, "parameters")) {
-    run_parameters(x)
-  } else if (identical(name, "candidates")) {
-    run_candidates(x)
-  } else {
-    NextMethod()
-  }
+  makers <- list(parameters = run_parameters, candidates = run_candidates)
+  if (isTRUE(name %in% names(makers)) && is.null(.subset2(x, name))) makers[[name]](x) else NextMethod()
 }
 
 `$.fw_run` <- function(x, name) x[[name]]
@@ -76,19 +71,14 @@ print.fw_run <- function(x, ...) {
 }
 
 summary.fw_run <- function(object, ...) {
-  scores <- object$summary$scores
-  value <- function(score, key) if (is.null(score[[key]])) NA_real_ else score[[key]]
-  column <- function(key) vapply(scores, value, 0, key, USE.NAMES = FALSE)
-  headline <- vapply(scores, function(score) value(score, c(score$headline, "mean")[1]), 0, USE.NAMES = FALSE)
-  data.frame(
-    score = headline, low = column("low"), high = column("high"), baseline = column("baseline"),
-    row.names = names(scores)
-  )
+  check_no_more(...)
+  score_table(object$summary$scores)
 }
 
 as.data.frame.fw_run <- function(x, ...) x$predictions
 
 coef.fw_run <- function(object, ...) {
+  check_no_more(...)
   parameters <- object$parameters
   folds <- paste(parameters[["repeat"]], parameters$fold, sep = "/")
   classes <- object$summary$classes$name
@@ -117,7 +107,8 @@ fw_verify <- function(run, ..., data = NULL, samples = NULL) {
     on.exit(unlink(dirname(folder), recursive = TRUE))
     run <- fw_save(run, folder)
   }
-  new_report(await(native("folder_verify", check_path(run, "run"), data, samples, settings$threads), settings))
+  made <- await(native("folder_verify", check_path(run, "run"), data, samples, settings$threads), settings)
+  new_result(made, "fw_verification")
 }
 
 fw_compare <- function(..., metric = NULL) {
@@ -131,5 +122,6 @@ fw_compare <- function(..., metric = NULL) {
     check_class(runs[[at]], names[at], "fw_run", "fw_cv(), or the path of a saved run")
   }
   pointers <- stats::setNames(lapply(runs, run_pointer), utf8(names, "a run's name"))
-  new_report(await(native("runs_compare", pointers, check_string(metric, "metric", optional = TRUE))))
+  made <- await(native("runs_compare", pointers, check_string(metric, "metric", optional = TRUE)))
+  new_result(made, "fw_comparison")
 }

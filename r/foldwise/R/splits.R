@@ -8,6 +8,7 @@ with_folds <- function(request) {
   request$options[["folds"]] <- NULL
   if (inherits(folds, "rset") || inherits(folds, "rsplit")) {
     request$splits <- given_splits(if (inherits(folds, "rset")) folds[["splits"]] else list(folds), request)
+    request <- with_design_of(request, folds)
   } else if (is.list(folds)) {
     fail("`folds` is a list, which may hold either side of each split", "give each row's fold, or an rsample rset")
   } else if (is.null(request$options[["fold_column"]])) {
@@ -42,9 +43,20 @@ given_splits <- function(splits, request) {
 
 # Splits hold positions, which mean nothing in a table that has since been sorted.
 check_same_rows <- function(data, table) {
-  shared <- intersect(names(data), c(names(table$pieces), names(table$sheet)))
-  is_same <- function(name) identical(unname(data[[name]]), unname(column_of(table, name)))
-  if (nrow(data) != table$rows || (length(shared) && is.na(Position(is_same, shared)))) {
+  is_renamed <- is_reordered(rownames(data), c(table$ids, table$numbers)[seq_len(table$rows)])
+  if (nrow(data) != table$rows || is_renamed || has_other_order(table, data)) {
     fail("the rset was made from other rows than the table's", "make it from the same rows, in the same order")
   }
+}
+
+# Inner folds are drawn afresh, so they must be told of the groups that the splits keep together.
+with_design_of <- function(request, folds) {
+  if (inherits(folds, c("rolling_origin", "sliding_window", "sliding_index", "sliding_period"))) {
+    note("inner folds shuffle the training rows of these splits; to tune in time order too, give time= instead")
+  }
+  group <- attr(folds, "group")
+  if (is_string(group) && is.null(request$options[["group"]])) {
+    request$options[["group"]] <- folds[["splits"]][[1]][["data"]][[group]]
+  }
+  request
 }

@@ -16,7 +16,11 @@
     \item{A path}{It may be any file that the \command{foldwise} command reads, such as CSV, Excel, Parquet, GCT or h5ad.}
   }
   \code{samples} adds a sample sheet: a data frame for a table in memory, and a path for a file. A sheet's columns may
-  have roles, but are features only if \code{features} names them, as in \code{features = c("*", "age")}.
+  have roles, but are features only if \code{features} names them, as in \code{features = c("*", "age")}. In a step or
+  a model, \code{@sheet} selects those, as in \code{"lasso(free=[@sheet])"}.
+
+  Sheets and blocks are matched to the table by id. They are matched by position only if neither has ids, and no column
+  that they share shows another order.
 
   The engine makes one copy of a table in memory, so a later change to it does not affect a run.
 }
@@ -27,7 +31,9 @@
 }
 \section{Outcomes and other roles}{
   \code{y}, \code{groups}, \code{weights}, \code{time}, \code{event}, \code{id}, \code{batch} and \code{fold_column} each
-  take a column's name as a string, or one value a row. A column of a data frame that has a role is not a feature.
+  take a column's name as a string, or one value a row. A column that has a role is not a feature. Nor is one
+  that \code{y} is visibly made from, as in \code{fw_cv(table, table$weight > 20)}. If the outcome was made earlier from a
+  column, \code{drop} that column.
 
   A factor, text, or two distinct values are classes. Other numbers are predicted as numbers, unless
   \code{task = "classification"} is given. As in \code{glm}, the second of a factor's two levels is the positive class,
@@ -37,7 +43,8 @@
 \section{Formulas}{
   A formula and a table may stand in place of \code{x} and \code{y}, in either order. Its right side may hold only names,
   \code{.}, \code{+} and \code{-}. A term such as \code{scale(age)} is refused, because it would be worked out from all
-  rows. Use \code{steps} for that.
+  rows. Use \code{steps} for that. Likewise, the left side may only call functions that work row by row, such as
+  \code{Surv}, \code{factor} and \code{log}.
 }
 \examples{
 quick <- function(...) summary(fw_cv(..., repeats = 1))[1, ]

@@ -9,7 +9,7 @@ fw_compare(..., metric = NULL)
   \item{\dots}{Runs, or the paths of saved ones, with the reference first. Their names label them.}
   \item{metric}{The score to compare. The default is the reference's main score.}
 }
-\value{A report, of the class \code{fw_report}. It is a list with the keys of the command's JSON, and prints as its screen. Its field \code{comparisons} has a row for each later run.}
+\value{A result, of the class \code{fw_result}. It is a list with the keys of the command's JSON, and prints as its screen. Its field \code{comparisons} has a row for each later run.}
 \examples{
 fw_compare(weight = fw_cv(mpg ~ wt, mtcars), all = fw_cv(mpg ~ ., mtcars))
 }

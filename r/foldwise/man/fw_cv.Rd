@@ -14,12 +14,13 @@ fw_cv(x, y = NULL, ..., steps = NULL, model = NULL, groups = NULL, folds = NULL)
   \item{model}{The model, such as \code{"lasso"} or \code{"ridge|forest"}. The default is \code{"ridge"}, with a tuned penalty.}
   \item{groups}{Rows with one value, such as one subject's, stay on one side of every split.}
   \item{folds}{A number, which is 5 by default; \code{"loo"}; each row's fold; or an \code{rset} or \code{rsplit} of
-    \pkg{rsample}, made from the same rows. Bootstraps are refused.}
+    \pkg{rsample}, made from the same rows. A grouped one also gives the \code{groups}. Bootstraps are refused.}
 }
 \value{
   A run, of the class \code{fw_run}. It is a list with these fields.
   \item{summary}{The scores, the design and the warnings, as in the run's \file{summary.json}.}
-  \item{predictions}{A data frame with each held-out row's \code{repeat}, \code{fold}, \code{id}, truth and prediction.}
+  \item{predictions}{A data frame with each held-out row's \code{repeat}, \code{fold}, \code{id}, truth and prediction.
+    The id is text. \code{repeat} is a keyword of R's, so write it in backticks.}
   \item{scores}{A data frame of each fold's scores.}
   \item{importance}{A data frame of each feature's importance, if \code{importance} was given.}
   \item{parameters}{A data frame of everything that each fold learned.}

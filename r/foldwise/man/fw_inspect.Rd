@@ -12,7 +12,7 @@ fw_inspect(x, y = NULL, ..., model = "ridge", groups = NULL)
   \item{model}{The model that the steps are to serve.}
   \item{groups}{As for \code{\link{fw_cv}}.}
 }
-\value{A report, of the class \code{fw_report}. It is a list with the keys of the command's JSON, and prints as its screen. \code{steps} is the advice, and \code{columns} has a row for each feature.}
+\value{A result, of the class \code{fw_result}. It is a list with the keys of the command's JSON, and prints as its screen. \code{steps} is the advice, and \code{columns} has a row for each feature.}
 \examples{
 report <- fw_inspect(state.x77)
 report

@@ -11,7 +11,7 @@ fw_leaks(x, y = NULL, ..., steps = NULL, model = NULL, groups = NULL, folds = NU
   \item{\dots}{Further options, by name: see \link{foldwise-options}.}
   \item{steps, model, groups, folds}{As for \code{\link{fw_cv}}.}
 }
-\value{A report, of the class \code{fw_report}. It is a list with the keys of the command's JSON, and prints as its screen. \code{honest} is the honest score, and \code{shortcuts} has a row for each shortcut.}
+\value{A result, of the class \code{fw_result}. It is a list with the keys of the command's JSON, and prints as its screen. \code{honest} is the honest score, and \code{shortcuts} has a row for each shortcut.}
 \examples{
 # Simulated noise, in which there is nothing to find.
 set.seed(1)

@@ -15,7 +15,7 @@ fw_probe(f, x, y = NULL, ..., groups = NULL, folds = NULL)
   \item{\dots}{Further options, by name: see \link{foldwise-options}.}
   \item{groups, folds}{As for \code{\link{fw_cv}}. The last fold is the one that is held out.}
 }
-\value{A report, of the class \code{fw_report}. It is a list with the keys of the command's JSON, and prints as its screen. \code{passed} is the verdict, and \code{findings} has a row for each leak.}
+\value{A result, of the class \code{fw_result}. It is a list with the keys of the command's JSON, and prints as its screen. \code{passed} is the verdict, and \code{findings} has a row for each leak.}
 \examples{
 leaky <- function(table) scale(table$wt)
 fw_probe(leaky, mpg ~ wt, mtcars)

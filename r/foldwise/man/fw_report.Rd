@@ -1,7 +1,7 @@
 \name{fw_report}
 \alias{fw_report}
-\alias{print.fw_page}
 \alias{print.fw_report}
+\alias{print.fw_result}
 \title{A Result as a Web Page}
 \description{Makes a self-contained page, with the scores, plots, warnings and a methods paragraph.}
 \usage{
@@ -12,7 +12,7 @@ fw_report(x)
     \code{\link{fw_score}} or \code{\link{fw_validate}}.}
 }
 \value{
-  A page. Printing it opens it in RStudio's viewer or in a browser, and in a knitted HTML document it appears in a frame.
+  A page, of the class \code{fw_report}. Printing it opens it in RStudio's viewer or in a browser, and in a knitted HTML document it appears in a frame.
   \code{\link{fw_save}} writes it to a file.
 }
 \examples{

@@ -8,7 +8,7 @@ fw_save(x, path, force = FALSE)
 fw_load(path)
 }
 \arguments{
-  \item{x}{A run, which is saved as a folder; a model, which is saved as JSON; or a report, which is saved as a page. A run
+  \item{x}{A run, which is saved as a folder; a model, which is saved as JSON; or a result or report, which is saved as a page. A run
     is saved as its page if \code{path} ends in \file{.html}.}
   \item{path}{The folder or file.}
   \item{force}{Whether to replace an earlier result. A folder that is not a run is never replaced.}

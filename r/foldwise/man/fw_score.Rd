@@ -1,6 +1,7 @@
 \name{fw_score}
 \alias{fw_score}
 \alias{fw_validate}
+\alias{summary.fw_scores}
 \title{Score Predictions, or a Model on New Samples}
 \description{
   \code{fw_score} scores predictions that were made elsewhere. \code{fw_validate} scores a model on an external test set.
@@ -21,7 +22,8 @@ fw_validate(model, newdata, y, ..., groups = NULL)
   \item{model}{A model from \code{\link{fw_fit}} or \code{\link{fw_load}}.}
   \item{newdata}{The test set: see \link{foldwise-tables}.}
 }
-\value{A report, of the class \code{fw_report}. It is a list with the keys of the command's JSON, and prints as its screen.}
+\value{A result, of the class \code{fw_result}. It is a list with the keys of the command's JSON, and prints as its screen.
+  \code{summary} gives its scores as a data frame, as for a run.}
 \examples{
 odd <- iris[c(TRUE, FALSE), ]
 even <- iris[c(FALSE, TRUE), ]

@@ -13,7 +13,7 @@ fw_verify(run, ..., data = NULL, samples = NULL)
   \item{\dots}{\code{threads} or \code{progress}.}
   \item{data, samples}{Where the run's table and sample sheet are now, if they are files that have moved.}
 }
-\value{A report, of the class \code{fw_report}. It is a list with the keys of the command's JSON, and prints as its screen. Its field \code{passed} is the verdict.}
+\value{A result, of the class \code{fw_result}. It is a list with the keys of the command's JSON, and prints as its screen. Its field \code{passed} is the verdict.}
 \examples{
 report <- fw_verify(fw_cv(Species ~ ., iris, repeats = 1))
 report

@@ -17,10 +17,10 @@
   \item{object, x}{A run from \code{\link{fw_cv}} or \code{\link{fw_load}}.}
   \item{type}{\code{"scores"} draws each fold's main score, \code{"predictions"} the first repeat's held-out predictions,
     and \code{"importance"} the 20 most important features.}
-  \item{\dots}{For \code{plot}, graphical parameters. The others ignore them.}
+  \item{\dots}{For \code{plot}, graphical parameters.}
 }
 \value{
-  \code{summary} gives a data frame with a row for each score: its value, its 95\% interval and the baseline.
+  \code{summary} gives a data frame with a row for each score: its name, its value, its 95\% interval and the baseline.
   \code{coef} gives a matrix with a column for each fold, or for more than two classes, an array of terms by classes by
   folds. A feature that a fold did not select has 0 there. \code{as.data.frame} gives the held-out predictions.
 }

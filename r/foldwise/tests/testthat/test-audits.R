@@ -17,6 +17,7 @@ test_that("fw_probe tells a leaky function from an honest one", {
     rev(predict(fit(sides$train), sides$test))
   })$passed)
   expect_true(probe(function(table) data.frame(id = table$id, size = ifelse(table$wt > 3, "L", "S"))[32:1, ])$passed)
+  expect_true(probe(function(table) stats::setNames(table$wt, table$id)[order(table$split)])$passed)
   expect_error(probe(function(table) stop("my own error")), "my own error")
   expect_refusal(probe(function(table) 1:3), "3 rows")
   expect_refusal(probe(function(table) fit(table)), "`lm`")
@@ -27,7 +28,7 @@ test_that("fw_score agrees with a count of pairs", {
   chance <- plogis(data$x[, 1])
   is_case <- data$class == "yes"
   auc <- mean(outer(chance[is_case], chance[!is_case], ">"))
-  expect_equal(fw_score(data$class, chance)$scores$auc$mean, auc)
+  expect_equal(summary(fw_score(data$class, chance))["auc", "score"], auc)
   expect_equal(fw_score(data$class, cbind(yes = chance, no = 1 - chance))$scores$auc$mean, auc)
   expect_equal(fw_score("y", "p", data = data.frame(y = data$class, p = chance))$scores$auc$mean, auc)
   expect_refusal(fw_score(data$class, chance, permutations = 9), "does not apply")

@@ -19,6 +19,24 @@ test_that("an rset gives the folds", {
   expect_refusal(fw_cv(mpg ~ wt, mtcars, folds = list(1:16, 17:32)), "either side")
 })
 
+test_that("a grouped rset keeps its groups together in the inner folds too", {
+  skip_if_not_installed("rsample")
+  data <- simulated(20)
+  table <- data.frame(subject = 1:20, u = data$x[, 3], y = data$number, site = "A", row.names = NULL)[rep(1:20, 3), ]
+  rownames(table) <- NULL
+  folds <- rsample::group_vfold_cv(table, "subject", v = 4)
+  run <- fw_cv(y ~ u, table, folds = folds, model = "knn(k=1|10)", checks = FALSE)
+  expect_true(all(run$candidates$score > 0.1))
+  expect_refusal(fw_cv(as.matrix(table["u"])[60:1, , drop = FALSE], rev(table$y), folds = folds), "same order")
+})
+
+test_that("a fold's fields can be replaced, and listed", {
+  fold <- fw_prepare(mpg ~ wt + hp, mtcars, repeats = 1)[[1]]
+  expect_identical(with(fold, nrow(training)), length(fold["y_training"][[1]]))
+  fold$training <- fold$training[, 1]
+  expect_null(dim(fold$training))
+})
+
 test_that("prepared folds are scaled by their own training rows", {
   data <- simulated()
   y <- replace(data$number, c(2, 9), NA)

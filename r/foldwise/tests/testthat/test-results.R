@@ -4,7 +4,7 @@ test_that("a run's tables agree with each other, and with R's own scores", {
   by_fold <- tapply((run$predictions$truth - run$predictions$prediction)^2, run$predictions$fold, mean)
   expect_equal(run$scores$rmse, sqrt(as.vector(by_fold)))
   expect_identical(as.data.frame(run), run$predictions)
-  expect_named(summary(run), c("score", "low", "high", "baseline"))
+  expect_named(summary(run), c("metric", "score", "low", "high", "baseline"))
   expect_named(run$parameters, c("repeat", "fold", "step", "column", "parameter", "value"))
   means <- subset(run[["parameters"]], fold == 1 & parameter == "mean")
   training <- setdiff(rownames(data$x), subset(run$predictions, fold == 1)$id)

@@ -14,6 +14,7 @@ test_that("every kind of table gives the same bits", {
   expect_identical(quick(t(x), y, samples_in = "columns")$predictions, expected)
   expect_identical(quick(frame, "y")$predictions, expected)
   expect_identical(quick(frame, frame$y)$predictions, expected)
+  expect_identical(quick(cbind(x, n = data$number), data$number)$summary$features, 6)
   expect_identical(quick(frame, as.character(frame$y))$predictions, expected)
   expect_identical(quick(y ~ ., frame)$predictions, expected)
   expect_identical(quick(y ~ ., data = frame)$predictions, expected)
@@ -48,6 +49,8 @@ test_that("every kind of table gives the same bits", {
   model <- fw_fit(experiment[, ], "y", layer = "sparse", checks = FALSE)
   SummarizedExperiment::assay(experiment, "counts") <- t(x) * 0
   expect_identical(predict(model, experiment, type = "prob"), predict(model, x, type = "prob"))
+  expect_identical(predict(model, list(data = experiment), type = "prob"), predict(model, x, type = "prob"))
+  expect_refusal(predict(fw_load(fw_save(model, tempfile())), experiment), "layer=")
 })
 
 test_that("a fit equals R's own", {
@@ -71,6 +74,8 @@ test_that("a factor keeps its levels, and its second is positive as in glm", {
   expect_equal(coef(model), coef(glm(droplevels(y) ~ ., binomial, data.frame(data$x))), tolerance = 1e-6)
   expect_identical(levels(predict(model, data$x)), levels(y))
   expect_named(predict(model, data$x, type = "prob"), c("yes", "no"))
+  expect_named(predict(fw_load(fw_save(model, tempfile())), data$x, type = "prob"), c("yes", "no"))
+  expect_identical(suppressMessages(fw_fit(data$x, factor(data$class, labels = c(10, 2))))$positive, "2")
   run <- quick(data$x, y, positive = "yes")
   expect_identical(run$summary$positive, "yes")
   expect_identical(run$predictions$truth, y[match(run$predictions$id, rownames(data$x))])
@@ -120,6 +125,9 @@ test_that("a Surv outcome gives coxph's fit", {
 test_that("a formula computes no feature, however long it is", {
   expect_refusal(fw_cv(mpg ~ scale(wt), mtcars), "steps=")
   expect_refusal(fw_cv(mpg ~ wt * hp, mtcars), "`wt * hp`")
+  expect_refusal(fw_cv(mpg > median(mpg) ~ wt, mtcars), "`median`")
+  expect_refusal(fw_cv(mpg ~ wt + cyl, mtcars, batch = "cyl"), "batch=")
+  expect_identical(fw_fit(mpg ~ . - wt + wt - hp, mtcars[c("mpg", "wt", "hp")])$features, "wt")
   expect_refusal(fw_cv(mpg ~ weight, mtcars), "`weight`")
   wide <- data.frame(simulated(20, 3000)$x, y = 1:20)
   model <- fw_fit(reformulate(paste0("g", 2:3000), "y"), wide, model = "ridge(penalty=1)", checks = FALSE)
@@ -148,7 +156,7 @@ test_that("rows that may be in another order are refused", {
   expect_refusal(fw_cv(list(a = data$x, b = data$x[-1, ]), data$class), "lacks the sample `s001`")
   expect_refusal(fw_cv(data$x, "y", samples = data.frame(y = data$class)), "cannot be matched")
   model <- fw_fit(unname(data$x), data$class)
-  expect_refusal(predict(model, unname(cbind(1, data$x))), "7 unnamed columns")
+  expect_refusal(predict(model, unname(cbind(1, data$x))), "7 unnamed features")
 })
 
 test_that("text in any encoding is the same text", {

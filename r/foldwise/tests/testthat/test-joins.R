@@ -1,0 +1,53 @@
+test_that("a sheet or a block in another order is matched by its ids, or refused", {
+  data <- simulated()
+  ids <- rownames(data$x)
+  features <- data.frame(id = ids, data$x, row.names = NULL)
+  sheet <- data.frame(id = ids, y = data$class)
+  sorted <- order(sheet$y)
+  renumbered <- function(table) `rownames<-`(table, NULL)
+  expected <- quick(data$x, data$class)$scores
+
+  expect_identical(quick(y ~ ., features, samples = sheet[sorted, ])$scores, expected)
+  expect_identical(quick(features, "y", samples = renumbered(sheet[sorted, ]))$scores, expected)
+  expect_identical(quick(features[c(2:7, 1)], "y", samples = sheet[sorted, 2:1], id = "id")$scores, expected)
+  blocks <- list(a = features[1:3], b = renumbered(features[sorted, c(4:7, 1)]))
+  expect_identical(quick(blocks, data$class)$scores, expected)
+
+  numbered <- `rownames<-`(data$x, 1:60)
+  by_patient <- renumbered(data.frame(y = data$class, patient = 1:60)[60:1, ])
+  expect_identical(quick(numbered, "y", samples = by_patient)$scores, expected)
+  expect_refusal(quick(numbered, "y", samples = by_patient[sorted, ]), "id=")
+  expect_identical(quick(numbered, "y", samples = by_patient[sorted, ], id = "patient")$scores, expected)
+  expect_refusal(quick(data.frame(features[-1], patient = 1:60), "y", samples = by_patient), "id=")
+  expect_refusal(quick(t(data$x), "y", samples = sheet), "samples_in")
+})
+
+test_that("an outcome's names must be those of the rows", {
+  data <- simulated()
+  named <- stats::setNames(data$class, rownames(data$x))
+  expect_refusal(fw_cv(data.frame(id = names(named), data$x, row.names = NULL), rev(named)), "disagree")
+  expect_refusal(fw_cv(data$x, data.frame(named)[60:1, , drop = FALSE]), "disagree")
+  expect_refusal(fw_score(named, rev(plogis(data$x[, 1]))), "disagree")
+})
+
+test_that("a column that the outcome is made from is no feature", {
+  expect_message(model <- fw_fit(mtcars, mtcars$mpg > 20, checks = FALSE), "`mpg`", class = "foldwise_note")
+  expect_setequal(model$features, names(mtcars)[-1])
+  cars <- as.matrix(mtcars)
+  expect_setequal(suppressMessages(fw_fit(cars, log(cars[, "mpg"]), checks = FALSE))$features, names(mtcars)[-1])
+  expect_identical(fw_fit(I(mpg - wt) ~ wt, cars)$features, "wt")
+})
+
+test_that("a logical outcome has the same classes by every route", {
+  cars <- transform(mtcars[c("wt", "am")], am = am == 1)
+  for (model in list(fw_fit(cars, "am"), fw_fit(am ~ ., cars), fw_fit(cars, cars$am))) {
+    expect_identical(model$classes, c("FALSE", "TRUE"))
+  }
+})
+
+test_that("genes in rows need names", {
+  data <- simulated()
+  genes <- data.frame(entrez = 101:106, t(data$x), row.names = NULL)
+  expect_refusal(fw_fit(genes, samples_in = "columns"), "feature_id=")
+  expect_identical(fw_fit(genes, samples_in = "columns", feature_id = "entrez")$features, as.character(101:106))
+})
