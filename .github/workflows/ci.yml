@@ -13,14 +13,16 @@ jobs:
   test:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@1.95.0
         with:
           components: clippy, rustfmt
       - uses: Swatinem/rust-cache@v2
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
+      # scripts/test installs mdBook with it.
+      - uses: mamba-org/setup-micromamba@v2
       - run: scripts/test
 
   build:
@@ -33,9 +35,9 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: dtolnay/rust-toolchain@1.95.0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.10"
       - name: Build the binary
@@ -53,7 +55,15 @@ jobs:
           cd "$RUNNER_TEMP"
           foldwise verify run
           python -c "import foldwise; print(foldwise.inspect([[1], [2], [9]]).steps)"
-      - uses: actions/upload-artifact@v4
+      - uses: r-lib/actions/setup-r@v2
+        if: runner.os != 'Windows'
+      - name: Try the R package on the binary's run
+        if: runner.os != 'Windows'
+        run: |
+          R CMD INSTALL r/foldwise
+          cd "$RUNNER_TEMP"
+          Rscript -e 'stopifnot(foldwise::fw_verify("run")[["passed"]])'
+      - uses: actions/upload-artifact@v7
         with:
           name: foldwise-${{ matrix.os }}
           path: |
