@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::{Across, Binary, Branch, Formula, Node, Order, Outputs, Tree, Unary, Value, place};
+use super::{Across, Binary, Branch, Formula, Node, Order, Outputs, Tree, Unary, Value, part_name};
 use crate::table::Field;
 use crate::{Error, Result};
 
@@ -66,13 +66,13 @@ impl Draft {
     /// Refuses the formula, since the current part turns on the last bits of an inexact value.
     pub(super) fn doubt(&self, value: Value) {
         let parts = self.parts.borrow();
-        let maker = value.node().map_or("", |node| place(&parts, node));
+        let maker = value.node().map_or("", |node| part_name(&parts, node));
         self.doubt.borrow_mut().get_or_insert_with(|| {
             Error::new(format!(
                 "it tells values apart by the last bits that {maker} gives, which another runtime would round otherwise"
             ))
             .cure(format!("fit again without {maker}, or apply this model with foldwise"))
-            .at(place(&parts, usize::MAX))
+            .at(part_name(&parts, usize::MAX))
         });
     }
 

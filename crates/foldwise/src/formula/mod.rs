@@ -239,7 +239,7 @@ impl Outputs {
     }
 }
 
-fn place(parts: &[(usize, String)], node: usize) -> &str {
+fn part_name(parts: &[(usize, String)], node: usize) -> &str {
     parts.iter().rfind(|(first, _)| *first <= node).map_or("", |(_, name)| name)
 }
 
@@ -260,7 +260,7 @@ impl Formula {
 
     /// The step or model that a node belongs to, as the place of an error.
     pub fn place(&self, node: usize) -> &str {
-        place(&self.parts, node)
+        part_name(&self.parts, node)
     }
 
     /// The members of a row.

@@ -91,13 +91,13 @@ pub fn exprel_with_slopes(z: f64) -> [f64; 3] {
     let inverse = 1.0 / z;
     let value = (exp - 1.0) * inverse;
     let slope = (exp - value) * inverse;
-    let bend = slope.mul_add(-2.0, exp) * inverse;
+    let curvature = slope.mul_add(-2.0, exp) * inverse;
     // Near 0 those differences cancel, and the series gives them directly.
     let is_small = k == 0.0;
     [
         select(is_small, first, value),
         select(is_small, first - second, slope),
-        select(is_small, (third - second).mul_add(2.0, first), bend),
+        select(is_small, (third - second).mul_add(2.0, first), curvature),
     ]
 }
 

@@ -30,7 +30,7 @@ pub(super) fn resolve(
     let (excluded, named_ones) = divided(step.settings.columns("on"), features);
     let is_plain =
         step.settings.columns("on").is_none() && reserved.is_empty() && step.method.covariates().is_empty();
-    if is_plain && !skips && matches!(takes, Takes::Numbers | Takes::Both) && columns.are_numbers() {
+    if is_plain && !skips && matches!(takes, Takes::Numbers | Takes::Any) && columns.are_numbers() {
         return Ok((0..columns.len()).collect());
     }
     let is_skipped = |field: &Field| {
@@ -42,7 +42,7 @@ pub(super) fn resolve(
         }
         selectors => named("on", selectors, takes, columns, features)?,
     };
-    named("on", &excluded, Takes::Both, columns, features)?;
+    named("on", &excluded, Takes::Any, columns, features)?;
     for left_out in excluded.iter().map(|selector| selector.covering(columns)) {
         chosen.retain(|column| left_out.binary_search(column).is_err());
     }
@@ -66,8 +66,8 @@ pub(super) fn resolve(
     }
     let covariates: Vec<Selector> = step.method.covariates().iter().cloned().map(Selector::quoted).collect();
     let (by, kept) = covariates.split_at(if step.method.batched().is_some() { 1 } else { covariates.len() });
-    chosen.extend(named("by", by, Takes::Both, columns, features)?);
-    chosen.extend(named("keep", kept, Takes::Both, columns, features)?);
+    chosen.extend(named("by", by, Takes::Any, columns, features)?);
+    chosen.extend(named("keep", kept, Takes::Any, columns, features)?);
     chosen.sort_unstable();
     chosen.dedup();
     Ok(chosen)
@@ -91,7 +91,7 @@ pub(super) fn check_free(
 ) -> Result<()> {
     refuse_reduced("free", settings, columns, stages)?;
     let (excluded, named_ones) = divided(settings.columns("free"), features);
-    named("free", &[named_ones, excluded].concat(), Takes::Both, columns, features).map(drop)
+    named("free", &[named_ones, excluded].concat(), Takes::Any, columns, features).map(drop)
 }
 
 /// Refuses a name in this `setting` that went into a step such as `pca`, and so is in no fold.

@@ -166,8 +166,7 @@ pub(crate) enum Takes {
     Numbers,
     Text,
     Dates,
-    /// Every kind.
-    Both,
+    Any,
 }
 
 impl Takes {
@@ -176,7 +175,7 @@ impl Takes {
             Self::Numbers => !field.is_text() && !field.is_date(),
             Self::Text => field.is_text(),
             Self::Dates => field.is_date(),
-            Self::Both => true,
+            Self::Any => true,
         }
     }
 }

@@ -25,7 +25,7 @@ struct Missing;
 
 impl Measure for Missing {
     const NAME: &'static str = "share";
-    const TAKES: Takes = Takes::Both;
+    const TAKES: Takes = Takes::Any;
 
     type Input = Summaries;
 

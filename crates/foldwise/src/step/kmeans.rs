@@ -139,10 +139,10 @@ impl Step for KMeans {
         let mut learned = Learned::default().noting(Finding::unless_converged(has_settled, Solver::KMeans));
         for centre in 0..self.k {
             let name = format!("cluster{}", centre + 1);
-            let place: Vec<f64> =
+            let center: Vec<f64> =
                 centres.row(centre).iter().zip(&features.center).map(|(at, mean)| at * unit + mean).collect();
             learned = learned.with("rows", Some(&name), Scope::Whole, vec![sums[(centre, width)]]);
-            learned = learned.with("center", Some(&name), Scope::EachColumn, place);
+            learned = learned.with("center", Some(&name), Scope::EachColumn, center);
         }
         Ok(learned)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::covariates::{Regression, Terms};
+use super::covariates::{DesignMatrix, Regression};
 use super::{About, Derive, Plan, Step, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
@@ -76,11 +76,11 @@ impl Step for Residualize {
         if !self.adjust {
             return Ok(Learned::default().dropping(covariates));
         }
-        let mut learned = Terms::learn(training, &covariates);
-        let terms = Terms::new(&learned, table.columns(), &covariates)?;
+        let mut learned = DesignMatrix::learn(training, &covariates);
+        let terms = DesignMatrix::new(&learned, table.columns(), &covariates)?;
         let (terms_count, side) = (terms.names.len(), table.rows().max(table.width()).max(terms.names.len()));
         let _memory = table.reserve(side, terms_count)?.with_scratch(3.0 * (side * terms_count) as f64);
-        let design = terms.design(table)?;
+        let design = terms.evaluate(table)?;
         let complete = Regression::new(&design, &(0..table.rows()).collect::<Vec<_>>());
         let fits = table.select(&features).map_columns(|at, values| {
             let present: Vec<usize> = (0..values.len()).filter(|&row| !values[row].is_nan()).collect();
@@ -116,7 +116,7 @@ impl Step for Residualize {
         }
         let (covariates, mut features) = self.divide(columns);
         features.retain(|column| learned.dropped.binary_search(column).is_err());
-        let terms = Terms::new(learned, columns, &covariates)?;
+        let terms = DesignMatrix::new(learned, columns, &covariates)?;
         let of_features = |values: &[f64]| features.iter().map(|&column| values[column]).collect::<Vec<_>>();
         let intercepts = of_features(learned.per_column("intercept")?);
         let records = learned
@@ -139,7 +139,7 @@ impl Step for Residualize {
 struct Residuals {
     features: Vec<(usize, Arc<str>)>,
     covariates: Vec<usize>,
-    terms: Terms,
+    terms: DesignMatrix,
     intercepts: Vec<f64>,
     /// For each term, every feature's.
     coefficients: Vec<Vec<f64>>,

@@ -35,7 +35,7 @@ fn not_here() -> Error {
 
 impl Step for OutsideStep {
     fn traits(&self) -> Traits {
-        Traits { takes: Takes::Both, ..Traits::LEARNED }
+        Traits { takes: Takes::Any, ..Traits::LEARNED }
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {

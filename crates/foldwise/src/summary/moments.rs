@@ -14,7 +14,7 @@ const DAMPING: f64 = 1.0 / 65_536.0;
 
 /// The first two moments and the extent of each column, ignoring missing values.
 ///
-/// `lift` and `squares` are measured in a unit that follows from the column's own extent, so no
+/// `mean_offset` and `squares` are measured in a unit that follows from the column's own extent, so no
 /// square overflows or underflows. The mean is held as a height above the minimum, so that merging
 /// loses nothing to a large common offset.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ pub(crate) struct Moments {
     pub min: Vec<f64>,
     pub max: Vec<f64>,
     /// The mean less the minimum.
-    lift: Vec<f64>,
+    mean_offset: Vec<f64>,
     /// The sum of squared deviations from the mean.
     squares: Vec<f64>,
 }
@@ -37,9 +37,9 @@ fn unit(min: f64, max: f64) -> (f64, f64) {
 }
 
 #[inline(always)]
-fn mean([count, min, max, lift]: [f64; 4]) -> f64 {
+fn mean([count, min, max, mean_offset]: [f64; 4]) -> f64 {
     let (unit, inverse) = unit(min, max);
-    if count == 0.0 { f64::NAN } else { (min * inverse + lift) * unit }
+    if count == 0.0 { f64::NAN } else { (min * inverse + mean_offset) * unit }
 }
 
 #[inline(always)]
@@ -57,7 +57,7 @@ impl Moments {
 
     /// NaN if every value is missing.
     pub fn mean(&self, column: usize) -> f64 {
-        mean([self.count[column], self.min[column], self.max[column], self.lift[column]])
+        mean([self.count[column], self.min[column], self.max[column], self.mean_offset[column]])
     }
 
     /// The standard deviation with `ddof` taken off the count; 0 if that leaves nothing.
@@ -66,7 +66,7 @@ impl Moments {
     }
 
     pub fn means(&self) -> Vec<f64> {
-        self.each(&self.lift, 0.0, mean)
+        self.each(&self.mean_offset, 0.0, mean)
     }
 
     pub fn sds(&self, ddof: f64) -> Vec<f64> {
@@ -127,8 +127,8 @@ impl Moments {
     /// Whether a column that varies has just two values: only then is its variance as large as its
     /// mean and extent allow, by the inequality of Bhatia and Davis.
     pub fn is_two_valued(&self, column: usize) -> bool {
-        let (inverse, lift) = (unit(self.min[column], self.max[column]).1, self.lift[column]);
-        let most = lift * (self.max[column] * inverse - self.min[column] * inverse - lift);
+        let (inverse, mean_offset) = (unit(self.min[column], self.max[column]).1, self.mean_offset[column]);
+        let most = mean_offset * (self.max[column] * inverse - self.min[column] * inverse - mean_offset);
         self.squares[column] >= (1.0 - 1e-9) * most * self.count[column]
     }
 
@@ -138,7 +138,7 @@ impl Moments {
             count: pick(&self.count),
             min: pick(&self.min),
             max: pick(&self.max),
-            lift: pick(&self.lift),
+            mean_offset: pick(&self.mean_offset),
             squares: pick(&self.squares),
         }
     }
@@ -155,13 +155,13 @@ impl Moments {
                 let width = stretches.len();
                 let [old_min, old_max, min, max] =
                     [&read.min, &read.max, &min, &max].map(|ends| &ends[..width]);
-                let (lift, squares) = (&mut read.lift[..width], &mut read.squares[..width]);
+                let (mean_offset, squares) = (&mut read.mean_offset[..width], &mut read.squares[..width]);
                 let mut is_sound = true;
                 for j in 0..width {
                     let ratio = unit(old_min[j], old_max[j]).0 * stretches[j] * unit(min[j], max[j]).1;
                     let ratio = if old_min[j] == old_max[j] { 1.0 } else { ratio };
                     is_sound &= (1e-100 < ratio) & (ratio < 1e100);
-                    (lift[j], squares[j]) = (lift[j] * ratio, squares[j] * ratio * ratio);
+                    (mean_offset[j], squares[j]) = (mean_offset[j] * ratio, squares[j] * ratio * ratio);
                 }
                 is_sound
             },
@@ -185,7 +185,7 @@ impl Moments {
                 moments.count.push(rows);
                 moments.min.push(min);
                 moments.max.push(max);
-                moments.lift.push(span * at_max / rows);
+                moments.mean_offset.push(span * at_max / rows);
                 moments.squares.push(span * span * ones * (rows - ones) / rows);
             }
             columns.extend(set.columns);
@@ -218,16 +218,16 @@ impl Moments {
     #[inline(always)]
     fn add_deviations<const N: usize>(&mut self, rows: &[&[f64]; N], centers: &[f64], inverses: &[f64]) {
         let width = centers.len();
-        let (lift, squares, inverses) =
-            (&mut self.lift[..width], &mut self.squares[..width], &inverses[..width]);
+        let (mean_offset, squares, inverses) =
+            (&mut self.mean_offset[..width], &mut self.squares[..width], &inverses[..width]);
         let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..width]);
         for j in 0..width {
-            let mut own = [lift[j], squares[j]];
+            let mut own = [mean_offset[j], squares[j]];
             for row in rows {
                 let deviation = if row[j].is_nan() { 0.0 } else { row[j] * inverses[j] - centers[j] };
                 own = [own[0] + deviation, own[1] + deviation * deviation];
             }
-            [lift[j], squares[j]] = own;
+            [mean_offset[j], squares[j]] = own;
         }
     }
 }
@@ -243,9 +243,9 @@ impl Summary for Moments {
     /// By the corrected two-pass method of Chan, Golub and LeVeque.
     fn of_tile(tile: &Tile<'_>, _: &[usize]) -> Self {
         let width = tile.width;
-        let [count, min, max, lift, squares] =
+        let [count, min, max, mean_offset, squares] =
             [0.0, f64::INFINITY, f64::NEG_INFINITY, 0.0, 0.0].map(|start| vec![start; width]);
-        let mut moments = Self { count, min, max, lift, squares };
+        let mut moments = Self { count, min, max, mean_offset, squares };
         let mut scratch = vec![0.0; 2 * width];
         let (centers, inverses) = scratch.split_at_mut(width);
         let (groups, rest) = tile.rows.as_chunks::<GROUP>();
@@ -274,13 +274,13 @@ impl Summary for Moments {
                 for &row in rest {
                     moments.add_deviations(&[row], centers, inverses);
                 }
-                let Self { count, min, lift, squares, .. } = &mut moments;
-                let (count, min, lift, squares) =
-                    (&count[..width], &min[..width], &mut lift[..width], &mut squares[..width]);
+                let Self { count, min, mean_offset, squares, .. } = &mut moments;
+                let (count, min, mean_offset, squares) =
+                    (&count[..width], &min[..width], &mut mean_offset[..width], &mut squares[..width]);
                 for j in 0..width {
-                    let correction = lift[j] / count[j];
-                    squares[j] = greater(squares[j] - lift[j] * correction, 0.0);
-                    lift[j] = greater(centers[j] - min[j] * inverses[j] + correction, 0.0);
+                    let correction = mean_offset[j] / count[j];
+                    squares[j] = greater(squares[j] - mean_offset[j] * correction, 0.0);
+                    mean_offset[j] = greater(centers[j] - min[j] * inverses[j] + correction, 0.0);
                 }
             },
         );
@@ -293,20 +293,20 @@ impl Summary for Moments {
         vectorised(
             #[inline(always)]
             || {
-                let [count, min, max, lift, squares] =
-                    [&mut self.count, &mut self.min, &mut self.max, &mut self.lift, &mut self.squares]
+                let [count, min, max, mean_offset, squares] =
+                    [&mut self.count, &mut self.min, &mut self.max, &mut self.mean_offset, &mut self.squares]
                         .map(|values| &mut values[..width]);
                 let [count_b, min_b, max_b, lift_b, squares_b] =
-                    [&other.count, &other.min, &other.max, &other.lift, &other.squares]
+                    [&other.count, &other.min, &other.max, &other.mean_offset, &other.squares]
                         .map(|values| &values[..width]);
                 for j in 0..width {
                     let (low, high) = (lesser(min_b[j], min[j]), greater(max_b[j], max[j]));
                     let inverse = unit(low, high).1;
-                    let (a, a_squares) = rebased([min[j], max[j], lift[j], squares[j]], low, inverse);
+                    let (a, a_squares) = rebased([min[j], max[j], mean_offset[j], squares[j]], low, inverse);
                     let (b, b_squares) = rebased([min_b[j], max_b[j], lift_b[j], squares_b[j]], low, inverse);
                     let total = count[j] + count_b[j];
                     let share = count_b[j] / greater(total, 1.0);
-                    lift[j] = a + (b - a) * share;
+                    mean_offset[j] = a + (b - a) * share;
                     squares[j] = a_squares + b_squares + (b - a) * (b - a) * count[j] * share;
                     (count[j], min[j], max[j]) = (total, low, high);
                 }
@@ -319,16 +319,17 @@ impl Summary for Moments {
             count: chained(strips.clone(), |strip| &strip.count),
             min: chained(strips.clone(), |strip| &strip.min),
             max: chained(strips.clone(), |strip| &strip.max),
-            lift: chained(strips.clone(), |strip| &strip.lift),
+            mean_offset: chained(strips.clone(), |strip| &strip.mean_offset),
             squares: chained(strips, |strip| &strip.squares),
         }
     }
 }
 
-/// One side's lift above `low` and its squares, in the merged unit; zeros if it has no values.
+/// One side's mean less `low`, and its squares, in the merged unit; zeros if it has no values.
 #[inline(always)]
-fn rebased([min, max, lift, squares]: [f64; 4], low: f64, inverse: f64) -> (f64, f64) {
+fn rebased([min, max, mean_offset, squares]: [f64; 4], low: f64, inverse: f64) -> (f64, f64) {
     let ratio = unit(min, max).0 * inverse;
-    let (lift, squares) = (min * inverse - low * inverse + lift * ratio, squares * ratio * ratio);
-    (if min <= max { lift } else { 0.0 }, if min <= max { squares } else { 0.0 })
+    let (mean_offset, squares) =
+        (min * inverse - low * inverse + mean_offset * ratio, squares * ratio * ratio);
+    (if min <= max { mean_offset } else { 0.0 }, if min <= max { squares } else { 0.0 })
 }

@@ -15,16 +15,16 @@ const SAFE: std::ops::Range<f64> = 1e-200..1e200;
 #[derive(Clone)]
 pub(crate) struct Products {
     pub rows: f64,
-    /// One of the rows. Means are held as a `lift` above it, so a large offset costs no digits.
+    /// One of the rows. Means are held as offsets from it, so a large offset costs no digits.
     pivot: Vec<f64>,
-    lift: Vec<f64>,
+    mean_offset: Vec<f64>,
     /// The lower triangle.
     pub sums: Matrix,
 }
 
 impl Products {
     pub fn means(&self) -> Vec<f64> {
-        self.pivot.iter().zip(&self.lift).map(|(pivot, lift)| pivot + lift).collect()
+        self.pivot.iter().zip(&self.mean_offset).map(|(pivot, mean_offset)| pivot + mean_offset).collect()
     }
 
     /// `None` if there are no rows. It runs on one thread.
@@ -38,43 +38,43 @@ impl Products {
 
     fn of_tile(cells: &Tile<'_>, y: &[f64], tile: &mut Matrix) -> Self {
         let (rows, width) = (cells.rows.len(), cells.width);
-        let (pivot, mut lift) = ([cells.rows[0], &y[..1]].concat(), vec![0.0; width + 1]);
+        let (pivot, mut mean_offset) = ([cells.rows[0], &y[..1]].concat(), vec![0.0; width + 1]);
         tile.reshape(rows, width + 1);
         vectorised(
             #[inline(always)]
             || {
                 for (row, out) in tile.cells_mut().chunks_exact_mut(width + 1).enumerate() {
                     cells.fetch_ahead(row..row + 1);
-                    for ((out, lift), (cell, pivot)) in
-                        out.iter_mut().zip(&mut lift).zip(cells.rows[row].iter().zip(&pivot))
+                    for ((out, mean_offset), (cell, pivot)) in
+                        out.iter_mut().zip(&mut mean_offset).zip(cells.rows[row].iter().zip(&pivot))
                     {
                         *out = cell - pivot;
-                        *lift += *out;
+                        *mean_offset += *out;
                     }
                     out[width] = y[row] - pivot[width];
-                    lift[width] += out[width];
+                    mean_offset[width] += out[width];
                 }
-                lift.iter_mut().for_each(|lift| *lift /= rows as f64);
+                mean_offset.iter_mut().for_each(|mean_offset| *mean_offset /= rows as f64);
                 for out in tile.cells_mut().chunks_exact_mut(width + 1) {
-                    out.iter_mut().zip(&lift).for_each(|(out, lift)| *out -= lift);
+                    out.iter_mut().zip(&mean_offset).for_each(|(out, mean_offset)| *out -= mean_offset);
                 }
             },
         );
         let mut sums = Matrix::zeros(width + 1, width + 1);
         add_square(&mut sums, tile.transposed());
-        Self { rows: rows as f64, pivot, lift, sums }
+        Self { rows: rows as f64, pivot, mean_offset, sums }
     }
 
     /// The pairwise update of Chan, Golub and LeVeque.
     pub(super) fn merged(mut self, other: &Self) -> Self {
-        let gap = |j: usize| (other.pivot[j] - self.pivot[j]) + (other.lift[j] - self.lift[j]);
+        let gap = |j: usize| (other.pivot[j] - self.pivot[j]) + (other.mean_offset[j] - self.mean_offset[j]);
         let gaps: Vec<f64> = (0..self.pivot.len()).map(gap).collect();
         let share = other.rows / (self.rows + other.rows);
         add_scaled(self.sums.cells_mut(), 1.0, other.sums.cells());
         for (i, gap) in gaps.iter().enumerate() {
             add_scaled(&mut self.sums.row_mut(i)[..=i], gap * self.rows * share, &gaps);
         }
-        add_scaled(&mut self.lift, share, &gaps);
+        add_scaled(&mut self.mean_offset, share, &gaps);
         Self { rows: self.rows + other.rows, ..self }
     }
 
@@ -92,7 +92,11 @@ impl Products {
         stored.iter().enumerate().all(is_safe).then(|| Self {
             rows: self.rows,
             pivot: view.as_read(&self.pivot[..y]).into_iter().chain([self.pivot[y]]).collect(),
-            lift: stored.iter().zip(&stretches).map(|(&at, stretch)| self.lift[at] * stretch).collect(),
+            mean_offset: stored
+                .iter()
+                .zip(&stretches)
+                .map(|(&at, stretch)| self.mean_offset[at] * stretch)
+                .collect(),
             sums,
         })
     }

@@ -254,9 +254,9 @@ impl Table {
     }
 
     /// The stored cells at these rows and stored columns. In one tight loop their fetches overlap.
-    pub(crate) fn gather(&self, places: &[(usize, usize)]) -> Vec<f64> {
+    pub(crate) fn gather(&self, cells: &[(usize, usize)]) -> Vec<f64> {
         let stored = self.stored_lookup();
-        places.iter().map(|&(row, column)| stored(row, column)).collect()
+        cells.iter().map(|&(row, column)| stored(row, column)).collect()
     }
 
     /// What a row of stored values, one for each stored column, would read as.

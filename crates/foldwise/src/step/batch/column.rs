@@ -76,10 +76,10 @@ impl BatchColumn {
             })
             .map(|(name, _)| (name.to_owned(), Vec::new()))
             .collect();
-        let places =
+        let batch_of =
             ByLevel::new(field, |level| batches.binary_search_by(|(name, _)| name.as_str().cmp(level)).ok());
         for (row, &cell) in cells.iter().enumerate() {
-            if let Some(batch) = *places.of(cell) {
+            if let Some(batch) = *batch_of.of(cell) {
                 batches[batch].1.push(row);
             }
         }
@@ -94,8 +94,8 @@ impl Known {
         columns: &Columns,
     ) -> impl Fn(&[f64]) -> Result<Option<usize>, Refusal> + Sync + use<'_> {
         let field = columns[self.column].clone();
-        let places = ByLevel::new(&field, |level| self.names.iter().position(|name| name == level));
-        move |row| match *places.of(row[self.column]) {
+        let batch_of = ByLevel::new(&field, |level| self.names.iter().position(|name| name == level));
+        move |row| match *batch_of.of(row[self.column]) {
             None if self.refuses_unseen => {
                 let problem =
                     field.level(row[self.column]).map_or("the batch is missing".to_owned(), |level| {
@@ -105,7 +105,7 @@ impl Known {
                     message!("learn them with `adapt` or {}, or leave out unseen=error", Key::ReferenceRows);
                 Err((self.column, Error::new(problem).cure(cure)))
             }
-            place => Ok(place),
+            batch => Ok(batch),
         }
     }
 

@@ -6,7 +6,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::vector::add_scaled;
 use crate::learned::{Learned, Scope};
 use crate::step::batch::Known;
-use crate::step::covariates::Terms;
+use crate::step::covariates::DesignMatrix;
 use crate::step::{Derive, Writer};
 use crate::table::{Columns, Table};
 use crate::warning::Finding;
@@ -17,7 +17,7 @@ pub(super) struct Pooled {
     pub features: Vec<usize>,
     pub means: Vec<f64>,
     pub sds: Vec<f64>,
-    pub terms: Terms,
+    pub terms: DesignMatrix,
     /// For each term, every feature's.
     pub coefficients: Vec<Vec<f64>>,
 }
@@ -27,7 +27,7 @@ impl Pooled {
         let sds = learned.per_column("sd")?;
         let features: Vec<usize> =
             (0..columns.len()).filter(|&at| sds[at] > 0.0 && !columns[at].is_text()).collect();
-        let terms = Terms::new(learned, columns, kept)?;
+        let terms = DesignMatrix::new(learned, columns, kept)?;
         let complete = |name: &str, key: Option<&str>| {
             let values = learned.find(name, key, Scope::EachColumn)?;
             let own = features.iter().map(|&column| Some(values[column]).filter(|value| value.is_finite()));

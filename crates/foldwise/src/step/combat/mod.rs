@@ -10,7 +10,7 @@ use self::correction::{Correction, Pooled};
 use self::estimate::{Estimate, Estimator, Sample, remove_kept};
 use self::prior::{Effect, shrink};
 use super::batch::{BatchColumn, REFERENCE_ROWS, TRAINING_ROWS, UNSEEN};
-use super::covariates::Terms;
+use super::covariates::DesignMatrix;
 use super::{About, Batched, Plan, Step, Traits};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::learned::{Learned, Scope};
@@ -128,11 +128,11 @@ impl Step for ComBat {
             (0..table.width()).filter(|at| *at != batch && !kept.contains(at)).collect();
         let batches = self.column.new_batches(&Learned::default(), table)?;
         let reference = self.reference_among(&batches)?;
-        let of_terms = Terms::learn(training, &kept);
-        let terms = Terms::new(&of_terms, columns, &kept)?;
+        let of_terms = DesignMatrix::learn(training, &kept);
+        let terms = DesignMatrix::new(&of_terms, columns, &kept)?;
         let _memory =
             table.reserve(8 * batches.len() + 3 * terms.names.len(), table.width().max(table.rows()))?;
-        let design = terms.design(table)?;
+        let design = terms.evaluate(table)?;
 
         let own = training.select(&features);
         let rows = batches.iter().map(|(_, rows)| &rows[..]).collect();
@@ -190,7 +190,7 @@ impl Batched for ComBat {
             Pooled::new(learned, reference.columns(), &self.kept(reference.columns()))?;
         for (name, rows) in self.column.new_batches(learned, reference)? {
             let (own, all) = (reference.take(&rows), Vec::from_iter(0..rows.len()));
-            let design = terms.design(&own)?;
+            let design = terms.evaluate(&own)?;
             let effects = own.select(&features).map_columns(|at, values| {
                 remove_kept(
                     values,

@@ -1,7 +1,7 @@
 //! Regressing features on covariates, for `residualize` and `combat`.
 
+mod design_matrix;
 mod regression;
-mod terms;
 
+pub(super) use self::design_matrix::DesignMatrix;
 pub(super) use self::regression::Regression;
-pub(super) use self::terms::Terms;

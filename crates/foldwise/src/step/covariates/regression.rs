@@ -10,12 +10,12 @@ const COLLINEAR: f64 = 1e-11;
 /// A residual with less than this share of a feature's squares is only rounding.
 const EXPLAINED: f64 = 1e-22;
 
-/// The design on some rows, as orthonormal directions.
+/// The design on some rows, as an orthonormal basis.
 pub(in crate::step) struct Regression {
     /// A row for each direction.
-    directions: Matrix,
+    basis: Matrix,
     /// For each direction, the coefficients of the terms that give it.
-    recipes: Matrix,
+    to_coefficients: Matrix,
     /// Each term's mean over these rows.
     means: Vec<f64>,
 }
@@ -42,12 +42,13 @@ impl Regression {
         let mix = Matrix::from_fn(kept.len(), terms.rows(), |k, term| {
             vectors[(term, kept[k])] / values[kept[k]].sqrt()
         });
-        let recipes = Matrix::from_fn(kept.len(), terms.rows(), |k, term| mix[(k, term)] * factors[term]);
-        Self { directions: product(mix.view(), terms.view()), recipes, means }
+        let to_coefficients =
+            Matrix::from_fn(kept.len(), terms.rows(), |k, term| mix[(k, term)] * factors[term]);
+        Self { basis: product(mix.view(), terms.view()), to_coefficients, means }
     }
 
     pub fn rank(&self) -> usize {
-        self.directions.rows()
+        self.basis.rows()
     }
 
     /// The intercept and then each term's coefficient; `None` if they leave no residual. It spends `values`.
@@ -56,10 +57,10 @@ impl Regression {
         values.iter_mut().for_each(|value| *value = *value / unit - center / unit);
         let (total, mut fit) = (dot(values, values), vec![0.0; 1 + self.means.len()]);
         // The second round takes out what rounding left of each direction in the first.
-        for k in (0..2).flat_map(|_| 0..self.directions.rows()) {
-            let along = dot(self.directions.row(k), values);
-            add_scaled(values, -along, self.directions.row(k));
-            add_scaled(&mut fit[1..], along * unit, self.recipes.row(k));
+        for k in (0..2).flat_map(|_| 0..self.basis.rows()) {
+            let along = dot(self.basis.row(k), values);
+            add_scaled(values, -along, self.basis.row(k));
+            add_scaled(&mut fit[1..], along * unit, self.to_coefficients.row(k));
         }
         fit[0] = center - dot(&fit[1..], &self.means);
         (dot(values, values) > EXPLAINED * total).then_some(fit)

@@ -24,11 +24,11 @@ const LEAST_VALUES: usize = 5;
 
 /// The textbook curve.
 fn power(family: Family, lambda: f64, value: f64) -> f64 {
-    let bend = |power: f64, log: f64| if power == 0.0 { log } else { libm::expm1(power * log) / power };
+    let box_cox = |power: f64, log: f64| if power == 0.0 { log } else { libm::expm1(power * log) / power };
     match family {
-        Family::BoxCox => bend(lambda, libm::log(value)),
-        Family::YeoJohnson if value < 0.0 => -bend(2.0 - lambda, libm::log1p(-value)),
-        Family::YeoJohnson => bend(lambda, libm::log1p(value)),
+        Family::BoxCox => box_cox(lambda, libm::log(value)),
+        Family::YeoJohnson if value < 0.0 => -box_cox(2.0 - lambda, libm::log1p(-value)),
+        Family::YeoJohnson => box_cox(lambda, libm::log1p(value)),
     }
 }
 
@@ -73,15 +73,15 @@ fn median_and_mad(sorted: &[f64]) -> [f64; 2] {
 /// Sorted values less Huber's one-step location, over his one-step scale.
 fn robust_scores(mut sorted: Vec<f64>) -> Vec<f64> {
     let ([median, mad], [limit, variance]) = (median_and_mad(&sorted), HUBER);
-    let (mut weights, mut pull, mut squares) = (0.0, 0.0, 0.0);
+    let (mut weights, mut psi_sum, mut squares) = (0.0, 0.0, 0.0);
     for residual in sorted.iter().map(|value| (value - median) / mad) {
         let clipped = residual.clamp(-limit, limit);
         weights += (limit / residual.abs()).min(1.0);
-        pull += clipped;
+        psi_sum += clipped;
         squares += clipped * clipped;
     }
     let (center, scale) =
-        (median + mad * pull / weights, mad * (squares / sorted.len() as f64 / variance).sqrt());
+        (median + mad * psi_sum / weights, mad * (squares / sorted.len() as f64 / variance).sqrt());
     sorted.iter_mut().for_each(|value| *value = (*value - center) / scale);
     sorted
 }

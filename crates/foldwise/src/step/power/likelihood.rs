@@ -50,16 +50,16 @@ impl Arm {
     /// The curve at `u`, and its first two derivatives in the power.
     #[inline(always)]
     fn at<const FAR: bool>(&self, u: f64) -> [f64; 3] {
-        let ([value, slope, bend], scaled) = (exprel_with_slopes(self.power * u), self.factor * u);
-        let [value, slope, bend] = [scaled * value, scaled * u * slope, scaled * u * u * bend];
+        let ([value, slope, curvature], scaled) = (exprel_with_slopes(self.power * u), self.factor * u);
+        let [value, slope, curvature] = [scaled * value, scaled * u * slope, scaled * u * u * curvature];
         if !FAR {
-            return [value, slope, bend];
+            return [value, slope, curvature];
         }
         let decayed = slope - self.decay * value;
         [
             self.level[0] + value,
             self.level[1] + decayed,
-            self.level[2] + bend - self.decay * (slope + decayed),
+            self.level[2] + curvature - self.decay * (slope + decayed),
         ]
     }
 
@@ -67,13 +67,13 @@ impl Arm {
     #[inline(always)]
     fn add<const FAR: bool>(&self, values: &[f64], sums: &mut [[f64; LANES]; 6]) {
         #[inline(always)]
-        fn add_to(sums: &mut [[f64; LANES]; 6], lane: usize, [g, slope, bend]: [f64; 3]) {
+        fn add_to(sums: &mut [[f64; LANES]; 6], lane: usize, [g, slope, curvature]: [f64; 3]) {
             sums[0][lane] += g;
             sums[1][lane] += slope;
-            sums[2][lane] += bend;
+            sums[2][lane] += curvature;
             sums[3][lane] = g.mul_add(g, sums[3][lane]);
             sums[4][lane] = g.mul_add(slope, sums[4][lane]);
-            sums[5][lane] = g.mul_add(bend, slope.mul_add(slope, sums[5][lane]));
+            sums[5][lane] = g.mul_add(curvature, slope.mul_add(slope, sums[5][lane]));
         }
         let (runs, rest) = values.as_chunks::<LANES>();
         for run in runs {
@@ -197,10 +197,10 @@ impl<'a> Sample<'a> {
 }
 
 /// The objective's first two derivatives, from the means of g, g′, g″, g², g g′ and (g g′)′, and that of u − c.
-pub(super) fn slopes_from([g, slope, bend, square, cross, rest]: [f64; 6], drift: f64) -> (f64, f64) {
+pub(super) fn slopes_from([g, slope, curvature, square, cross, rest]: [f64; 6], drift: f64) -> (f64, f64) {
     let variance = square - g * g;
     let first = (cross - g * slope) / variance;
-    (first - drift, (rest - slope * slope - g * bend) / variance - 2.0 * first * first)
+    (first - drift, (rest - slope * slope - g * curvature) / variance - 2.0 * first * first)
 }
 
 /// The power at which the first of `slopes` is 0, unless they cannot be had at a power on the way. A power that
@@ -208,10 +208,10 @@ pub(super) fn slopes_from([g, slope, bend, square, cross, rest]: [f64; 6], drift
 pub(super) fn search(start: f64, slopes: impl Fn(f64) -> Option<(f64, f64)>) -> Option<f64> {
     let (mut power, mut low, mut high) = (start, f64::NEG_INFINITY, f64::INFINITY);
     for _ in 0..MOST_STEPS {
-        let (slope, bend) = slopes(power)?;
+        let (slope, curvature) = slopes(power)?;
         let is_above = if slope.is_finite() { slope > 0.0 } else { power > start };
         *(if is_above { &mut high } else { &mut low }) = power;
-        let (reach, step) = (4.0 + (power - start).abs(), -slope / bend.max(f64::MIN_POSITIVE));
+        let (reach, step) = (4.0 + (power - start).abs(), -slope / curvature.max(f64::MIN_POSITIVE));
         if step.abs() <= LAST_STEP * reach / 4.0 {
             return Some(power + step);
         }

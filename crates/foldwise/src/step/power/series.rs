@@ -88,10 +88,10 @@ impl Series {
 
     /// The means of g, g′, g″, g², g g′ and (g g′)′, by Horner's rule. `None` past the radius.
     fn means(&self, power: f64) -> Option<[f64; 6]> {
-        let [mut value, mut slope, mut half_bend] = [[0.0; 2]; 3];
+        let [mut value, mut slope, mut half_curvature] = [[0.0; 2]; 3];
         for (&mean, &square) in self.mean.iter().zip(&self.square).rev() {
             for (which, coefficient) in [mean, square].into_iter().enumerate() {
-                half_bend[which] = half_bend[which] * power + slope[which];
+                half_curvature[which] = half_curvature[which] * power + slope[which];
                 slope[which] = slope[which] * power + value[which];
                 value[which] = value[which] * power + coefficient;
             }
@@ -99,10 +99,10 @@ impl Series {
         (power.abs() <= RADIUS).then_some([
             value[0],
             slope[0],
-            2.0 * half_bend[0],
+            2.0 * half_curvature[0],
             value[1],
             slope[1] / 2.0,
-            half_bend[1],
+            half_curvature[1],
         ])
     }
 

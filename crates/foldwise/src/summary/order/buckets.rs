@@ -136,20 +136,20 @@ impl Column {
     /// No parallel work may start in here: a thread that took it up could come to wait for itself.
     fn sort(&self, bucket: usize, table: &Table, column: usize) -> Vec<u32> {
         const RUN: usize = 64;
-        let mut places = Vec::with_capacity(self.counts[bucket] as usize);
+        let mut cells = Vec::with_capacity(self.counts[bucket] as usize);
         vectorised(
             #[inline(always)]
             || {
                 for (number, run) in self.of_row.chunks(RUN).enumerate() {
                     if run.iter().fold(false, |any, &other| any | (other == bucket as u16)) {
                         let own = run.iter().enumerate().filter(|&(_, &other)| other == bucket as u16);
-                        places.extend(own.map(|(offset, _)| (number * RUN + offset, column)));
+                        cells.extend(own.map(|(offset, _)| (number * RUN + offset, column)));
                     }
                 }
             },
         );
-        let keys = table.gather(&places).into_iter().map(sort_key);
-        let mut keyed: Vec<(i64, u32)> = keys.zip(places.iter().map(|&(row, _)| row as u32)).collect();
+        let keys = table.gather(&cells).into_iter().map(sort_key);
+        let mut keyed: Vec<(i64, u32)> = keys.zip(cells.iter().map(|&(row, _)| row as u32)).collect();
         keyed.sort_unstable_by_key(|&(key, _)| key);
         keyed.iter().map(|&(_, row)| row).collect()
     }

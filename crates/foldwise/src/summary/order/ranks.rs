@@ -47,7 +47,7 @@ impl Ranks {
         let parts = columns.par_chunks(16 * LISTS).zip(quantiles.par_chunks_mut(16 * LISTS * shares.len()));
         parts.for_each(|(columns, quantiles)| {
             // The cells lie far apart. Finding them all first lets their fetches overlap.
-            let mut places = vec![(0, 0); 2 * quantiles.len()];
+            let mut cells = vec![(0, 0); 2 * quantiles.len()];
             let mut done = 0;
             for columns in columns.chunk_by(|a, b| a / LISTS == b / LISTS) {
                 let strip = &self.strips[columns[0] / LISTS];
@@ -69,7 +69,7 @@ impl Ranks {
                         let below = rows.next().unwrap_or(0);
                         let above =
                             rows.find(|&row| included[row]).filter(|_| fraction > 0.0).unwrap_or(below);
-                        (places[2 * at], places[2 * at + 1], quantiles[at]) =
+                        (cells[2 * at], cells[2 * at + 1], quantiles[at]) =
                             ((below, column), (above, column), fraction);
                     }
                 }
@@ -77,7 +77,7 @@ impl Ranks {
             }
             for (out, pair) in quantiles
                 .iter_mut()
-                .zip(table.gather(&places).chunks_exact(2))
+                .zip(table.gather(&cells).chunks_exact(2))
                 .filter(|(out, _)| !out.is_nan())
             {
                 *out = between_ranks(*out, |rank| pair[rank]);

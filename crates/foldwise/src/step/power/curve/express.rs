@@ -10,13 +10,13 @@ const NO_POWER: f64 = 1e-100;
 /// Each side of zero is given a harmless operand where the other applies.
 impl Curve {
     pub(super) fn express<'a>(self, family: Family, cell: Term<'a>) -> Term<'a> {
-        let bend =
+        let box_cox =
             |power: f64, u: Term<'a>| if power.abs() < NO_POWER { u } else { (u * power).exp_m1() / power };
         let on_pivot_side = |size: Term<'a>| {
             let (gap, from) = (size - self.pivot, family.shift() + self.pivot);
             let is_near = gap.abs().below(from / 2.0);
             let near = (is_near.choose(gap, 0.0) / from).ln_1p();
-            bend(self.power, is_near.choose(near, (size + family.shift()).ln() - self.pivot_log))
+            box_cox(self.power, is_near.choose(near, (size + family.shift()).ln() - self.pivot_log))
         };
         let mirrored = cell * self.side;
         let height = match family {
@@ -25,7 +25,7 @@ impl Curve {
                 let ((level, slope), is_beyond) = (self.at_zero(), mirrored.below(0.0));
                 let u = -is_beyond.choose(-mirrored, 0.0).ln_1p();
                 let own = on_pivot_side(is_beyond.choose(self.pivot, mirrored));
-                is_beyond.choose(bend(self.power - 2.0, u) * slope + level, own)
+                is_beyond.choose(box_cox(self.power - 2.0, u) * slope + level, own)
             }
         };
         ((height * self.side - self.mean) / self.sd).rising_with(cell, move |value| {

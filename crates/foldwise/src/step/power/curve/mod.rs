@@ -76,10 +76,10 @@ impl Family {
 /// Where power · u is below this, a curve has all but levelled off.
 const LEVEL: f64 = -8.0;
 
-/// u · exprel(power · u). Where that levels off its rounding would outweigh its rise, and a tree would
-/// split on the noise, so there it takes a form that never falls.
+/// The Box-Cox transform of eᵘ, as u · exprel(power · u). Where that levels off its rounding would outweigh its rise,
+/// and a tree would split on the noise, so there it takes a form that never falls.
 #[inline(always)]
-fn bend(power: f64, u: f64) -> f64 {
+fn box_cox(power: f64, u: f64) -> f64 {
     if power * u < LEVEL { libm::expm1(power * u) / power } else { u * exprel(power * u) }
 }
 
@@ -113,7 +113,7 @@ impl Curve {
 
     /// Its value and its slope in u at zero.
     fn at_zero(&self) -> (f64, f64) {
-        (bend(self.power, -self.pivot_log), (-self.power * self.pivot_log).exp())
+        (box_cox(self.power, -self.pivot_log), (-self.power * self.pivot_log).exp())
     }
 
     #[inline(always)]
@@ -131,11 +131,11 @@ impl Curve {
     fn at(&self, family: Family, value: f64) -> f64 {
         if value * self.side < 0.0 {
             let ((level, slope), u) = (self.at_zero(), -family.distance(value.abs(), 0.0, 0.0));
-            return (self.side * (level + slope * bend(self.power - 2.0, u)) - self.mean) / self.sd;
+            return (self.side * (level + slope * box_cox(self.power - 2.0, u)) - self.mean) / self.sd;
         }
         if self.is_unusual(value) {
             let distance = family.distance(value.abs(), self.pivot, self.pivot_log);
-            return (self.side * bend(self.power, distance) - self.mean) / self.sd;
+            return (self.side * box_cox(self.power, distance) - self.mean) / self.sd;
         }
         self.on_pivot_side(family, value)
     }

@@ -14,7 +14,7 @@ use crate::training::Training;
 use crate::warning::{Finding, Unseen};
 use crate::{Error, Result};
 
-pub(in crate::step) struct Terms {
+pub(in crate::step) struct DesignMatrix {
     pub names: Vec<String>,
     means: Vec<f64>,
     covariates: Vec<Covariate>,
@@ -27,7 +27,7 @@ struct Covariate {
     levels: HashMap<String, usize>,
 }
 
-impl Terms {
+impl DesignMatrix {
     /// Records each term's training mean, which for a level is its share of the rows.
     pub fn learn(training: &Training, covariates: &[usize]) -> Learned {
         let (table, mut learned) = (training.table(), Learned::default());
@@ -126,7 +126,7 @@ impl Terms {
     }
 
     /// Every row's terms.
-    pub fn design(&self, table: &Table) -> Result<Matrix> {
+    pub fn evaluate(&self, table: &Table) -> Result<Matrix> {
         let (write, mut design) =
             (self.writer(table.columns()), Matrix::zeros(table.rows(), self.names.len()));
         for row in 0..table.rows() {
