@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy import stats
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.impute import KNNImputer
 
@@ -98,6 +99,22 @@ def test_robust_powers_equal_robpy(method, name):
     # robpy's searches stop at 1e-5.
     assert_allclose(pipeline.parameters_.query("parameter == 'lambda'").value, power, atol=1e-4)
     assert_allclose(pipeline.transform(NEW)[name], values, rtol=1e-3, atol=1e-3)
+
+
+BELL = stats.norm.ppf((np.arange(200) + 0.5) / 200)
+
+
+@pytest.mark.parametrize(
+    ("method", "values", "power"),
+    [
+        ("boxcox", np.r_[100 + 10 * BELL, 201:211, 9999], 1),
+        ("yeojohnson", np.r_[100 + 10 * BELL, 201:211, 9999], 1),
+        ("boxcox", np.exp(np.r_[BELL, np.linspace(5, 15, 22)]), 0),
+    ],
+)
+def test_a_huge_outlier_does_not_let_lesser_ones_bend_a_robust_power(method, values, power):
+    pipeline = foldwise.Pipeline(f"{method}(robust=true)", "none").fit(values[:, None])
+    assert_allclose(pipeline.parameters_.query("parameter == 'lambda'").value, power, atol=0.05)
 
 
 @pytest.mark.parametrize("k", [1, 5])

@@ -17,6 +17,7 @@ import foldwise
 pytestmark = pytest.mark.filterwarnings("ignore::foldwise.FoldwiseWarning")
 
 HMISC = json.loads(Path(__file__).with_name("spline.json").read_text())
+HMISC_TIED = json.loads(Path(__file__).with_name("spline_tied.json").read_text())
 
 
 def levels(rows=300, count=40, seed=0):
@@ -48,7 +49,12 @@ def test_target_encoding_equals_scikit_learn(target, smooth):
     assert_allclose(fold.held_out, peer(~held_out, held_out), atol=1e-12)
     for group in range(5):
         own = groups == group
-        assert_allclose(fold.training[own[:250]], peer(~held_out & ~own, own), atol=1e-12)
+        expected = peer(~held_out & ~own, own)
+        # With groups, a level that the others lack gets the mean of all rows, unlike in scikit-learn.
+        is_seen = table.code[own].isin(table.code[~held_out & ~own])
+        overall = TargetEncoder().fit(table[~held_out], y[~held_out]).target_mean_
+        expected[~is_seen, : np.size(overall)] = overall
+        assert_allclose(fold.training[own[:250]], expected, atol=1e-12)
     pipeline = foldwise.Pipeline(f"targetencode(smooth={smooth})", "none")
     assert_allclose(
         pipeline.fit_transform(table[:250], y[:250], groups=groups[:250]), fold.training, atol=1e-12
@@ -113,6 +119,22 @@ def test_splines_equal_hmisc(case):
     )
     new = np.array([[-5], [0.5], [1], [1.7], [2.6], [40]])
     assert_allclose(pipeline.transform(new), np.hstack([new, HMISC[case]]), rtol=1e-9, atol=1e-12)
+
+
+@pytest.mark.parametrize("case", HMISC_TIED)
+def test_knots_among_tied_values_equal_hmisc(case):
+    column = np.repeat(HMISC_TIED[case]["values"], HMISC_TIED[case]["counts"])[:, None]
+    for count, expected in HMISC_TIED[case]["knots"].items():
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            learned = foldwise.Pipeline(f"spline(knots={count})").fit(column).parameters_
+        assert_allclose(learned.value.to_numpy(float), expected, rtol=1e-12, err_msg=count)
+        assert any("no-spline" in str(each.message) for each in caught) == (not expected)
+
+
+def test_a_spline_takes_its_knots_or_their_number():
+    with pytest.raises(foldwise.FoldwiseError, match="give one of them"):
+        foldwise.Pipeline("spline(knots=7, at=[1, 2, 3])").fit(np.arange(20.0)[:, None])
 
 
 def test_dates_equal_pandas():

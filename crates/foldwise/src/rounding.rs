@@ -65,3 +65,17 @@ impl Tolerance {
         values.iter().position(|&value| value >= least).unwrap_or(0)
     }
 }
+
+/// Marks the `count` largest values. Those within the `margin` of the last to be taken are tied with it, and ties go to
+/// the earlier.
+pub(crate) fn mark_largest(values: &[f64], count: usize, margin: impl Fn(f64) -> f64) -> Vec<bool> {
+    if count >= values.len() {
+        return vec![true; values.len()];
+    }
+    let last = *values.to_vec().select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1;
+    let margin = margin(last);
+    let is_clear = |value: f64| value - last > margin;
+    let is_tied = |value: f64| value == last || last - value <= margin;
+    let mut room = 0..count - values.iter().filter(|&&value| is_clear(value)).count();
+    values.iter().map(|&value| is_clear(value) || (is_tied(value) && room.next().is_some())).collect()
+}

@@ -45,6 +45,8 @@ pub enum Correction {
     PermutationsInTime,
     /// `mlp` set rows aside without regard to their groups or times.
     EarlyStopping,
+    /// `residualize` ignored a `by` column of numbers that an earlier step had removed.
+    RemovedCovariates,
     /// Values that differed only by rounding were not tied.
     Ties,
     /// `svm` allowed a small problem as much work as one of 700 rows before it gave up.
@@ -75,6 +77,7 @@ impl Correction {
             | Self::UndefinedInTuning
             | Self::PermutationsInTime
             | Self::EarlyStopping
+            | Self::RemovedCovariates
             | Self::Ties
             | Self::SolverEffort
             | Self::Solvers

@@ -129,3 +129,73 @@ fn verify_finds_a_changed_list_of_reference_rows() {
     desk.write("run/reference.csv", listed.trim_end().rsplit_once('\n').unwrap().0);
     assert_eq!(desk.attempt("verify run --json").json()["findings"][0]["code"], "folds-changed");
 }
+
+/// Two labs. In the second, `flat` does not vary.
+fn patients() -> Desk {
+    let desk = Desk::new();
+    desk.write(
+        "t.csv",
+        "id,lab,sex,age,g,flat,y\na,A,f,40,1,2,1\nb,A,m,52,4,3,2\nc,A,f,61,2,7,4\nd,A,m,45,8,1,3\n\
+         e,B,f,70,9,5,6\nf,B,m,58,7,5,5\ng,B,f,49,14,5,8\nh,B,m,66,11,5,7\n",
+    );
+    desk
+}
+
+#[test]
+fn combat_names_the_features_that_it_leaves_uncorrected() {
+    let desk = patients();
+    let fit = "fit t.csv --steps 'combat(by=lab)' --out m.json --force --features";
+    assert!(
+        desk.run(&format!("{fit} age,g,flat")).warning("uncorrected-feature").contains("1 feature (`flat`)")
+    );
+    assert!(!desk.run(&format!("{fit} age,g")).warns("uncorrected-feature"));
+}
+
+#[test]
+fn a_covariate_that_an_earlier_step_removed_is_refused() {
+    let desk = patients();
+    for (steps, problem) in [
+        (
+            "residualize(by=age), combat(by=lab, keep=[age])",
+            "keep= names `age`, which residualize has removed",
+        ),
+        ("residualize(by=lab), zscore(by=lab)", "by= names `lab`, which residualize has removed"),
+        ("onehot(on=[sex]), combat(by=lab, keep=[sex])", "keep= names `sex`, which onehot has removed"),
+        ("pca(k=1, on=[age, g]), residualize(by=age)", "by= names `age`, which pca has removed"),
+    ] {
+        desk.refuses(
+            &format!("fit t.csv --steps '{steps}' --out m.json"),
+            &[problem, "put this step before"],
+        );
+    }
+    // A constant has no effect to take out.
+    desk.run("fit t.csv --where lab=B --steps 'zscore(on=[flat]), residualize(by=flat)' --out m.json");
+}
+
+#[test]
+fn text_that_combat_keeps_must_be_encoded_after_it() {
+    let desk = patients();
+    let fit = "fit t.csv --target y --out m.json --inner-folds 8";
+    for model in ["ridge(penalty=1)", "ridge"] {
+        desk.refuses(
+            &format!("{fit} --steps 'onehot, zscore(by=lab), combat(by=lab, keep=[sex])' --model '{model}'"),
+            &["`sex` holds text", "put `onehot` after combat"],
+        );
+    }
+    desk.run(&format!("{fit} --steps 'combat(by=lab, keep=[sex]), onehot' --model 'ridge(penalty=1)'"));
+}
+
+#[test]
+fn a_later_steps_covariate_does_not_choose_the_neighbours() {
+    let desk = Desk::new();
+    // By `x`, the nearest to d is a, and by `reads` it is c.
+    desk.write("t.csv", "id,x,z,reads\na,1,10,100\nb,5,20,200\nc,9,30,900\nd,2,,901\n");
+    desk.run(
+        "fit t.csv --steps 'impute(strategy=knn, k=1), residualize(by=reads, adjust=false)' --out m.json",
+    );
+    assert_close(&desk.run("transform m.json t.csv").numbers("z"), &[10.0, 20.0, 30.0, 10.0]);
+    desk.refuses(
+        "fit t.csv --steps 'impute(strategy=halfmin), residualize(by=z)' --out n.json",
+        &["the covariate is missing", "with the median"],
+    );
+}

@@ -25,6 +25,36 @@ fn a_row_step_treats_each_block_apart_and_passes_the_sheet_by() {
 }
 
 #[test]
+fn halfmin_and_expressed_pass_the_sheet_by() {
+    let desk = files();
+    desk.write("sheet.csv", "id,purity\na,\nb,0.3\nc,0.4\nd,0.5\ne,0.6\nf,0.9\n");
+    let data = "rna.csv --samples sheet.csv";
+    for (steps, first) in [
+        ("impute(strategy=halfmin), impute, expressed", 0.5),
+        ("impute(strategy=halfmin, on=[purity])", 0.15),
+    ] {
+        desk.run(&format!("fit {data} --features '*,purity' --steps '{steps}' --out m.json --force"));
+        assert_close(&desk.run(&format!("transform m.json {data}")).numbers("purity")[..1], &[first]);
+    }
+}
+
+#[test]
+fn combat_corrects_a_block_as_it_would_alone() {
+    let desk = files();
+    desk.write("sheet.csv", "id,lab\na,A\nb,A\nc,A\nd,B\ne,B\nf,B\n")
+        .write("new.csv", "id,lab\na,C\nb,C\nc,C\nd,C\ne,C\nf,C\n")
+        .write("gappy.csv", "id,p,q\na,1,9\nb,,7\nc,4,8\nd,30,1\ne,20,2\nf,50,4\n");
+    let [alone, beside] = ["rna.csv", "rna.csv --block p=gappy.csv"].map(|data| {
+        desk.run(&format!("fit {data} --samples sheet.csv --steps 'combat(by=lab)' --out m.json --force"));
+        desk.run(&format!("adapt m.json {data} --samples new.csv --out adapted.json --force"));
+        let corrected =
+            |sheet| desk.run(&format!("transform adapted.json {data} --samples {sheet}")).numbers("g1");
+        [corrected("sheet.csv"), corrected("new.csv")].concat()
+    });
+    assert_close(&beside, &alone);
+}
+
+#[test]
 fn selectors_name_blocks_and_exclude() {
     let desk = files();
     for (on, doubled) in [

@@ -55,3 +55,80 @@ fn prepare_resamples_the_training_table_alone() {
         assert_eq!(texts(&inner, "id"), texts(&training, "id"));
     }
 }
+
+/// 120 rows in which `y` follows `zip`. The wards lie within the sites, and the zips do not.
+fn sites() -> Desk {
+    let line = |row: usize| {
+        let site = row / 20;
+        let zip = row % 4;
+        let y = 10 * zip + 7 * site + row % 3;
+        format!("s{site},h{},{},w{},z{zip},{y}\n", site / 3, 2001 + site, row / 10)
+    };
+    let desk = Desk::new();
+    desk.write("t.csv", format!("site,half,year,ward,zip,y\n{}", (0..120).map(line).collect::<String>()));
+    desk
+}
+
+#[test]
+fn levels_that_lie_within_groups_or_times_teach_the_model_nothing() {
+    let desk = sites();
+    for design in ["--group site", "--time year"] {
+        let fit = desk.run(&format!(
+            "fit t.csv --target y --features ward {design} --steps targetencode --model 'ridge(penalty=0.01)' \
+             --out m.json --force"
+        ));
+        assert!(fit.warning("not-encoded").contains("`ward`"));
+        // The mean of y is 10 × 1.5 + 7 × 2.5 + 1.
+        assert_close(&desk.run("predict m.json t.csv").numbers("prediction"), &[33.5; 120]);
+    }
+}
+
+#[test]
+fn targetencode_refuses_training_rows_of_one_group_or_time() {
+    let desk = sites();
+    let study = "t.csv --target y --features zip --steps targetencode --model 'ridge(penalty=0.01)'";
+    for design in ["--group half --folds 2", "--time year --folds 5"] {
+        desk.refuses(
+            &format!("cv {study} {design}"),
+            &["step targetencode", "too few groups or times", "onehot"],
+        );
+    }
+    assert!(!desk.run(&format!("cv {study} --time year --folds 2")).warns("not-encoded"));
+}
+
+#[test]
+fn an_inner_fold_of_one_time_is_only_a_warning_for_targetencode() {
+    let desk = sites();
+    let study = "t.csv --target y --features zip --time year --steps 'targetencode, zscore' --model ridge";
+    for command in [format!("fit {study} --out m.json"), format!("cv {study} --folds 2 --out run")] {
+        assert!(desk.run(&command).warning("not-encoded").contains("An inner fold"));
+    }
+    desk.run("verify run");
+}
+
+#[test]
+fn the_reference_level_follows_a_declared_order_and_the_order_of_numbers() {
+    let desk = Desk::new();
+    desk.write("t.csv", "dose,stage,x\n10,high,1\n2,low,2\n5,mid,3\n10,high,4\n5,mid,5\n");
+    for (settings, header) in [
+        ("drop=first", "dose=10,dose=5,stage=high,stage=mid,x"),
+        ("drop=first, min_count=2", "dose=10,stage=high,x"),
+    ] {
+        desk.run(&format!(
+            "fit t.csv --categorical dose --ordered stage=none,low,mid,high --steps 'onehot({settings})' \
+             --out m.json --force"
+        ));
+        let output = desk.run("transform m.json t.csv").stdout;
+        assert_eq!(output.lines().next().unwrap().trim_start_matches("id,"), header);
+    }
+}
+
+#[test]
+fn smote_is_not_blamed_for_a_column_that_select_dropped() {
+    let desk = Desk::new();
+    let study = "fit breast_cancer.csv --target diagnosis --steps 'zscore, smote, select(k=2)' --out m.json";
+    assert!(
+        desk.run(&format!("{study} --model 'ridge(penalty=1, free=[\"mean texture\"])'"))
+            .warns("free-dropped")
+    );
+}

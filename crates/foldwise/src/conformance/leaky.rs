@@ -9,6 +9,7 @@ use crate::catalog::{Entry, Registry, parse};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
 use crate::pipeline::Slot;
+use crate::split::Rows;
 use crate::step::{About, CrossFit, Derive, Plan, Resample, Resampled, Step, Traits, Writer};
 use crate::table::{Columns, Map, Op, Table};
 use crate::training::Training;
@@ -107,6 +108,10 @@ impl Step for FromAllRows {
 }
 
 impl CrossFit for FromAllRows {
+    fn can_divide(&self, _: &Rows) -> bool {
+        true
+    }
+
     fn cross_fit(&self, training: &Training) -> Result<Matrix> {
         let all = training.table().with_hidden_rows();
         Ok(Matrix::from_fn(training.table().rows(), 1, |row, _| all.cell(row, 0)))

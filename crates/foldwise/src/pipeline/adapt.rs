@@ -30,7 +30,7 @@ impl Fitted {
                         needed.iter().map(|&is_needed| if is_needed { 1.0 } else { f64::NAN }).collect();
                     let own = stage.own(&rows.mapped(Map::new(Op::Multiply, blanks)));
                     let adapt = || {
-                        let learned = batched.adapt(&stage.learned, &own)?;
+                        let learned = batched.adapt(&stage.learned, &stage.columns, &own)?;
                         learned.refuse_overflow(&stage.columns)?;
                         stage.replaced(stage.step.clone(), learned, schema.columns())
                     };

@@ -72,7 +72,10 @@ impl Chain {
             let Some(batched) = step.method.batched() else { return Ok(learned) };
             let learned = learned.dropping_also(self.spent(step, batched, own.table().columns()));
             match reference {
-                Some(rows) => batched.adapt(&learned, &on.map_or_else(|| rows.clone(), |on| rows.select(on))),
+                Some(rows) => {
+                    let rows = on.map_or_else(|| rows.clone(), |on| rows.select(on));
+                    batched.adapt(&learned, own.table().columns(), &rows)
+                }
                 None => Ok(learned),
             }
         })
@@ -112,7 +115,7 @@ impl Chain {
         let label = self.label(step.name);
         let fit = || {
             on::refuse_reduced("on", &step.settings, columns, self)?;
-            let on = on::resolve(step, columns, &self.input, &self.reserved)?;
+            let on = on::resolve(step, columns, &self.input, &self.reserved, self)?;
             Stage::fit(step, label.clone(), on, columns, learn)
         };
         fit().map_err(Stage::blame(&label))

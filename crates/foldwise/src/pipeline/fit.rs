@@ -79,6 +79,7 @@ impl Prefix {
         if let Some(model) = model {
             on::check_free(&model.settings, &columns, &chain.input, &chain)
                 .map_err(blame_model(model.name))?;
+            on::refuse_text_covariate(model, &columns, &chain).map_err(blame_model(model.name))?;
             let predictor = training.fit_model(model, choice.place).await?;
             let rows = given.to_rows();
             let outcome = rows.require_outcome()?;

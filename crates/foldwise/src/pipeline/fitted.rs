@@ -32,6 +32,8 @@ pub struct Fitted {
     pub(super) outputs: Columns,
     pub(super) head: Option<Head>,
     pub(super) tuning: Vec<Tuned>,
+    /// What the steps could not do in the inner folds.
+    pub(super) inner_finding: Option<Finding>,
     pub(super) rows: usize,
     pub(super) shift: Option<Reference>,
     /// The training rows, in the features that a prediction needs.
@@ -89,6 +91,7 @@ impl Fitted {
             outputs,
             head,
             tuning: Vec::new(),
+            inner_finding: None,
             rows,
             shift: None,
             seen: None,
@@ -253,7 +256,11 @@ impl Fitted {
                 .into_iter()
                 .chain(on::free_dropped(&head.model.settings, &self.chain))
         });
-        learned.flat_map(|learned| learned.findings.clone()).chain(model).collect()
+        learned
+            .flat_map(|learned| learned.findings.clone())
+            .chain(model)
+            .chain(self.inner_finding.clone())
+            .collect()
     }
 
     /// The step and the values of any calibration and learned threshold.

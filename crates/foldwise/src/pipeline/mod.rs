@@ -6,6 +6,7 @@ mod align;
 mod chain;
 mod choice;
 mod contributions;
+mod cross_fit;
 mod decision;
 mod equation;
 mod export;

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use super::stage::Stage;
 use crate::catalog::{Configured, Settings};
 use crate::message::Key;
+use crate::model::{Model, Reads};
 use crate::names::matching;
-use crate::rules::Correction;
-use crate::step::{Scale, Step, Takes};
+use crate::rules::{Correction, Rules};
+use crate::step::{Made, Step, Takes};
 use crate::table::{Columns, DATA, Field, INDICATORS, SHEET, Selector};
 use crate::warning::Finding;
 use crate::words::{listed, nearest, quoted, suggest};
@@ -24,9 +25,11 @@ pub(super) fn resolve(
     columns: &Columns,
     features: &Columns,
     reserved: &[String],
+    stages: &[Arc<Stage>],
 ) -> Result<Vec<usize>> {
     let traits = step.method.traits();
-    let (takes, skips) = (traits.takes, traits.skips_sheet && step.settings.rules.has(Correction::RowSteps));
+    let takes = traits.takes;
+    let skips = traits.skips_sheet && step.settings.rules.has(Correction::RowSteps);
     let (excluded, named_ones) = divided(step.settings.columns("on"), features);
     let is_plain =
         step.settings.columns("on").is_none() && reserved.is_empty() && step.method.covariates().is_empty();
@@ -52,25 +55,56 @@ pub(super) fn resolve(
             |column: usize| named_ones.iter().any(|own| !own.is_set && own.name == columns[column].name());
         chosen.retain(|column| covariates.binary_search(column).is_err() || is_named(*column));
     }
-    for covariate in step.method.covariates() {
-        let is_text = |&column: &usize| features[column].is_text();
-        if matching(covariate, columns.names()).is_empty()
-            && matching(covariate, features.names()).iter().any(is_text)
-        {
-            return Err(Error::new(format!(
-                "by= names {}, which an earlier step has replaced",
-                quoted(covariate)
-            ))
-            .cure("leave it out of the on= of `onehot`"));
-        }
-    }
     let covariates: Vec<Selector> = step.method.covariates().iter().cloned().map(Selector::quoted).collect();
     let (by, kept) = covariates.split_at(if step.method.batched().is_some() { 1 } else { covariates.len() });
-    chosen.extend(named("by", by, Takes::Any, columns, features)?);
-    chosen.extend(named("keep", kept, Takes::Any, columns, features)?);
+    for (setting, selectors) in [("by", by), ("keep", kept)] {
+        for selector in selectors.iter().filter(|selector| selector.matching(columns).is_empty()) {
+            refuse_removed(setting, &selector.name, step.settings.rules, stages)?;
+        }
+        chosen.extend(named(setting, selectors, Takes::Any, columns, features)?);
+    }
     chosen.sort_unstable();
     chosen.dedup();
     Ok(chosen)
+}
+
+/// Refuses a covariate that is absent because one of the `stages` removed it. One that was dropped for being constant
+/// in this fold has no effect to adjust for.
+fn refuse_removed(setting: &str, covariate: &str, rules: Rules, stages: &[Arc<Stage>]) -> Result<()> {
+    let last_use = |stage: &Stage| matching(covariate, stage.columns.names()).first().copied();
+    let Some((stage, own)) = stages.iter().rev().find_map(|stage| Some((stage, last_use(stage)?))) else {
+        return Ok(());
+    };
+    let method = &stage.step.method;
+    let is_its_covariate = has_covariate(stage, stage.columns[own].name());
+    let was_constant = stage.learned.dropped.contains(&own) && !method.traits().selects && !is_its_covariate;
+    if !stage.columns[own].is_text() && (was_constant || !rules.has(Correction::RemovedCovariates)) {
+        return Ok(());
+    }
+    let label = &stage.label;
+    let cure = match is_its_covariate {
+        true => format!("put this step before {label}, which removes its by= columns"),
+        false => format!("put this step before {label}, or give that an on= that leaves the column out"),
+    };
+    Err(Error::new(format!("{setting}= names {}, which {label} has removed", quoted(covariate))).cure(cure))
+}
+
+fn has_covariate(stage: &Stage, name: &str) -> bool {
+    stage.step.method.covariates().iter().any(|pattern| !matching(pattern, [name].into_iter()).is_empty())
+}
+
+/// Refuses text that reaches a model because it was a step's covariate, which any earlier encoding passed by.
+pub(super) fn refuse_text_covariate(
+    model: &Configured<dyn Model>,
+    columns: &Columns,
+    stages: &[Arc<Stage>],
+) -> Result<()> {
+    let reads_numbers = matches!(model.method.reads(), Reads::Numbers | Reads::NumbersWithGaps);
+    let Some(field) = columns.first_text().filter(|_| reads_numbers) else { return Ok(()) };
+    let Some(stage) = stages.iter().rfind(|stage| has_covariate(stage, field.name())) else { return Ok(()) };
+    let label = &stage.label;
+    Err(Error::new(format!("column {} holds text", quoted(field.name())))
+        .cure(format!("put `onehot` after {label}; earlier steps pass its keep= columns by")))
 }
 
 /// A list's exclusions, and its other items.
@@ -105,7 +139,8 @@ pub(super) fn refuse_reduced(
     {
         let is_among = |columns: &Columns| !selector.among(columns).covering(columns).is_empty();
         let took_it = |stage: &&Arc<Stage>| {
-            stage.step.method.traits().scale == Scale::Needed && is_among(&stage.columns)
+            stage.derive.as_ref().is_some_and(|derive| derive.made(0) == Made::Component)
+                && is_among(&stage.columns)
         };
         if let Some(stage) = stages.iter().find(took_it).filter(|_| !is_among(columns)) {
             return Err(Error::new(format!(
@@ -140,7 +175,8 @@ fn named(
     let suits = |&column: &usize| takes.suits(&columns[column]);
     let mut chosen = Vec::new();
     for selector in selectors {
-        let (matches, name) = (selector.matching(columns), &selector.name);
+        let matches = selector.matching(columns);
+        let name = &selector.name;
         if selector.is_set {
             check_set(setting, selector, features)?;
         } else if let Some(&column) = matches.first().filter(|_| !matches.iter().any(suits)) {

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use super::chain::Chain;
 use super::choice::{chosen, combinations, picks};
 use super::fit::Prefix;
+use super::head::blame_model;
+use super::on::refuse_text_covariate;
 use super::slot::Slot;
 use super::stage::Stage;
 use super::target::TargetSteps;
@@ -126,6 +128,9 @@ impl<T: Send> Search<'_, T> {
             _ => S::held_out_for_models(&node.held_out)?,
         };
         let try_sweep = async |sweep: usize| {
+            let model = self.sweeps[sweep].models[0];
+            refuse_text_covariate(model, node.training.schema().columns(), &node.chain)
+                .map_err(blame_model(model.name))?;
             node.training
                 .try_models(&self.sweeps[sweep].models, self.target_steps, &held_out, self.score)
                 .await

@@ -2,6 +2,7 @@
 
 use crate::catalog::{Kind, Setting};
 use crate::learned::{Learned, Scope};
+use crate::summary::rows_by_class;
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -29,9 +30,11 @@ pub(super) fn classes(
     let names = outcome.classes().map(|classes| classes.names()).ok_or_else(|| {
         Error::new("it evens out classes, and this target has none").cure("leave the step out")
     })?;
-    let mut classes: Vec<Class<'_>> =
-        names.iter().map(|name| Class { name, rows: Vec::new(), wanted: 0 }).collect();
-    (0..outcome.values().len()).for_each(|row| classes[outcome.class(row)].rows.push(row));
+    let mut classes: Vec<Class<'_>> = names
+        .iter()
+        .zip(rows_by_class(outcome))
+        .map(|(name, rows)| Class { name, rows, wanted: 0 })
+        .collect();
     classes.retain(|class| !class.rows.is_empty());
     let sizes = || classes.iter().map(|class| class.rows.len());
     let ends = [sizes().min(), sizes().max()].map(Option::unwrap_or_default);

@@ -7,6 +7,7 @@ use crate::catalog::Catalogued;
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
 use crate::learned::Learned;
+use crate::split::Rows;
 use crate::summary::ByLevel;
 use crate::table::{Column, Columns, Field, Map, Table};
 use crate::training::{Summaries, Training};
@@ -71,6 +72,9 @@ pub(crate) trait Streaming {
 
 /// A step whose output for a row must not come from that row's own outcome.
 pub(crate) trait CrossFit {
+    /// Whether these rows can be divided, so that some get their output from others.
+    fn can_divide(&self, rows: &Rows) -> bool;
+
     /// The columns that it derives, for its training rows.
     fn cross_fit(&self, training: &Training) -> Result<Matrix>;
 }
@@ -97,8 +101,9 @@ pub(crate) trait Batched {
     /// Whether one feature's parameters depend on the other features.
     fn pools_features(&self) -> bool;
 
-    /// What it has `learned`, with parameters for each new batch among the `reference` rows.
-    fn adapt(&self, learned: &Learned, reference: &Table) -> Result<Learned>;
+    /// What it has `learned`, with parameters for each new batch among the `reference` rows. Those need not
+    /// know their columns' blocks, as the columns that it was `fitted_on` do.
+    fn adapt(&self, learned: &Learned, fitted_on: &Columns, reference: &Table) -> Result<Learned>;
 }
 
 /// What `explain` and the reference page say of a step.

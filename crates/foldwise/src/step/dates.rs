@@ -27,13 +27,16 @@ pub(super) const DATES: Entry<dyn Step> = Entry {
     settings: &[Setting::new(
         "parts",
         "[year, month, weekday, hour, days]",
-        Kind::Words(&["year", "month", "day", "weekday", "hour", "days"]),
+        Kind::Words(&Part::NAMES),
         "the parts to give",
     )],
-    build: |settings| Ok(Arc::new(Dates(settings.levels("parts").unwrap_or_default().to_vec()))),
+    build: |settings| {
+        let names = settings.levels("parts").unwrap_or_default();
+        Ok(Arc::new(Dates(names.iter().filter_map(|name| Part::named(name)).collect())))
+    },
 };
 
-struct Dates(Vec<String>);
+struct Dates(Vec<Part>);
 
 impl Step for Dates {
     fn traits(&self) -> Traits {
@@ -42,7 +45,9 @@ impl Step for Dates {
 
     fn plan(&self, _: &Learned, columns: &Columns) -> Result<Plan> {
         let names = |column: usize| {
-            self.0.iter().map(move |part| (column, format!("{}_{part}", columns[column].name()).into()))
+            self.0
+                .iter()
+                .map(move |part| (column, format!("{}_{}", columns[column].name(), part.name()).into()))
         };
         Ok(Plan::deriving(Parts {
             columns: (0..columns.len()).flat_map(names).collect(),
@@ -51,39 +56,91 @@ impl Step for Dates {
     }
 }
 
-/// By Hinnant's `civil_from_days`. Its years start in March, so that the leap day comes last.
-fn part<T: Arithmetic>(name: &str, seconds: T) -> T {
-    let whole = |value: T, unit: f64| (value / unit).floored();
-    let rest = |value: T, unit: f64| value - whole(value, unit) * unit;
-    let days = whole(seconds, 86_400.0);
-    match name {
-        "days" => return days,
-        "hour" => return rest(whole(seconds, 3_600.0), 24.0),
-        // 1970 began on a Thursday.
-        "weekday" => return rest(days + 3.0, 7.0),
-        _ => {}
+#[derive(Clone, Copy)]
+enum Part {
+    Year,
+    Month,
+    Day,
+    Weekday,
+    Hour,
+    Days,
+}
+
+impl Part {
+    /// Both are in the order of the variants.
+    const ALL: [Self; 6] = [Self::Year, Self::Month, Self::Day, Self::Weekday, Self::Hour, Self::Days];
+    const NAMES: [&str; Self::ALL.len()] = ["year", "month", "day", "weekday", "hour", "days"];
+
+    fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
     }
-    let era = whole(days + 719_468.0, 146_097.0);
-    let day_of_era = rest(days + 719_468.0, 146_097.0);
-    let leap_days = whole(day_of_era, 1_460.0) - whole(day_of_era, 36_524.0) + whole(day_of_era, 146_096.0);
-    let year = whole(day_of_era - leap_days, 365.0);
-    let day_of_year = day_of_era - (year * 365.0 + whole(year, 4.0) - whole(year, 100.0));
-    let month = whole(day_of_year * 5.0 + 2.0, 153.0);
-    match name {
-        "year" => era * 400.0 + year + whole(month, 10.0),
-        "month" => rest(month + 2.0, 12.0) + 1.0,
-        _ => day_of_year - whole(month * 153.0 + 2.0, 5.0) + 1.0,
+
+    fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|part| part.name() == name)
+    }
+
+    fn of<T: Arithmetic>(self, seconds: T) -> T {
+        let days = whole(seconds, 86_400.0);
+        match self {
+            Self::Year => Civil::new(days).year(),
+            Self::Month => Civil::new(days).month(),
+            Self::Day => Civil::new(days).day(),
+            // 1970 began on a Thursday.
+            Self::Weekday => rest(days + 3.0, 7.0),
+            Self::Hour => rest(whole(seconds, 3_600.0), 24.0),
+            Self::Days => days,
+        }
+    }
+}
+
+fn whole<T: Arithmetic>(value: T, unit: f64) -> T {
+    (value / unit).floored()
+}
+
+fn rest<T: Arithmetic>(value: T, unit: f64) -> T {
+    value - whole(value, unit) * unit
+}
+
+/// A date as Hinnant's `civil_from_days` has it. Its years start in March, so that the leap day comes last.
+struct Civil<T> {
+    era: T,
+    year_of_era: T,
+    day_of_year: T,
+    month_from_march: T,
+}
+
+impl<T: Arithmetic> Civil<T> {
+    fn new(days: T) -> Self {
+        let era = whole(days + 719_468.0, 146_097.0);
+        let day_of_era = rest(days + 719_468.0, 146_097.0);
+        let leap_days =
+            whole(day_of_era, 1_460.0) - whole(day_of_era, 36_524.0) + whole(day_of_era, 146_096.0);
+        let year = whole(day_of_era - leap_days, 365.0);
+        let day_of_year = day_of_era - (year * 365.0 + whole(year, 4.0) - whole(year, 100.0));
+        Self { era, year_of_era: year, day_of_year, month_from_march: whole(day_of_year * 5.0 + 2.0, 153.0) }
+    }
+
+    fn year(self) -> T {
+        self.era * 400.0 + self.year_of_era + whole(self.month_from_march, 10.0)
+    }
+
+    fn month(self) -> T {
+        rest(self.month_from_march + 2.0, 12.0) + 1.0
+    }
+
+    fn day(self) -> T {
+        self.day_of_year - whole(self.month_from_march * 153.0 + 2.0, 5.0) + 1.0
     }
 }
 
 struct Parts {
     columns: Vec<(usize, Arc<str>)>,
-    parts: Vec<String>,
+    parts: Vec<Part>,
 }
 
 impl Parts {
     fn of<T: Arithmetic>(&self, row: &[T]) -> impl Iterator<Item = T> {
-        row.iter().flat_map(|&seconds| self.parts.iter().map(move |name| part(name, seconds)))
+        row.iter().flat_map(|&seconds| self.parts.iter().map(move |part| part.of(seconds)))
     }
 }
 

@@ -11,7 +11,8 @@ pub(super) const EXPRESSED: Entry<dyn Step> = Entry {
     summary: "Keep columns that reach a level in enough training rows",
     phrase: "removal of features that reached {min} in a share of samples below {fraction}",
     explanation: About {
-        formula: "Keeps each column in which at least `fraction` of the training values are `min` or more.",
+        formula: "Keeps each column in which at least `fraction` of the training values are `min` or more. Unless \
+            `on=` names them, it passes by a sample sheet's columns and indicators.",
         learns: "Each column's `share` of such values, and whether it is `kept` or `dropped`.",
         shape: "Unchanged.",
         outliers: "One high value counts as one row, so it cannot keep a silent gene.",
@@ -36,6 +37,7 @@ struct Expressed {
 
 impl Measure for Expressed {
     const NAME: &'static str = "share";
+    const MEASUREMENTS_ONLY: bool = true;
 
     type Input = Training;
 

@@ -6,6 +6,7 @@ use super::{Missing, Plan, Step, Streaming, Takes, Traits};
 use crate::Result;
 use crate::catalog::Settings;
 use crate::learned::Learned;
+use crate::rounding::mark_largest;
 use crate::rules::{Correction, Rules};
 use crate::table::{Columns, Values};
 use crate::training::{Summaries, Training};
@@ -19,6 +20,8 @@ pub(super) trait Measure: Send + Sync + 'static {
     const NAME: &'static str;
     const TAKES: Takes = Takes::Numbers;
     const MISSING: Missing = Missing::Kept;
+    /// Whether the figure means something for measurements alone, and not for a sheet's columns or for indicators.
+    const MEASUREMENTS_ONLY: bool = false;
     /// Rounding in a smaller figure than this is judged as in this. It is 0 for a figure that has units.
     const LEAST_SIZE: f64 = 0.0;
 
@@ -76,16 +79,7 @@ impl Keep {
                 let positive = figures.iter().filter(|&&figure| figure > 0.0).count();
                 Self::Top(count.min(positive).max(1)).kept(figures, margin)
             }
-            Self::Top(count) if count >= figures.len() => vec![true; figures.len()],
-            Self::Top(count) => {
-                let last = *figures.to_vec().select_nth_unstable_by(count - 1, |a, b| b.total_cmp(a)).1;
-                let margin = margin(last);
-                let is_clear = |figure: f64| figure - last > margin;
-                let mut room = 0..count - figures.iter().filter(|&&figure| is_clear(figure)).count();
-                let stays =
-                    |&figure: &f64| is_clear(figure) || (last - figure <= margin && room.next().is_some());
-                figures.iter().map(stays).collect()
-            }
+            Self::Top(count) => mark_largest(figures, count, margin),
         }
     }
 }
@@ -118,7 +112,13 @@ impl<M: Measure<Input = Summaries>> Streaming for Keeping<M> {
 
 impl<M: Measure> Step for Keeping<M> {
     fn traits(&self) -> Traits {
-        Traits { takes: M::TAKES, missing: M::MISSING, ..Traits::SELECTING }
+        Traits {
+            takes: M::TAKES,
+            missing: M::MISSING,
+            skips_sheet: M::MEASUREMENTS_ONLY,
+            skips_indicators: M::MEASUREMENTS_ONLY,
+            ..Traits::SELECTING
+        }
     }
 
     fn streaming(&self) -> Option<&dyn Streaming> {

@@ -9,7 +9,7 @@ use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Draft, Term};
 use crate::learned::{Learned, Scope};
 use crate::summary::ByLevel;
-use crate::table::{Column, Columns, Field, Table};
+use crate::table::{Column, Columns, Field, Labels, Table};
 use crate::training::Summaries;
 use crate::warning::{Finding, Unseen};
 use crate::{Error, Result};
@@ -23,7 +23,8 @@ pub(super) const ONEHOT: Entry<dyn Step> = Entry {
             `COLUMN_missing` if a training cell was empty. A level that training never saw gives zeros, and \
             `unseen-category` says so.",
         learns: "Each `level:NAME`, with its count of training rows. With `drop=first`, the level that has no \
-            column is listed as `reference:NAME`. It is the first that is neither missing nor too rare. Under \
+            column is listed as `reference:NAME`. It is the first that is neither missing nor too rare, in an \
+            ordered category's own order, or else sorted, as numbers if all the levels are. Under \
             `max_levels`, each level that shares the column `COLUMN=other` is listed as `merged:NAME`.",
         shape: "The column is replaced by columns of 0 and 1.",
         outliers: "A rare level gives a column that a scaler blows up; `min_count` prevents that.",
@@ -77,20 +78,32 @@ impl OneHot {
         }
         is_merged
     }
+
+    /// The position of the level that gets no column. The levels are in the order that `ordinal` would give them.
+    fn reference(&self, field: &Field, counts: &[(String, usize)], is_merged: &[bool]) -> Option<usize> {
+        if !self.drops_first {
+            return None;
+        }
+        let eligible: HashMap<&str, usize> = (0..counts.len())
+            .filter(|&at| !is_merged[at] && counts[at].1 as f64 >= self.min_count)
+            .map(|at| (counts[at].0.as_str(), at))
+            .collect();
+        let sorted = Labels::new(counts.iter().map(|(level, _)| level.as_str()));
+        let mut order = field.order().unwrap_or_default().iter().chain(sorted.names());
+        order.find_map(|level| eligible.get(level.as_str()).copied())
+    }
 }
 
 impl Streaming for OneHot {
     fn learn_from(&self, summaries: &Summaries) -> Result<Learned> {
         let mut learned = Learned::default();
         for (column, counts) in summaries.levels()?.into_iter().enumerate() {
-            let mut needs_reference = self.drops_first;
-            let mut levels: Vec<_> = self.merged(&counts).into_iter().zip(counts).collect();
-            levels.sort_by_key(|&(is_merged, _)| is_merged);
-            for (is_merged, (level, count)) in levels {
-                let is_reference =
-                    needs_reference && !is_merged && !level.is_empty() && count as f64 >= self.min_count;
-                needs_reference &= !is_reference;
-                let name = match (is_merged, is_reference) {
+            let is_merged = self.merged(&counts);
+            let reference = self.reference(&summaries.columns()[column], &counts, &is_merged);
+            let mut levels: Vec<_> = counts.into_iter().enumerate().collect();
+            levels.sort_by_key(|&(at, _)| is_merged[at]);
+            for (at, (level, count)) in levels {
+                let name = match (is_merged[at], reference == Some(at)) {
                     (true, _) => MERGED,
                     (_, true) => REFERENCE,
                     _ => "level",
@@ -138,7 +151,9 @@ impl Step for OneHot {
                     .push((column, level_name(&columns[column], if is_merged { "other" } else { level })));
                 encoding.levels.push(Vec::new());
             }
-            output.into_iter().for_each(|output| encoding.levels[output].push(level.clone()));
+            if let Some(output) = output {
+                encoding.levels[output].push(level.clone());
+            }
         }
         Ok(Plan::deriving(encoding))
     }

@@ -12,7 +12,7 @@ use crate::kernel::Matrix;
 use crate::kernel::interrupt;
 use crate::kernel::vector::distance;
 use crate::learned::Learned;
-use crate::rounding::Tolerance;
+use crate::rounding::{Tolerance, mark_largest};
 use crate::table::Columns;
 use crate::training::Training;
 use crate::words::{counted, quoted};
@@ -76,16 +76,10 @@ impl Smote {
     fn neighbours(&self, cells: &Matrix, class: &[usize], row: usize) -> Vec<usize> {
         interrupt::checkpoint();
         let others: Vec<usize> = class.iter().copied().filter(|&other| other != row).collect();
-        let distances: Vec<f64> =
-            others.iter().map(|&other| distance(cells.row(row), cells.row(other))).collect();
-        let last = *distances.clone().select_nth_unstable_by(self.k - 1, f64::total_cmp).1;
-        let margin = self.tolerance.of(last);
-        let is_clear = |distance: f64| last - distance > margin;
-        let mut room = 0..self.k - distances.iter().filter(|&&distance| is_clear(distance)).count();
-        let is_near = |&(_, distance): &(usize, f64)| {
-            is_clear(distance) || (distance <= last + margin && room.next().is_some())
-        };
-        others.into_iter().zip(distances).filter(is_near).map(|(other, _)| other).collect()
+        let nearness: Vec<f64> =
+            others.iter().map(|&other| -distance(cells.row(row), cells.row(other))).collect();
+        let is_near = mark_largest(&nearness, self.k, |last| self.tolerance.of(last));
+        others.into_iter().zip(is_near).filter_map(|(other, is_near)| is_near.then_some(other)).collect()
     }
 }
 

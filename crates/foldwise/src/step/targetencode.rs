@@ -7,8 +7,10 @@ use super::{About, CrossFit, Derive, Plan, Step, Takes, Traits, Writer, levels};
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
+use crate::kernel::random::Seed;
 use crate::kernel::vector::{mean, unit_of};
 use crate::learned::{Learned, Scope};
+use crate::split::{Rows, Split};
 use crate::summary::{ByLevel, tally};
 use crate::table::{Columns, Field, Outcome, Table, TargetKind};
 use crate::training::Training;
@@ -25,8 +27,9 @@ pub(super) const TARGETENCODE: Entry<dyn Step> = Entry {
             `TargetEncoder`. Two classes count as 0 and 1, and more give a column each, named `COLUMN_CLASS`. An empty \
             cell is a level, and one that training never saw gets the overall mean. A training row must not see its own \
             outcome, so the training rows are divided into `folds`, and each gets its value from the others. Those folds \
-            keep groups together and time in order, so the earliest rows get the overall mean. It takes no survival \
-            times.",
+            keep groups together and time in order. With groups or times, a row whose level is not in the others gets \
+            the overall mean, as the earliest rows do. Training rows of one group or one time cannot be divided, and are \
+            refused. It takes no survival times.",
         learns: "From the training outcomes too: the `overall` mean, and `encoding:LEVEL`, which held-out and new rows get.",
         shape: "The column becomes numbers on the target's scale.",
         outliers: "An extreme target moves its level, so use steps on the target if it is skewed.",
@@ -100,7 +103,50 @@ struct Sums {
     squares: f64,
 }
 
+/// The rows of one fold, and those that they are encoded from.
+struct Fold {
+    held_out: Vec<usize>,
+    others: Vec<usize>,
+}
+
+impl Fold {
+    /// Its rows whose level the others have too.
+    fn shared<'a>(&'a self, field: &Field, cells: &'a [f64]) -> impl Iterator<Item = usize> + use<'a> {
+        let mut is_seen = ByLevel::new(field, |_| false);
+        self.others.iter().for_each(|&row| *is_seen.of_mut(cells[row]) = true);
+        self.held_out.iter().copied().filter(move |&row| *is_seen.of(cells[row]))
+    }
+}
+
 impl TargetEncode {
+    fn split(&self, rows: &Rows, seed: Seed) -> Result<Split> {
+        rows.inner_folds(self.folds, &mut seed.stream())
+    }
+
+    fn folds(&self, training: &Training) -> Result<Vec<Fold>> {
+        let split = self.split(training.rows(), training.seed())?;
+        let fold = |fold: usize| Fold {
+            held_out: split.held_out[fold].clone(),
+            others: split.training(fold, training.rows().len()),
+        };
+        Ok((0..split.len()).map(fold).collect())
+    }
+
+    /// Reports the columns in which each level lies within one group or span of time.
+    fn nested(&self, training: &Training) -> Result<Option<Finding>> {
+        if training.rows().are_independent() {
+            return Ok(None);
+        }
+        let folds = self.folds(training)?;
+        let table = training.table();
+        let names = table.map_columns(|column, cells| {
+            let field = &table.columns()[column];
+            let is_nested = folds.iter().all(|fold| fold.shared(field, cells).next().is_none());
+            (is_nested && !folds.is_empty()).then(|| field.shared_name())
+        });
+        Ok(Finding::about(Finding::NestedLevels, names.into_iter().flatten()))
+    }
+
     /// Each level's value, from these `rows` of its column alone.
     fn encode(&self, field: &Field, cells: &[f64], response: &Response, rows: &[usize]) -> ByLevel<f64> {
         let own: Vec<f64> = rows.iter().map(|&row| response.values[row]).collect();
@@ -163,7 +209,8 @@ impl Step for TargetEncode {
             }
             learned
         });
-        Ok(by_column.into_iter().fold(responses.iter().fold(Learned::default(), overall), Learned::and))
+        let learned = responses.iter().fold(Learned::default(), overall).noting(self.nested(training)?);
+        Ok(by_column.into_iter().fold(learned, Learned::and))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
@@ -198,17 +245,36 @@ impl Step for TargetEncode {
 }
 
 impl CrossFit for TargetEncode {
+    fn can_divide(&self, rows: &Rows) -> bool {
+        self.split(rows, Seed::default()).is_ok_and(|split| split.len() > 0)
+    }
+
     fn cross_fit(&self, training: &Training) -> Result<Matrix> {
-        let (table, responses) = (training.table(), responses(training.outcome()?)?);
-        let split = training.rows().inner_folds(self.folds, &mut training.seed().stream())?;
-        let others: Vec<Vec<usize>> =
-            (0..split.len()).map(|fold| split.training(fold, table.rows())).collect();
+        let table = training.table();
+        let responses = responses(training.outcome()?)?;
+        let folds = self.folds(training)?;
+        // The earliest inner fold of a sound study can be one time, so there it is only a warning.
+        if folds.is_empty() && !training.is_inner_fold() {
+            return Err(Error::new(
+                "the training rows are too few groups or times to be encoded from each other",
+            )
+            .cure("use onehot(max_levels=30), or folds that each train on more groups or times"));
+        }
+        let are_independent = training.rows().are_independent();
         let encoded = table.map_columns(|column, cells| {
+            let field = &table.columns()[column];
             let of_response = |response: &Response| {
                 let mut values = vec![response.unit * mean(&response.values); cells.len()];
-                for (held_out, others) in split.held_out.iter().zip(&others) {
-                    let encoding = self.encode(&table.columns()[column], cells, response, others);
-                    held_out.iter().for_each(|&row| values[row] = *encoding.of(cells[row]));
+                for fold in &folds {
+                    let encoding = self.encode(field, cells, response, &fold.others);
+                    let encode = |row: usize| values[row] = *encoding.of(cells[row]);
+                    // The others' mean is low just when this fold's is high. With whole levels inside groups, a
+                    // model would learn that backwards, so their rows keep the mean of all.
+                    if are_independent {
+                        fold.held_out.iter().copied().for_each(encode);
+                    } else {
+                        fold.shared(field, cells).for_each(encode);
+                    }
                 }
                 values
             };

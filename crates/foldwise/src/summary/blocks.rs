@@ -90,7 +90,9 @@ fn outside_each<S: Summary>(always: S, mut blocks: Vec<S>) -> Vec<S> {
     }
     let mut after = blocks.pop();
     for summary in outside.iter_mut().rev().skip(1) {
-        after.iter().for_each(|after| summary.merge(after));
+        if let Some(after) = &after {
+            summary.merge(after);
+        }
         after = blocks.pop().zip(after).map(|(block, after)| merged(block, &after));
     }
     outside

@@ -89,7 +89,7 @@ pub(crate) fn class_moments(table: &Table, outcome: &Outcome) -> Vec<Moments> {
     rows_by_class(outcome).iter().map(|rows| Moments::of(&table.take(rows))).collect()
 }
 
-fn rows_by_class(outcome: &Outcome) -> Vec<Vec<usize>> {
+pub(crate) fn rows_by_class(outcome: &Outcome) -> Vec<Vec<usize>> {
     let mut rows = vec![Vec::new(); outcome.class_counts().len()];
     (0..outcome.values().len()).for_each(|row| rows[outcome.class(row)].push(row));
     rows

@@ -64,7 +64,7 @@ impl Training {
     pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
         debug_assert!(!self.table.is_mapped() && self.table.columns().picks().is_none());
         let order = self.stored.as_ref().and_then(|stored| stored.order.as_ref());
-        Folds::new(&self.table, &self.rows, order, split)
+        Folds { are_inner: true, ..Folds::new(&self.table, &self.rows, order, split) }
     }
 }
 
@@ -106,6 +106,7 @@ pub(crate) struct Folds<'a> {
     split: &'a Split,
     moments: PerFold<'a, Moments>,
     lazy: Option<Arc<LazyBlocks>>,
+    are_inner: bool,
 }
 
 impl<'a> Folds<'a> {
@@ -120,6 +121,7 @@ impl<'a> Folds<'a> {
             split,
             moments: PerFold::new(table, split),
             lazy: lazy.flatten().map(Arc::new),
+            are_inner: false,
         }
     }
 
@@ -132,7 +134,8 @@ impl<'a> Folds<'a> {
             lazy: self.lazy.clone().map(|blocks| FoldBlocks { blocks, fold, outcome: rows.outcome.clone() }),
         };
         let reference = Some(self.split.reference(fold)).filter(|rows| !rows.is_empty());
-        Training::new(self.table.take_list(positions), rows, Some(stored))
+        let training = Training::new(self.table.take_list(positions), rows, Some(stored));
+        Training { is_inner_fold: self.are_inner, ..training }
             .with_reference(reference.map(|rows| self.table.take(rows)))
     }
 

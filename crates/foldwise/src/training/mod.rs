@@ -34,6 +34,7 @@ pub(crate) struct Training {
     seed: Seed,
     /// The features of rows from new batches that are never scored. No step or model is shown them as training rows.
     reference: Option<Table>,
+    is_inner_fold: bool,
 }
 
 #[derive(Clone)]
@@ -68,6 +69,7 @@ impl Training {
             is_finite: OnceLock::new(),
             seed: Seed::default(),
             reference: None,
+            is_inner_fold: false,
         }
     }
 
@@ -84,6 +86,11 @@ impl Training {
     /// Their outcomes, groups and times. Whatever divides them again must go by these.
     pub fn rows(&self) -> &Rows {
         &self.rows
+    }
+
+    /// Whether the fit only tries a candidate, and is then thrown away.
+    pub fn is_inner_fold(&self) -> bool {
+        self.is_inner_fold
     }
 
     pub fn table(&self) -> &Table {

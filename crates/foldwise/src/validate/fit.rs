@@ -38,6 +38,7 @@ impl Job<'_> {
         let (choice, decision) = chosen;
         let fitted =
             prefix.fit(&training.with_seed(self.seed(fit_id(fold))), &choice).await?.deciding(decision)?;
+        let fitted = fitted.chosen_by(&prefix.spec, training, &inner);
         self.setup.progress.tick(1);
         Ok(Fit { fitted, choice, inner })
     }

@@ -54,6 +54,12 @@ pub enum Code {
     NotConverged,
     /// A step that corrects for batches met one that it has no parameters for.
     UnseenBatch,
+    /// `combat` left a feature as it was, in every batch.
+    UncorrectedFeature,
+    /// `targetencode` had no other rows to encode the training rows from.
+    NotEncoded,
+    /// `spline` left a feature as a straight line.
+    NoSpline,
     /// Held-out or new rows differ from the training rows by more than chance.
     HeldOutShift,
     /// There are too few rows for the design.
@@ -83,7 +89,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 32] = [
+    pub(crate) const ALL: [Self; 35] = [
         Self::TargetTwin,
         Self::SurvivalPair,
         Self::AlreadyResampled,
@@ -103,6 +109,9 @@ impl Code {
         Self::UnscaledInput,
         Self::NotConverged,
         Self::UnseenBatch,
+        Self::UncorrectedFeature,
+        Self::NotEncoded,
+        Self::NoSpline,
         Self::HeldOutShift,
         Self::SmallClass,
         Self::PooledAuc,
@@ -399,6 +408,40 @@ impl Code {
                          aside. `unseen=error` refuses an unknown batch instead.",
                         Key::ReferenceRows
                     )
+                },
+            },
+            Self::UncorrectedFeature => About {
+                name: "uncorrected-feature",
+                summary: "`combat` left a feature as it was, in every batch",
+                explanation: || {
+                    "`combat` needs a feature's spread within each batch. If the feature is constant in one batch, or \
+                 `keep` explains all of it, then it is left as it is in every batch, as in R's sva. Its batch effect \
+                 stays in, and the model can learn the batch from it.\n\n\
+                 A protein that one lab did not measure is constant there after `impute`, so put `impute` after \
+                 `combat`. Remove genes that are silent in a batch with `expressed` first.".into()
+                },
+            },
+            Self::NotEncoded => About {
+                name: "not-encoded",
+                summary: "`targetencode` had no other rows to encode the training rows from",
+                explanation: || {
+                    "A training row is encoded from rows of other groups, or of earlier times. If each level lies within \
+                 one group, as a ward does within a hospital, those rows never have its level. Every training row \
+                 then gets the overall mean, and the model learns nothing from the column. The same happens in an \
+                 inner fold that trains on one group or one time, so that fold judges the candidates without the \
+                 column.\n\n\
+                 Use `onehot`, which needs no other rows. If only the earliest of several inner folds is that small, \
+                 it matters little.".into()
+                },
+            },
+            Self::NoSpline => About {
+                name: "no-spline",
+                summary: "`spline` left a feature as a straight line",
+                explanation: || {
+                    "A spline needs three different knots. The feature has under 12 training values, or under five \
+                 different ones, or nearly all of them are equal. It stays in the table with no curve beside it. A \
+                 feature of two values raises no warning, since a line fits it exactly.\n\n\
+                 Give the knots with `at=`, read the feature as categorical, or leave it out of the step's `on=`.".into()
                 },
             },
             Self::HeldOutShift => About {

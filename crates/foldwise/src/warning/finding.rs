@@ -26,6 +26,14 @@ pub(crate) enum Finding {
     UnseenLevels(Names, Unseen),
     /// Batches that a step has no parameters for.
     UnseenBatch(Names),
+    /// Features that `combat` left as they were.
+    Uncorrected(Names),
+    /// Columns whose levels each lie within one group or span of time, so that none can be cross-fitted.
+    NestedLevels(Names),
+    /// An inner fold's training rows could not be cross-fitted.
+    UndividedInnerFold,
+    /// Columns of more than two values that `spline` found no knots for.
+    NoSpline(Names),
     /// With a description of the largest difference.
     HeldOutShift(String, Cause),
     /// With a description of the worst.
@@ -167,6 +175,9 @@ impl Finding {
             Self::DuplicateRows(_) => Code::DuplicateRows,
             Self::UnseenLevels(..) => Code::UnseenCategory,
             Self::UnseenBatch(_) => Code::UnseenBatch,
+            Self::Uncorrected(_) => Code::UncorrectedFeature,
+            Self::NestedLevels(_) | Self::UndividedInnerFold => Code::NotEncoded,
+            Self::NoSpline(_) => Code::NoSpline,
             Self::HeldOutShift(..) => Code::HeldOutShift,
             Self::MissingInNew(..) => Code::MissingInNew,
             Self::UnscaledInput(_) => Code::UnscaledInput,
@@ -185,6 +196,9 @@ impl Finding {
             | Self::FreeDropped(names)
             | Self::DuplicateRows(names)
             | Self::UnseenBatch(names)
+            | Self::Uncorrected(names)
+            | Self::NestedLevels(names)
+            | Self::NoSpline(names)
             | Self::MissingInNew(names, _)
             | Self::UnseenLevels(names, _) => names,
             _ => &[],
@@ -267,6 +281,25 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
                 Key::ReferenceRows
             );
         }
+        Finding::Uncorrected(_) => format!(
+            "combat left {} uncorrected in every batch{in_folds}: no spread within some batch. Put impute after \
+             combat, or filter with expressed first.",
+            some("feature")
+        ),
+        Finding::NestedLevels(_) => format!(
+            "In {}, each level lies within one group or span of time{in_folds}, so targetencode gave every \
+             training row the overall mean. Use onehot, or leave the column out.",
+            some("feature")
+        ),
+        Finding::UndividedInnerFold => format!(
+            "An inner fold trained on too few groups or times for targetencode{in_folds}, so it judged the \
+             candidates without those columns. Use onehot(max_levels=30), or settings that need no tuning."
+        ),
+        Finding::NoSpline(_) => format!(
+            "spline found too few distinct values for three knots in {}{in_folds}, and added no curve. Give the \
+             knots with at=, or leave such columns out of on=.",
+            some("feature")
+        ),
         Finding::HeldOutShift(difference, cause) => {
             format!("Rows differ from the training rows{in_folds}: {difference}. {}", cause.advice())
         }

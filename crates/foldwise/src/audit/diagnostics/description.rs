@@ -24,11 +24,11 @@ impl Description {
         let statistic = if task == Task::Survival { "Cox score statistic" } else { "F statistic" };
         let step = |slot: &Slot<dyn Step>| {
             let learns = slot.filled().any(|step| step.method.traits().learns);
-            let mut words = in_words(&STEPS, slot);
-            if slot.filled().all(|step| step.settings.optional_word("by") == Some("lasso")) {
-                words = words.replace("with the highest univariate {statistic}", "ranked first");
-            }
-            (words.replace("{statistic}", statistic), learns)
+            let ranking = match slot.filled().any(|step| step.settings.optional_word("by") == Some("lasso")) {
+                true => "ranked first".to_owned(),
+                false => format!("with the highest univariate {statistic}"),
+            };
+            (in_words(&STEPS, slot).replace("{ranking}", &ranking), learns)
         };
         let regression = match task {
             Task::Regression => "linear regression",
@@ -72,13 +72,22 @@ mod tests {
     }
 
     #[test]
+    fn the_lasso_is_never_called_univariate() {
+        for by in ["lasso", "f|lasso"] {
+            let spec = Spec::parse(&format!("select(k=5, by={by})"), "ridge").unwrap();
+            let (words, _) = &Description::new(&spec, Task::Regression, 0).steps[0];
+            assert!(words.starts_with("selection of the 5 features ranked first"), "{words}");
+        }
+    }
+
+    #[test]
     fn every_placeholder_is_a_setting_that_always_has_a_value() {
         let steps = STEPS.entries.iter().map(|entry| (entry.phrase, entry.settings));
         for (phrase, settings) in
             steps.chain(MODELS.entries.iter().map(|entry| (entry.phrase, entry.settings)))
         {
             let valued = settings.iter().filter(|setting| setting.default.or(setting.example).is_some());
-            let names = valued.map(|setting| setting.name).chain(["regression", "statistic"]);
+            let names = valued.map(|setting| setting.name).chain(["regression", "ranking"]);
             let filled =
                 names.fold(phrase.to_owned(), |phrase, name| phrase.replace(&format!("{{{name}}}"), ""));
             assert!(!filled.contains('{'), "{phrase}");

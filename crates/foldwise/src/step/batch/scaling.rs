@@ -117,7 +117,7 @@ impl<S: Scaler<2>> Batched for ByBatch<S> {
         false
     }
 
-    fn adapt(&self, learned: &Learned, reference: &Table) -> Result<Learned> {
+    fn adapt(&self, learned: &Learned, _: &Columns, reference: &Table) -> Result<Learned> {
         self.with_batches(learned.clone(), reference, REFERENCE_ROWS)
     }
 }

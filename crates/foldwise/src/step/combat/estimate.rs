@@ -56,27 +56,20 @@ pub(super) struct Estimator<'a> {
     design: &'a Matrix,
     /// For a feature that has every value.
     complete: Regression,
-    /// sva takes one off the count of the pooled variance only if some value is missing.
-    ddof: f64,
 }
 
 impl<'a> Estimator<'a> {
-    pub fn new(
-        batches: Vec<&'a [usize]>,
-        reference: Option<usize>,
-        design: &'a Matrix,
-        has_gaps: bool,
-    ) -> Result<Self> {
+    pub fn new(batches: Vec<&'a [usize]>, reference: Option<usize>, design: &'a Matrix) -> Result<Self> {
         let complete = within_batches(design, &batches);
         if complete.rank() < Regression::new(design, &batches.concat()).rank() {
             return Err(Error::new("a column in keep= cannot be told from the batch")
                 .cure("leave it out of keep=: within each batch it does not vary by itself"));
         }
-        Ok(Self { batches, reference, design, complete, ddof: f64::from(has_gaps) })
+        Ok(Self { batches, reference, design, complete })
     }
 
     /// `None` if the feature is constant in some batch. As in sva, it is then left as it is.
-    pub fn estimate(&self, values: &mut [f64]) -> Option<Estimate> {
+    pub fn estimate(&self, values: &mut [f64], ddof: f64) -> Option<Estimate> {
         let scratch = &mut Vec::new();
         let mut samples: Vec<_> = self.batches.iter().map(|rows| Sample::of(values, rows, scratch)).collect();
         if samples.iter().flatten().any(|sample| sample.spread == 0.0) {
@@ -101,7 +94,7 @@ impl<'a> Estimator<'a> {
         let mean = first.mean + sum(&|sample, size| size * (sample.mean - first.mean)) / sum(&|_, size| size);
         let unit = pooled().map(|(sample, _)| sample.spread).fold(0.0, f64::max);
         let squares = sum(&|sample, _| sample.count * (sample.spread / unit).powi(2));
-        let sd = unit * (squares / (sum(&|sample, _| sample.count) - self.ddof)).sqrt();
+        let sd = unit * (squares / (sum(&|sample, _| sample.count) - ddof)).sqrt();
         let effects = samples.iter().map(|sample| sample.map(|sample| sample.effect(mean, sd))).collect();
         (sd > 0.0).then_some(Estimate { mean, sd, coefficients, effects })
     }

@@ -10,6 +10,7 @@ use self::correction::{Correction, Pooled};
 use self::estimate::{Estimate, Estimator, Sample, remove_kept};
 use self::prior::{Effect, shrink};
 use super::batch::{BatchColumn, REFERENCE_ROWS, TRAINING_ROWS, UNSEEN};
+use super::blockwise::blocks;
 use super::covariates::DesignMatrix;
 use super::{About, Batched, Plan, Step, Traits};
 use crate::catalog::{Entry, Kind, Setting};
@@ -17,6 +18,7 @@ use crate::learned::{Learned, Scope};
 use crate::names::matching;
 use crate::table::{Columns, Table};
 use crate::training::Training;
+use crate::warning::Finding;
 use crate::words::{listed, quoted};
 use crate::{Error, Result};
 
@@ -26,9 +28,9 @@ pub(super) const COMBAT: Entry<dyn Step> = Entry {
     phrase: "parametric empirical Bayes correction (ComBat) for {by}",
     explanation: About {
         formula: "(x − fit − sd × γ) / √δ + fit, where the fit is the feature's mean plus the effects of the columns in \
-            `keep`. A batch's γ and δ are shrunk towards those of its other features. On the training rows it \
-            equals `ComBat` in R's sva. As there, a feature that is constant in any batch is left as it is. So is a \
-            batch with no parameters, until `adapt` learns them from reference rows.",
+            `keep`. A batch's γ and δ are shrunk towards those of its other features in the same block. On the training rows it \
+            equals `ComBat` in R's sva. As there, a feature that is constant in any batch is left as it is, and \
+            `uncorrected-feature` says so. So is a batch with no parameters, until `adapt` learns them from reference rows.",
         learns: "Each feature's `mean`, pooled `sd`, `coefficient:TERM`, `gamma:BATCH` and `delta:BATCH`, and \
             `rows:BATCH`. A batch needs two rows.",
         shape: "Unchanged within each batch.",
@@ -95,14 +97,38 @@ impl ComBat {
     }
 }
 
-/// One batch's parameters, with its size listed under `size`.
-fn of_batch(name: &str, size: (&'static str, usize), effects: &[Option<Effect>]) -> Learned {
-    let [gammas, deltas] = shrink(effects);
-    Learned::default()
-        .one(size.0, size.1 as f64)
-        .each("gamma", gammas)
-        .each("delta", deltas)
-        .keyed(Some(name))
+/// The positions of each block's columns among the `features`.
+fn blocks_of(columns: &Columns, features: &[usize]) -> Vec<Vec<usize>> {
+    blocks(&columns.select(features)).into_iter().map(|(_, own)| own).collect()
+}
+
+/// One batch's parameters, with its number of `rows` listed under `size`. Each block has its own priors, because two
+/// assays have unrelated batch effects.
+fn of_batch(
+    name: &str,
+    size: &'static str,
+    rows: usize,
+    effects: &[Option<Effect>],
+    blocks: &[Vec<usize>],
+) -> Learned {
+    let mut gammas = vec![f64::NAN; effects.len()];
+    let mut deltas = gammas.clone();
+    for block in blocks {
+        let own: Vec<_> = block.iter().map(|&at| effects[at]).collect();
+        for (&at, posterior) in block.iter().zip(shrink(&own)) {
+            (gammas[at], deltas[at]) = posterior;
+        }
+    }
+    Learned::default().one(size, rows as f64).each("gamma", gammas).each("delta", deltas).keyed(Some(name))
+}
+
+/// Reports the features that vary, and yet have no estimate.
+fn uncorrected(features: &Training, estimates: &[Option<Estimate>]) -> Option<Finding> {
+    let skipped: Vec<usize> = (0..estimates.len()).filter(|&at| estimates[at].is_none()).collect();
+    let skipped = (!skipped.is_empty()).then(|| features.select(&skipped))?;
+    let moments = skipped.moments();
+    let varying = skipped.table().fields().enumerate().filter(|&(at, _)| !moments.is_constant(at));
+    Finding::about(Finding::Uncorrected, varying.map(|(_, field)| field.shared_name()))
 }
 
 impl Step for ComBat {
@@ -136,8 +162,14 @@ impl Step for ComBat {
 
         let own = training.select(&features);
         let rows = batches.iter().map(|(_, rows)| &rows[..]).collect();
-        let estimator = Estimator::new(rows, reference, &design, own.gaps().missing.is_some())?;
-        let estimates = own.table().map_columns(|_, values| estimator.estimate(values));
+        let estimator = Estimator::new(rows, reference, &design)?;
+        let blocks = blocks_of(columns, &features);
+        // sva takes one off the count of the pooled variance only if some value in its matrix is missing.
+        let mut ddofs = vec![0.0; features.len()];
+        for block in blocks.iter().filter(|block| own.select(block).gaps().missing.is_some()) {
+            block.iter().for_each(|&at| ddofs[at] = 1.0);
+        }
+        let estimates = own.table().map_columns(|at, values| estimator.estimate(values, ddofs[at]));
         let each = |value: &dyn Fn(&Estimate) -> f64| -> Vec<f64> {
             estimates.iter().map(|estimate| estimate.as_ref().map_or(f64::NAN, value)).collect()
         };
@@ -156,11 +188,11 @@ impl Step for ComBat {
                 estimate.as_ref()?.effects[at].filter(|_| reference != Some(at))
             };
             let effects: Vec<_> = estimates.iter().map(effect).collect();
-            learned = learned.and(of_batch(name, (TRAINING_ROWS, rows.len()), &effects));
+            learned = learned.and(of_batch(name, TRAINING_ROWS, rows.len(), &effects, &blocks));
         }
         let learned = of_terms.and(learned.widened(&features, table.width()));
         let too_small = self.column.known(&learned, columns)?.unseen(table);
-        Ok(learned.noting(too_small))
+        Ok(learned.noting(too_small).noting(uncorrected(&own, &estimates).filter(|_| !batches.is_empty())))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
@@ -181,13 +213,14 @@ impl Batched for ComBat {
         self.adjust
     }
 
-    fn adapt(&self, learned: &Learned, reference: &Table) -> Result<Learned> {
+    fn adapt(&self, learned: &Learned, fitted_on: &Columns, reference: &Table) -> Result<Learned> {
         let mut adapted = learned.clone();
         if !self.adjust {
             return Ok(adapted);
         }
         let Pooled { features, means, sds, terms, coefficients } =
             Pooled::new(learned, reference.columns(), &self.kept(reference.columns()))?;
+        let blocks = blocks_of(fitted_on, &features);
         for (name, rows) in self.column.new_batches(learned, reference)? {
             let (own, all) = (reference.take(&rows), Vec::from_iter(0..rows.len()));
             let design = terms.evaluate(&own)?;
@@ -199,7 +232,7 @@ impl Batched for ComBat {
                 );
                 Some(Sample::of(values, &all, &mut Vec::new())?.effect(means[at], sds[at]))
             });
-            let learned = of_batch(&name, (REFERENCE_ROWS, rows.len()), &effects);
+            let learned = of_batch(&name, REFERENCE_ROWS, rows.len(), &effects, &blocks);
             adapted = adapted.and(learned.widened(&features, reference.width()));
         }
         Ok(adapted)

@@ -88,7 +88,8 @@ impl DesignMatrix {
                 if lookup.is_none() && cell.is_nan() {
                     return Err((
                         *column,
-                        Error::new("the covariate is missing").cure("put `impute` before this step"),
+                        Error::new("the covariate is missing")
+                            .cure("put `impute` before this step, with the median or the mean"),
                     ));
                 }
                 for term in terms.clone() {

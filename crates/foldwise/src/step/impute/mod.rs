@@ -28,7 +28,8 @@ pub(super) const IMPUTE: Entry<dyn Step> = Entry {
             `strategy=halfmin` fills with half the training minimum, for values below a detection limit. It goes \
             before any log. `strategy=knn` fills with the mean of the `k` nearest training rows that have the value, as \
             scikit-learn's `KNNImputer` does. Distances use the columns that both rows have, so put a scaler first. \
-            The saved model then holds the training rows.",
+            The saved model then holds the training rows. Unless `on=` names them, both pass by a later step's `by` and \
+            `keep` columns, and `halfmin` passes by a sample sheet's. A plain `impute` after it fills those.",
         learns: "`fill`, and with indicators, the number `missing`. Under `knn`, `fill` is the mean, which serves a row \
             that has no neighbour.",
         shape: "It gains a spike at the fill.",
@@ -139,7 +140,9 @@ impl Step for Impute {
         Traits {
             sorts: matches!(self.strategy, Strategy::Median),
             holds_rows: self.uses_neighbours(),
-            takes_covariates: true,
+            // Scalers pass a covariate by, so it would decide every distance. Nor has an age a detection limit.
+            takes_covariates: !matches!(self.strategy, Strategy::Neighbours(_) | Strategy::HalfMinimum),
+            skips_sheet: matches!(self.strategy, Strategy::HalfMinimum),
             missing: Missing::Filled,
             inverse: Inverse::Partial,
             ..Traits::LEARNED

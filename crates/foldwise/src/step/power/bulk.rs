@@ -1,7 +1,8 @@
 //! The central values of a column, from which Raymaekers and Rousseeuw (2021) fit its power.
 //!
 //! A first power brings the bulk near the normal quantiles. Two rounds of maximum likelihood then use only the values
-//! that look normal under the last power. The constants and the rounds are those of robpy.
+//! that look normal under the last power. The constants and the rounds are those of robpy, except that the second
+//! round takes back no value that is far out.
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -14,6 +15,8 @@ use crate::summary::{at_rank, quantiles_of};
 const FIRST_POWERS: [f64; 2] = [-4.0, 6.0];
 /// The root of the 99th percentile of χ² on one degree of freedom.
 const CUTOFF: f64 = 2.575_829_303_548_900_4;
+/// A robust score past this is an outlier beyond doubt.
+const FAR: f64 = 4.0;
 const MAD_TO_SD: f64 = 1.482_602_218_505_602;
 /// Where Huber's ψ levels off, and the variance that it leaves a normal sample.
 const HUBER: [f64; 2] = [1.5, 0.778_465_5];
@@ -145,7 +148,11 @@ impl Bulk {
         let mut outputs: Vec<f64> = relative.iter().map(|&value| power(family, lambda, value)).collect();
         let middle = mean(&outputs);
         let sd = spread(&outputs, middle);
-        outputs.iter_mut().for_each(|output| *output = (*output - middle) / sd);
+        // One huge value inflates that sd, which would let all the lesser outliers back in.
+        let robust = robust_scores(outputs.clone());
+        for (output, robust) in outputs.iter_mut().zip(robust) {
+            *output = if robust.abs() > FAR { f64::INFINITY } else { (*output - middle) / sd };
+        }
         Some(Self {
             center,
             scale,
@@ -157,7 +164,6 @@ impl Bulk {
 /// Whether a few outliers among these sorted values bend the usual power so far that it skews all the others.
 pub(crate) fn outliers_decide_the_power(sorted: &[f64]) -> bool {
     const MOST_VALUES: usize = 500;
-    const FAR: f64 = 4.0;
     let count = sorted.len().min(MOST_VALUES);
     let sorted: Vec<f64> =
         (0..count).map(|at| sorted[at * (sorted.len() - 1) / (count - 1).max(1)]).collect();

@@ -37,7 +37,8 @@ pub(super) const BOXCOX: Entry<dyn Step> = Entry {
             power from overflowing or from collapsing the column. With `standardize=false` the output \
             is (x^λ − 1) / λ.",
         learns: "`lambda`, by maximum likelihood, then `pivot`, `mean` and `sd`. With `robust=true` they are those of the \
-            values that look normal, by the reweighted likelihood of Raymaekers and Rousseeuw as robpy has it. A column \
+            values that look normal, by the reweighted likelihood of Raymaekers and Rousseeuw as robpy has it. Unlike \
+            there, a value more than 4 robust standard deviations out never counts as normal. A column \
             in which half the values are equal gets the usual fit.",
         shape: "Changed: skew to either side is removed, as far as a power can.",
         outliers: "They pull on λ, and are then drawn in by it. With `robust=true` they do neither, and stay far out.",

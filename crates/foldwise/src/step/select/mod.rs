@@ -17,7 +17,7 @@ use crate::training::{Summaries, Training};
 pub(super) const SELECT: Entry<dyn Step> = Entry {
     name: "select",
     summary: "Keep the columns that best follow the target in training",
-    phrase: "selection of the {k} features with the highest univariate {statistic}",
+    phrase: "selection of the {k} features {ranking}",
     explanation: About {
         formula: "Keeps the `k` columns with the highest score, or all if there are fewer. The score is the ANOVA F \
             for classes, |correlation| for numbers, and the χ² of Cox's score test for survival. With `by=rank` \

@@ -1,16 +1,20 @@
 //! Restricted cubic splines (Harrell, Regression Modeling Strategies, section 2.4).
 
+mod knots;
+
 use std::sync::Arc;
 
+use self::knots::default_knots;
 use super::{About, Derive, Inverse, Plan, Step, Traits, Writer};
-use crate::Result;
 use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Arithmetic, Draft, Term};
 use crate::learned::Learned;
 use crate::rounding::Tolerance;
-use crate::summary::{at_rank, sort};
+use crate::summary::sort;
 use crate::table::{Column, Columns};
 use crate::training::Training;
+use crate::warning::Finding;
+use crate::{Error, Result};
 
 pub(super) const SPLINE: Entry<dyn Step> = Entry {
     name: "spline",
@@ -20,9 +24,12 @@ pub(super) const SPLINE: Entry<dyn Step> = Entry {
         formula: "The column stays, and `knots` − 2 join it, named `COLUMN_spline1` and so on. They are those of \
             `rcspline.eval` in R's Hmisc: cubic between the knots, and straight beyond them. The knots are at Harrell's \
             training quantiles, which are evenly spaced from 0.1 to 0.9 for three, from 0.05 to 0.95 for four to six, and \
-            from 0.025 to 0.975 for more. With under 100 values, the outer knots are the fifth from each end. Knots that \
-            coincide count once. A column that is left with under three, or that has under 12 values or only two \
-            different ones, gets no basis.",
+            from 0.025 to 0.975 for more. With under 100 values, the outer knots are the fifth from each end.\n\n\
+            Tied values follow Hmisc too. If an end value fills 5% of the rows and no inner value does, as zero may for a \
+            dose, the knot at that end is the next value, and the others are quantiles of the values beyond it. A column \
+            with at most `knots` inner values has a knot at each. Knots that coincide count once, and if that leaves under \
+            three, twice as many quantiles are tried. A column that still has under three, or that has under 12 values, \
+            gets no basis, and `no-spline` says so.",
         learns: "Each column's `knot` list, unless `at` gives it.",
         shape: "Each new column is 0 up to a knot, and then rises ever faster until the last.",
         outliers: "They do not move the knots, and the curve is a straight line where they lie.",
@@ -30,14 +37,22 @@ pub(super) const SPLINE: Entry<dyn Step> = Entry {
             after it. To leave the whole curve unpenalised, write `free=[\"age*\"]`.",
     },
     settings: &[
-        Setting::new("knots", "4", Kind::Count(3, 20), "the number of knots").simpler(Simpler::Smaller),
+        Setting::optional("knots", Kind::Count(3, 20), "the number of knots; 4 unless given")
+            .simpler(Simpler::Smaller),
         Setting::optional("at", Kind::Ascending(3), "the knots themselves, in place of quantiles"),
     ],
     build: |settings| {
-        let (knots, at) = (settings.number("knots") as usize, settings.numbers("at").map(<[f64]>::to_vec));
+        let knots = settings.optional_number("knots");
+        let at = settings.numbers("at").map(<[f64]>::to_vec);
+        if knots.is_some() && at.is_some() {
+            return Err(Error::new("`at` already fixes the number of `knots`").cure("give one of them"));
+        }
+        let knots = knots.map_or(USUAL_KNOTS, |knots| knots as usize);
         Ok(Arc::new(Spline { knots, at, tolerance: settings.rules.tolerance() }))
     },
 };
+
+const USUAL_KNOTS: usize = 4;
 
 struct Spline {
     knots: usize,
@@ -46,28 +61,14 @@ struct Spline {
 }
 
 impl Spline {
-    fn knots_of(&self, sorted: &[f64]) -> Vec<f64> {
-        let count = sorted.len();
-        if count < 12 || sorted.iter().all(|value| [sorted[0], sorted[count - 1]].contains(value)) {
-            return Vec::new();
+    /// `None` if the column could bend, but has no place for three knots.
+    fn knots_of(&self, values: &mut Vec<f64>) -> Option<Vec<f64>> {
+        sort(values);
+        self.tolerance.level(values, |value| value);
+        if values.chunk_by(|a, b| a == b).nth(2).is_none() {
+            return Some(Vec::new());
         }
-        let outer = match self.knots {
-            ..=3 => 0.1,
-            4..=6 => 0.05,
-            _ => 0.025,
-        };
-        let share = |knot: usize| outer + (1.0 - 2.0 * outer) * knot as f64 / (self.knots - 1) as f64;
-        let mut knots: Vec<f64> =
-            (0..self.knots).map(|knot| at_rank(sorted, share(knot) * (count - 1) as f64)).collect();
-        if count < 100 {
-            knots[0] = sorted[4];
-            knots[self.knots - 1] = sorted[count - 5];
-        }
-        knots.sort_by(f64::total_cmp);
-        knots.dedup_by(|later, earlier| {
-            *later - *earlier <= self.tolerance.of(later.abs().max(earlier.abs()))
-        });
-        if knots.len() < 3 { Vec::new() } else { knots }
+        default_knots(values, self.knots, self.tolerance)
     }
 }
 
@@ -80,8 +81,12 @@ impl Step for Spline {
         if self.at.is_some() {
             return Ok(Learned::default());
         }
-        Ok(Learned::default()
-            .lists("knot", &training.table().map_columns(|_, values| self.knots_of(sort(values)))))
+        let table = training.table();
+        let knots = table.map_columns(|_, values| self.knots_of(values));
+        let straight = table.fields().zip(&knots).filter(|(_, knots)| knots.is_none());
+        let finding = Finding::about(Finding::NoSpline, straight.map(|(field, _)| field.shared_name()));
+        let knots: Vec<Vec<f64>> = knots.into_iter().map(Option::unwrap_or_default).collect();
+        Ok(Learned::default().lists("knot", &knots).noting(finding))
     }
 
     fn plan(&self, learned: &Learned, columns: &Columns) -> Result<Plan> {
