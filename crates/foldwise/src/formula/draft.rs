@@ -146,7 +146,8 @@ impl Draft {
             Across::Greatest => (f64::NEG_INFINITY, f64::max),
             Across::Any => (0.0, f64::max),
         };
-        let (mut known, mut rest) = (neutral, Vec::new());
+        let mut known = neutral;
+        let mut rest = Vec::new();
         for term in terms {
             match term.value {
                 Value::Constant(number) => known = join(known, number),

@@ -14,7 +14,8 @@ const TWO_TO_52: f64 = (1_u64 << 52) as f64;
 
 /// 1/3!, 1/4! and so on: enough of the series of eʳ for |r| ≤ ln 2 / 2.
 const EXP_SERIES: [f64; 12] = {
-    let (mut series, mut term) = ([1.0 / 6.0; 12], 1);
+    let mut series = [1.0 / 6.0; 12];
+    let mut term = 1;
     while term < series.len() {
         series[term] = series[term - 1] / (term + 3) as f64;
         term += 1;
@@ -24,7 +25,8 @@ const EXP_SERIES: [f64; 12] = {
 
 /// 2, 2/3, 2/5 and so on: enough of the series of ln((1 + s) / (1 − s)) for |s| ≤ 0.172.
 const LN_SERIES: [f64; 11] = {
-    let (mut series, mut term) = ([0.0; 11], 0);
+    let mut series = [0.0; 11];
+    let mut term = 0;
     while term < series.len() {
         series[term] = 2.0 / (2 * term + 1) as f64;
         term += 1;
@@ -35,7 +37,8 @@ const LN_SERIES: [f64; 11] = {
 /// Horner's rule on the even and the odd terms apart, which halves the chain of dependent steps.
 #[inline(always)]
 fn polynomial<const N: usize>(series: &[f64; N], x: f64) -> f64 {
-    let (square, mut halves) = (x * x, [0.0_f64; 2]);
+    let square = x * x;
+    let mut halves = [0.0_f64; 2];
     for term in (0..N).rev() {
         halves[term % 2] =
             if term + 2 < N { halves[term % 2].mul_add(square, series[term]) } else { series[term] };

@@ -8,7 +8,8 @@ pub fn brent(function: impl Fn(f64) -> f64, [mut low, mut high]: [f64; 2], toler
     let start = low + GOLDEN * (high - low);
     // The three best points so far with their values, the best first.
     let mut best = [(start, function(start)); 3];
-    let (mut step, mut earlier_step) = (0.0_f64, 0.0_f64);
+    let mut step = 0.0_f64;
+    let mut earlier_step = 0.0_f64;
     for _ in 0..MOST_STEPS {
         let [(x, at_x), (w, at_w), (v, at_v)] = best;
         let middle = low.midpoint(high);
@@ -16,7 +17,8 @@ pub fn brent(function: impl Fn(f64) -> f64, [mut low, mut high]: [f64; 2], toler
         if (x - middle).abs() <= 2.0 * least - (high - low) / 2.0 {
             break;
         }
-        let (r, q) = ((x - w) * (at_x - at_v), (x - v) * (at_x - at_w));
+        let r = (x - w) * (at_x - at_v);
+        let q = (x - v) * (at_x - at_w);
         let to_vertex = ((x - w) * r - (x - v) * q) / (2.0 * (q - r));
         let vertex = x + to_vertex;
         let is_converging = earlier_step.abs() > least && to_vertex.abs() < earlier_step.abs() / 2.0;

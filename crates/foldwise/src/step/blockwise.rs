@@ -35,7 +35,8 @@ impl<S: Step> Step for Blockwise<S> {
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
-        let (blocks, width) = (blocks(training.table().columns()), training.table().width());
+        let blocks = blocks(training.table().columns());
+        let width = training.table().width();
         if blocks.len() < 2 {
             return self.0.learn(training);
         }

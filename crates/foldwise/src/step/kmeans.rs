@@ -84,7 +84,8 @@ fn start(x: &Matrix, k: usize, random: &mut Random) -> Matrix {
 /// For each centre, the sum of the rows nearest to it, and in a last column their number. A row that is as near
 /// to several goes to the first.
 fn gather(x: &Matrix, centres: &Matrix, tolerance: Tolerance) -> Matrix {
-    let (k, width) = (centres.rows(), x.columns());
+    let k = centres.rows();
+    let width = x.columns();
     let halves: Vec<f64> = (0..k).map(|centre| dot(centres.row(centre), centres.row(centre)) / 2.0).collect();
     let nearest = |closeness: &[f64]| {
         let best = largest(closeness);
@@ -113,7 +114,8 @@ impl Step for KMeans {
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
-        let (rows, width) = (training.table().rows(), training.table().width());
+        let rows = training.table().rows();
+        let width = training.table().width();
         if self.k > rows {
             return Err(Error::new(format!(
                 "k={} is more than the {}",
@@ -126,7 +128,8 @@ impl Step for KMeans {
         let (features, unit) = reduction::centred(training)?;
         let x = features.table.to_matrix()?;
         let enough = TOLERANCE * dot(x.cells(), x.cells()) / (rows * width.max(1)) as f64;
-        let (mut centres, mut sums) = (start(&x, self.k, &mut training.seed().stream()), Matrix::zeros(0, 0));
+        let mut centres = start(&x, self.k, &mut training.seed().stream());
+        let mut sums = Matrix::zeros(0, 0);
         let has_settled = (0..MOST_ROUNDS).any(|_| {
             sums = gather(&x, &centres, self.tolerance);
             let moved = Matrix::from_fn(self.k, width, |centre, j| match sums[(centre, width)] {

@@ -141,7 +141,8 @@ impl Step for OneHot {
                 encoding.references[column].clone_from(level);
             }
             let has_column = record.name != REFERENCE && record.values[0] >= self.min_count;
-            let (is_merged, next) = (record.name == MERGED, encoding.columns.len());
+            let is_merged = record.name == MERGED;
+            let next = encoding.columns.len();
             let output =
                 has_column.then(|| if is_merged { *others[column].get_or_insert(next) } else { next });
             encoding.known[column].insert(level.clone(), output);

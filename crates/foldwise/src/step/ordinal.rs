@@ -29,7 +29,8 @@ pub(super) const ORDINAL: Entry<dyn Step> = Entry {
     },
     settings: &[Setting::optional("order", Kind::Levels, "every level, from the lowest")],
     build: |settings| {
-        let (order, mut seen) = (settings.levels("order"), HashSet::new());
+        let order = settings.levels("order");
+        let mut seen = HashSet::new();
         match order.into_iter().flatten().find(|level| !seen.insert(*level)) {
             Some(level) => {
                 Err(Error::new(format!("order= has {} twice", quoted(level))).cure("name each level once"))

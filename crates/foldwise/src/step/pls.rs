@@ -66,7 +66,8 @@ fn normalise(values: &mut [f64]) -> f64 {
 
 /// The centred target, with a row for each of its columns, and one more row that is left at 0.
 fn responses(outcome: &Outcome) -> Result<Matrix> {
-    let (values, unit) = (outcome.values(), unit_of(outcome.values()));
+    let values = outcome.values();
+    let unit = unit_of(outcome.values());
     let mut rows: Vec<Vec<f64>> = match outcome.kind() {
         TargetKind::Numbers => vec![values.iter().map(|value| value / unit).collect()],
         // The second of two classes would only repeat the first.
@@ -92,7 +93,8 @@ fn components(
     mut sides: Matrix,
     most: usize,
 ) -> Result<Vec<Component>> {
-    let (table, targets) = (&features.table, sides.rows() - 1);
+    let table = &features.table;
+    let targets = sides.rows() - 1;
     let mut found: Vec<Component> = Vec::new();
     normalise(sides.cells_mut());
     let mut products = table.combine_rows(&sides);
@@ -144,7 +146,8 @@ impl Step for Pls {
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
-        let (rows, width) = (training.table().rows(), training.table().width());
+        let rows = training.table().rows();
+        let width = training.table().width();
         let sides = responses(training.outcome()?)?;
         let most = self.k.min(rows - 1).min(width);
         let _memory = training.table().reserve(4 * most + sides.rows(), width.max(rows))?;

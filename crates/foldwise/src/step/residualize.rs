@@ -71,14 +71,16 @@ impl Step for Residualize {
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
-        let (table, moments) = (training.table(), training.moments());
+        let table = training.table();
+        let moments = training.moments();
         let (covariates, features) = self.divide(table.columns());
         if !self.adjust {
             return Ok(Learned::default().dropping(covariates));
         }
         let mut learned = DesignMatrix::learn(training, &covariates);
         let terms = DesignMatrix::new(&learned, table.columns(), &covariates)?;
-        let (terms_count, side) = (terms.names.len(), table.rows().max(table.width()).max(terms.names.len()));
+        let terms_count = terms.names.len();
+        let side = table.rows().max(table.width()).max(terms.names.len());
         let _memory = table.reserve(side, terms_count)?.with_scratch(3.0 * (side * terms_count) as f64);
         let design = terms.evaluate(table)?;
         let complete = Regression::new(&design, &(0..table.rows()).collect::<Vec<_>>());
@@ -180,8 +182,8 @@ impl Derive for Residuals {
         let terms = self.terms.express(draft, cells);
         let residual = |(at, (source, _)): (usize, &(usize, Arc<str>))| {
             // Summed in the writer's order, so that equal residuals stay equal.
-            let (intercept, slopes) =
-                (self.intercepts[at], self.coefficients.iter().map(|slopes| slopes[at]));
+            let intercept = self.intercepts[at];
+            let slopes = self.coefficients.iter().map(|slopes| slopes[at]);
             let fit = terms
                 .iter()
                 .zip(slopes.clone())

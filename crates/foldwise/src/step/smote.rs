@@ -36,7 +36,8 @@ pub(super) const SMOTE: Entry<dyn Step> = Entry {
     },
     settings: &[Setting::new("k", "5", Kind::Count(1, 1_000), "the number of neighbours"), RATIO],
     build: |settings| {
-        let (k, ratio) = (settings.number("k") as usize, settings.number("ratio"));
+        let k = settings.number("k") as usize;
+        let ratio = settings.number("ratio");
         Ok(Arc::new(Smote { k, ratio, tolerance: settings.rules.tolerance() }))
     },
 };
@@ -62,7 +63,8 @@ impl Smote {
         match classes.iter().find(|class| class.wanted > class.rows.len() && class.rows.len() <= self.k) {
             None => Ok(classes),
             Some(Class { name, rows, .. }) => {
-                let (size, neighbours) = (counted(rows.len(), "training row"), counted(self.k, "neighbour"));
+                let size = counted(rows.len(), "training row");
+                let neighbours = counted(self.k, "neighbour");
                 Err(Error::new(format!(
                     "the class {} has {size}, too few for each to have {neighbours}",
                     quoted(name)
@@ -104,12 +106,14 @@ impl Step for Smote {
 
 impl Resample for Smote {
     fn resample(&self, training: &Training) -> Result<Resampled> {
-        let (table, classes) = (training.table(), self.classes(training)?);
+        let table = training.table();
+        let classes = self.classes(training)?;
         let _memory = table.reserve(
             table.rows() + classes.iter().map(|class| class.wanted).sum::<usize>(),
             table.width() + 3,
         )?;
-        let (cells, mut random) = (table.to_matrix()?, training.seed().stream());
+        let cells = table.to_matrix()?;
+        let mut random = training.seed().stream();
         let mut points: Vec<Point> =
             (0..table.rows()).map(|row| Point { from: row, to: row, share: 0.0 }).collect();
         for Class { rows, wanted, .. } in classes.iter().filter(|class| class.wanted > class.rows.len()) {

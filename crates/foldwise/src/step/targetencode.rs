@@ -180,7 +180,8 @@ impl Step for TargetEncode {
     }
 
     fn learn(&self, training: &Training) -> Result<Learned> {
-        let (table, responses) = (training.table(), responses(training.outcome()?)?);
+        let table = training.table();
+        let responses = responses(training.outcome()?)?;
         let all = Vec::from_iter(0..table.rows());
         let overall = |learned: Learned, response: &Response| {
             learned.with(
@@ -191,7 +192,8 @@ impl Step for TargetEncode {
             )
         };
         let by_column = table.map_columns(|column, cells| {
-            let (field, mut learned) = (&table.columns()[column], Learned::default());
+            let field = &table.columns()[column];
+            let mut learned = Learned::default();
             for response in &responses {
                 let values = self.encode(field, cells, response, &all);
                 let by_name: BTreeMap<&str, f64> = cells

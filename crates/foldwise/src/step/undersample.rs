@@ -60,7 +60,8 @@ impl Step for Undersample {
 
 impl Resample for Undersample {
     fn resample(&self, training: &Training) -> Result<Resampled> {
-        let (mut random, mut sources) = (training.seed().stream(), Vec::new());
+        let mut random = training.seed().stream();
+        let mut sources = Vec::new();
         for Class { rows, wanted, .. } in self.classes(training)? {
             sources.extend(random.permutation(rows.len())[..wanted].iter().map(|&at| rows[at]));
         }

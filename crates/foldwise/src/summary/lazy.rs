@@ -46,7 +46,8 @@ impl LazyBlocks {
     /// or `view` is not an affine image of just those rows.
     pub fn products(&self, fold: usize, view: &Table) -> Option<Products> {
         let outcome = self.outcome.as_ref().filter(|outcome| *outcome.kind() == TargetKind::Numbers)?;
-        let (folds, stored) = (self.blocks.len(), self.table.width() + 1);
+        let folds = self.blocks.len();
+        let stored = self.table.width() + 1;
         let is_tall = stored * folds <= view.rows();
         let is_most_columns = (view.width() + 1).pow(2) * folds >= stored.pow(2);
         let stretches = view.stretches().filter(|_| is_tall && is_most_columns)?;

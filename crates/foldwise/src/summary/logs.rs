@@ -33,7 +33,8 @@ impl LogSums {
                 if values.iter().fold(false, |any, value| any | value.is_nan()) {
                     values.retain(|value| !value.is_nan());
                 }
-                let (count, share) = (values.len() as f64, 1.0 / values.len() as f64);
+                let count = values.len() as f64;
+                let share = 1.0 / values.len() as f64;
                 let start = sum_pairs(values, values, |value, _| value.abs() * share);
                 let start_log = ln_ratio(shift + start, 1.0, 0.0, start - (1.0 - shift));
                 for value in values.iter_mut() {

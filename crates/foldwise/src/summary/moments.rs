@@ -127,7 +127,8 @@ impl Moments {
     /// Whether a column that varies has just two values: only then is its variance as large as its
     /// mean and extent allow, by the inequality of Bhatia and Davis.
     pub fn is_two_valued(&self, column: usize) -> bool {
-        let (inverse, mean_offset) = (unit(self.min[column], self.max[column]).1, self.mean_offset[column]);
+        let inverse = unit(self.min[column], self.max[column]).1;
+        let mean_offset = self.mean_offset[column];
         let most = mean_offset * (self.max[column] * inverse - self.min[column] * inverse - mean_offset);
         self.squares[column] >= (1.0 - 1e-9) * most * self.count[column]
     }
@@ -148,14 +149,16 @@ impl Moments {
     pub fn as_read(&self, view: &Table) -> Option<Self> {
         let stretches = view.stretches()?;
         let mut read = view.columns().picks().map_or_else(|| self.clone(), |picks| self.select(picks));
-        let (min, max) = (view.as_read(&self.min), view.as_read(&self.max));
+        let min = view.as_read(&self.min);
+        let max = view.as_read(&self.max);
         let is_sound = vectorised(
             #[inline(always)]
             || {
                 let width = stretches.len();
                 let [old_min, old_max, min, max] =
                     [&read.min, &read.max, &min, &max].map(|ends| &ends[..width]);
-                let (mean_offset, squares) = (&mut read.mean_offset[..width], &mut read.squares[..width]);
+                let mean_offset = &mut read.mean_offset[..width];
+                let squares = &mut read.squares[..width];
                 let mut is_sound = true;
                 for j in 0..width {
                     let ratio = unit(old_min[j], old_max[j]).0 * stretches[j] * unit(min[j], max[j]).1;
@@ -178,7 +181,8 @@ impl Moments {
             for (&[absent, present], ones) in set.values.iter().zip(set.counts()) {
                 let absent = if ones == rows { present } else { absent };
                 let present = if ones == 0.0 { absent } else { present };
-                let (min, max) = (absent.min(present), absent.max(present));
+                let min = absent.min(present);
+                let max = absent.max(present);
                 let inverse = unit(min, max).1;
                 let span = max * inverse - min * inverse;
                 let at_max = if present > absent { ones } else { rows - ones };
@@ -199,7 +203,9 @@ impl Moments {
     #[inline(always)]
     fn add_extents<const N: usize>(&mut self, rows: &[&[f64]; N], centers: &mut [f64]) {
         let width = centers.len();
-        let (count, min, max) = (&mut self.count[..width], &mut self.min[..width], &mut self.max[..width]);
+        let count = &mut self.count[..width];
+        let min = &mut self.min[..width];
+        let max = &mut self.max[..width];
         let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..width]);
         for j in 0..width {
             let mut own = [count[j], centers[j], min[j], max[j]];
@@ -218,8 +224,9 @@ impl Moments {
     #[inline(always)]
     fn add_deviations<const N: usize>(&mut self, rows: &[&[f64]; N], centers: &[f64], inverses: &[f64]) {
         let width = centers.len();
-        let (mean_offset, squares, inverses) =
-            (&mut self.mean_offset[..width], &mut self.squares[..width], &inverses[..width]);
+        let mean_offset = &mut self.mean_offset[..width];
+        let squares = &mut self.squares[..width];
+        let inverses = &inverses[..width];
         let rows: [&[f64]; N] = std::array::from_fn(|row| &rows[row][..width]);
         for j in 0..width {
             let mut own = [mean_offset[j], squares[j]];
@@ -260,8 +267,10 @@ impl Summary for Moments {
                     moments.add_extents(&[row], centers);
                 }
                 let Self { count, min, max, .. } = &moments;
-                let (count, min, max, inverses) =
-                    (&count[..width], &min[..width], &max[..width], &mut inverses[..width]);
+                let count = &count[..width];
+                let min = &min[..width];
+                let max = &max[..width];
+                let inverses = &mut inverses[..width];
                 for j in 0..width {
                     inverses[j] = unit(min[j], max[j]).1;
                     centers[j] =
@@ -275,8 +284,10 @@ impl Summary for Moments {
                     moments.add_deviations(&[row], centers, inverses);
                 }
                 let Self { count, min, mean_offset, squares, .. } = &mut moments;
-                let (count, min, mean_offset, squares) =
-                    (&count[..width], &min[..width], &mut mean_offset[..width], &mut squares[..width]);
+                let count = &count[..width];
+                let min = &min[..width];
+                let mean_offset = &mut mean_offset[..width];
+                let squares = &mut squares[..width];
                 for j in 0..width {
                     let correction = mean_offset[j] / count[j];
                     squares[j] = greater(squares[j] - mean_offset[j] * correction, 0.0);
@@ -300,7 +311,8 @@ impl Summary for Moments {
                     [&other.count, &other.min, &other.max, &other.mean_offset, &other.squares]
                         .map(|values| &values[..width]);
                 for j in 0..width {
-                    let (low, high) = (lesser(min_b[j], min[j]), greater(max_b[j], max[j]));
+                    let low = lesser(min_b[j], min[j]);
+                    let high = greater(max_b[j], max[j]);
                     let inverse = unit(low, high).1;
                     let (a, a_squares) = rebased([min[j], max[j], mean_offset[j], squares[j]], low, inverse);
                     let (b, b_squares) = rebased([min_b[j], max_b[j], lift_b[j], squares_b[j]], low, inverse);
@@ -329,7 +341,7 @@ impl Summary for Moments {
 #[inline(always)]
 fn rebased([min, max, mean_offset, squares]: [f64; 4], low: f64, inverse: f64) -> (f64, f64) {
     let ratio = unit(min, max).0 * inverse;
-    let (mean_offset, squares) =
-        (min * inverse - low * inverse + mean_offset * ratio, squares * ratio * ratio);
+    let mean_offset = min * inverse - low * inverse + mean_offset * ratio;
+    let squares = squares * ratio * ratio;
     (if min <= max { mean_offset } else { 0.0 }, if min <= max { squares } else { 0.0 })
 }

@@ -29,7 +29,8 @@ impl Products {
 
     /// `None` if there are no rows. It runs on one thread.
     pub(super) fn of(table: &Table, y: &[f64]) -> Option<Self> {
-        let (mut cells, mut tile) = (Matrix::zeros(0, 0), Matrix::zeros(0, 0));
+        let mut cells = Matrix::zeros(0, 0);
+        let mut tile = Matrix::zeros(0, 0);
         let tiles = pieces(0..table.rows(), TILE_ROWS).map(|rows| {
             Self::of_tile(&table.tile(rows.clone(), 0..table.width(), &mut cells), &y[rows], &mut tile)
         });
@@ -37,8 +38,10 @@ impl Products {
     }
 
     fn of_tile(cells: &Tile<'_>, y: &[f64], tile: &mut Matrix) -> Self {
-        let (rows, width) = (cells.rows.len(), cells.width);
-        let (pivot, mut mean_offset) = ([cells.rows[0], &y[..1]].concat(), vec![0.0; width + 1]);
+        let rows = cells.rows.len();
+        let width = cells.width;
+        let pivot = [cells.rows[0], &y[..1]].concat();
+        let mut mean_offset = vec![0.0; width + 1];
         tile.reshape(rows, width + 1);
         vectorised(
             #[inline(always)]

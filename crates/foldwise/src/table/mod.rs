@@ -111,7 +111,8 @@ impl Table {
 
     /// A column's cells.
     pub fn column(&self, column: usize) -> Column {
-        let (field, cells) = (&self.columns[column], (0..self.rows()).map(|row| self.cell(row, column)));
+        let field = &self.columns[column];
+        let cells = (0..self.rows()).map(|row| self.cell(row, column));
         if field.is_text() {
             return Column::Text(
                 cells.map(|cell| field.level(cell).unwrap_or_default().to_owned()).collect(),
@@ -138,7 +139,8 @@ impl Table {
     /// All the rows, or if they are more than `most`, a fixed sample from across the table.
     pub(crate) fn some_rows(&self, most: usize) -> Vec<usize> {
         // One is drawn from each stretch, since an even stride could fall in step with the rows' order.
-        let (stretch, mut random) = (self.rows().div_ceil(most), Random::new(0, Purpose::Checks, [0, 0]));
+        let stretch = self.rows().div_ceil(most);
+        let mut random = Random::new(0, Purpose::Checks, [0, 0]);
         pieces(0..self.rows(), stretch).map(|rows| rows.start + random.below(rows.len())).collect()
     }
 
@@ -172,7 +174,8 @@ impl Table {
     /// The same by stored column, before any map.
     #[inline]
     fn stored_lookup(&self) -> impl Fn(usize, usize) -> f64 {
-        let (cells, stride) = ((*self.cells).as_ref(), self.stride());
+        let cells = (*self.cells).as_ref();
+        let stride = self.stride();
         #[inline(always)]
         move |row, column| match &self.coding {
             None => cells[self.stored[row] * stride + column],
@@ -207,7 +210,9 @@ impl Table {
 
     fn read_into(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) {
         checkpoint();
-        let (cells, stride, width) = ((*self.cells).as_ref(), self.stride(), columns.len().max(1));
+        let cells = (*self.cells).as_ref();
+        let stride = self.stride();
+        let width = columns.len().max(1);
         let is_short = (1..=SHORT_RUN).contains(&columns.len()) && self.is_contiguous();
         // Dividing straight from the stored row lets the arithmetic overlap the wait for memory.
         let scaling = Map::scaling(&self.maps, columns.clone()).filter(|_| self.is_contiguous());
@@ -215,13 +220,14 @@ impl Table {
         vectorised(
             #[inline(always)]
             || {
-                let (run, ahead) =
-                    (|row: usize| &cells[row * stride..][columns.clone()], CELLS_AHEAD / width.max(24));
+                let run = |row: usize| &cells[row * stride..][columns.clone()];
+                let ahead = CELLS_AHEAD / width.max(24);
                 for (out, position) in out.chunks_exact_mut(width).zip(rows) {
                     if let Some(&later) = self.stored.get(position + ahead).filter(|_| is_short) {
                         prefetch(run(later));
                     }
-                    let (row, mut maps) = (self.stored[position], &self.maps[..]);
+                    let row = self.stored[position];
+                    let mut maps = &self.maps[..];
                     if let Some([centers, scales]) = scaling {
                         for (out, ((cell, center), scale)) in
                             out.iter_mut().zip(run(row).iter().zip(centers).zip(scales))

@@ -161,7 +161,9 @@ impl Summaries {
         let Source::Memory(training) = &self.source else {
             return Err(Error::new("survival times cannot be used with a table in chunks"));
         };
-        let (table, outcome, moments) = (training.table(), training.outcome()?, training.near_moments());
+        let table = training.table();
+        let outcome = training.outcome()?;
+        let moments = training.near_moments();
         let scaling = [Map::new(Op::Subtract, moments.means()), Map::new(Op::Divide, moments.sds(0.0))];
         let mut scores = score_tests(outcome, &table.mapped(scaling.into_iter().flatten()));
         let constants = moments.constants();

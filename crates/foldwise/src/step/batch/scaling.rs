@@ -45,10 +45,12 @@ impl<S: Scaler<2>> ByBatch<S> {
         let _memory = table.reserve(4 * batches.len(), table.width())?;
         for (name, rows) in batches {
             let summaries = Summaries::of(Training::plain(table.take(&rows).select(&features), None));
-            let (mut own, moments) = (self.overall.scaler.learn(&summaries)?, summaries.moments()?);
+            let mut own = self.overall.scaler.learn(&summaries)?;
+            let moments = summaries.moments()?;
             // What a batch cannot tell is left blank, and the overall value then serves.
             for record in &mut own.parameters {
-                let (is_center, values) = (record.name == S::READS[0], Arc::make_mut(&mut record.values));
+                let is_center = record.name == S::READS[0];
+                let values = Arc::make_mut(&mut record.values);
                 let constants = moments.constants().into_iter();
                 constants
                     .filter(|&at| !is_center || moments.count[at] < 2.0)

@@ -37,7 +37,8 @@ impl Pooled {
         };
         let coefficients =
             terms.names.iter().map(|term| complete("coefficient", Some(term))).collect::<Result<_>>()?;
-        let (means, sds) = (complete("mean", None)?, complete("sd", None)?);
+        let means = complete("mean", None)?;
+        let sds = complete("sd", None)?;
         Ok(Self { features, means, sds, terms, coefficients })
     }
 }
@@ -91,7 +92,8 @@ impl Derive for Correction {
 
     fn writer(&self, columns: &Columns) -> Writer<'_> {
         let Pooled { features, means, terms, coefficients, .. } = &self.pooled;
-        let (batch_of, write_terms) = (self.known.finder(columns), terms.writer(columns));
+        let batch_of = self.known.finder(columns);
+        let write_terms = terms.writer(columns);
         Box::new(move |row, out| {
             let mut terms = vec![0.0; coefficients.len()];
             write_terms(row, &mut terms)?;
@@ -120,7 +122,8 @@ impl Derive for Correction {
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         let Pooled { features, means, sds, terms, coefficients } = &self.pooled;
-        let (tests, terms) = (self.known.express(draft, cells), terms.express(draft, cells));
+        let tests = self.known.express(draft, cells);
+        let terms = terms.express(draft, cells);
         let corrected = |(at, &source): (usize, &usize)| {
             let kept = terms.iter().zip(coefficients);
             let fit = kept.fold(draft.constant(means[at]), |fit, (&term, slopes)| fit + term * slopes[at]);

@@ -148,8 +148,10 @@ impl Step for ComBat {
         if !self.adjust {
             return Ok(Learned::default());
         }
-        let (table, columns) = (training.table(), training.table().columns());
-        let (batch, kept) = (self.column.position(columns)?, self.kept(columns));
+        let table = training.table();
+        let columns = training.table().columns();
+        let batch = self.column.position(columns)?;
+        let kept = self.kept(columns);
         let features: Vec<usize> =
             (0..table.width()).filter(|at| *at != batch && !kept.contains(at)).collect();
         let batches = self.column.new_batches(&Learned::default(), table)?;
@@ -222,7 +224,8 @@ impl Batched for ComBat {
             Pooled::new(learned, reference.columns(), &self.kept(reference.columns()))?;
         let blocks = blocks_of(fitted_on, &features);
         for (name, rows) in self.column.new_batches(learned, reference)? {
-            let (own, all) = (reference.take(&rows), Vec::from_iter(0..rows.len()));
+            let own = reference.take(&rows);
+            let all = Vec::from_iter(0..rows.len());
             let design = terms.evaluate(&own)?;
             let effects = own.select(&features).map_columns(|at, values| {
                 remove_kept(

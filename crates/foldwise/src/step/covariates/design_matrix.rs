@@ -30,7 +30,8 @@ struct Covariate {
 impl DesignMatrix {
     /// Records each term's training mean, which for a level is its share of the rows.
     pub fn learn(training: &Training, covariates: &[usize]) -> Learned {
-        let (table, mut learned) = (training.table(), Learned::default());
+        let table = training.table();
+        let mut learned = Learned::default();
         let means = training.select(covariates).moments().means();
         for (&column, mean) in covariates.iter().zip(means) {
             let field = &table.columns()[column];
@@ -55,7 +56,9 @@ impl DesignMatrix {
     pub fn new(learned: &Learned, columns: &Columns, covariates: &[usize]) -> Result<Self> {
         let mut terms = Self { names: Vec::new(), means: Vec::new(), covariates: Vec::new() };
         for &column in covariates {
-            let (field, first, mut levels) = (&columns[column], terms.names.len(), HashMap::new());
+            let field = &columns[column];
+            let first = terms.names.len();
+            let mut levels = HashMap::new();
             for record in learned.parameters.iter().filter(|record| record.of == Scope::Column(column)) {
                 levels.extend(record.key.clone().map(|level| (level, terms.names.len())));
                 terms.names.push(
@@ -128,8 +131,8 @@ impl DesignMatrix {
 
     /// Every row's terms.
     pub fn evaluate(&self, table: &Table) -> Result<Matrix> {
-        let (write, mut design) =
-            (self.writer(table.columns()), Matrix::zeros(table.rows(), self.names.len()));
+        let write = self.writer(table.columns());
+        let mut design = Matrix::zeros(table.rows(), self.names.len());
         for row in 0..table.rows() {
             write(&table.row(row), design.row_mut(row))
                 .map_err(|(column, error)| error.at(table.locate(row, column)))?;

@@ -23,11 +23,13 @@ pub(in crate::step) struct Regression {
 impl Regression {
     pub fn new(design: &Matrix, rows: &[usize]) -> Self {
         let mut terms = Matrix::from_fn(design.columns(), rows.len(), |term, at| design[(rows[at], term)]);
-        let (mut means, mut factors) = (Vec::new(), Vec::new());
+        let mut means = Vec::new();
+        let mut factors = Vec::new();
         // Each term is brought to length one, so that what counts as collinear does not depend on units.
         for term in 0..terms.rows() {
             let values = terms.row_mut(term);
-            let (center, unit) = (mean(values), unit_of(values));
+            let center = mean(values);
+            let unit = unit_of(values);
             values.iter_mut().for_each(|value| *value = (*value - center) / unit);
             let factor =
                 Some(1.0 / dot(values, values).sqrt()).filter(|factor| factor.is_finite()).unwrap_or(0.0);
@@ -53,9 +55,11 @@ impl Regression {
 
     /// The intercept and then each term's coefficient; `None` if they leave no residual. It spends `values`.
     pub fn fit(&self, values: &mut [f64]) -> Option<Vec<f64>> {
-        let (center, unit) = (mean(values), unit_of(values));
+        let center = mean(values);
+        let unit = unit_of(values);
         values.iter_mut().for_each(|value| *value = *value / unit - center / unit);
-        let (total, mut fit) = (dot(values, values), vec![0.0; 1 + self.means.len()]);
+        let total = dot(values, values);
+        let mut fit = vec![0.0; 1 + self.means.len()];
         // The second round takes out what rounding left of each direction in the first.
         for k in (0..2).flat_map(|_| 0..self.basis.rows()) {
             let along = dot(self.basis.row(k), values);

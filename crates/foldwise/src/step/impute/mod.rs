@@ -104,7 +104,8 @@ fn half_minima(summaries: &Summaries) -> Result<Vec<f64>> {
     match minima.iter().position(|&least| least < 0.0) {
         None => Ok(minima.into_iter().map(|least| least / 2.0).collect()),
         Some(column) => {
-            let (name, least) = (quoted(summaries.columns()[column].name()), rounded(minima[column]));
+            let name = quoted(summaries.columns()[column].name());
+            let least = rounded(minima[column]);
             Err(Error::new(format!(
                 "column {name} goes down to {least}, so half of that is not below its values"
             ))

@@ -53,8 +53,8 @@ impl Neighbours {
         k: usize,
         tolerance: Tolerance,
     ) -> Result<Self> {
-        let (cells, means) =
-            (learned.find(CELLS, None, Scope::Bulk)?.clone(), learned.per_column("fill")?.clone());
+        let cells = learned.find(CELLS, None, Scope::Bulk)?.clone();
+        let means = learned.per_column("fill")?.clone();
         if !cells.len().is_multiple_of(columns.len()) {
             return Err(Error::new("the training rows do not fit the columns"));
         }

@@ -51,7 +51,8 @@ fn root(family: Family, lambda: f64, output: f64) -> f64 {
 /// The curve of sorted values, continued as a straight line in the tail that it would compress. So no power can hide
 /// an outlier by drawing it in.
 fn rectified(family: Family, lambda: f64, sorted: &[f64]) -> Vec<f64> {
-    let (count, quarter) = (sorted.len(), sorted.len().div_ceil(4));
+    let count = sorted.len();
+    let quarter = sorted.len().div_ceil(4);
     let quartile = if lambda < 1.0 { sorted[count - quarter] } else { sorted[quarter - 1] };
     let knot =
         root(family, lambda, 1.5 * power(family, lambda, quartile)).max(sorted[0]).min(sorted[count - 1]);
@@ -75,16 +76,19 @@ fn median_and_mad(sorted: &[f64]) -> [f64; 2] {
 
 /// Sorted values less Huber's one-step location, over his one-step scale.
 fn robust_scores(mut sorted: Vec<f64>) -> Vec<f64> {
-    let ([median, mad], [limit, variance]) = (median_and_mad(&sorted), HUBER);
-    let (mut weights, mut psi_sum, mut squares) = (0.0, 0.0, 0.0);
+    let [median, mad] = median_and_mad(&sorted);
+    let [limit, variance] = HUBER;
+    let mut weights = 0.0;
+    let mut psi_sum = 0.0;
+    let mut squares = 0.0;
     for residual in sorted.iter().map(|value| (value - median) / mad) {
         let clipped = residual.clamp(-limit, limit);
         weights += (limit / residual.abs()).min(1.0);
         psi_sum += clipped;
         squares += clipped * clipped;
     }
-    let (center, scale) =
-        (median + mad * psi_sum / weights, mad * (squares / sorted.len() as f64 / variance).sqrt());
+    let center = median + mad * psi_sum / weights;
+    let scale = mad * (squares / sorted.len() as f64 / variance).sqrt();
     sorted.iter_mut().for_each(|value| *value = (*value - center) / scale);
     sorted
 }

@@ -50,7 +50,8 @@ impl Arm {
     /// The curve at `u`, and its first two derivatives in the power.
     #[inline(always)]
     fn at<const FAR: bool>(&self, u: f64) -> [f64; 3] {
-        let ([value, slope, curvature], scaled) = (exprel_with_slopes(self.power * u), self.factor * u);
+        let [value, slope, curvature] = exprel_with_slopes(self.power * u);
+        let scaled = self.factor * u;
         let [value, slope, curvature] = [scaled * value, scaled * u * slope, scaled * u * u * curvature];
         if !FAR {
             return [value, slope, curvature];
@@ -93,8 +94,10 @@ impl<'a> Sample<'a> {
         values.retain(|value| !value.is_nan());
         // Logarithms are first taken relative to a value among them, which keeps a tight column's digits.
         let start = if min < 0.0 && max > 0.0 { 0.0 } else { mean.abs() };
-        let (start_log, count) = (family.log(start), values.len() as f64);
-        let (center, mut ends) = (&mut 0.0, [min, max]);
+        let start_log = family.log(start);
+        let count = values.len() as f64;
+        let center = &mut 0.0;
+        let mut ends = [min, max];
         vectorised(
             #[inline(always)]
             || {
@@ -128,7 +131,8 @@ impl<'a> Sample<'a> {
         let inverse = 1.0 / unit;
         values.iter_mut().for_each(|u| *u = placed(*u) * inverse);
         let (near, far) = values.split_at_mut(near);
-        let (pivot_log, drift) = (family.log(pivot) * inverse, (side * *center - offset) * inverse);
+        let pivot_log = family.log(pivot) * inverse;
+        let drift = (side * *center - offset) * inverse;
         Self { near, far, ends: ends.map(|end| placed(end) * inverse), unit, side, pivot, pivot_log, drift }
     }
 
@@ -139,7 +143,8 @@ impl<'a> Sample<'a> {
         let mut far = near;
         let mut least = near.at::<false>(self.ends[0])[0];
         if !self.far.is_empty() {
-            let (level, factor) = (near.at::<false>(-self.pivot_log), (-power * self.pivot_log).exp());
+            let level = near.at::<false>(-self.pivot_log);
+            let factor = (-power * self.pivot_log).exp();
             far = Arm { power: power - 2.0 * self.unit, level, factor, decay: self.pivot_log };
             least = far.at::<true>(self.ends[0])[0];
         }
@@ -154,7 +159,8 @@ impl<'a> Sample<'a> {
         let sums = vectorised(
             #[inline(always)]
             || {
-                let ((near, far, _), mut sums) = (self.arms(power), [[0.0; LANES]; 6]);
+                let (near, far, _) = self.arms(power);
+                let mut sums = [[0.0; LANES]; 6];
                 near.add::<false>(self.near, &mut sums);
                 far.add::<true>(self.far, &mut sums);
                 sums
@@ -185,7 +191,8 @@ impl<'a> Sample<'a> {
                 for u in self.far.iter_mut() {
                     *u = far.at::<true>(*u)[0];
                 }
-                let (near, far) = (&*self.near, &*self.far);
+                let near = &*self.near;
+                let far = &*self.far;
                 let mean = (sum_pairs(near, near, |g, _| g) + sum_pairs(far, far, |g, _| g)) / count;
                 let square = |g: f64, _| (g - mean) * (g - mean);
                 let sd =
@@ -206,12 +213,15 @@ pub(super) fn slopes_from([g, slope, curvature, square, cross, rest]: [f64; 6], 
 /// The power at which the first of `slopes` is 0, unless they cannot be had at a power on the way. A power that
 /// overflows lies beyond the answer.
 pub(super) fn search(start: f64, slopes: impl Fn(f64) -> Option<(f64, f64)>) -> Option<f64> {
-    let (mut power, mut low, mut high) = (start, f64::NEG_INFINITY, f64::INFINITY);
+    let mut power = start;
+    let mut low = f64::NEG_INFINITY;
+    let mut high = f64::INFINITY;
     for _ in 0..MOST_STEPS {
         let (slope, curvature) = slopes(power)?;
         let is_above = if slope.is_finite() { slope > 0.0 } else { power > start };
         *(if is_above { &mut high } else { &mut low }) = power;
-        let (reach, step) = (4.0 + (power - start).abs(), -slope / curvature.max(f64::MIN_POSITIVE));
+        let reach = 4.0 + (power - start).abs();
+        let step = -slope / curvature.max(f64::MIN_POSITIVE);
         if step.abs() <= LAST_STEP * reach / 4.0 {
             return Some(power + step);
         }

@@ -102,7 +102,8 @@ impl Power {
             (None, Some(bounds)) => [bounds[0], bounds[1]],
             _ => return Err(Error::new("a fixed `lambda` cannot have `bounds`").cure("give one of them")),
         };
-        let (standardize, ddof) = (settings.flag("standardize"), settings.number("ddof"));
+        let standardize = settings.flag("standardize");
+        let ddof = settings.number("ddof");
         let robust = settings.optional_flag("robust") == Some(true);
         Ok(Arc::new(Self { family, standardize, robust, ddof, bounds, constant: Constant::new(settings) }))
     }
@@ -142,7 +143,8 @@ impl Power {
 
     /// Each column's parameters: from sums that folds share, from its own sums, or failing those, directly.
     fn fit(&self, training: &Training) -> Result<Vec<[f64; 4]>> {
-        let (table, moments) = (training.table(), training.moments());
+        let table = training.table();
+        let moments = training.moments();
         let range = |j: usize| [moments.min[j], moments.max[j]];
         let is_one_sided = |j: usize| match self.family {
             Family::BoxCox => moments.min[j] > 0.0,
@@ -181,7 +183,8 @@ impl Power {
 
     /// Each column's parameters from its bulk, and the centre and scale that come before the power.
     fn fit_robustly(&self, training: &Training) -> Result<Vec<([f64; 4], [f64; 2])>> {
-        let (table, moments) = (training.table(), training.moments());
+        let table = training.table();
+        let moments = training.moments();
         let fit = |column: usize, values: &mut Vec<f64>| {
             if moments.is_constant(column) {
                 return Ok(([f64::NAN; 4], [f64::NAN; 2]));
@@ -191,7 +194,8 @@ impl Power {
             let whole = || Bulk { center: 0.0, scale: 1.0, values: sorted.to_vec() };
             let Bulk { center, scale, mut values } =
                 Bulk::of(self.family, sorted, self.standardize).unwrap_or_else(whole);
-            let (range, mean) = ([values[0], values[values.len() - 1]], mean(&values));
+            let range = [values[0], values[values.len() - 1]];
+            let mean = mean(&values);
             let fit = self.fit_directly(&mut values, range, mean);
             Ok((fit.map_err(|lambda| unsound(&lambda, &table.columns()[column]))?, [center, scale]))
         };
@@ -249,7 +253,8 @@ impl Step for Power {
         if !self.standardises_first() {
             return Ok(Plan { maps, ..Plan::deriving(rewrite::some(curves, columns, &chosen)) });
         }
-        let (centers, scales) = (learned.per_column("center")?, learned.per_column("scale")?);
+        let centers = learned.per_column("center")?;
+        let scales = learned.per_column("scale")?;
         let units: Vec<[f64; 2]> = chosen.iter().map(|&column| [centers[column], scales[column]]).collect();
         if !units.iter().all(|&[center, scale]| center.is_finite() && scale > 0.0) {
             return Err(Error::new("a centre or a scale is missing"));

@@ -13,7 +13,8 @@ const RADIUS: f64 = 2.0;
 
 /// 1 / k!, from k = 0.
 const RECIPROCAL_FACTORIALS: [f64; POWERS + 1] = {
-    let (mut all, mut k) = ([1.0; POWERS + 1], 1);
+    let mut all = [1.0; POWERS + 1];
+    let mut k = 1;
     while k <= POWERS {
         all[k] = all[k - 1] / k as f64;
         k += 1;
@@ -40,7 +41,8 @@ impl Series {
             #[inline(always)]
             || {
                 let side = if max <= 0.0 { -1.0 } else { 1.0 };
-                let (start, start_log) = (mean.abs(), family.log(mean.abs()));
+                let start = mean.abs();
+                let start_log = family.log(mean.abs());
                 let mut centers = Vec::with_capacity(parts.len());
                 for &part in parts.iter().filter(|part| part.count > 0.0) {
                     centers.push((part, family.distance(part.start, start, start_log) + part.center));
@@ -57,13 +59,15 @@ impl Series {
                 let mut moments = [0.0; POWERS + 1];
                 for (part, center) in centers {
                     let mut own = [part.count / count; POWERS + 1];
-                    let (ratio, mut factor) = (part.reach / unit, 1.0 / count);
+                    let ratio = part.reach / unit;
+                    let mut factor = 1.0 / count;
                     for k in 1..=POWERS {
                         factor *= ratio;
                         own[k] = part.sums[k - 1] * factor * RECIPROCAL_FACTORIALS[k];
                     }
                     // The binomial theorem moves them from the part's centre to the pivot.
-                    let (offset, mut term) = ((center - origin) / unit, 1.0_f64);
+                    let offset = (center - origin) / unit;
+                    let mut term = 1.0_f64;
                     for power in 0..=POWERS {
                         moments[power..].iter_mut().zip(&own).for_each(|(moment, own)| *moment += term * own);
                         term *= offset / (power + 1) as f64;

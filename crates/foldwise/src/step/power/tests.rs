@@ -40,11 +40,13 @@ fn training(family: Family, held_out: f64) -> Training {
 #[test]
 fn a_series_gives_what_the_direct_search_does() {
     for family in [Family::BoxCox, Family::YeoJohnson] {
-        let (power, training) = (power(family), training(family, 1.0));
+        let power = power(family);
+        let training = training(family, 1.0);
         let moments = training.moments();
         let shared = training.shared_log_sums(family == Family::YeoJohnson).unwrap();
         training.table().map_columns(|j, values| {
-            let (range, mean) = ([moments.min[j], moments.max[j]], moments.mean(j));
+            let range = [moments.min[j], moments.max[j]];
+            let mean = moments.mean(j);
             let own = LogSums::new(&mut values.clone(), family.shift());
             let direct = power.fit_directly(values, range, mean).unwrap();
             for parts in [&shared[j][..], &[&own]] {

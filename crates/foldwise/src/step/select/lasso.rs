@@ -19,7 +19,8 @@ impl Measure for ByEntry {
     /// Columns are standardised as glmnet does it, so that their units decide nothing.
     fn measure(&self, training: &Training) -> Result<Vec<f64>> {
         reduction::require_complete(training)?;
-        let (outcome, moments) = (training.outcome()?, training.moments());
+        let outcome = training.outcome()?;
+        let moments = training.moments();
         let varying: Vec<usize> =
             (0..moments.width()).filter(|&column| !moments.is_constant(column)).collect();
         let mut scores = vec![0.0; moments.width()];

@@ -104,17 +104,20 @@ fn f_ratios(classes: &[Moments]) -> Vec<f64> {
     classes[1..].iter().for_each(|class| all.merge(class));
 
     // In units of the column's own spread, so that no square overflows.
-    let (means, sds) = (all.means(), all.sds(0.0));
+    let means = all.means();
+    let sds = all.sds(0.0);
     let [mut between, mut within, mut groups] = std::array::from_fn(|_| vec![0.0; all.width()]);
     for class in classes {
-        let (own_means, own_sds) = (class.means(), class.sds(0.0));
+        let own_means = class.means();
+        let own_sds = class.sds(0.0);
         vectorised(
             #[inline(always)]
             || {
                 let width = between.len();
                 let [counts, own_means, own_sds, means, sds] =
                     [&class.count, &own_means, &own_sds, &means, &sds].map(|values| &values[..width]);
-                let (within, groups) = (&mut within[..width], &mut groups[..width]);
+                let within = &mut within[..width];
+                let groups = &mut groups[..width];
                 for j in 0..width {
                     let is_present = counts[j] > 0.0;
                     let part =
@@ -138,9 +141,11 @@ fn f_ratios(classes: &[Moments]) -> Vec<f64> {
 /// H, with the correction for ties: the share of the ranks' variance that lies between classes, times n − 1.
 fn kruskal_wallis(ranks: &[f64], outcome: &Outcome, classes: usize) -> f64 {
     let count = ranks.iter().filter(|rank| !rank.is_nan()).count() as f64;
-    let (mut sums, mut squares) = (vec![(0.0, 0.0); classes], 0.0);
+    let mut sums = vec![(0.0, 0.0); classes];
+    let mut squares = 0.0;
     for (row, rank) in ranks.iter().enumerate().filter(|(_, rank)| !rank.is_nan()) {
-        let (centred, (sum, size)) = (rank - (count + 1.0) / 2.0, &mut sums[outcome.class(row)]);
+        let centred = rank - (count + 1.0) / 2.0;
+        let (sum, size) = &mut sums[outcome.class(row)];
         (*sum, *size, squares) = (*sum + centred, *size + 1.0, squares + centred * centred);
     }
     let between: f64 = sums.iter().filter(|(_, size)| *size > 0.0).map(|(sum, size)| sum * sum / size).sum();

@@ -124,7 +124,8 @@ impl Basis {
     fn term<T: Arithmetic>(&self, new: usize, row: &[T]) -> T {
         let source = self.columns[new].0;
         let knots = &self.knots[source];
-        let (low, range) = (knots[0], knots[knots.len() - 1] - knots[0]);
+        let low = knots[0];
+        let range = knots[knots.len() - 1] - knots[0];
         let [start, penultimate] =
             [self.first_knots[new], knots.len() - 2].map(|knot| (knots[knot] - low) / range);
         let share = (row[source] - low) / range;

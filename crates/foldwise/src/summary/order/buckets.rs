@@ -157,7 +157,8 @@ impl Column {
 
 /// The row that has so many included ones before it, and is included itself.
 fn nth_included(rows: &[u32], included: &[bool], rank: usize) -> usize {
-    let (mut passed, mut counted) = (0, 0);
+    let mut passed = 0;
+    let mut counted = 0;
     // A stride of the rows still wanted cannot overshoot, and has no branch inside it.
     while counted <= rank {
         let stride = rank + 1 - counted;

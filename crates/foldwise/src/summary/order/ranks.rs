@@ -62,7 +62,8 @@ impl Ranks {
                     for (at, &column) in
                         columns.iter().enumerate().filter(|&(_, column)| counts[column % LISTS] > 0)
                     {
-                        let (lane, at) = (column % LISTS, (done + at) * shares.len() + number);
+                        let lane = column % LISTS;
+                        let at = (done + at) * shares.len() + number;
                         let fraction = positions[lane] - f64::from(positions[lane] as i16);
                         let mut rows =
                             strip.rows[ranks[lane] as usize..].iter().map(|rows| rows[lane] as usize);
@@ -104,7 +105,8 @@ impl Strip {
     /// Rows are sorted by single integers: the high bits of the value's key, and then the row. They stay under
     /// 2⁶², and so sort the same when their bits are read as floats.
     fn new(tile: &Matrix) -> Self {
-        let (height, mask) = (tile.rows(), tile.rows().next_power_of_two() as u64 - 1);
+        let height = tile.rows();
+        let mask = tile.rows().next_power_of_two() as u64 - 1;
         let mut keys = vec![[0.0; LISTS]; height];
         let mut present = [0; LISTS];
         vectorised(

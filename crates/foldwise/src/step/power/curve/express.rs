@@ -13,7 +13,8 @@ impl Curve {
         let box_cox =
             |power: f64, u: Term<'a>| if power.abs() < NO_POWER { u } else { (u * power).exp_m1() / power };
         let on_pivot_side = |size: Term<'a>| {
-            let (gap, from) = (size - self.pivot, family.shift() + self.pivot);
+            let gap = size - self.pivot;
+            let from = family.shift() + self.pivot;
             let is_near = gap.abs().below(from / 2.0);
             let near = (is_near.choose(gap, 0.0) / from).ln_1p();
             box_cox(self.power, is_near.choose(near, (size + family.shift()).ln() - self.pivot_log))
@@ -22,7 +23,8 @@ impl Curve {
         let height = match family {
             Family::BoxCox => on_pivot_side(mirrored),
             Family::YeoJohnson => {
-                let ((level, slope), is_beyond) = (self.at_zero(), mirrored.below(0.0));
+                let (level, slope) = self.at_zero();
+                let is_beyond = mirrored.below(0.0);
                 let u = -is_beyond.choose(-mirrored, 0.0).ln_1p();
                 let own = on_pivot_side(is_beyond.choose(self.pivot, mirrored));
                 is_beyond.choose(box_cox(self.power - 2.0, u) * slope + level, own)
@@ -47,7 +49,8 @@ impl Curve {
             let product = height * power;
             product.at_most(-1.0).choose(f64::INFINITY.copysign(-power), product.ln_1p() / power)
         };
-        let (height, (level, slope)) = ((output * self.sd + self.mean) * self.side, self.at_zero());
+        let height = (output * self.sd + self.mean) * self.side;
+        let (level, slope) = self.at_zero();
         let distance = solve(self.power, height);
         let is_near = distance.abs().below(0.5);
         let near = is_near.choose(distance, 0.0).exp_m1() * (family.shift() + self.pivot) + self.pivot;

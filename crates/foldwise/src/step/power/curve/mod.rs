@@ -130,7 +130,8 @@ impl Curve {
     #[inline(always)]
     fn at(&self, family: Family, value: f64) -> f64 {
         if value * self.side < 0.0 {
-            let ((level, slope), u) = (self.at_zero(), -family.distance(value.abs(), 0.0, 0.0));
+            let (level, slope) = self.at_zero();
+            let u = -family.distance(value.abs(), 0.0, 0.0);
             return (self.side * (level + slope * box_cox(self.power - 2.0, u)) - self.mean) / self.sd;
         }
         if self.is_unusual(value) {
@@ -147,7 +148,8 @@ impl Curve {
             0.0 => height,
             product => product.ln_1p() / power,
         };
-        let (height, (level, slope)) = (self.side * (output * self.sd + self.mean), self.at_zero());
+        let height = self.side * (output * self.sd + self.mean);
+        let (level, slope) = self.at_zero();
         if family == Family::YeoJohnson && height < level {
             return -self.side * (-solve(self.power - 2.0, (height - level) / slope)).exp_m1();
         }
