@@ -12,7 +12,7 @@ use crate::kernel::Matrix;
 use crate::kernel::interrupt;
 use crate::kernel::vector::distance;
 use crate::learned::Learned;
-use crate::rounding::Tolerance;
+use crate::rounding::{Tolerance, mark_largest};
 use crate::table::Columns;
 use crate::training::Training;
 use crate::words::{counted, quoted};
@@ -36,7 +36,8 @@ pub(super) const SMOTE: Entry<dyn Step> = Entry {
     },
     settings: &[Setting::new("k", "5", Kind::Count(1, 1_000), "the number of neighbours"), RATIO],
     build: |settings| {
-        let (k, ratio) = (settings.number("k") as usize, settings.number("ratio"));
+        let k = settings.number("k") as usize;
+        let ratio = settings.number("ratio");
         Ok(Arc::new(Smote { k, ratio, tolerance: settings.rules.tolerance() }))
     },
 };
@@ -62,7 +63,8 @@ impl Smote {
         match classes.iter().find(|class| class.wanted > class.rows.len() && class.rows.len() <= self.k) {
             None => Ok(classes),
             Some(Class { name, rows, .. }) => {
-                let (size, neighbours) = (counted(rows.len(), "training row"), counted(self.k, "neighbour"));
+                let size = counted(rows.len(), "training row");
+                let neighbours = counted(self.k, "neighbour");
                 Err(Error::new(format!(
                     "the class {} has {size}, too few for each to have {neighbours}",
                     quoted(name)
@@ -76,16 +78,10 @@ impl Smote {
     fn neighbours(&self, cells: &Matrix, class: &[usize], row: usize) -> Vec<usize> {
         interrupt::checkpoint();
         let others: Vec<usize> = class.iter().copied().filter(|&other| other != row).collect();
-        let distances: Vec<f64> =
-            others.iter().map(|&other| distance(cells.row(row), cells.row(other))).collect();
-        let last = *distances.clone().select_nth_unstable_by(self.k - 1, f64::total_cmp).1;
-        let margin = self.tolerance.of(last);
-        let is_clear = |distance: f64| last - distance > margin;
-        let mut room = 0..self.k - distances.iter().filter(|&&distance| is_clear(distance)).count();
-        let is_near = |&(_, distance): &(usize, f64)| {
-            is_clear(distance) || (distance <= last + margin && room.next().is_some())
-        };
-        others.into_iter().zip(distances).filter(is_near).map(|(other, _)| other).collect()
+        let nearness: Vec<f64> =
+            others.iter().map(|&other| -distance(cells.row(row), cells.row(other))).collect();
+        let is_near = mark_largest(&nearness, self.k, |last| self.tolerance.of(last));
+        others.into_iter().zip(is_near).filter_map(|(other, is_near)| is_near.then_some(other)).collect()
     }
 }
 
@@ -110,12 +106,14 @@ impl Step for Smote {
 
 impl Resample for Smote {
     fn resample(&self, training: &Training) -> Result<Resampled> {
-        let (table, classes) = (training.table(), self.classes(training)?);
+        let table = training.table();
+        let classes = self.classes(training)?;
         let _memory = table.reserve(
             table.rows() + classes.iter().map(|class| class.wanted).sum::<usize>(),
             table.width() + 3,
         )?;
-        let (cells, mut random) = (table.to_matrix()?, training.seed().stream());
+        let cells = table.to_matrix()?;
+        let mut random = training.seed().stream();
         let mut points: Vec<Point> =
             (0..table.rows()).map(|row| Point { from: row, to: row, share: 0.0 }).collect();
         for Class { rows, wanted, .. } in classes.iter().filter(|class| class.wanted > class.rows.len()) {

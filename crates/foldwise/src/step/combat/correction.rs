@@ -6,7 +6,7 @@ use crate::formula::{Draft, Term};
 use crate::kernel::vector::add_scaled;
 use crate::learned::{Learned, Scope};
 use crate::step::batch::Known;
-use crate::step::covariates::Terms;
+use crate::step::covariates::DesignMatrix;
 use crate::step::{Derive, Writer};
 use crate::table::{Columns, Table};
 use crate::warning::Finding;
@@ -17,7 +17,7 @@ pub(super) struct Pooled {
     pub features: Vec<usize>,
     pub means: Vec<f64>,
     pub sds: Vec<f64>,
-    pub terms: Terms,
+    pub terms: DesignMatrix,
     /// For each term, every feature's.
     pub coefficients: Vec<Vec<f64>>,
 }
@@ -27,7 +27,7 @@ impl Pooled {
         let sds = learned.per_column("sd")?;
         let features: Vec<usize> =
             (0..columns.len()).filter(|&at| sds[at] > 0.0 && !columns[at].is_text()).collect();
-        let terms = Terms::new(learned, columns, kept)?;
+        let terms = DesignMatrix::new(learned, columns, kept)?;
         let complete = |name: &str, key: Option<&str>| {
             let values = learned.find(name, key, Scope::EachColumn)?;
             let own = features.iter().map(|&column| Some(values[column]).filter(|value| value.is_finite()));
@@ -37,7 +37,8 @@ impl Pooled {
         };
         let coefficients =
             terms.names.iter().map(|term| complete("coefficient", Some(term))).collect::<Result<_>>()?;
-        let (means, sds) = (complete("mean", None)?, complete("sd", None)?);
+        let means = complete("mean", None)?;
+        let sds = complete("sd", None)?;
         Ok(Self { features, means, sds, terms, coefficients })
     }
 }
@@ -91,7 +92,8 @@ impl Derive for Correction {
 
     fn writer(&self, columns: &Columns) -> Writer<'_> {
         let Pooled { features, means, terms, coefficients, .. } = &self.pooled;
-        let (batch_of, write_terms) = (self.known.finder(columns), terms.writer(columns));
+        let batch_of = self.known.finder(columns);
+        let write_terms = terms.writer(columns);
         Box::new(move |row, out| {
             let mut terms = vec![0.0; coefficients.len()];
             write_terms(row, &mut terms)?;
@@ -120,7 +122,8 @@ impl Derive for Correction {
 
     fn express<'a>(&self, draft: &'a Draft, cells: &[Term<'a>]) -> Option<Vec<Term<'a>>> {
         let Pooled { features, means, sds, terms, coefficients } = &self.pooled;
-        let (tests, terms) = (self.known.express(draft, cells), terms.express(draft, cells));
+        let tests = self.known.express(draft, cells);
+        let terms = terms.express(draft, cells);
         let corrected = |(at, &source): (usize, &usize)| {
             let kept = terms.iter().zip(coefficients);
             let fit = kept.fold(draft.constant(means[at]), |fit, (&term, slopes)| fit + term * slopes[at]);

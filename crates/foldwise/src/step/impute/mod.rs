@@ -28,7 +28,8 @@ pub(super) const IMPUTE: Entry<dyn Step> = Entry {
             `strategy=halfmin` fills with half the training minimum, for values below a detection limit. It goes \
             before any log. `strategy=knn` fills with the mean of the `k` nearest training rows that have the value, as \
             scikit-learn's `KNNImputer` does. Distances use the columns that both rows have, so put a scaler first. \
-            The saved model then holds the training rows.",
+            The saved model then holds the training rows. Unless `on=` names them, both pass by a later step's `by` and \
+            `keep` columns, and `halfmin` passes by a sample sheet's. A plain `impute` after it fills those.",
         learns: "`fill`, and with indicators, the number `missing`. Under `knn`, `fill` is the mean, which serves a row \
             that has no neighbour.",
         shape: "It gains a spike at the fill.",
@@ -103,7 +104,8 @@ fn half_minima(summaries: &Summaries) -> Result<Vec<f64>> {
     match minima.iter().position(|&least| least < 0.0) {
         None => Ok(minima.into_iter().map(|least| least / 2.0).collect()),
         Some(column) => {
-            let (name, least) = (quoted(summaries.columns()[column].name()), rounded(minima[column]));
+            let name = quoted(summaries.columns()[column].name());
+            let least = rounded(minima[column]);
             Err(Error::new(format!(
                 "column {name} goes down to {least}, so half of that is not below its values"
             ))
@@ -139,7 +141,9 @@ impl Step for Impute {
         Traits {
             sorts: matches!(self.strategy, Strategy::Median),
             holds_rows: self.uses_neighbours(),
-            takes_covariates: true,
+            // Scalers pass a covariate by, so it would decide every distance. Nor has an age a detection limit.
+            takes_covariates: !matches!(self.strategy, Strategy::Neighbours(_) | Strategy::HalfMinimum),
+            skips_sheet: matches!(self.strategy, Strategy::HalfMinimum),
             missing: Missing::Filled,
             inverse: Inverse::Partial,
             ..Traits::LEARNED

@@ -1,7 +1,8 @@
 //! The central values of a column, from which Raymaekers and Rousseeuw (2021) fit its power.
 //!
 //! A first power brings the bulk near the normal quantiles. Two rounds of maximum likelihood then use only the values
-//! that look normal under the last power. The constants and the rounds are those of robpy.
+//! that look normal under the last power. The constants and the rounds are those of robpy, except that the second
+//! round takes back no value that is far out.
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -14,6 +15,8 @@ use crate::summary::{at_rank, quantiles_of};
 const FIRST_POWERS: [f64; 2] = [-4.0, 6.0];
 /// The root of the 99th percentile of χ² on one degree of freedom.
 const CUTOFF: f64 = 2.575_829_303_548_900_4;
+/// A robust score past this is an outlier beyond doubt.
+const FAR: f64 = 4.0;
 const MAD_TO_SD: f64 = 1.482_602_218_505_602;
 /// Where Huber's ψ levels off, and the variance that it leaves a normal sample.
 const HUBER: [f64; 2] = [1.5, 0.778_465_5];
@@ -24,11 +27,11 @@ const LEAST_VALUES: usize = 5;
 
 /// The textbook curve.
 fn power(family: Family, lambda: f64, value: f64) -> f64 {
-    let bend = |power: f64, log: f64| if power == 0.0 { log } else { libm::expm1(power * log) / power };
+    let box_cox = |power: f64, log: f64| if power == 0.0 { log } else { libm::expm1(power * log) / power };
     match family {
-        Family::BoxCox => bend(lambda, libm::log(value)),
-        Family::YeoJohnson if value < 0.0 => -bend(2.0 - lambda, libm::log1p(-value)),
-        Family::YeoJohnson => bend(lambda, libm::log1p(value)),
+        Family::BoxCox => box_cox(lambda, libm::log(value)),
+        Family::YeoJohnson if value < 0.0 => -box_cox(2.0 - lambda, libm::log1p(-value)),
+        Family::YeoJohnson => box_cox(lambda, libm::log1p(value)),
     }
 }
 
@@ -48,7 +51,8 @@ fn root(family: Family, lambda: f64, output: f64) -> f64 {
 /// The curve of sorted values, continued as a straight line in the tail that it would compress. So no power can hide
 /// an outlier by drawing it in.
 fn rectified(family: Family, lambda: f64, sorted: &[f64]) -> Vec<f64> {
-    let (count, quarter) = (sorted.len(), sorted.len().div_ceil(4));
+    let count = sorted.len();
+    let quarter = sorted.len().div_ceil(4);
     let quartile = if lambda < 1.0 { sorted[count - quarter] } else { sorted[quarter - 1] };
     let knot =
         root(family, lambda, 1.5 * power(family, lambda, quartile)).max(sorted[0]).min(sorted[count - 1]);
@@ -72,16 +76,19 @@ fn median_and_mad(sorted: &[f64]) -> [f64; 2] {
 
 /// Sorted values less Huber's one-step location, over his one-step scale.
 fn robust_scores(mut sorted: Vec<f64>) -> Vec<f64> {
-    let ([median, mad], [limit, variance]) = (median_and_mad(&sorted), HUBER);
-    let (mut weights, mut pull, mut squares) = (0.0, 0.0, 0.0);
+    let [median, mad] = median_and_mad(&sorted);
+    let [limit, variance] = HUBER;
+    let mut weights = 0.0;
+    let mut psi_sum = 0.0;
+    let mut squares = 0.0;
     for residual in sorted.iter().map(|value| (value - median) / mad) {
         let clipped = residual.clamp(-limit, limit);
         weights += (limit / residual.abs()).min(1.0);
-        pull += clipped;
+        psi_sum += clipped;
         squares += clipped * clipped;
     }
-    let (center, scale) =
-        (median + mad * pull / weights, mad * (squares / sorted.len() as f64 / variance).sqrt());
+    let center = median + mad * psi_sum / weights;
+    let scale = mad * (squares / sorted.len() as f64 / variance).sqrt();
     sorted.iter_mut().for_each(|value| *value = (*value - center) / scale);
     sorted
 }
@@ -145,7 +152,11 @@ impl Bulk {
         let mut outputs: Vec<f64> = relative.iter().map(|&value| power(family, lambda, value)).collect();
         let middle = mean(&outputs);
         let sd = spread(&outputs, middle);
-        outputs.iter_mut().for_each(|output| *output = (*output - middle) / sd);
+        // One huge value inflates that sd, which would let all the lesser outliers back in.
+        let robust = robust_scores(outputs.clone());
+        for (output, robust) in outputs.iter_mut().zip(robust) {
+            *output = if robust.abs() > FAR { f64::INFINITY } else { (*output - middle) / sd };
+        }
         Some(Self {
             center,
             scale,
@@ -157,7 +168,6 @@ impl Bulk {
 /// Whether a few outliers among these sorted values bend the usual power so far that it skews all the others.
 pub(crate) fn outliers_decide_the_power(sorted: &[f64]) -> bool {
     const MOST_VALUES: usize = 500;
-    const FAR: f64 = 4.0;
     let count = sorted.len().min(MOST_VALUES);
     let sorted: Vec<f64> =
         (0..count).map(|at| sorted[at * (sorted.len() - 1) / (count - 1).max(1)]).collect();

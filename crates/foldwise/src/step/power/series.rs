@@ -13,7 +13,8 @@ const RADIUS: f64 = 2.0;
 
 /// 1 / k!, from k = 0.
 const RECIPROCAL_FACTORIALS: [f64; POWERS + 1] = {
-    let (mut all, mut k) = ([1.0; POWERS + 1], 1);
+    let mut all = [1.0; POWERS + 1];
+    let mut k = 1;
     while k <= POWERS {
         all[k] = all[k - 1] / k as f64;
         k += 1;
@@ -40,7 +41,8 @@ impl Series {
             #[inline(always)]
             || {
                 let side = if max <= 0.0 { -1.0 } else { 1.0 };
-                let (start, start_log) = (mean.abs(), family.log(mean.abs()));
+                let start = mean.abs();
+                let start_log = family.log(mean.abs());
                 let mut centers = Vec::with_capacity(parts.len());
                 for &part in parts.iter().filter(|part| part.count > 0.0) {
                     centers.push((part, family.distance(part.start, start, start_log) + part.center));
@@ -57,13 +59,15 @@ impl Series {
                 let mut moments = [0.0; POWERS + 1];
                 for (part, center) in centers {
                     let mut own = [part.count / count; POWERS + 1];
-                    let (ratio, mut factor) = (part.reach / unit, 1.0 / count);
+                    let ratio = part.reach / unit;
+                    let mut factor = 1.0 / count;
                     for k in 1..=POWERS {
                         factor *= ratio;
                         own[k] = part.sums[k - 1] * factor * RECIPROCAL_FACTORIALS[k];
                     }
                     // The binomial theorem moves them from the part's centre to the pivot.
-                    let (offset, mut term) = ((center - origin) / unit, 1.0_f64);
+                    let offset = (center - origin) / unit;
+                    let mut term = 1.0_f64;
                     for power in 0..=POWERS {
                         moments[power..].iter_mut().zip(&own).for_each(|(moment, own)| *moment += term * own);
                         term *= offset / (power + 1) as f64;
@@ -88,10 +92,10 @@ impl Series {
 
     /// The means of g, g′, g″, g², g g′ and (g g′)′, by Horner's rule. `None` past the radius.
     fn means(&self, power: f64) -> Option<[f64; 6]> {
-        let [mut value, mut slope, mut half_bend] = [[0.0; 2]; 3];
+        let [mut value, mut slope, mut half_curvature] = [[0.0; 2]; 3];
         for (&mean, &square) in self.mean.iter().zip(&self.square).rev() {
             for (which, coefficient) in [mean, square].into_iter().enumerate() {
-                half_bend[which] = half_bend[which] * power + slope[which];
+                half_curvature[which] = half_curvature[which] * power + slope[which];
                 slope[which] = slope[which] * power + value[which];
                 value[which] = value[which] * power + coefficient;
             }
@@ -99,10 +103,10 @@ impl Series {
         (power.abs() <= RADIUS).then_some([
             value[0],
             slope[0],
-            2.0 * half_bend[0],
+            2.0 * half_curvature[0],
             value[1],
             slope[1] / 2.0,
-            half_bend[1],
+            half_curvature[1],
         ])
     }
 

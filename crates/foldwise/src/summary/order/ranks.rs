@@ -47,7 +47,7 @@ impl Ranks {
         let parts = columns.par_chunks(16 * LISTS).zip(quantiles.par_chunks_mut(16 * LISTS * shares.len()));
         parts.for_each(|(columns, quantiles)| {
             // The cells lie far apart. Finding them all first lets their fetches overlap.
-            let mut places = vec![(0, 0); 2 * quantiles.len()];
+            let mut cells = vec![(0, 0); 2 * quantiles.len()];
             let mut done = 0;
             for columns in columns.chunk_by(|a, b| a / LISTS == b / LISTS) {
                 let strip = &self.strips[columns[0] / LISTS];
@@ -62,14 +62,15 @@ impl Ranks {
                     for (at, &column) in
                         columns.iter().enumerate().filter(|&(_, column)| counts[column % LISTS] > 0)
                     {
-                        let (lane, at) = (column % LISTS, (done + at) * shares.len() + number);
+                        let lane = column % LISTS;
+                        let at = (done + at) * shares.len() + number;
                         let fraction = positions[lane] - f64::from(positions[lane] as i16);
                         let mut rows =
                             strip.rows[ranks[lane] as usize..].iter().map(|rows| rows[lane] as usize);
                         let below = rows.next().unwrap_or(0);
                         let above =
                             rows.find(|&row| included[row]).filter(|_| fraction > 0.0).unwrap_or(below);
-                        (places[2 * at], places[2 * at + 1], quantiles[at]) =
+                        (cells[2 * at], cells[2 * at + 1], quantiles[at]) =
                             ((below, column), (above, column), fraction);
                     }
                 }
@@ -77,7 +78,7 @@ impl Ranks {
             }
             for (out, pair) in quantiles
                 .iter_mut()
-                .zip(table.gather(&places).chunks_exact(2))
+                .zip(table.gather(&cells).chunks_exact(2))
                 .filter(|(out, _)| !out.is_nan())
             {
                 *out = between_ranks(*out, |rank| pair[rank]);
@@ -104,7 +105,8 @@ impl Strip {
     /// Rows are sorted by single integers: the high bits of the value's key, and then the row. They stay under
     /// 2⁶², and so sort the same when their bits are read as floats.
     fn new(tile: &Matrix) -> Self {
-        let (height, mask) = (tile.rows(), tile.rows().next_power_of_two() as u64 - 1);
+        let height = tile.rows();
+        let mask = tile.rows().next_power_of_two() as u64 - 1;
         let mut keys = vec![[0.0; LISTS]; height];
         let mut present = [0; LISTS];
         vectorised(
