@@ -37,3 +37,10 @@ fn file_error(path: &Path, doing: &str, error: &std::io::Error) -> Error {
         .cure(cure)
         .at(path.display().to_string())
 }
+
+/// A name's ending, in lower case, before any of the `compressed` ones.
+fn extension(path: &Path, compressed: &[&str]) -> String {
+    let name = path.to_string_lossy().to_lowercase();
+    let name = compressed.iter().fold(name.as_str(), |name, ending| name.trim_end_matches(ending));
+    Path::new(name).extension().unwrap_or_default().to_string_lossy().into_owned()
+}

@@ -88,7 +88,8 @@ impl Filter {
         {
             let mut names: Vec<&str> = present[at].iter().map(String::as_str).collect();
             names.sort_unstable();
-            let (matches, noun) = (matching(pattern, names.iter().copied()), PARAMETER_COLUMNS[at]);
+            let matches = matching(pattern, names.iter().copied());
+            let noun = PARAMETER_COLUMNS[at];
             if matches.is_empty() {
                 let cure = if names.is_empty() {
                     format!("do not filter by {noun}")

@@ -25,7 +25,8 @@ pub(super) fn read(path: &Path) -> Result<Answer> {
         true => refuse("is empty"),
         false => refuse(format!("has no column `id`, only {}", listed(&names, 3))),
     })?;
-    let (mut ids, mut columns) = (Vec::new(), vec![Vec::new(); names.len()]);
+    let mut ids = Vec::new();
+    let mut columns = vec![Vec::new(); names.len()];
     for line in reader.records() {
         let line = line.map_err(unreadable)?;
         ids.push(unguarded(&line[id]).to_owned());

@@ -71,8 +71,7 @@ impl Script {
         let [input, output, errors] =
             ["in.csv", "out.csv", "errors.txt"].map(|name| scratch.path().join(name));
         write_input(&input, trial, target).map_err(|error| file_error(&input, "write", &error))?;
-        let ran =
-            process::run(&self.arguments(&input, &output), [&output, &errors], self.timeout, self.limit);
+        let ran = process::run(&self.arguments(&input, &output), &output, &errors, self.timeout, self.limit);
         ran.and_then(|()| answer::read(&output)).map_err(|error| error.quoting(last_lines(&errors)))
     }
 
@@ -84,7 +83,8 @@ impl Script {
 
 fn write_input(path: &Path, trial: &Trial, target: &[&str]) -> io::Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
-    let (mut csv, table) = (CsvWriter::new(&mut file, b','), &trial.table);
+    let mut csv = CsvWriter::new(&mut file, b',');
+    let table = &trial.table;
     csv.texts(["id", "split"])?.texts(target)?.texts(table.fields().map(|field| field.name()))?.end_row()?;
     for (row, &is_held_out) in trial.held_out.iter().enumerate() {
         csv.texts([table.id(row).as_str(), if is_held_out { "test" } else { "train" }])?;

@@ -36,7 +36,8 @@ impl Drop for Running {
 /// Runs a command to its end. Its errors go to a file, since a pipe that filled would hang it.
 pub(super) fn run(
     words: &[OsString],
-    [output, errors]: [&Path; 2],
+    output: &Path,
+    errors: &Path,
     timeout: Duration,
     limit: usize,
 ) -> Result<()> {

@@ -3,21 +3,18 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use foldwise::internal::words::{counted, quoted};
-use foldwise::internal::{Key, Labels};
-use foldwise::{Column, Field, Given, LeftOut, Outcome, Result, Table, Warning, message};
+use foldwise::internal::Labels;
+use foldwise::{Field, Given, LeftOut, Outcome, Result, Table, Warning};
 use serde::{Deserialize, Serialize};
 
-use super::cell::{Cell, level, truth};
+use super::cell::level;
 use super::dates::{self, DateOrders};
-use super::grid::Grid;
 use super::limits::Budget;
-use super::note::{Note, NoteKind};
-use super::omics::counters;
+use super::note::Note;
 use super::roles::Roles;
 use super::samples::Samples;
-use super::{Axis, Event, Expected, Form, Options, Source, Spool};
-use super::{blocks, features, labels, names, survival, survival_pair, target, times};
+use super::{Axis, Event, Expected, Form, Options, Source, Spool, TableCopy};
+use super::{annotations, features, groups, labels, survival, survival_pair, target, times};
 
 /// A table as it was read.
 #[derive(Debug)]
@@ -82,38 +79,6 @@ pub struct Parsed {
     pub samples_in: Axis,
     /// What was given or guessed. `None` is what did not apply or did not matter.
     pub form: Form,
-}
-
-/// The columns that have roles, from which the same options give the same study.
-#[derive(Debug)]
-pub struct TableCopy {
-    /// The name of the id column.
-    pub id: String,
-    /// The columns that must be named as categorical.
-    pub categorical: Vec<String>,
-    /// The features that must be named, if there are any that would otherwise be left out.
-    pub features: Vec<String>,
-    /// The option that puts the features in their blocks.
-    pub block_columns: Vec<String>,
-    /// The columns that are covariates and no features.
-    pub drop: Vec<String>,
-    roles: Vec<(String, Column)>,
-}
-
-impl TableCopy {
-    /// The ids, the columns with other roles, then the features.
-    pub fn columns(&self, table: &Table) -> Vec<(String, Column)> {
-        let ids = (self.id.clone(), Column::Text((0..table.rows()).map(|row| table.id(row)).collect()));
-        let column = |at: usize, field: &Field| match table.column(at) {
-            Column::Numbers(seconds) if field.is_date() => {
-                Column::Text(seconds.into_iter().map(dates::written).collect())
-            }
-            other => other,
-        };
-        let features =
-            table.fields().enumerate().map(|(at, field)| (field.name().to_owned(), column(at, field)));
-        [ids].into_iter().chain(self.roles.iter().cloned()).chain(features).collect()
-    }
 }
 
 /// What is known of a table before its columns are read.
@@ -195,7 +160,8 @@ impl Data {
         expected: Option<Expected<'_>>,
     ) -> Result<Self> {
         let Opened { samples, source, sheet, others, parsed, needs_copy, mut notes, mut warnings } = opened;
-        let (grid, names) = (&*samples.grid, samples.grid.names());
+        let grid = &*samples.grid;
+        let names = samples.grid.names();
         let repeats =
             roles.ids.as_ref().map_or(0, |ids| ids.len() - ids.iter().collect::<HashSet<_>>().len());
         let numbered = || Some(samples.numbers.as_ref()?.iter().map(usize::to_string).collect());
@@ -233,49 +199,19 @@ impl Data {
             .holdout
             .as_ref()
             .map(|(column, value)| labels::mark(&labels(*column), value, &names[*column]));
-        let mut groups = roles.group.map(&mut labels);
-        for (row, group) in groups
-            .iter_mut()
-            .flatten()
-            .enumerate()
-            .filter(|(_, group)| group.is_empty() && roles.group == roles.id)
-        {
-            *group = table.id(row);
-        }
-        let is_marker = |group: &&String| !group.is_empty() && Cell::plain(group) == Cell::Missing;
-        let marker = groups.iter().flatten().find(is_marker).cloned();
-        if let Some(pattern) = &options.group_pattern {
-            let texts = groups.unwrap_or_else(|| (0..table.rows()).map(|row| table.id(row)).collect());
-            groups =
-                Some(labels::capture(pattern, &texts, grid).map_err(|error| error.at(Key::GroupPattern))?);
-        }
         let batches = roles.batches.iter().map(|&column| (names[column].clone(), labels(column))).collect();
+        let groups = groups::read(grid, &roles, &table, options, &mut notes)?;
         let annotations = match options.annotations && groups.is_none() {
-            true => roles.annotations(&samples, options, repeats > 0)?,
+            true => annotations::columns(&roles, &samples, options, repeats > 0)?,
             false => Vec::new(),
         };
         let annotations = annotations.into_iter().map(|column| labels::annotation(grid, column)).collect();
-        notes.extend(marker.map(|marker| {
-            Note::new(
-                NoteKind::MissingMarker,
-                format!("took {} as one group; if it marks an unknown one, fill those in", quoted(&marker)),
-            )
-        }));
         if repeats > 0 && groups.is_none() {
-            let place = roles.id.map_or(String::new(), |column| format!(" in {}", quoted(&names[column])));
-            let count = counted(repeats, "row");
-            notes.push(Note::new(
-                NoteKind::Id,
-                message!(
-                    "{} repeat an earlier id{}; if those are one subject's, give {}",
-                    count,
-                    place,
-                    Key::Group
-                ),
-            ));
+            notes.push(groups::advice(repeats, roles.id.map(|column| names[column].as_str())));
         }
 
-        let (id, holdout) = (roles.id.map(|column| names[column].clone()), holdout.transpose()?);
+        let id = roles.id.map(|column| names[column].clone());
+        let holdout = holdout.transpose()?;
         let fields = names[samples.own..].iter().filter(|name| !name.is_empty()).cloned().collect();
         let mut data = Self {
             table,
@@ -306,50 +242,7 @@ impl Data {
             row_numbers: samples.numbers.clone(),
             warnings,
         };
-        data.copy = needs_copy.then(|| data.copy(grid, &roles));
+        data.copy = needs_copy.then(|| TableCopy::new(&data, grid, &roles));
         Ok(data)
-    }
-
-    fn copy(&self, grid: &dyn Grid, roles: &Roles) -> TableCopy {
-        let has_numbers = self.target.as_ref().is_some_and(|(_, outcome)| outcome.classes().is_none());
-        // The outcome itself has lost the values of rows of weight 0.
-        let is_numeric =
-            |column: usize| roles.weights == Some(column) || (has_numbers && roles.target == Some(column));
-        let column = |column: usize| match &self.times {
-            _ if is_numeric(column) => Column::Numbers(grid.numbers(column)),
-            Some(times) if roles.time == Some(column) => Column::Numbers(times.clone()),
-            _ => {
-                Column::Text(labels::read(grid, column, roles.categorical.contains(&column), &mut Vec::new()))
-            }
-        };
-        let mut kept: Vec<usize> = roles.with_roles().filter(|&column| roles.id != Some(column)).collect();
-        kept.retain(|&column| roles.features.iter().all(|feature| feature.column != column));
-        kept.sort_unstable();
-        kept.dedup();
-        let categorical = kept.iter().filter(|at| roles.categorical.contains(at));
-        // Any other feature of text stays text by its type alone.
-        let spells_truths = |field: &&Field| {
-            (0..).map_while(|code| field.level(f64::from(code))).any(|level| truth(level).is_some())
-        };
-        let features = self.table.fields().filter(spells_truths).map(|field| field.name().to_owned());
-        let categorical = categorical.map(|&at| grid.names()[at].clone()).chain(features).collect();
-        let roles_of_features = &roles.features;
-        let roles: Vec<_> = kept.into_iter().map(|at| (grid.names()[at].clone(), column(at))).collect();
-        let others =
-            roles.iter().map(|(name, _)| name.as_str()).chain(self.table.fields().map(|field| field.name()));
-        let id = self.id.as_deref().filter(|id| !id.is_empty()).unwrap_or("id");
-        let all: Vec<String> = others.chain([id]).map(str::to_owned).collect();
-        let mut features: Vec<String> =
-            counters::positions(&all).into_iter().map(|at| all[at].clone()).collect();
-        features.extend((!features.is_empty()).then(|| "*".to_owned()));
-        let covariates = roles_of_features.iter().filter(|feature| feature.is_only_covariate);
-        TableCopy {
-            features,
-            block_columns: blocks::as_option(self.table.fields().collect::<Vec<_>>().into_iter()),
-            drop: covariates.map(|feature| feature.name.to_string()).collect(),
-            id: names::distinct(&all).pop().unwrap_or_default().into_owned(),
-            categorical,
-            roles,
-        }
     }
 }

@@ -38,7 +38,8 @@ impl Dated<'_> {
             let cure = message!("check {}, or write it as 2020-12-31", Key::DateOrder);
             return if is_whole(&days) { Ok((days, order)) } else { Err(not_a_date(days.len(), cure)) };
         }
-        let (day_first, month_first) = (under(DateOrder::Dmy), under(DateOrder::Mdy));
+        let day_first = under(DateOrder::Dmy);
+        let month_first = under(DateOrder::Mdy);
         let (days, order, first) = match (is_whole(&day_first), is_whole(&month_first)) {
             (true, true) => match (0..texts.len()).find(|&row| day_first[row] != month_first[row]) {
                 None if !is_short_year_first(texts) => return Ok((day_first, None)),

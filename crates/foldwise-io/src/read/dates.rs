@@ -52,8 +52,9 @@ pub(super) fn convert(
     if dated.is_empty() {
         return Ok((table, orders));
     }
-    let (mut all, mut fields, width) =
-        (cells(&table)?, Vec::from_iter(table.fields().cloned()), table.width());
+    let mut all = cells(&table)?;
+    let mut fields = Vec::from_iter(table.fields().cloned());
+    let width = table.width();
     for (slot, field) in dated {
         let codes: Vec<usize> =
             (0..levels(field).len()).filter(|&code| !is_missing(&levels(field)[code])).collect();

@@ -77,8 +77,8 @@ pub(super) fn read(
     budget: &mut Budget,
     notes: &mut Vec<Note>,
 ) -> Result<Table> {
-    let (columns, width): (Vec<usize>, _) =
-        (features.iter().map(|feature| feature.column).collect(), features.len());
+    let columns: Vec<usize> = features.iter().map(|feature| feature.column).collect();
+    let width = features.len();
     if let Some(cells) =
         grid.lend(&columns).filter(|_| features.iter().all(|feature| !feature.kind.is_text()))
     {
@@ -99,7 +99,7 @@ pub(super) fn read(
         holds_numbers: kind != Kind::Unknown,
     });
     let markers = marked_numbers(&options.na, None, options.rules);
-    let truths = truths::read(grid, candidates.collect(), (cells, &mut tallies), &markers);
+    let truths = truths::read(grid, candidates.collect(), cells, &mut tallies, &markers);
 
     let mut text_slots = Vec::new();
     for (slot, (&Feature { column, kind, ref name, .. }, tally)) in features.iter().zip(&tallies).enumerate()
@@ -221,8 +221,8 @@ impl<'a> Doubts<'a> {
             ));
         }
         if let Some((_, example)) = self.like_numbers.first() {
-            let (names, example) =
-                (listed(self.like_numbers.iter().map(|(name, _)| name), 3), quoted(example));
+            let names = listed(self.like_numbers.iter().map(|(name, _)| name), 3);
+            let example = quoted(example);
             notes.push(Note::new(
                 NoteKind::TextFeature,
                 message!(

@@ -9,7 +9,7 @@ use super::cell::Spelling;
 use super::limits::Budget;
 use super::note::Note;
 use super::options::{Axis, Form, Options};
-use super::packing;
+use super::packing::Packing;
 
 /// What the user said about a file, and what has been found out.
 pub(super) struct File<'a> {
@@ -51,7 +51,7 @@ impl<'a> File<'a> {
 
     /// The name's ending, in lower case, before that of any compression.
     pub fn extension(&self) -> String {
-        packing::extension(&self.path.to_string_lossy())
+        crate::extension(self.path, &Packing::ENDINGS)
     }
 
     /// For cells that lie outside the file's delimited table.

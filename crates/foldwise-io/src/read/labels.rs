@@ -30,7 +30,8 @@ pub(super) fn folded(text: &str) -> String {
 /// A column of labels. In a column of numbers, each has one spelling, and `NA` is missing. In a
 /// column of text, each takes its commonest spelling. If it is `verbatim`, all spellings stay apart.
 pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut Vec<Note>) -> Vec<String> {
-    let (rows, cells) = (all(grid.rows()), grid.numbers(column));
+    let rows = all(grid.rows());
+    let cells = grid.numbers(column);
     if cells.iter().all(|&cell| Cell::unpack(cell) != Cell::Word) {
         return of_numbers(grid, column, (&rows, &cells), verbatim, notes);
     }
@@ -43,7 +44,9 @@ pub(super) fn read(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut V
         (std::cmp::Reverse(counts[spelling]), *spelling != spelling.trim(), *spelling)
     });
 
-    let (mut firsts, mut labels, mut merged) = (HashMap::new(), HashMap::new(), Vec::new());
+    let mut firsts = HashMap::new();
+    let mut labels = HashMap::new();
+    let mut merged = Vec::new();
     for spelling in spellings {
         let key = if verbatim { tidy(spelling).into_owned() } else { folded(spelling) };
         let first = *firsts.entry(key).or_insert(spelling);
@@ -64,7 +67,9 @@ fn note_merged(name: &str, merged: &[(&str, &str)], notes: &mut Vec<Note>) {
     let Some((spelling, first)) = merged.first() else { return };
     let others =
         if merged.len() > 1 { format!(", and {} more alike", merged.len() - 1) } else { String::new() };
-    let (name, spelling, first) = (quoted(name), quoted(spelling), quoted(&tidy(first)));
+    let name = quoted(name);
+    let spelling = quoted(spelling);
+    let first = quoted(&tidy(first));
     notes.push(Note::new(
         NoteKind::Spelling,
         message!(
@@ -95,7 +100,8 @@ fn of_numbers(
     };
     let texts = grid.texts(rows, &[column]);
     let labels: Vec<String> = texts.iter().zip(rows).map(label).collect();
-    let (mut firsts, mut seen) = (HashMap::new(), HashSet::new());
+    let mut firsts = HashMap::new();
+    let mut seen = HashSet::new();
     let spellings = texts
         .iter()
         .map(|text| text.trim())
@@ -113,7 +119,9 @@ pub(super) fn coded(grid: &dyn Grid, column: usize, verbatim: bool, notes: &mut 
     if !grid.is_numbers(column) {
         return Labels::new(read(grid, column, verbatim, notes).iter().map(String::as_str));
     }
-    let (cells, mut firsts, mut seen) = (grid.numbers(column), Vec::new(), HashMap::new());
+    let cells = grid.numbers(column);
+    let mut firsts = Vec::new();
+    let mut seen = HashMap::new();
     let first = |(row, cell): (usize, &f64)| {
         *seen.entry(cell.to_bits()).or_insert_with(|| {
             firsts.push(row);
@@ -131,7 +139,8 @@ pub(super) fn meant<'a>(typed: &str, cell: Cell, labels: &'a [String]) -> Option
         let mut alike = labels.iter().filter(|label| is_alike(label));
         alike.next().filter(|first| alike.all(|other| other == *first))
     };
-    let (number, loose) = (canonical(typed, cell), folded(typed));
+    let number = canonical(typed, cell);
+    let loose = folded(typed);
     let as_number = |text: &str| truth(text).map_or_else(|| canonical(text, Cell::plain(text)), exact);
     (labels.iter().find(|label| *label == typed))
         .or_else(|| labels.iter().find(|label| **label == number))

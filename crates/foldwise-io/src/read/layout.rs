@@ -46,7 +46,8 @@ pub(super) fn orient(
             if axis == Axis::Rows {
                 return Ok(Samples::in_rows(grid));
             }
-            let (columns, names) = (all(grid.width()), (0..grid.rows()).map(unnamed).collect());
+            let columns = all(grid.width());
+            let names = (0..grid.rows()).map(unnamed).collect();
             Ok(Samples { ids: None, ..Samples::in_columns(grid, columns, names)? })
         }
         Content::Table(table) => {

@@ -31,7 +31,8 @@ impl Budget {
         if self.taken + size <= self.limit as f64 {
             return Ok(());
         }
-        let (needed, limit) = (bytes(self.taken + size), bytes(self.limit as f64));
+        let needed = bytes(self.taken + size);
+        let limit = bytes(self.limit as f64);
         Err(Error::new(format!("reading {} needs {needed}, past the memory limit of {limit}", what()))
             .cure(message!("raise {}, or use a smaller table", Key::MaxMemory))
             .with_kind(ErrorKind::OutOfMemory))
@@ -50,7 +51,8 @@ impl Budget {
         let size = rows.max(1) as f64 * columns.max(1) as f64 * size_of::<f64>() as f64;
         self.allow(size, || format!("{} by {}", counted(rows, "row"), counted(columns, "column")))?;
         if columns > MOST_COLUMNS {
-            let (found, most) = (thousands(columns), thousands(MOST_COLUMNS));
+            let found = thousands(columns);
+            let most = thousands(MOST_COLUMNS);
             return Err(Error::new(format!("it has {found} columns, past the limit of {most}"))
                 .cure("keep fewer columns"));
         }

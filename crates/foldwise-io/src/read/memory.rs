@@ -53,7 +53,7 @@ impl Memory {
 
     /// The positions of the rows that meet the conditions, and so are those that [`Self::read`] gives.
     pub fn kept_rows(&self, options: &Options) -> Result<Vec<usize>> {
-        let kept = filter::Kept::new(&self.samples(options)?, None, options, &mut Vec::new())?;
+        let kept = filter::RowMask::new(&self.samples(options)?, None, options, &mut Vec::new())?;
         Ok((0..self.rows).filter(|&row| kept.data[row]).collect())
     }
 
@@ -88,8 +88,8 @@ impl Grid for Borrowed {
     }
 
     fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
-        let (cells, levels) =
-            (self.memory.cells.as_ref(), columns.iter().map(|column| self.memory.levels.get(column)));
+        let cells = self.memory.cells.as_ref();
+        let levels = columns.iter().map(|column| self.memory.levels.get(column));
         let columns: Vec<_> = columns.iter().zip(levels).collect();
         let text = |row: usize, &(column, levels): &(&usize, Option<&'_ Vec<String>>)| match (
             cells[row * self.names.len() + column],
@@ -105,7 +105,8 @@ impl Grid for Borrowed {
     }
 
     fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
-        let (cells, mut as_numbers) = (self.memory.cells.as_ref(), vec![None; self.names.len()]);
+        let cells = self.memory.cells.as_ref();
+        let mut as_numbers = vec![None; self.names.len()];
         for (&column, levels) in self.memory.levels.iter() {
             as_numbers[column] =
                 Some(levels.iter().map(|level| self.spelling.cell(level).pack()).collect::<Vec<_>>());

@@ -5,9 +5,11 @@
 //! their `roles`, and are parsed as `features`, a `target`, `labels` or `times`. `whole`
 //! runs those stages on a file, `parts` on one batch of rows at a time, and `memory` on a table in memory.
 
+mod annotations;
 mod binary;
 mod blocks;
 mod cell;
+mod copy;
 mod covariates;
 mod data;
 mod date_order;
@@ -17,6 +19,7 @@ mod file;
 mod filter;
 mod first_column;
 mod grid;
+mod groups;
 mod join;
 mod labels;
 mod layout;
@@ -50,7 +53,8 @@ mod whole;
 pub use self::blocks::named_file;
 pub use self::cell::level::name as level_name;
 pub(crate) use self::cell::{MISSING_NUMBERS, level, marked_numbers};
-pub use self::data::{Data, Parsed, TableCopy};
+pub use self::copy::TableCopy;
+pub use self::data::{Data, Parsed};
 pub use self::dates::DateOrders;
 pub use self::grid::Lent;
 pub use self::memory::Memory;

@@ -7,7 +7,7 @@ use foldwise::{Error, Result};
 
 use super::binary::{self, Decoded, FeatureId, Matrix, Request};
 use super::file::File;
-use super::grid::{Block, Columns, Grid, unnamed};
+use super::grid::{Columns, DenseGrid, Grid, unnamed};
 use super::note::{Note, NoteKind};
 use super::options::{Delimiter, Form};
 use super::samples::{Content, Samples};
@@ -88,12 +88,12 @@ fn of_matrix(file: &mut File<'_>, matrix: Matrix) -> Result<Content> {
     hold(file, rows, columns)?;
     file.budget.take_columns(columns)?;
     let names = column_names.unwrap_or_else(|| (0..columns).map(unnamed).collect());
-    let block = Box::new(Block { names, rows, values, spelling: file.spelling() });
+    let grid = Box::new(DenseGrid { names, rows, values, spelling: file.spelling() });
     if !is_oriented {
-        return Ok(Content::Unnamed(block));
+        return Ok(Content::Unnamed(grid));
     }
     file.found.feature_id = file.given.feature_id.clone();
-    let samples = Samples { ids: row_names, ..Samples::in_rows(block) };
+    let samples = Samples { ids: row_names, ..Samples::in_rows(grid) };
     Ok(Content::Samples(samples.with_fields(Box::new(Columns::typed(sheet, file.spelling())))))
 }
 

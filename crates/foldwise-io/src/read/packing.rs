@@ -11,6 +11,9 @@ pub(super) enum Packing {
 }
 
 impl Packing {
+    /// How the names of compressed files end.
+    pub const ENDINGS: [&str; 2] = [".gz", ".zst"];
+
     /// That of content which has this `start`.
     pub fn of(start: &[u8]) -> Option<Self> {
         match start {
@@ -34,11 +37,4 @@ impl Packing {
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(stored)?),
         })
     }
-}
-
-/// A name's ending, in lower case, before that of any compression.
-pub(super) fn extension(name: &str) -> String {
-    let name = name.to_lowercase();
-    let name = std::path::Path::new(name.trim_end_matches(".gz").trim_end_matches(".zst"));
-    name.extension().unwrap_or_default().to_string_lossy().into_owned()
 }

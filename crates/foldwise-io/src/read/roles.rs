@@ -4,9 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use foldhash::HashMap;
-use foldwise::internal::names::{
-    are_among_in_order, names_a_subject, names_an_id, require_names, yields_to_another,
-};
+use foldwise::internal::names::{are_among_in_order, require_names};
 use foldwise::internal::words::{counted, listed, quoted};
 use foldwise::internal::{Correction, Key};
 use foldwise::{Code, Error, Field, Result, Warning, message};
@@ -50,7 +48,8 @@ impl Roles {
         expected: Option<Expected<'_>>,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let (grid, names) = (&*samples.grid, samples.grid.names());
+        let grid = &*samples.grid;
+        let names = samples.grid.names();
         let one = |option: Key, name: &Option<String>| {
             name.as_ref().map(|name| find(names, name, option)).transpose()
         };
@@ -129,7 +128,7 @@ impl Roles {
     }
 
     /// The columns that decide the outcome, its weight or the folds.
-    fn splitting(&self) -> impl Iterator<Item = usize> {
+    pub fn splitting(&self) -> impl Iterator<Item = usize> {
         let event = self.event.as_ref().map(|event| event.column);
         [
             self.target,
@@ -148,45 +147,6 @@ impl Roles {
         self.splitting().chain(self.id).chain(self.group).chain(self.batches.iter().copied())
     }
 
-    /// The columns that are named like subjects, and have no role other than the id's.
-    pub fn named_subjects<'a>(&'a self, names: &'a [String]) -> impl Iterator<Item = usize> + 'a {
-        let is_free = |&column: &usize| self.splitting().chain(self.group).all(|other| other != column);
-        let is_named = |&column: &usize| {
-            names_a_subject(&names[column])
-                && !yields_to_another(&names[column], names.iter().map(String::as_str))
-        };
-        (0..names.len()).filter(is_named).filter(is_free)
-    }
-
-    /// The columns that might name subjects and are no features, the likeliest first: those named like
-    /// subjects or ids, the first few that were not chosen, those of the sheet, and those dropped.
-    pub fn annotations(&self, samples: &Samples, options: &Options, ids_repeat: bool) -> Result<Vec<usize>> {
-        const MOST_CELLS: usize = 1_000_000;
-        const MOST_COLUMNS: usize = 100;
-        const LEADING: usize = 8;
-        let names = samples.grid.names();
-        let dropped = find_all(names, names.len(), &options.drop, Key::Drop)?;
-        let mut is_taken = vec![false; names.len()];
-        self.features.iter().for_each(|feature| is_taken[feature.column] = true);
-        // The checks see the ids anyway, so a long column of distinct ones is not worth reading twice.
-        if let Some(id) = self.id.filter(|_| !ids_repeat && samples.grid.rows() > MOST_CELLS / MOST_COLUMNS) {
-            is_taken[id] = true;
-        }
-        let mut columns: Vec<usize> =
-            self.named_subjects(names).filter(|&column| !is_taken[column]).take(MOST_COLUMNS).collect();
-        self.with_roles().chain(columns.iter().copied()).for_each(|column| is_taken[column] = true);
-
-        // A column with no name could not be given as the group.
-        let idle = (0..names.len()).filter(|&column| !is_taken[column] && !names[column].is_empty());
-        let (ids, others): (Vec<usize>, Vec<usize>) = idle.partition(|&column| names_an_id(&names[column]));
-        let (described, unchosen): (Vec<usize>, Vec<usize>) =
-            others.into_iter().partition(|column| *column >= samples.own || dropped.contains(column));
-        let leading = unchosen.into_iter().filter(|&column| column < LEADING);
-        let most = (MOST_CELLS / samples.grid.rows().max(1)).min(MOST_COLUMNS);
-        columns.extend(ids.into_iter().chain(leading).chain(described).take(most));
-        Ok(columns)
-    }
-
     /// The warning that some features of new data were told from their namesakes only by position.
     pub fn ambiguous_features(&self, names: &[String]) -> Option<Warning> {
         let repeated = self.has_namesakes.then(|| names::repeated(names))?;
@@ -198,10 +158,16 @@ impl Roles {
             .collect();
         ambiguous.sort_unstable();
         ambiguous.dedup();
-        (!ambiguous.is_empty()).then(|| {
-let message = message!("Several features are named {}, so they were matched to the model's in order. Check that the order is that of training, or fit again with a {} that tells them apart.", listed(&ambiguous, 3), Key::FeatureId);
-Warning::new(Code::AmbiguousFeature, message)
-})
+        if ambiguous.is_empty() {
+            return None;
+        }
+        let message = message!(
+            "Several features are named {}, so they were matched to the model's in order. Check that the order is \
+             that of training, or fit again with a {} that tells them apart.",
+            listed(&ambiguous, 3),
+            Key::FeatureId
+        );
+        Some(Warning::new(Code::AmbiguousFeature, message))
     }
 
     /// Those that `--features` names, or else the data's own, but none that is dropped or has a role.

@@ -37,7 +37,8 @@ pub(super) fn keep(
 ) -> Result<Note> {
     let ours: Vec<&str> =
         features.iter().filter(|feature| is_measurement(feature)).map(|feature| &*feature.name).collect();
-    let (all, shared) = (ours.len(), ours.iter().filter(|name| offered.contains(**name)).count());
+    let all = ours.len();
+    let shared = ours.iter().filter(|name| offered.contains(**name)).count();
     if shared == 0 {
         return Err(Error::new(format!("{file} has none of the features, such as {}", listed(ours, 2)))
             .cure(message!(

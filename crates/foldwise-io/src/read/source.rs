@@ -155,7 +155,8 @@ fn too_large(limit: usize) -> Error {
 fn decompress(stored: Bytes, limit: usize) -> Result<Bytes> {
     let archive = &stored[..];
     let Some(packing) = Packing::of(archive) else { return Ok(stored) };
-    let (kind, content) = (packing.name(), unpack(|| packing.unpacked(archive), archive.len(), limit));
+    let kind = packing.name();
+    let content = unpack(|| packing.unpacked(archive), archive.len(), limit);
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::OutOfMemory => Error::new("its content is past the memory that the system can spare")
             .cure("free some memory, or use a smaller table"),

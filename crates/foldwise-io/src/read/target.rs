@@ -185,7 +185,8 @@ pub(super) fn read_known(
     let Some(classes) = classes else {
         return Outcome::from_numbers(numbers(grid, column, false, Message::default())?.unwrap_or_default());
     };
-    let (texts, cells) = (grid.column(column), grid.numbers(column));
+    let texts = grid.column(column);
+    let cells = grid.numbers(column);
     let known = |(text, cell): (&String, Cell)| match labels::meant(text, cell, classes.names()) {
         Some(class) => class.clone(),
         None if cell == Cell::Missing || MISSING_CLASSES.contains(&text.as_str()) => String::new(),

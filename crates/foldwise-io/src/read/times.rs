@@ -19,7 +19,8 @@ pub(super) fn read(
     order: Option<DateOrder>,
     notes: &mut Vec<Note>,
 ) -> Result<Times> {
-    let (cells, texts) = (grid.numbers(column), grid.column(column));
+    let cells = grid.numbers(column);
+    let texts = grid.column(column);
     let at = |row: usize, error: Error| error.at(grid.place(row, column));
     if let Some(row) = cells.iter().position(|&cell| Cell::unpack(cell) == Cell::Missing) {
         return Err(at(row, Error::new("the row has no time").cure("fill it in, or remove the row")));

@@ -18,7 +18,8 @@ pub(super) struct Candidate {
 pub(super) fn read(
     grid: &dyn Grid,
     mut candidates: Vec<Candidate>,
-    (cells, tallies): (&mut [f64], &mut [Tally]),
+    cells: &mut [f64],
+    tallies: &mut [Tally],
     markers: &[f64],
 ) -> Vec<usize> {
     let width = tallies.len();

@@ -122,7 +122,8 @@ pub(super) fn plain(
 
 /// Which columns are nearly all words, in a table where some are not.
 fn text_columns(table: &dyn Grid) -> Vec<bool> {
-    let (width, height) = (table.width(), table.rows().min(SAMPLE_ROWS));
+    let width = table.width();
+    let height = table.rows().min(SAMPLE_ROWS);
     let mut cells = vec![0.0; width * height];
     table.fill(&all(height), &all(width), &mut cells);
     let tallies = Tally::of_columns(&cells, width);

@@ -9,7 +9,7 @@ use foldwise::{Error, Field, Result, message};
 use super::blocks::{self, Findings};
 use super::data::{Data, Opened, Parsed};
 use super::file::File;
-use super::filter::Kept;
+use super::filter::RowMask;
 use super::limits::Budget;
 use super::note::{Note, NoteKind};
 use super::options::{Axis, Expected, Form, Options};
@@ -85,7 +85,7 @@ pub(super) fn read_from(
                 filter::apply(joined, options, &mut notes)?
             }
             Some(sheet) => {
-                let kept = Kept::new(&samples, Some(&sheet), options, &mut notes)?;
+                let kept = RowMask::new(&samples, Some(&sheet), options, &mut notes)?;
                 join::by_id(samples, sheet, &kept, options, &mut notes, &mut warnings)?
             }
         };

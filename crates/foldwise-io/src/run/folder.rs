@@ -169,12 +169,11 @@ impl RunFolder {
         let ours = || Ok(self.replaceable()?.into_iter().filter(|name| !is_needed(name)).collect());
         let others = |folder: &Staged| {
             more(folder)?;
-            folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
+            folder.csv(FOLDS, |csv| folds::held_out(csv, table, folds, [], |_, _, _, _| Ok(())))?;
             if let Some(groups) = groups {
                 let group =
                     |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.texts([&groups[row]]).map(drop);
-                folder
-                    .csv(GROUPS, |csv| folds::held_out(csv, (table, folds), ["group".to_owned()], group))?;
+                folder.csv(GROUPS, |csv| folds::held_out(csv, table, folds, ["group".to_owned()], group))?;
             }
             if has_reference {
                 folder.csv(REFERENCE, |csv| folds::reference(csv, table, folds))?;
@@ -182,9 +181,8 @@ impl RunFolder {
             if let Some(weights) = weights {
                 let weight =
                     |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.number(weights[row]).map(drop);
-                folder.csv(WEIGHTS, |csv| {
-                    folds::held_out(csv, (table, folds), ["weight".to_owned()], weight)
-                })?;
+                folder
+                    .csv(WEIGHTS, |csv| folds::held_out(csv, table, folds, ["weight".to_owned()], weight))?;
             }
             if has_inner_folds {
                 folder.csv(INNER_FOLDS, |csv| folds::inner(csv, table, folds))?;

@@ -11,7 +11,8 @@ use crate::write::CsvWriter;
 /// It is given the fold, the row's position there, and the row.
 pub(super) fn held_out<T>(
     mut csv: CsvWriter<'_>,
-    (table, folds): (&Table, &[Fold<T>]),
+    table: &Table,
+    folds: &[Fold<T>],
     names: impl IntoIterator<Item = String>,
     more: impl Fn(&mut CsvWriter<'_>, &Fold<T>, usize, usize) -> io::Result<()>,
 ) -> io::Result<()> {
@@ -29,7 +30,7 @@ pub(super) fn predictions(csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
     let truth: &[&str] = if run.outcome.events().is_some() { &["time", "event"] } else { &["truth"] };
     let names =
         truth.iter().map(|&name| name.to_owned()).chain(crate::write::prediction_names(&run.folds[0].output));
-    held_out(csv, (&run.table, &run.folds), names, |csv, fold, position, row| {
+    held_out(csv, &run.table, &run.folds, names, |csv, fold, position, row| {
         csv.outcome(&run.outcome, row)?.prediction(&fold.output, position).map(drop)
     })
 }

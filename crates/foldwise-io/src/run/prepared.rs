@@ -23,7 +23,8 @@ pub(super) fn write(folder: &Staged, prepared: &Prepared, target: &[&str]) -> io
     let target = prepared.outcome.as_ref().map(|outcome| (target, outcome));
     prepared.folds.par_iter().try_for_each(|fold| {
         let [training, held_out] = prepared.tables(fold).map_err(io::Error::other)?;
-        let (names, rows) = (files(fold), prepared.rows_of(&training));
+        let names = files(fold);
+        let rows = prepared.rows_of(&training);
         folder.csv(&names[0], |csv| write_table(csv, &training, &rows, target))?;
         folder.csv(&names[1], |csv| write_table(csv, &held_out, fold.held_out(), target))?;
         folder.csv(&names[3], |csv| write_inner_folds(csv, prepared, fold, &rows))?;

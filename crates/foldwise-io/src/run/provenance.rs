@@ -108,7 +108,7 @@ pub(super) fn training_hashes<F: Sync>(
     describe: impl Fn(&F) -> (usize, &str, Vec<usize>) + Sync,
 ) -> Vec<FoldHash> {
     let rows: Vec<[u8; 32]> =
-        (0..table.rows()).into_par_iter().map(|row| hash_row((table, outcome, row), (table, row))).collect();
+        (0..table.rows()).into_par_iter().map(|row| hash_row(table, outcome, row, table, row)).collect();
     let hash = |fold: &F| {
         let (repeat, name, training) = describe(fold);
         let training: Vec<[u8; 32]> = training.into_iter().map(|row| rows[row]).collect();
@@ -121,19 +121,22 @@ pub(super) fn training_hashes<F: Sync>(
 /// The same hashes, of a table in chunks.
 fn spooled_hashes<T: Sync>(spool: &Spool, data: &Data, folds: &[Fold<T>]) -> Result<Vec<FoldHash>> {
     let outcome = data.target.as_ref().map(|(_, outcome)| outcome);
-    let (mut hashers, mut start, mut taking_part) = (vec![blake3::Hasher::new(); folds.len()], 0, 0);
+    let mut hashers = vec![blake3::Hasher::new(); folds.len()];
+    let mut start = 0;
+    let mut taking_part = 0;
     for chunk in spool.chunks() {
         let chunk = chunk?;
         let rows = (0..chunk.rows())
             .into_par_iter()
             .filter(|row| outcome.is_none_or(|outcome| !outcome.values()[start + row].is_nan()));
         let hashes: Vec<_> =
-            rows.map(|row| hash_row((&data.table, outcome, start + row), (&chunk, row))).collect();
+            rows.map(|row| hash_row(&data.table, outcome, start + row, &chunk, row)).collect();
         hashers.par_iter_mut().zip(folds).for_each(|(hasher, fold)| {
             let training = hashes.iter().zip(taking_part..).filter(|&(_, row)| fold.trains_on(row));
             hasher.update(&training.flat_map(|(hash, _)| *hash).collect::<Vec<u8>>());
         });
-        (start, taking_part) = (start + chunk.rows(), taking_part + hashes.len());
+        start += chunk.rows();
+        taking_part += hashes.len();
     }
     let hash = |(fold, hasher): (&Fold<T>, blake3::Hasher)| FoldHash {
         repeat: fold.repeat,
@@ -146,10 +149,13 @@ fn spooled_hashes<T: Sync>(spool: &Spool, data: &Data, folds: &[Fold<T>]) -> Res
 
 /// Hashes a row's id, outcome, any event as one byte, any weight, and features.
 /// A number is its 8 little-endian bytes, and text is its length in 8 such bytes, then its UTF-8.
-/// Codes never enter, since they depend on other rows.
+/// Codes never enter, since they depend on other rows. The row is at `position` in `features`, which may be a chunk.
 fn hash_row(
-    (ids, outcome, row): (&Table, Option<&Outcome>, usize),
-    (table, position): (&Table, usize),
+    ids: &Table,
+    outcome: Option<&Outcome>,
+    row: usize,
+    features: &Table,
+    position: usize,
 ) -> [u8; 32] {
     fn add(bytes: &mut Vec<u8>, cell: f64, text: Option<&str>) {
         match text {
@@ -157,7 +163,7 @@ fn hash_row(
             None => bytes.extend(if cell.is_nan() { [0xff; 8] } else { cell.to_le_bytes() }),
         }
     }
-    let mut bytes = Vec::with_capacity(8 * table.width() + 64);
+    let mut bytes = Vec::with_capacity(8 * features.width() + 64);
     add(&mut bytes, 0.0, Some(&ids.id(row)));
     if let Some(outcome) = outcome {
         let truth = outcome.values()[row];
@@ -165,9 +171,9 @@ fn hash_row(
         bytes.extend(outcome.events().map(|events| u8::from(events[row])));
         bytes.extend(outcome.weights().into_iter().flat_map(|weights| weights[row].to_le_bytes()));
     }
-    table
+    features
         .fields()
-        .zip(table.row(position))
+        .zip(features.row(position))
         .for_each(|(field, cell)| add(&mut bytes, cell, field.level(cell)));
     blake3::hash(&bytes).into()
 }

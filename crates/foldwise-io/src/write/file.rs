@@ -71,8 +71,7 @@ impl Destination {
 
     /// The name's ending, in lower case, before any `.gz`.
     pub fn extension(&self) -> String {
-        let name = self.path.to_string_lossy().to_lowercase();
-        Path::new(name.trim_end_matches(".gz")).extension().unwrap_or_default().to_string_lossy().into_owned()
+        crate::extension(&self.path, &[".gz"])
     }
 
     /// Writes the file, compressed if its name ends in `.gz`.

@@ -131,7 +131,8 @@ fn move_whole(new: &Path, target: &Path, ours: &[String]) -> io::Result<()> {
 fn link_others(from: &Path, to: &Path, ours: &HashSet<&Path>) -> io::Result<()> {
     for entry in fs::read_dir(from)? {
         let entry = entry?;
-        let (source, twin) = (entry.path(), to.join(entry.file_name()));
+        let source = entry.path();
+        let twin = to.join(entry.file_name());
         let is_ours = ours.contains(source.as_path());
         if entry.file_type()?.is_dir() {
             link_others(&source, &twin, ours)?;

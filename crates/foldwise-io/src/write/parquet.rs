@@ -93,7 +93,8 @@ fn write_cells<T: DataType>(
     mut chunk: SerializedColumnWriter<'_>,
     cells: impl Iterator<Item = Option<T::T>>,
 ) -> Result<()> {
-    let (mut values, mut is_present) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut is_present = Vec::new();
     for cell in cells {
         is_present.push(i16::from(cell.is_some()));
         values.extend(cell);

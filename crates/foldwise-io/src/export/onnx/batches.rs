@@ -64,8 +64,8 @@ pub(super) struct Batches<'a> {
 impl<'a> Batches<'a> {
     /// Adds the `live` nodes to the graph.
     pub fn write(formula: &'a Formula, live: &[usize], graph: &'a Graph, inputs: &'a Inputs) -> Self {
-        let (mut depths, mut batches) =
-            (vec![0_usize; formula.nodes.len()], BTreeMap::<_, Vec<usize>>::new());
+        let mut depths = vec![0_usize; formula.nodes.len()];
+        let mut batches = BTreeMap::<_, Vec<usize>>::new();
         for &node in live {
             let operands = formula.nodes[node].operands().into_iter().filter_map(Value::node);
             depths[node] = 1 + operands.map(|operand| depths[operand]).max().unwrap_or(0);
@@ -94,7 +94,8 @@ impl<'a> Batches<'a> {
     /// A matrix with a column for each value.
     pub fn matrix(&self, values: &[Value]) -> String {
         // The columns to take from each batch, and where each goes. Constants are a batch of their own.
-        let (mut sources, mut constants) = (BTreeMap::<Option<usize>, Vec<[usize; 2]>>::new(), Vec::new());
+        let mut sources = BTreeMap::<Option<usize>, Vec<[usize; 2]>>::new();
+        let mut constants = Vec::new();
         for (position, value) in values.iter().enumerate() {
             let (batch, column) = match *value {
                 Value::Node(node) => (Some(self.places[node][0]), self.places[node][1]),
@@ -147,7 +148,8 @@ impl<'a> Batches<'a> {
             Kind::Binary(op, _) => binary(graph, op, &operand(0), &operand(1)),
             Kind::Choose(_) => graph.op("Where", &[&operand(0), &operand(1), &operand(2)]),
             Kind::Across(across, of) => {
-                let (cells, width) = (self.matrix(row(of)), row(of).len());
+                let cells = self.matrix(row(of));
+                let width = row(of).len();
                 match across {
                     Across::Sum => graph.op("ReduceSum", &[&cells, &graph.counts(&[1])]),
                     Across::SumInOrder => graph.columns(&graph.running_sums(&cells), width, &[width - 1]),

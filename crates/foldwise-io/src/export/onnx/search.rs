@@ -14,7 +14,8 @@ fn count(
     lengths: &[usize],
     entry: impl Fn(&str) -> String,
 ) -> String {
-    let (ends, one) = (graph.counts(lengths), graph.counts(&[1]));
+    let ends = graph.counts(lengths);
+    let one = graph.counts(&[1]);
     let none = graph.op("Expand", &[&graph.counts(&[0]), &graph.op("Shape", &[cells])]);
     let bits = lengths.iter().fold(1, |most, &length| length.max(most)).ilog2();
     (0..=bits).rev().fold(none, |count, bit| {
@@ -32,7 +33,8 @@ pub(super) fn pieces(graph: &Graph, functions: &[&Pieces], by: &str, of: &str) -
     // A last cut for each function lines the cuts up with the lines.
     let cuts: Vec<f64> =
         functions.iter().flat_map(|pieces| pieces.cuts.iter().copied().chain([f64::INFINITY])).collect();
-    let (starts, cuts) = (graph.counts(&starts), graph.numbers(&cuts));
+    let starts = graph.counts(&starts);
+    let cuts = graph.numbers(&cuts);
     let cut = |positions: &str| graph.op("Gather", &[&cuts, &graph.op("Add", &[positions, &starts])]);
     let piece = graph.op("Add", &[&count(graph, by, "Less", &lengths, cut), &starts]);
     let [level, from, run] = [0, 1, 2].map(|part| {

@@ -73,8 +73,8 @@ impl Ensemble {
                 }
                 Branch::Split(test, first) => {
                     let ([yes, yes_is_leaf], [no, no_is_leaf]) = (numbers[first], numbers[first + 1]);
-                    let (column, if_missing) =
-                        (self.column(test.value), i64::from(test.if_missing == Some(true)));
+                    let column = self.column(test.value);
+                    let if_missing = i64::from(test.if_missing == Some(true));
                     self.splits.push([column, if_missing, yes, yes_is_leaf, no, no_is_leaf]);
                     self.limits.push(test.limit);
                 }
@@ -89,7 +89,8 @@ pub(super) fn ensemble<'a>(
     sums: impl Iterator<Item = &'a [Tree]>,
     matrix: impl Fn(&[Value]) -> String,
 ) -> String {
-    let (mut all, mut targets) = (Ensemble::default(), 0);
+    let mut all = Ensemble::default();
+    let mut targets = 0;
     for trees in sums {
         trees.iter().for_each(|tree| all.add(tree, targets));
         targets += 1;

@@ -107,7 +107,8 @@ impl Writer<'_> {
     }
 
     fn binary(&self, op: Binary, [left, right]: [Value; 2]) -> Result<String> {
-        let (a, b) = (self.value(left)?, self.value(right)?);
+        let a = self.value(left)?;
+        let b = self.value(right)?;
         Ok(match op {
             Binary::Add => format!("({a} + {b})"),
             Binary::Subtract => format!("({a} - {b})"),

@@ -28,7 +28,8 @@ fn operands(node: &Node) -> impl Iterator<Item = usize> + use<> {
 
 impl Layers {
     pub fn new(formula: &Formula) -> Result<Self> {
-        let (nodes, live) = (&formula.nodes, formula.live());
+        let nodes = &formula.nodes;
+        let live = formula.live();
         if let Some(&node) = live.iter().find(|&&node| matches!(nodes[node], Node::Order(..))) {
             return Err(Error::new("it sorts the values of each row, which the SQL export cannot do")
                 .cure(message!("use {}, or {}", Key::To.set("onnx"), USE_FOLDWISE))
@@ -51,8 +52,9 @@ impl Layers {
         }
 
         // For each node, the first layer that can read it, and how deeply it nests there.
-        let (mut ready, mut depths, mut spans) =
-            (vec![0; nodes.len()], vec![0; nodes.len()], vec![None; nodes.len()]);
+        let mut ready = vec![0; nodes.len()];
+        let mut depths = vec![0; nodes.len()];
+        let mut spans = vec![None; nodes.len()];
         for &node in &live {
             let layer = operands(&nodes[node]).map(|operand| ready[operand]).max();
             let layer = if matches!(nodes[node], Node::Input(_)) { 0 } else { layer.unwrap_or(0).max(1) };
@@ -85,6 +87,11 @@ impl Layers {
 
     pub fn is_column(&self, node: usize) -> bool {
         self.spans[node].is_some()
+    }
+
+    /// The features that the query reads, which are the columns of its first layer.
+    pub fn features(&self) -> Vec<usize> {
+        self.columns(0).0
     }
 
     /// The columns that a layer makes, and those that it carries on from earlier ones.

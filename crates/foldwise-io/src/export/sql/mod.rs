@@ -38,7 +38,8 @@ pub struct Sql {
 
 /// The query that gives what `predict` does, or with no model, what `transform` does.
 pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<Sql> {
-    let (formula, dialect) = (super::formula(fitted)?, query.dialect);
+    let formula = super::formula(fitted)?;
+    let dialect = query.dialect;
     let layers = Layers::new(&formula)?;
     let inputs = Inputs::new(&formula, Cells::new(origin), dialect);
     let mut columns = Selects::new(&formula, &layers, &inputs, dialect);
@@ -50,7 +51,8 @@ pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<Sql> {
     let path: Vec<String> = query.schema.into_iter().chain([query.table]).map(names::quote).collect();
     // A layer must not hide the table.
     let stem = if query.table.to_ascii_lowercase().starts_with("layer") { "stage" } else { "layer" };
-    let (mut from, mut selects) = (format!("{} AS t", path.join(".")), Vec::new());
+    let mut from = format!("{} AS t", path.join("."));
+    let mut selects = Vec::new();
     for layer in 0..layers.count() {
         let keep = |(name, alias): (&String, &String)| match layer {
             0 => format!("t.{} AS {alias}", names::quote(name)),
@@ -87,7 +89,7 @@ pub fn sql(fitted: &Fitted, origin: &Origin, query: Query<'_>) -> Result<Sql> {
     check_width(items.len(), dialect)?;
     let text = format!("WITH {}\nSELECT\n  {}\nFROM {from}\n", selects.join(",\n"), items.join(",\n  "));
     let warning = match dialect {
-        Dialect::DuckDb => cost::warning(&text, layers.columns(0).0.len(), columns.listed_cells()),
+        Dialect::DuckDb => cost::warning(&text, layers.features().len(), columns.listed_cells()),
         Dialect::Postgres | Dialect::Sqlite => None,
     };
     Ok(Sql { text, warnings: warning.into_iter().collect() })

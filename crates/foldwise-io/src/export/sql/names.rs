@@ -41,7 +41,7 @@ pub(super) fn check(formula: &Formula, layers: &Layers, query: Query<'_>, result
         Node::Input(column) => Some(formula.inputs[column].name()),
         _ => None,
     };
-    let read: Vec<&str> = layers.columns(0).0.iter().filter_map(feature).collect();
+    let read: Vec<&str> = layers.features().iter().filter_map(feature).collect();
     let given = || query.keep.iter().map(String::as_str).chain(results.iter().copied());
     for name in query.schema.into_iter().chain([query.table]).chain(read.iter().copied()).chain(given()) {
         if name.is_empty() || name.contains('\0') {

@@ -24,7 +24,7 @@ pub(super) struct Selects<'a> {
 
 impl<'a> Selects<'a> {
     pub fn new(formula: &'a Formula, layers: &'a Layers, inputs: &'a Inputs<'a>, dialect: Dialect) -> Self {
-        let is_wide = dialect == Dialect::DuckDb && layers.columns(0).0.len() >= LEAST_FEATURES;
+        let is_wide = dialect == Dialect::DuckDb && layers.features().len() >= LEAST_FEATURES;
         let live = formula.live().into_iter().map(|node| &formula.nodes[node]);
         let testers = live.filter(|node| matches!(node, Node::Trees(_) | Node::Pieces(..)));
         let tested = testers.flat_map(Node::operands).filter_map(Value::node).collect();

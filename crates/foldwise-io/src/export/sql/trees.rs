@@ -45,7 +45,8 @@ impl Writer<'_> {
                 }
             };
             let holds = leaves[first] <= leaves[first + 1];
-            let (smaller, condition) = (first + usize::from(!holds), self.condition(test, holds)?);
+            let smaller = first + usize::from(!holds);
+            let condition = self.condition(test, holds)?;
             arms += &if leaves[smaller] > 1 && depth < MOST_NESTED {
                 format!(
                     "WHEN {condition} THEN CASE {}END ",

@@ -91,7 +91,8 @@ pub(super) fn cells(array: &dyn Array) -> Option<Cells<'_>> {
         Duration(Nanosecond) => seconds::<DurationNanosecondType>(array, 1e9),
         Dictionary(..) => {
             let dictionary = array.as_any_dictionary();
-            let (code, level) = (cells(dictionary.keys())?, cells(dictionary.values())?);
+            let code = cells(dictionary.keys())?;
+            let level = cells(dictionary.values())?;
             Box::new(move |row| code(row).index().map_or(Cell::Missing, &level))
         }
         _ => return None,

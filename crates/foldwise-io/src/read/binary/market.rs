@@ -61,7 +61,8 @@ pub(super) fn decode(
     budget.take_table(shape.0, shape.1)?;
     let found = lines.clone().count();
     if found != declared {
-        let (declared, found) = (thousands(declared), thousands(found));
+        let declared = thousands(declared);
+        let found = thousands(found);
         return Err(damaged(format_args!("it declares {declared} entries and holds {found}")));
     }
 
@@ -118,7 +119,8 @@ impl Banner {
     /// The rows, the columns and the number of entries.
     fn sizes(&self, line: &[u8]) -> Option<(usize, usize, usize)> {
         let mut words = words(line);
-        let (rows, columns) = (whole(words.next()?)?, whole(words.next()?)?);
+        let rows = whole(words.next()?)?;
+        let columns = whole(words.next()?)?;
         let entries = match self.symmetry {
             _ if self.is_coordinate => whole(words.next()?)?,
             Symmetry::General => rows.saturating_mul(columns),

@@ -26,7 +26,8 @@ pub(super) fn decode(content: &[u8], budget: &mut Budget) -> Result<Matrix> {
     budget.take_table(rows, columns)?;
     let size = rows * columns * element.size();
     if data.len() != size {
-        let (declared, found) = (thousands(size), thousands(data.len()));
+        let declared = thousands(size);
+        let found = thousands(data.len());
         return Err(damaged(format_args!("it declares {declared} bytes of numbers and holds {found}")));
     }
     let mut values = zeros(rows * columns)?;

@@ -251,7 +251,8 @@ fn a_tenx_folder_has_samples_in_rows() {
 
 #[test]
 fn h5ad_gives_names_and_a_sheet_in_both_layouts() {
-    let (class, age) = (texts("class", ["b", "", "a"]), numbers("age", [30.5, NAN, 41.0]));
+    let class = texts("class", ["b", "", "a"]);
+    let age = numbers("age", [30.5, NAN, 41.0]);
     let current = vec![
         class.clone(),
         texts("donor", ["x", "y", "z"]),
@@ -326,7 +327,8 @@ fn foreign_formats_are_refused_with_a_conversion() {
 
 #[test]
 fn an_option_for_another_format_is_an_error() {
-    let (sheet, layer) = (Request { sheet: Some("1"), ..plain() }, Request { layer: Some("raw"), ..plain() });
+    let sheet = Request { sheet: Some("1"), ..plain() };
+    let layer = Request { layer: Some("raw"), ..plain() };
     for content in [b"a,b\n1,2\n".to_vec(), file("snappy.parquet")] {
         assert_refused(&content, sheet, "`sheet`");
         assert_refused(&content, layer, "`layer`");
@@ -373,7 +375,8 @@ fn cut_files_are_errors_and_corrupt_ones_do_not_panic() {
     let mut paths: Vec<_> = files().read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     for path in paths.iter().filter(|path| path.extension().is_some()) {
-        let (whole, name) = (file(path), path.file_name().unwrap().to_str().unwrap());
+        let whole = file(path);
+        let name = path.file_name().unwrap().to_str().unwrap();
         let read = |content: Vec<u8>| decode(&content.into(), name, &plain(), &mut Vec::new());
         if read(whole.clone()).is_err() {
             continue;

@@ -124,7 +124,8 @@ impl Filled {
         let mut reader = workbook.worksheet_cells_reader(name).map_err(damaged)?;
         let mut filled = Self::default();
         while let Some(cell) = reader.next_cell().map_err(damaged)? {
-            let (position, text) = (cell.get_position(), text(cell.get_value(), reading));
+            let position = cell.get_position();
+            let text = text(cell.get_value(), reading);
             if !text.trim().is_empty() {
                 budget.take_text(&text).map_err(|error| error.at(format!("cell {}", address(position))))?;
                 let start = filled.fields.len();

@@ -45,7 +45,8 @@ fn without_clock(text: &str) -> Option<(&str, f64)> {
 
 fn calendar_day(text: &str, order: DateOrder) -> Option<NaiveDate> {
     let words = text.split(|c: char| c.is_whitespace() || "-/.,".contains(c));
-    let (mut month, mut numbers) = (None, Vec::new());
+    let mut month = None;
+    let mut numbers = Vec::new();
     for word in words.filter(|word| !word.is_empty() && word.parse::<Weekday>().is_err()) {
         match if word.eq_ignore_ascii_case("sept") { Ok(Month::September) } else { word.parse() } {
             Ok(name) if month.is_none() => month = Some(name.number_from_month()),

@@ -45,7 +45,8 @@ fn without_point(word: u64, size: usize) -> Option<(u64, usize)> {
     if others == 0 {
         return Some((word, 0));
     }
-    let (unit, point) = (others >> 7, u64::from(b'.' ^ b'0'));
+    let unit = others >> 7;
+    let point = u64::from(b'.' ^ b'0');
     let is_one_point = others & (others - 1) == 0 && word & (unit * 0xff) == unit * point && size > 1;
     let before = word & (unit - 1);
     is_one_point

@@ -14,12 +14,12 @@ use super::samples::{Samples, Sheet};
 
 /// Which rows of the data, and of its sheet, meet the conditions on their own columns. They are judged before
 /// the join, so that a row that is left out cannot make it ambiguous.
-pub(super) struct Kept {
+pub(super) struct RowMask {
     pub data: Vec<bool>,
     pub sheet: Vec<bool>,
 }
 
-impl Kept {
+impl RowMask {
     pub fn new(
         samples: &Samples,
         sheet: Option<&Sheet>,
@@ -30,7 +30,8 @@ impl Kept {
             data: vec![true; samples.grid.rows()],
             sheet: vec![true; sheet.map_or(0, |sheet| sheet.grid.rows())],
         };
-        let (ours, theirs) = (samples.grid.names(), sheet.map_or(&[][..], |sheet| sheet.grid.names()));
+        let ours = samples.grid.names();
+        let theirs = sheet.map_or(&[][..], |sheet| sheet.grid.names());
         for text in &options.conditions {
             let condition = Condition::parse(text, &[ours, theirs].concat())?;
             let is_among = |names: &[String]| !names::positions(names, condition.name).is_empty();
@@ -53,7 +54,7 @@ pub(super) fn apply(samples: Samples, options: &Options, notes: &mut Vec<Note>) 
     if options.conditions.is_empty() {
         return Ok(samples);
     }
-    let kept = Kept::new(&samples, None, options, notes)?;
+    let kept = RowMask::new(&samples, None, options, notes)?;
     Ok(samples.filtered(&kept.data))
 }
 

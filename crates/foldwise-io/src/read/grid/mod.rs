@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use foldwise::internal::words::quoted;
 
-pub(super) use self::stored::{Block, Columns, fill_with};
+pub(super) use self::stored::{Columns, DenseGrid, fill_with};
 pub(super) use self::view::{Beside, Part, Transposed};
 use super::cell::{Markers, tidy};
 

@@ -93,8 +93,8 @@ impl Grid for Columns {
     }
 }
 
-/// A block of numbers.
-pub(in crate::read) struct Block {
+/// A matrix of numbers.
+pub(in crate::read) struct DenseGrid {
     pub names: Vec<String>,
     pub rows: usize,
     /// Row after row.
@@ -102,13 +102,13 @@ pub(in crate::read) struct Block {
     pub spelling: Spelling,
 }
 
-impl Block {
+impl DenseGrid {
     fn value(&self, row: usize, column: usize) -> f64 {
         self.values[row * self.names.len() + column]
     }
 }
 
-impl Grid for Block {
+impl Grid for DenseGrid {
     fn names(&self) -> &[String] {
         &self.names
     }

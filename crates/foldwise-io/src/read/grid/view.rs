@@ -102,7 +102,8 @@ impl Grid for Transposed {
     }
 
     fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
-        let (step, mut stored) = ((BATCH_CELLS / rows.len().max(1)).max(8), Vec::new());
+        let step = (BATCH_CELLS / rows.len().max(1)).max(8);
+        let mut stored = Vec::new();
         for (batch, start) in columns.chunks(step).zip((0..).step_by(step)) {
             stored.resize(batch.len() * rows.len(), 0.0);
             self.stored.fill(batch, rows, &mut stored);

@@ -5,7 +5,7 @@ use foldwise::internal::words::{counted, listed};
 use foldwise::{Code, Error, Result, Warning, message};
 
 use super::{Joined, choose, report, search};
-use crate::read::filter::Kept;
+use crate::read::filter::RowMask;
 use crate::read::grid::{Beside, Grid, Part, all, unnamed};
 use crate::read::note::Note;
 use crate::read::omics::counters;
@@ -32,7 +32,8 @@ pub(in crate::read) fn attach(
     let theirs = &block.samples;
     if search::for_rows(&*theirs.grid, theirs.ids.as_deref(), &*ids.grid, options)?.is_empty() {
         let found = theirs.ids.clone().unwrap_or_else(|| theirs.grid.ids(0));
-        let (found, wanted) = (listed(found, 2), listed(ids.grid.ids(0), 2));
+        let found = listed(found, 2);
+        let wanted = listed(ids.grid.ids(0), 2);
         return Err(Error::new(format!(
             "it has none of the samples of {}: it starts with {found}, and not {wanted}",
             ids.name
@@ -40,7 +41,7 @@ pub(in crate::read) fn attach(
         .cure("spell the ids alike in both files"));
     }
     let pairing = choose(theirs, ids, options)?;
-    let kept = Kept { data: vec![true; theirs.grid.rows()], sheet: vec![true; ids.grid.rows()] };
+    let kept = RowMask { data: vec![true; theirs.grid.rows()], sheet: vec![true; ids.grid.rows()] };
     let Joined { mut pairs, unmatched_rows, .. } = Joined::new(&pairing, &kept, theirs, ids)?;
     // The first note says which column of a sheet was matched, and here there is only one.
     notes.extend(report::matched(&pairing, &pairs, theirs, ids).into_iter().skip(1));
@@ -75,7 +76,9 @@ pub(in crate::read) fn attach(
 }
 
 fn inserted(mut main: Samples, name: &str, features: Part) -> Samples {
-    let (own, width, rows) = (main.own, main.grid.width(), main.grid.rows());
+    let own = main.own;
+    let width = main.grid.width();
+    let rows = main.grid.rows();
     let both = Beside::new(main.grid, Box::new(features));
     let added = both.width() - width;
     let order = (0..own).chain(width..width + added).chain(own..width).collect();
@@ -85,7 +88,8 @@ fn inserted(mut main: Samples, name: &str, features: Part) -> Samples {
 
 fn lacking(ids: &[&String], file: &str) -> Option<Warning> {
     (!ids.is_empty()).then(|| {
-        let (count, ids) = (counted(ids.len(), "sample"), listed(ids, 3));
+        let count = counted(ids.len(), "sample");
+let ids = listed(ids, 3);
         let message = format!("Left out {count} that {file} lacks ({ids}). Check the spelling of the ids, or do without that block.");
         Warning::new(Code::UnmatchedRows, message)
     })

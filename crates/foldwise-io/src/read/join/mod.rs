@@ -13,7 +13,7 @@ use foldwise::internal::{Correction, Key};
 use foldwise::{Error, Result, Warning, message};
 
 use self::pairing::Pairing;
-use super::filter::Kept;
+use super::filter::RowMask;
 use super::grid::{Beside, Grid, Part, all};
 use super::note::{Note, NoteKind};
 use super::options::{Axis, Options};
@@ -41,7 +41,7 @@ pub(super) fn columns_named(table: &dyn Grid, sheet: &Sheet, options: &Options) 
 pub(super) fn by_id(
     mut samples: Samples,
     sheet: Sheet,
-    kept: &Kept,
+    kept: &RowMask,
     options: &Options,
     notes: &mut Vec<Note>,
     warnings: &mut Vec<Warning>,
@@ -80,7 +80,7 @@ pub(super) fn by_id(
         (pairing.data.columns.contains(&column) && column < samples.own) || (column == 0 && has_row_names)
     };
     let columns = (0..samples.grid.width()).filter(|&column| !is_spent(column)).collect();
-    Ok(Samples { ids: Some(ids), is_keyed: true, ..attach(samples, (rows, columns), sheet, sheet_rows) })
+    Ok(Samples { ids: Some(ids), is_keyed: true, ..attach(samples, rows, columns, sheet, sheet_rows) })
 }
 
 /// The best pairing, unless another is as believable and disagrees with it.
@@ -107,7 +107,7 @@ struct Joined<'a> {
 }
 
 impl<'a> Joined<'a> {
-    fn new(pairing: &'a Pairing, kept: &Kept, samples: &Samples, sheet: &Sheet) -> Result<Self> {
+    fn new(pairing: &'a Pairing, kept: &RowMask, samples: &Samples, sheet: &Sheet) -> Result<Self> {
         let Pairing { data, sheet: theirs, matches, .. } = pairing;
         let kept_rows = (0..sheet.grid.rows()).filter(|&row| kept.sheet[row]);
         // For each key, its first row and any second one.
@@ -150,9 +150,11 @@ impl<'a> Joined<'a> {
 
 /// Gives the samples the sheet's rows in order, where one of the two has no ids.
 pub(super) fn by_position(samples: Samples, sheet: Sheet, notes: &mut Vec<Note>) -> Result<Samples> {
-    let (count, width) = (samples.grid.rows(), samples.grid.width());
+    let count = samples.grid.rows();
+    let width = samples.grid.width();
     if sheet.grid.rows() != count {
-        let (ours, theirs) = (counted(count, "sample"), counted(sheet.grid.rows(), "sample"));
+        let ours = counted(count, "sample");
+        let theirs = counted(sheet.grid.rows(), "sample");
         return Err(Error::new(format!("it has {ours}, but {} describes {theirs}", sheet.name))
             .cure("with no ids they are joined by position, so give a sheet of these very samples"));
     }
@@ -161,20 +163,22 @@ pub(super) fn by_position(samples: Samples, sheet: Sheet, notes: &mut Vec<Note>)
         format!("matched {} to the sheet by position", counted(count, "sample")),
     ));
     let named = (!sheet.is_positional).then(|| first_column::first_column_ids(&*sheet.grid)).flatten();
-    let samples = attach(samples, (all(count), all(width)), sheet, all(count));
+    let samples = attach(samples, all(count), all(width), sheet, all(count));
     Ok(Samples { ids: samples.ids.or(named), ..samples })
 }
 
 /// Some rows and columns of the samples, beside rows of the sheet, which replaces fields of the same names.
 fn attach(
     samples: Samples,
-    (rows, mut columns): (Vec<usize>, Vec<usize>),
+    rows: Vec<usize>,
+    mut columns: Vec<usize>,
     sheet: Sheet,
     sheet_rows: Vec<usize>,
 ) -> Samples {
     let replaced: HashSet<&String> = sheet.grid.names().iter().collect();
     columns.retain(|&column| column < samples.own || !replaced.contains(&samples.grid.names()[column]));
-    let (own, fields) = (columns.partition_point(|&column| column < samples.own), all(sheet.grid.width()));
+    let own = columns.partition_point(|&column| column < samples.own);
+    let fields = all(sheet.grid.width());
     let left = Part::new(samples.grid, rows, columns);
     let right = Part::new(sheet.grid, sheet_rows, fields).in_file(&sheet.name);
     Samples { grid: Box::new(Beside::new(Box::new(left), Box::new(right))), own, ..samples }

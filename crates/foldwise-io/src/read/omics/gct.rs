@@ -94,7 +94,8 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Samples> {
         ));
     }
     let sheet = Columns::untyped(sheet, file.spelling());
-    let (rows, columns) = ((fields..table.rows()).collect(), all(table.width()));
+    let rows = (fields..table.rows()).collect();
+    let columns = all(table.width());
     let matrix = Box::new(Part::new(Box::new(table), rows, columns));
     Ok(turn::after_annotations(matrix, leading, file)?.with_fields(Box::new(sheet)))
 }

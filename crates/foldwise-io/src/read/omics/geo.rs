@@ -41,7 +41,8 @@ pub(super) fn read(text: ByteString, file: &mut File<'_>) -> Result<Content> {
                 .cure("download it again")
         })
     };
-    let (begin, end) = (find(BEGIN)?, find(END)?);
+    let begin = find(BEGIN)?;
+    let end = find(END)?;
     let sheet = Box::new(Columns::untyped(fields(&text[..begin], file)?, file.spelling()));
     if file.is_sheet {
         return Ok(Content::Table(sheet));

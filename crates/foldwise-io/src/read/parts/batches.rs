@@ -47,7 +47,8 @@ impl<'a> Batches<'a> {
     /// `None` if the file is of another kind. `usual` is as for a whole file.
     pub fn of_file(path: &'a Path, options: &'a Options, usual: Form) -> Result<Option<Self>> {
         let open = || {
-            let (mut file, mut start) = (std::fs::File::open(path)?, Vec::new());
+            let mut file = std::fs::File::open(path)?;
+            let mut start = Vec::new();
             (&mut file).take(4).read_to_end(&mut start)?;
             Ok((file.metadata()?.len(), start, file))
         };
@@ -159,7 +160,8 @@ impl<'a> Batches<'a> {
         if let Some(first) = self.first.take() {
             return Ok(Some(first));
         }
-        let (options, budget) = (self.options, &mut Budget::new(self.options.max_memory));
+        let options = self.options;
+        let budget = &mut Budget::new(self.options.max_memory);
         let mut file = File {
             given: options.form.clone(),
             usual: self.usual.clone(),

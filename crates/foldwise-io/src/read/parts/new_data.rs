@@ -36,8 +36,8 @@ pub struct Parts<'a> {
 impl<'a> Parts<'a> {
     /// There is a single part if the table is short, or of a kind that must be read whole.
     pub fn open(path: &'a Path, options: &'a Options, expected: Expected<'a>) -> Result<Self> {
-        let (usual, most) =
-            (expected.form.cloned().unwrap_or_default(), WHOLE * batch_size(options.max_memory));
+        let usual = expected.form.cloned().unwrap_or_default();
+        let most = WHOLE * batch_size(options.max_memory);
         // Whatever is wrong with the start of the file, reading it whole will say so.
         let suits = |opened: Result<Option<Batches<'a>>>| {
             opened.ok().flatten().filter(|batches| {
@@ -46,7 +46,8 @@ impl<'a> Parts<'a> {
                     && require_names(expected.fields.iter().map(Field::name), names).is_ok()
             })
         };
-        let (mut stored, mut batches) = (None, None);
+        let mut stored = None;
+        let mut batches = None;
         if !is_stream(path) {
             let is_long =
                 path.is_file() && path.metadata().is_ok_and(|file| file.len() > (most / SWELLING) as u64);

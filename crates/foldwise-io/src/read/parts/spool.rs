@@ -75,9 +75,10 @@ impl Spool {
     /// Each chunk in turn.
     pub fn chunks(&self) -> impl Iterator<Item = Result<Table>> {
         (0..self.rows).step_by(self.chunk_rows).map(|start| {
-            let (rows, width) = (self.chunk_rows.min(self.rows - start), self.columns.width());
-            let (mut cells, mut file) =
-                (vec![0.0; rows * width], self.file.lock().unwrap_or_else(PoisonError::into_inner));
+            let rows = self.chunk_rows.min(self.rows - start);
+            let width = self.columns.width();
+            let mut cells = vec![0.0; rows * width];
+            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
             file.seek(SeekFrom::Start(start as u64 * (width * size_of::<f64>()) as u64)).map_err(failed)?;
             file.read_exact(bytemuck::cast_slice_mut(&mut cells)).map_err(failed)?;
             drop(file);

@@ -21,7 +21,7 @@ use crate::read::roles::Roles;
 use crate::read::samples::Samples;
 use crate::read::source::is_stream;
 use crate::read::truths::{self, Candidate};
-use crate::read::{Data, Form, Options, Source, labels, shown};
+use crate::read::{Data, Form, Options, Source, annotations, labels, shown};
 
 /// A study keeps at least this much for each row: its outcome, its folds and its prediction.
 const ROW_BYTES: usize = 64;
@@ -68,7 +68,9 @@ pub fn read_tall(path: &Path, options: &Options, chunk_rows: Option<usize>) -> R
 /// Which columns are text over the whole file, and not in its first batch.
 fn text_columns(path: &Path, options: &Options) -> Result<Vec<bool>> {
     let Some(mut batches) = open(path, options)? else { return Ok(Vec::new()) };
-    let (mut totals, mut rows, mut at_first) = (Vec::<Tally>::new(), 0, Vec::new());
+    let mut totals = Vec::<Tally>::new();
+    let mut rows = 0;
+    let mut at_first = Vec::new();
     while let Some(Samples { grid, .. }) = batches.next()? {
         let mut cells = vec![0.0; grid.rows() * grid.width()];
         grid.fill(&all(grid.rows()), &all(grid.width()), &mut cells);
@@ -76,12 +78,13 @@ fn text_columns(path: &Path, options: &Options) -> Result<Vec<bool>> {
         let mut tallies = Tally::of_columns(&cells, grid.width());
         let candidates =
             (0..grid.width()).map(|column| Candidate { slot: column, column, holds_numbers: false });
-        for column in truths::read(&*grid, candidates.collect(), (&mut cells, &mut tallies), &[]) {
+        for column in truths::read(&*grid, candidates.collect(), &mut cells, &mut tallies, &[]) {
             // Beside a word elsewhere these would be words too, so for now they count as neither.
             tallies[column].missing = grid.rows();
         }
         for (total, tally) in totals.iter_mut().zip(tallies) {
-            (total.missing, total.words) = (total.missing + tally.missing, total.words + tally.words);
+            total.missing += tally.missing;
+            total.words += tally.words;
         }
         rows += grid.rows();
         if at_first.is_empty() {
@@ -100,7 +103,8 @@ fn attempt(
 ) -> Result<Option<Data>> {
     let Some(mut batches) = open(path, options)? else { return Ok(None) };
     let Some(first) = batches.next()? else { return Ok(None) };
-    let (limit, in_file) = (options.max_memory, |error: Error| error.at(shown(path)));
+    let limit = options.max_memory;
+    let in_file = |error: Error| error.at(shown(path));
     let mut notes = std::mem::take(&mut batches.notes);
     let mut roles = Roles::resolve(&first, options, None, &mut notes).map_err(in_file)?;
     roles
@@ -123,8 +127,8 @@ fn attempt(
     let has_room = table.rows() as f64 / batches.first_share * ANNOTATED_ROW_BYTES <= limit as f64;
     let is_checked =
         options.annotations && has_room && options.group.is_none() && options.group_pattern.is_none();
-    let subject =
-        roles.named_subjects(first.grid.names()).find(|&column| is_checked && roles.id != Some(column));
+    let subject = annotations::named_subjects(&roles, first.grid.names())
+        .find(|&column| is_checked && roles.id != Some(column));
     let mut kept = Kept::new(&*first.grid, roles.with_roles().chain(subject));
     let mut spool = Writer::new(&table)?;
     let mut row_numbers = (!options.conditions.is_empty()).then(Vec::new);

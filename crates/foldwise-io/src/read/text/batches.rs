@@ -48,7 +48,8 @@ impl TextBatches {
         let first = Delimited::new(text.slice_ref(&text[..end]), delimiter, header, file)?;
         // Later batches are decoded with the encoding that the first one showed.
         file.usual.encoding = file.found.encoding.clone();
-        let (rest, lines) = (text[end..].to_owned(), line_at(&text, end) - 1);
+        let rest = text[end..].to_owned();
+        let lines = line_at(&text, end) - 1;
         Ok(Some((Self { reader, size, rest, lines, form: first.form() }, first)))
     }
 

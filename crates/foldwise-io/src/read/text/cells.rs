@@ -31,7 +31,8 @@ impl<'a> Cells<'a> {
     /// cell's end.
     #[inline(always)]
     pub fn next_plain_number(&mut self) -> Option<f64> {
-        let (rest, bytes) = (self.rest?, self.rest?.as_bytes());
+        let rest = self.rest?;
+        let bytes = self.rest?.as_bytes();
         let is_whole_cell =
             |&(_, length): &(f64, usize)| bytes.get(length).is_none_or(|&byte| byte == self.delimiter);
         let short = bytes.first_chunk().and_then(|window| short::parse(window, self.delimiter));
@@ -57,7 +58,8 @@ impl<'a> Cells<'a> {
     /// Passes over at most `most` cells, as far as whole blocks are free of quotes.
     fn pass_blocks(&mut self, most: usize) -> usize {
         let Some(rest) = self.rest.filter(|_| self.delimiter != b' ') else { return 0 };
-        let (mut passed, mut end) = (0, 0);
+        let mut passed = 0;
+        let mut end = 0;
         for block in rest.as_bytes().as_chunks::<BLOCK>().0 {
             let count =
                 |wanted: u8| block.iter().map(|&byte| u8::from(byte == wanted)).fold(0, u8::wrapping_add);
@@ -78,7 +80,8 @@ impl<'a> Iterator for Cells<'a> {
     type Item = Cow<'a, str>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (padded, bare) = (self.rest?, self.rest?.trim_start_matches(' '));
+        let padded = self.rest?;
+        let bare = self.rest?.trim_start_matches(' ');
         let close = bare.starts_with('"').then(|| closing_quote(bare.as_bytes(), 0)).flatten();
         let close = close.filter(|&close| ends_cell(&bare.as_bytes()[close + 1..], self.delimiter));
         let from = close.unwrap_or(0);

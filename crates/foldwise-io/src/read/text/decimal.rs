@@ -30,7 +30,8 @@ struct Votes {
 
 impl Votes {
     fn add(&mut self, cell: &str) {
-        let (plain, has_comma) = (Cell::plain(cell), cell.contains(','));
+        let plain = Cell::plain(cell);
+        let has_comma = cell.contains(',');
         let (is_point, is_comma) = match (plain, cell.split_once('.')) {
             (Cell::Missing, _) => return,
             (Cell::Number(_), None) => (true, true),

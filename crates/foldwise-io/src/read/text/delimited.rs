@@ -48,7 +48,8 @@ impl Delimited {
             true => std::mem::take(&mut names[position]),
             false => unnamed(column),
         });
-        let (used, rows) = (used.collect(), records.iter().map(|record| &text[record.clone()]));
+        let used = used.collect();
+        let rows = records.iter().map(|record| &text[record.clone()]);
         let width = positions.last().map_or(0, |last| last + 1);
         file.found.decimal = decimal::settle(&rows.collect::<Vec<_>>(), delimiter, width, file);
         file.found.header_row = Some(if header.has_names { line_at(&text, header.span.start) } else { 0 });
@@ -92,10 +93,8 @@ impl Delimited {
     /// More rows of the same file, which follow `before` lines. What they would have changed, had they been
     /// seen with the first, is an error.
     pub(super) fn continued(&self, text: ByteString, before: usize, file: &mut File<'_>) -> Result<Self> {
-        let (body, names) = (
-            Body { text: &text, delimiter: self.delimiter, before },
-            &mut vec![String::new(); self.widths[0]],
-        );
+        let body = Body { text: &text, delimiter: self.delimiter, before };
+        let names = &mut vec![String::new(); self.widths[0]];
         self.positions.iter().zip(&self.names).for_each(|(&position, name)| names[position].clone_from(name));
         let header =
             Header { span: 0..0, has_names: false, is_short: false, width: self.widths[1], stacked: None };
@@ -151,7 +150,8 @@ impl Grid for Delimited {
     }
 
     fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
-        let (route, mut texts) = (self.route(columns), vec![Cow::Borrowed(""); rows.len() * columns.len()]);
+        let route = self.route(columns);
+        let mut texts = vec![Cow::Borrowed(""); rows.len() * columns.len()];
         texts.par_chunks_mut(columns.len().max(1)).zip(rows).for_each(|(out, &row)| {
             let mut cells = self.cells(row);
             for &(gap, slot) in &route {

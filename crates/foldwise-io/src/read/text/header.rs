@@ -68,10 +68,13 @@ impl Header {
         may_stack: bool,
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
-        let (sample, lines) = (Sample { text, delimiter }, sample::lines(text, start, delimiter));
+        let sample = Sample { text, delimiter };
+        let lines = sample::lines(text, start, delimiter);
         let at = sample.position(&lines).ok_or_else(empty)?;
-        let (line, rows) = (&lines[at], &lines[at + 1..]);
-        let (header, number) = (sample.header(line, rows), line_at(text, line.span.start));
+        let line = &lines[at];
+        let rows = &lines[at + 1..];
+        let header = sample.header(line, rows);
+        let number = line_at(text, line.span.start);
         let is_mostly_numbers = line.numbers >= line.words.max(1);
         if may_stack
             && !is_mostly_numbers
@@ -140,7 +143,8 @@ impl Sample<'_> {
         let is_heading =
             |line: &Line| typical.numbers > 0 && line.words == line.filled && line.words > typical.words;
         let fits = |&at: &usize| {
-            let (line, first) = (&lines[at], self.cells(&lines[at]).next().unwrap_or_default());
+            let line = &lines[at];
+            let first = self.cells(&lines[at]).next().unwrap_or_default();
             // The column of ids may lack a name, but a lone phrase is a title.
             let is_short = line.cells + 1 == width
                 && (line.cells > 1 || !first.contains(' '))
@@ -158,7 +162,8 @@ impl Sample<'_> {
         {
             rest = &rest[fuller..];
         }
-        let (at, line) = (rest[0], &lines[rest[0]]);
+        let at = rest[0];
+        let line = &lines[rest[0]];
         let Some(above) = lines[..at].last().filter(|_| !is_heading(line)) else { return Some(at) };
         let is_header = if above.is_comment {
             // NumPy, PLINK and QIIME write the header as a comment.

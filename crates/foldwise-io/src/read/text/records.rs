@@ -62,7 +62,8 @@ impl<'a> Records<'a> {
 
     /// Where to go on after the quote at `at`, unless it opens a cell that is not closed.
     fn past_quote(&self, start: usize, at: usize) -> Option<usize> {
-        let (bytes, delimiter) = (self.text.as_bytes(), self.delimiter);
+        let bytes = self.text.as_bytes();
+        let delimiter = self.delimiter;
         let before = bytes[start..at].iter().rfind(|&&byte| byte != b' ' || byte == delimiter);
         // A quote inside a cell, as in 5" disk, is only a character.
         if before.is_some_and(|&byte| byte != delimiter) {
@@ -79,7 +80,8 @@ impl Iterator for Records<'_> {
     type Item = Result<Range<usize>, Unclosed>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let (bytes, start) = (self.text.as_bytes(), self.at);
+        let bytes = self.text.as_bytes();
+        let start = self.at;
         if start >= bytes.len() {
             return None;
         }

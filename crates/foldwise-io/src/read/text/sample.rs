@@ -65,7 +65,9 @@ pub(super) fn value(cell: &str) -> Option<f64> {
 
 /// The first lines from `start` on.
 pub(super) fn lines(text: &str, start: usize, delimiter: u8) -> Vec<Line> {
-    let (mut lines, mut long, mut counted) = (Vec::new(), 0, 0);
+    let mut lines = Vec::new();
+    let mut long = 0;
+    let mut counted = 0;
     // A title or a comment need not close its quotes.
     let spans =
         Records::new(text, start, delimiter).map(|record| record.unwrap_or_else(|fault| fault.record));

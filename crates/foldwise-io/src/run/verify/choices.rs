@@ -28,9 +28,11 @@ pub(super) fn candidates(
     }
     let file = ByFold::read(&run.folder, CANDIDATES, CANDIDATE_NUMBERS + 4)?;
     let check = |(fold, checked): (&PlannedFold, &Checked)| {
-        let (lines, candidates) = (file.of(fold), checked.candidates.as_ref()?);
+        let lines = file.of(fold);
+        let candidates = checked.candidates.as_ref()?;
         let agrees = |at: usize| {
-            let (line, candidate) = (lines.get(at)?, candidates.get(at)?);
+            let line = lines.get(at)?;
+            let candidate = candidates.get(at)?;
             let floor = candidate.score.map_or(0.0, f64::abs).max(1e-6);
             let mut numbers = candidate_numbers(candidate).into_iter().zip(CANDIDATE_NUMBERS..);
             let is_named = text(line, 2) == candidate.spec.steps() && text(line, 4) == candidate.spec.model();

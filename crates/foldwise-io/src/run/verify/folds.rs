@@ -28,8 +28,8 @@ fn key(fold: &PlannedFold) -> [String; 2] {
 
 impl ByFold {
     pub fn read(folder: &Path, name: &'static str, least_columns: usize) -> Result<Self> {
-        let (file, mut positions) =
-            (Lines::read(&folder.join(name), least_columns)?, BTreeMap::<_, Vec<_>>::new());
+        let file = Lines::read(&folder.join(name), least_columns)?;
+        let mut positions = BTreeMap::<_, Vec<_>>::new();
         for (at, line) in file.lines.iter().enumerate() {
             positions.entry([0, 1].map(|column| text(line, column).to_owned())).or_default().push(at);
         }
@@ -42,7 +42,8 @@ impl ByFold {
 
     /// A fold's lines in the order of its held-out rows, which they must match.
     pub fn in_order(&self, table: &Table, fold: &PlannedFold) -> Vec<&StringRecord> {
-        let (mut lines, mut order) = (self.of(fold), (0..fold.held_out().len()).collect::<Vec<_>>());
+        let mut lines = self.of(fold);
+        let mut order = (0..fold.held_out().len()).collect::<Vec<_>>();
         lines.sort_by_key(|line| text(line, ID));
         order.sort_by_cached_key(|&at| table.id(fold.held_out()[at]));
         let mut pairs: Vec<_> = order.into_iter().zip(lines).collect();
@@ -90,7 +91,8 @@ impl Tables {
     }
 
     pub fn other_folds(&self, table: &Table, planned: &[PlannedFold]) -> Vec<Failure> {
-        let (files, row) = ([&self.folds, &self.predictions], |id: &str| format!("row `{id}`"));
+        let files = [&self.folds, &self.predictions];
+        let row = |id: &str| format!("row `{id}`");
         let differs = |fold: &PlannedFold| {
             let wanted = |rows: &[usize]| rows.iter().map(|&at| row(&table.id(at))).collect();
             let listed = |file: &ByFold| file.of(fold).into_iter().map(|line| row(text(line, ID))).collect();
@@ -141,7 +143,8 @@ impl Tables {
         outcome: &Outcome,
         fold: &PlannedFold,
     ) -> Result<(Vec<f64>, bool)> {
-        let (file, lines) = (&self.predictions.file, self.predictions.in_order(table, fold));
+        let file = &self.predictions.file;
+        let lines = self.predictions.in_order(table, fold);
         let values = lines.into_iter().map(|line| file.predicted(line, outcome));
         Ok((values.collect::<Result<Vec<_>>>()?.concat(), file.has_decisions()))
     }
@@ -156,7 +159,8 @@ impl Tables {
     ) -> Option<Failure> {
         let lines = self.predictions.in_order(table, fold).into_iter().zip(fold.held_out()).enumerate();
         let problem = lines.into_iter().find_map(|(at, (line, &row))| {
-            let (truth, recorded) = (outcome.values()[row], text(line, TRUTH));
+            let truth = outcome.values()[row];
+            let recorded = text(line, TRUTH);
             let (truth, recorded) = match outcome.classes() {
                 Some(classes) => (classes.names()[truth as usize].clone(), recorded.to_owned()),
                 None => (exact(truth), recorded.parse().map_or(recorded.to_owned(), exact)),

@@ -146,7 +146,8 @@ fn input_changed(changed: &str, unlike: &[&PlannedFold], planned: &[PlannedFold]
             format!("{changed}. Every fold's training rows are the same"),
         );
     };
-    let (count, total) = (counted(unlike.len(), "fold"), planned.len());
+    let count = counted(unlike.len(), "fold");
+    let total = planned.len();
     let is_like = |fold: &&PlannedFold| !unlike.iter().any(|other| std::ptr::eq(*other, *fold));
     let holder = planned.iter().find(is_like).map_or(String::new(), |fold| {
         format!(". The change is in rows that repeat {}, fold {} does not train on", fold.repeat, fold.name)

@@ -53,8 +53,9 @@ pub(super) fn check(
         }
     }
 
-    let (scores, mut failures, mut notes) =
-        (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), verifier.limits());
+    let scores = ByFold::read(&run.folder, SCORES, 2)?;
+    let mut failures = Vec::new();
+    let mut notes = verifier.limits();
     for (fold, ours) in planned.iter().zip(by_fold) {
         let problem =
             ours.into_iter().filter(|&(metric, _)| verifier.can_score(metric)).find_map(|(metric, ours)| {

@@ -85,7 +85,8 @@ impl Frame {
 
     /// Every column but the index.
     pub fn columns(&self, budget: &mut Budget, notes: &mut Vec<Note>) -> Result<Vec<(String, Column)>> {
-        let (mut columns, mut left_out) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut left_out = Vec::new();
         let mut add = |name: &String, series: Option<&Series>, budget: &mut Budget| {
             match series {
                 Some(series) => {

@@ -39,7 +39,9 @@ fn sparse(group: &Group, budget: &mut Budget) -> Result<Matrix> {
         let list = List::read(&group.dataset(name).map_err(damaged)?, budget)?;
         list.filter(|list| !list.is_text()).ok_or_else(hdf5::not_numbers)
     };
-    let (starts, positions, entries) = (part("indptr")?, part("indices")?, part("data")?);
+    let starts = part("indptr")?;
+    let positions = part("indices")?;
+    let entries = part("data")?;
     let inconsistent = || damaged("the sparse matrix's parts do not fit its shape");
     let start = |line: usize| starts.cell(line).index().filter(|&start| start <= entries.len());
     if starts.len() != lines + 1
