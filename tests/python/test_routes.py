@@ -1,8 +1,10 @@
 """One column gives the same feature, level, id and missing cell by every route into foldwise."""
 
 import io
+import subprocess
 from decimal import Decimal
 
+import anndata
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -12,6 +14,7 @@ from numpy.testing import assert_allclose
 from pandas.testing import assert_frame_equal
 
 import foldwise
+from conftest import BINARY
 from conftest import foldwise as command
 from foldwise import Pipeline
 
@@ -160,3 +163,41 @@ def test_where_keeps_the_same_rows_of_a_frame_as_of_its_file(tmp_path):
     fold = foldwise.prepare(table, "y", steps="none", **options)[0]
     assert sorted([*fold.training_rows, *fold.held_out_rows]) == kept.tolist()
     assert fold.held_out.noise.equals(table.noise.iloc[fold.held_out_rows])
+
+
+def test_an_ordered_category_keeps_its_order_in_every_format(tmp_path):
+    levels, codes = ["low", "unused", "mid, or so", "high"], np.resize([3, 0, 2], ROWS)
+    table = pd.DataFrame({"size": pd.Categorical.from_codes(codes, levels, ordered=True), "y": codes * 2.0})
+    table.to_parquet(tmp_path / "pandas.parquet", row_group_size=5)
+    table.to_feather(tmp_path / "pandas.arrow")
+    enums = pl.DataFrame({"size": pl.Series(table["size"].tolist(), dtype=pl.Enum(levels)), "y": table.y})
+    enums.write_parquet(tmp_path / "polars.parquet")
+    enums.write_ipc(tmp_path / "polars.arrow")
+    obs = table.set_axis(pd.Index([f"s{row}" for row in range(ROWS)], dtype=object))
+    obs["size"] = obs["size"].cat.rename_categories(pd.Index(levels, dtype=object))
+    annotated = anndata.AnnData(np.ones((ROWS, 1)), obs, pd.DataFrame(index=pd.Index(["g"], dtype=object)))
+    annotated.write_h5ad(tmp_path / "cells.h5ad", convert_strings_to_categoricals=False)
+
+    model, study = tmp_path / "model.json", ["--features", "size", "--steps", "ordinal"]
+    routes = [[path] for path in sorted(tmp_path.iterdir())] + [
+        [tmp_path / "pandas.parquet", "--chunk-rows", 7]
+    ]
+    for path, *options in routes:
+        command("fit", path, *study, *options, "--out", model, "--force")
+        given = pd.read_csv(io.StringIO(command("transform", model, path)))
+        assert given["size"].tolist() == codes.tolist(), (path.name, options)
+
+    # A run's copy of a piped table has the order too.
+    piped = [BINARY, "cv", "-", *study, "--target", "y", "--model", "linear", "--out", tmp_path / "run"]
+    subprocess.run(piped, input=(tmp_path / "pandas.parquet").read_bytes(), check=True, capture_output=True)
+    command("verify", tmp_path / "run")
+
+
+def test_follow_up_that_is_stored_as_a_duration_is_said_to_be_in_seconds(tmp_path):
+    days = pd.to_timedelta(np.arange(1, ROWS + 1), unit="D")
+    table = pd.DataFrame({"x": np.arange(ROWS) % 5, "time": days, "event": np.arange(ROWS) % 2})
+    table.to_parquet(tmp_path / "table.parquet")
+    table.to_csv(tmp_path / "table.csv", index=False)
+    for name in ("table.parquet", "table.csv"):
+        line = [BINARY, "inspect", tmp_path / name, "--target", "time,event"]
+        assert "`time` as seconds" in subprocess.run(line, check=True, capture_output=True, text=True).stderr

@@ -1,12 +1,13 @@
 //! Saved models: the engine's JSON, with a record of how the training table was read.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use foldwise::internal::Rules;
 use foldwise::{Error, Fitted, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::read::{Data, DateOrders, Event, Parsed, Source, load};
+use crate::read::{Data, DateOrders, Event, Form, JoinedForms, Parsed, Source, Trained, load};
 use crate::write::Destination;
 
 /// How the training table was read, so that new data can be read the same way.
@@ -25,6 +26,12 @@ pub struct Origin {
     pub references: Vec<Source>,
     /// How the file was parsed.
     pub parsed: Option<Parsed>,
+    /// How the sample sheet was written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub samples_form: Option<Form>,
+    /// How each block's file was written.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub block_forms: BTreeMap<String, Form>,
     /// The id column.
     pub id: Option<String>,
     /// The target column.
@@ -56,6 +63,8 @@ impl Origin {
             others: data.others.clone(),
             references: Vec::new(),
             parsed: Some(data.parsed.clone()),
+            samples_form: data.forms.samples.clone(),
+            block_forms: data.forms.blocks.clone(),
             id: data.id.clone(),
             target: data.target.as_ref().map(|(name, _)| name.clone()),
             event: data.event.as_ref().map(Event::option),
@@ -64,6 +73,15 @@ impl Origin {
             seed,
             label_type: None,
             rules: Rules::default(),
+        }
+    }
+
+    /// What the reader of new data needs of it.
+    pub fn trained(&self) -> Trained {
+        Trained {
+            date_orders: self.date_orders.clone(),
+            event: self.event.clone(),
+            forms: JoinedForms { samples: self.samples_form.clone(), blocks: self.block_forms.clone() },
         }
     }
 

@@ -221,6 +221,7 @@ impl Analysis {
             .checks(!config.no_checks);
         if let Some((_, outcome)) = &data.target {
             let outcome = outcome.clone().with_horizons(&config.horizon)?;
+            foldwise_io::read::check_horizons(&outcome)?;
             study = study.outcome(match config.threshold {
                 Some(Threshold::Fixed(threshold)) => outcome.with_threshold(threshold)?,
                 Some(Threshold::Learned(_)) | None => outcome,

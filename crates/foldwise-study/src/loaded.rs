@@ -138,6 +138,7 @@ impl Loaded {
                 data: Some(run::DATA.into()),
                 id: Some(copy.id.clone()),
                 categorical: copy.categorical.clone(),
+                ordered: copy.ordered.clone(),
                 features: copy.features.clone(),
                 block_columns: copy.block_columns.clone(),
                 drop: copy.drop.clone(),

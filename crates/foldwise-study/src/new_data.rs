@@ -62,7 +62,7 @@ impl<'a> NewData<'a> {
         };
         let mut options = config.reading(config.memory_limit());
         options.rules = model.origin.rules;
-        options.trained_date_orders = model.origin.date_orders.clone();
+        options.trained = model.origin.trained();
         if let Some(target) = &config.target {
             let is_survival = model.fitted.task() == Some(Task::Survival);
             if is_survival && options.event.is_none() && !target.contains(',') {

@@ -11,7 +11,7 @@ pub use crate::formula::{
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
 pub use crate::outside::{Estimator, FittedEstimator, Outside, Prefitted, TrainingRows};
-pub use crate::pipeline::{Abilities, Needs, OutsideFits};
+pub use crate::pipeline::{Abilities, DateColumns, Needs, OutsideFits};
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;
@@ -112,8 +112,8 @@ pub fn batch_columns(spec: &Spec) -> Vec<String> {
     spec.batch_columns().into_iter().map(str::to_owned).collect()
 }
 
-/// The names or globs of the columns that are to be read as dates, if they are.
-pub fn date_columns(spec: &Spec) -> Vec<String> {
+/// The columns that are to be read as dates, if they are.
+pub fn date_columns(spec: &Spec) -> DateColumns {
     spec.date_columns()
 }
 

@@ -125,6 +125,11 @@ pub fn names_censoring(name: &str) -> bool {
     words(name).any(|word| is_one_of(word, "cens censor censored censoring censorship cnsr"))
 }
 
+/// Whether a column is named like the flag of a row that had no event, as `alive` and `event_free` are.
+pub fn names_a_survivor(name: &str) -> bool {
+    words(name).any(|word| is_one_of(word, "alive living survived survivor survives surviving free"))
+}
+
 /// Whether a column is named like a follow-up time.
 pub fn names_a_follow_up(name: &str) -> bool {
     const TIMES: &str =

@@ -37,6 +37,9 @@ pub enum Correction {
     FeatureNames,
     /// An ARFF file was read as plain text.
     Arff,
+    /// `22-Apr-25` was read day first even under `ymd`, and so was `22-04-25` if no order was given. Two-digit years
+    /// could lie on both sides of 1969.
+    Dates,
     /// The headline was the mean over folds even if some lacked a class.
     PooledHeadline,
     /// In tuning, each candidate was judged on those inner folds where its own score was defined.
@@ -71,6 +74,7 @@ impl Correction {
             | Self::TypedColumns
             | Self::FeatureNames
             | Self::Arff
+            | Self::Dates
             | Self::PooledHeadline
             | Self::UndefinedInTuning
             | Self::PermutationsInTime

@@ -124,3 +124,92 @@ fn prepare_writes_inner_folds_that_keep_groups_whole() {
     assert!((1..=5).all(|number| texts(&inner, "inner").contains(&&*number.to_string())));
     assert_eq!(desk.rows("folds/groups.csv").len(), 96);
 }
+
+#[test]
+fn a_block_is_joined_by_the_ids_and_never_by_row_numbers() {
+    let desk = Desk::new();
+    desk.write("main.csv", "patient,x\n1,5\n2,6\n3,8\n")
+        .write("numbered.csv", ",patient,x\n1,1,5\n2,2,6\n3,3,8\n")
+        .write("genes.csv", "gene,1,2,3\nx,5,6,8\n")
+        .write("sheet.csv", "patient,y\n1,0\n2,1\n3,0\n")
+        .write("block.csv", ",patient,s\n1,3,30\n2,1,10\n3,2,20\n")
+        .write("last.csv", "s,patient\n30,3\n10,1\n20,2\n")
+        .write("renamed.csv", ",subject,s\n1,3,30\n2,1,10\n3,2,20\n");
+    for files in [
+        "main.csv --id patient --block b=block.csv",
+        "main.csv --id patient --block b=last.csv",
+        "numbered.csv --id patient --features 'x,b:*' --block b=block.csv",
+        "genes.csv --samples sheet.csv --block b=block.csv",
+    ] {
+        let notes = desk.run(&format!("fit {files} --steps none --out m.json --force")).stderr;
+        assert!(notes.contains("by `patient` to the main table's"), "{notes}");
+        let files = files.replace("--features 'x,b:*'", "");
+        assert_eq!(
+            desk.run(&format!("transform m.json {files}")).numbers("b:s"),
+            [10.0, 20.0, 30.0],
+            "{files}"
+        );
+    }
+    desk.refuses("fit numbered.csv --block b=block.csv --out x.json", &["row numbers", "--id patient"]);
+    desk.refuses(
+        "fit main.csv --id patient --block b=renamed.csv --out x.json",
+        &["row numbers", "`subject`"],
+    );
+    // Row numbers that agree with the ids do no harm.
+    desk.run("fit numbered.csv --block b=numbered.csv --out x.json");
+}
+
+#[test]
+fn repeated_measures_share_a_row_of_a_block() {
+    let desk = Desk::new();
+    desk.write("visits.csv", "patient,x\nb,1\na,2\nc,3\nb,4\na,5\n")
+        .write("rows.csv", "patient,s,t\na,10,u\nb,20,v\n")
+        .write("columns.csv", "name,a,b\ns,10,20\nr,1,2\n");
+    for block in ["rows.csv", "columns.csv"] {
+        let files = format!("visits.csv --id patient --block b={block}");
+        let fitted = desk.run(&format!("fit {files} --steps none --out m.json --force --json")).json();
+        assert_eq!(fitted["left_out"]["not_in_block"], 1);
+        assert_eq!(desk.run(&format!("transform m.json {files}")).numbers("b:s"), [20.0, 10.0, 20.0, 10.0]);
+    }
+}
+
+#[test]
+fn a_blocks_copy_of_the_outcome_is_a_feature_only_by_name() {
+    let desk = files();
+    desk.write("labelled.csv", "id,Y,p\na,0,1\nb,1,5\nc,0,2\nd,1,2\ne,0,7\nf,1,3\n");
+    let line = "fit rna.csv --samples sheet.csv --block b=labelled.csv --target y --model tree --out m.json --force --json";
+    let output = desk.run(line);
+    assert!(output.stderr.contains("left out `b:Y`"), "{}", output.stderr);
+    assert_eq!(output.json()["features"], 3);
+    assert_eq!(desk.run(&format!("{line} --features '*,b:Y'")).json()["features"], 4);
+}
+
+#[test]
+fn a_block_and_a_sheet_keep_their_decimal_marks() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,x\na,1\nb,2\n")
+        .write("commas.csv", "id;s;t\na;1.200,5;1\nb;2,5;2\n")
+        .write("new.csv", "id,x\na,1\n")
+        .write("open.csv", "id;s;t\na;1.538;3\n");
+    for (option, column) in [("--block b=", "b:s"), ("--samples ", "s")] {
+        desk.run(&format!(
+            "fit t.csv {option}commas.csv --features 'x,{column}' --steps none --out m.json --force"
+        ));
+        assert_eq!(desk.run(&format!("transform m.json new.csv {option}open.csv")).numbers(column), [1538.0]);
+    }
+}
+
+#[test]
+fn messages_about_a_block_name_no_option_of_the_main_table() {
+    let desk = files();
+    desk.write("semicolons.csv", "id;p\na;1,5\nb;2\nc;3\n")
+        .write("ragged.csv", "id,p\na,1\nb,2\nc,3,4\nd,5\n");
+    for (block, part) in [("semicolons.csv", "at each semicolon"), ("ragged.csv", "line 4")] {
+        let text = desk.attempt(&format!("fit rna.csv --block p={block} --out m.json --force")).stderr;
+        assert!(text.contains(part) && text.contains("plain CSV"), "{text}");
+        assert!(
+            ["--delimiter", "--decimal", "--header-row"].iter().all(|flag| !text.contains(flag)),
+            "{text}"
+        );
+    }
+}

@@ -81,3 +81,53 @@ fn serial_numbers_are_not_taken_for_dates_in_silence() {
     let output = desk.run("fit t.csv --target y --steps dates --model linear --out m.json");
     assert!(output.stderr.contains("`dates` does nothing"), "{}", output.stderr);
 }
+
+#[test]
+fn a_column_may_have_no_date_at_all() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,born\na,2001-01-01\nb,2005-01-01\n").write("new.csv", "id,born\nq,\n");
+    desk.run("fit t.csv --steps 'dates(parts=[year]), impute' --out m.json");
+    assert_eq!(desk.run("transform m.json new.csv").numbers("born_year"), [2003.0]);
+}
+
+#[test]
+fn only_the_columns_that_the_step_takes_are_read_as_dates() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,born,visit\na,2001-01-01,2020-03-04\nb,2005-01-01,2021-05-06\n")
+        .write("b.csv", "id,seen\na,2010-01-01\nb,2011-01-01\n");
+    for (on, read, row) in [
+        ("[!visit]", "`born`, `b:seen`", "a,2001,2020-03-04,2010"),
+        ("[@b]", "`b:seen`", "a,2001-01-01,2020-03-04,2010"),
+        ("[@data, !born]", "`visit`", "a,2001-01-01,2020,2010-01-01"),
+    ] {
+        let steps = format!("dates(on={on}, parts=[year])");
+        let notes =
+            desk.run(&format!("fit t.csv --block b=b.csv --steps '{steps}' --out m.json --force")).stderr;
+        assert!(notes.contains(&format!("read {read} as dates")), "{notes}");
+        assert_eq!(desk.run("transform m.json t.csv --block b=b.csv").stdout.lines().nth(1), Some(row));
+    }
+}
+
+#[test]
+fn dates_in_the_first_column_are_no_ids_if_the_step_takes_them() {
+    let desk = Desk::new();
+    desk.write("t.csv", "day,x\n2020-03-04,1\n2020-03-05,2\n");
+    for (steps, output) in [
+        ("dates(parts=[day])", "id,day_day,x\n1,4,1\n2,5,2\n"),
+        ("none", "id,x\n2020-03-04,1\n2020-03-05,2\n"),
+    ] {
+        desk.run(&format!("fit t.csv --steps '{steps}' --out m.json --force"));
+        assert_eq!(desk.run("transform m.json t.csv").stdout, output);
+    }
+}
+
+#[test]
+fn compact_dates_are_read_and_a_marker_covers_every_spelling() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,born\na,20220425\nb,25APR2022\nc,NaT\nd,1900-01-01 00:00\n");
+    desk.run("fit t.csv --na 1900-01-01 --steps 'dates(on=[born], parts=[days])' --out m.json");
+    assert_eq!(desk.run("transform m.json t.csv").stdout, "id,born_days\na,19107\nb,19107\nc,\nd,\n");
+    desk.write("codes.csv", "id,code\na,20220425\nb,20220426\n");
+    let output = desk.run("fit codes.csv --categorical code --steps dates --out codes.json");
+    assert!(output.stderr.contains("`dates` does nothing"), "{}", output.stderr);
+}

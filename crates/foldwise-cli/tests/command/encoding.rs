@@ -55,3 +55,14 @@ fn prepare_resamples_the_training_table_alone() {
         assert_eq!(texts(&inner, "id"), texts(&training, "id"));
     }
 }
+
+#[test]
+fn na_is_missing_in_an_order_that_lacks_it() {
+    let desk = Desk::new();
+    desk.write("t.csv", "id,size\na,high\nb,NA\nc,low\n").write("new.csv", "id,size\nd,unknown\n");
+    for (order, positions) in [("low,high", "a,1\nb,\nc,0\n"), ("NA,low,high", "a,2\nb,0\nc,1\n")] {
+        desk.run(&format!("fit t.csv --ordered size={order} --steps ordinal --out m.json --force"));
+        assert_eq!(desk.run("transform m.json t.csv").stdout, format!("id,size\n{positions}"));
+    }
+    desk.refuses("transform m.json new.csv", &["`unknown` is not among", "--na"]);
+}

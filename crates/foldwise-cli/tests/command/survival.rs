@@ -258,3 +258,62 @@ fn a_feature_that_copies_the_time_or_the_event_is_a_twin() {
         );
     }
 }
+
+const FIT: &str = "--features x --model cox(penalty=0.1) --out m.json --force";
+
+#[test]
+fn new_rows_have_the_event_that_training_had() {
+    let desk = Desk::new();
+    desk.write("t.csv", coded(["0", "1"])).run(&format!("fit t.csv --target time --event status=0 {FIT}"));
+    // Every third of the 40 rows has a 0.
+    for (options, events) in
+        [("time", 14), ("time,status", 14), ("time --event status", 14), ("time,status=1", 26)]
+    {
+        let output = desk.run(&format!("predict m.json t.csv --target {options} --out p.csv --force --json"));
+        assert_eq!(output.json()["events"], events, "{options}");
+    }
+}
+
+#[test]
+fn a_new_cohort_may_have_no_event() {
+    let desk = Desk::new();
+    desk.write("t.csv", coded(["Alive", "Dead"])).write("new.csv", coded(["Alive", "Alive"]));
+    desk.run(&format!("fit t.csv --target time --event status=Dead --horizon 10 {FIT}"));
+    let output = desk.run("predict m.json new.csv --target time --out p.csv --report page.html");
+    assert!(output.stderr.contains("all count as censored"), "{}", output.stderr);
+    assert_eq!(desk.rows("p.csv").len(), 40);
+    desk.refuses("predict m.json t.csv --target time --event status=Died", &["no row has the event `Died`"]);
+}
+
+#[test]
+fn flags_of_survivors_and_gaps_for_censoring_are_refused() {
+    let desk = Desk::new();
+    for name in ["alive", "event_free"] {
+        desk.write("t.csv", coded(["0", "1"]).replace("status", name));
+        desk.refuses(&format!("fit t.csv --target time,{name} {FIT}"), &[&format!("--event '{name}=0'")]);
+    }
+    desk.write("t.csv", coded(["", "1"]));
+    desk.refuses(
+        &format!("fit t.csv --target time,status {FIT}"),
+        &["only `1` and missing cells", "write 0"],
+    );
+}
+
+#[test]
+fn durations_are_seconds_and_a_horizon_in_days_is_refused() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(|row| format!("{} days", spread(row)), |_| "1"));
+    let line = format!("fit t.csv --target time,status {FIT}");
+    desk.refuses(&format!("{line} --horizon 20"), &["before every event", "--horizon", "seconds"]);
+    assert!(desk.run(&format!("{line} --horizon 1728000")).stderr.contains("as seconds"));
+    let in_seconds = desk.run("predict m.json t.csv").numbers("survival_1728000");
+    desk.write("t.csv", table(spread, |_| "1")).run(&format!("{line} --horizon 20"));
+    assert_close(&in_seconds, &desk.run("predict m.json t.csv").numbers("survival_20"));
+}
+
+#[test]
+fn a_pair_of_names_turns_a_table_with_samples_in_columns() {
+    let desk = Desk::new();
+    desk.write("t.csv", "name,a,b,c,d\ntime,1,2,3,4\nstatus,1,0,1,1\nx,3,1,4,2\n");
+    assert_eq!(desk.run(&format!("fit t.csv --target time,status {FIT} --json")).json()["rows"], 4);
+}

@@ -165,3 +165,18 @@ fn a_table_from_standard_input_is_verified_from_its_copy() {
     assert!(cv.stdin(table).output().unwrap().status.success());
     desk.run("verify run");
 }
+
+#[test]
+fn a_file_that_is_named_like_the_copy_is_not_taken_for_it() {
+    let desk = Desk::new();
+    let table: String = (0..20).map(|row| format!("{},{}\n", row % 7, row)).collect();
+    desk.write("t.csv", format!("x,y\n{table}"));
+    let study = "--target y --model linear --repeats 1 --out run --force";
+    let mut piped = desk.command(&format!("cv - {study}"));
+    let input = std::fs::File::open(desk.path("t.csv")).unwrap();
+    assert!(piped.stdin(input).output().unwrap().status.success());
+    desk.run("cv --config run/study.toml --out run --force");
+    std::fs::copy(desk.path("run/data.parquet"), desk.path("data.parquet")).unwrap();
+    desk.run(&format!("cv data.parquet {study}"));
+    assert!(!desk.path("run/data.parquet").exists());
+}

@@ -1,11 +1,12 @@
 //! What `predict` takes a cell to mean, spelled out for runtimes that cannot read it as foldwise does.
 
+use foldwise::Field;
 use foldwise::internal::Correction;
 use foldwise::internal::words::exact;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::model::Origin;
-use crate::read::{level, level_name, marked_numbers};
+use crate::read::{DateOrders, level, level_name, marked_dates, marked_numbers};
 
 /// What Unicode calls white space, as a class of a regular expression.
 pub(super) const SPACE: &str = r"[\t-\r\x85\pZ]";
@@ -17,6 +18,7 @@ pub(super) struct Cells {
     pub markers: Vec<String>,
     /// The numbers among them.
     pub missing_numbers: Vec<f64>,
+    date_orders: DateOrders,
 }
 
 impl Cells {
@@ -32,7 +34,17 @@ impl Cells {
             markers.sort_unstable();
             markers.dedup();
         }
-        Self { is_respelled, markers, missing_numbers }
+        Self { is_respelled, markers, missing_numbers, date_orders: origin.date_orders.clone() }
+    }
+
+    /// The values that mark a missing cell in a feature that is not text. Those of dates are seconds since 1970.
+    pub fn missing_values(&self, field: &Field) -> Vec<f64> {
+        if !field.is_date() {
+            return self.missing_numbers.clone();
+        }
+        let mut seconds = marked_dates(&self.markers, self.date_orders.get(field.name()).copied());
+        seconds.dedup();
+        seconds
     }
 
     /// The usual texts that have this level once they are trimmed. The empty level is a missing cell.

@@ -1,16 +1,17 @@
 //! Blocks: further files of the same samples, and named sets of columns.
 
-use std::collections::HashMap;
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use foldwise::internal::words::{counted, quoted};
-use foldwise::internal::{Correction, DATA, INDICATORS, Key, SHEET};
+use foldwise::internal::{Correction, DATA, INDICATORS, Key, SHEET, Worded};
 use foldwise::{Column, Error, Field, Result, Warning, message};
 
 use super::cell::Spelling;
 use super::file::File;
 use super::grid::Columns;
-use super::join::block::{self, Block};
+use super::join::block::{self, Block, MainIds};
 use super::limits::Budget;
 use super::note::{Note, NoteKind};
 use super::options::{Expected, Form, Options};
@@ -47,6 +48,7 @@ pub fn named_file(text: &str) -> Result<(&str, &Path)> {
 /// What the joining of blocks adds to.
 pub(super) struct Findings<'a> {
     pub sources: &'a mut Vec<Source>,
+    pub forms: &'a mut BTreeMap<String, Form>,
     pub notes: &'a mut Vec<Note>,
     pub warnings: &'a mut Vec<Warning>,
 }
@@ -55,18 +57,12 @@ pub(super) struct Findings<'a> {
 pub(super) fn join(
     mut samples: Samples,
     main: &str,
-    (options, expected): (&Options, Option<Expected<'_>>),
+    options: &Options,
+    expected: Option<Expected<'_>>,
     budget: &mut Budget,
     found: Findings<'_>,
 ) -> Result<Samples> {
-    let Findings { sources, notes, warnings } = found;
-    // The options of the main table say nothing about how a block is laid out.
-    let own = Options {
-        na: options.na.clone(),
-        rules: options.rules,
-        max_memory: options.max_memory,
-        ..Options::default()
-    };
+    let Findings { sources, forms, notes, warnings } = found;
     for (number, text) in options.block.iter().enumerate() {
         let (name, path) = named_file(text)?;
         if options.block[..number]
@@ -84,62 +80,108 @@ pub(super) fn join(
             ));
             continue;
         }
-        let ids = Columns::typed(
-            vec![("id".to_owned(), Column::Text(ids(&samples, options, expected)?))],
-            Spelling::new(None, &[], options.rules),
-        );
-        let ids = Sheet { grid: Box::new(ids), name: main.to_owned(), is_positional: false };
-        let usual = Form {
-            encoding: options.form.encoding.clone(),
-            decimal: options.form.decimal,
-            ..Form::default()
+        let (column, ids) = ids(&samples, options, expected)?;
+        // The options of the main table say nothing about how a block is laid out.
+        let own = Options {
+            id: column.clone().filter(|column| !column.is_empty()),
+            na: options.na.clone(),
+            rules: options.rules,
+            max_memory: options.max_memory,
+            ..Options::default()
         };
+        let ids = MainIds { sheet: as_sheet(column, &ids, main, options), rows: ids };
+        let usual = options.form.for_joined(options.trained.forms.blocks.get(name));
         let mut file = File { usual, ..File::new(path, &own, budget) };
-        let (source, content) = open::open(&mut file, None)?;
+        let (source, content) = open::open(&mut file, None).map_err(with_own_cure)?;
         let mut guesses = file.notes;
+        let mut matches = Vec::new();
         let attach = || {
-            let theirs = layout::orient(content, Some(&ids), &[], &own, &Form::default(), &mut guesses)?;
-            block::attach(
-                samples,
-                &ids,
-                Block { name, file: &source.name, samples: theirs },
-                &own,
-                &mut guesses,
-                warnings,
-            )
+            let theirs =
+                layout::orient(content, Some(&ids.sheet), &[], &own, &Form::default(), &mut guesses)?;
+            let block = Block { name, file: &source.name, samples: theirs };
+            block::attach(samples, &ids, block, &own, &mut matches, warnings)
         };
-        samples = attach().map_err(|error| error.at(format!("in the block {}", shown(path))))?;
-        notes.extend(
-            guesses.into_iter().map(|note| {
-                Note::new(note.kind, message!("in the block {}, {}", quoted(name), note.message))
-            }),
-        );
+        samples =
+            attach().map_err(|error| with_own_cure(error).at(format!("in the block {}", shown(path))))?;
+        for note in guesses.into_iter().map(without_option).chain(matches) {
+            notes.push(Note::new(note.kind, message!("in the block {}, {}", quoted(name), note.message)));
+        }
+        forms.insert(name.to_owned(), file.found);
         sources.push(source);
     }
     Ok(samples)
 }
 
-fn ids(samples: &Samples, options: &Options, expected: Option<Expected<'_>>) -> Result<Vec<String>> {
-    let names = samples.grid.names();
+/// A guess about a block's file, which no option can overrule.
+fn without_option(note: Note) -> Note {
+    match note.guess {
+        Some(guess) => Note::new(note.kind, message!("{} (if that is wrong, save it as a plain CSV)", guess)),
+        None => note,
+    }
+}
+
+/// An error about a block's file. Most options that its cure could name are the main table's alone.
+fn with_own_cure(mut error: Error) -> Error {
+    let is_out_of_reach = Cell::new(false);
+    error.rename(&|key| {
+        let reaches = matches!(key, Key::Id | Key::Block | Key::Na | Key::MaxMemory);
+        is_out_of_reach.set(is_out_of_reach.get() || !reaches);
+        key
+    });
+    if !is_out_of_reach.get() {
+        return error;
+    }
+    error.cure(
+        "save the block as a plain CSV in UTF-8: a header, then one row for each sample, with a cell for each column \
+         and its id spelled as in the main table",
+    )
+}
+
+/// The name of the main table's column of ids, if it has one, and each row's id.
+fn ids(
+    samples: &Samples,
+    options: &Options,
+    expected: Option<Expected<'_>>,
+) -> Result<(Option<String>, Vec<String>)> {
+    let grid = &*samples.grid;
+    let names = grid.names();
     let given = options
         .id
         .as_ref()
         .filter(|_| !samples.is_keyed)
         .map(|id| names::find(names, id, Key::Id))
         .transpose()?;
+    if let (None, Some(ids)) = (given, &samples.ids) {
+        let of_sheet =
+            || (samples.own..grid.width()).find(|&column| samples.is_keyed && grid.ids(column) == *ids);
+        return Ok((options.id.clone().or_else(|| Some(names[of_sheet()?].clone())), ids.clone()));
+    }
     let trained =
         || names.iter().position(|name| Some(name.as_str()) == expected.and_then(|expected| expected.id));
-    let found = match (given, &samples.ids) {
-        (None, Some(ids)) => Some(ids.clone()),
-        _ => given
-            .or_else(trained)
-            .map(|column| samples.grid.ids(column))
-            .or_else(|| first_column::first_column_ids(&*samples.grid)),
-    };
-    found.ok_or_else(|| {
+    let first = || first_column::first_column_ids(grid).map(|_| 0);
+    let column = given.or_else(trained).or_else(first).ok_or_else(|| {
         Error::new("a block is joined by id, and this table has no ids")
             .cure(message!("name their column with {}", Key::Id))
-    })
+    })?;
+    Ok((Some(names[column].clone()), grid.ids(column)))
+}
+
+/// A sheet with each id of the file called `main` once, since repeated measures share a block's row.
+fn as_sheet(column: Option<String>, ids: &[String], main: &str, options: &Options) -> Sheet {
+    let mut seen = HashSet::new();
+    let distinct = ids.iter().filter(|id| seen.insert(*id)).cloned().collect();
+    let columns = vec![(column.unwrap_or_else(|| "id".to_owned()), Column::Text(distinct))];
+    let grid = Columns::typed(columns, Spelling::new(None, &[], options.rules));
+    Sheet { grid: Box::new(grid), name: main.to_owned(), is_positional: false, is_main: true }
+}
+
+/// The columns that have one of these `names` in a block's own file.
+pub(super) fn namesakes(samples: &Samples, names: &[&str]) -> Vec<usize> {
+    let is_namesake = |&column: &usize| {
+        let own = samples.grid.names()[column].split_once(':');
+        own.is_some_and(|(_, own)| names.iter().any(|name| name.eq_ignore_ascii_case(own)))
+    };
+    samples.blocks.iter().flat_map(|(_, columns)| columns.clone()).filter(is_namesake).collect()
 }
 
 /// The block of each column of the grid. The main table's have none.

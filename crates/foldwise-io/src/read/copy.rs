@@ -6,7 +6,7 @@ use super::cell::truth;
 use super::grid::Grid;
 use super::omics::counters;
 use super::roles::Roles;
-use super::{Data, blocks, dates, labels, names};
+use super::{Data, blocks, dates, labels, names, ordered};
 
 /// The columns that have roles, from which the same options give the same study.
 #[derive(Debug)]
@@ -15,6 +15,8 @@ pub struct TableCopy {
     pub id: String,
     /// The columns that must be named as categorical.
     pub categorical: Vec<String>,
+    /// The option that gives the features their orders of levels.
+    pub ordered: Vec<String>,
     /// The features that must be named, if there are any that would otherwise be left out.
     pub features: Vec<String>,
     /// The option that puts the features in their blocks.
@@ -49,6 +51,10 @@ impl TableCopy {
         let features = data.table.fields().filter(spells_truths).map(|field| field.name().to_owned());
         let categorical = categorical.map(|&at| grid.names()[at].clone()).chain(features).collect();
         let roles_of_features = &roles.features;
+        let texts = roles.features.iter().zip(data.table.fields()).filter(|(_, field)| field.is_text());
+        let orders =
+            texts.filter_map(|(feature, _)| Some(ordered::as_option(&feature.name, feature.order.as_ref()?)));
+        let ordered = orders.flatten().collect();
         let roles: Vec<_> = kept.into_iter().map(|at| (grid.names()[at].clone(), column(at))).collect();
         let others =
             roles.iter().map(|(name, _)| name.as_str()).chain(data.table.fields().map(|field| field.name()));
@@ -64,6 +70,7 @@ impl TableCopy {
             drop: covariates.map(|feature| feature.name.to_string()).collect(),
             id: names::distinct(&all).pop().unwrap_or_default().into_owned(),
             categorical,
+            ordered,
             roles,
         }
     }

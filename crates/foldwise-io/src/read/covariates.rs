@@ -24,10 +24,8 @@ impl Covariates {
         let matches = |patterns: &[String]| -> HashSet<usize> {
             patterns.iter().flat_map(|pattern| matching(pattern, names.iter().map(String::as_str))).collect()
         };
-        let dates: HashSet<usize> = matches(&options.dates)
-            .into_iter()
-            .filter(|&column| options.dates.contains(&names[column]))
-            .collect();
+        let dates: HashSet<usize> =
+            (0..names.len()).filter(|&column| options.dates.names(&names[column])).collect();
         let all = &matches(&options.covariates) | &dates;
         let by_name: HashSet<usize> = all
             .iter()

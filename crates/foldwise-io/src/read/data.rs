@@ -1,9 +1,10 @@
 //! A table as it was read, and the making of one from a grid of samples.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldwise::internal::Labels;
+use foldwise::internal::{Labels, levels};
 use foldwise::{Field, Given, LeftOut, Outcome, Result, Table, Warning};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +14,7 @@ use super::limits::Budget;
 use super::note::Note;
 use super::roles::Roles;
 use super::samples::Samples;
-use super::{Axis, Event, Expected, Form, Options, Source, Spool, TableCopy};
+use super::{Axis, Event, Expected, Form, JoinedForms, Options, Source, Spool, TableCopy};
 use super::{annotations, features, groups, labels, survival, survival_pair, target, times};
 
 /// A table as it was read.
@@ -51,12 +52,16 @@ pub struct Data {
     pub fields: Vec<String>,
     /// The file.
     pub source: Source,
+    /// Its full path, unless the table was in memory.
+    pub(crate) path: Option<PathBuf>,
     /// The sample sheet's file.
     pub sheet: Option<Source>,
     /// The files of the blocks, and then any file whose features it kept to.
     pub others: Vec<Source>,
     /// How the file was parsed.
     pub parsed: Parsed,
+    /// How the sheet and the blocks were written.
+    pub forms: JoinedForms,
     /// What a copy of the table needs besides its features, if an input cannot be read a second time.
     pub copy: Option<TableCopy>,
     /// Each guess that was made, with the option that overrides it.
@@ -85,9 +90,11 @@ pub struct Parsed {
 pub(super) struct Opened {
     pub samples: Samples,
     pub source: Source,
+    pub path: Option<PathBuf>,
     pub sheet: Option<Source>,
     pub others: Vec<Source>,
     pub parsed: Parsed,
+    pub forms: JoinedForms,
     pub needs_copy: bool,
     pub notes: Vec<Note>,
     pub warnings: Vec<Warning>,
@@ -101,7 +108,11 @@ impl Data {
 
     /// The names of the features that were read as text, and look like dates.
     pub fn date_features(&self) -> Vec<&str> {
-        self.columns().fields().filter(|field| dates::looks_like_dates(field)).map(Field::name).collect()
+        self.columns()
+            .fields()
+            .filter(|field| dates::look_like_dates(levels(field)))
+            .map(Field::name)
+            .collect()
     }
 
     /// The names of the target's column and of any event's.
@@ -147,7 +158,7 @@ impl Data {
         let table =
             features::read(&*opened.samples.grid, &roles.features, options, budget, &mut opened.notes)?;
         let (table, date_orders) =
-            dates::convert(table, (&*opened.samples.grid, &roles.features), options, &mut opened.notes)?;
+            dates::convert(table, &*opened.samples.grid, &roles.features, options, &mut opened.notes)?;
         Ok(Self { date_orders, ..Self::with_roles(opened, roles, table, options, expected)? })
     }
 
@@ -159,7 +170,18 @@ impl Data {
         options: &Options,
         expected: Option<Expected<'_>>,
     ) -> Result<Self> {
-        let Opened { samples, source, sheet, others, parsed, needs_copy, mut notes, mut warnings } = opened;
+        let Opened {
+            samples,
+            source,
+            path,
+            sheet,
+            others,
+            parsed,
+            forms,
+            needs_copy,
+            mut notes,
+            mut warnings,
+        } = opened;
         let grid = &*samples.grid;
         let names = samples.grid.names();
         let repeats =
@@ -178,7 +200,7 @@ impl Data {
         }
         let target = roles.target.map(|column| match expected {
             _ if let Some(event) = &roles.event => {
-                survival::read(grid, column, event, &mut notes, &mut warnings)
+                survival::read(grid, column, event, expected.is_some(), &mut notes, &mut warnings)
             }
             Some(expected) => target::read_known(grid, column, expected.classes, &mut notes),
             None => target::read(grid, column, options, roles.categorical.contains(&column), &mut notes),
@@ -188,8 +210,7 @@ impl Data {
             (outcome, _) => outcome,
         };
         let target = roles.target.map(|column| names[column].clone()).zip(target);
-        let times =
-            roles.time.map(|column| times::read(grid, column, options.date_order, &mut notes)).transpose()?;
+        let times = roles.time.map(|column| times::read(grid, column, options, &mut notes)).transpose()?;
         let folds = roles
             .fold
             .map(|column| labels::coded(grid, column, roles.categorical.contains(&column), &mut notes));
@@ -233,9 +254,11 @@ impl Data {
             annotations,
             fields,
             source,
+            path,
             sheet,
             others,
             parsed,
+            forms,
             copy: None,
             notes,
             left_out: samples.left_out,

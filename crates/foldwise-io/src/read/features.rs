@@ -53,7 +53,7 @@ impl Feature {
     }
 
     /// Its field, with `levels` if it holds text.
-    fn field(&self, levels: Option<Vec<String>>) -> Field {
+    pub fn field(&self, levels: Option<Vec<String>>) -> Field {
         self.placed(match (levels, &self.order) {
             (Some(levels), Some(order)) => Field::text(self.name.clone(), levels).ordered(order.to_vec()),
             (Some(levels), None) => Field::text(self.name.clone(), levels),

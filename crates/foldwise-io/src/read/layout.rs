@@ -73,14 +73,14 @@ pub(super) fn orient(
 }
 
 /// A note, if the rows will be taken as samples though they are named like genes.
-pub(super) fn doubt(content: &Content, target: Option<&str>) -> Option<Note> {
+pub(super) fn doubt(content: &Content, wanted: &[&str]) -> Option<Note> {
     let Content::Table(table) = content else { return None };
     let is_gene = |id: &Cow<'_, str>| {
         let is_ensembl = id.starts_with("ENS") && id.contains("0000");
         is_ensembl || id.starts_with("ILMN_") || id.ends_with("_at")
     };
     let first = table.texts(&all(table.rows().min(SAMPLE_ROWS)), &all(table.width().min(1)));
-    let is_turned = || axis_by_names(&**table, 0, target.as_slice()) == Axis::Columns;
+    let is_turned = || axis_by_names(&**table, 0, wanted) == Axis::Columns;
     (table.rows() > table.width()
         && 2 * first.iter().filter(|id| is_gene(id)).count() > first.len()
         && !is_turned())

@@ -8,10 +8,11 @@ use foldwise::{Column, Error, Result};
 
 use super::cell::{Markers, Spelling, tidy};
 use super::data::Opened;
+use super::filter::{self, Filter};
 use super::grid::{Columns, Grid, Lent, fill_with};
 use super::limits::Budget;
 use super::samples::Samples;
-use super::{Axis, Data, Expected, Form, Options, Parsed, Source, filter};
+use super::{Axis, Data, Expected, Form, JoinedForms, Options, Parsed, Source};
 
 /// Samples in rows. Cloning copies no cell.
 #[derive(Clone)]
@@ -36,14 +37,16 @@ impl Memory {
     /// Reads it as [`super::read`] does a file. With `copy`, the result can be saved in a run folder.
     pub fn read(&self, options: &Options, expected: Option<Expected<'_>>, copy: bool) -> Result<Data> {
         let mut notes = Vec::new();
-        let samples = filter::apply(self.samples(options)?, options, &mut notes)?;
+        let samples = Filter::new(options).apply(self.samples(options)?, &mut notes)?;
         filter::report(samples.grid.rows(), samples.left_out.filtered, options, &mut notes)?;
         let opened = Opened {
             samples,
             source: Source { name: self.source.to_owned(), bytes: 0, blake3: String::new() },
+            path: None,
             sheet: None,
             others: Vec::new(),
             parsed: Parsed { format: "memory".to_owned(), samples_in: Axis::Rows, form: Form::default() },
+            forms: JoinedForms::default(),
             needs_copy: copy,
             notes,
             warnings: Vec::new(),
@@ -53,7 +56,7 @@ impl Memory {
 
     /// The positions of the rows that meet the conditions, and so are those that [`Self::read`] gives.
     pub fn kept_rows(&self, options: &Options) -> Result<Vec<usize>> {
-        let kept = filter::RowMask::new(&self.samples(options)?, None, options, &mut Vec::new())?;
+        let kept = Filter::new(options).mask(&self.samples(options)?, None, &mut Vec::new())?;
         Ok((0..self.rows).filter(|&row| kept.data[row]).collect())
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use foldwise::internal::{Key, Worded};
+use foldwise::internal::Worded;
 use foldwise::{Message, message};
 use serde::{Serialize, Serializer};
 
@@ -14,6 +14,8 @@ pub struct Note {
     pub kind: NoteKind,
     /// What was done, and any option that overrules it.
     pub message: Message,
+    /// For a guess, the same without that option.
+    pub(super) guess: Option<Message>,
 }
 
 /// What a note is about.
@@ -32,7 +34,7 @@ pub enum NoteKind {
     Header,
     /// The decimal mark.
     DecimalMark,
-    /// The order of day, month and year.
+    /// The order of day, month and year, or the century.
     DateOrder,
     /// Whether the samples are in rows or in columns.
     Orientation,
@@ -67,12 +69,13 @@ pub enum NoteKind {
 impl Note {
     /// A note of this kind.
     pub fn new(kind: NoteKind, message: impl Into<Message>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), guess: None }
     }
 
     /// A guess, followed in brackets by the option that overrules it.
-    pub(super) fn guess(kind: NoteKind, guess: impl Into<Message>, option: Key) -> Self {
-        Self::new(kind, message!("{} ({})", guess.into(), option))
+    pub(super) fn guess(kind: NoteKind, guess: impl Into<Message>, option: impl Into<Message>) -> Self {
+        let guess = guess.into();
+        Self { kind, message: message!("{} ({})", guess.clone(), option.into()), guess: Some(guess) }
     }
 
     /// Whether it is a guess that changes a feature or a label, or advice, and so deserves a warning.

@@ -75,7 +75,9 @@ fn of_decoded(file: &mut File<'_>, decoded: Decoded) -> Result<Content> {
             omics::by_header(Box::new(table), file)
         }
         Decoded::Columns(frame) => {
-            let table = Columns::typed(frame.columns, file.spelling()).with_index(frame.index);
+            let table = Columns::typed(frame.columns, file.spelling())
+                .with_index(frame.index)
+                .with_types(frame.types);
             hold(file, table.rows(), table.width())?;
             omics::by_header(Box::new(table), file)
         }
@@ -84,7 +86,7 @@ fn of_decoded(file: &mut File<'_>, decoded: Decoded) -> Result<Content> {
 }
 
 fn of_matrix(file: &mut File<'_>, matrix: Matrix) -> Result<Content> {
-    let Matrix { rows, columns, values, row_names, column_names, is_oriented, sheet } = matrix;
+    let Matrix { rows, columns, values, row_names, column_names, is_oriented, sheet, sheet_types } = matrix;
     hold(file, rows, columns)?;
     file.budget.take_columns(columns)?;
     let names = column_names.unwrap_or_else(|| (0..columns).map(unnamed).collect());
@@ -94,7 +96,9 @@ fn of_matrix(file: &mut File<'_>, matrix: Matrix) -> Result<Content> {
     }
     file.found.feature_id = file.given.feature_id.clone();
     let samples = Samples { ids: row_names, ..Samples::in_rows(grid) };
-    Ok(Content::Samples(samples.with_fields(Box::new(Columns::typed(sheet, file.spelling())))))
+    Ok(Content::Samples(
+        samples.with_fields(Box::new(Columns::typed(sheet, file.spelling()).with_types(sheet_types))),
+    ))
 }
 
 /// Counts decoded cells against the limit, since they stay in memory while the table is made.

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use foldwise::internal::Rules;
+use foldwise::internal::{DateColumns, Rules};
 use foldwise::{Classes, Field, Task};
 use serde::{Deserialize, Serialize};
 
@@ -24,10 +24,10 @@ pub struct Options {
     pub covariates: Vec<String>,
     /// Those of them that hold batches, and so are text.
     pub batch_columns: Vec<String>,
-    /// Names or globs of the features that a step may take as dates.
-    pub dates: Vec<String>,
-    /// For new data, the order in which each feature's dates were written in training.
-    pub trained_date_orders: BTreeMap<String, DateOrder>,
+    /// The features that a step may take as dates.
+    pub dates: DateColumns,
+    /// For new data, how the training table was read.
+    pub trained: Trained,
     /// Each is `COLUMN=LEVELS`.
     pub ordered: Vec<String>,
     /// Each is `NAME=FILE`.
@@ -64,6 +64,26 @@ pub struct Options {
     pub rules: Rules,
 }
 
+/// What was found out about a training table, which settles what new data leaves open.
+#[derive(Debug, Clone, Default)]
+pub struct Trained {
+    /// The order in which each feature's dates were written.
+    pub date_orders: BTreeMap<String, DateOrder>,
+    /// The option `event`.
+    pub event: Option<String>,
+    /// The forms of its other files.
+    pub forms: JoinedForms,
+}
+
+/// The forms of the files that were joined to a table.
+#[derive(Debug, Clone, Default)]
+pub struct JoinedForms {
+    /// That of the sample sheet.
+    pub samples: Option<Form>,
+    /// That of each block, by its name.
+    pub blocks: BTreeMap<String, Form>,
+}
+
 /// What a fitted pipeline expects of new data.
 #[derive(Debug, Clone, Copy)]
 pub struct Expected<'a> {
@@ -91,6 +111,19 @@ pub struct Form {
     pub header_row: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub feature_id: Option<String>,
+}
+
+impl Form {
+    /// What settles the guesses about a file that is joined to one of this form: its own form in training, and then
+    /// this one's encoding and decimal mark.
+    pub(super) fn for_joined(&self, trained: Option<&Self>) -> Self {
+        let trained = trained.cloned().unwrap_or_default();
+        Self {
+            encoding: trained.encoding.or_else(|| self.encoding.clone()),
+            decimal: trained.decimal.or(self.decimal),
+            ..Self::default()
+        }
+    }
 }
 
 /// The way that samples run in a file.

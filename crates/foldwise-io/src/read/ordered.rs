@@ -26,9 +26,21 @@ pub(super) fn orders(names: &[String], items: &[String]) -> Result<BTreeMap<usiz
     }
     let order = |(column, lists): (usize, Vec<&str>)| {
         let levels = if let [list] = lists[..] { list.split(',').collect() } else { lists };
-        let mut seen = HashSet::new();
-        let levels = levels.into_iter().map(|text| level::name(&tidy(text)).into_owned());
-        (column, levels.filter(|level| !level.is_empty() && seen.insert(level.clone())).collect())
+        (column, tidied(levels))
     };
     Ok(lists.into_iter().map(order).collect())
+}
+
+/// Levels as the cells of a feature spell them, each once.
+pub(super) fn tidied<'a>(levels: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let levels = levels.into_iter().map(|text| level::name(&tidy(text)).into_owned());
+    levels.filter(|level| !level.is_empty() && seen.insert(level.clone())).collect()
+}
+
+/// The items of the option that give a column these levels.
+pub(super) fn as_option(name: &str, levels: &[String]) -> Vec<String> {
+    // A single item would be split at its commas.
+    let padding = (levels.len() == 1).then_some("");
+    levels.iter().map(String::as_str).chain(padding).map(|level| format!("{name}={level}")).collect()
 }

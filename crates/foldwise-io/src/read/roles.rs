@@ -12,13 +12,13 @@ use foldwise::{Code, Error, Field, Result, Warning, message};
 use super::covariates::Covariates;
 use super::features::{Feature, Kind};
 use super::first_column::first_column_ids;
-use super::grid::Grid;
+use super::grid::{Grid, StoredType};
 use super::names::{self, find, find_all};
 use super::note::{Note, NoteKind};
 use super::omics::counters;
 use super::samples::Samples;
 use super::survival::{Event, find_target};
-use super::{Expected, Options, blocks, ordered, shared};
+use super::{Expected, Options, blocks, dates, ordered, shared};
 
 /// Positions among a grid's columns.
 pub(super) struct Roles {
@@ -61,7 +61,7 @@ impl Roles {
         });
         let trained_id = expected.and_then(|expected| expected.id).filter(|_| samples.ids.is_none());
         let trained_id = trained_id.and_then(|id| names.iter().position(|name| name == id));
-        let (target, event) = find_target(names, options)?;
+        let (target, event) = find_target(names, options, notes)?;
         let mut roles = Self {
             target,
             event,
@@ -195,9 +195,13 @@ impl Roles {
         let index = (0..samples.own).take_while(|&column| samples.grid.is_index(column)).collect();
         let counters =
             if options.rules.has(Correction::SummaryRows) { counters::positions(names) } else { Vec::new() };
-        for (mut columns, why) in
-            [(index, "part of the pandas index"), (counters, "counts of the reads that went to no gene")]
-        {
+        let outcome_names: Vec<&str> =
+            outcomes.iter().flatten().map(|&column| names[column].as_str()).collect();
+        for (mut columns, why) in [
+            (index, "part of the pandas index"),
+            (counters, "counts of the reads that went to no gene"),
+            (blocks::namesakes(samples, &outcome_names), "a block's copy of the outcome"),
+        ] {
             // Only its own name asks for such a column, and a glob does not.
             let is_asked_for = |column: usize| {
                 covariates.contains(&column)
@@ -228,7 +232,13 @@ impl Roles {
             Feature {
                 block: blocks[column].map(Into::into),
                 is_only_covariate: no_features.contains(&column) || !is_offered(column),
-                order: orders.get(&column).map(|levels| levels[..].into()),
+                order: match (orders.get(&column), samples.grid.stored_type(column)) {
+                    (Some(levels), _) => Some(levels[..].into()),
+                    (None, Some(StoredType::Ordered(levels))) => {
+                        Some(ordered::tidied(levels.iter().map(String::as_str)).into())
+                    }
+                    (None, _) => None,
+                },
                 ..Feature::new(column, &name, if dates.contains(&column) { Kind::Dates } else { kind })
             }
         };
@@ -289,15 +299,24 @@ impl Roles {
     fn guess_id(&mut self, grid: &dyn Grid, options: &Options, is_new: bool, notes: &mut Vec<Note>) {
         let name = &grid.names()[0];
         let first = self.features.first().filter(|feature| feature.column == 0);
-        let is_asked_for = first
-            .is_some_and(|feature| feature.kind != Kind::Unknown || is_spelled_in(&options.features, name));
+        let is_plain = grid.is_index(0) || name.is_empty() || name.eq_ignore_ascii_case("id");
+        // The dates of a daily table never repeat either.
+        let is_taken_as_dates = || {
+            let fields = || self.features.iter().map(|feature| feature.field(None)).collect();
+            !is_plain
+                && !options.dates.is_empty()
+                && options.dates.takes(fields())[0]
+                && dates::look_like_dates(&grid.column(0))
+        };
+        let is_asked_for = first.is_some_and(|feature| {
+            feature.kind != Kind::Unknown || is_spelled_in(&options.features, name) || is_taken_as_dates()
+        });
         if !is_asked_for && self.splitting().chain(self.batches.iter().copied()).all(|column| column != 0) {
             self.ids = first_column_ids(grid);
         }
         if self.ids.is_some() {
             self.id = Some(0);
             self.features.retain(|feature| feature.column != 0);
-            let is_plain = grid.is_index(0) || name.is_empty() || name.eq_ignore_ascii_case("id");
             let kind = if is_plain { NoteKind::Id } else { NoteKind::UnlikelyId };
             let name = if name.is_empty() { String::new() } else { format!(", {},", quoted(name)) };
             notes.push(Note::guess(kind, format!("took the first column{name} as the id"), Key::Id));

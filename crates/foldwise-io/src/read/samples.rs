@@ -112,6 +112,8 @@ pub(super) struct Sheet {
     pub name: String,
     /// Whether it has no ids, so that its rows go with the samples in order.
     pub is_positional: bool,
+    /// Whether it is the main table's ids, to which a block is being joined.
+    pub is_main: bool,
 }
 
 impl Sheet {

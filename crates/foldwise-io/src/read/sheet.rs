@@ -22,14 +22,21 @@ fn for_sheet(key: Key) -> Key {
     }
 }
 
+/// A sample sheet, and its file.
+pub(super) struct OpenedSheet {
+    pub sheet: Sheet,
+    pub source: Source,
+    pub form: Form,
+}
+
 pub(super) fn open(
     path: &Path,
     options: &Options,
     budget: &mut Budget,
     notes: &mut Vec<Note>,
-) -> Result<(Source, Sheet)> {
+) -> Result<OpenedSheet> {
     let given = options.samples_form.clone();
-    let usual = Form { layer: None, feature_id: None, ..options.form.clone() };
+    let usual = options.form.for_joined(options.trained.forms.samples.as_ref());
     let mut file = File { given, usual, is_sheet: true, ..File::new(path, options, budget) };
     let (source, content) = super::open::open(&mut file, None).map_err(|mut error| {
         error.rename(&for_sheet);
@@ -52,5 +59,5 @@ pub(super) fn open(
         }
     };
     let name = source.name.clone();
-    Ok((source, Sheet { grid, name, is_positional }))
+    Ok(OpenedSheet { sheet: Sheet { grid, name, is_positional, is_main: false }, source, form: file.found })
 }

@@ -78,6 +78,11 @@ pub(super) fn is_stream(path: &Path) -> bool {
         || !(path.is_file() || path.is_dir())
 }
 
+/// The one spelling of a path, if it exists.
+pub(super) fn full_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 /// A path as messages name it.
 pub fn shown(path: &Path) -> String {
     if is_standard_input(path) { "standard input".to_owned() } else { path.display().to_string() }

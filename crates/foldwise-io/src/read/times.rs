@@ -2,7 +2,7 @@
 
 use foldwise::{Error, Message, Result};
 
-use super::DateOrder;
+use super::Options;
 use super::cell::{Cell, Tally};
 use super::date_order::Dated;
 use super::grid::Grid;
@@ -16,7 +16,7 @@ pub(super) struct Times {
 pub(super) fn read(
     grid: &dyn Grid,
     column: usize,
-    order: Option<DateOrder>,
+    options: &Options,
     notes: &mut Vec<Note>,
 ) -> Result<Times> {
     let cells = grid.numbers(column);
@@ -34,6 +34,12 @@ pub(super) fn read(
             .map_or_else(|| Ok(Times { values: cells.clone(), are_dates: false }), Err);
     }
 
-    let column = Dated { name: &grid.names()[column], texts: &texts, place: &|row| grid.place(row, column) };
-    Ok(Times { values: column.days(order, notes)?.0, are_dates: true })
+    let column = Dated {
+        name: &grid.names()[column],
+        texts: &texts,
+        place: &|row| grid.place(row, column),
+        rules: options.rules,
+    };
+    let dates = column.read(options.date_order, notes)?.dates;
+    Ok(Times { values: dates.iter().map(|date| date.days).collect(), are_dates: true })
 }

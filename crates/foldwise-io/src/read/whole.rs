@@ -9,13 +9,13 @@ use foldwise::{Error, Field, Result, message};
 use super::blocks::{self, Findings};
 use super::data::{Data, Opened, Parsed};
 use super::file::File;
-use super::filter::RowMask;
+use super::filter::{self, Filter};
 use super::limits::Budget;
 use super::note::{Note, NoteKind};
-use super::options::{Axis, Expected, Form, Options};
+use super::options::{Axis, Expected, Form, JoinedForms, Options};
 use super::samples::Content;
 use super::source::{self, shown};
-use super::{filter, join, layout, open, shared, sheet};
+use super::{join, layout, open, shared, sheet, survival};
 
 /// Reads a table to train on, or with `expected`, new data for a fitted pipeline. `-` is standard input.
 pub fn read(path: &Path, options: &Options, expected: Option<Expected<'_>>) -> Result<Data> {
@@ -47,21 +47,25 @@ pub(super) fn read_from(
     let mut notes = Vec::new();
     let mut warnings = Vec::new();
     // The sheet comes first: it is small, so a mistake in it is found at once.
-    let (sheet_source, sheet) =
-        sheet_path.map(|path| sheet::open(path, options, budget, &mut notes)).transpose()?.unzip();
+    let opened_sheet = sheet_path.map(|path| sheet::open(path, options, budget, &mut notes)).transpose()?;
+    let mut forms = JoinedForms {
+        samples: opened_sheet.as_ref().map(|opened| opened.form.clone()),
+        ..JoinedForms::default()
+    };
+    let (sheet_source, sheet) = opened_sheet.map(|opened| (opened.source, opened.sheet)).unzip();
 
     let usual = expected.and_then(|expected| expected.form).cloned().unwrap_or_default();
     let mut file = File { given: options.form.clone(), usual, ..File::new(path, options, budget) };
     let (source, content) = open::open(&mut file, stored)?;
     let File { format, found, usual, notes: mut guesses, left_out, .. } = file;
     let feature_id = options.form.feature_id.clone();
+    let mut wanted = options.target.as_deref().map_or(Vec::new(), survival::possible_names);
     if options.samples_in.is_none() && feature_id.is_none() && sheet.is_none() && expected.is_none() {
-        guesses.extend(layout::doubt(&content, options.target.as_deref()));
+        guesses.extend(layout::doubt(&content, &wanted));
     }
     notes.splice(0..0, guesses.iter().cloned());
 
-    let fields = expected.iter().flat_map(|expected| expected.fields).map(Field::name);
-    let wanted: Vec<&str> = options.target.as_deref().into_iter().chain(fields).collect();
+    wanted.extend(expected.iter().flat_map(|expected| expected.fields).map(Field::name));
     let assemble = || {
         let has_no_ids = matches!(content, Content::Unnamed(_));
         let mut samples = layout::orient(content, sheet.as_ref(), &wanted, options, &usual, &mut notes)?;
@@ -78,21 +82,27 @@ pub(super) fn read_from(
         if samples.axis == Axis::Rows {
             samples.left_out = left_out;
         }
+        let mut filter = Filter::new(options);
         let samples = match sheet {
-            None => filter::apply(samples, options, &mut notes)?,
+            None => filter.apply(samples, &mut notes)?,
             Some(sheet) if sheet.is_positional || has_no_ids => {
                 let joined = join::by_position(samples, sheet, &mut notes)?;
-                filter::apply(joined, options, &mut notes)?
+                filter.apply(joined, &mut notes)?
             }
             Some(sheet) => {
-                let kept = RowMask::new(&samples, Some(&sheet), options, &mut notes)?;
+                let kept = filter.mask(&samples, Some(&sheet), &mut notes)?;
                 join::by_id(samples, sheet, &kept, options, &mut notes, &mut warnings)?
             }
         };
         filter::report(samples.grid.rows(), samples.left_out.filtered, options, &mut notes)?;
         let mut others = Vec::new();
-        let findings = Findings { sources: &mut others, notes: &mut notes, warnings: &mut warnings };
-        let mut samples = blocks::join(samples, &source.name, (options, expected), budget, findings)?;
+        let findings = Findings {
+            sources: &mut others,
+            forms: &mut forms.blocks,
+            notes: &mut notes,
+            warnings: &mut warnings,
+        };
+        let mut samples = blocks::join(samples, &source.name, options, expected, budget, findings)?;
         if let Some(path) = &options.features_in {
             let (other, names) = shared::names_in(path, &samples, options)?;
             samples.offered = Some(Box::new((other.name.clone(), names)));
@@ -104,8 +114,18 @@ pub(super) fn read_from(
         let mut paths =
             [path].into_iter().chain(sheet_path).chain(block_paths).chain(options.features_in.as_deref());
         let needs_copy = expected.is_none() && paths.any(source::is_stream);
-        let opened =
-            Opened { samples, source, sheet: sheet_source, others, parsed, needs_copy, notes, warnings };
+        let opened = Opened {
+            samples,
+            source,
+            path: Some(source::full_path(path)),
+            sheet: sheet_source,
+            others,
+            parsed,
+            forms,
+            needs_copy,
+            notes,
+            warnings,
+        };
         Data::new(opened, options, expected, budget)
     };
     assemble().map_err(|error| with_guesses(error, &guesses).at(shown(path)))

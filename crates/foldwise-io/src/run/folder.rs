@@ -164,7 +164,8 @@ impl RunFolder {
                 .map(str::to_owned),
         );
         // A run that is repeated in place reads the earlier copy of the table, and still needs it.
-        let is_needed = |name: &String| name == DATA && data.copy.is_none() && data.source.name == DATA;
+        let reads_copy = self.path.join(DATA).canonicalize().is_ok_and(|copy| data.path == Some(copy));
+        let is_needed = |name: &String| name == DATA && data.copy.is_none() && reads_copy;
         files.extend(self.replaceable()?.into_iter().filter(is_needed));
         let ours = || Ok(self.replaceable()?.into_iter().filter(|name| !is_needed(name)).collect());
         let others = |folder: &Staged| {

@@ -56,10 +56,7 @@ impl Provenance {
             format: FORMAT,
             version: foldwise::VERSION.to_owned(),
             // A table in memory has no file of its own.
-            input: copy
-                .clone()
-                .filter(|_| data.source.blake3.is_empty())
-                .unwrap_or_else(|| data.source.clone()),
+            input: copy.clone().filter(|_| data.path.is_none()).unwrap_or_else(|| data.source.clone()),
             samples: data.sheet.clone(),
             others: data.others.clone(),
             copy,

@@ -82,3 +82,41 @@ fn a_file_in_chunks_keeps_the_same_rows() {
     let none = read::read_tall(file.path(), &Options { conditions: list(&["x<0"]), ..options }, None);
     assert_refused(none.map(Option::unwrap), &["no row meets"]);
 }
+
+#[test]
+fn a_number_may_have_a_decimal_comma() {
+    let content = "id;dose;site\na;0;1\nb;0,5;2\nc;5;3\nd;0,50;1\ne;2,50;1\n";
+    for (condition, kept) in
+        [("dose=0,5", "bd"), ("dose=2,5", "e"), ("dose=0, 5", "ac"), ("dose>0,5", "ce"), ("site=2,3", "bc")]
+    {
+        assert_eq!(ids(&attempt(content, &meeting(&[condition])).unwrap()).concat(), kept, "{condition}");
+    }
+}
+
+#[test]
+fn dates_are_read_as_a_column_and_a_day_covers_its_hours() {
+    let content = "id,born\na,03/04/2020\nb,25/04/2022 12:00\nc,NaT\nd,26/04/2022\n";
+    for (condition, kept) in [
+        ("born>=2020-04-01", "abd"),
+        ("born<=2022-04-25", "ab"),
+        ("born>25/04/2022", "d"),
+        ("born>2022-04-25 11:00", "bd"),
+    ] {
+        assert_eq!(ids(&attempt(content, &meeting(&[condition])).unwrap()).concat(), kept, "{condition}");
+    }
+}
+
+#[test]
+fn a_file_in_chunks_has_one_order_of_dates_and_the_notes_of_a_whole_one() {
+    let line = |row: usize| {
+        format!("{row},{},{}/04/2020\n", if row == 8_000 { "y" } else { "x" }, if row == 1 { 25 } else { 3 })
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("n,c,day\n{}", (1..=9_000).map(line).collect::<String>())).unwrap();
+    let options = Options { max_memory: 1 << 20, ..meeting(&["c!=y,z", "day>2020-04-01"]) };
+    let data = read::read_tall(file.path(), &options, Some(100)).unwrap().unwrap();
+    assert_eq!(data.left_out.filtered, 1);
+    assert_notes(&data, "no row has `z`");
+    assert_notes(&data, "with the day first");
+    assert!(data.notes.iter().all(|note| !note.to_string().contains("no row has `y`")));
+}

@@ -54,3 +54,39 @@ fn a_cell_that_is_no_date_is_named() {
     assert_refused(attempt_times(&["31/12/2020", "12/31/2020"], None), &["line 3", "`12/31/2020`"]);
     assert_refused(attempt_times(&["2020-03-04", ""], None), &["line 3", "no time"]);
 }
+
+#[test]
+fn a_short_year_may_come_first() {
+    assert_eq!(times(&["22-Apr-25"], Some(DateOrder::Ymd)), [19_107.0]);
+    assert_eq!(times(&["22-Apr-25", "22APR2025"], None), [20_200.0, 20_200.0]);
+    let open = ["22-04-22", "22-04-25"];
+    assert_refused(attempt_times(&open, None), &["line 3", "`22-04-25` is ambiguous"]);
+    assert_eq!(times(&open, Some(DateOrder::Ymd)), [19_104.0, 19_107.0]);
+    assert_eq!(times(&["22/04/25"], None), [20_200.0]);
+}
+
+#[test]
+fn a_century_is_noted_and_refused_if_it_splits_the_column() {
+    assert_notes(&attempt_times(&["07-Dec-64", "07-Dec-41"], None).unwrap(), "the year 64 in `when` as 2064");
+    assert_refused(
+        attempt_times(&["07-Dec-71", "07-Dec-64"], None),
+        &["line 3", "2064", "1971", "four digits"],
+    );
+    assert_eq!(times(&["01-Jan-70", "04-Mar-20"], None), [0.0, 18_325.0]);
+}
+
+#[test]
+fn a_run_of_format_1_keeps_its_dates() {
+    for (cells, date_order, days) in [
+        ("22-Apr-25", Some(DateOrder::Ymd), &[20_200.0][..]),
+        ("22-04-25", None, &[20_200.0]),
+        ("01-Jan-70\n1,01-Jan-68", None, &[0.0, 35_794.0]),
+    ] {
+        let options = as_format_1(Options { time: some("when"), date_order, ..plain() });
+        assert_eq!(
+            attempt(format!("x,when\n1,{cells}\n"), &options).unwrap().times.unwrap(),
+            days,
+            "{cells}"
+        );
+    }
+}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use super::date_columns::DateColumns;
 use super::decision::{Calibration, DecisionRules, ThresholdRule};
 use super::slot::{Budget, Slot};
 use crate::catalog::{Configured, atom, parse};
@@ -143,22 +144,17 @@ impl Spec {
         })
     }
 
-    /// The names or globs of the columns that a step may take as dates.
-    pub(crate) fn date_columns(&self) -> Vec<String> {
+    /// The columns that a step may take as dates.
+    pub(crate) fn date_columns(&self) -> DateColumns {
         let steps = self
             .steps
             .iter()
             .flat_map(Slot::filled)
             .filter(|step| step.method.traits().takes == Takes::Dates);
-        let patterns = |step: &Configured<dyn Step>| {
-            let named =
-                step.settings.columns("on").unwrap_or_default().iter().filter(|selector| !selector.excludes);
-            let named: Vec<String> = named
-                .map(|selector| if selector.is_set { "*".to_owned() } else { selector.name.clone() })
-                .collect();
-            if named.is_empty() { vec!["*".to_owned()] } else { named }
-        };
-        steps.flat_map(patterns).collect()
+        DateColumns {
+            lists: steps.map(|step| step.settings.columns("on").unwrap_or_default().to_vec()).collect(),
+            reserved: self.covariates().map(str::to_owned).collect(),
+        }
     }
 
     /// Those of `columns` whose every level gets an indicator, unless a step has dropped them by then.

@@ -7,6 +7,7 @@ use super::{About, Derive, Plan, Step, Streaming, Takes, Traits, Writer, levels}
 use crate::catalog::{Entry, Kind, Setting};
 use crate::formula::{Draft, Term};
 use crate::learned::{Learned, Scope};
+use crate::message::Key;
 use crate::summary::ByLevel;
 use crate::table::{Columns, Labels, Table};
 use crate::training::Summaries;
@@ -21,7 +22,8 @@ pub(super) const ORDINAL: Entry<dyn Step> = Entry {
     explanation: About {
         formula: "0 for the first level, 1 for the second, and so on. The order is `order`, or else that of an ordered \
             category, and a level outside it is an error. With neither, the training levels are sorted, as numbers if \
-            they all are, and a level that training never saw becomes missing. An empty cell stays missing.",
+            they all are, and a level that training never saw becomes missing. An empty cell stays missing, and \
+            so does `NA` in an order that lacks it.",
         learns: "Each `position:LEVEL`, and `declared` for a column whose order was given.",
         shape: "The column becomes whole numbers.",
         outliers: "There are none.",
@@ -40,6 +42,8 @@ pub(super) const ORDINAL: Entry<dyn Step> = Entry {
 };
 
 const DECLARED: &str = "declared";
+/// What R writes for a missing cell.
+const NA: &str = "NA";
 
 struct Ordinal {
     order: Option<Vec<String>>,
@@ -94,7 +98,15 @@ struct Order {
 impl Order {
     /// `None` if the level is refused.
     fn position(&self, level: &str) -> Option<f64> {
-        self.positions.get(level).copied().or((level.is_empty() || !self.is_declared).then_some(f64::NAN))
+        self.positions
+            .get(level)
+            .copied()
+            .or((self.is_missing(level) || !self.is_declared).then_some(f64::NAN))
+    }
+
+    /// Whether a level that has no position stands for a missing cell.
+    fn is_missing(&self, level: &str) -> bool {
+        level.is_empty() || (self.is_declared && level == NA)
     }
 
     fn refusal(&self, level: &str) -> Error {
@@ -105,7 +117,10 @@ impl Order {
             quoted(level),
             listed(known.into_iter().map(|(level, _)| level), 8)
         ))
-        .cure("check its spelling, add it to the order, or name the ordered columns with on=")
+        .cure(message!(
+            "check its spelling, add it to the order, give it to {}, or name the ordered columns with on=",
+            Key::Na
+        ))
     }
 }
 
@@ -138,7 +153,8 @@ impl Derive for Positions {
 
     fn inspect(&self, rows: &Table, is_needed: &(dyn Fn(usize) -> bool + Sync)) -> Option<Finding> {
         let is_unseen = |column: usize, level: &str| {
-            is_needed(column) && !level.is_empty() && !self.orders[column].positions.contains_key(level)
+            let order = &self.orders[column];
+            is_needed(column) && !order.is_missing(level) && !order.positions.contains_key(level)
         };
         levels::report(rows, is_unseen, Unseen::Missing)
     }
@@ -147,7 +163,9 @@ impl Derive for Positions {
         let position = |(&cell, order): (&Term<'a>, &Order)| {
             let [position, is_known] = levels::look_up(draft, cell, order.positions.iter());
             if order.is_declared {
-                draft.refuse(draft.any([is_known, cell.is_level("")]).indicator().equals(0.0));
+                draft.refuse(
+                    draft.any([is_known, cell.is_level(""), cell.is_level(NA)]).indicator().equals(0.0),
+                );
             }
             is_known.choose(position, f64::NAN)
         };

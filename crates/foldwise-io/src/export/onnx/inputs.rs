@@ -29,6 +29,8 @@ pub(super) struct Inputs {
     numbers: Matrix,
     text: Matrix,
     cells: Cells,
+    /// For each feature, the values that mark a missing cell.
+    markers: Vec<Vec<f64>>,
 }
 
 impl Inputs {
@@ -40,6 +42,7 @@ impl Inputs {
         Self {
             numbers: Matrix { name: "features", element: DOUBLE, features: numbers },
             text: Matrix { name: "text", element: STRING, features: text },
+            markers: formula.inputs.iter().map(|field| cells.missing_values(field)).collect(),
             cells,
         }
     }
@@ -55,8 +58,14 @@ impl Inputs {
 
     /// These numeric features, with NaN for each marker of a missing cell.
     pub fn numbers(&self, graph: &Graph, features: &[usize]) -> String {
-        self.cells.missing_numbers.iter().fold(self.numbers.columns(graph, features), |cells, &marker| {
-            let is_marked = graph.op("Equal", &[&cells, &graph.numbers(&[marker])]);
+        let markers: Vec<&Vec<f64>> = features.iter().map(|&feature| &self.markers[feature]).collect();
+        // Only dates have markers of their own, so one number usually serves every column.
+        let columns = if markers.windows(2).all(|pair| pair[0] == pair[1]) { 1 } else { markers.len() };
+        let most = markers.iter().map(|own| own.len()).max().unwrap_or(0);
+        (0..most).fold(self.numbers.columns(graph, features), |cells, at| {
+            let row: Vec<f64> =
+                markers[..columns].iter().map(|own| own.get(at).copied().unwrap_or(f64::NAN)).collect();
+            let is_marked = graph.op("Equal", &[&cells, &graph.numbers(&row)]);
             graph.op("Where", &[&is_marked, &graph.numbers(&[f64::NAN]), &cells])
         })
     }

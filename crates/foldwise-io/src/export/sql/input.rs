@@ -8,10 +8,15 @@ use foldwise::{Field, Result};
 use super::names::quote;
 use super::{Dialect, levels};
 use crate::export::cells::Cells;
-use crate::read::MISSING_NUMBERS;
+use crate::read::{MISSING_NUMBERS, NO_DATE};
 
 /// What a database's loader may have turned into a boolean, whose spelling is then lost.
 const TRUTHS: [&str; 6] = ["true", "false", "yes", "no", "t", "f"];
+
+/// The ISO dates that every database reads as foldwise does.
+const ISO_DATE: &str = "^[0-9]{4}-[0-9]{1,2}-[0-9]{1,2}([T ][0-9]{1,2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)? ?(Z|UTC|[+-][0-9:]+)?)?$";
+/// The end of one that has an offset from UTC.
+const OFFSET: &str = ":[0-9.]+ ?[+-][0-9:]+$";
 
 pub(super) struct Inputs<'a> {
     dialect: Dialect,
@@ -44,17 +49,49 @@ impl<'a> Inputs<'a> {
             _ if field.is_text() => {
                 self.stored_text(cell, self.levels.get(&node).unwrap_or(&BTreeSet::new()))
             }
-            // SQLite gives NULL for text that is no date. Infinity gets the row refused.
-            Dialect::Sqlite if field.is_date() => Ok(format!(
-                "CASE WHEN trim({cell}) <> '' THEN coalesce(CASE WHEN typeof({cell}) = 'text' \
-                 THEN CAST(strftime('%s', trim({cell})) AS REAL) END, 9e999) END"
-            )),
-            dialect if field.is_date() => {
-                Ok(format!("CAST(EXTRACT(EPOCH FROM CAST({cell} AS TIMESTAMP)) AS {})", dialect.double()))
+            _ if field.is_date() => {
+                let unmarked =
+                    |date: String, marker| format!("NULLIF({date}, {})", self.dialect.number(marker));
+                Ok(self.cells.missing_values(field).into_iter().fold(self.seconds(&cell)?, unmarked))
             }
             Dialect::Sqlite => Ok(cell),
             dialect => Ok(format!("CAST({cell} AS {})", dialect.double())),
         }
+    }
+
+    /// A date as seconds since 1970, whatever the session's time zone. A cell that is no ISO date gives infinity, which
+    /// gets its row refused.
+    fn seconds(&self, cell: &str) -> Result<String> {
+        let text = match self.dialect {
+            // A cast would follow the session's style of dates.
+            Dialect::Postgres => format!("trim(to_jsonb({cell}) #>> '{{}}')"),
+            Dialect::DuckDb | Dialect::Sqlite => format!("trim(CAST({cell} AS TEXT))"),
+        };
+        let seconds = match self.dialect {
+            Dialect::Sqlite => {
+                format!(
+                    "CASE WHEN {text} GLOB '[0-9][0-9][0-9][0-9]-*' THEN CAST(strftime('%s', {text}) AS REAL) END"
+                )
+            }
+            Dialect::DuckDb => format!(
+                "CASE WHEN NOT regexp_matches({text}, '{ISO_DATE}') THEN NULL \
+             WHEN regexp_matches({text}, '{OFFSET}') THEN epoch(TRY_CAST({text} AS TIMESTAMPTZ)) \
+             ELSE epoch(TRY_CAST({text} AS TIMESTAMP)) END"
+            ),
+            Dialect::Postgres => format!(
+                "CAST(CASE WHEN {text} !~ '{ISO_DATE}' THEN NULL \
+             WHEN {text} ~ '{OFFSET}' THEN EXTRACT(EPOCH FROM CAST({text} AS TIMESTAMPTZ)) \
+             ELSE EXTRACT(EPOCH FROM CAST({text} AS TIMESTAMP)) END AS float8)"
+            ),
+        };
+        let usual: Vec<String> =
+            MISSING_NUMBERS.iter().chain(&[NO_DATE]).map(|text| text.to_lowercase()).collect();
+        let usual = self.list(usual.iter().map(String::as_str))?;
+        let own = self.list(self.cells.spellings("").iter().map(String::as_str))?;
+        let refused = self.dialect.number(f64::INFINITY);
+        Ok(format!(
+            "CASE WHEN lower({text}) NOT IN ({usual}) AND {text} NOT IN ({own}) THEN coalesce({seconds}, {refused}) END"
+        ))
     }
 
     /// What is [`Self::stored`], with NULL for a missing cell, and trimmed if it is text.

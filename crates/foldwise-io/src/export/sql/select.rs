@@ -95,7 +95,7 @@ impl<'a> Selects<'a> {
             _ => None,
         };
         let features: Vec<_> = nodes.iter().filter_map(feature).collect();
-        let groups = lists::groups(features.iter().map(|(_, field)| field.is_text()));
+        let groups = lists::groups(features.iter().map(|(_, field)| (field.is_text(), field.is_date())));
         let list = |group: Vec<usize>| {
             let stored = group.iter().map(|&at| self.inputs.stored(features[at].1, features[at].0));
             let stored = stored.collect::<Result<Vec<_>>>()?.join(",\n      ");

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, RecordBatch};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use foldwise::internal::words::quoted;
 use foldwise::internal::{Correction, Rules};
@@ -12,6 +13,7 @@ use serde_json::Value;
 use super::arrays::{bytes_are_text, cells, is_bytes, is_text};
 use super::column::Builder;
 use super::damage::damaged;
+use crate::read::grid::{StoredType, StoredTypes};
 use crate::read::limits::Budget;
 use crate::read::note::{Note, NoteKind};
 
@@ -19,11 +21,12 @@ use crate::read::note::{Note, NoteKind};
 pub(super) const UUID: (&str, &str) = ("ARROW:extension:name", "arrow.uuid");
 
 /// Named, typed columns of one length.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(in crate::read) struct Frame {
     pub columns: Vec<(String, Column)>,
     /// How many of the first columns are a pandas index.
     pub index: usize,
+    pub types: StoredTypes,
 }
 
 /// The fields of a schema that can be read.
@@ -33,6 +36,7 @@ pub(super) struct Readable {
     rules: Rules,
     /// For each position, whether it holds bytes that proved not to be text.
     is_dropped: Vec<bool>,
+    pub types: StoredTypes,
 }
 
 impl Readable {
@@ -49,7 +53,10 @@ impl Readable {
                 .cure("give each value in a list or a record a column of its own"));
         }
         note_types(others.into_iter().map(|at| schema.field(at)), notes);
-        Ok(Self { is_dropped: vec![false; positions.len()], schema, positions, rules })
+        let durations =
+            schema.fields().iter().filter(|field| matches!(field.data_type(), DataType::Duration(_)));
+        let types = durations.map(|field| (field.name().clone(), StoredType::Duration)).collect();
+        Ok(Self { is_dropped: vec![false; positions.len()], schema, positions, rules, types })
     }
 
     /// Joins batches of these fields, which are declared to hold a `span` of `all` the rows.
@@ -83,6 +90,12 @@ impl Readable {
                 if self.is_dropped[at] {
                     continue;
                 }
+                if fields[at].dict_is_ordered() == Some(true)
+                    && !self.types.contains_key(fields[at].name())
+                    && let Some(levels) = dictionary(array, budget).map_err(in_column)?
+                {
+                    self.types.insert(fields[at].name().clone(), StoredType::Ordered(levels));
+                }
                 let cell = cells(array).ok_or_else(|| damaged("a column is not of its declared type"))?;
                 (0..array.len())
                     .try_for_each(|row| builders[at].push(cell(row), budget))
@@ -96,8 +109,23 @@ impl Readable {
         let mut columns =
             kept.map(|((field, builder), _)| (field.name().clone(), builder.finish())).collect();
         let index = restore_index(&self.schema, span, all, &mut columns);
-        Ok(Frame { columns, index: if self.rules.has(Correction::TypedColumns) { index } else { 0 } })
+        let index = if self.rules.has(Correction::TypedColumns) { index } else { 0 };
+        Ok(Frame { columns, index, types: self.types.clone() })
     }
+}
+
+/// The levels of an array of codes, in their stored order.
+fn dictionary(array: &dyn Array, budget: &mut Budget) -> Result<Option<Vec<String>>> {
+    let levels =
+        array.as_any_dictionary_opt().map(|codes| codes.values()).filter(|levels| !levels.is_empty());
+    let Some((levels, level)) = levels.and_then(|levels| Some((levels, cells(levels)?))) else {
+        return Ok(None);
+    };
+    let text = |at: usize| {
+        let text = level(at).text();
+        budget.take_text(&text).map(|()| Some(text.into_owned()))
+    };
+    (0..levels.len()).map(text).collect()
 }
 
 fn note_types<'a>(fields: impl Iterator<Item = &'a Field>, notes: &mut Vec<Note>) {

@@ -75,7 +75,7 @@ pub(super) fn decode(
             None => whole = Some(part),
         }
     }
-    let mut whole = whole.unwrap_or(Frame { columns: Vec::new(), index: 0 });
+    let mut whole = whole.unwrap_or_default();
     let keys = parts.first().map_or(Vec::new(), |path| partitions(path.strip_prefix(folder).unwrap_or(path)));
     for (_, column) in whole.columns.iter_mut().filter(|(name, _)| keys.iter().any(|(key, _)| key == name)) {
         as_numbers_if_possible(column);
@@ -139,6 +139,9 @@ fn append(whole: &mut Frame, part: Frame) -> Result<()> {
         return Err(
             Error::new(format!("its columns, {ours}, are not those of the first part, {first}")).cure(CURE)
         );
+    }
+    for (name, kind) in part.types {
+        whole.types.entry(name).or_insert(kind);
     }
     // A part in which a column is empty throughout may not know its type.
     let is_empty = |values: &[f64]| values.iter().all(|value| value.is_nan());

@@ -166,7 +166,7 @@ fn recognise_zip(content: &[u8]) -> Result<Format> {
 
 /// Content with no signature is text, unless its name explains it better.
 fn check_name(content: &[u8], name: &str) -> Result<()> {
-    let extension = crate::read::packing::extension(name);
+    let extension = crate::extension(name.as_ref(), &crate::read::packing::Packing::ENDINGS);
     match extension.as_str() {
         // R also compresses with bzip2 and xz, which hide its signature.
         "rds" => Err(RDS.refusal()),

@@ -2,6 +2,8 @@
 
 use foldwise::Column;
 
+use crate::read::grid::StoredTypes;
+
 /// A block of numbers, and what the format says about it.
 #[derive(Debug)]
 pub(in crate::read) struct Matrix {
@@ -15,13 +17,22 @@ pub(in crate::read) struct Matrix {
     pub is_oriented: bool,
     /// Fields of each sample that act as a sample sheet (.h5ad `obs`).
     pub sheet: Vec<(String, Column)>,
+    pub sheet_types: StoredTypes,
 }
 
 impl Matrix {
     /// Numbers with no names and no known orientation.
     pub(super) fn bare(rows: usize, columns: usize, values: Vec<f64>) -> Self {
-        let sheet = Vec::new();
-        Self { rows, columns, values, row_names: None, column_names: None, is_oriented: false, sheet }
+        Self {
+            rows,
+            columns,
+            values,
+            row_names: None,
+            column_names: None,
+            is_oriented: false,
+            sheet: Vec::new(),
+            sheet_types: StoredTypes::new(),
+        }
     }
 }
 

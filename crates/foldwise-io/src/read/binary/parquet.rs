@@ -12,18 +12,24 @@ use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
 use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask};
-use parquet::basic::{Compression, LogicalType};
+use parquet::basic::{Compression, LogicalType, Type};
+use parquet::column::page::{Page, PageReader};
 use parquet::file::metadata::{ParquetMetaData, ParquetMetaDataReader, RowGroupMetaData};
 use parquet::file::reader::ChunkReader;
+use parquet::file::serialized_reader::SerializedPageReader;
 use parquet::schema::types::TypePtr;
 
 use super::arrow::{Frame, Readable, UUID, check_integers};
 use super::damage::{contained, damaged};
+use crate::read::grid::{StoredType, StoredTypes};
 use crate::read::limits::Budget;
 use crate::read::note::Note;
 
 /// About how many cells are decoded at once.
 const BATCH_CELLS: usize = 1 << 22;
+/// The writers whose dictionary pages keep a category's order: that of pandas and R, and that of polars. Others
+/// list the levels as the rows bring them.
+const KEEP_ORDER: [&str; 2] = ["parquet-cpp", "Polars"];
 
 pub(super) fn decode(
     content: &Bytes,
@@ -38,6 +44,7 @@ pub(super) fn decode(
         check(group, budget)?;
         rows = rows.saturating_add(group.num_rows().try_into().map_err(damaged)?);
     }
+    readable.types.extend(orders(&file, Arc::new(content.clone()))?);
     let projection = ProjectionMask::roots(file.parquet_schema(), readable.positions.iter().copied());
     let batches = ParquetRecordBatchReaderBuilder::new_with_metadata(content.clone(), simplified(file))
         .with_projection(projection)
@@ -60,13 +67,14 @@ impl ParquetBatches {
     pub fn open(file: File, size: usize, rules: Rules, notes: &mut Vec<Note>) -> Result<Self> {
         contained(|| {
             let metadata = load(&file)?;
-            let readable = Readable::new(schema(&metadata), rules, notes)?;
+            let mut readable = Readable::new(schema(&metadata), rules, notes)?;
             // Pages are unpacked one at a time, so a column's size is no bar.
             metadata
                 .metadata()
                 .row_groups()
                 .iter()
                 .try_for_each(|group| check(group, &Budget::new(usize::MAX)))?;
+            readable.types.extend(orders(&metadata, Arc::new(file.try_clone().map_err(damaged)?))?);
             let rows = metadata.metadata().file_metadata().num_rows().try_into().map_err(damaged)?;
             let projection =
                 ProjectionMask::roots(metadata.parquet_schema(), readable.positions.iter().copied());
@@ -125,6 +133,43 @@ fn schema(file: &ArrowReaderMetadata) -> SchemaRef {
         fields.map(mark).collect::<Fields>(),
         file.schema().metadata().clone(),
     ))
+}
+
+/// The levels of each ordered category of text. They are taken from its dictionary page, since the decoder may
+/// rebuild a dictionary in the order of the rows.
+fn orders(file: &ArrowReaderMetadata, input: Arc<impl ChunkReader>) -> Result<StoredTypes> {
+    let mut orders = StoredTypes::new();
+    let writer = file.metadata().file_metadata().created_by().unwrap_or_default();
+    let Some(group) = file.metadata().row_groups().iter().find(|group| group.num_rows() > 0) else {
+        return Ok(orders);
+    };
+    if !KEEP_ORDER.iter().any(|known| writer.starts_with(known)) {
+        return Ok(orders);
+    }
+    for field in file.schema().fields().iter().filter(|field| field.dict_is_ordered() == Some(true)) {
+        let mut chunks = group.columns().iter().filter(|chunk| chunk.column_type() == Type::BYTE_ARRAY);
+        let Some(chunk) = chunks.find(|chunk| chunk.column_path().parts() == [field.name().as_str()]) else {
+            continue;
+        };
+        let pages = SerializedPageReader::new(input.clone(), chunk, group.num_rows() as usize, None);
+        if let Some(Page::DictionaryPage { buf, .. }) =
+            pages.and_then(|mut pages| pages.get_next_page()).map_err(damaged)?
+        {
+            orders.extend(strings(&buf).map(|levels| (field.name().clone(), StoredType::Ordered(levels))));
+        }
+    }
+    Ok(orders)
+}
+
+/// Parquet's plain encoding, in which each string follows its length. `None` unless it holds some, all text.
+fn strings(mut page: &[u8]) -> Option<Vec<String>> {
+    let mut strings = Vec::new();
+    while let Some((length, rest)) = page.split_first_chunk() {
+        let (string, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+        strings.push(str::from_utf8(string).ok()?.to_owned());
+        page = rest;
+    }
+    (!strings.is_empty()).then_some(strings)
 }
 
 fn check(group: &RowGroupMetaData, budget: &Budget) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::read::DateOrder;
 
 const SECONDS_A_DAY: f64 = 86_400.0;
 /// A two-digit year from this one on is in the 1900s, as POSIX has it.
-const CENTURY_PIVOT: u32 = 69;
+pub(in crate::read) const CENTURY_PIVOT: u32 = 69;
 
 static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix) [T\s,]+ (?<hour>[0-9]{1,2}) : (?<minute>[0-5][0-9])
@@ -19,12 +19,43 @@ static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// Days since the start of 1970, in UTC if the text has an offset. `order` matters only where the
-/// text leaves it open: neither a month's name nor a leading four-digit year does.
-pub(in crate::read) fn parse(text: &str, order: DateOrder) -> Option<f64> {
+/// A date with no separators: `20220425`, or SAS's `25APR2022`.
+static COMPACT: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?x) ^(?: ([0-9]{4}) ([0-9]{2}) ([0-9]{2}) | ([0-9]{1,2}) ([A-Za-z]{3}) ([0-9]{2,4}) )$";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// A date, and how it was written.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::read) struct Date {
+    /// Since the start of 1970, in UTC if the text has an offset.
+    pub days: f64,
+    pub has_time: bool,
+    pub names_month: bool,
+    /// The year that two digits were taken for.
+    pub guessed_year: Option<u32>,
+}
+
+impl Date {
+    /// Since the start of 1970. Days are not exact, and a whole hour must not become 59.9999 minutes.
+    pub fn seconds(self) -> f64 {
+        (self.days * 86_400_000.0).round() / 1_000.0
+    }
+}
+
+/// `order` matters only where the text leaves it open, which a leading four-digit year does not.
+pub(in crate::read) fn parse(text: &str, order: DateOrder) -> Option<Date> {
     let (day, seconds) = without_clock(text)?;
-    let epoch = NaiveDate::from_ymd_opt(1970, 1, 1)?;
-    Some((calendar_day(day, order)? - epoch).num_days() as f64 + seconds / SECONDS_A_DAY)
+    let date = calendar_day(day, order)?;
+    Some(Date { days: date.days + seconds / SECONDS_A_DAY, has_time: day.len() < text.len(), ..date })
+}
+
+/// A date that has no column to show its order, unless it needs one.
+pub(in crate::read) fn parse_alone(text: &str, order: Option<DateOrder>) -> Option<Date> {
+    match [DateOrder::Dmy, DateOrder::Mdy].map(|usual| parse(text, order.unwrap_or(usual))) {
+        [Some(day_first), Some(month_first)] => (day_first == month_first).then_some(day_first),
+        [day_first, month_first] => day_first.or(month_first),
+    }
 }
 
 /// The text before any time of day, and that time in seconds.
@@ -43,20 +74,31 @@ fn without_clock(text: &str) -> Option<(&str, f64)> {
     Some((&text[..clock.get(0)?.start()], 60.0 * minutes + number("second")))
 }
 
-fn calendar_day(text: &str, order: DateOrder) -> Option<NaiveDate> {
-    let words = text.split(|c: char| c.is_whitespace() || "-/.,".contains(c));
+fn calendar_day(text: &str, order: DateOrder) -> Option<Date> {
+    let mut words: Vec<&str> = text.split(|c: char| c.is_whitespace() || "-/.,".contains(c)).collect();
+    if let [word] = words[..] {
+        words = COMPACT.captures(word)?.iter().skip(1).flatten().map(|part| part.as_str()).collect();
+    }
     let mut month = None;
     let mut numbers = Vec::new();
-    for word in words.filter(|word| !word.is_empty() && word.parse::<Weekday>().is_err()) {
+    let mut is_month_second = false;
+    for word in words.into_iter().filter(|word| !word.is_empty() && word.parse::<Weekday>().is_err()) {
         match if word.eq_ignore_ascii_case("sept") { Ok(Month::September) } else { word.parse() } {
-            Ok(name) if month.is_none() => month = Some(name.number_from_month()),
+            Ok(name) if month.is_none() => {
+                month = Some(name.number_from_month());
+                is_month_second = numbers.len() == 1;
+            }
             _ => numbers
                 .push(["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end)).unwrap_or(word)),
         }
     }
+    let names_month = month.is_some();
     let (year, month, day) = match (month, &numbers[..]) {
         (Some(month), &[year]) if year.len() == 4 => (year, month, "1"),
         (Some(month), &[year, day]) if year.len() == 4 => (year, month, day),
+        (Some(month), &[year, day]) if order == DateOrder::Ymd && is_month_second && day.len() <= 2 => {
+            (year, month, day)
+        }
         (Some(month), &[day, year]) => (year, month, day),
         (None, &[year, month] | &[month, year]) if year.len() == 4 => (year, month.parse().ok()?, "1"),
         (None, &[first, second, third]) => match order {
@@ -67,10 +109,13 @@ fn calendar_day(text: &str, order: DateOrder) -> Option<NaiveDate> {
         },
         _ => return None,
     };
+    let is_short = year.len() == 2;
     let year = match (year.parse::<u32>().ok()?, year.len()) {
         (year, 4) => year,
         (year, 2) => year + if year < CENTURY_PIVOT { 2000 } else { 1900 },
         _ => return None,
     };
-    NaiveDate::from_ymd_opt(year as i32, month, day.parse().ok()?)
+    let day = NaiveDate::from_ymd_opt(year as i32, month, day.parse().ok()?)?;
+    let days = (day - NaiveDate::from_ymd_opt(1970, 1, 1)?).num_days() as f64;
+    Some(Date { days, has_time: false, names_month, guessed_year: is_short.then_some(year) })
 }

@@ -73,7 +73,7 @@ pub(crate) fn spellings(level: &str) -> Vec<String> {
 }
 
 /// The seconds in a duration as pandas writes one: `1 days 02:00:00`, or `-1 days +23:00:00`.
-pub(super) fn seconds(text: &str) -> Option<f64> {
+pub(in crate::read) fn seconds(text: &str) -> Option<f64> {
     let (days, time) = text.split_once(" days ")?;
     let time = NaiveTime::parse_from_str(time.trim_start_matches('+'), "%H:%M:%S%.f").ok()?;
     let nanoseconds = i128::from(days.parse::<i32>().ok()?) * 86_400_000_000_000

@@ -6,12 +6,14 @@ use foldwise::internal::Key;
 use foldwise::internal::words::{listed, quoted};
 use foldwise::{Error, Message, Result, message};
 
-use crate::read::cell::{Cell, date, level, tidy, truth};
+use crate::read::cell::{Cell, date, level, number, tidy, truth};
+use crate::read::date_order::{Dated, Reading};
+use crate::read::dates::{self, DateOrders};
 use crate::read::grid::Grid;
 use crate::read::labels::folded;
 use crate::read::names;
 use crate::read::note::{Note, NoteKind};
-use crate::read::options::{DateOrder, Options};
+use crate::read::options::{DateOrder, Decimal, Options};
 
 /// Each operator comes before any that it starts with.
 const OPERATORS: [(&str, Test); 7] = [
@@ -38,7 +40,7 @@ pub(super) struct Condition<'a> {
 }
 
 /// A cell or a typed value, as far as equality goes.
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Value {
     Missing,
     Number(f64),
@@ -84,14 +86,27 @@ impl<'a> Condition<'a> {
     }
 
     /// Whether each row of `grid` meets it.
-    pub fn holds(&self, grid: &dyn Grid, options: &Options, notes: &mut Vec<Note>) -> Result<Vec<bool>> {
+    pub fn holds(
+        &self,
+        grid: &dyn Grid,
+        options: &Options,
+        date_orders: &mut DateOrders,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<bool>> {
         let column = names::find(grid.names(), self.name, Key::Where)?;
         match self.test {
             Test::OneOf => Ok(self.is_listed(grid, column, options, notes)),
             Test::NoneOf => {
                 Ok(self.is_listed(grid, column, options, notes).into_iter().map(|is| !is).collect())
             }
-            Test::Order(accepts) => self.is_in_order(grid, column, accepts, options.date_order),
+            Test::Order(accepts) => {
+                let orderings = match self.number(grid, column) {
+                    Some(bound) => against_number(grid, column, bound),
+                    None => self.against_date(grid, column, options, date_orders, notes),
+                };
+                let orderings = orderings.map_err(|error| error.at(Key::Where))?;
+                Ok(orderings.into_iter().map(|ordering| ordering.is_some_and(accepts)).collect())
+            }
         }
     }
 
@@ -112,15 +127,21 @@ impl<'a> Condition<'a> {
         let values: Vec<Value> =
             cells.map(|(text, cell)| Value::new(text, Cell::unpack(cell), verbatim)).collect();
         let typed = |text: &str| Value::new(&tidy(text), Cell::plain(text), verbatim);
-        // A label that itself holds a comma is tried whole first.
-        let is_one_label =
-            self.value.contains(char::is_alphabetic) && texts.iter().any(|text| text == self.value);
-        let items: Vec<&str> =
-            if is_one_label { vec![self.value] } else { self.value.split(',').map(str::trim).collect() };
+        // A label or a number that itself holds a comma is tried whole first.
+        let label = texts.iter().position(|text| text == self.value).filter(|_| self.value.contains(','));
+        let whole = match label {
+            Some(row) => Some(values[row].clone()),
+            None => {
+                self.number(grid, column).map(|number| Value::new(self.value, Cell::Number(number), verbatim))
+            }
+        };
+        let items: Vec<(&str, Value)> = match whole {
+            Some(value) => vec![(self.value, value)],
+            None => self.value.split(',').map(str::trim).map(|item| (item, typed(item))).collect(),
+        };
         let name = quoted(&grid.names()[column]);
         let mut is_listed = vec![false; values.len()];
-        for item in items {
-            let wanted = typed(item);
+        for (item, wanted) in items {
             let mut spellings: Vec<&String> = Vec::new();
             for row in (0..values.len()).filter(|&row| values[row] == wanted) {
                 is_listed[row] = true;
@@ -145,41 +166,64 @@ impl<'a> Condition<'a> {
         is_listed
     }
 
-    /// A missing cell is neither less nor greater than anything.
-    fn is_in_order(
+    /// The value as one number. It may have a decimal comma if the column's cells do.
+    fn number(&self, grid: &dyn Grid, column: usize) -> Option<f64> {
+        if let Cell::Number(number) = Cell::plain(self.value) {
+            return Some(number);
+        }
+        let with_comma = |text: &str| number::parse(text, Decimal::Comma).filter(|_| text.contains(','));
+        let number = with_comma(self.value)?;
+        let mut cells = grid.column(column).into_iter().zip(grid.numbers(column));
+        cells.any(|(text, cell)| with_comma(&text) == Some(cell)).then_some(number)
+    }
+
+    /// How each cell compares with the value as a date. One with no time of day stands for its whole day.
+    fn against_date(
         &self,
         grid: &dyn Grid,
         column: usize,
-        accepts: fn(Ordering) -> bool,
-        order: Option<DateOrder>,
-    ) -> Result<Vec<bool>> {
-        let (bound, is_date) = match Cell::plain(self.value) {
-            Cell::Number(bound) => (level::as_typed(bound), false),
-            _ => (days(self.value, order).map_err(|error| error.at(Key::Where))?, true),
-        };
-        let texts = if is_date { grid.column(column) } else { Vec::new() };
-        let holds = |(row, cell): (usize, f64)| {
-            let value = match Cell::unpack(cell) {
-                Cell::Missing => return Ok(false),
-                _ if is_date => days(&texts[row], order),
-                Cell::Number(value) => Ok(level::as_typed(value)),
-                fault => Err(fault.fault(&grid.cell(row, column), Message::default())),
-            };
-            let value = value.map_err(|error| error.at(grid.place(row, column)).at(Key::Where))?;
-            Ok(value.partial_cmp(&bound).is_some_and(accepts))
-        };
-        grid.numbers(column).into_iter().enumerate().map(holds).collect()
+        options: &Options,
+        date_orders: &mut DateOrders,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Option<Ordering>>> {
+        let bound = date::parse_alone(self.value, options.date_order)
+            .ok_or_else(|| self.not_a_bound(options.date_order))?;
+        let name = &grid.names()[column];
+        let (rows, texts): (Vec<usize>, Vec<String>) =
+            grid.column(column).into_iter().enumerate().filter(|(_, text)| !dates::is_missing(text)).unzip();
+        let dated =
+            Dated { name, texts: &texts, place: &|at| grid.place(rows[at], column), rules: options.rules };
+        let Reading { dates, order } =
+            dated.read(options.date_order.or(date_orders.get(name).copied()), notes)?;
+        date_orders.extend(order.map(|order| (name.clone(), order)));
+
+        let markers = dates::marked_dates(&options.na, order);
+        let mut orderings = vec![None; grid.rows()];
+        for (&row, date) in rows.iter().zip(dates).filter(|(_, date)| !markers.contains(&date.seconds())) {
+            let days = if bound.has_time { date.days } else { date.days.floor() };
+            orderings[row] = days.partial_cmp(&bound.days);
+        }
+        Ok(orderings)
+    }
+
+    fn not_a_bound(&self, order: Option<DateOrder>) -> Error {
+        let value = quoted(self.value);
+        if date::parse(self.value, order.unwrap_or(DateOrder::Dmy)).is_some() {
+            return Error::new(format!("{value} does not show whether the day or the month comes first"))
+                .cure(message!("give {}, or write it as 2020-12-31", Key::DateOrder));
+        }
+        Error::new(format!("{value} cannot be put in order with the other side"))
+            .cure("compare numbers with a number, and dates with a date such as 2020-12-31; for labels, use = or !=")
     }
 }
 
-fn days(text: &str, order: Option<DateOrder>) -> Result<f64> {
-    let day_first = date::parse(text, order.unwrap_or(DateOrder::Dmy));
-    let month_first = date::parse(text, order.unwrap_or(DateOrder::Mdy));
-    match (day_first, month_first) {
-        (Some(days), Some(same)) if days == same => Ok(days),
-        (None, None) => Err(Error::new(format!("{} cannot be put in order with the other side", quoted(text)))
-            .cure("compare numbers with a number, and dates with a date such as 2020-12-31; for labels, use = or !=")),
-        _ => Err(Error::new(format!("{} does not show whether the day or the month comes first", quoted(text)))
-            .cure(message!("give {}, or write it as 2020-12-31", Key::DateOrder))),
-    }
+/// How each cell compares with a number. A missing cell is neither less nor greater than anything.
+fn against_number(grid: &dyn Grid, column: usize, bound: f64) -> Result<Vec<Option<Ordering>>> {
+    let bound = level::as_typed(bound);
+    let compare = |(row, cell): (usize, f64)| match Cell::unpack(cell) {
+        Cell::Missing => Ok(None),
+        Cell::Number(value) => Ok(level::as_typed(value).partial_cmp(&bound)),
+        fault => Err(fault.fault(&grid.cell(row, column), Message::default()).at(grid.place(row, column))),
+    };
+    grid.numbers(column).into_iter().enumerate().map(compare).collect()
 }

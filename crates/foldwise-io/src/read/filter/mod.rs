@@ -7,6 +7,8 @@ use foldwise::internal::{Key, with_hint};
 use foldwise::{Error, Result, message};
 
 use self::condition::Condition;
+use super::dates::DateOrders;
+use super::grid::Grid;
 use super::names;
 use super::note::{Note, NoteKind};
 use super::options::Options;
@@ -19,14 +21,26 @@ pub(super) struct RowMask {
     pub sheet: Vec<bool>,
 }
 
-impl RowMask {
-    pub fn new(
+/// Applies the conditions to a table, or to each batch of one.
+pub(super) struct Filter<'a> {
+    options: &'a Options,
+    /// The order of each column of dates, once it is known. A later batch need not show it again.
+    date_orders: DateOrders,
+}
+
+impl<'a> Filter<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, date_orders: options.trained.date_orders.clone() }
+    }
+
+    pub fn mask(
+        &mut self,
         samples: &Samples,
         sheet: Option<&Sheet>,
-        options: &Options,
         notes: &mut Vec<Note>,
-    ) -> Result<Self> {
-        let mut kept = Self {
+    ) -> Result<RowMask> {
+        let options = self.options;
+        let mut mask = RowMask {
             data: vec![true; samples.grid.rows()],
             sheet: vec![true; sheet.map_or(0, |sheet| sheet.grid.rows())],
         };
@@ -35,27 +49,28 @@ impl RowMask {
         for text in &options.conditions {
             let condition = Condition::parse(text, &[ours, theirs].concat())?;
             let is_among = |names: &[String]| !names::positions(names, condition.name).is_empty();
+            let mut holds = |grid: &dyn Grid| condition.holds(grid, options, &mut self.date_orders, notes);
             // A sheet's column replaces a format's own field of the same name.
             let (holds, kept) = match sheet.filter(|_| is_among(theirs) && !is_among(&ours[..samples.own])) {
-                Some(sheet) => {
-                    let holds = condition.holds(&*sheet.grid, options, notes);
-                    (holds.map_err(|error| error.at(format!("in {}", sheet.name)))?, &mut kept.sheet)
-                }
-                None => (condition.holds(&*samples.grid, options, notes)?, &mut kept.data),
+                Some(sheet) => (
+                    holds(&*sheet.grid).map_err(|error| error.at(format!("in {}", sheet.name)))?,
+                    &mut mask.sheet,
+                ),
+                None => (holds(&*samples.grid)?, &mut mask.data),
             };
             kept.iter_mut().zip(holds).for_each(|(is_kept, holds)| *is_kept &= holds);
         }
-        Ok(kept)
+        Ok(mask)
     }
-}
 
-/// The samples that meet the conditions, which may be none.
-pub(super) fn apply(samples: Samples, options: &Options, notes: &mut Vec<Note>) -> Result<Samples> {
-    if options.conditions.is_empty() {
-        return Ok(samples);
+    /// The samples that meet the conditions, which may be none.
+    pub fn apply(&mut self, samples: Samples, notes: &mut Vec<Note>) -> Result<Samples> {
+        if self.options.conditions.is_empty() {
+            return Ok(samples);
+        }
+        let mask = self.mask(&samples, None, notes)?;
+        Ok(samples.filtered(&mask.data))
     }
-    let kept = RowMask::new(&samples, None, options, notes)?;
-    Ok(samples.filtered(&kept.data))
 }
 
 /// Notes how many rows were `filtered` out, or refuses if none is `left`.

@@ -7,6 +7,7 @@ mod stored;
 mod view;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldwise::internal::words::quoted;
@@ -25,6 +26,18 @@ impl AsRef<[f64]> for Lent {
     }
 }
 
+/// What a typed format says of a column, beyond its cells.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) enum StoredType {
+    /// An ordered category, with its levels from the lowest.
+    Ordered(Vec<String>),
+    /// Spans of time, whose cells are seconds.
+    Duration,
+}
+
+/// By the names of the columns that have one.
+pub(super) type StoredTypes = BTreeMap<String, StoredType>;
+
 pub(super) trait Grid: Send + Sync {
     /// The columns' names, which may be empty or repeated.
     fn names(&self) -> &[String];
@@ -32,7 +45,7 @@ pub(super) trait Grid: Send + Sync {
     fn rows(&self) -> usize;
 
     /// The text of these cells, row after row, with any padding. No column is asked for twice, and
-    /// a row only of a sample sheet.
+    /// a row only of a sample sheet or a block.
     fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>>;
 
     /// Writes these cells to `out` as packed [`super::cell::Cell`]s, row after row.
@@ -51,6 +64,10 @@ pub(super) trait Grid: Send + Sync {
     /// Whether the file itself says that a column names the rows.
     fn is_index(&self, _column: usize) -> bool {
         false
+    }
+
+    fn stored_type(&self, _column: usize) -> Option<&StoredType> {
+        None
     }
 
     /// The cells of these columns, if they are numbers that lie just as a table would hold them.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldwise::Column;
 use rayon::prelude::*;
 
-use super::Grid;
+use super::{Grid, StoredType, StoredTypes};
 use crate::read::cell::{Markers, Spelling, tidy};
 
 const TASK_CELLS: usize = 16_384;
@@ -16,6 +16,7 @@ pub(in crate::read) struct Columns {
     columns: Vec<Column>,
     spelling: Spelling,
     is_typed: bool,
+    types: StoredTypes,
     /// How many of the first columns are a pandas index.
     index: usize,
     /// The rows of the file before these.
@@ -27,11 +28,18 @@ impl Columns {
     pub fn typed(columns: Vec<(String, Column)>, spelling: Spelling) -> Self {
         let (names, columns) =
             columns.into_iter().map(|(name, column)| (tidy(&name).into_owned(), column)).unzip();
-        Self { names, columns, spelling, is_typed: true, index: 0, before: 0 }
+        Self { names, columns, spelling, is_typed: true, types: StoredTypes::new(), index: 0, before: 0 }
     }
 
     pub fn with_index(self, index: usize) -> Self {
         Self { index, ..self }
+    }
+
+    pub fn with_types(self, types: StoredTypes) -> Self {
+        Self {
+            types: types.into_iter().map(|(name, kind)| (tidy(&name).into_owned(), kind)).collect(),
+            ..self
+        }
     }
 
     pub fn after_rows(self, before: usize) -> Self {
@@ -86,6 +94,10 @@ impl Grid for Columns {
 
     fn is_index(&self, column: usize) -> bool {
         column < self.index
+    }
+
+    fn stored_type(&self, column: usize) -> Option<&StoredType> {
+        self.types.get(&self.names[column])
     }
 
     fn line(&self, row: usize) -> String {

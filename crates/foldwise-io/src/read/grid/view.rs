@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldwise::internal::words::quoted;
 use rayon::prelude::*;
 
-use super::{Grid, Lent};
+use super::{Grid, Lent, StoredType};
 use crate::read::cell::Markers;
 
 /// Numbers are transposed this many at a time, so that no second table is needed.
@@ -13,6 +13,15 @@ const BATCH_CELLS: usize = 1 << 20;
 
 fn pick(from: &[usize], positions: &[usize]) -> Vec<usize> {
     positions.iter().map(|&position| from[position]).collect()
+}
+
+/// Each of `positions` once, and where each of them is among those.
+fn once_each(positions: &[usize]) -> (Vec<usize>, Vec<usize>) {
+    let mut distinct = positions.to_vec();
+    distinct.sort_unstable();
+    distinct.dedup();
+    let slots = positions.iter().map(|position| distinct.partition_point(|other| other < position)).collect();
+    (distinct, slots)
 }
 
 /// Some rows and columns, in any order.
@@ -70,6 +79,10 @@ impl Grid for Part {
         self.whole.is_index(self.columns[column])
     }
 
+    fn stored_type(&self, column: usize) -> Option<&StoredType> {
+        self.whole.stored_type(self.columns[column])
+    }
+
     fn line(&self, row: usize) -> String {
         format!("{}{}", self.label, self.whole.line(self.rows[row]))
     }
@@ -79,7 +92,7 @@ impl Grid for Part {
     }
 }
 
-/// A grid whose rows are another's columns.
+/// A grid whose rows are another's columns. A row may be asked for twice, though a stored column may not.
 pub(in crate::read) struct Transposed {
     pub stored: Box<dyn Grid>,
     /// One for each stored row.
@@ -96,19 +109,20 @@ impl Grid for Transposed {
     }
 
     fn written(&self, rows: &[usize], columns: &[usize], markers: Markers) -> Vec<Cow<'_, str>> {
-        let mut stored = self.stored.written(columns, rows, markers);
-        let turned = |at: usize| at % columns.len() * rows.len() + at / columns.len();
-        (0..stored.len()).map(|at| std::mem::take(&mut stored[turned(at)])).collect()
+        let (rows, slots) = once_each(rows);
+        let stored = self.stored.written(columns, &rows, markers);
+        slots.iter().flat_map(|&slot| stored.iter().skip(slot).step_by(rows.len()).cloned()).collect()
     }
 
     fn fill(&self, rows: &[usize], columns: &[usize], out: &mut [f64]) {
+        let (rows, slots) = once_each(rows);
         let step = (BATCH_CELLS / rows.len().max(1)).max(8);
         let mut stored = Vec::new();
         for (batch, start) in columns.chunks(step).zip((0..).step_by(step)) {
             stored.resize(batch.len() * rows.len(), 0.0);
-            self.stored.fill(batch, rows, &mut stored);
-            out.par_chunks_mut(columns.len()).enumerate().for_each(|(row, out)| {
-                let cells = stored[row..].iter().step_by(rows.len());
+            self.stored.fill(batch, &rows, &mut stored);
+            out.par_chunks_mut(columns.len()).zip(&slots).for_each(|(out, &slot)| {
+                let cells = stored[slot..].iter().step_by(rows.len());
                 out[start..].iter_mut().zip(cells).for_each(|(out, &cell)| *out = cell);
             });
         }
@@ -200,6 +214,11 @@ impl Grid for Beside {
 
     fn is_index(&self, column: usize) -> bool {
         column < self.sides[0].width() && self.sides[0].is_index(column)
+    }
+
+    fn stored_type(&self, column: usize) -> Option<&StoredType> {
+        let (side, column) = self.locate(column);
+        self.sides[side].stored_type(column)
     }
 
     fn lend(&self, columns: &[usize]) -> Option<Lent> {

@@ -1,9 +1,12 @@
 //! Joining a block's samples to those of the main table, whose ids stand in for a sheet.
 
+use foldhash::HashMap;
 use foldwise::internal::Key;
-use foldwise::internal::words::{counted, listed};
+use foldwise::internal::words::{counted, listed, quoted};
 use foldwise::{Code, Error, Result, Warning, message};
 
+use super::ids::Index;
+use super::search::MOST_NAMESAKES;
 use super::{Joined, choose, report, search};
 use crate::read::filter::RowMask;
 use crate::read::grid::{Beside, Grid, Part, all, unnamed};
@@ -19,17 +22,25 @@ pub(in crate::read) struct Block<'a> {
     pub samples: Samples,
 }
 
-/// Puts the block's features after the `main` table's own, and leaves out the samples that it lacks. `ids` has the
-/// main table's ids as its one column.
+/// The main table's ids.
+pub(in crate::read) struct MainIds {
+    /// That of each row.
+    pub rows: Vec<String>,
+    /// Its one column has each of them once.
+    pub sheet: Sheet,
+}
+
+/// Puts the block's features after the `main` table's own, and leaves out the samples that it lacks.
 pub(in crate::read) fn attach(
     main: Samples,
-    ids: &Sheet,
+    main_ids: &MainIds,
     block: Block<'_>,
     options: &Options,
     notes: &mut Vec<Note>,
     warnings: &mut Vec<Warning>,
 ) -> Result<Samples> {
     let theirs = &block.samples;
+    let ids = &main_ids.sheet;
     if search::for_rows(&*theirs.grid, theirs.ids.as_deref(), &*ids.grid, options)?.is_empty() {
         let found = theirs.ids.clone().unwrap_or_else(|| theirs.grid.ids(0));
         let found = listed(found, 2);
@@ -42,16 +53,21 @@ pub(in crate::read) fn attach(
     }
     let pairing = choose(theirs, ids, options)?;
     let kept = RowMask { data: vec![true; theirs.grid.rows()], sheet: vec![true; ids.grid.rows()] };
-    let Joined { mut pairs, unmatched_rows, .. } = Joined::new(&pairing, &kept, theirs, ids)?;
-    // The first note says which column of a sheet was matched, and here there is only one.
-    notes.extend(report::matched(&pairing, &pairs, theirs, ids).into_iter().skip(1));
+    let Joined { pairs, unmatched_rows, .. } = Joined::new(&pairing, &kept, theirs, ids)?;
+
+    notes.extend(report::matched(&pairing, &pairs, theirs, ids));
     warnings.extend(lacking(&unmatched_rows, block.file));
 
-    pairs.sort_by_key(|&(_, row)| row);
-    let mut is_kept = vec![false; main.grid.rows()];
-    pairs.iter().for_each(|&(_, row)| is_kept[row] = true);
+    let by_id: HashMap<&String, usize> =
+        pairs.iter().map(|&(sample, row)| (&pairing.sheet.ids[row], sample)).collect();
+    let joined: Vec<Option<usize>> = main_ids.rows.iter().map(|id| by_id.get(id).copied()).collect();
+    if !pairing.is_words && (pairing.data.is_unnamed || pairing.sheet.is_unnamed) {
+        check_row_numbers(&main, main_ids, theirs, &joined, options)?;
+    }
+    let is_kept: Vec<bool> = joined.iter().map(Option::is_some).collect();
+    let rows: Vec<usize> = joined.into_iter().flatten().collect();
     let mut main = main.only(&is_kept);
-    main.left_out.not_in_block += is_kept.len() - pairs.len();
+    main.left_out.not_in_block += is_kept.len() - rows.len();
 
     let names = theirs.grid.names();
     let counters = counters::positions(&names[..theirs.own]);
@@ -70,9 +86,57 @@ pub(in crate::read) fn attach(
         name => format!("{}:{name}", block.name),
     };
     let names = columns.iter().map(prefixed).collect();
-    let rows = pairs.iter().map(|&(sample, _)| sample).collect();
+
     let features = Part::new(block.samples.grid, rows, columns).renamed(names).in_file(block.file);
     Ok(inserted(main, block.name, features))
+}
+
+/// R and pandas write row numbers in a first column with no name, and those match any numbered samples. So this refuses
+/// a join by such a column if other ids tell a different story. `joined` has the block's row for each of `main`'s.
+fn check_row_numbers(
+    main: &Samples,
+    main_ids: &MainIds,
+    block: &Samples,
+    joined: &[Option<usize>],
+    options: &Options,
+) -> Result<()> {
+    let disagrees = |ours: &[String], column: usize| {
+        let theirs = block.grid.ids(column);
+        let our_index = Index::new(ours, options.rules);
+        let their_index = Index::new(&theirs, options.rules);
+        let are_ids = theirs
+            .iter()
+            .enumerate()
+            .all(|(row, id)| their_index.position(id).is_none_or(|first| first == row));
+        let matches = our_index.find_in(&their_index);
+        let found = || matches.iter().zip(joined).filter_map(|(found, &joined)| Some(((*found)?.0, joined)));
+        are_ids
+            && 2 * found().count() > theirs.len().min(main_ids.sheet.grid.rows())
+            && found().any(|(row, joined)| Some(row) != joined)
+    };
+    let refuse = |column: usize, cure| {
+        let problem = format!(
+            "a first column with no name seems to hold row numbers, since {} matches the samples in another way",
+            quoted(&block.grid.names()[column])
+        );
+        Err(Error::new(problem).cure(cure))
+    };
+    let positions: HashMap<String, usize> =
+        main.grid.names().iter().enumerate().map(|(column, name)| (name.to_lowercase(), column)).collect();
+    let named = block.grid.names().iter().enumerate().filter(|(_, name)| !name.is_empty());
+    let namesakes = named.filter_map(|(theirs, name)| Some((*positions.get(&name.to_lowercase())?, theirs)));
+    for (ours, theirs) in namesakes.take(MOST_NAMESAKES) {
+        if disagrees(&main.grid.ids(ours), theirs) {
+            return refuse(theirs, message!("give {}", Key::Id.set(main.grid.names()[ours].as_str())));
+        }
+    }
+    if block.grid.width() > 1 && block.grid.names()[0].is_empty() && disagrees(&main_ids.rows, 1) {
+        return refuse(
+            1,
+            message!("give the column of ids one name in both files, and name it with {}", Key::Id),
+        );
+    }
+    Ok(())
 }
 
 fn inserted(mut main: Samples, name: &str, features: Part) -> Samples {

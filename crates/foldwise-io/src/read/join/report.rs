@@ -13,13 +13,18 @@ use crate::read::samples::{Samples, Sheet};
 
 /// The columns that a pairing goes by, as in "by `animal` to the sheet's column `id`".
 fn route(pairing: &Pairing, samples: &Samples, sheet: &Sheet) -> String {
-    let by = pairing.data.names(&*samples.grid).map_or(String::new(), |names| format!("by {names} "));
+    let by = match pairing.data.names(&*samples.grid) {
+        Some(names) => format!("by {names} "),
+        None if sheet.is_main && pairing.data.is_unnamed => "by the first column ".to_owned(),
+        None => String::new(),
+    };
+    let owner = if sheet.is_main { "main table" } else { "sheet" };
     let plural = if pairing.sheet.columns.len() > 1 { "s" } else { "" };
     let to = pairing
         .sheet
         .names(&*sheet.grid)
         .map_or("first column".to_owned(), |names| format!("column{plural} {names}"));
-    format!("{by}to the sheet's {to}")
+    format!("{by}to the {owner}'s {to}")
 }
 
 fn part(pairing: &Pairing) -> Option<&IdPart> {

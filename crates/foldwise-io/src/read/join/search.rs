@@ -12,7 +12,7 @@ use crate::read::pattern::Pattern;
 use crate::read::{names, people};
 
 /// More namesakes than this are shared measurements, and not keys.
-const MOST_NAMESAKES: usize = 8;
+pub(super) const MOST_NAMESAKES: usize = 8;
 /// Shared prefixes are looked for in this many ids. A header may have hundreds of other columns.
 const DATA_IDS_TRIED: usize = 400;
 const SHEET_IDS_TRIED: usize = 20;

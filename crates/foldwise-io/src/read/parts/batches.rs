@@ -10,20 +10,21 @@ use foldwise::{Error, LeftOut, Result};
 use crate::file_error;
 use crate::read::binary::{Frame, ParquetBatches};
 use crate::read::file::File;
+use crate::read::filter::{self, Filter};
 use crate::read::grid::{Columns, Grid};
 use crate::read::limits::Budget;
-use crate::read::note::Note;
+use crate::read::note::{Note, NoteKind};
 use crate::read::packing::Packing;
 use crate::read::samples::{Content, Samples};
 use crate::read::text::{TextBatches, likely_summary};
-use crate::read::{Axis, Form, Options, Parsed, filter, omics, shown};
+use crate::read::{Axis, Form, Options, Parsed, omics, shown};
 
 /// The bytes of text, or of numbers, in one batch.
 pub(super) fn batch_size(max_memory: usize) -> usize {
     (max_memory / 32).clamp(1 << 14, 1 << 23)
 }
 
-enum Format {
+pub(super) enum Format {
     Text(Box<TextBatches>),
     Parquet(ParquetBatches),
 }
@@ -32,7 +33,10 @@ pub(super) struct Batches<'a> {
     path: &'a Path,
     options: &'a Options,
     usual: Form,
-    format: Format,
+    pub format: Format,
+    filter: Filter<'a>,
+    /// What the conditions had to say of every batch so far.
+    remarks: Option<Vec<Note>>,
     first: Option<Box<dyn Grid>>,
     /// The rows so far, with any that the conditions left out.
     rows: usize,
@@ -123,6 +127,8 @@ impl<'a> Batches<'a> {
             options,
             usual,
             format,
+            filter: Filter::new(options),
+            remarks: None,
             rows: first.rows(),
             left_out,
             first: Some(first),
@@ -142,14 +148,18 @@ impl<'a> Batches<'a> {
         while let Some(grid) = self.next_grid()? {
             let numbers = (self.rows - grid.rows() + 1..=self.rows).collect();
             let samples = Samples { numbers: Some(numbers), ..Samples::in_rows(grid) };
-            // That one batch lacks a value says nothing of the file, so its notes are dropped.
-            let samples = filter::apply(samples, self.options, &mut Vec::new())
-                .map_err(|error| error.at(shown(self.path)))?;
+            let mut notes = Vec::new();
+            let samples =
+                self.filter.apply(samples, &mut notes).map_err(|error| error.at(shown(self.path)))?;
+            // That one batch lacks a value says nothing of the file, but a guess about its dates does.
+            let remarks = self.remarks.get_or_insert_with(|| notes.clone());
+            remarks.retain(|remark| remark.kind == NoteKind::DateOrder || notes.contains(remark));
             self.left_out.filtered += samples.left_out.filtered;
             if samples.grid.rows() > 0 {
                 return Ok(Some(samples));
             }
         }
+        self.notes.extend(self.remarks.take().unwrap_or_default());
         let filtered = self.left_out.filtered;
         filter::report(self.rows - filtered, filtered, self.options, &mut self.notes)
             .map_err(|error| error.at(shown(self.path)))?;
@@ -201,7 +211,12 @@ impl Format {
 }
 
 fn typed(frame: Frame, before: usize, file: &File<'_>) -> Box<dyn Grid> {
-    Box::new(Columns::typed(frame.columns, file.spelling()).with_index(frame.index).after_rows(before))
+    Box::new(
+        Columns::typed(frame.columns, file.spelling())
+            .with_index(frame.index)
+            .with_types(frame.types)
+            .after_rows(before),
+    )
 }
 
 fn unpacked(mut stored: impl BufRead + Send + 'static) -> io::Result<Box<dyn BufRead + Send>> {

@@ -13,9 +13,9 @@ use crate::read::data::Opened;
 use crate::read::limits::Budget;
 use crate::read::packing::Packing;
 
-use crate::read::source::{is_standard_input, is_stream, rest_of};
+use crate::read::source::{full_path, is_standard_input, is_stream, rest_of};
 use crate::read::whole::read_from;
-use crate::read::{Data, Expected, Options, Source, shown};
+use crate::read::{Data, Expected, JoinedForms, Options, Source, shown};
 
 /// A file of up to this many batches is read whole, so that its guesses and warnings cover all of it.
 const WHOLE: usize = 4;
@@ -84,9 +84,11 @@ impl<'a> Parts<'a> {
         let opened = Opened {
             samples,
             source: Source { name: shown(self.path), bytes: 0, blake3: String::new() },
+            path: Some(full_path(self.path)),
             sheet: None,
             others: Vec::new(),
             parsed: batches.parsed.clone(),
+            forms: JoinedForms::default(),
             needs_copy: false,
             notes: std::mem::take(&mut batches.notes),
             warnings: Vec::new(),

@@ -8,6 +8,8 @@ use foldhash::HashMap;
 use foldwise::internal::{self, Chunks, Pass, Totals};
 use foldwise::{Error, ErrorKind, Field, Result, Table};
 
+use crate::read::features::Feature;
+
 /// The features, row after row. The file has no name, so the system removes it however the process ends.
 #[derive(Debug)]
 pub struct Spool {
@@ -60,13 +62,13 @@ impl Writer {
         self.file.write_all(bytemuck::cast_slice(&cells)).map_err(failed)
     }
 
-    pub fn finish(self, chunk_rows: usize, max_memory: usize) -> Result<Spool> {
-        let field = |(field, codes): (Field, HashMap<String, usize>)| {
+    pub fn finish(self, features: &[Feature], chunk_rows: usize, max_memory: usize) -> Result<Spool> {
+        let field = |((field, codes), feature): ((Field, HashMap<String, usize>), &Feature)| {
             let mut levels = vec![String::new(); codes.len()];
             codes.into_iter().for_each(|(level, code)| levels[code] = level);
-            if field.is_text() { Field::text(field.name(), levels) } else { field }
+            if field.is_text() { feature.field(Some(levels)) } else { field }
         };
-        let columns = Table::from_rows(self.fields.into_iter().map(field).collect(), 0, [])?;
+        let columns = Table::from_rows(self.fields.into_iter().zip(features).map(field).collect(), 0, [])?;
         Ok(Spool { file: self.file.into(), rows: self.rows, columns, chunk_rows, max_memory })
     }
 }

@@ -7,7 +7,7 @@ use foldwise::internal::Key;
 use foldwise::internal::words::{bytes, counted, quoted, thousands};
 use foldwise::{Error, ErrorKind, Result, Table, message};
 
-use super::batches::{Batches, batch_size};
+use super::batches::{Batches, Format, batch_size};
 use super::kept::Kept;
 use super::spool::Writer;
 use crate::read::cell::Tally;
@@ -19,9 +19,9 @@ use crate::read::limits::Budget;
 use crate::read::note::{Note, NoteKind};
 use crate::read::roles::Roles;
 use crate::read::samples::Samples;
-use crate::read::source::is_stream;
+use crate::read::source::{full_path, is_stream};
 use crate::read::truths::{self, Candidate};
-use crate::read::{Data, Form, Options, Source, annotations, labels, shown};
+use crate::read::{Data, Form, JoinedForms, Options, Source, annotations, labels, shown};
 
 /// A study keeps at least this much for each row: its outcome, its folds and its prediction.
 const ROW_BYTES: usize = 64;
@@ -43,14 +43,11 @@ pub fn memory_needed(path: &Path, options: &Options) -> Option<f64> {
     let numbers = (first.rows() * first.width() * size_of::<f64>()) as f64 / batches.first_share.min(1.0);
     // Text is held beside its numbers while it is parsed, and Parquet's columns beside the rows.
     let text = batch_size(options.max_memory) as f64 / batches.first_share.min(1.0);
-    Some(
-        numbers
-            + if batches.parsed.format == "text" {
-                text
-            } else {
-                numbers + path.metadata().ok()?.len() as f64
-            },
-    )
+    let beside = match batches.format {
+        Format::Text(_) => text,
+        Format::Parquet(_) => numbers + path.metadata().ok()?.len() as f64,
+    };
+    Some(numbers + beside)
 }
 
 /// Reads a table in chunks of `chunk_rows`, or of a number that suits the limit. `None` unless it is a
@@ -176,20 +173,19 @@ fn attempt(
             ..Samples::in_rows(Box::new(kept))
         },
         source: Source::of_long_file(path)?,
+        path: Some(full_path(path)),
         sheet: None,
         others: Vec::new(),
         parsed: batches.parsed,
+        forms: JoinedForms::default(),
         needs_copy: false,
         notes,
         warnings: Vec::new(),
     };
+    let spool = spool.finish(&roles.features, chunk_rows, limit)?;
     let data =
         Data::with_roles(opened, roles, rows, &Options { annotations: false, ..options.clone() }, None);
-    Ok(Some(Data {
-        spool: Some(Arc::new(spool.finish(chunk_rows, limit)?)),
-        annotations,
-        ..data.map_err(in_file)?
-    }))
+    Ok(Some(Data { spool: Some(Arc::new(spool)), annotations, ..data.map_err(in_file)? }))
 }
 
 fn afford(rows: usize, level_bytes: usize, limit: usize) -> Result<()> {

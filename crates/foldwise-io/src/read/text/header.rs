@@ -98,12 +98,8 @@ impl Header {
             notes.push(Note::guess(NoteKind::Header, guess, Key::HeaderRow));
             return Ok(header.absent());
         } else {
-            let guess = message!(
-                "took line {} as the header, though it holds numbers ({})",
-                number,
-                Key::HeaderRow.set(0)
-            );
-            notes.push(Note::new(NoteKind::Header, guess));
+            let guess = format!("took line {number} as the header, though it holds numbers");
+            notes.push(Note::guess(NoteKind::Header, guess, Key::HeaderRow.set(0)));
         }
         Ok(header)
     }

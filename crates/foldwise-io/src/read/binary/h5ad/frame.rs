@@ -11,6 +11,7 @@ use hdf5_pure::{AttrValue, Group};
 use crate::read::binary::column::{Builder, Cell, note_left_out};
 use crate::read::binary::damage::damaged;
 use crate::read::binary::hdf5::{self, List};
+use crate::read::grid::{StoredType, StoredTypes};
 use crate::read::limits::Budget;
 use crate::read::note::Note;
 
@@ -81,6 +82,25 @@ impl Frame {
             suggest(name, known.iter().map(String::as_str))
         };
         Err(Error::new(format!("there is no column of text {}", quoted(name))).cure(cure))
+    }
+
+    /// The levels of each ordered category. The oldest layout has none.
+    pub fn orders(&self, budget: &mut Budget) -> Result<StoredTypes> {
+        let mut orders = StoredTypes::new();
+        let Layout::Group { group, names, .. } = &self.layout else { return Ok(orders) };
+        for name in names {
+            let attributes = group
+                .group(name)
+                .and_then(|column| column.attrs())
+                .or_else(|_| group.dataset(&format!("__categories/{name}"))?.attrs());
+            if attributes.is_ok_and(|all| all.get("ordered").and_then(AttrValue::as_i64) == Some(1))
+                && let Some(Series::Categorical { levels, .. }) = Series::read(group, name, budget)?
+            {
+                let levels = (0..levels.len()).map(|at| levels.cell(at).text().into_owned()).collect();
+                orders.insert(name.clone(), StoredType::Ordered(levels));
+            }
+        }
+        Ok(orders)
     }
 
     /// Every column but the index.

@@ -52,6 +52,7 @@ pub(super) fn decode(
     let samples = Frame::open(&root, "obs", matrix.rows, budget).map_err(within("obs"))?;
     matrix.row_names = Some(samples.index(budget).map_err(within("obs"))?);
     matrix.sheet = samples.columns(budget, notes).map_err(within("obs"))?;
+    matrix.sheet_types = samples.orders(budget).map_err(within("obs"))?;
     matrix.is_oriented = true;
     Ok(matrix)
 }
