@@ -13,10 +13,11 @@ type Target = fn(&[u8]);
 
 #[test]
 fn no_kept_input_causes_a_panic() {
-    let targets: [(&str, Target); 4] = [
+    let targets: [(&str, Target); 5] = [
         ("text", exercise::text),
         ("omics", exercise::omics),
         ("grammar", exercise::grammar),
+        ("conditions", exercise::conditions),
         ("model", exercise::model),
     ];
     for (name, target) in targets {
@@ -27,6 +28,23 @@ fn no_kept_input_causes_a_panic() {
             let input = fs::read(&path).unwrap();
             assert!(std::panic::catch_unwind(|| target(&input)).is_ok(), "{}", path.display());
         }
+    }
+}
+
+#[test]
+fn every_seed_of_the_grammar_can_be_fitted() {
+    let paths = fs::read_dir(fixture("fuzzed/grammar")).unwrap().map(|entry| entry.unwrap().path());
+    let seeds = paths.filter(|path| path.file_name().unwrap().to_string_lossy().starts_with("seed"));
+    let idle: Vec<_> = seeds.filter(|path| exercise::fitted_tasks(&fs::read(path).unwrap()) == 0).collect();
+    assert!(idle.is_empty(), "{idle:#?}");
+}
+
+#[test]
+fn no_model_of_format_2_causes_a_panic() {
+    for entry in fs::read_dir(fixture("../../../../tests/formats/2/models")).unwrap() {
+        let path = entry.unwrap().path();
+        let input = fs::read(&path).unwrap();
+        assert!(std::panic::catch_unwind(|| exercise::model(&input)).is_ok(), "{}", path.display());
     }
 }
 
