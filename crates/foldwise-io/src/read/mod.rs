@@ -5,9 +5,11 @@
 //! their `roles`, and are parsed as `features`, a `target`, `labels` or `times`. `whole`
 //! runs those stages on a file, `parts` on one batch of rows at a time, and `memory` on a table in memory.
 
+mod annotations;
 mod binary;
 mod blocks;
 mod cell;
+mod copy;
 mod covariates;
 mod data;
 mod date_order;
@@ -17,6 +19,7 @@ mod file;
 mod filter;
 mod first_column;
 mod grid;
+mod groups;
 mod join;
 mod labels;
 mod layout;
@@ -50,14 +53,16 @@ mod whole;
 pub use self::blocks::named_file;
 pub use self::cell::level::name as level_name;
 pub(crate) use self::cell::{MISSING_NUMBERS, level, marked_numbers};
-pub use self::data::{Data, Parsed, TableCopy};
+pub use self::copy::TableCopy;
+pub use self::data::{Data, Parsed};
 pub use self::dates::DateOrders;
+pub(crate) use self::dates::{NO_DATE, marked_dates};
 pub use self::grid::Lent;
 pub use self::memory::Memory;
 pub use self::note::{Note, NoteKind};
-pub use self::options::{Axis, DateOrder, Decimal, Delimiter, Expected, Form, Options};
+pub use self::options::{Axis, DateOrder, Decimal, Delimiter, Expected, Form, JoinedForms, Options, Trained};
 pub use self::parts::{Parts, Spool, memory_needed, read_tall};
 pub(crate) use self::source::load;
 pub use self::source::{Source, shown};
-pub use self::survival::Event;
+pub use self::survival::{Event, check_horizons};
 pub use self::whole::read;

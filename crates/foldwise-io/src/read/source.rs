@@ -78,6 +78,11 @@ pub(super) fn is_stream(path: &Path) -> bool {
         || !(path.is_file() || path.is_dir())
 }
 
+/// The one spelling of a path, if it exists.
+pub(super) fn full_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}
+
 /// A path as messages name it.
 pub fn shown(path: &Path) -> String {
     if is_standard_input(path) { "standard input".to_owned() } else { path.display().to_string() }
@@ -155,7 +160,8 @@ fn too_large(limit: usize) -> Error {
 fn decompress(stored: Bytes, limit: usize) -> Result<Bytes> {
     let archive = &stored[..];
     let Some(packing) = Packing::of(archive) else { return Ok(stored) };
-    let (kind, content) = (packing.name(), unpack(|| packing.unpacked(archive), archive.len(), limit));
+    let kind = packing.name();
+    let content = unpack(|| packing.unpacked(archive), archive.len(), limit);
     let explain = |error: io::Error| match error.kind() {
         io::ErrorKind::OutOfMemory => Error::new("its content is past the memory that the system can spare")
             .cure("free some memory, or use a smaller table"),

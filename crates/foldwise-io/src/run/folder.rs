@@ -164,17 +164,17 @@ impl RunFolder {
                 .map(str::to_owned),
         );
         // A run that is repeated in place reads the earlier copy of the table, and still needs it.
-        let is_needed = |name: &String| name == DATA && data.copy.is_none() && data.source.name == DATA;
+        let reads_copy = self.path.join(DATA).canonicalize().is_ok_and(|copy| data.path == Some(copy));
+        let is_needed = |name: &String| name == DATA && data.copy.is_none() && reads_copy;
         files.extend(self.replaceable()?.into_iter().filter(is_needed));
         let ours = || Ok(self.replaceable()?.into_iter().filter(|name| !is_needed(name)).collect());
         let others = |folder: &Staged| {
             more(folder)?;
-            folder.csv(FOLDS, |csv| folds::held_out(csv, (table, folds), [], |_, _, _, _| Ok(())))?;
+            folder.csv(FOLDS, |csv| folds::held_out(csv, table, folds, [], |_, _, _, _| Ok(())))?;
             if let Some(groups) = groups {
                 let group =
                     |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.texts([&groups[row]]).map(drop);
-                folder
-                    .csv(GROUPS, |csv| folds::held_out(csv, (table, folds), ["group".to_owned()], group))?;
+                folder.csv(GROUPS, |csv| folds::held_out(csv, table, folds, ["group".to_owned()], group))?;
             }
             if has_reference {
                 folder.csv(REFERENCE, |csv| folds::reference(csv, table, folds))?;
@@ -182,9 +182,8 @@ impl RunFolder {
             if let Some(weights) = weights {
                 let weight =
                     |csv: &mut CsvWriter<'_>, _: &_, _, row: usize| csv.number(weights[row]).map(drop);
-                folder.csv(WEIGHTS, |csv| {
-                    folds::held_out(csv, (table, folds), ["weight".to_owned()], weight)
-                })?;
+                folder
+                    .csv(WEIGHTS, |csv| folds::held_out(csv, table, folds, ["weight".to_owned()], weight))?;
             }
             if has_inner_folds {
                 folder.csv(INNER_FOLDS, |csv| folds::inner(csv, table, folds))?;

@@ -24,7 +24,7 @@ pub(super) struct Selects<'a> {
 
 impl<'a> Selects<'a> {
     pub fn new(formula: &'a Formula, layers: &'a Layers, inputs: &'a Inputs<'a>, dialect: Dialect) -> Self {
-        let is_wide = dialect == Dialect::DuckDb && layers.columns(0).0.len() >= LEAST_FEATURES;
+        let is_wide = dialect == Dialect::DuckDb && layers.features().len() >= LEAST_FEATURES;
         let live = formula.live().into_iter().map(|node| &formula.nodes[node]);
         let testers = live.filter(|node| matches!(node, Node::Trees(_) | Node::Pieces(..)));
         let tested = testers.flat_map(Node::operands).filter_map(Value::node).collect();
@@ -95,7 +95,7 @@ impl<'a> Selects<'a> {
             _ => None,
         };
         let features: Vec<_> = nodes.iter().filter_map(feature).collect();
-        let groups = lists::groups(features.iter().map(|(_, field)| field.is_text()));
+        let groups = lists::groups(features.iter().map(|(_, field)| (field.is_text(), field.is_date())));
         let list = |group: Vec<usize>| {
             let stored = group.iter().map(|&at| self.inputs.stored(features[at].1, features[at].0));
             let stored = stored.collect::<Result<Vec<_>>>()?.join(",\n      ");

@@ -13,9 +13,9 @@ use crate::read::data::Opened;
 use crate::read::limits::Budget;
 use crate::read::packing::Packing;
 
-use crate::read::source::{is_standard_input, is_stream, rest_of};
+use crate::read::source::{full_path, is_standard_input, is_stream, rest_of};
 use crate::read::whole::read_from;
-use crate::read::{Data, Expected, Options, Source, shown};
+use crate::read::{Data, Expected, JoinedForms, Options, Source, shown};
 
 /// A file of up to this many batches is read whole, so that its guesses and warnings cover all of it.
 const WHOLE: usize = 4;
@@ -36,8 +36,8 @@ pub struct Parts<'a> {
 impl<'a> Parts<'a> {
     /// There is a single part if the table is short, or of a kind that must be read whole.
     pub fn open(path: &'a Path, options: &'a Options, expected: Expected<'a>) -> Result<Self> {
-        let (usual, most) =
-            (expected.form.cloned().unwrap_or_default(), WHOLE * batch_size(options.max_memory));
+        let usual = expected.form.cloned().unwrap_or_default();
+        let most = WHOLE * batch_size(options.max_memory);
         // Whatever is wrong with the start of the file, reading it whole will say so.
         let suits = |opened: Result<Option<Batches<'a>>>| {
             opened.ok().flatten().filter(|batches| {
@@ -46,7 +46,8 @@ impl<'a> Parts<'a> {
                     && require_names(expected.fields.iter().map(Field::name), names).is_ok()
             })
         };
-        let (mut stored, mut batches) = (None, None);
+        let mut stored = None;
+        let mut batches = None;
         if !is_stream(path) {
             let is_long =
                 path.is_file() && path.metadata().is_ok_and(|file| file.len() > (most / SWELLING) as u64);
@@ -83,9 +84,11 @@ impl<'a> Parts<'a> {
         let opened = Opened {
             samples,
             source: Source { name: shown(self.path), bytes: 0, blake3: String::new() },
+            path: Some(full_path(self.path)),
             sheet: None,
             others: Vec::new(),
             parsed: batches.parsed.clone(),
+            forms: JoinedForms::default(),
             needs_copy: false,
             notes: std::mem::take(&mut batches.notes),
             warnings: Vec::new(),
