@@ -39,7 +39,7 @@ pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
 
 /// The prediction for a row of middling risk that follows this curve.
 pub(crate) fn constant_survival(curve: &StepFunction, horizons: &Horizons) -> Vec<f64> {
-    let survival = horizons.times().into_iter().map(|time| curve.share_at(time));
+    let survival = horizons.times().into_iter().map(|time| curve.survival_at(time));
     [0.0].into_iter().chain(survival).chain([0.5]).collect()
 }
 
@@ -149,7 +149,7 @@ impl Predictor for KaplanMeier {
 
 impl SurvivalModel for KaplanMeier {
     fn curves(&self, rows: &Table, _: &[f64], times: &[f64]) -> Matrix {
-        let curve: Vec<f64> = times.iter().map(|&time| self.curve.share_at(time)).collect();
+        let curve: Vec<f64> = times.iter().map(|&time| self.curve.survival_at(time)).collect();
         Matrix::new(rows.rows(), times.len(), curve.repeat(rows.rows()))
     }
 

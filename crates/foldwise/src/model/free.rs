@@ -25,7 +25,7 @@ pub(super) const FREE: Setting = Setting::optional(
 const RANK_TOLERANCE: f64 = 1e-10;
 
 /// Holds log odds that would run away at about 12, and shrinks the others by a few parts in a million.
-const RESTRAINT: f64 = 1e-6;
+const FREE_PENALTY: f64 = 1e-6;
 
 pub(super) fn patterns(settings: &Settings) -> Vec<Selector> {
     settings.columns("free").unwrap_or_default().to_vec()
@@ -46,7 +46,7 @@ pub(super) struct Free {
     center: Vec<f64>,
     /// A slight squared penalty on the directions, if they separate some rows' classes, as a site with
     /// only controls does. There is then no optimum without it, whatever the penalty on other columns.
-    pub restraint: f64,
+    pub free_penalty: f64,
 }
 
 impl Free {
@@ -61,7 +61,7 @@ impl Free {
         let lengths: Vec<f64> = (0..width).map(|column| cells.view().col(column).norm_l2()).collect();
         if lengths.iter().all(|&length| length == 0.0) {
             let (directions, slopes) = (Matrix::zeros(0, rows), Matrix::zeros(0, width));
-            return Ok(Self { columns, directions, slopes, center, restraint: 0.0 });
+            return Ok(Self { columns, directions, slopes, center, free_penalty: 0.0 });
         }
         let per_length = |value: f64, j: usize| if lengths[j] == 0.0 { 0.0 } else { value / lengths[j] };
         cells = Matrix::from_fn(rows, width, |row, j| per_length(cells[(row, j)], j));
@@ -70,13 +70,17 @@ impl Free {
         let rank = singular.iter().take_while(|&&value| value > singular[0] * RANK_TOLERANCE).count();
         let directions = Matrix::from_fn(rank, rows, |k, row| svd.U()[(row, k)]);
         let slopes = Matrix::from_fn(rank, width, |k, j| per_length(svd.V()[(j, k)] / singular[k], j));
-        let restraint = if separates(&directions, outcome) { RESTRAINT / rows as f64 } else { 0.0 };
-        Ok(Self { columns, directions, slopes, center, restraint })
+        let free_penalty = if separates(&directions, outcome) { FREE_PENALTY / rows as f64 } else { 0.0 };
+        Ok(Self { columns, directions, slopes, center, free_penalty })
     }
 
-    /// What to report of a fit: that it needed a restraint, or else that its solver stopped short.
-    pub fn finding(restraint: f64, converged: bool, solver: Solver) -> Option<Finding> {
-        if restraint > 0.0 { Some(Finding::Separated) } else { Finding::unless_converged(converged, solver) }
+    /// What to report of a fit: that its free columns needed a penalty, or else that its solver stopped short.
+    pub fn finding(free_penalty: f64, converged: bool, solver: Solver) -> Option<Finding> {
+        if free_penalty > 0.0 {
+            Some(Finding::Separated)
+        } else {
+            Finding::unless_converged(converged, solver)
+        }
     }
 
     /// Appends to a score the slopes on the free columns that these weights on the directions mean.
@@ -109,7 +113,13 @@ fn separates(directions: &Matrix, outcome: &Outcome) -> bool {
     let design = Design::of_directions(directions);
     let response = &Response::new(&Outcomes::new(outcome), false);
     let shape = design.shape.clone();
-    let problem =
-        Problem { shape, source: Source::Memory, response, penalties: &[0.0], variance: 1.0, restraint: 0.0 };
+    let problem = Problem {
+        shape,
+        source: Source::Memory,
+        response,
+        penalties: &[0.0],
+        variance: 1.0,
+        free_penalty: 0.0,
+    };
     !problem.solve_in_memory(&design, outcome).is_ok_and(|solutions| solutions[0].converged)
 }

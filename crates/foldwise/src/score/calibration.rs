@@ -13,7 +13,7 @@ use crate::table::Outcome;
 pub(super) const LEAST_PROBABILITY: f64 = 1e-15;
 
 /// Each row's probability of the positive class, its logit, and whether it has that class.
-pub(super) struct Risks {
+pub(super) struct Probabilities {
     probabilities: Vec<f64>,
     logits: Vec<f64>,
     events: Vec<f64>,
@@ -28,7 +28,7 @@ pub(crate) fn impossible_rows(truth: &Outcome, predicted: &Matrix) -> Vec<usize>
     (0..predicted.rows()).filter(is_impossible).collect()
 }
 
-impl Risks {
+impl Probabilities {
     pub fn new(truth: &Outcome, predicted: &Matrix, positive: usize) -> Self {
         let rows = || 0..predicted.rows();
         let of = |row: usize, class: usize| predicted[(row, class)].max(LEAST_PROBABILITY);

@@ -1,7 +1,7 @@
 //! Scores for classes. An undefined score comes out as NaN, mostly by way of 0 / 0.
 
 use super::Metric;
-use super::calibration::{LEAST_PROBABILITY, Risks};
+use super::calibration::{LEAST_PROBABILITY, Probabilities};
 use super::ranking::{Ranking, Ties};
 use crate::kernel::Matrix;
 use crate::kernel::elementary::ln;
@@ -21,7 +21,7 @@ pub(crate) struct Scorer<'a> {
     rankings: Vec<Ranking>,
     /// What each row adds to the net benefit, if that is wanted.
     benefits: Vec<f64>,
-    risks: Option<Risks>,
+    calibration: Option<Probabilities>,
 }
 
 /// One class against the rest.
@@ -63,8 +63,8 @@ impl<'a> Scorer<'a> {
         let has_benefit = metrics.contains(&Metric::NetBenefit);
         let benefits = decided.iter().enumerate().filter(|_| has_benefit).map(benefit).collect();
         let is_calibrated = metrics.iter().any(|metric| metric.is_calibration());
-        let risks = is_calibrated.then(|| Risks::new(truth, probabilities, positives[0]));
-        Self { truth, probabilities, metrics, decided, positives, rankings, benefits, risks }
+        let calibration = is_calibrated.then(|| Probabilities::new(truth, probabilities, positives[0]));
+        Self { truth, probabilities, metrics, decided, positives, rankings, benefits, calibration }
     }
 
     fn rows(&self) -> usize {
@@ -105,9 +105,11 @@ impl<'a> Scorer<'a> {
             Metric::Precision => each(Confusion::precision),
             Metric::Npv => each(|c| c.rejections / (c.rejections + c.misses)),
             Metric::NetBenefit => dot(weights, &self.benefits) / total,
-            Metric::CalibrationSlope | Metric::CalibrationIntercept | Metric::ObservedExpected => {
-                self.risks.as_ref().and_then(|risks| risks.score(*metric, weights)).unwrap_or(f64::NAN)
-            }
+            Metric::CalibrationSlope | Metric::CalibrationIntercept | Metric::ObservedExpected => self
+                .calibration
+                .as_ref()
+                .and_then(|calibration| calibration.score(*metric, weights))
+                .unwrap_or(f64::NAN),
             Metric::F1 => each(Confusion::f1),
             Metric::Mcc => each(Confusion::mcc),
             Metric::LogLoss => self.summed_log_loss(weights) / total,

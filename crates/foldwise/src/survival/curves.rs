@@ -27,13 +27,13 @@ impl StepFunction {
     }
 
     /// The value of a curve that falls from 1.
-    pub fn share_at(&self, time: f64) -> f64 {
+    pub fn survival_at(&self, time: f64) -> f64 {
         self.at(time).unwrap_or(1.0)
     }
 
     /// The same, just before the time.
-    pub fn share_before(&self, time: f64) -> f64 {
-        self.share_at(time.next_down())
+    pub fn survival_before(&self, time: f64) -> f64 {
+        self.survival_at(time.next_down())
     }
 
     /// Whether one that was read from a file could have been saved.

@@ -30,12 +30,24 @@ pub(super) struct Sums {
     origin: f64,
     /// The factor that puts the next event time's hazards in this one's unit.
     carry: f64,
-    /// Σ w / D, which is the step in the baseline hazard, and Σ w f / D.
-    first: [f64; 2],
-    /// Σ w / D², Σ w f / D² and Σ w f² / D².
-    pub second: [f64; 3],
+    /// Σ w / D, which is the step in the baseline hazard.
+    step: f64,
+    /// Σ w f / D, which is the part of that step that its own events are spared.
+    spared: f64,
+    pub curvature: Coefficients,
     /// The baseline hazard so far.
     cumulative: f64,
+}
+
+/// One event time's part in the Hessian is a quadratic form in two sums: over its risk set, and over its events.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Coefficients {
+    /// Σ w / D².
+    pub plain: f64,
+    /// Σ w f / D².
+    pub linear: f64,
+    /// Σ w f² / D².
+    pub square: f64,
 }
 
 /// The partial likelihood to second order, about some scores.
@@ -81,10 +93,13 @@ impl PartialLikelihood {
             for gone in (0..terms).map(|term| term as f64 / terms as f64) {
                 let inverse = 1.0 / (others + (1.0 - gone) * tied);
                 loss -= weight * ((1.0 - gone) * set.event_weight * inverse).ln();
-                let [once, twice] = [weight * inverse, weight * inverse * inverse];
-                sums.first = [sums.first[0] + once, sums.first[1] + once * gone];
-                let [plain, linear, square] = sums.second;
-                sums.second = [plain + twice, linear + twice * gone, square + twice * gone * gone];
+                let once = weight * inverse;
+                let twice = once * inverse;
+                sums.step += once;
+                sums.spared += once * gone;
+                sums.curvature.plain += twice;
+                sums.curvature.linear += twice * gone;
+                sums.curvature.square += twice * gone * gone;
             }
             later = others + tied;
         }
@@ -92,8 +107,8 @@ impl PartialLikelihood {
         let mut expected = vec![0.0; hazards.len()];
         let mut cumulative = 0.0;
         for (set, sums) in sets.iter().zip(&mut sums) {
-            sums.cumulative = cumulative + sums.first[0];
-            set.events.clone().for_each(|at| expected[at] = hazards[at] * (sums.cumulative - sums.first[1]));
+            sums.cumulative = cumulative + sums.step;
+            set.events.clone().for_each(|at| expected[at] = hazards[at] * (sums.cumulative - sums.spared));
             set.censored.clone().for_each(|at| expected[at] = hazards[at] * sums.cumulative);
             cumulative = sums.cumulative * sums.carry;
         }
@@ -135,7 +150,7 @@ impl PartialLikelihood {
         changes.fill(0.0);
         let mut cumulative = 0.0;
         for ((set, sums), [at_risk, tied]) in sets.iter().zip(&self.sums).zip(self.totals(&along)) {
-            let [plain, linear, square] = sums.second;
+            let Coefficients { plain, linear, square } = sums.curvature;
             cumulative += plain * at_risk - linear * tied;
             let own = linear * at_risk - square * tied;
             for at in set.leaving() {
@@ -150,7 +165,7 @@ impl PartialLikelihood {
     /// squares weighted by [`Self::expected`], less the squares of these. Tied events make it a little smaller.
     pub fn risk_set_means(&self, values: &[f64]) -> Vec<f64> {
         let mean = |(sums, [at_risk, tied]): (&Sums, [f64; 2])| {
-            let [plain, linear, _] = sums.second;
+            let Coefficients { plain, linear, .. } = sums.curvature;
             (plain * at_risk - linear * tied) / plain.sqrt()
         };
         self.sums.iter().zip(self.totals(&self.risk_sets.sorted(values))).map(mean).collect()
@@ -164,7 +179,7 @@ impl PartialLikelihood {
         residuals.iter_mut().for_each(|curved| *curved = -*curved);
         let totals = self.totals(&self.risk_sets.sorted(covariate));
         for ((set, sums), [at_risk, tied]) in sets.iter().zip(&self.sums).zip(totals) {
-            let mean = (sums.first[0] * at_risk - sums.first[1] * tied) / set.event_weight;
+            let mean = (sums.step * at_risk - sums.spared * tied) / set.event_weight;
             set.events
                 .clone()
                 .for_each(|at| residuals[order[at]] += weights[at] * (covariate[order[at]] - mean));

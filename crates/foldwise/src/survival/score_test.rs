@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::likelihood::Coefficients;
 use super::{PartialLikelihood, RiskSets, TieRule};
 use crate::kernel::Matrix;
 use crate::kernel::parallel::{map_pieces, pieces};
@@ -65,7 +66,7 @@ pub(crate) fn score_tests(outcome: &Outcome, standardised: &Table) -> Vec<f64> {
                         let Some((_, sums)) = sets.next_if(|(set, _)| set.events.start == at) else {
                             continue;
                         };
-                        let [plain, linear, square] = sums.second;
+                        let Coefficients { plain, linear, square } = sums.curvature;
                         for j in 0..width {
                             let (all, own) = (at_risk[j], std::mem::take(&mut tied[j]));
                             information[j] -=

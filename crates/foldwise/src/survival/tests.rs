@@ -77,17 +77,17 @@ fn the_curves_are_those_worked_out_by_hand() {
     let sets = RiskSets::of(&outcome);
     let [survival, censoring] = [sets.kaplan_meier(), sets.censoring()];
     assert_near(
-        &[0.9, 1.0, 2.0, 3.0, 9.0].map(|time| survival.share_at(time)),
+        &[0.9, 1.0, 2.0, 3.0, 9.0].map(|time| survival.survival_at(time)),
         &[1.0, 0.8, 0.6, 0.3, 0.3],
         1e-15,
     );
     // At time 2, the row with the event is no longer at risk of censoring.
     assert_near(
-        &[0.4, 0.5, 2.0, 4.0].map(|time| censoring.share_at(time)),
+        &[0.4, 0.5, 2.0, 4.0].map(|time| censoring.survival_at(time)),
         &[1.0, 5.0 / 6.0, 5.0 / 9.0, 0.0],
         1e-15,
     );
-    assert_near(&[censoring.share_before(2.0)], &[5.0 / 6.0], 1e-15);
+    assert_near(&[censoring.survival_before(2.0)], &[5.0 / 6.0], 1e-15);
     assert_near(&sets.martingale_residuals(), &[-0.45, 0.8, 0.55, -0.95, 0.05, 0.0], 1e-15);
 }
 

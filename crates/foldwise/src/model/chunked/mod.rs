@@ -107,7 +107,7 @@ impl Summing<'_> {
             response,
             penalties: &self.penalties,
             variance: *variance,
-            restraint: 0.0,
+            free_penalty: 0.0,
         }
     }
 

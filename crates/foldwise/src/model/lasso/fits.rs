@@ -1,8 +1,8 @@
 //! The fits along one path of penalties, in the features' own terms.
 
 use super::path::{Path, Solution};
-use super::reading::Reading;
 use super::rows::Rows;
+use super::unpack::Unpacker;
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::vector::dot;
@@ -31,21 +31,21 @@ impl Fits {
         let penalties = choose(path.top);
         let solutions = path.follow(&penalties)?;
 
-        let reading = Reading::new(&path.solver.working, &solutions, &features, free, outcome);
+        let unpacker = Unpacker::new(&path.solver.working, &solutions, &features, free, outcome);
         let is_survival = outcome.events().is_some();
         let fit = |(solution, penalty): (&Solution, f64)| {
             let solver = if is_survival { Solver::Cox } else { Solver::Lasso };
-            let finding = match Free::finding(free.restraint, solution.converged, solver) {
+            let finding = match Free::finding(free.free_penalty, solution.converged, solver) {
                 Some(Finding::Separated) if is_survival => Some(Finding::MonotoneLikelihood),
                 finding => finding,
             };
             Fit {
-                scores: reading.scores(solution),
+                scores: unpacker.scores(solution),
                 notes: Learned::default().one("penalty", penalty).noting(finding),
             }
         };
         let each = solutions.iter().zip(penalties).map(fit).collect();
-        let mut fits = Self { columns: [&reading.columns[..], &free.columns].concat(), each };
+        let mut fits = Self { columns: [&unpacker.columns[..], &free.columns].concat(), each };
         if is_survival && outcome.weights().is_some() {
             fits.centre(&features.table, outcome.relative_weights());
         }

@@ -3,12 +3,12 @@
 mod column;
 mod entry;
 mod fits;
+mod newton;
 mod path;
-mod reading;
 mod rows;
 mod screen;
 mod solver;
-mod stride;
+mod unpack;
 mod working;
 
 use std::ops::Range;

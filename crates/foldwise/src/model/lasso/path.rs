@@ -5,7 +5,7 @@
 //! changes the cost and never the answer.
 
 use super::column::Column;
-use super::screen::{Trial, nearness};
+use super::screen::{Trial, screening_ratios};
 use super::solver::{Solver, TIE};
 use super::working::{Penalty, Term};
 use crate::Result;
@@ -21,7 +21,7 @@ const SCREENED: usize = 400;
 /// The penalties between checks.
 const BATCH: usize = 34;
 /// No penalty is under this share of the one before, so that each solution starts near the next.
-const STRIDE: f64 = 0.7;
+const LEAST_RATIO: f64 = 0.7;
 /// Below this share of the top, the solution has all but stopped moving.
 const LOWEST_STOP: f64 = 1e-6;
 /// The top of the path is infinite with no absolute penalty, so `l1` counts as at least this.
@@ -63,7 +63,7 @@ impl<'a> Path<'a> {
         if has_intercept {
             unpenalised.push(vec![1.0; features.table.rows()]);
         }
-        let mut solver = Solver::new(loss, unpenalised, free.restraint);
+        let mut solver = Solver::new(loss, unpenalised, free.free_penalty);
         solver.solve(Penalty { absolute: 0.0, squared: 0.0 }, 0.0).ok_or_else(overflow)?;
         let outside =
             (0..features.table.width()).filter(|column| free.columns.binary_search(column).is_err());
@@ -77,7 +77,8 @@ impl<'a> Path<'a> {
             top: 0.0,
             memory: Reservation::default(),
         };
-        let correlations = nearness(&features.table, &path.lengths, &[(&path.solver.local.residuals, 1.0)])?;
+        let correlations =
+            screening_ratios(&features.table, &path.lengths, &[(&path.solver.approximation.residuals, 1.0)])?;
         path.top =
             path.outside.iter().map(|&column| correlations[column]).fold(0.0, f64::max) / l1.max(LEAST_L1);
         path.widen(&correlations, least_screened(&correlations))?;
@@ -99,7 +100,8 @@ impl<'a> Path<'a> {
                 let penalty = Penalty { absolute: penalty * self.l1, squared: penalty * (1.0 - self.l1) };
                 let converged = self.solver.solve(penalty, likely).ok_or_else(overflow)?;
                 solutions.push(Solution { weights: self.solver.solution(), converged });
-                residuals.extend((!self.outside.is_empty()).then(|| self.solver.local.residuals.clone()));
+                residuals
+                    .extend((!self.outside.is_empty()).then(|| self.solver.approximation.residuals.clone()));
             }
             if self.outside.is_empty() {
                 continue;
@@ -107,12 +109,12 @@ impl<'a> Path<'a> {
             let limit = |(penalty, _): &(f64, bool)| (penalty * self.l1).max(f64::MIN_POSITIVE) * (1.0 + TIE);
             let trials: Vec<Trial<'_>> =
                 residuals.iter().zip(stops[batch.clone()].iter().map(limit)).collect();
-            let nearness = nearness(&self.features.table, &self.lengths, &trials)?;
+            let ratios = screening_ratios(&self.features.table, &self.lengths, &trials)?;
             let is_last = batch.end == stops.len();
-            let least = least_screened(&nearness).min(1.0 - TIE);
-            let mut suspects = self.widen(&nearness, if is_last { 1.0 - TIE } else { least })?;
+            let least = least_screened(&ratios).min(1.0 - TIE);
+            let mut suspects = self.widen(&ratios, if is_last { 1.0 - TIE } else { least })?;
             suspects.retain(|term| {
-                self.solver.working.columns[term.slot].source.is_some_and(|column| nearness[column] >= 1.0)
+                self.solver.working.columns[term.slot].source.is_some_and(|column| ratios[column] >= 1.0)
             });
             let is_wrong = |&(residuals, limit): &Trial<'_>| {
                 self.solver
@@ -122,12 +124,12 @@ impl<'a> Path<'a> {
                     .any(|correlation| correlation.abs() >= limit)
             };
             if let Some(wrong) = trials.iter().position(is_wrong) {
-                self.widen(&nearness, least)?;
+                self.widen(&ratios, least)?;
                 self.solver.restore(&solutions[batch.start + wrong].weights);
                 solutions.truncate(batch.start + wrong);
             } else {
                 // Only after progress, so that the path cannot go round in a circle.
-                self.outside.extend(self.solver.release(|column| nearness[column] < least));
+                self.outside.extend(self.solver.release(|column| ratios[column] < least));
                 self.outside.sort_unstable();
             }
         }
@@ -142,9 +144,10 @@ impl<'a> Path<'a> {
     fn stops(&self, penalties: &[f64]) -> Vec<(f64, bool)> {
         let (mut stops, mut last) = (Vec::new(), self.top);
         for &penalty in penalties {
-            while self.l1 > 0.0 && last * STRIDE > penalty.max(self.top * LOWEST_STOP).max(f64::MIN_POSITIVE)
+            while self.l1 > 0.0
+                && last * LEAST_RATIO > penalty.max(self.top * LOWEST_STOP).max(f64::MIN_POSITIVE)
             {
-                last *= STRIDE;
+                last *= LEAST_RATIO;
                 stops.push((last, false));
             }
             stops.push((penalty, true));
@@ -153,9 +156,9 @@ impl<'a> Path<'a> {
         stops
     }
 
-    /// Takes in the columns outside whose merit is at least `least`, and returns their terms.
-    fn widen(&mut self, merits: &[f64], least: f64) -> Result<Vec<Term>> {
-        let joining: Vec<usize> = self.outside.extract_if(.., |column| merits[*column] >= least).collect();
+    /// Takes in the columns outside whose screening ratio is at least `least`, and returns their terms.
+    fn widen(&mut self, ratios: &[f64], least: f64) -> Result<Vec<Term>> {
+        let joining: Vec<usize> = self.outside.extract_if(.., |column| ratios[*column] >= least).collect();
         let table = &self.features.table;
         let is_dense = |column: &&usize| {
             self.sparse.as_ref().is_none_or(|sparse| sparse.others.binary_search(column).is_ok())
@@ -176,11 +179,11 @@ impl<'a> Path<'a> {
     }
 }
 
-/// The least merit that earns a place in the working set.
-fn least_screened(merits: &[f64]) -> f64 {
-    if merits.len() <= SCREENED {
+/// The least screening ratio that earns a place in the working set.
+fn least_screened(ratios: &[f64]) -> f64 {
+    if ratios.len() <= SCREENED {
         return 0.0;
     }
     // Twins are equal only to rounding, and must come in together.
-    *merits.to_vec().select_nth_unstable_by(SCREENED, |a, b| b.total_cmp(a)).1 * (1.0 - TIE)
+    *ratios.to_vec().select_nth_unstable_by(SCREENED, |a, b| b.total_cmp(a)).1 * (1.0 - TIE)
 }

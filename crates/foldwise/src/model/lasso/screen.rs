@@ -17,7 +17,7 @@ const MOST_SLACK: f64 = 0.15;
 pub(super) type Trial<'a> = (&'a Matrix, f64);
 
 /// For each column of these `lengths`, at least its greatest correlation in any trial, as a share of the limit.
-pub(super) fn nearness(table: &Table, lengths: &[f64], trials: &[Trial<'_>]) -> Result<Vec<f64>> {
+pub(super) fn screening_ratios(table: &Table, lengths: &[f64], trials: &[Trial<'_>]) -> Result<Vec<f64>> {
     let anchors_every = |spacing: usize| -> Vec<usize> {
         (0..trials.len()).filter(|&at| at % spacing == 0 || at + 1 == trials.len()).collect()
     };
@@ -31,22 +31,22 @@ pub(super) fn nearness(table: &Table, lengths: &[f64], trials: &[Trial<'_>]) -> 
     let cells = anchors.iter().flat_map(|&at| trials[at].0.cells()).copied().collect();
     let correlations = table.combine_rows(&Matrix::new(anchors.len() * scores, table.rows(), cells));
     all_finite(correlations.cells()).then_some(()).ok_or_else(overflow)?;
-    let mut nearness = vec![0.0; table.width()];
+    let mut ratios = vec![0.0; table.width()];
     vectorised(
         #[inline(always)]
         || {
             for row in 0..correlations.rows() {
                 let limit = trials[anchors[row / scores]].1;
-                for (nearness, correlation) in nearness.iter_mut().zip(correlations.row(row)) {
-                    *nearness = greater(correlation.abs() / limit, *nearness);
+                for (ratio, correlation) in ratios.iter_mut().zip(correlations.row(row)) {
+                    *ratio = greater(correlation.abs() / limit, *ratio);
                 }
             }
         },
     );
     if slack > 0.0 {
-        add_scaled(&mut nearness, slack * (1.0 + 1e-6), lengths);
+        add_scaled(&mut ratios, slack * (1.0 + 1e-6), lengths);
     }
-    Ok(nearness)
+    Ok(ratios)
 }
 
 /// With residuals in units of their limits, the furthest that any lie from the line between two anchors.
@@ -75,7 +75,7 @@ mod tests {
     use crate::table::Field;
 
     #[test]
-    fn nearness_is_never_under_the_truth_and_never_far_over() {
+    fn a_screening_ratio_is_never_under_the_truth_and_never_far_over() {
         let mut random = Seed::default().stream();
         let fields = (0..300).map(|column| Field::numeric(column.to_string())).collect();
         let table =
@@ -89,7 +89,7 @@ mod tests {
             let residuals: Vec<Matrix> = (0..25).map(wave).collect();
             let trials: Vec<Trial<'_>> =
                 residuals.iter().zip((0..).map(|at| 10.0 * 0.99_f64.powi(at))).collect();
-            for (values, bound) in columns.iter().zip(nearness(&table, &lengths, &trials).unwrap()) {
+            for (values, bound) in columns.iter().zip(screening_ratios(&table, &lengths, &trials).unwrap()) {
                 let each = trials.iter().flat_map(|(residuals, limit)| {
                     [0, 1].map(|k| dot(values, residuals.row(k)).abs() / limit)
                 });

@@ -4,8 +4,8 @@
 //! the residuals. That of each nonzero coefficient then equals the penalty's slope, and no other exceeds it.
 
 use super::column::Column;
-use super::stride::{Preconditioner, Quadratic, Stride};
-use super::working::{Local, Penalty, Term, Working};
+use super::newton::{NewtonStep, Preconditioner, Quadratic};
+use super::working::{Penalty, QuadraticApproximation, Term, Working};
 use crate::kernel::Matrix;
 use crate::kernel::interrupt::checkpoint;
 use crate::kernel::vector::{add_scaled, dot};
@@ -25,29 +25,32 @@ pub(super) struct Solver {
     terms: Vec<Term>,
     weights: Vec<f64>,
     correlations: Vec<f64>,
-    pub local: Local,
+    pub approximation: QuadraticApproximation,
     preconditioner: Preconditioner,
     /// The loss, and the length of its gradient, with every score at zero.
     first: (f64, f64),
 }
 
 impl Solver {
-    pub fn new(loss: Box<dyn Loss>, unpenalised: Vec<Vec<f64>>, restraint: f64) -> Self {
+    pub fn new(loss: Box<dyn Loss>, unpenalised: Vec<Vec<f64>>, free_penalty: f64) -> Self {
         let count = unpenalised.len();
         let columns = unpenalised.into_iter().map(|values| Column::new(None, values)).collect();
-        let working = Working { loss, columns, restraint };
+        let working = Working { loss, columns, free_penalty };
         let (scores, rows) = working.shape();
         // Adding one column to every score changes nothing, so the last score does without these.
         let own = |slot| (0..(scores - 1).max(1)).map(move |score| Term { slot, score });
         let terms: Vec<Term> = (0..count).flat_map(own).collect();
-        let local = working.about(Matrix::zeros(scores, rows));
+        let approximation = working.about(Matrix::zeros(scores, rows));
         Self {
             working,
             weights: vec![0.0; terms.len()],
             correlations: vec![0.0; terms.len()],
             terms,
-            first: (local.value, dot(local.residuals.cells(), local.residuals.cells()).sqrt()),
-            local,
+            first: (
+                approximation.value,
+                dot(approximation.residuals.cells(), approximation.residuals.cells()).sqrt(),
+            ),
+            approximation,
             preconditioner: Preconditioner::default(),
         }
     }
@@ -59,7 +62,7 @@ impl Solver {
         let own = |slot| (0..self.working.loss.scores()).map(move |score| Term { slot, score });
         self.terms.extend((first..self.working.columns.len()).flat_map(own));
         self.weights.resize(self.terms.len(), 0.0);
-        self.correlations.extend(self.working.project(&self.terms[known..], &self.local.residuals));
+        self.correlations.extend(self.working.project(&self.terms[known..], &self.approximation.residuals));
         self.terms[known..].to_vec()
     }
 
@@ -96,8 +99,8 @@ impl Solver {
         for &(term, weight) in solution {
             self.weights[self.terms.partition_point(|&other| other < term)] = weight;
         }
-        self.local = self.working.about(self.working.combine(&self.terms, &self.weights));
-        self.correlations = self.working.project(&self.terms, &self.local.residuals);
+        self.approximation = self.working.about(self.working.combine(&self.terms, &self.weights));
+        self.correlations = self.working.project(&self.terms, &self.approximation.residuals);
     }
 
     /// Moves to the optimum, and says whether it got there. `None` on overflow.
@@ -111,11 +114,11 @@ impl Solver {
                 |&i: &usize| self.is_active(i) || self.correlations[i].abs() >= likely.min(penalty.absolute);
             let near: Vec<usize> = (0..self.terms.len()).filter(is_near).collect();
             let correlations: Vec<f64> = near.iter().map(|&i| self.correlations[i]).collect();
-            if has_optimum.is_some() && self.survey(&near, &correlations, penalty).entrants.is_empty() {
+            if has_optimum.is_some() && self.check_kkt(&near, &correlations, penalty).entrants.is_empty() {
                 return has_optimum;
             }
             has_optimum = Some(self.descend(&near, penalty)?);
-            self.correlations = self.working.project(&self.terms, &self.local.residuals);
+            self.correlations = self.working.project(&self.terms, &self.approximation.residuals);
             if has_optimum == Some(false) {
                 break;
             }
@@ -133,8 +136,8 @@ impl Solver {
             - 1e-14 * self.first.1
     }
 
-    fn survey(&self, near: &[usize], correlations: &[f64], penalty: Penalty) -> Survey {
-        let (mut step, mut idle) = (Stride::default(), Vec::new());
+    fn check_kkt(&self, near: &[usize], correlations: &[f64], penalty: Penalty) -> KktCheck {
+        let (mut step, mut idle) = (NewtonStep::default(), Vec::new());
         for (&i, &correlation) in near.iter().zip(correlations) {
             let term = self.terms[i];
             if self.is_active(i) {
@@ -153,19 +156,19 @@ impl Solver {
         for tied in idle.chunk_by_mut(|a, b| b.1.abs() >= a.1.abs() * (1.0 - TIE)) {
             tied.sort_by_key(|&(term, _)| (column(term).source, term.score));
         }
-        Survey { step, entrants: idle, violation }
+        KktCheck { step, entrants: idle, violation }
     }
 
     fn descend(&mut self, near: &[usize], penalty: Penalty) -> Option<bool> {
         let terms: Vec<Term> = near.iter().map(|&i| self.terms[i]).collect();
         for _ in 0..MOST_STEPS {
             checkpoint();
-            let correlations = self.working.project(&terms, &self.local.residuals);
-            let Survey { mut step, entrants, violation } = self.survey(near, &correlations, penalty);
-            let objective = self.local.value + self.cost(&step.terms, &step.start, penalty);
+            let correlations = self.working.project(&terms, &self.approximation.residuals);
+            let KktCheck { mut step, entrants, violation } = self.check_kkt(near, &correlations, penalty);
+            let objective = self.approximation.value + self.cost(&step.terms, &step.start, penalty);
             // A perfect fit has no objective to measure progress against.
             let scale = objective.max(1e-10 * self.first.0);
-            let model = Quadratic { working: &self.working, local: &self.local, penalty };
+            let model = Quadratic { working: &self.working, approximation: &self.approximation, penalty };
             model.admit(&mut step, &entrants, |term, correlation| self.excess(term, correlation, penalty));
             model.refine(&mut step, scale, &mut self.preconditioner);
 
@@ -177,16 +180,17 @@ impl Solver {
             let attempt = |length: f64| {
                 let mut weights = step.start.clone();
                 add_scaled(&mut weights, length, &step.change);
-                let local = self.working.about(self.working.combine(&step.terms, &weights));
-                let gain = objective - local.value - self.cost(&step.terms, &weights, penalty);
+                let approximation = self.working.about(self.working.combine(&step.terms, &weights));
+                let gain = objective - approximation.value - self.cost(&step.terms, &weights, penalty);
                 (decrement <= TRUSTED * scale || gain >= 1e-4 * length * decrement)
-                    .then_some((weights, local))
+                    .then_some((weights, approximation))
             };
-            let Some((weights, local)) = (0..50).map(|halvings| 0.5_f64.powi(halvings)).find_map(attempt)
+            let Some((weights, approximation)) =
+                (0..50).map(|halvings| 0.5_f64.powi(halvings)).find_map(attempt)
             else {
                 break;
             };
-            self.local = local;
+            self.approximation = approximation;
             for (term, weight) in step.terms.iter().zip(weights) {
                 self.weights[near[terms.partition_point(|other| other < term)]] = weight;
             }
@@ -205,7 +209,7 @@ impl Solver {
         terms.iter().zip(weights).map(cost).sum()
     }
 
-    fn runs_away(&self, step: &Stride) -> bool {
+    fn runs_away(&self, step: &NewtonStep) -> bool {
         self.working.loss.can_run_away()
             && self
                 .working
@@ -216,10 +220,10 @@ impl Solver {
     }
 }
 
-/// Where a step starts from.
-struct Survey {
+/// How far the Karush-Kuhn-Tucker conditions are from holding, which is where a step starts from.
+struct KktCheck {
     /// The active coefficients, not yet moved.
-    step: Stride,
+    step: NewtonStep,
     /// Zero coefficients that should move, with their correlations: strongest first, and then by position.
     entrants: Vec<(Term, f64)>,
     /// The largest gradient left on an active coefficient, per unit length of its column.

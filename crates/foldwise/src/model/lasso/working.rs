@@ -21,7 +21,7 @@ pub(super) struct Penalty {
 }
 
 /// The loss to second order, about some scores.
-pub(super) struct Local {
+pub(super) struct QuadraticApproximation {
     pub value: f64,
     /// The negative gradient, with a row for each score. For squared errors these are the weighted residuals.
     pub residuals: Matrix,
@@ -33,7 +33,7 @@ pub(super) struct Working {
     /// The unpenalised ones come first.
     pub columns: Vec<Column>,
     /// The squared penalty that those have even so, where they separate the classes.
-    pub restraint: f64,
+    pub free_penalty: f64,
 }
 
 /// Each row of a matrix that has one for each score.
@@ -52,11 +52,11 @@ impl Working {
         (self.loss.scores(), self.loss.weights().len())
     }
 
-    pub fn about(&self, mut scores: Matrix) -> Local {
+    pub fn about(&self, mut scores: Matrix) -> QuadraticApproximation {
         let mut curvature = Curvature::default();
         let value = self.loss.evaluate(0..scores.columns(), scores.cells_mut(), Some(&mut curvature));
         scores.cells_mut().iter_mut().for_each(|slope| *slope = -*slope);
-        Local { value, residuals: scores, curvature }
+        QuadraticApproximation { value, residuals: scores, curvature }
     }
 
     /// The scores that these weights on these terms give.
@@ -101,7 +101,7 @@ impl Working {
         if self.columns[term.slot].is_penalised() {
             penalty
         } else {
-            Penalty { absolute: 0.0, squared: self.restraint }
+            Penalty { absolute: 0.0, squared: self.free_penalty }
         }
     }
 }

@@ -79,7 +79,7 @@ impl Options {
 
     fn descend(&self, basis: &Basis, outcome: &Outcome, penalties: &[f64]) -> Result<Vec<Fit>> {
         let response = &Response::new(&Outcomes::new(outcome), self.balance);
-        let restraint = basis.free.restraint;
+        let free_penalty = basis.free.free_penalty;
         let variance = typical_variance(basis.penalised.sds.clone());
         let mut problem = Problem {
             shape: basis.shape(),
@@ -87,7 +87,7 @@ impl Options {
             response,
             penalties,
             variance,
-            restraint,
+            free_penalty,
         };
         let table = &basis.penalised.table;
         let gram = if problem.shape.is_triangular { (table.rows() as f64).powi(2) } else { 0.0 };
@@ -118,7 +118,7 @@ pub(in crate::model) fn fits(problem: &Problem<'_>, solutions: &[Solution], scor
     let at_penalty = |(solution, &penalty): (&Solution, &f64)| {
         let own = (0..solution.weights.rows()).zip(&mut scores);
         let own = own.map(|(position, score)| problem.response.restore(position, score));
-        fit(own.collect(), penalty, Free::finding(problem.restraint, solution.converged, Solver::Ridge))
+        fit(own.collect(), penalty, Free::finding(problem.free_penalty, solution.converged, Solver::Ridge))
     };
     solutions.iter().zip(problem.penalties).map(at_penalty).collect()
 }

@@ -28,7 +28,7 @@ pub(in crate::model) struct Problem<'a> {
     /// The variance of a typical column.
     pub variance: f64,
     /// The penalty on the free directions.
-    pub restraint: f64,
+    pub free_penalty: f64,
 }
 
 pub(in crate::model) struct Solution {
@@ -136,10 +136,10 @@ impl Problem<'_> {
     fn next_descent(&self, earlier: &[Descent]) -> Descent {
         let (shape, intercepts) = (&self.shape, self.response.intercepts());
         let penalty = self.penalties[earlier.len()];
-        let each_weight = |penalty: f64, restraint: f64| {
+        let each_weight = |penalty: f64, free_penalty: f64| {
             let mut all = vec![penalty; shape.width()];
             all[shape.intercept()] = 0.0;
-            all[shape.free_columns()].fill(restraint);
+            all[shape.free_columns()].fill(free_penalty);
             all
         };
         let solved =
@@ -150,6 +150,6 @@ impl Problem<'_> {
         let start = extrapolated(&solutions, penalty, &each_weight(1.0, 0.0))
             .or_else(|| Some(earlier.last()?.trial.clone()))
             .unwrap_or_else(|| Matrix::from_fn(intercepts.len(), shape.width(), origin));
-        Descent::new(start, penalty, self.is_weak(penalty), each_weight(penalty, self.restraint))
+        Descent::new(start, penalty, self.is_weak(penalty), each_weight(penalty, self.free_penalty))
     }
 }

@@ -64,7 +64,7 @@ fn solve(design: &Design<'_>, outcome: &Outcome, source: Source) -> (Vec<Solutio
         response,
         penalties: &PENALTIES,
         variance: 1.0,
-        restraint: 0.0,
+        free_penalty: 0.0,
     };
     let (loss, forms) = (response.loss(outcome), RefCell::new(Vec::new()));
     let pass = async |queries: Vec<Query>| {

@@ -92,13 +92,13 @@ impl<'a> Dual<'a> {
 
     fn classify(&mut self, row: usize, weight: f64) {
         let [low, high] = self.bounds[row];
-        let toll = |shrinks: bool, has_room: bool| match (shrinks, has_room) {
+        let epsilon_slope = |shrinks: bool, has_room: bool| match (shrinks, has_room) {
             (true, _) => -self.epsilon,
             (false, true) => self.epsilon,
             (false, false) => f64::INFINITY,
         };
         (self.rise[row], self.fall[row]) =
-            (-toll(weight < 0.0, weight < high), toll(weight > 0.0, weight > low));
+            (-epsilon_slope(weight < 0.0, weight < high), epsilon_slope(weight > 0.0, weight > low));
     }
 
     /// Where a weight stops if it moves in this direction: at zero, where the slope changes, or its bound.
@@ -145,8 +145,8 @@ impl<'a> Dual<'a> {
                 let gap = top - bottom;
                 self.narrowed(&open, tolerance.max(gap * gap.min(0.1)), effort);
             } else {
-                self.exchange(16 + rows / 8, tolerance, effort);
-                self.settle(effort);
+                self.smo_steps(16 + rows / 8, tolerance, effort);
+                self.newton_steps(effort);
             }
         }
     }
@@ -166,20 +166,20 @@ impl<'a> Dual<'a> {
     }
 
     /// Makes up to `moves` pairwise moves.
-    fn exchange(&mut self, moves: usize, tolerance: f64, effort: &mut Effort) {
+    fn smo_steps(&mut self, moves: usize, tolerance: f64, effort: &mut Effort) {
         let rows = self.weights.len();
-        let (mut merits, flat) = (vec![0.0; rows], 1e-14 * mean(&self.kernel.diagonal) + f64::MIN_POSITIVE);
+        let (mut scores, flat) = (vec![0.0; rows], 1e-14 * mean(&self.kernel.diagonal) + f64::MIN_POSITIVE);
         for _ in 0..moves {
             let (residuals, diagonal) = (&self.residuals, &self.kernel.diagonal);
             let (up, top) =
-                best(&mut merits, residuals.iter().zip(&self.rise).map(|(residual, rise)| residual + rise));
+                best(&mut scores, residuals.iter().zip(&self.rise).map(|(residual, rise)| residual + rise));
             let (near, own) = (self.kernel.row(up), diagonal[up]);
             let gaps = residuals.iter().zip(&self.fall).map(|(residual, fall)| top - residual - fall);
             let curvature = |other: f64, near: f64| greater(own + other - 2.0 * near, flat);
             let gain = |(gap, (&other, &near)): (f64, (&f64, &f64))| {
                 if gap > tolerance / 2.0 { gap * gap / curvature(other, near) } else { -1.0 }
             };
-            let (down, gain) = best(&mut merits, gaps.zip(diagonal.iter().zip(near.iter())).map(gain));
+            let (down, gain) = best(&mut scores, gaps.zip(diagonal.iter().zip(near.iter())).map(gain));
             (effort.left, effort.credit) =
                 (effort.left - (rows + 100) as f64, effort.credit + (rows + 100) as f64);
             if gain < 0.0 {
@@ -194,7 +194,7 @@ impl<'a> Dual<'a> {
     }
 
     /// If there is credit for it, moves all the weights that lie between their bounds together.
-    fn settle(&mut self, effort: &mut Effort) {
+    fn newton_steps(&mut self, effort: &mut Effort) {
         let is_inside = |&row: &usize| self.weights[row] != 0.0 && self.rise[row] == self.fall[row];
         let inside: Vec<usize> = (0..self.weights.len()).filter(is_inside).collect();
         let size = inside.len() as f64;
@@ -227,27 +227,27 @@ impl<'a> Dual<'a> {
     }
 }
 
-/// Copies `values` to `merits`, and returns the position and value of the first largest, by loops that vectorise.
+/// Copies `values` to `scores`, and returns the position and value of the first largest, by loops that vectorise.
 #[inline(always)]
-fn best(merits: &mut [f64], values: impl Iterator<Item = f64>) -> (usize, f64) {
+fn best(scores: &mut [f64], values: impl Iterator<Item = f64>) -> (usize, f64) {
     const LANES: usize = 32;
     vectorised(
         #[inline(always)]
         || {
-            for (out, value) in merits.iter_mut().zip(values) {
+            for (out, value) in scores.iter_mut().zip(values) {
                 *out = value;
             }
-            let ((runs, rest), mut tops) = (merits.as_chunks::<LANES>(), [f64::NEG_INFINITY; LANES]);
+            let ((runs, rest), mut tops) = (scores.as_chunks::<LANES>(), [f64::NEG_INFINITY; LANES]);
             for run in runs {
                 for lane in 0..LANES {
                     tops[lane] = greater(run[lane], tops[lane]);
                 }
             }
-            let top = tops.iter().chain(rest).fold(f64::NEG_INFINITY, |top, &merit| greater(merit, top));
+            let top = tops.iter().chain(rest).fold(f64::NEG_INFINITY, |top, &score| greater(score, top));
             let lacking =
-                runs.iter().take_while(|run| !run.iter().fold(false, |has, &merit| has | (merit == top)));
+                runs.iter().take_while(|run| !run.iter().fold(false, |has, &score| has | (score == top)));
             let start = lacking.count() * LANES;
-            (merits[start..].iter().position(|&merit| merit == top).map_or(0, |offset| start + offset), top)
+            (scores[start..].iter().position(|&score| score == top).map_or(0, |offset| start + offset), top)
         },
     )
 }

@@ -106,7 +106,7 @@ impl Machines {
     }
 }
 
-/// What a row's machine values give. Each of many classes gets the contests that it won, and then
+/// What a row's machine values give. Each of many classes gets the pairwise votes that it won, and then
 /// under a third of a win either way for its summed margins, which orders the rows that tie.
 fn decide(values: &[f64], pairs: &[[usize; 2]], outputs: usize) -> Vec<f64> {
     let (mut wins, mut margins) = (vec![0.0; outputs], vec![0.0; outputs]);

@@ -1,21 +1,21 @@
 //! Support vector machines.
 
-mod contest;
 mod dual;
 mod face;
 mod kernel;
 mod machines;
 mod radial;
+mod subproblem;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::contest::{Contest, Solution};
 use self::kernel::{FEW_COLUMNS, Kernel};
 use self::machines::Machines;
 use self::radial::Vectors;
+use self::subproblem::{Solution, Subproblem};
 use super::classes::{BALANCE, check_balance, row_weights};
 use super::{Gives, Model, Predictor, Sweep, in_order, overflow};
 use crate::catalog::{Entry, Kind, Setting, Settings, Simpler};
@@ -129,31 +129,31 @@ impl Svm {
         // The solver copies the kernel among the rows that it is working on.
         let _memory = (machines, kernel.with_scratch((rows as f64).powi(2) / 2.0));
         let (training, weights) = (&training.summarised(), row_weights(outcome, self.balance));
-        let contests: Vec<Contest> = match outcome.kind() {
+        let subproblems: Vec<Subproblem> = match outcome.kind() {
             TargetKind::Classes(all) => machines::pairs(all)
                 .into_iter()
-                .map(|pair| Contest::between(pair, outcome, &weights))
+                .map(|pair| Subproblem::between(pair, outcome, &weights))
                 .collect(),
             TargetKind::Numbers | TargetKind::Survival(_) => {
-                vec![Contest::regression(outcome.values(), &weights, self.epsilon)]
+                vec![Subproblem::regression(outcome.values(), &weights, self.epsilon)]
             }
         };
         let features = Centred::new(training);
         let gamma =
             self.is_radial.then(|| self.gamma.unwrap_or_else(|| radial::usual_gamma(&training.moments())));
         let kernel = Kernel::new(&features, gamma)?;
-        let costs = choose(&|| contests[0].unit / kernel.variance());
+        let costs = choose(&|| subproblems[0].unit / kernel.variance());
         if !(all_finite(&costs) && gamma.is_none_or(f64::is_finite)) {
             return Err(overflow());
         }
         let solutions: Vec<Vec<Solution>> =
-            contests.par_iter().map(|contest| contest.solve(&kernel, &costs, self.rules)).collect();
+            subproblems.par_iter().map(|subproblem| subproblem.solve(&kernel, &costs, self.rules)).collect();
 
         let (mut weights, mut intercepts) = (Matrix::zeros(costs.len() * count, rows), Vec::new());
         for machine in 0..weights.rows() {
-            let (contest, solution) =
-                (&contests[machine % count], &solutions[machine % count][machine / count]);
-            contest
+            let (subproblem, solution) =
+                (&subproblems[machine % count], &solutions[machine % count][machine / count]);
+            subproblem
                 .rows
                 .iter()
                 .zip(&solution.weights)

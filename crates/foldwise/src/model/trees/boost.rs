@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::cut::Rules;
+use super::cut::SplitLimits;
 use super::ensemble::{Combine, Ensemble, Growth};
 use super::histogram::{Binned, Grower, Tally};
 use super::{DEPTH, Limits, min_leaf};
@@ -165,12 +165,12 @@ impl Boost {
     }
 
     fn grow(&self, binned: &Binned, mut fit: Fit<'_>) -> Vec<Growth> {
-        let rules = Rules {
+        let split_limits = SplitLimits {
             least_rows: self.limits.min_leaf as f64,
             least_weight: LEAST_CURVATURE,
             penalty: self.penalty,
         };
-        let grower = Grower { binned, limits: self.limits, rules, leaves: self.leaves };
+        let grower = Grower { binned, limits: self.limits, split_limits, leaves: self.leaves };
         let mut tallies = vec![vec![Tally::default(); fit.added.rows()]; fit.start.len()];
         let mut trees = Vec::new();
         for round in 0..self.rounds {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Limits;
-use super::cut::{COUNT, Cut, Rules, SUMS, WEIGHT, partition};
+use super::cut::{COUNT, Cut, SUMS, SplitLimits, WEIGHT, partition};
 use super::ensemble::Growth;
 use super::levels::Levels;
 use crate::kernel::interrupt::checkpoint;
@@ -54,7 +54,7 @@ pub(super) struct Cart<'a> {
     /// The tally of the node in hand.
     total: Vec<f64>,
     /// The columns; those that have been drawn for the node come first.
-    deck: Vec<usize>,
+    candidates: Vec<usize>,
     tallies: Vec<f64>,
     keys: Vec<u64>,
 }
@@ -71,12 +71,12 @@ impl<'a> Cart<'a> {
         let mut cart = Self {
             columns,
             total: vec![0.0; SUMS + criterion.outputs()],
-            deck: (0..columns.len()).collect(),
+            candidates: (0..columns.len()).collect(),
             tallies: Vec::new(),
             keys: Vec::new(),
         };
         let mut members = criterion.members(weights);
-        let rules = Rules {
+        let split_limits = SplitLimits {
             least_rows: limits.min_leaf as f64,
             least_weight: criterion.least_weight(),
             penalty: 0.0,
@@ -89,7 +89,8 @@ impl<'a> Cart<'a> {
             let may_split = criterion.enter(members) && limits.allow_split(members.len(), depth);
             cart.total.fill(0.0);
             members.iter().for_each(|member| member.add_to(&mut cart.total));
-            let Some(cut) = may_split.then(|| cart.best_cut(members, rules, draw.as_mut())).flatten() else {
+            let Some(cut) = may_split.then(|| cart.best_cut(members, split_limits, draw.as_mut())).flatten()
+            else {
                 growth.leaf(node, &criterion.leaf(&cart.total));
                 continue;
             };
@@ -99,27 +100,32 @@ impl<'a> Cart<'a> {
             };
             let middle = span.start + partition(members, &mut spare, goes_left);
             let [left, right] =
-                growth.split(node, &cut, column.tops[cut.level], cut.merit - rules.merit(&cart.total));
+                growth.split(node, &cut, column.tops[cut.level], cut.score - split_limits.score(&cart.total));
             pending.extend([(right, middle..span.end, depth + 1), (left, span.start..middle, depth + 1)]);
         }
         growth
     }
 
     /// Looks at the columns drawn, and then at more until one can be cut.
-    fn best_cut(&mut self, members: &[Member], rules: Rules, mut draw: Option<&mut Draw>) -> Option<Cut> {
+    fn best_cut(
+        &mut self,
+        members: &[Member],
+        split_limits: SplitLimits,
+        mut draw: Option<&mut Draw>,
+    ) -> Option<Cut> {
         let (mut best, mut left) = (None, self.total.clone());
-        for position in 0..self.deck.len() {
+        for position in 0..self.candidates.len() {
             if let Some(Draw { random, columns }) = &mut draw {
                 if position >= *columns && best.is_some() {
                     break;
                 }
-                self.deck.swap(position, position + random.below(self.columns.len() - position));
+                self.candidates.swap(position, position + random.below(self.columns.len() - position));
             }
             // Tallies of a known length stay in registers.
             match left.len() {
-                3 => self.improve(&mut best, self.deck[position], members, rules, &mut [0.0; 3]),
-                4 => self.improve(&mut best, self.deck[position], members, rules, &mut [0.0; 4]),
-                _ => self.improve(&mut best, self.deck[position], members, rules, &mut left),
+                3 => self.improve(&mut best, self.candidates[position], members, split_limits, &mut [0.0; 3]),
+                4 => self.improve(&mut best, self.candidates[position], members, split_limits, &mut [0.0; 4]),
+                _ => self.improve(&mut best, self.candidates[position], members, split_limits, &mut left),
             }
         }
         best
@@ -131,7 +137,7 @@ impl<'a> Cart<'a> {
         best: &mut Option<Cut>,
         number: usize,
         members: &[Member],
-        rules: Rules,
+        split_limits: SplitLimits,
         left: &mut [f64],
     ) {
         let (column, size) = (&self.columns[number], left.len());
@@ -157,7 +163,7 @@ impl<'a> Cart<'a> {
                 }
             }
             let (present, missing) = self.tallies.split_at(column.missing() * size);
-            return rules.improve(
+            return split_limits.improve(
                 best,
                 number,
                 present.chunks_exact(size).enumerate(),
@@ -180,7 +186,7 @@ impl<'a> Cart<'a> {
         }
         let (present, missing) = self.tallies.split_at(members.len() * size);
         let levels = self.keys.iter().map(|key| (key >> 32) as usize).zip(present.chunks_exact(size));
-        rules.improve(best, number, levels, [missing, &self.total], left);
+        split_limits.improve(best, number, levels, [missing, &self.total], left);
     }
 }
 

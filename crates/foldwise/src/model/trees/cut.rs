@@ -1,7 +1,7 @@
 //! The best place to cut one column.
 //!
-//! Rows are summed into tallies: a count, a weight, and then a sum for each output. A side's merit
-//! is Σ sum² / (weight + penalty). With outcomes as the sums, the gain in merit is the fall in
+//! Rows are summed into tallies: a count, a weight, and then a sum for each output. A side's score
+//! is Σ sum² / (weight + penalty). With outcomes as the sums, the gain in score is the fall in
 //! squared error; with class indicators, in Gini impurity; with gradients and curvatures, in the loss.
 
 use crate::kernel::simd::vectorised;
@@ -14,12 +14,12 @@ pub(super) const COUNT: usize = 0;
 pub(super) const WEIGHT: usize = 1;
 pub(super) const SUMS: usize = 2;
 
-/// Merits that differ by under this share are tied, and the cut found first stands.
+/// Scores that differ by under this share are tied, and the cut found first stands.
 pub(super) const TIE: f64 = 1e-12;
 
 /// What each side of a cut must have.
 #[derive(Clone, Copy)]
-pub(super) struct Rules {
+pub(super) struct SplitLimits {
     pub least_rows: f64,
     pub least_weight: f64,
     pub penalty: f64,
@@ -32,7 +32,7 @@ pub(super) struct Cut {
     pub level: usize,
     pub missing_left: bool,
     /// Of the two sides together.
-    pub merit: f64,
+    pub score: f64,
 }
 
 impl Cut {
@@ -42,8 +42,8 @@ impl Cut {
     }
 }
 
-impl Rules {
-    pub fn merit(&self, tally: &[f64]) -> f64 {
+impl SplitLimits {
+    pub fn score(&self, tally: &[f64]) -> f64 {
         tally[SUMS..].iter().map(|sum| sum * sum).sum::<f64>() / (tally[WEIGHT] + self.penalty)
     }
 
@@ -61,7 +61,7 @@ impl Rules {
         left: &mut [f64],
     ) {
         let (has_missing, total) = (missing[COUNT] > 0.0, &total[..left.len()]);
-        let mut bar = best.map_or(-1.0, |cut| cut.merit * (1.0 + TIE));
+        let mut bar = best.map_or(-1.0, |cut| cut.score * (1.0 + TIE));
         for missing_left in [false, true].into_iter().take(1 + usize::from(has_missing)) {
             left.iter_mut()
                 .zip(missing)
@@ -86,16 +86,16 @@ impl Rules {
                 // Cross-multiplied, so that only an improvement costs a division.
                 let [a, b] = [weights[0] + self.penalty, weights[1] + self.penalty];
                 if ours * b + theirs * a > bar * (a * b) && tally[COUNT] > 0.0 {
-                    let merit = (ours * b + theirs * a) / (a * b);
+                    let score = (ours * b + theirs * a) / (a * b);
                     let missing_left = if has_missing { missing_left } else { a > b };
-                    (*best, bar) = (Some(Cut { column, level, missing_left, merit }), merit * (1.0 + TIE));
+                    (*best, bar) = (Some(Cut { column, level, missing_left, score }), score * (1.0 + TIE));
                 }
             }
         }
     }
 
     /// The cut that [`Self::improve`] would find in some columns in turn, given each one's position and its bins,
-    /// of which the last is for missing values. A vector loop rules out most columns first.
+    /// of which the last is for missing values. A vector loop split_limits out most columns first.
     pub fn best_of_binned(&self, columns: &[(usize, &[[f64; 4]])], total: &[f64; 4]) -> Option<Cut> {
         let improve = |best: &mut Option<Cut>, &(column, bins): &(usize, &[[f64; 4]])| {
             let (missing, levels) = bins.split_last()?;
@@ -105,11 +105,11 @@ impl Rules {
         };
         let mut scratch = [[0.0; MOST_LEVELS]; 3];
         let bounds: Vec<f64> =
-            columns.iter().map(|(_, bins)| self.most_merit(bins, *total, &mut scratch)).collect();
+            columns.iter().map(|(_, bins)| self.highest_score(bins, *total, &mut scratch)).collect();
         let likeliest = largest(&bounds);
         let found = improve(&mut None, columns.get(likeliest)?);
         // The margin is far wider than a tie, and than the rounding of a bound.
-        let least = found.map_or(0.0, |cut| cut.merit * (1.0 - 1e3 * TIE));
+        let least = found.map_or(0.0, |cut| cut.score * (1.0 - 1e3 * TIE));
         let rivals: Vec<usize> = (0..columns.len()).filter(|&at| bounds[at] >= least).collect();
         if rivals == [likeliest] {
             return found;
@@ -117,8 +117,8 @@ impl Rules {
         rivals.into_iter().fold(None, |mut best, at| improve(&mut best, &columns[at]))
     }
 
-    /// No cut of these bins has more merit. It is negative if there is none.
-    fn most_merit(self, bins: &[[f64; 4]], total: [f64; 4], scratch: &mut [[f64; MOST_LEVELS]; 3]) -> f64 {
+    /// No cut of these bins has a higher score. It is negative if there is none.
+    fn highest_score(self, bins: &[[f64; 4]], total: [f64; 4], scratch: &mut [[f64; MOST_LEVELS]; 3]) -> f64 {
         let Some((missing, levels)) = bins.split_last() else { return -1.0 };
         let most = vectorised(
             #[inline(always)]
@@ -139,9 +139,9 @@ impl Rules {
                             & (weight > self.least_weight)
                             & (other_weight > self.least_weight);
                         let (a, b) = (weight + self.penalty, other_weight + self.penalty);
-                        let merit = (sum * sum * b + other_sum * other_sum * a) / (a * b);
-                        // As integers, merits keep their order, and their maximum vectorises.
-                        most = i64::max(most, merit.to_bits() as i64 | -i64::from(!is_allowed));
+                        let score = (sum * sum * b + other_sum * other_sum * a) / (a * b);
+                        // As integers, scores keep their order, and their maximum vectorises.
+                        most = i64::max(most, score.to_bits() as i64 | -i64::from(!is_allowed));
                     }
                 }
                 most
@@ -192,12 +192,15 @@ mod tests {
             };
             let total = binned(1)[0];
             let histograms: Vec<_> = (1..9).map(|column| binned(column * (1 + case % 3))).collect();
-            let rules =
-                Rules { least_rows: (1 + case % 4) as f64, least_weight: 1e-3, penalty: (case % 2) as f64 };
+            let split_limits = SplitLimits {
+                least_rows: (1 + case % 4) as f64,
+                least_weight: 1e-3,
+                penalty: (case % 2) as f64,
+            };
             let mut plain = None;
             for (column, bins) in histograms.iter().enumerate() {
                 let (missing, levels) = bins.split_last().unwrap();
-                rules.improve(
+                split_limits.improve(
                     &mut plain,
                     column,
                     levels.iter().map(|tally| &tally[..]).enumerate(),
@@ -206,8 +209,8 @@ mod tests {
                 );
             }
             let columns: Vec<_> = histograms.iter().map(Vec::as_slice).enumerate().collect();
-            let parts = |cut: Cut| (cut.column, cut.level, cut.missing_left, cut.merit);
-            assert_eq!(rules.best_of_binned(&columns, &total).map(parts), plain.map(parts), "{case}");
+            let parts = |cut: Cut| (cut.column, cut.level, cut.missing_left, cut.score);
+            assert_eq!(split_limits.best_of_binned(&columns, &total).map(parts), plain.map(parts), "{case}");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Limits;
-use super::cut::{Cut, Rules, SUMS, TIE, WEIGHT, partition};
+use super::cut::{Cut, SUMS, SplitLimits, TIE, WEIGHT, partition};
 use super::ensemble::Growth;
 use super::levels::Levels;
 use crate::kernel::simd::vectorised;
@@ -55,7 +55,7 @@ struct Leaf {
 pub(super) struct Grower<'a> {
     pub binned: &'a Binned,
     pub limits: Limits,
-    pub rules: Rules,
+    pub split_limits: SplitLimits,
     pub leaves: usize,
 }
 
@@ -157,7 +157,8 @@ impl Grower<'_> {
             leaves.extend(children);
         }
         for Leaf { node, span, total, .. } in leaves {
-            let step = total[SUMS] / (total[WEIGHT] + self.rules.penalty).max(self.rules.least_weight);
+            let step =
+                total[SUMS] / (total[WEIGHT] + self.split_limits.penalty).max(self.split_limits.least_weight);
             growth.leaf(node, &[settle(&rows[span], step)]);
         }
         growth
@@ -206,8 +207,8 @@ impl Grower<'_> {
         let found: Vec<_> =
             parents.into_par_iter().enumerate().with_min_len(strips_a_task).map(in_strip).collect();
         let (own, other) = found.into_iter().unzip();
-        leaf.adopt(own, self.rules);
-        sibling.into_iter().zip([other]).for_each(|(sibling, other)| sibling.adopt(other, self.rules));
+        leaf.adopt(own, self.split_limits);
+        sibling.into_iter().zip([other]).for_each(|(sibling, other)| sibling.adopt(other, self.split_limits));
     }
 
     /// A leaf's best cut in one strip, and the histogram if it is to be kept.
@@ -218,7 +219,7 @@ impl Grower<'_> {
         let starts = self.binned.strips[number].starts.windows(2);
         let columns = (number * STRIP..self.binned.tops.len()).zip(starts);
         let columns: Vec<_> = columns.map(|(column, ends)| (column, &histogram[ends[0]..ends[1]])).collect();
-        let best = self.rules.best_of_binned(&columns, &leaf.total);
+        let best = self.split_limits.best_of_binned(&columns, &leaf.total);
         (best, (leaf.span.len() * STRIP > 2 * histogram.len()).then_some(histogram))
     }
 }
@@ -228,11 +229,11 @@ impl Leaf {
         Self { node, span, depth, total, cut: None, histograms: Vec::new() }
     }
 
-    fn adopt(&mut self, by_strip: Vec<(Option<Cut>, Option<Vec<Tally>>)>, rules: Rules) {
+    fn adopt(&mut self, by_strip: Vec<(Option<Cut>, Option<Vec<Tally>>)>, split_limits: SplitLimits) {
         let cuts = by_strip.iter().filter_map(|(cut, _)| *cut);
-        let best = cuts.reduce(|best, next| if next.merit > best.merit * (1.0 + TIE) { next } else { best });
-        let own = rules.merit(&self.total);
-        self.cut = best.filter(|cut| cut.merit > own * (1.0 + TIE)).map(|cut| (cut, cut.merit - own));
+        let best = cuts.reduce(|best, next| if next.score > best.score * (1.0 + TIE) { next } else { best });
+        let own = split_limits.score(&self.total);
+        self.cut = best.filter(|cut| cut.score > own * (1.0 + TIE)).map(|cut| (cut, cut.score - own));
         self.histograms = by_strip.into_iter().map(|(_, histogram)| histogram).collect();
     }
 }

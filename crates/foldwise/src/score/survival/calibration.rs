@@ -123,7 +123,7 @@ impl Scorer<'_> {
 /// the squares of the influences sum to Greenwood's variance.
 pub(crate) fn observed_risk(risk_sets: &RiskSets, time: f64) -> Option<Estimate> {
     let RiskSets { order, times, weights, sets } = risk_sets;
-    let survival = risk_sets.kaplan_meier().share_at(time);
+    let survival = risk_sets.kaplan_meier().survival_at(time);
     if *times.last()? < time && survival > 0.0 {
         return None;
     }

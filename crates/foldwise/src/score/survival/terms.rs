@@ -44,12 +44,12 @@ impl Terms {
         let grid: Vec<[f64; 2]> = horizons
             .into_iter()
             .flat_map(Horizons::grid)
-            .map(|time| [time, self.censoring.share_at(time)])
+            .map(|time| [time, self.censoring.survival_at(time)])
             .collect();
         let mut terms = Matrix::new(predicted.rows(), WIDTH, vec![f64::NAN; predicted.rows() * WIDTH]);
         for (row, &time) in truth.values().iter().enumerate() {
             let (values, terms) = (predicted.row(row), terms.row_mut(row));
-            let (last, uncensored) = (values.len() - 1, self.censoring.share_before(time));
+            let (last, uncensored) = (values.len() - 1, self.censoring.survival_before(time));
             (terms[RISK], terms[RANK], terms[UNCENSORED], terms[FOLD]) =
                 (values[0], values[last], uncensored, 0.0);
             let Some(steps) = grid.len().checked_sub(1) else { continue };

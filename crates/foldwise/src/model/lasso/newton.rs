@@ -5,7 +5,7 @@
 //! coefficient that reaches it. The model falls at every move.
 
 use super::column::ByRow;
-use super::working::{Local, Penalty, Term, Working, by_row};
+use super::working::{Penalty, QuadraticApproximation, Term, Working, by_row};
 use crate::kernel::Matrix;
 use crate::kernel::linalg::{Cholesky, add_square};
 use crate::kernel::parallel::pieces;
@@ -20,7 +20,7 @@ const DAMPING: f64 = 1e-9;
 
 /// The coefficients that move, in parallel vectors.
 #[derive(Default)]
-pub(super) struct Stride {
+pub(super) struct NewtonStep {
     pub terms: Vec<Term>,
     pub start: Vec<f64>,
     pub change: Vec<f64>,
@@ -33,7 +33,7 @@ pub(super) struct Stride {
 /// The objective to second order.
 pub(super) struct Quadratic<'a> {
     pub working: &'a Working,
-    pub local: &'a Local,
+    pub approximation: &'a QuadraticApproximation,
     pub penalty: Penalty,
 }
 
@@ -46,7 +46,7 @@ pub(super) struct Preconditioner {
     iterations: usize,
 }
 
-impl Stride {
+impl NewtonStep {
     /// Adds a coefficient that has this `correlation`.
     pub fn push(&mut self, term: Term, weight: f64, correlation: f64, penalty: Penalty) {
         let side = if weight == 0.0 { correlation } else { weight };
@@ -69,7 +69,7 @@ impl Stride {
 impl Quadratic<'_> {
     /// One sweep of coordinate descent over `entrants`, each with its correlation, which adds to `step`
     /// those that leave zero. A column's twin finds nothing left to explain, and stays out.
-    pub fn admit(&self, step: &mut Stride, entrants: &[(Term, f64)], excess: impl Fn(Term, f64) -> f64) {
+    pub fn admit(&self, step: &mut NewtonStep, entrants: &[(Term, f64)], excess: impl Fn(Term, f64) -> f64) {
         let (scores, rows) = self.working.shape();
         let mut explained = Matrix::zeros(scores, rows);
         for &(term, correlation) in entrants {
@@ -78,7 +78,7 @@ impl Quadratic<'_> {
                 continue;
             }
             let mut curved = self.working.combine(&[term], &[1.0]);
-            self.local.curvature.multiply(&mut curved);
+            self.approximation.curvature.multiply(&mut curved);
             let curvature = self.working.project(&[term], &curved)[0] + self.penalty.squared;
             let change = (left - self.penalty.absolute * left.signum()) / curvature;
             if change.is_finite() {
@@ -90,7 +90,7 @@ impl Quadratic<'_> {
     }
 
     /// Moves every coefficient towards the minimum, more exactly as `objective` nears its own.
-    pub fn refine(&self, step: &mut Stride, objective: f64, preconditioner: &mut Preconditioner) {
+    pub fn refine(&self, step: &mut NewtonStep, objective: f64, preconditioner: &mut Preconditioner) {
         let mut residual = step.descent.clone();
         if step.change.iter().any(|&change| change != 0.0) {
             add_scaled(&mut residual, -1.0, &self.curve(&step.terms, &step.change));
@@ -98,7 +98,7 @@ impl Quadratic<'_> {
         if preconditioner.iterations >= self.factoring_cost(&step.terms) {
             *preconditioner = self.precondition(&step.terms);
         }
-        let curvature = by_row(&self.local.curvature.own);
+        let curvature = by_row(&self.approximation.curvature.own);
         let role = |&term: &Term| self.role(term, curvature[term.score], preconditioner);
         let mut roles: Vec<Role> = step.terms.iter().map(role).collect();
         let mut direction = preconditioner.apply(&roles, &residual);
@@ -132,7 +132,7 @@ impl Quadratic<'_> {
     /// The Hessian times `direction`.
     fn curve(&self, terms: &[Term], direction: &[f64]) -> Vec<f64> {
         let mut changes = self.working.combine(terms, direction);
-        self.local.curvature.multiply(&mut changes);
+        self.approximation.curvature.multiply(&mut changes);
         let mut curved = self.working.project(terms, &changes);
         if self.penalty.squared > 0.0 {
             for ((curved, &term), along) in curved.iter_mut().zip(terms).zip(direction) {
@@ -170,10 +170,15 @@ impl Quadratic<'_> {
         }
         let mut terms = terms.to_vec();
         terms.sort_unstable();
-        let roots = self.local.curvature.own.cells().iter().map(|curvature| curvature.sqrt()).collect();
+        let roots =
+            self.approximation.curvature.own.cells().iter().map(|curvature| curvature.sqrt()).collect();
         let mut hessian = self.weighted_products(&terms, &Matrix::new(scores, rows, roots));
-        let mixed =
-            self.local.curvature.coupling.as_ref().map(|coupling| self.weighted_products(&terms, coupling));
+        let mixed = self
+            .approximation
+            .curvature
+            .coupling
+            .as_ref()
+            .map(|coupling| self.weighted_products(&terms, coupling));
         for (i, &term) in terms.iter().enumerate() {
             hessian[(i, i)] =
                 hessian[(i, i)] * (1.0 + DAMPING) + self.working.penalty(term, self.penalty).squared;
@@ -183,7 +188,7 @@ impl Quadratic<'_> {
                     .for_each(|j| hessian[(i, j)] = -mixed[(i, j)]);
             }
         }
-        if let Some(likelihood) = &self.local.curvature.across_rows {
+        if let Some(likelihood) = &self.approximation.curvature.across_rows {
             add_scaled(hessian.cells_mut(), -1.0, self.risk_set_products(&terms, likelihood).cells());
         }
         let factored = |factor| Preconditioner { terms, factor: Some(factor), iterations: 0 };

@@ -11,7 +11,7 @@ use crate::model::free::Free;
 use crate::table::{Outcome, TargetKind};
 
 /// Turns the solver's weights into scores on the penalised `columns` in use, and then the free ones.
-pub(super) struct Reading<'a> {
+pub(super) struct Unpacker<'a> {
     working: &'a Working,
     free: &'a Free,
     pub columns: Vec<usize>,
@@ -22,7 +22,7 @@ pub(super) struct Reading<'a> {
     level: f64,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Unpacker<'a> {
     pub fn new(
         working: &'a Working,
         all: &[Solution],

@@ -6,7 +6,7 @@ use crate::kernel::vector::{mean, spread};
 use crate::rules::Rules;
 use crate::table::Outcome;
 
-pub(super) struct Contest {
+pub(super) struct Subproblem {
     /// The training rows that take part.
     pub rows: Vec<usize>,
     /// ±1, or a numeric outcome less `level` and in units of `unit`.
@@ -19,13 +19,13 @@ pub(super) struct Contest {
 }
 
 pub(super) struct Solution {
-    /// For each of the contest's rows.
+    /// For each of the subproblem's rows.
     pub weights: Vec<f64>,
     pub intercept: f64,
     pub converged: bool,
 }
 
-impl Contest {
+impl Subproblem {
     pub fn between([first, second]: [usize; 2], outcome: &Outcome, weights: &[f64]) -> Self {
         let rows: Vec<usize> =
             (0..weights.len()).filter(|&row| [first, second].contains(&outcome.class(row))).collect();
