@@ -57,6 +57,7 @@ def cv(
     **options
         The command's, such as `repeats`, `seed`, `metric`, `weights`, `threshold`, `calibrate`, `importance`,
         `horizon`, `permutations` and `checks`. A metric may also be a scorer, its name or a function.
+        For survival it is given risks, or for several folds together, ranks among each fold's training risks.
         `n_jobs` fits scikit-learn's estimators in that many worker processes.
         `progress` shows or hides the progress bar, which by default shows in a terminal or a notebook.
 

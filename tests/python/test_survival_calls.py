@@ -43,6 +43,19 @@ def test_every_way_to_give_the_outcome_gives_one_run(tmp_path):
         assert foldwise.compare(run, other, metric="integrated_brier").comparisons[0]["difference"] == 0
 
 
+def test_a_custom_score_of_several_folds_together_is_given_ranks():
+    pooled = []
+
+    def spread(truth, predicted):
+        if len(predicted) == len(X):
+            pooled.append(predicted)
+        return -np.mean(predicted * truth[truth.dtype.names[1]])
+
+    foldwise.cv(X, Y, metric=spread, **QUICK)
+    assert pooled
+    assert all(ranks.min() >= 0 and ranks.max() <= 1 for ranks in pooled)
+
+
 def test_a_stratified_splitter_balances_the_events():
     run = foldwise.cv(X, Y, folds=StratifiedKFold(4), **QUICK)
     assert np.ptp(run.predictions.groupby("fold").event.sum()) <= 1

@@ -19,7 +19,8 @@ pub use crate::table::{CustomScore, DATA, INDICATORS, Labels, SHEET, ScoredRows,
 pub use crate::validate::{OnChecks, compare, score_given};
 
 use crate::Predictions;
-use crate::score::survival::{Terms, terms};
+use crate::score::survival::CensoringWeights;
+pub use crate::score::survival::RowTerms;
 use crate::summary::{Moments, Summary, at_rank, sort};
 use crate::table::Role;
 use crate::{Design, Error, Field, Fitted, Message, Outcome, Result, Run, Score, Spec, Study, Table};
@@ -64,32 +65,14 @@ pub fn relative_weights(outcome: &Outcome) -> Vec<f64> {
     outcome.relative_weights()
 }
 
-/// The names of the survival terms that a run records beside its predictions, in `survival.csv`.
-pub const RECORDED_TERMS: [&str; 4] = ["rank", "uncensored", "brier", "integrated_brier"];
-
 /// For each of a fold's `held_out` rows, all its terms in the survival scores, unless the outcome is of another kind.
 pub fn survival_terms(
     outcome: &Outcome,
     training: impl FnOnce() -> Vec<usize>,
     held_out: &[usize],
     predicted: &Predictions,
-) -> Option<Vec<[f64; terms::WIDTH]>> {
-    let terms = Terms::of_fold(outcome, training)?.of(&outcome.take(held_out), &predicted.values);
-    Some(terms.cells().as_chunks().0.to_vec())
-}
-
-/// Those of a row's terms that [`RECORDED_TERMS`] names.
-pub fn recorded_terms(all: &[f64; terms::WIDTH]) -> &[f64] {
-    &all[terms::RANK..=terms::INTEGRATED_BRIER]
-}
-
-/// All of a row's terms again, from its predictions and the recorded ones.
-pub fn restored_terms(predicted: &[f64], recorded: [f64; 4]) -> [f64; terms::WIDTH] {
-    let mut all = [0.0; terms::WIDTH];
-    all[terms::RISK] = predicted[0];
-    all[terms::SURVIVAL] = predicted.get(1).copied().unwrap_or(f64::NAN);
-    all[terms::RANK..=terms::INTEGRATED_BRIER].copy_from_slice(&recorded);
-    all
+) -> Option<Vec<RowTerms>> {
+    Some(CensoringWeights::of_fold(outcome, training)?.terms(&outcome.take(held_out), &predicted.values))
 }
 
 /// The design that holds out the rows of each of such labels once.

@@ -43,6 +43,9 @@ pub enum Correction {
     UndefinedInTuning,
     /// Permutations ignored time.
     PermutationsInTime,
+    /// If any group's outcomes differed, all outcomes were permuted within groups alone, and a test ran even if
+    /// no outcome could move.
+    PermutationsByGroup,
     /// `mlp` set rows aside without regard to their groups or times.
     EarlyStopping,
     /// Values that differed only by rounding were not tied.
@@ -74,6 +77,7 @@ impl Correction {
             | Self::PooledHeadline
             | Self::UndefinedInTuning
             | Self::PermutationsInTime
+            | Self::PermutationsByGroup
             | Self::EarlyStopping
             | Self::Ties
             | Self::SolverEffort

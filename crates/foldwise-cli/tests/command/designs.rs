@@ -51,7 +51,7 @@ fn leave_one_out_runs_once_and_reports_a_pooled_auc_with_a_warning() {
     let auc = &summary["scores"]["auc"];
     assert!(auc["mean"].is_null() && auc["headline"] == "pooled");
     assert!([&auc["low"], &auc["pooled"], &auc["high"]].map(|value| value.as_f64().unwrap()).is_sorted());
-    assert!(output.warns("pooled-auc") && output.warns("undefined-score"));
+    assert!(output.warns("pooled-auc") && !output.warns("undefined-score"));
     assert_eq!(
         desk.run(&format!("{COHORT} --model knn --folds loo --group subject")).json()["design"]["folds"],
         48

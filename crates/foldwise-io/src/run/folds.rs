@@ -2,7 +2,7 @@
 
 use std::io;
 
-use foldwise::internal::{RECORDED_TERMS, recorded_terms, survival_terms};
+use foldwise::internal::{RowTerms, survival_terms};
 use foldwise::{Fold, Run, Table};
 
 use crate::write::CsvWriter;
@@ -35,12 +35,12 @@ pub(super) fn predictions(csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
 }
 
 pub(super) fn survival(mut csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
-    csv.texts(["repeat", "fold", "id"])?.texts(RECORDED_TERMS)?.end_row()?;
+    csv.texts(["repeat", "fold", "id"])?.texts(RowTerms::RECORDED)?.end_row()?;
     for fold in &run.folds {
         let terms = survival_terms(&run.outcome, || fold.training(), fold.held_out(), &fold.output);
         for (terms, &row) in terms.iter().flatten().zip(fold.held_out()) {
             csv.number(fold.repeat as f64)?.texts([&fold.name, &run.table.id(row)])?;
-            csv.numbers(recorded_terms(terms).iter().copied())?.end_row()?;
+            csv.numbers(terms.recorded())?.end_row()?;
         }
     }
     csv.finish()

@@ -1,7 +1,7 @@
 //! A run's held-out predictions, as `compare` takes them.
 
 use foldwise::internal::compare::{Record, RecordedFold};
-use foldwise::internal::{RECORDED_TERMS, restored_terms, survival_terms};
+use foldwise::internal::{RowTerms, survival_terms};
 use foldwise::{DesignKind, Error, Outcome, Result, Run, Summary, Task};
 
 use super::files::{GROUPS, PREDICTIONS, SURVIVAL, WEIGHTS, damaged};
@@ -29,14 +29,16 @@ pub fn record_of(run: &Run) -> Result<Record> {
         None => truth,
     };
     let mut values = Vec::new();
+    let mut terms = Vec::new();
     let mut folds = Vec::new();
     let mut start = 0;
     for fold in &run.folds {
         let count = fold.output.rows();
-        match survival_terms(&run.outcome, || fold.training(), fold.held_out(), &fold.output) {
-            Some(terms) => values.extend(terms.as_flattened()),
-            None => values.extend((0..count).flat_map(|row| fold.output.values(row))),
-        }
+        values.extend((0..count).flat_map(|row| fold.output.values(row)));
+        terms.extend(
+            survival_terms(&run.outcome, || fold.training(), fold.held_out(), &fold.output)
+                .unwrap_or_default(),
+        );
         folds.push(recorded_fold(fold.repeat, &fold.name, fold.training().len(), start..start + count, &ids));
         start += count;
     }
@@ -47,6 +49,7 @@ pub fn record_of(run: &Run) -> Result<Record> {
         has_decisions: truth.classes().is_some() && !run.folds[0].output.has_probabilities(),
         truth,
         values,
+        terms: run.outcome.events().map(|_| terms),
         folds,
         leave_one_out: is_leave_one_out(&run.summary),
     }
@@ -69,8 +72,7 @@ pub fn saved_record(run: &SavedRun, summary: &Summary) -> Result<Record> {
         truth = truth.with_weights(weights)?;
     }
     let values = file.lines.iter().map(|line| file.predicted(line, &truth)).collect::<Result<Vec<_>>>()?;
-    let values =
-        if truth.events().is_some() { with_saved_terms(run, &ids, &values)? } else { values.concat() };
+    let terms = truth.events().map(|_| saved_terms(run, &ids, &values)).transpose()?;
 
     let by_fold: Vec<_> = file.lines.chunk_by(|a, b| a.iter().take(ID).eq(b.iter().take(ID))).collect();
     if by_fold.len() != run.provenance.folds.len() || by_fold.is_empty() {
@@ -88,7 +90,8 @@ pub fn saved_record(run: &SavedRun, summary: &Summary) -> Result<Record> {
         groups: if is_grouped { beside_ids(run, GROUPS, &ids)?.texts(BESIDE_ID) } else { ids.clone() },
         ids,
         truth,
-        values,
+        values: values.concat(),
+        terms,
         has_decisions: file.has_decisions(),
         folds,
         leave_one_out: is_leave_one_out(summary),
@@ -122,17 +125,17 @@ fn beside_ids(run: &SavedRun, name: &str, ids: &[String]) -> Result<Lines> {
 }
 
 /// Each line's survival terms, from its `predicted` values and the run's record of the others.
-fn with_saved_terms(run: &SavedRun, ids: &[String], predicted: &[Vec<f64>]) -> Result<Vec<f64>> {
+fn saved_terms(run: &SavedRun, ids: &[String], predicted: &[Vec<f64>]) -> Result<Vec<RowTerms>> {
     let file = beside_ids(run, SURVIVAL, ids)?;
     let mut terms = Vec::new();
     for (line, predicted) in file.lines.iter().zip(predicted) {
-        let mut recorded = [f64::NAN; RECORDED_TERMS.len()];
+        let mut recorded = [f64::NAN; RowTerms::RECORDED.len()];
         for (term, cell) in
             recorded.iter_mut().zip(line.iter().skip(BESIDE_ID)).filter(|(_, cell)| !cell.is_empty())
         {
             *term = file.number(cell)?;
         }
-        terms.extend(restored_terms(predicted, recorded));
+        terms.push(RowTerms::restored(predicted, recorded));
     }
     Ok(terms)
 }

@@ -17,6 +17,19 @@ use crate::{Error, Result};
 pub(crate) trait Catalogued: 'static {
     /// What it computes, what it learns and when to choose it.
     type Explanation;
+
+    /// What a paper's methods would call it instead of its entry's phrase, with the settings that it has.
+    fn special_case(&self) -> Option<SpecialCase> {
+        None
+    }
+}
+
+/// A method that one setting's value turns into another, which has a name of its own.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct SpecialCase {
+    pub phrase: &'static str,
+    /// The setting, which then goes without saying.
+    pub setting: &'static str,
 }
 
 /// A line of the registry: one step or model.

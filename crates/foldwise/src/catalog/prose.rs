@@ -7,7 +7,9 @@ impl<T: ?Sized + Catalogued> Registry<T> {
     /// A noun phrase for some uses of one entry, which may differ in their settings.
     pub fn in_words(&self, alike: &[&Configured<T>]) -> Option<String> {
         let entry = self.find(alike.first()?.name)?;
-        let mut phrase = entry.phrase.to_owned();
+        let special = alike[0].method.special_case();
+        let special = special.filter(|_| alike.iter().all(|each| each.method.special_case() == special));
+        let mut phrase = special.map_or(entry.phrase, |special| special.phrase).to_owned();
         let mut settings: Vec<(&str, Vec<String>, bool)> = Vec::new();
         for each in alike {
             for (name, value, is_given) in self.brief(each).settings.in_words() {
@@ -25,7 +27,7 @@ impl<T: ?Sized + Catalogued> Registry<T> {
                 phrase = phrase.replace(&placeholder, &value);
             } else if entry.settings.iter().any(|own| own.name == name && matches!(own.kind, Kind::Column)) {
                 details.push(format!("within each level of {value}"));
-            } else if is_given {
+            } else if is_given && special.is_none_or(|special| special.setting != name) {
                 details.push(detail(name, &value));
             }
         }
@@ -41,7 +43,8 @@ fn detail(setting: &str, value: &str) -> String {
         ("drop", "first") => "with the first level as the reference".to_owned(),
         ("by", "rank") => "computed on ranks".to_owned(),
         ("by", "lasso") => "by their order of entry into the lasso's path".to_owned(),
-
+        ("ties", "breslow") => "with Breslow's rule for ties".to_owned(),
+        ("ties", "efron") => "with Efron's rule for ties".to_owned(),
         ("max_levels", _) => format!("with the rarest levels merged to leave {value}"),
         ("knots", _) => format!("with {value} knots"),
         ("at", _) => format!("with knots at {value}"),

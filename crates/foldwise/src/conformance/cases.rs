@@ -109,7 +109,7 @@ pub fn on_blocks() -> Vec<Case> {
     cases.map(case).into_iter().chain([in_batches]).collect()
 }
 
-/// Models after steps that cross-fit or resample their training rows, with and without tuning.
+/// Models after steps that cross-fit, resample or learn from the outcome, with and without tuning.
 pub fn reworked() -> Vec<Case> {
     let cases = [
         ("impute, targetencode, zscore", "ridge(penalty=0.1|3)", Sample::mixed(Target::Numbers)),
@@ -121,6 +121,12 @@ pub fn reworked() -> Vec<Case> {
             Sample::mixed(Target::Three).weighted(),
         ),
         ("onehot, undersample|none, zscore", "knn(k=3)", Sample::coded(Target::Three)),
+        (
+            "zscore, select(k=4, by=lasso), pca(k=1|2)",
+            "cox(penalty=0.1)",
+            Sample::wide(Target::Survival).weighted(),
+        ),
+        ("zscore, select(k=2|5)", "forest(trees=4)", Sample::wide(Target::Survival).weighted()),
     ];
     cases.map(|(steps, model, sample)| Case::new(Spec::parse(steps, model).unwrap(), sample)).into()
 }

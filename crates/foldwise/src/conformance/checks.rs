@@ -7,7 +7,7 @@ use crate::split::{FoldId, Split, Splits};
 use crate::step::Inverse;
 
 use crate::validate::Job;
-use crate::{Column, Design, Error, Fitted, Parameters, Result, Spec, Study, Table};
+use crate::{Column, Design, Error, ErrorKind, Fitted, Parameters, Result, Spec, Study, Table};
 
 pub type Check = fn(&Case) -> Result<(), String>;
 
@@ -33,9 +33,10 @@ impl Case {
         Self { spec, sample }
     }
 
-    /// Whether it refuses the sample's missing values.
-    pub fn asks_for_impute(&self) -> bool {
-        self.fit_and_new(&self.sample).is_err_and(|problem| problem.contains("`impute`"))
+    /// Whether it refuses the sample, as a step does that takes no missing values.
+    pub fn refuses_sample(&self) -> bool {
+        let fit = self.study(&self.sample, &Design::default()).fit();
+        fit.is_err_and(|error| error.kind() == ErrorKind::Invalid && error.help().is_some())
     }
 
     /// The saved form of a fit.

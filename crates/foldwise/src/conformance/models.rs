@@ -54,8 +54,9 @@ pub fn assert_conforms(name: &str) {
         let steps = "impute, zscore, select(k=4), dropmissing(max=0), onehot(min_count=99)";
         let spec = Spec::parse(steps, &model).unwrap();
         // Chunks refuse survival times, and so every model that needs them.
-        if !(model.contains("ties=") || name == "cox") {
-            in_chunks.extend(TARGETS[..3].iter().map(|&target| (spec.clone(), Sample::mixed(target))));
+        let samples = [Target::Numbers, Target::Two, Target::Three].map(Sample::mixed);
+        if samples.iter().any(|sample| build(&model).check_target(sample.outcome().kind()).is_ok()) {
+            in_chunks.extend(samples.map(|sample| (spec.clone(), sample)));
         }
     }
     // A model may serve only one of the three other targets.
@@ -250,7 +251,9 @@ fn a_damaged_radial_machine_is_refused_or_still_predicts() {
 
 fn assert_damaged_model_is_refused_or_still_predicts(call: &str) {
     let call = with_own(call, BRIEF);
-    for mut sample in TARGETS.map(Sample::wide) {
+    // Only a survival model saves its rows' weights.
+    let weighted = Sample::wide(Target::Survival).weighted();
+    for mut sample in TARGETS.map(Sample::wide).into_iter().chain([weighted]) {
         sample.columns.truncate(3);
         if build(&call).check_target(sample.outcome().kind()).is_err() {
             continue;

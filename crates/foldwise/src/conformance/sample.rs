@@ -4,6 +4,8 @@ use crate::kernel::random::{Purpose, Random};
 use crate::{Column, Field, Outcome, Table};
 
 pub const ROWS: usize = 52;
+/// After several steps of a survival curve, at its first, and before it.
+const HORIZONS: [f64; 3] = [4.0, 1.0, 0.5];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Target {
@@ -140,7 +142,11 @@ impl Sample {
         }
         if self.target == Target::Survival {
             let (times, events) = self.truth.iter().map(|&time| (time.abs(), time > 0.0)).unzip();
-            return Outcome::from_survival(times, events).unwrap().with_horizons(&[1.0, 0.5]).unwrap();
+            let outcome = Outcome::from_survival(times, events).unwrap();
+            // A subset of a row or two may end before a horizon.
+            let horizons: Vec<f64> =
+                HORIZONS.into_iter().filter(|&time| time <= outcome.last_time()).collect();
+            return outcome.with_horizons(&horizons).unwrap();
         }
         let names = &["a", "b", "c"][..if self.target == Target::Two { 2 } else { 3 }];
         let labels: Vec<&str> =

@@ -30,7 +30,7 @@ pub fn cases(name: &str) -> Vec<Case> {
             let sample = if name == "dates" { sample.with_dates() } else { sample };
             Case::new(Spec::parse(&format!("{before}{step}"), "none").unwrap(), sample)
         };
-        let first = if case("", Sample::mixed(Target::Two)).asks_for_impute() { "impute, " } else { "" };
+        let first = if case("", Sample::mixed(Target::Two)).refuses_sample() { "impute, " } else { "" };
         // First in the pipeline it reads merged summaries; behind another step, the mapped cells.
         cases.push(case(first, Sample::mixed(Target::Two)));
         let method = STEPS.configure(&parse(&step).unwrap()[0][0], &step).unwrap().method;

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub(super) const BASELINE: Entry<dyn Model> = Entry {
     name: "baseline",
     summary: "Predict the training mean, class shares or survival curve, ignoring every feature",
-    phrase: "the training set's mean outcome",
+    phrase: "the training set's {average}",
     explanation: "Learns `mean`, or `share:CLASS` for each class, and predicts that for every row. For \
         survival it gives every row a risk of 0 and the training rows' Kaplan-Meier curve. It needs no steps.\n\n\
         Every run reports this model's scores beside its own. A model that cannot beat them has found \
@@ -50,6 +50,11 @@ impl Model for Baseline {
         match kind {
             TargetKind::Numbers | TargetKind::Classes(_) | TargetKind::Survival(_) => Ok(()),
         }
+    }
+
+    /// It is the Cox model with no coefficient.
+    fn has_proportional_hazards(&self) -> bool {
+        true
     }
 
     fn reads(&self) -> Reads {

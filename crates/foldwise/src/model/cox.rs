@@ -14,7 +14,7 @@ use crate::kernel::vector::all_finite;
 use crate::learned::{Learned, Scope};
 use crate::message::Key;
 use crate::survival::{PartialLikelihood, RiskSets, StepFunction, TieRule};
-use crate::table::{Table, TargetKind};
+use crate::table::{Table, TargetKind, rounded_time};
 use crate::training::Training;
 use crate::{Error, Result};
 
@@ -63,7 +63,7 @@ pub(super) fn predictors(
         if !(all_finite(&risks) && log_hazard.is_sound()) {
             return Err(overflow());
         }
-        Ok(Box::new(Cox { linear, log_hazard, training_risks: TrainingRisks::new(risks) }))
+        Ok(Box::new(Cox { linear, log_hazard, training_risks: TrainingRisks::new(&risks, outcome) }))
     };
     coefficients::predictors(fits, &TargetKind::Numbers)?.into_iter().map(with_hazard).collect()
 }
@@ -133,7 +133,8 @@ impl Predictor for Cox {
 
 impl SurvivalModel for Cox {
     fn curves(&self, _: &Table, risks: &[f64], times: &[f64]) -> Matrix {
-        let logs: Vec<f64> = times.iter().filter_map(|&time| self.log_baseline_hazard(time)).collect();
+        let logs: Vec<f64> =
+            times.iter().map(|&time| self.log_hazard.at(time).unwrap_or(f64::NEG_INFINITY)).collect();
         let mut curves = Matrix::from_fn(risks.len(), logs.len(), |row, at| logs[at] + risks[row]);
         vectorised(
             #[inline(always)]
@@ -147,6 +148,6 @@ impl SurvivalModel for Cox {
     }
 
     fn log_baseline_hazard(&self, time: f64) -> Option<f64> {
-        Some(self.log_hazard.at(time).unwrap_or(f64::NEG_INFINITY))
+        Some(self.log_hazard.at(rounded_time(time)).unwrap_or(f64::NEG_INFINITY))
     }
 }

@@ -62,7 +62,8 @@ impl Model for OutsideModel {
         let kind = training.outcome()?.kind();
         let mut fit = OutsidePredictor::new(OutsideFit::new(estimator), kind);
         if kind.horizons().is_some() {
-            fit.training_risks = Some(TrainingRisks::new(fit.predict(training.table())?.into_cells()));
+            fit.training_risks =
+                Some(TrainingRisks::new(fit.predict(training.table())?.cells(), training.outcome()?));
         }
         Ok(vec![Box::new(fit)])
     }

@@ -31,12 +31,12 @@ pub(crate) use cox::{CENTER, tie_rule};
 pub(crate) use estimator::{ESTIMATOR, OutsideModel};
 pub(crate) use lasso::entry_penalties;
 pub(crate) use response::Outcomes;
-pub(crate) use survival::{SurvivalModel, with_survival};
+pub(crate) use survival::{SurvivalModel, TrainingRisks, with_survival};
 
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::catalog::{Catalogued, Registry};
+use crate::catalog::{Catalogued, Registry, SpecialCase};
 use crate::centred::overflow;
 use crate::formula::{Draft, Term};
 use crate::kernel::Matrix;
@@ -85,7 +85,7 @@ pub(crate) trait Model: Send + Sync {
 
     /// Whether its answers change when a column is multiplied by 1,000.
     fn needs_scaling(&self) -> bool {
-        self.reads() == Reads::Numbers
+        self.reads() == Reads::Numbers && !self.is_unpenalised()
     }
 
     /// Whether its fit can give rows unequal weights.
@@ -98,9 +98,19 @@ pub(crate) trait Model: Send + Sync {
         false
     }
 
-    /// What it gives for classes. For survival, only a model that gives probabilities has a partial likelihood.
+    /// What it gives for classes.
     fn gives(&self) -> Gives {
         Gives::Probabilities
+    }
+
+    /// For survival, whether its risks are log hazard ratios, so that a partial likelihood can judge them.
+    fn has_proportional_hazards(&self) -> bool {
+        false
+    }
+
+    /// Whether its settings take its penalty away.
+    fn is_unpenalised(&self) -> bool {
+        false
     }
 
     /// The code from another library that it stands for, if that is here.
@@ -138,6 +148,11 @@ pub(crate) trait Model: Send + Sync {
 impl Catalogued for dyn Model {
     /// Paragraphs, separated by blank lines.
     type Explanation = &'static str;
+
+    fn special_case(&self) -> Option<SpecialCase> {
+        self.is_unpenalised()
+            .then_some(SpecialCase { phrase: "unpenalised {regression}", setting: "penalty" })
+    }
 }
 
 /// What a model minimises, if that can be done from sums over chunks of rows.
@@ -177,6 +192,11 @@ impl Gives {
             TargetKind::Numbers | TargetKind::Survival(_) => false,
             TargetKind::Classes(_) => self != Self::Decisions,
         }
+    }
+
+    /// For survival, whether there are curves as well as risks.
+    pub fn has_curves(self) -> bool {
+        self != Self::Decisions
     }
 
     /// Refuses a threshold for a model that has no probability to compare with it.

@@ -63,7 +63,7 @@ impl Predictions {
     /// For survival, the times at which it is predicted, which may be none.
     pub fn horizons(&self) -> Option<&[f64]> {
         let horizons = self.kind.horizons()?.given();
-        Some(if self.gives == Gives::Decisions { &[] } else { horizons })
+        Some(if self.gives.has_curves() { horizons } else { &[] })
     }
 
     /// The classes, if the target has any.

@@ -213,6 +213,11 @@ impl Spec {
         self.models().map(|model| model.method.gives()).max().unwrap_or(Gives::Probabilities)
     }
 
+    /// Whether a partial likelihood can judge the risks of every one of its models.
+    pub(crate) fn has_proportional_hazards(&self) -> bool {
+        self.models().all(|model| model.method.has_proportional_hazards())
+    }
+
     /// The steps alone, unless it takes the model to choose among them.
     pub(crate) fn for_steps(&self) -> Self {
         let undecided = Self { decision: DecisionRules::default(), ..self.clone() };

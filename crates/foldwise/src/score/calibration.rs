@@ -1,7 +1,7 @@
 //! How well the probabilities of two classes match the observed rates, with Wald's intervals.
 
 use super::Metric;
-use super::interval::{Interval, Z};
+use super::interval::{Interval, Z, clustered_variance};
 use super::logistic::{Logistic, expit};
 use crate::kernel::Matrix;
 use crate::kernel::elementary::ln;
@@ -103,18 +103,14 @@ impl Probabilities {
                 )
             }
         };
-        let mut by_group = vec![0.0; groups.count()];
+        let mut influences = Vec::with_capacity(weights.len());
         let mut independent = 0.0;
-        for (row, &group) in groups.of_row().iter().enumerate() {
-            let influence = weights[row] * leverages[row];
-            independent += influence * influence * fitted[row] * (1.0 - fitted[row]);
-            by_group[group] += influence * (self.events[row] - fitted[row]);
+        for (row, fitted) in fitted.into_iter().enumerate() {
+            let leverage = weights[row] * leverages[row];
+            independent += leverage * leverage * fitted * (1.0 - fitted);
+            influences.push(leverage * (self.events[row] - fitted));
         }
-        // The sandwich estimate allows for groups, but is too small when they are few.
-        let count = groups.count() as f64;
-        let clustered =
-            if groups.are_singletons() { 0.0 } else { dot(&by_group, &by_group) * count / (count - 1.0) };
-        (groups.count() > 1).then(|| independent.max(clustered).sqrt())
+        clustered_variance(&influences, independent, groups).map(f64::sqrt)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Intervals that follow from counts of rows, and so have a width even when every fold is perfect.
 
-use super::estimate::Pool;
 use super::interval::{Interval, newcombe, wilson};
+use super::pool::Pool;
 use super::{Evaluation, Metric};
 use crate::table::{TargetKind, effective_size};
 
@@ -34,7 +34,7 @@ impl Evaluation<'_> {
                     // Under chance, each event's place among those at risk has a variance of 1/12 at least.
                     Metric::CIndex | Metric::UnoC => Some(wilson(value, 3.0 * cases)),
                     Metric::Auc => {
-                        Some(newcombe(value, &[(cases, units(&|at| pool.truth.values()[at] > end))]))
+                        Some(newcombe(value, &[(cases, units(&|at| pool.truth.survives(at, end)))]))
                     }
                     _ => None,
                 };

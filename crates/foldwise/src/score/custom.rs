@@ -1,5 +1,6 @@
 //! Handing predictions to the user's own scoring function.
 
+use std::borrow::Cow;
 use std::iter::repeat_n;
 
 use super::Metric;
@@ -20,7 +21,7 @@ impl Metric {
 
 pub(super) struct Scorer<'a> {
     truth: &'a Outcome,
-    predicted: &'a Matrix,
+    predicted: Cow<'a, Matrix>,
     metrics: &'a [Metric],
     decided: Vec<usize>,
     gives: Gives,
@@ -30,20 +31,15 @@ impl<'a> Scorer<'a> {
     /// `None` unless one of the metrics is a custom one.
     pub fn new(
         truth: &'a Outcome,
-        predicted: &'a Matrix,
+        predicted: Cow<'a, Matrix>,
         threshold: &dyn Fn(usize) -> Threshold,
         gives: Gives,
         metrics: &'a [Metric],
     ) -> Option<Self> {
         metrics.iter().find(|metric| metric.is_custom())?;
         let decide = |row| Some(threshold(row).decide(truth.classes()?, predicted.row(row)));
-        Some(Self {
-            truth,
-            predicted,
-            metrics,
-            gives,
-            decided: (0..predicted.rows()).map_while(decide).collect(),
-        })
+        let decided = (0..predicted.rows()).map_while(decide).collect();
+        Some(Self { truth, predicted, metrics, decided, gives })
     }
 
     /// Fills in the custom scores. A resample repeats its rows, since a function may not take weights.

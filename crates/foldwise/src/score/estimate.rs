@@ -2,26 +2,20 @@
 
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::iter::repeat_n;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::calibration::{Risks, wald};
-use super::interval::{CorrectedT, Interval, percentiles};
-use super::survival::{self, RiskGroups, Terms, terms};
+use super::calibration::{Probabilities, wald};
+use super::interval::{CorrectedT, Interval, are_mostly_small, percentiles};
+use super::pool::{Held, Pool, Source};
+use super::survival::{self, RiskGroups};
 use super::{Metric, Scorer, Ties, mean_of_defined};
-use crate::kernel::Matrix;
-use crate::kernel::random::{Purpose, Random};
 use crate::model::Gives;
-use crate::pipeline::Predictions;
 use crate::rules::{Correction, Rules};
 use crate::split::Groups;
 use crate::table::{Outcome, TargetKind, Threshold};
 use crate::warning::Warning;
-
-/// With fewer held-out rows than this in most folds, a fold's own score means little.
-const LEAST_ROWS: usize = 3;
 
 /// One score. A value that these data cannot give is `None`, and a warning says why. There is none for `npv` and
 /// the calibration scores, which a good model often lacks.
@@ -71,33 +65,6 @@ impl Score {
     }
 }
 
-/// One fold's held-out rows, and what was predicted for them.
-pub(crate) struct Held<'a> {
-    pub rows: &'a [usize],
-    /// The number of rows that the fold trained on.
-    pub training: usize,
-    pub predicted: &'a Predictions,
-    /// What a model with no features predicts for every one of them.
-    pub baseline: &'a [f64],
-    /// For survival, the terms of the predictions and of the baseline, which are scored in their place.
-    pub terms: Option<[Matrix; 2]>,
-}
-
-impl Held<'_> {
-    /// With the terms that these rows of a survival `outcome` have.
-    pub fn with_terms(self, outcome: &Outcome, terms: Option<Terms>) -> Self {
-        let both = |terms: Terms| {
-            let truth = outcome.take(self.rows);
-            let constant =
-                Matrix::new(self.rows.len(), self.baseline.len(), self.baseline.repeat(self.rows.len()));
-            let of_baseline =
-                if self.baseline.is_empty() { Matrix::default() } else { terms.of(&truth, &constant) };
-            [terms.of(&truth, &self.predicted.values), of_baseline]
-        };
-        Self { terms: terms.map(both), ..self }
-    }
-}
-
 /// Everything that scoring needs.
 pub(crate) struct Evaluation<'a> {
     pub outcome: &'a Outcome,
@@ -114,17 +81,10 @@ pub(crate) struct Evaluation<'a> {
 /// Each metric's value, in the order in which they were asked for.
 pub(super) type Values = Vec<Option<f64>>;
 
-/// A repeat's predictions together.
-pub(super) struct Pool {
-    pub rows: Vec<usize>,
-    pub truth: Outcome,
-    pub predicted: Matrix,
-    /// Each row's, as its fold has it.
-    pub thresholds: Vec<Threshold>,
-}
-
-fn predicted(held: &Held<'_>) -> Vec<f64> {
-    held.terms.as_ref().map_or(&held.predicted.values, |[own, _]| own).cells().to_vec()
+/// The values of a score that its interval comes from.
+enum Spread {
+    Folds(Values),
+    Resamples(Values),
 }
 
 /// One metric's value in each of some lists.
@@ -146,77 +106,44 @@ impl Evaluation<'_> {
         // Leaving a row out makes its class the rarer one, so a fold's own shares could be wrong for every row.
         let rows = self.outcome.values().len() as f64;
         let shares: Vec<f64> = self.outcome.class_totals().iter().map(|total| total / rows).collect();
-        let is_shared = match self.outcome.kind() {
-            TargetKind::Numbers | TargetKind::Survival(_) => false,
-            TargetKind::Classes(_) => self.leave_one_out,
+        let constant = match self.outcome.kind() {
+            TargetKind::Classes(_) if self.leave_one_out => Source::Shares(&shares),
+            TargetKind::Classes(_) | TargetKind::Numbers | TargetKind::Survival(_) => Source::Baseline,
         };
-        let constant = |held: &Held<'_>| match &held.terms {
-            Some([_, baseline]) => baseline.cells().to_vec(),
-            None => if is_shared { &shares } else { held.baseline }.repeat(held.rows.len()),
-        };
-        let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
-        let (all, ranking) = (self.metrics, self.ranking_metrics());
-        // A fold's learned threshold leans in the same way, so the baseline has one for all folds.
-        let threshold = self.median_threshold();
-        let score_baseline = |mut pools: Vec<Pool>| {
-            pools.iter_mut().for_each(|pool| pool.thresholds.fill(threshold));
-            self.score(&pools, ranking)
-        };
-        let each_fold = self.repeats.iter().flatten().map(std::slice::from_ref);
+        let pools = self.repeat_pools(Source::Model);
         let (pooled, (by_fold, base_by_fold)) = rayon::join(
-            || self.score(&pools, all),
-            || (self.by_fold(predicted, all), score_baseline(self.pools(each_fold, constant))),
+            || self.score(&pools, self.metrics),
+            || (self.by_fold(), self.score_baseline(self.fold_pools(constant))),
         );
-        let base_pooled =
-            LazyCell::new(|| score_baseline(self.pools(self.repeats.iter().map(Vec::as_slice), constant)));
-
-        let folds = self.repeats.iter().map(Vec::len).sum::<usize>();
+        let base_pooled = LazyCell::new(|| self.score_baseline(self.repeat_pools(constant)));
+        let resamples = LazyCell::new(|| self.bootstrap(&pools));
         let lacks_class = self.some_fold_lacks_a_class();
-        let is_pooled = |at: usize| {
-            self.headline(self.metrics[at], &column(&by_fold, at), lacks_class) == Headline::Pooled
-        };
-        let resamples = (folds == 1 || (0..ranking.len()).any(is_pooled)).then(|| self.bootstrap(&pools));
 
         let mut scores = BTreeMap::new();
         for (at, &metric) in self.metrics.iter().enumerate() {
-            let mean = |values: &[Values]| mean_of_defined(column(values, at));
+            let of_folds = column(&by_fold, at);
+            let estimates = Score {
+                mean: mean_of_defined(of_folds.iter().copied()),
+                pooled: mean_of_defined(column(&pooled, at)),
+                low: None,
+                high: None,
+                baseline: None,
+                headline: self.headline(metric, &of_folds, lacks_class),
+                method: IntervalMethod::default(),
+            };
             if metric.is_calibration() {
-                let headline = if is_pooled(at) { Headline::Pooled } else { Headline::Mean };
-                let (low, high) =
-                    mean(&pooled).and_then(|value| self.wald_interval(metric, value, &pools)).unzip();
-                let (method, baseline) = (IntervalMethod::default(), None);
-                scores.insert(
-                    metric,
-                    Score {
-                        mean: mean(&by_fold),
-                        pooled: mean(&pooled),
-                        low,
-                        high,
-                        baseline,
-                        headline,
-                        method,
-                    },
-                );
+                scores.insert(metric, self.calibration_score(metric, estimates, &pools));
                 continue;
             }
-            let defined = |values: &[Values]| column(values, at).into_iter().flatten().collect::<Vec<_>>();
-            let (headline, value, baseline) = match is_pooled(at) {
-                true => (Headline::Pooled, mean(&pooled), mean(&base_pooled)),
-                false => (Headline::Mean, mean(&by_fold), mean(&base_by_fold)),
+            let is_pooled = estimates.headline == Headline::Pooled;
+            let baseline = mean_of_defined(column(if is_pooled { &base_pooled } else { &base_by_fold }, at));
+            let spread = match is_pooled || by_fold.len() == 1 {
+                true => Spread::Resamples(column(&resamples, at)),
+                false => Spread::Folds(of_folds),
             };
-            let resamples = resamples.as_ref().filter(|_| folds == 1 || is_pooled(at));
-            let sampled = match resamples {
-                Some(resamples) => percentiles(defined(resamples)),
-                None => self.corrected_t(&defined(&by_fold)).map(|t| t.interval()),
-            };
-            let counted = value.and_then(|value| self.score_interval(metric, value, &pools[0]));
-            let interval = value.and_then(|value| widened(metric, value, [sampled, counted]));
-            let method = IntervalMethod { is_bootstrap: resamples.is_some(), is_widened: counted.is_some() };
-            let (low, high) = (interval.map(|(low, _)| low), interval.map(|(_, high)| high));
-            let baseline = chance(metric, &pools[0].truth).or(baseline);
             scores.insert(
                 metric,
-                Score { mean: mean(&by_fold), pooled: mean(&pooled), low, high, baseline, headline, method },
+                self.ranking_score(metric, Score { baseline, ..estimates }, spread, &pools[0]),
             );
         }
         let warnings = self.warnings(&scores, &by_fold, main);
@@ -229,11 +156,44 @@ impl Evaluation<'_> {
         }
     }
 
+    /// Gives a calibration score its interval.
+    fn calibration_score(&self, metric: Metric, score: Score, pools: &[Pool]) -> Score {
+        let (low, high) = score.pooled.and_then(|value| self.wald_interval(metric, value, pools)).unzip();
+        Score { low, high, ..score }
+    }
+
+    /// Gives any other score its interval, and its chance value as the baseline if it has one.
+    fn ranking_score(&self, metric: Metric, score: Score, spread: Spread, first: &Pool) -> Score {
+        let is_bootstrap = matches!(spread, Spread::Resamples(_));
+        let defined = |values: Values| values.into_iter().flatten().collect::<Vec<_>>();
+        let sampled = match spread {
+            Spread::Resamples(values) => percentiles(defined(values)),
+            Spread::Folds(values) => self.corrected_t(&defined(values)).map(|t| t.interval()),
+        };
+        let counted = score.value().and_then(|value| self.score_interval(metric, value, first));
+        let (low, high) = score.value().and_then(|value| widened(metric, value, [sampled, counted])).unzip();
+        Score {
+            low,
+            high,
+            baseline: chance(metric, &first.truth).or(score.baseline),
+            method: IntervalMethod { is_bootstrap, is_widened: counted.is_some() },
+            ..score
+        }
+    }
+
+    /// A fold's learned threshold leans as its class shares do, so the baseline has one for all folds.
+    fn score_baseline(&self, mut pools: Vec<Pool>) -> Vec<Values> {
+        let threshold = self.median_threshold();
+        pools.iter_mut().for_each(|pool| pool.thresholds.fill(threshold));
+        self.score(&pools, self.ranking_metrics())
+    }
+
     /// Those of a survival outcome.
     pub fn risk_groups(&self) -> Option<RiskGroups> {
         self.outcome.events()?;
-        let pools = self.pools(self.repeats.iter().map(Vec::as_slice), predicted);
-        Some(RiskGroups::new(&Vec::from_iter(pools.iter().map(|pool| (&pool.truth, &pool.predicted)))))
+        let pools = self.repeat_pools(Source::Model);
+        let repeats = pools.iter().map(|pool| Some((&pool.truth, pool.terms.as_deref()?)));
+        Some(RiskGroups::new(&repeats.collect::<Option<Vec<_>>>()?))
     }
 
     fn median_threshold(&self) -> Threshold {
@@ -244,26 +204,20 @@ impl Evaluation<'_> {
     }
 
     /// The metrics by which one model can beat another, which come first.
-    fn ranking_metrics(&self) -> &[Metric] {
+    pub(super) fn ranking_metrics(&self) -> &[Metric] {
         &self.metrics[..self.metrics.partition_point(|metric| !metric.is_calibration())]
     }
 
     /// The interval of a calibration score, by its mean standard error over the repeats.
     fn wald_interval(&self, metric: Metric, value: f64, pools: &[Pool]) -> Option<Interval> {
-        let error = |Pool { truth, predicted, rows, .. }: &Pool| {
+        let error = |Pool { truth, predicted, terms, rows, .. }: &Pool| {
             let groups = &self.groups.take(rows);
-            match truth.kind() {
-                TargetKind::Numbers | TargetKind::Classes(_) => Risks::new(
-                    truth,
-                    predicted,
-                    truth.kind().positive()?,
-                )
-                .standard_error(metric, &truth.relative_weights(), groups),
-                TargetKind::Survival(_) => {
-                    survival::Scorer::new(truth, predicted, self.rules.tolerance(), &[])
-                        .standard_error(metric, groups)
-                }
+            if let Some(terms) = terms {
+                return survival::Scorer::new(truth, terms, self.rules.tolerance(), &[])
+                    .standard_error(metric, groups);
             }
+            let probabilities = Probabilities::new(truth, predicted, truth.kind().positive()?);
+            probabilities.standard_error(metric, &truth.relative_weights(), groups)
         };
         let error = mean_of_defined(pools.par_iter().map(error).collect::<Vec<_>>())?;
         widened(metric, value, [Some(wald(metric, value, error)), None])
@@ -271,7 +225,7 @@ impl Evaluation<'_> {
 
     /// The first metric in each repeat, pooled over its folds.
     pub fn by_repeat(&self) -> Vec<Option<f64>> {
-        column(&self.score(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted), self.metrics), 0)
+        column(&self.score(&self.repeat_pools(Source::Model), self.metrics), 0)
     }
 
     /// The first metric's estimate of one kind, with no interval.
@@ -281,19 +235,19 @@ impl Evaluation<'_> {
 
     /// The first metric in each fold.
     pub(super) fn fold_scores(&self) -> Values {
-        column(&self.by_fold(predicted, self.metrics), 0)
+        column(&self.by_fold(), 0)
     }
 
     /// The first metric in each resample. Those of two runs on the same folds are paired.
     pub(super) fn resampled_scores(&self) -> Values {
-        column(&self.bootstrap(&self.pools(self.repeats.iter().map(Vec::as_slice), predicted)), 0)
+        column(&self.bootstrap(&self.repeat_pools(Source::Model)), 0)
     }
 
     /// Which estimate to report of a score that has these values in the folds.
     pub(super) fn headline(&self, metric: Metric, by_fold: &[Option<f64>], lacks_class: bool) -> Headline {
         let (folds, defined) = (self.repeats[0].len(), by_fold.iter().flatten().count());
-        let small = self.repeats[0].iter().filter(|held| held.rows.len() < LEAST_ROWS).count();
-        let is_sparse = self.leave_one_out || 2 * small > folds || 2 * defined < by_fold.len();
+        let are_small = are_mostly_small(self.repeats[0].iter().map(|held| held.rows.len()));
+        let is_sparse = self.leave_one_out || are_small || 2 * defined < by_fold.len();
         let is_partial = lacks_class
             && metric.needs_every_class(self.outcome.kind().outputs())
             && self.rules.has(Correction::PooledHeadline);
@@ -349,69 +303,31 @@ impl Evaluation<'_> {
         )
     }
 
-    /// Joins each list of folds into one pool.
-    fn pools<'b>(
-        &self,
-        lists: impl Iterator<Item = &'b [Held<'b>]>,
-        predicted: impl Fn(&Held<'_>) -> Vec<f64>,
-    ) -> Vec<Pool> {
-        let pool = |folds: &[Held<'_>]| {
-            let rows: Vec<usize> = folds.iter().flat_map(|held| held.rows).copied().collect();
-            let cells: Vec<f64> = folds.iter().flat_map(&predicted).collect();
-            let mut values = Matrix::new(rows.len(), cells.len() / rows.len(), cells);
-            if self.outcome.events().is_some() {
-                let numbers =
-                    (0..folds.len()).flat_map(|number| repeat_n(number as f64, folds[number].rows.len()));
-                numbers.enumerate().for_each(|(row, number)| values[(row, terms::FOLD)] = number);
-            }
-            Pool {
-                truth: self.outcome.take(&rows),
-                predicted: values,
-                thresholds: folds
-                    .iter()
-                    .flat_map(|held| repeat_n(held.predicted.threshold(), held.rows.len()))
-                    .collect(),
-                rows,
-            }
-        };
-        lists.map(pool).collect()
+    /// A pool of each repeat's folds.
+    fn repeat_pools(&self, source: Source<'_>) -> Vec<Pool> {
+        self.repeats.iter().map(|folds| Pool::new(self.outcome, folds, source)).collect()
     }
 
-    fn by_fold(&self, predicted: impl Fn(&Held<'_>) -> Vec<f64>, metrics: &[Metric]) -> Vec<Values> {
-        self.score(&self.pools(self.repeats.iter().flatten().map(std::slice::from_ref), predicted), metrics)
+    /// A pool of each fold alone.
+    fn fold_pools(&self, source: Source<'_>) -> Vec<Pool> {
+        let folds = self.repeats.iter().flatten();
+        folds.map(|held| Pool::new(self.outcome, std::slice::from_ref(held), source)).collect()
+    }
+
+    fn by_fold(&self) -> Vec<Values> {
+        self.score(&self.fold_pools(Source::Model), self.metrics)
     }
 
     fn score(&self, pools: &[Pool], metrics: &[Metric]) -> Vec<Values> {
         pools.par_iter().map(|pool| self.scorer(pool, metrics).scores(None)).collect()
     }
 
-    fn scorer<'b>(&self, pool: &'b Pool, metrics: &'b [Metric]) -> Scorer<'b> {
+    pub(super) fn scorer<'b>(&self, pool: &'b Pool, metrics: &'b [Metric]) -> Scorer<'b> {
         let ties = Ties { tolerance: self.rules.tolerance(), gives: self.gives };
-        Scorer::new(&pool.truth, &pool.predicted, &|row| pool.thresholds[row], ties, metrics)
-    }
-
-    /// The pooled scores of resamples of the held-out groups.
-    fn bootstrap(&self, pools: &[Pool]) -> Vec<Values> {
-        let metrics = self.ranking_metrics();
-        let scorers: Vec<_> = pools.iter().map(|pool| self.scorer(pool, metrics)).collect();
-        let mut groups: Vec<usize> =
-            pools.iter().flat_map(|pool| &pool.rows).map(|&row| self.groups.of_row()[row]).collect();
-        groups.sort_unstable();
-        groups.dedup();
-        // Many rows give a narrow interval, whose ends need fewer resamples to place.
-        let count = (10_000_000 / (pools.len() * pools[0].rows.len())).clamp(200, 2_000);
-        let resample = |number: usize| {
-            let mut random = Random::new(self.seed, Purpose::Bootstrap, [number, 0]);
-            let mut draws = vec![0.0; self.groups.count()];
-            groups.iter().for_each(|_| draws[groups[random.below(groups.len())]] += 1.0);
-            let weights = |pool: &Pool| {
-                pool.rows.iter().map(|&row| draws[self.groups.of_row()[row]]).collect::<Vec<_>>()
-            };
-            let each: Vec<_> =
-                scorers.iter().zip(pools).map(|(scorer, pool)| scorer.scores(Some(&weights(pool)))).collect();
-            (0..metrics.len()).map(|at| mean_of_defined(each.iter().map(|values| values[at]))).collect()
-        };
-        (0..if groups.len() > 1 { count } else { 0 }).into_par_iter().map(resample).collect()
+        match &pool.terms {
+            Some(terms) => Scorer::for_survival(&pool.truth, terms, ties.tolerance, metrics),
+            None => Scorer::new(&pool.truth, &pool.predicted, &|row| pool.thresholds[row], ties, metrics),
+        }
     }
 }
 

@@ -2,11 +2,15 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::kernel::vector::{mean, unit_of, variance};
+use crate::kernel::vector::{dot, mean, unit_of, variance};
+use crate::split::Groups;
 use crate::summary::quantiles_of;
 
 /// The normal distribution's 97.5% point.
 pub(super) const Z: f64 = 1.959_963_984_540_054;
+
+/// With fewer held-out rows than this in most folds, a fold's own score means little.
+const LEAST_ROWS: usize = 3;
 
 pub(crate) type Interval = (f64, f64);
 
@@ -36,6 +40,21 @@ impl CorrectedT {
     pub fn p(&self) -> f64 {
         if self.mean == 0.0 { 1.0 } else { 2.0 * self.t.cdf(-(self.mean / self.error).abs().min(1e100)) }
     }
+}
+
+/// Whether most folds of these sizes are too small for an estimate of their own.
+pub(super) fn are_mostly_small(sizes: impl ExactSizeIterator<Item = usize>) -> bool {
+    let folds = sizes.len();
+    2 * sizes.filter(|&size| size < LEAST_ROWS).count() > folds
+}
+
+/// The sandwich variance of an estimate that each row moves by its influence. That allows for groups, but is too
+/// small when they are few, so it is at least the variance for `independent` rows. One group has none.
+pub(super) fn clustered_variance(influences: &[f64], independent: f64, groups: &Groups) -> Option<f64> {
+    let totals = groups.totals(influences);
+    let count = groups.count() as f64;
+    let clustered = if groups.are_singletons() { 0.0 } else { dot(&totals, &totals) * count / (count - 1.0) };
+    (groups.count() > 1).then(|| independent.max(clustered))
 }
 
 /// The middle 95% of a bootstrap's scores.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::message::Key;
 use crate::model::Gives;
+use crate::pipeline::Spec;
 use crate::rules::{Correction, Rules};
 use crate::table::TargetKind;
 use crate::words::{listed, quoted, suggest};
@@ -138,7 +139,7 @@ impl Metric {
             TargetKind::Survival(horizons) => {
                 let suits = |metric: &Self| {
                     (horizons.first().is_some() || !metric.needs_horizon())
-                        && (gives != Gives::Decisions || !metric.needs_curves())
+                        && (gives.has_curves() || !metric.needs_curves())
                 };
                 return FOR_SURVIVAL.iter().copied().filter(suits).collect();
             }
@@ -190,20 +191,32 @@ impl Metric {
 
     /// The score that tuning goes by, unless the user names another. It is a loss where the models give
     /// one, because AUC saturates, and tuning by it picks a nearly constant model.
-    pub(crate) fn for_tuning(kind: &TargetKind, gives: Gives, main: Self) -> Self {
-        match (kind, gives) {
+    pub(crate) fn for_tuning(kind: &TargetKind, spec: &Spec, main: Self) -> Self {
+        match (kind, spec.models_give()) {
             (TargetKind::Numbers, _) => Rmse,
             (TargetKind::Classes(_), Gives::Probabilities) => LogLoss,
             (TargetKind::Classes(_), Gives::Shares) => Brier,
             (TargetKind::Classes(_), Gives::Decisions) => main,
-            (TargetKind::Survival(_), Gives::Probabilities) => Deviance,
-            (TargetKind::Survival(_), Gives::Shares | Gives::Decisions) => CIndex,
+            (TargetKind::Survival(_), _) if spec.has_proportional_hazards() => Deviance,
+            (TargetKind::Survival(_), _) => CIndex,
         }
     }
 
     /// Refuses a score, given in `option`, that does not suit the target or the model.
     pub(crate) fn checked(self, option: Key, kind: &TargetKind, gives: Gives) -> Result<Self> {
-        let mut all = Self::all(kind, gives, Rules::default());
+        self.checked_among(Self::all(kind, gives, Rules::default()), option, kind)
+    }
+
+    /// The same for a study of this pipeline, whose tuning may go by a score that is never reported.
+    pub(crate) fn checked_for(self, option: Key, kind: &TargetKind, spec: &Spec) -> Result<Self> {
+        let mut all = Self::all(kind, spec.gives(), Rules::default());
+        if option == Key::TuneMetric && kind.horizons().is_some() && spec.has_proportional_hazards() {
+            all.push(Deviance);
+        }
+        self.checked_among(all, option, kind)
+    }
+
+    fn checked_among(self, mut all: Vec<Self>, option: Key, kind: &TargetKind) -> Result<Self> {
         if self.is_calibration() && all.contains(&self) {
             return Err(Error::new(format!(
                 "{} is best in the middle, so it cannot rank models",
@@ -213,9 +226,6 @@ impl Metric {
                 "it is always reported; give {} instead",
                 option.set(if kind.horizons().is_some() { "c_index" } else { "log_loss" })
             )));
-        }
-        if kind.horizons().is_some() && option == Key::TuneMetric && gives == Gives::Probabilities {
-            all.push(Deviance);
         }
         all.retain(|metric| !metric.is_calibration());
         let subject = match kind {

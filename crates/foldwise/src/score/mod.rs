@@ -1,5 +1,6 @@
 //! Scores and their intervals, from predictions and true outcomes.
 
+mod bootstrap;
 mod calibration;
 mod classes;
 mod counted;
@@ -11,23 +12,30 @@ mod levels;
 mod logistic;
 mod metric;
 mod numbers;
+mod pool;
 mod ranking;
 pub(crate) mod survival;
 mod undefined;
 
 pub(crate) use calibration::impossible_rows;
 pub use difference::{Difference, Verdict};
-pub(crate) use estimate::{Evaluation, Held, Scores};
+pub(crate) use estimate::{Evaluation, Scores};
 pub use estimate::{Headline, IntervalMethod, Score};
 pub(crate) use interval::wilson;
 pub(crate) use levels::{Level, called_positive, levels};
 pub(crate) use logistic::Logistic;
 pub use metric::Metric;
+pub(crate) use pool::{Held, HeldTerms};
 pub(crate) use ranking::Ties;
 pub use survival::RiskGroups;
 
+use std::borrow::Cow;
+
+use self::survival::RowTerms;
 use crate::kernel::Matrix;
+use crate::model::Gives;
 use crate::pipeline::Predictions;
+use crate::rounding::Tolerance;
 use crate::rules::Rules;
 use crate::table::{Outcome, TargetKind, Threshold};
 
@@ -47,7 +55,7 @@ enum OfKind<'a> {
 
 impl<'a> Scorer<'a> {
     /// A scorer for these metrics. `threshold` gives each row's, since the folds of a pool may differ in theirs.
-    /// For survival, `predicted` has the rows' [`survival::terms`].
+    /// It serves numbers and classes.
     pub fn new(
         truth: &'a Outcome,
         predicted: &'a Matrix,
@@ -65,15 +73,33 @@ impl<'a> Scorer<'a> {
                 ties.tolerance,
                 metrics,
             )),
-            TargetKind::Survival(_) => {
-                OfKind::Survival(survival::Scorer::new(truth, predicted, ties.tolerance, metrics))
-            }
+            TargetKind::Survival(_) => unreachable!("survival is scored by its terms"),
         };
-        let custom = custom::Scorer::new(truth, predicted, threshold, ties.gives, metrics);
+        let custom = custom::Scorer::new(truth, Cow::Borrowed(predicted), threshold, ties.gives, metrics);
         Self { weights: truth.relative_weights(), of_kind, custom }
     }
 
-    /// One score of one fold's predictions.
+    /// The same for survival. A custom score is given what the concordance goes by: risks, or in a pool, ranks.
+    pub fn for_survival(
+        truth: &'a Outcome,
+        terms: &'a [RowTerms],
+        tolerance: Tolerance,
+        metrics: &'a [Metric],
+    ) -> Self {
+        let ordering = Cow::Owned(Matrix::new(terms.len(), 1, RowTerms::ordering(terms)));
+        Self {
+            weights: truth.relative_weights(),
+            of_kind: OfKind::Survival(survival::Scorer::new(truth, terms, tolerance, metrics)),
+            custom: custom::Scorer::new(truth, ordering, &|_| Threshold::EVEN, Gives::Decisions, metrics),
+        }
+    }
+
+    /// One score of one fold's survival terms.
+    pub fn of_terms(truth: &Outcome, terms: &[RowTerms], rules: Rules, metric: Metric) -> Option<f64> {
+        Scorer::for_survival(truth, terms, rules.tolerance(), &[metric]).scores(None)[0]
+    }
+
+    /// One score of one fold's predictions of numbers or classes.
     pub fn of_fold(truth: &Outcome, predicted: &Predictions, rules: Rules, metric: Metric) -> Option<f64> {
         let ties = Ties { tolerance: rules.tolerance(), gives: predicted.gives };
         Scorer::new(truth, &predicted.values, &|_| predicted.threshold(), ties, &[metric]).scores(None)[0]

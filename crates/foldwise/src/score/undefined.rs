@@ -40,38 +40,49 @@ impl Evaluation<'_> {
             warnings.push(Warning::new(Code::PooledAuc, message));
         }
         warnings.extend(self.never_held_out());
-        // A fold with no positive prediction has no precision, which is common and no fault of the data.
-        let is_lacking = |&(at, metric): &(usize, &Metric)| {
-            let matters = *metric != Metric::Precision || main == Metric::Precision;
-            (matters && by_fold.iter().any(|values| values[at].is_none()))
-                || scores[metric].mean.is_none()
-                || scores[metric].low.is_none()
-                || scores[metric].pooled.is_none()
-        };
         // A model that separates the classes has no calibration slope, and one that misses none may have no NPV.
-        let is_watched = |&(_, &metric): &(usize, &Metric)| {
-            metric == main || !(metric == Metric::Npv || metric.is_calibration())
+        let is_watched =
+            |metric: Metric| metric == main || !(metric == Metric::Npv || metric.is_calibration());
+        // A pooled headline does not rest on the folds' own values. A fold with no positive prediction has no
+        // precision, which is common and no fault of the data.
+        let is_missing_in = |at: usize, fold: &Values| {
+            let metric = self.metrics[at];
+            let needs_folds = scores[&metric].headline == Headline::Mean;
+            needs_folds && fold[at].is_none() && (metric != Metric::Precision || metric == main)
         };
-        let watched = || self.metrics.iter().enumerate().filter(is_watched);
-        let lacking: Vec<_> = watched().filter(is_lacking).map(|(_, metric)| metric.name()).collect();
+        let is_lacking = |&at: &usize| {
+            let score = &scores[&self.metrics[at]];
+            score.value().is_none()
+                || score.low.is_none()
+                || by_fold.iter().any(|fold| is_missing_in(at, fold))
+        };
+        let watched = (0..self.metrics.len()).filter(|&at| is_watched(self.metrics[at]));
+        let lacking: Vec<usize> = watched.filter(is_lacking).collect();
         if !lacking.is_empty() {
-            let folds = by_fold.iter().filter(|values| watched().any(|(at, _)| values[at].is_none())).count();
+            let folds =
+                by_fold.iter().filter(|fold| lacking.iter().any(|&at| is_missing_in(at, fold))).count();
             let place = if by_fold.len() > 1 && folds > 0 {
                 format!(" in {folds} of {} folds", by_fold.len())
             } else {
                 String::new()
             };
-            let is_of_folds = self.outcome.classes().is_none() || self.some_fold_lacks_a_class();
+            let lacking: Vec<Metric> = lacking.into_iter().map(|at| self.metrics[at]).collect();
+            // What all the folds together cannot give, no larger fold can.
+            let is_of_folds = (self.outcome.classes().is_none() || self.some_fold_lacks_a_class())
+                && lacking.iter().any(|metric| scores[metric].pooled.is_some());
             let cure = if by_fold.len() > 1 && is_of_folds { " Larger folds help." } else { "" };
             let why = match self.outcome.kind() {
                 TargetKind::Classes(_) => "a class was absent or never predicted, or there were too few rows",
                 TargetKind::Numbers => "values did not vary or overflowed, or there were too few rows",
-                TargetKind::Survival(_) if lacking.contains(&Metric::CIndex.name()) => {
+                TargetKind::Survival(_) if lacking.contains(&Metric::CIndex) => {
                     "there was no comparable pair, which is an event and a row that outlasted it"
                 }
-                TargetKind::Survival(_) => "there was no event before the horizon, or no follow-up past it",
+                TargetKind::Survival(_) => {
+                    "there was no event before the horizon, or no follow-up as far as it"
+                }
             };
-            let message = format!("No value or interval for {}{place}: {why}.{cure}", listed(lacking, 3));
+            let names = listed(lacking.iter().map(|metric| metric.name()), 3);
+            let message = format!("No value or interval for {names}{place}: {why}.{cure}");
             warnings.push(Warning::new(Code::UndefinedScore, message));
         }
         warnings

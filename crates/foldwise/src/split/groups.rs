@@ -42,16 +42,32 @@ impl Groups {
         sizes
     }
 
+    /// The sum in each group of a value for each row.
+    pub fn totals(&self, values: &[f64]) -> Vec<f64> {
+        let mut totals = vec![0.0; self.count];
+        self.of_row().iter().zip(values).for_each(|(&group, value)| totals[group] += value);
+        totals
+    }
+
     pub fn first_rows(&self) -> Vec<usize> {
         let mut first_rows = vec![0; self.count];
         self.of_row().iter().enumerate().rev().for_each(|(row, &group)| first_rows[group] = row);
         first_rows
     }
 
+    /// For each group, whether its rows differ in their outcomes.
+    pub fn varying(&self, outcome: &Outcome) -> Vec<bool> {
+        let first_rows = self.first_rows();
+        let mut varies = vec![false; self.count];
+        for (row, &group) in self.of_row().iter().enumerate() {
+            varies[group] |= !outcome.is_same(row, first_rows[group]);
+        }
+        varies
+    }
+
     /// Whether the rows of each group share one outcome.
     pub fn hold_constant(&self, outcome: &Outcome) -> bool {
-        let first_rows = self.first_rows();
-        self.of_row().iter().enumerate().all(|(row, &group)| outcome.is_same(row, first_rows[group]))
+        !self.varying(outcome).contains(&true)
     }
 
     pub fn count(&self) -> usize {

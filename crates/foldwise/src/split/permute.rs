@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use super::Groups;
 use crate::kernel::random::Random;
 use crate::kernel::vector::mean;
+use crate::rules::{Correction, Rules};
 use crate::table::{Outcome, TargetKind};
 
 /// In time, outcomes move within blocks of at least this many neighbours. Shuffling a block breaks three
@@ -18,50 +19,70 @@ const BLOCK: usize = 4;
 const REACH: usize = 3;
 
 /// The sets of rows among which outcomes may move.
-struct Pools {
+pub(super) struct Pools {
     pools: Vec<Vec<usize>>,
-    /// For each row, the row that stands for it in a pool: the first of its group if groups move whole.
+    /// For each row, the row that stands for it in a pool: the first of its group if that moves whole.
     stand_ins: Vec<usize>,
 }
 
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Within {
+    Stratum(usize),
+    Group(usize),
+}
+
 impl Pools {
-    /// Outcomes that are constant within groups move between groups, and any others within them. None
-    /// leaves its stratum, which is a fold that the user gave.
-    fn new(outcome: &Outcome, groups: &Groups, strata: &[usize]) -> Self {
-        let of_row = groups.of_row();
-        let mut pools = BTreeMap::<usize, Vec<usize>>::new();
-        let stand_ins = if groups.hold_constant(outcome) {
-            let first_rows = groups.first_rows();
-            first_rows.iter().for_each(|&row| pools.entry(strata[row]).or_default().push(row));
-            of_row.iter().map(|&group| first_rows[group]).collect()
-        } else {
-            (0..of_row.len()).for_each(|row| pools.entry(of_row[row]).or_default().push(row));
-            (0..of_row.len()).collect()
-        };
+    /// An outcome that is constant within its group moves between such groups, and any other within its group.
+    /// None leaves its stratum, which is a fold that the user gave.
+    pub fn new(outcome: &Outcome, groups: &Groups, strata: &[usize], rules: Rules) -> Self {
+        let mut varies = groups.varying(outcome);
+        if !rules.has(Correction::PermutationsByGroup) && varies.contains(&true) {
+            varies.fill(true);
+        }
+        let first_rows = groups.first_rows();
+        let mut pools = BTreeMap::<Within, Vec<usize>>::new();
+        let mut stand_ins = Vec::new();
+        for (row, &group) in groups.of_row().iter().enumerate() {
+            if varies[group] {
+                pools.entry(Within::Group(group)).or_default().push(row);
+            } else if row == first_rows[group] {
+                pools.entry(Within::Stratum(strata[row])).or_default().push(row);
+            }
+            stand_ins.push(if varies[group] { row } else { first_rows[group] });
+        }
         Self { pools: pools.into_values().collect(), stand_ins }
+    }
+
+    /// Whether any shuffle would give a row another outcome.
+    pub fn can_change(&self, outcome: &Outcome) -> bool {
+        self.pools.iter().any(|pool| pool.iter().any(|&row| !outcome.is_same(row, pool[0])))
+    }
+
+    pub fn permuted(self, outcome: &Outcome, random: &mut Random) -> Outcome {
+        let mut donors = vec![0; self.stand_ins.len()];
+        for pool in self.pools {
+            pool.iter()
+                .zip(random.permutation(pool.len()))
+                .for_each(|(&row, donor)| donors[row] = pool[donor]);
+        }
+        outcome.take(&self.stand_ins.iter().map(|&row| donors[row]).collect::<Vec<_>>())
     }
 }
 
+/// A shuffle for a check, which no saved run has to repeat.
 pub(crate) fn permuted(outcome: &Outcome, groups: &Groups, strata: &[usize], random: &mut Random) -> Outcome {
-    let Pools { pools, stand_ins } = Pools::new(outcome, groups, strata);
-    let mut donors = vec![0; stand_ins.len()];
-    for pool in pools {
-        pool.iter().zip(random.permutation(pool.len())).for_each(|(&row, donor)| donors[row] = pool[donor]);
-    }
-    outcome.take(&stand_ins.iter().map(|&row| donors[row]).collect::<Vec<_>>())
+    Pools::new(outcome, groups, strata, Rules::default()).permuted(outcome, random)
 }
 
 /// Shuffles only among neighbours in time, so that trends and seasons stay in the outcomes. A number also
 /// follows the local trend as it moves, or even neighbours would tell a steep trend from its shuffles.
 pub(super) fn permuted_in_time(
     outcome: &Outcome,
-    groups: &Groups,
-    strata: &[usize],
+    Pools { pools, stand_ins }: Pools,
     times: &[f64],
     random: &mut Random,
 ) -> Outcome {
     let values = outcome.values();
-    let Pools { pools, stand_ins } = Pools::new(outcome, groups, strata);
     let least = values.iter().copied().fold(f64::INFINITY, f64::min);
     let greatest = values.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let mut moved = values.to_vec();

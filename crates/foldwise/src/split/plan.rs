@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::design::Kind;
+use super::permute::{Pools, permuted_in_time};
 use super::time::Times;
-use super::{Design, Groups, Rows, Split, given, permute, stratify};
+use super::{Design, Groups, Rows, Split, given, stratify};
 use crate::kernel::random::{Purpose, Random};
 use crate::message::Key;
+use crate::rules::Rules;
 use crate::table::{Labels, Outcome, Table};
 use crate::words::{counted, quoted};
 use crate::{Error, Result};
@@ -28,7 +30,26 @@ impl Design {
     }
 
     /// The outcomes shuffled, so that they have nothing to do with the features, beyond what time gives both.
-    pub(crate) fn permuted(&self, outcome: &Outcome, groups: &Groups, random: &mut Random) -> Outcome {
+    pub(crate) fn permuted(
+        &self,
+        outcome: &Outcome,
+        groups: &Groups,
+        rules: Rules,
+        random: &mut Random,
+    ) -> Outcome {
+        let pools = self.pools(outcome, groups, rules);
+        match &self.times {
+            Some(times) => permuted_in_time(outcome, pools, times, random),
+            None => pools.permuted(outcome, random),
+        }
+    }
+
+    /// Whether a permutation can differ from the real outcomes.
+    pub(crate) fn can_permute(&self, outcome: &Outcome, groups: &Groups, rules: Rules) -> bool {
+        self.pools(outcome, groups, rules).can_change(outcome)
+    }
+
+    fn pools(&self, outcome: &Outcome, groups: &Groups, rules: Rules) -> Pools {
         let strata: Vec<usize> = match &self.kind {
             Kind::Labelled(labels) => labels.codes.iter().flatten().copied().collect(),
             Kind::Holdout(marks) => marks.iter().map(|&mark| usize::from(mark)).collect(),
@@ -44,10 +65,7 @@ impl Design {
             }
             Kind::Stratified(_) | Kind::LeaveOneOut => vec![0; outcome.values().len()],
         };
-        match &self.times {
-            Some(times) => permute::permuted_in_time(outcome, groups, &strata, times, random),
-            None => permute::permuted(outcome, groups, &strata, random),
-        }
+        Pools::new(outcome, groups, &strata, rules)
     }
 
     /// The split of each repeat.

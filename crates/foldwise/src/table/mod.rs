@@ -27,7 +27,7 @@ pub(crate) use columns::{Columns, PackedColumns, Role};
 pub(crate) use custom_score::CustomScores;
 pub use custom_score::{CustomScore, ScoredRows};
 pub(crate) use direct::Direct;
-pub(crate) use horizons::Horizons;
+pub(crate) use horizons::{Horizons, rounded_time};
 pub use labels::Labels;
 pub(crate) use map::{Map, Op, Values};
 pub use outcome::Outcome;

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Horizons, Outcome, TargetKind};
+use super::{Horizons, Outcome, TargetKind, rounded_time};
 use crate::words::{counted, exact};
 use crate::{Error, Result};
 
 impl Outcome {
     /// A time to an event. Where `events` is false, the row was censored: it was last seen at that time, without
     /// the event. A time of NaN is missing, and such rows are left out with a warning.
+    ///
+    /// Times are rounded to ten significant digits, so that rounding error decides no tie.
     pub fn from_survival(times: Vec<f64>, events: Vec<bool>) -> Result<Self> {
         if times.len() != events.len() {
             let problem = format!(
@@ -20,8 +22,7 @@ impl Outcome {
         } else if let Some((row, error)) = faulty_time(&times) {
             return Err(error.at(format!("row {}", row + 1)));
         }
-        // Adding 0 turns -0 into 0, so that the two sort as one time.
-        let times = times.into_iter().map(|time| time + 0.0).collect();
+        let times = times.into_iter().map(rounded_time).collect();
         Ok(Self::of(TargetKind::Survival(Horizons::default()), times).with_events(events))
     }
 
@@ -48,6 +49,12 @@ impl Outcome {
 
     pub(crate) fn has_event(&self, row: usize) -> bool {
         self.events.as_ref().is_some_and(|events| events[row])
+    }
+
+    /// Whether a row is known to have outlived this time. Events come before censorings, so one that was censored
+    /// at that very time has.
+    pub(crate) fn survives(&self, row: usize, time: f64) -> bool {
+        self.values[row] > time || (self.values[row] == time && !self.has_event(row))
     }
 
     /// The number of rows that had the event.

@@ -26,7 +26,7 @@ impl Study {
     /// That the main score depends on a threshold, and tuning goes by another that does not.
     pub(crate) fn tuning_advice(&self) -> Option<Message> {
         let main = self.metric.filter(|metric| metric.is_thresholded() || metric.is_custom())?;
-        let tuning = Metric::for_tuning(self.outcome.as_ref()?.kind(), self.spec.models_give(), main);
+        let tuning = Metric::for_tuning(self.outcome.as_ref()?.kind(), &self.spec, main);
         (self.spec.is_tuned() && self.tune_metric.is_none() && tuning != main).then(|| {
             message!(
                 "tuning goes by {}, not by {}; {} would change that",

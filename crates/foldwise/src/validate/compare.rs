@@ -10,7 +10,8 @@ use crate::model::Gives;
 use crate::pipeline::Predictions;
 use crate::rounding::Tolerance;
 use crate::rules::Rules;
-use crate::score::{Evaluation, Held, Metric, Scorer};
+use crate::score::survival::RowTerms;
+use crate::score::{Evaluation, Held, HeldTerms, Metric, Scorer};
 use crate::split::Groups;
 use crate::table::{Horizons, Labels, Outcome, Threshold};
 use crate::words::{counted, quoted};
@@ -25,8 +26,10 @@ pub struct Record {
     pub groups: Vec<String>,
     /// Each line's outcome.
     pub truth: Outcome,
-    /// Each line's predicted number, a value for each class, or its survival terms.
+    /// Each line's predicted number, a value for each class, or its risk and survival.
     pub values: Vec<f64>,
+    /// For survival, each line's terms, which are scored in their place.
+    pub terms: Option<Vec<RowTerms>>,
     /// Whether those are decision values.
     pub has_decisions: bool,
     /// Repeat by repeat.
@@ -91,17 +94,25 @@ impl Record {
         let truth = self.truth.take(&own_lines);
         let ours = self.predictions()?;
         let theirs = reference.predictions()?;
-        let evaluation = |outcome, predictions| reference.evaluation(outcome, predictions, &groups, &metrics);
-        let ours = Evaluation { gives: self.gives(), ..evaluation(&truth, &ours) };
-        Ok(ours.less(&evaluation(&reference.truth, &theirs)))
+        let ours = reference.evaluation(self, &truth, &ours, &groups, &metrics);
+        Ok(ours.less(&reference.evaluation(reference, &reference.truth, &theirs, &groups, &metrics)))
     }
 
     /// The score in each fold.
     pub fn fold_scores(&self, metric: Metric) -> Result<Vec<Option<f64>>> {
         let score = |(fold, predicted): (&RecordedFold, Predictions)| {
-            Scorer::of_fold(&self.truth.take(&fold.lines), &predicted, Rules::default(), metric)
+            let truth = self.truth.take(&fold.lines);
+            match self.terms_of(fold) {
+                Some(terms) => Scorer::of_terms(&truth, &terms, Rules::default(), metric),
+                None => Scorer::of_fold(&truth, &predicted, Rules::default(), metric),
+            }
         };
         Ok(self.folds.iter().zip(self.predictions()?).map(score).collect())
+    }
+
+    fn terms_of(&self, fold: &RecordedFold) -> Option<Vec<RowTerms>> {
+        let terms = self.terms.as_ref()?;
+        Some(fold.lines.iter().map(|&line| terms[line]).collect())
     }
 
     fn gives(&self) -> Gives {
@@ -121,22 +132,25 @@ impl Record {
         self.folds.iter().map(of).collect()
     }
 
+    /// The `predictions` of the run that is `scored`, on this one's lines.
     fn evaluation<'a>(
         &'a self,
+        scored: &Self,
         outcome: &'a Outcome,
         predictions: &'a [Predictions],
         groups: &'a Groups,
         metrics: &'a [Metric],
     ) -> Evaluation<'a> {
-        let mut predictions = predictions.iter();
+        let mut predictions = predictions.iter().zip(&scored.folds);
         let mut repeat = |folds: &'a [RecordedFold]| {
-            let held = |(fold, predicted): (&'a RecordedFold, &'a Predictions)| Held {
-                rows: &fold.lines,
-                training: fold.training,
-                predicted,
-                baseline: &[],
-                terms: outcome.events().map(|_| [predicted.values.clone(), Matrix::default()]),
-            };
+            let held =
+                |(fold, (predicted, own)): (&'a RecordedFold, (&'a Predictions, &RecordedFold))| Held {
+                    rows: &fold.lines,
+                    training: fold.training,
+                    predicted,
+                    baseline: &[],
+                    terms: scored.terms_of(own).map(|model| HeldTerms { model, baseline: Vec::new() }),
+                };
             folds.iter().zip(predictions.by_ref()).map(held).collect()
         };
         let repeats = self.folds.chunk_by(|a, b| a.repeat == b.repeat).map(&mut repeat).collect();
@@ -144,7 +158,7 @@ impl Record {
             outcome,
             groups,
             repeats,
-            gives: self.gives(),
+            gives: scored.gives(),
             rules: Rules::default(),
             metrics,
             leave_one_out: self.leave_one_out,

@@ -67,6 +67,8 @@ impl Job<'_> {
         self.target()?;
         self.check_permutations()?;
         let splits = self.plan(1 + self.study.permutations)?;
+        self.check_outcomes_can_move()?;
+        self.check_follow_up(&splits)?;
         self.check_importance(&splits).map(|()| splits)
     }
 
@@ -80,7 +82,8 @@ impl Job<'_> {
     ) -> Result<Run> {
         let spec = &self.study.spec;
         let outcome = self.target()?;
-        let warnings = self.warnings(splits, &folds, of_table);
+        let mut warnings = self.warnings(splits, &folds, of_table);
+        warnings.extend(self.follow_up_warnings(splits));
         let predicted = folds.iter().map(|fold| &fold.output.predicted);
         let importances: Vec<&[f64]> = folds.iter().map(|fold| &fold.output.importance[..]).collect();
         let Summarised { mut summary, scores, importance } =

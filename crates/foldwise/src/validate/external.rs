@@ -5,14 +5,13 @@ use super::job::rows_with_outcome;
 use crate::checks::{doubtful_positive, repeated_subjects};
 use crate::kernel::Matrix;
 use crate::message::Key;
-use crate::model::{Gives, constant_prediction};
+use crate::model::{Gives, TrainingRisks, constant_prediction};
 use crate::pipeline::{Applied, Fitted, Predictions, Spec};
 use crate::rules::Rules;
-use crate::score::survival::Terms;
+use crate::score::survival::CensoringWeights;
 use crate::score::{Evaluation, Held, Metric, impossible_rows};
 use crate::shift::ShiftSummary;
 use crate::split::Design;
-use crate::summary::ranks;
 use crate::table::{Classes, Outcome, Table, TargetKind};
 use crate::warning::{Code, Warning};
 use crate::words::{counted, exact, listed, quoted};
@@ -59,7 +58,7 @@ impl TestSet<'_> {
             outcome: &outcome,
             groups: &design.take(&rows).rows(&table.take(&rows), None)?.groups,
             // Another cohort is censored in its own way, so its own rows give the weights.
-            repeats: vec![vec![held_out.with_terms(&outcome, Terms::new(&outcome))]],
+            repeats: vec![vec![held_out.with_terms(&outcome, CensoringWeights::new(&outcome))]],
             gives,
             rules: Rules::default(),
             metrics: &Metric::all(kind, gives, Rules::default()),
@@ -188,14 +187,14 @@ fn given_values(table: &Table, truth: &Outcome) -> Result<Matrix> {
         }
         TargetKind::Survival(_) if table.width() == 1 => {
             // With no training rows, the risk groups are the cohort's own thirds.
-            let is_scored = |row: usize| !truth.values()[row].is_nan();
-            let own = Vec::from_iter(
-                (0..table.rows()).map(|row| if is_scored(row) { cells[(row, 0)] } else { f64::NAN }),
-            );
-            let (ranks, count) = (ranks(&own), scored().count() as f64);
-            return Ok(Matrix::from_fn(table.rows(), 2, |row, at| {
-                [own[row], (ranks[row] - 0.5) / count][at]
-            }));
+            let rows: Vec<usize> = scored().collect();
+            let risks: Vec<f64> = rows.iter().map(|&row| cells[(row, 0)]).collect();
+            let cohort = TrainingRisks::new(&risks, &truth.take(&rows));
+            let mut values = Matrix::new(table.rows(), 2, vec![f64::NAN; 2 * table.rows()]);
+            for (row, risk) in rows.into_iter().zip(risks) {
+                values.row_mut(row).copy_from_slice(&[risk, cohort.rank(risk)]);
+            }
+            return Ok(values);
         }
         TargetKind::Survival(_) => {
             return Err(Error::new(format!("survival times have one prediction, not {}", table.width()))

@@ -8,7 +8,7 @@ use crate::kernel::random::{Branch, Purpose};
 use crate::memory::try_map;
 use crate::message::Key;
 use crate::pipeline::{Fitted, Predictions};
-use crate::score::survival::Terms;
+use crate::score::survival::CensoringWeights;
 use crate::score::{Evaluation, Scorer, mean_of_defined};
 use crate::split::{FitId, FoldRows, Splits};
 use crate::table::{Table, TargetKind};
@@ -88,13 +88,15 @@ impl Job<'_> {
         }
         let rows = self.setup.input.take(fold.held_out());
         let truth = self.target()?.take(fold.held_out());
-        let (metric, terms) = (self.setup.metric, Terms::of_fold(self.target()?, || fold.training()));
+        let metric = self.setup.metric;
+        let censoring = CensoringWeights::of_fold(self.target()?, || fold.training());
         let loss = |predicted: Predictions| {
-            let mut predicted = predicted.reduced_to(self.study.spec.gives());
-            if let Some(terms) = &terms {
-                predicted.values = terms.of(&truth, &predicted.values);
-            }
-            Scorer::of_fold(&truth, &predicted, self.study.rules, metric).map(|score| metric.as_loss(score))
+            let predicted = predicted.reduced_to(self.study.spec.gives());
+            let score = match censoring.as_ref().map(|censoring| censoring.terms(&truth, &predicted.values)) {
+                Some(terms) => Scorer::of_terms(&truth, &terms, self.study.rules, metric),
+                None => Scorer::of_fold(&truth, &predicted, self.study.rules, metric),
+            };
+            score.map(|score| metric.as_loss(score))
         };
         let seed = FitId::Fold(fold.id).seed(self.design.seed, Purpose::Importance);
         let donors = |shuffle: usize| seed.branch(Branch::Part(shuffle)).stream().permutation(rows.rows());

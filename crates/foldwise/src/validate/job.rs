@@ -309,13 +309,12 @@ pub(super) fn needs_memory(option: Key) -> Error {
 
 /// The main score, and the one that tuning goes by.
 fn metrics(study: &Study, kind: &TargetKind) -> Result<(Metric, Metric)> {
-    let gives = study.spec.gives();
     let checked =
         |metric: Metric, option: Key| match study.outcome.as_ref().and_then(|all| metric.function(all)) {
             Some(_) => Ok(metric),
-            None => metric.checked(option, kind, gives),
+            None => metric.checked_for(option, kind, &study.spec),
         };
     let main = checked(study.metric.unwrap_or(Metric::usual(kind)), Key::Metric)?;
-    let tuning = study.tune_metric.unwrap_or(Metric::for_tuning(kind, study.spec.models_give(), main));
+    let tuning = study.tune_metric.unwrap_or(Metric::for_tuning(kind, &study.spec, main));
     Ok((main, checked(tuning, Key::TuneMetric)?))
 }

@@ -14,6 +14,7 @@ mod final_fit;
 mod fit;
 mod fold;
 mod fold_loop;
+mod follow_up;
 mod footprint;
 mod importance;
 mod job;

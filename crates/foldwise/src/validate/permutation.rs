@@ -75,6 +75,19 @@ impl Job<'_> {
         Ok(())
     }
 
+    /// Refuses a test whose every permutation would be the real outcomes. The design must be known to be sound.
+    pub(super) fn check_outcomes_can_move(&self) -> Result<()> {
+        let rules = self.study.rules;
+        let is_checked = self.study.permutations > 0 && rules.has(Correction::PermutationsByGroup);
+        if is_checked && !self.design.can_permute(self.target()?, &self.rows().groups, rules) {
+            return Err(Error::new(
+                "no permutation can change an outcome, since outcomes stay in their folds and each fold has only one",
+            )
+            .cure(message!("leave out {}, or give folds that mix the outcomes, such as {}", Key::Permutations, Key::Folds.set(5))));
+        }
+        Ok(())
+    }
+
     /// The permutations of these `numbers`. `folds` is the number in one run.
     pub(super) fn permutations(&self, numbers: Range<usize>, folds: usize) -> Result<Vec<Estimates>> {
         // Just enough run at once to keep every thread busy, which bounds the memory.
@@ -98,7 +111,7 @@ impl Job<'_> {
             true => self.design.clone(),
             false => self.design.clone().without_times(),
         };
-        let outcome = design.permuted(self.target()?, &self.rows().groups, &mut random);
+        let outcome = design.permuted(self.target()?, &self.rows().groups, self.study.rules, &mut random);
         let job = self.relabelled(outcome.clone(), random.below(u32::MAX as usize) as u64);
         let Ok(splits) = job.splits() else { return Ok(Estimates::default()) };
         let (mut folds, _) = job.predict_folds(&splits, &splits.ids(), Checks::all_if(false))?;

@@ -12,7 +12,7 @@ use super::tuning::Winner;
 use crate::Result;
 use crate::kernel::parallel::run_now;
 use crate::pipeline::{Choice, Fitted, Predictions, Usage};
-use crate::score::survival::Terms;
+use crate::score::survival::CensoringWeights;
 use crate::score::{Evaluation, Held, Metric};
 use crate::split::{FoldId, FoldRows, Split, Splits};
 use crate::table::Outcome;
@@ -88,8 +88,9 @@ impl Job<'_> {
         let repeat = |split: &'a Arc<Split>| {
             let held = |(fold, (predicted, baseline)): (usize, _)| {
                 let (rows, training) = (&split.held_out[fold], split.training_size(fold, self.rows().len()));
-                let terms = Terms::of_fold(outcome, || split.training(fold, self.rows().len()));
-                Held { rows, training, predicted, baseline, terms: None }.with_terms(outcome, terms)
+                let censoring =
+                    CensoringWeights::of_fold(outcome, || split.training(fold, self.rows().len()));
+                Held { rows, training, predicted, baseline, terms: None }.with_terms(outcome, censoring)
             };
             (0..split.len()).zip(predicted.by_ref()).map(held).collect()
         };

@@ -15,7 +15,7 @@ use crate::memory::Reservation;
 use crate::model::{Gives, tie_rule};
 use crate::pipeline::{Choice, Complexity, Decision, InnerResult, Prefix, Scoring, TrainingSet};
 use crate::rules::{Correction, Rules};
-use crate::score::survival::Terms;
+use crate::score::survival::CensoringWeights;
 use crate::score::{Metric, Scorer, Ties, mean_of_defined};
 use crate::split::Split;
 use crate::survival::TieRule;
@@ -110,8 +110,10 @@ impl Tuner<'_> {
             // Taken late, because in chunks every inner fold of every fold is under way at once.
             let truth = LazyLock::new(|| Some(training.to_rows().outcome?.take(&inner.held_out[fold])));
             let if_undefined = LazyLock::new(|| self.loss_if_undefined(truth.as_ref()?));
-            let terms = LazyLock::new(|| {
-                Terms::of_fold(&training.to_rows().outcome?, || inner.training(fold, training.row_count()))
+            let censoring = LazyLock::new(|| {
+                CensoringWeights::of_fold(&training.to_rows().outcome?, || {
+                    inner.training(fold, training.row_count())
+                })
             });
             let deviance = self.deviance(training, &inner, fold);
             held_out = deviance
@@ -123,8 +125,12 @@ impl Tuner<'_> {
                     return Some(deviance.of(predicted.cells()));
                 }
                 let truth = truth.as_ref()?;
-                let scored = terms.as_ref().map(|terms| terms.of(truth, &predicted)).unwrap_or(predicted);
-                self.loss(truth, scored, || *if_undefined)
+                let Some(censoring) = &*censoring else {
+                    return self.loss(truth, predicted, || *if_undefined);
+                };
+                let score =
+                    Scorer::of_terms(truth, &censoring.terms(truth, &predicted), self.rules, self.metric);
+                score.map(|score| self.metric.as_loss(score))
             };
             let judge = |predicted: Matrix| {
                 let kept = keeps.then(|| predicted.clone());

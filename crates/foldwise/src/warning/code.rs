@@ -44,6 +44,12 @@ pub enum Code {
     DoubtfulPositive,
     /// The event column has a third value, which was counted as censoring.
     CompetingEvents,
+    /// A fold's held-out rows are censored otherwise than its training rows, which give their weights.
+    CensoringDiffers,
+    /// A fold's training rows were not followed as far as a horizon.
+    ShortFollowUp,
+    /// No tree of a survival model could be split.
+    NoSplit,
     /// The model ranks well, but all but never predicts one of two classes.
     OneSidedPredictions,
     /// A sigmoid calibration has a negative slope, so it turns the model round.
@@ -83,7 +89,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 32] = [
+    pub(crate) const ALL: [Self; 35] = [
         Self::TargetTwin,
         Self::SurvivalPair,
         Self::AlreadyResampled,
@@ -98,6 +104,9 @@ impl Code {
         Self::AlreadyScaled,
         Self::DoubtfulPositive,
         Self::CompetingEvents,
+        Self::CensoringDiffers,
+        Self::ShortFollowUp,
+        Self::NoSplit,
         Self::OneSidedPredictions,
         Self::ReversedCalibration,
         Self::UnscaledInput,
@@ -168,6 +177,48 @@ impl Code {
                         Key::Event,
                         Key::Na
                     )
+                },
+            },
+            Self::CensoringDiffers => About {
+                name: "censoring-differs",
+                summary: "Held-out rows are censored otherwise than the training rows",
+                explanation: || {
+                    message!(
+                        "`brier`, `integrated_brier`, `uno_c` and `auc` weight the rows that were followed, so that they \
+                 stand for those that were lost. The weights come from the censoring of each fold's training rows, and \
+                 should average 1 in its held-out rows. Here their mean at the horizon is off by over a tenth, and by \
+                 far more than chance. That is usual when a later period or a newer site is held out: its follow-up is \
+                 shorter, and the Brier scores come out too low by about the same share. `c_index` and the calibration \
+                 scores use no such weights.\n\n\
+                 Run `fit` on the training rows, which {} can pick, and then `predict` the others with {}. That weights \
+                 them by their own censoring. Or give a {} that nearly all rows were followed to.",
+                        Key::Where,
+                        Key::Target,
+                        Key::Horizon
+                    )
+                },
+            },
+            Self::ShortFollowUp => About {
+                name: "short-follow-up",
+                summary: "A fold's training rows were not followed as far as a horizon",
+                explanation: || {
+                    message!(
+                        "The few rows that were followed to the horizon are all held out in some fold. Its model knows \
+                 nothing of that time, so its curves stay flat from the last training event on, and overstate survival. \
+                 If the folds are sites or periods, this is an error instead.\n\n\
+                 Give a {} that a fair number of rows were followed to.",
+                        Key::Horizon
+                    )
+                },
+            },
+            Self::NoSplit => About {
+                name: "no-split",
+                summary: "No tree of a survival model could be split",
+                explanation: || {
+                    "Each side of a split must expect more than 2.5 events and hold `min_leaf` rows, and some feature \
+                 must vary. With five events or fewer that is never so. Every row then gets the same risk, and \
+                 `c_index` is 0.5 whatever the features say.\n\nAdd rows with the event, lower `min_leaf`, or use `cox`."
+                        .into()
                 },
             },
             Self::DuplicateRows => About {
@@ -494,9 +545,10 @@ impl Code {
                 explanation: || {
                     "An AUC needs both classes among the held-out rows, a precision needs a positive \
                  prediction, and r2 and spearman need values that vary. `c_index` needs a comparable pair: an \
-                 event, and a row that was followed for longer. Scores at a horizon need follow-up past it. A score can also overflow. The mean \
+                 event, and a row that was followed for longer. Scores at a horizon need follow-up as far as it. A score can also overflow. The mean \
                  and its interval use the folds where the score is defined; it is null if there is none. A \
-                 precision that only some folds lack raises no warning, unless it is the main score.\n\n\
+                 precision that only some folds lack raises no warning, unless it is the main score. Nor does \
+                 a score whose headline is pooled, as long as that has a value and an interval.\n\n\
                  Use fewer, larger folds, or read the pooled score."
                         .into()
                 },

@@ -37,6 +37,8 @@ pub(crate) enum Finding {
     Separated,
     /// The same for a Cox model's unpenalised columns.
     MonotoneLikelihood,
+    /// Every tree of a survival model is a single leaf.
+    NoSplit,
     /// Some predictions had no inverse under the steps on the target.
     NoInverse,
     ReversedCalibration,
@@ -171,6 +173,7 @@ impl Finding {
             Self::MissingInNew(..) => Code::MissingInNew,
             Self::UnscaledInput(_) => Code::UnscaledInput,
             Self::NotConverged(_) | Self::Separated | Self::MonotoneLikelihood => Code::NotConverged,
+            Self::NoSplit => Code::NoSplit,
             Self::NoInverse => Code::NoInverse,
             Self::ReversedCalibration => Code::ReversedCalibration,
             Self::NotTuned | Self::FewInnerFolds { .. } => Code::SmallClass,
@@ -290,6 +293,10 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
         Finding::MonotoneLikelihood => format!(
             "The unpenalised columns have no best coefficients{in_folds}, as when a level has no events, so they \
              were given a slight penalty. Merge that level, or penalise its column."
+        ),
+        Finding::NoSplit => format!(
+            "No tree could be split{in_folds}, so every row gets the same risk. Each side of a split must expect over \
+             2.5 events. Add rows with the event, lower min_leaf, or use cox."
         ),
         Finding::NoInverse => {
             return message!(

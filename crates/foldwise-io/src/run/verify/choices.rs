@@ -3,7 +3,7 @@
 use crate::run::files::SURVIVAL;
 use foldwise::internal::audit::{Check, Checked, Failure, PlannedFold, is_close};
 use foldwise::internal::words::quoted;
-use foldwise::internal::{RECORDED_TERMS, recorded_terms, survival_terms};
+use foldwise::internal::{RowTerms, survival_terms};
 use foldwise::{FeatureImportance, Importance, Outcome, Result, Table};
 
 use super::folds::ByFold;
@@ -69,13 +69,13 @@ pub(super) fn survival(
     if outcome.events().is_none() {
         return Ok(Vec::new());
     }
-    let file = ByFold::read(&run.folder, SURVIVAL, BESIDE_ID + RECORDED_TERMS.len())?;
+    let file = ByFold::read(&run.folder, SURVIVAL, BESIDE_ID + RowTerms::RECORDED.len())?;
     let check = |(fold, checked): (&PlannedFold, &Checked)| {
         let lines = file.in_order(table, fold);
         let terms = survival_terms(outcome, || fold.training(), fold.held_out(), checked.predictions())?;
         let agrees = |at: usize| {
-            let mut terms = recorded_terms(&terms[at]).iter().zip(BESIDE_ID..);
-            terms.all(|(&term, column)| {
+            let mut terms = terms[at].recorded().into_iter().zip(BESIDE_ID..);
+            terms.all(|(term, column)| {
                 holds(
                     lines.get(at).and_then(|line| line.get(column)),
                     Some(term).filter(|term| !term.is_nan()),

@@ -36,10 +36,16 @@ impl Description {
             Task::Classification => "multinomial logistic regression",
             Task::Survival => "Cox regression",
         };
+        let [average, tree, forest] = match task {
+            Task::Regression => ["mean outcome", "decision tree", "random forest"],
+            Task::Classification => ["class shares", "decision tree", "random forest"],
+            Task::Survival => ["Kaplan-Meier curve", "survival tree", "random survival forest"],
+        };
+        let model = in_words(&MODELS, &spec.model).replace("{regression}", regression);
         Self {
             steps: spec.steps.iter().map(step).collect(),
             target_steps: spec.target.iter().map(step).collect(),
-            model: in_words(&MODELS, &spec.model).replace("{regression}", regression),
+            model: model.replace("{average}", average).replace("{tree}", tree).replace("{forest}", forest),
         }
     }
 }
@@ -72,13 +78,36 @@ mod tests {
     }
 
     #[test]
+    fn survival_models_go_by_their_own_names() {
+        for (model, words) in [
+            ("cox(penalty=0)", "unpenalised Cox regression"),
+            ("cox(penalty=0, ties=breslow)", "unpenalised Cox regression (with Breslow's rule for ties)"),
+            ("cox(penalty=0|1)", "ridge-penalised Cox regression (penalty 0 or 1)"),
+            ("baseline", "the training set's Kaplan-Meier curve"),
+            ("tree", "a survival tree"),
+            ("forest(trees=10)", "a random survival forest of 10 trees"),
+        ] {
+            assert_eq!(
+                Description::new(&Spec::parse("none", model).unwrap(), Task::Survival, 0).model,
+                words
+            );
+        }
+    }
+
+    #[test]
     fn every_placeholder_is_a_setting_that_always_has_a_value() {
         let steps = STEPS.entries.iter().map(|entry| (entry.phrase, entry.settings));
         for (phrase, settings) in
             steps.chain(MODELS.entries.iter().map(|entry| (entry.phrase, entry.settings)))
         {
             let valued = settings.iter().filter(|setting| setting.default.or(setting.example).is_some());
-            let names = valued.map(|setting| setting.name).chain(["regression", "statistic"]);
+            let names = valued.map(|setting| setting.name).chain([
+                "regression",
+                "statistic",
+                "average",
+                "tree",
+                "forest",
+            ]);
             let filled =
                 names.fold(phrase.to_owned(), |phrase, name| phrase.replace(&format!("{{{name}}}"), ""));
             assert!(!filled.contains('{'), "{phrase}");

@@ -22,7 +22,7 @@ pub use self::variation::{Variation, Varying};
 use crate::kernel::Matrix;
 use crate::model::Gives;
 use crate::rounding::Tolerance;
-use crate::score::survival::Terms;
+use crate::score::survival::CensoringWeights;
 use crate::score::{Level, Ties, levels};
 use crate::table::{Outcome, TargetKind};
 use crate::{Fold, Predictions, Run};
@@ -124,7 +124,11 @@ impl Performance {
     /// `training` gives the rows whose censoring weighs the scores of each fold of the first repeat.
     fn new(outcome: &Outcome, repeats: &[Repeat<'_>], training: &dyn Fn(usize) -> Vec<usize>) -> Self {
         let scored = |(fold, (rows, predicted)): (usize, &(&[usize], &Predictions))| {
-            Scored::new(outcome.take(rows), &predicted.values, Terms::of_fold(outcome, || training(fold)))
+            Scored::new(
+                outcome.take(rows),
+                &predicted.values,
+                CensoringWeights::of_fold(outcome, || training(fold)),
+            )
         };
         let scored: Option<Vec<Scored>> = repeats[0].iter().enumerate().map(scored).collect();
         let pools: Vec<Pooled> =

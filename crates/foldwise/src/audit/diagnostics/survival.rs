@@ -4,8 +4,7 @@ use super::RiskGroup;
 use crate::kernel::Matrix;
 use crate::kernel::vector::dot;
 use crate::rounding::Tolerance;
-use crate::score::survival::terms::{FOLD, SURVIVAL, WIDTH};
-use crate::score::survival::{Scorer, Terms, group_of, observed_risk};
+use crate::score::survival::{CensoringWeights, RowTerms, Scorer, observed_risk};
 use crate::score::{mean_of_defined, wilson};
 use crate::survival::RiskSets;
 use crate::table::{Horizons, Outcome, effective_size};
@@ -52,34 +51,25 @@ impl GroupCurve {
 /// One fold's held-out outcomes, and their terms.
 pub(super) struct Scored {
     truth: Outcome,
-    terms: Matrix,
+    terms: Vec<RowTerms>,
 }
 
 impl Scored {
-    pub fn new(truth: Outcome, predicted: &Matrix, terms: Option<Terms>) -> Option<Self> {
-        Some(Self { terms: terms?.of(&truth, predicted), truth })
+    pub fn new(truth: Outcome, predicted: &Matrix, censoring: Option<CensoringWeights>) -> Option<Self> {
+        Some(Self { terms: censoring?.terms(&truth, predicted), truth })
     }
 }
 
 impl Prognosis {
     /// `truth` has the outcomes of all the `folds` in turn.
     pub(super) fn new(truth: &Outcome, folds: &[Scored]) -> Self {
-        let mut terms = Vec::new();
-        for (number, fold) in folds.iter().enumerate() {
-            let numbered = |mut row: [f64; WIDTH]| {
-                row[FOLD] = number as f64;
-                row
-            };
-            terms.extend(fold.terms.cells().as_chunks().0.iter().copied().flat_map(numbered));
-        }
-        let terms = Matrix::new(truth.values().len(), WIDTH, terms);
+        let terms = RowTerms::pooled(folds.iter().map(|fold| &fold.terms[..]));
         let group = |group: usize| {
-            let rows: Vec<usize> =
-                (0..terms.rows()).filter(|&row| group_of(terms.row(row)) == group).collect();
+            let rows: Vec<usize> = (0..terms.len()).filter(|&row| terms[row].risk_group() == group).collect();
             GroupCurve::new(&truth.take(&rows))
         };
         let horizon =
-            truth.kind().horizons().and_then(Horizons::first).filter(|_| !terms[(0, SURVIVAL)].is_nan());
+            truth.kind().horizons().and_then(Horizons::first).filter(|_| !terms[0].survival.is_nan());
         let calibration = horizon.map_or(Vec::new(), |horizon| calibration(truth, &terms, horizon));
         Self {
             groups: [0, 1, 2].map(group),
@@ -114,9 +104,9 @@ fn auc(pool: &Scored, folds: &[Scored]) -> Vec<[f64; 2]> {
     (0..times.len()).filter(|_| first < last).filter_map(point).collect()
 }
 
-fn calibration(truth: &Outcome, terms: &Matrix, horizon: f64) -> Vec<RiskGroup> {
-    let predicted = |row: usize| 1.0 - terms[(row, SURVIVAL)];
-    let mut rows = Vec::from_iter(0..terms.rows());
+fn calibration(truth: &Outcome, terms: &[RowTerms], horizon: f64) -> Vec<RiskGroup> {
+    let predicted = |row: usize| 1.0 - terms[row].survival;
+    let mut rows = Vec::from_iter(0..terms.len());
     rows.sort_by(|&a, &b| predicted(a).total_cmp(&predicted(b)));
     let size = rows.len().div_ceil(if truth.event_count() > 200 { 10 } else { 5 });
     let mut groups = Vec::new();

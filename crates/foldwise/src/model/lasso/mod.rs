@@ -133,6 +133,14 @@ impl Model for Lasso {
         check_balance(self.balance, kind).and(check_ties(self.ties, kind))
     }
 
+    fn has_proportional_hazards(&self) -> bool {
+        true
+    }
+
+    fn is_unpenalised(&self) -> bool {
+        self.penalty == Some(0.0)
+    }
+
     fn places(&self) -> usize {
         if self.penalty.is_some() { 1 } else { self.path }
     }

@@ -111,6 +111,14 @@ impl Model for Ridge {
         check_balance(self.options.balance, kind).and(check_ties(self.options.ties, kind))
     }
 
+    fn has_proportional_hazards(&self) -> bool {
+        true
+    }
+
+    fn is_unpenalised(&self) -> bool {
+        self.penalty == Some(0.0)
+    }
+
     fn places(&self) -> usize {
         if self.penalty.is_some() { 1 } else { PLACES }
     }

@@ -13,19 +13,21 @@ use super::{DEPTH, Limits, min_leaf};
 use crate::Result;
 use crate::catalog::{Entry, Kind, Setting, Settings};
 use crate::kernel::parallel::map_pieces;
-use crate::kernel::random::Branch;
+use crate::kernel::random::{Branch, Random};
+use crate::kernel::vector::mean;
 use crate::learned::Learned;
 use crate::memory::Reservation;
 use crate::model::classes::{BALANCE, check_balance, row_weights};
 use crate::model::{Gives, Model, Predictor, Reads};
+use crate::split::Groups;
 use crate::survival::RiskSets;
-use crate::table::{Table, TargetKind};
+use crate::table::{Outcome, Table, TargetKind};
 use crate::training::Training;
 
 pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
     name: "tree",
     summary: "One decision tree, for numbers, classes or survival",
-    phrase: "a decision tree",
+    phrase: "a {tree}",
     explanation: "Splits the rows again and again on the feature that most lowers the Gini impurity, or the \
         squared error (CART). A leaf predicts its training rows' class shares or mean. It learns the tree, \
         and lists its `leaves` and each feature's `importance`: its share of all that the splits gained. For \
@@ -42,14 +44,15 @@ pub(in crate::model) const TREE: Entry<dyn Model> = Entry {
 pub(in crate::model) const FOREST: Entry<dyn Model> = Entry {
     name: "forest",
     summary: "A random forest, for numbers, classes or survival",
-    phrase: "a random forest of {trees} trees",
+    phrase: "a {forest} of {trees} trees",
     explanation: "Averages many trees like `tree`'s. Each is grown on a bootstrap sample of the training rows, \
         and each split looks at a random share of the features. That share is √p of p for classes and a \
         third for numbers, as in R's randomForest; scikit-learn's regressor looks at all, as `features=1` \
         does. It lists `trees`, `leaves` and each feature's `importance`, which favours features with many \
         distinct values.\n\n\
         For survival, each split looks at √p features and maximises the log-rank statistic, in Peto's form \
-        Σ (O − E)² / E. Each side must expect more than 2.5 events. A leaf holds its rows' Nelson-Aalen hazard. \
+        Σ (O − E)² / E. Each side must expect more than 2.5 events of average weight, and the bootstrap draws whole \
+        groups. A leaf holds its rows' Nelson-Aalen hazard. \
         A row's `risk` is the logarithm of its leaves' hazards, averaged over the trees and the training event \
         times, less `center`, which is its out-of-bag mean in training. Its survival is the mean of its leaves' \
         Kaplan-Meier curves, as in scikit-survival.\n\n\
@@ -105,6 +108,24 @@ impl Forest {
     }
 }
 
+/// The rows' weights, scaled so that an event weighs 1 on average. The least size of a side is a count of events.
+fn weights_in_events(outcome: &Outcome) -> Vec<f64> {
+    let weights = outcome.relative_weights();
+    let of_events: Vec<f64> =
+        (0..weights.len()).filter(|&row| outcome.has_event(row)).map(|row| weights[row]).collect();
+    let unit = if of_events.is_empty() { 1.0 } else { mean(&of_events) };
+    weights.into_iter().map(|weight| weight / unit).collect()
+}
+
+/// Each row's weight in a bootstrap sample of the `units`.
+fn bootstrap(weights: &[f64], units: &Groups, random: &mut Random) -> Vec<f64> {
+    let mut draws = vec![0; units.count()];
+    (0..units.count()).for_each(|_| draws[random.below(units.count())] += 1);
+    // A product would round otherwise than the sums of saved runs.
+    let total = |(weight, &unit): (&f64, &usize)| (0..draws[unit]).fold(0.0, |sum, _| sum + weight);
+    weights.iter().zip(units.of_row()).map(total).collect()
+}
+
 impl Model for Forest {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         check_balance(self.balance, kind)
@@ -129,13 +150,18 @@ impl Model for Forest {
         // Each cell has a level, and at worst each level has a top.
         let _levels = table.reserve(rows.div_ceil(2), table.width())?.with_scratch(2.0 * rows as f64 * width);
         let _trees = self.reserve(table, rows, outputs)?;
-        let weights = row_weights(outcome, self.balance);
+        // Out-of-bag risks divide the training rows again, which must keep groups together.
+        let (weights, units) = match outcome.kind() {
+            TargetKind::Numbers | TargetKind::Classes(_) => {
+                (row_weights(outcome, self.balance), Groups::singletons(rows))
+            }
+            TargetKind::Survival(_) => (weights_in_events(outcome), training.rows().groups.clone()),
+        };
         let columns = table.map_columns(|_, values| Levels::new(values, rows, self.limits.tolerance));
         let sample = |tree: Range<usize>| {
             let Some(Bagging { features, .. }) = self.bagging else { return (weights.clone(), None) };
-            let (mut random, mut sample) =
-                (training.seed().branch(Branch::Part(tree.start)).stream(), vec![0.0; rows]);
-            (0..rows).map(|_| random.below(rows)).for_each(|row| sample[row] += weights[row]);
+            let mut random = training.seed().branch(Branch::Part(tree.start)).stream();
+            let sample = bootstrap(&weights, &units, &mut random);
             let usual = match outcome.kind() {
                 TargetKind::Numbers => width / 3.0,
                 TargetKind::Classes(_) | TargetKind::Survival(_) => width.sqrt(),

@@ -8,6 +8,7 @@ use crate::learned::{Learned, Scope};
 use crate::model::survival::TrainingRisks;
 use crate::model::{CENTER, Predictor, SurvivalModel, listed, stacked};
 use crate::table::{Outcome, Table, TargetKind};
+use crate::warning::Finding;
 use crate::{Error, Result};
 
 /// Added to a mortality before its logarithm is taken, since leaves may hold no event.
@@ -65,8 +66,10 @@ impl SurvivalForest {
         };
         let logs = table.map_rows(of_tile).concat();
         let center = dot(&logs, &outcome.relative_weights()) / logs.len() as f64;
-        let training_risks = TrainingRisks::new(logs.into_iter().map(|log| log - center).collect());
-        let listed = ensemble.learned().one(CENTER, center);
+        let training_risks =
+            TrainingRisks::new(&Vec::from_iter(logs.iter().map(|log| log - center)), outcome);
+        let is_flat = ensemble.leaf_count() == ensemble.tree_count();
+        let listed = ensemble.learned().one(CENTER, center).noting(is_flat.then_some(Finding::NoSplit));
         Ok(Self { ensemble, times, jumps, starts, center, training_risks, listed })
     }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::Scorer;
-use super::terms::{FOLD, RISK, SURVIVAL};
 use crate::kernel::vector::dot;
 use crate::score::Metric;
+use crate::score::interval::{are_mostly_small, clustered_variance};
 use crate::split::Groups;
 use crate::survival::{PartialLikelihood, RiskSets, TieRule};
 
@@ -46,8 +46,7 @@ impl Scorer<'_> {
         let stratum = |rows: &[usize]| {
             let own: Vec<f64> = rows.iter().map(|&row| weights[row]).collect();
             // From one of its own, so that equal risks are exactly 0.
-            let risks =
-                rows.iter().map(|&row| self.terms[(row, RISK)] - self.terms[(rows[0], RISK)]).collect();
+            let risks = rows.iter().map(|&row| self.terms[row].risk - self.terms[rows[0]].risk).collect();
             Stratum {
                 rows: rows.to_vec(),
                 risks,
@@ -55,7 +54,12 @@ impl Scorer<'_> {
             }
         };
         let rows = Vec::from_iter(0..weights.len());
-        rows.chunk_by(|&a, &b| self.terms[(a, FOLD)] == self.terms[(b, FOLD)]).map(stratum).collect()
+        let folds: Vec<&[usize]> = rows.chunk_by(|&a, &b| self.terms[a].fold == self.terms[b].fold).collect();
+        // Tiny strata say next to nothing. Such folds also centre their risks on nearly the same rows.
+        match are_mostly_small(folds.iter().map(|fold| fold.len())) {
+            true => vec![stratum(&rows)],
+            false => folds.into_iter().map(stratum).collect(),
+        }
     }
 
     /// The Cox coefficient of the risk, stratified by fold. Risks that are equal, or that order the events
@@ -72,7 +76,7 @@ impl Scorer<'_> {
             let [loss, gradient, information] = now;
             let step = (information > 1e-8 * at_zero).then(|| -gradient / information)?;
             if step.abs() * at_zero.sqrt() < 1e-9 {
-                let mut influences = vec![0.0; self.terms.rows()];
+                let mut influences = vec![0.0; self.terms.len()];
                 for stratum in &strata {
                     let residuals = stratum.at(slope).score_residuals(&stratum.risks);
                     stratum
@@ -91,31 +95,18 @@ impl Scorer<'_> {
     }
 
     pub(super) fn observed_over_expected(&self) -> f64 {
-        let expected = 1.0 - self.mean(&self.truth.relative_weights(), SURVIVAL);
+        let expected = 1.0 - self.mean(&self.truth.relative_weights(), |terms| terms.survival);
         observed_risk(&self.risk_sets, self.horizon).map_or(f64::NAN, |observed| observed.value / expected)
     }
 
     /// A calibration score's standard error, or for the ratio, that of its logarithm.
     pub fn standard_error(&self, metric: Metric, groups: &Groups) -> Option<f64> {
-        let (estimate, unit) = match metric {
-            Metric::CalibrationSlope => (self.slope()?, 1.0),
-            _ => observed_risk(&self.risk_sets, self.horizon)
-                .map(|risk| (risk.value, risk))
-                .map(|(unit, risk)| (risk, unit))?,
-        };
+        let is_slope = metric == Metric::CalibrationSlope;
+        let estimate = if is_slope { self.slope()? } else { observed_risk(&self.risk_sets, self.horizon)? };
+        let unit = if is_slope { 1.0 } else { estimate.value };
         let sandwich = dot(&estimate.influences, &estimate.influences);
         let independent = estimate.variance.filter(|_| self.truth.weights().is_none()).unwrap_or(sandwich);
-        // The sandwich estimate allows for groups, but is too small when they are few.
-        let mut by_group = vec![0.0; groups.count()];
-        groups
-            .of_row()
-            .iter()
-            .zip(&estimate.influences)
-            .for_each(|(&group, influence)| by_group[group] += influence);
-        let count = groups.count() as f64;
-        let clustered =
-            if groups.are_singletons() { 0.0 } else { dot(&by_group, &by_group) * count / (count - 1.0) };
-        (groups.count() > 1).then(|| independent.max(clustered).sqrt() / unit)
+        Some(clustered_variance(&estimate.influences, independent, groups)?.sqrt() / unit)
     }
 }
 

@@ -1,7 +1,6 @@
 //! How well risks order the times: concordance, and the AUC at one time.
 
 use super::Scorer;
-use super::terms::UNCENSORED;
 
 /// A Fenwick tree: weights at some levels, with the sum below any level in logarithmic time.
 struct Fenwick(Vec<f64>);
@@ -55,17 +54,16 @@ impl Scorer<'_> {
         (concordant / comparable).clamp(0.0, 1.0)
     }
 
-    /// The cumulative and dynamic AUC: rows that have had the event by this time, against those still at risk.
+    /// The cumulative and dynamic AUC: rows that have had the event by this time, against those that have outlived it.
     pub fn auc(&self, weights: &[f64], time: f64) -> f64 {
-        let times = self.truth.values();
         let (mut cases, mut controls, mut concordant) = (0.0, 0.0, 0.0);
         for tied in self.ranking.ties() {
             let (mut own_cases, mut own_controls) = (0.0, 0.0);
             for &row in tied.iter().filter(|&&row| weights[row] > 0.0) {
-                if times[row] > time {
+                if self.truth.survives(row, time) {
                     own_controls += weights[row];
                 } else if self.truth.has_event(row) {
-                    own_cases += weights[row] / self.terms[(row, UNCENSORED)];
+                    own_cases += weights[row] / self.terms[row].uncensored;
                 }
             }
             concordant += own_cases * (controls + own_controls / 2.0);

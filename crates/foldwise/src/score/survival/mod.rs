@@ -1,18 +1,17 @@
 //! Scores for survival times. An undefined score comes out as NaN or infinity.
 
 mod calibration;
+mod censoring;
 mod concordance;
 mod risk_groups;
-pub(crate) mod terms;
+mod terms;
 
 pub(crate) use self::calibration::observed_risk;
+pub(crate) use self::censoring::{CensoringWeights, censoring_imbalance};
 pub use self::risk_groups::RiskGroups;
-pub(crate) use self::risk_groups::group_of;
-pub(crate) use self::terms::Terms;
-use self::terms::{BRIER, FOLD, INTEGRATED_BRIER, RANK, RISK, UNCENSORED};
+pub use self::terms::RowTerms;
 use super::Metric;
 use super::ranking::{Ranking, Ties};
-use crate::kernel::Matrix;
 use crate::model::Gives;
 use crate::rounding::Tolerance;
 use crate::survival::RiskSets;
@@ -20,7 +19,7 @@ use crate::table::{Horizons, Outcome};
 
 pub(crate) struct Scorer<'a> {
     truth: &'a Outcome,
-    terms: &'a Matrix,
+    terms: &'a [RowTerms],
     metrics: &'a [Metric],
     risk_sets: RiskSets,
     ranking: Ranking,
@@ -28,16 +27,21 @@ pub(crate) struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(truth: &'a Outcome, terms: &'a Matrix, tolerance: Tolerance, metrics: &'a [Metric]) -> Self {
-        // Risks of different folds share no zero, so a pool goes by each row's rank among its fold's training rows.
-        let is_pool = (0..terms.rows()).any(|row| terms[(row, FOLD)] != terms[(0, FOLD)]);
-        let values = (0..terms.rows()).map(|row| terms[(row, if is_pool { RANK } else { RISK })]);
+    pub fn new(
+        truth: &'a Outcome,
+        terms: &'a [RowTerms],
+        tolerance: Tolerance,
+        metrics: &'a [Metric],
+    ) -> Self {
         Self {
             truth,
             terms,
             metrics,
             risk_sets: RiskSets::of(truth),
-            ranking: Ranking::of_class(values, Ties { tolerance, gives: Gives::Decisions }),
+            ranking: Ranking::of_class(
+                RowTerms::ordering(terms).into_iter(),
+                Ties { tolerance, gives: Gives::Decisions },
+            ),
             horizon: truth.kind().horizons().and_then(Horizons::first).unwrap_or(f64::NAN),
         }
     }
@@ -48,14 +52,15 @@ impl<'a> Scorer<'a> {
             Metric::CIndex => self.concordance(weights, |_| 1.0),
             Metric::UnoC => self.concordance(weights, |row| {
                 if self.truth.values()[row] <= self.horizon {
-                    self.terms[(row, UNCENSORED)].powi(-2)
+                    self.terms[row].uncensored.powi(-2)
                 } else {
                     0.0
                 }
             }),
             Metric::Auc => self.auc(weights, self.horizon),
-            Metric::Brier => self.mean(weights, BRIER),
-            Metric::IntegratedBrier => self.mean(weights, INTEGRATED_BRIER),
+            Metric::Brier | Metric::IntegratedBrier if !self.reaches_horizon() => f64::NAN,
+            Metric::Brier => self.mean(weights, |terms| terms.brier),
+            Metric::IntegratedBrier => self.mean(weights, |terms| terms.integrated_brier),
             Metric::CalibrationSlope => self.slope().map_or(f64::NAN, |slope| slope.value),
             Metric::ObservedExpected => self.observed_over_expected(),
             _ => f64::NAN,
@@ -63,10 +68,17 @@ impl<'a> Scorer<'a> {
         self.metrics.iter().map(score).collect()
     }
 
+    /// Whether some row was followed to the horizon, or none was lost. Otherwise no row can stand for those that
+    /// were lost, and a mean would hold only the events' errors.
+    fn reaches_horizon(&self) -> bool {
+        let rows = self.terms.len();
+        (0..rows).any(|row| self.truth.survives(row, self.horizon)) || self.truth.event_count() == rows
+    }
+
     /// The weighted mean of one term. A row of no weight is left out, even if its term is undefined.
-    fn mean(&self, weights: &[f64], term: usize) -> f64 {
+    fn mean(&self, weights: &[f64], term: fn(&RowTerms) -> f64) -> f64 {
         let counted = || weights.iter().enumerate().filter(|(_, weight)| **weight > 0.0);
-        counted().map(|(row, weight)| weight * self.terms[(row, term)]).sum::<f64>()
+        counted().map(|(row, weight)| weight * term(&self.terms[row])).sum::<f64>()
             / weights.iter().sum::<f64>()
     }
 }

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::terms::RANK;
-use crate::kernel::Matrix;
+use super::terms::RowTerms;
 use crate::score::mean_of_defined;
 use crate::survival::RiskSets;
 use crate::table::Outcome;
@@ -27,21 +26,16 @@ pub struct RiskGroups {
     pub permuted: Vec<Option<f64>>,
 }
 
-/// The group of the row that has these terms, from 0 for low risk.
-pub(crate) fn group_of(terms: &[f64]) -> usize {
-    ((3.0 * terms[RANK]) as usize).min(2)
-}
-
 impl RiskGroups {
     /// From each repeat's outcomes and terms.
-    pub(crate) fn new(repeats: &[(&Outcome, &Matrix)]) -> Self {
+    pub(crate) fn new(repeats: &[(&Outcome, &[RowTerms])]) -> Self {
         let (mut rows, mut events) = ([0; 3], [0; 3]);
         let (truth, terms) = repeats[0];
-        for row in 0..terms.rows() {
-            rows[group_of(terms.row(row))] += 1;
-            events[group_of(terms.row(row))] += usize::from(truth.has_event(row));
+        for (row, own) in terms.iter().enumerate() {
+            rows[own.risk_group()] += 1;
+            events[own.risk_group()] += usize::from(truth.has_event(row));
         }
-        let each = repeats.iter().map(|(truth, terms)| Some(log_rank(truth, |row| group_of(terms.row(row)))));
+        let each = repeats.iter().map(|(truth, terms)| Some(log_rank(truth, |row| terms[row].risk_group())));
         Self { rows, events, log_rank: mean_of_defined(each), p: None, permuted: Vec::new() }
     }
 

@@ -1,69 +1,62 @@
 //! Each held-out row's terms in the survival scores.
-//!
-//! They hold all that a row takes from its fold's training rows. So folds can be pooled, resampled and compared
-//! from their terms alone.
 
-use crate::kernel::Matrix;
-use crate::survival::{RiskSets, StepFunction};
-use crate::table::{Horizons, Outcome};
-
-/// The columns of the terms. The first two are as predicted, and survival is at the first horizon.
-pub(crate) const RISK: usize = 0;
-pub(crate) const SURVIVAL: usize = 1;
-/// The share of the training rows that have a lower risk.
-pub(crate) const RANK: usize = 2;
-/// The chance of staying uncensored until just before the row's own time.
-pub(crate) const UNCENSORED: usize = 3;
-/// The row's squared error at the horizon, weighted for censoring, and the mean of that from time 0.
-pub(crate) const BRIER: usize = 4;
-pub(crate) const INTEGRATED_BRIER: usize = 5;
-/// Tells the folds of a pool apart.
-pub(crate) const FOLD: usize = 6;
-pub(crate) const WIDTH: usize = 7;
-
-/// Turns predictions for some held-out rows into their terms.
-pub(crate) struct Terms {
-    censoring: StepFunction,
+/// One held-out row's terms in the survival scores.
+///
+/// They hold all that the row takes from its fold's training rows. So folds can be pooled, resampled and compared
+/// from their terms alone. A term that the predictions cannot give is NaN.
+#[derive(Debug, Clone, Copy)]
+pub struct RowTerms {
+    pub(crate) risk: f64,
+    /// At the first horizon.
+    pub(crate) survival: f64,
+    /// The share of the training rows that have a lower risk. Tuning pools no folds, and may do without it.
+    pub(crate) rank: Option<f64>,
+    /// The chance of staying uncensored until just before the row's own time.
+    pub(crate) uncensored: f64,
+    /// The row's squared error at the horizon, weighted for censoring.
+    pub(crate) brier: f64,
+    /// The mean of that from time 0.
+    pub(crate) integrated_brier: f64,
+    /// Tells the folds of a pool apart.
+    pub(crate) fold: usize,
 }
 
-impl Terms {
-    /// With the censoring that these `training` outcomes show, if they are survival times.
-    pub fn new(training: &Outcome) -> Option<Self> {
-        training.events().map(|_| Self { censoring: RiskSets::of(training).censoring() })
+impl RowTerms {
+    /// The names of the terms that a run records beside its predictions, in `survival.csv`.
+    pub const RECORDED: [&str; 4] = ["rank", "uncensored", "brier", "integrated_brier"];
+
+    /// The terms that [`Self::RECORDED`] names.
+    pub fn recorded(&self) -> [f64; 4] {
+        [self.rank.unwrap_or(f64::NAN), self.uncensored, self.brier, self.integrated_brier]
     }
 
-    /// The same for some rows of an outcome, which are asked for only if they are needed.
-    pub fn of_fold(outcome: &Outcome, training: impl FnOnce() -> Vec<usize>) -> Option<Self> {
-        outcome.events().and_then(|_| Self::new(&outcome.take(&training())))
-    }
-
-    /// `predicted` is laid out as [`Horizons`] says, or else has only risks and perhaps ranks. A term that it
-    /// cannot give is NaN.
-    pub fn of(&self, truth: &Outcome, predicted: &Matrix) -> Matrix {
-        let horizons = truth.kind().horizons().filter(|_| predicted.columns() > 2);
-        let grid: Vec<[f64; 2]> = horizons
-            .into_iter()
-            .flat_map(Horizons::grid)
-            .map(|time| [time, self.censoring.survival_at(time)])
-            .collect();
-        let mut terms = Matrix::new(predicted.rows(), WIDTH, vec![f64::NAN; predicted.rows() * WIDTH]);
-        for (row, &time) in truth.values().iter().enumerate() {
-            let (values, terms) = (predicted.row(row), terms.row_mut(row));
-            let (last, uncensored) = (values.len() - 1, self.censoring.survival_before(time));
-            (terms[RISK], terms[RANK], terms[UNCENSORED], terms[FOLD]) =
-                (values[0], values[last], uncensored, 0.0);
-            let Some(steps) = grid.len().checked_sub(1) else { continue };
-            let error = |step: usize| match (values[last - grid.len() + step], grid[step]) {
-                (survival, [now, uncensored_now]) if time > now => (1.0 - survival).powi(2) / uncensored_now,
-                (survival, _) if truth.has_event(row) => survival * survival / uncensored,
-                _ => 0.0,
-            };
-            let trapezoids = (1..steps).map(error).sum::<f64>() + (error(0) + error(steps)) / 2.0;
-            let finite = |value: f64| if value.is_finite() { value } else { f64::NAN };
-            terms[SURVIVAL] = values[1];
-            terms[BRIER] = finite(error(steps));
-            terms[INTEGRATED_BRIER] = finite(trapezoids / steps as f64);
+    /// All of a row's terms again, from its risk and survival as `predicted`, and the recorded ones.
+    pub fn restored(predicted: &[f64], [rank, uncensored, brier, integrated_brier]: [f64; 4]) -> Self {
+        Self {
+            risk: predicted[0],
+            survival: predicted.get(1).copied().unwrap_or(f64::NAN),
+            rank: Some(rank).filter(|rank| !rank.is_nan()),
+            uncensored,
+            brier,
+            integrated_brier,
+            fold: 0,
         }
-        terms
+    }
+
+    /// The terms of some folds in turn, each marked with its fold.
+    pub(crate) fn pooled<'a>(folds: impl Iterator<Item = &'a [Self]>) -> Vec<Self> {
+        let marked = |(fold, rows): (usize, &'a [Self])| rows.iter().map(move |&row| Self { fold, ..row });
+        folds.enumerate().flat_map(marked).collect()
+    }
+
+    /// What puts these rows in order. Risks of different folds share no zero, so a pool goes by ranks.
+    pub(crate) fn ordering(rows: &[Self]) -> Vec<f64> {
+        let is_pool = rows.iter().any(|row| row.fold != rows[0].fold);
+        rows.iter().map(|row| if is_pool { row.rank.unwrap_or(f64::NAN) } else { row.risk }).collect()
+    }
+
+    /// The row's risk group, from 0 for low risk to 2.
+    pub(crate) fn risk_group(&self) -> usize {
+        self.rank.map_or(1, |rank| ((3.0 * rank) as usize).min(2))
     }
 }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use super::*;
 use crate::kernel::random::{Purpose, Random};
+use crate::rules::Rules;
 use crate::{Column, Table};
 
 fn splits(design: &Design, outcome: &Outcome) -> crate::Result<Vec<Split>> {
@@ -184,7 +185,7 @@ fn permutations_respect_groups_and_given_folds() {
         let outcome = Outcome::from_numbers((0..24).map(|row| value(row) as f64).collect()).unwrap();
         let (groups, mut random) =
             (Groups::new((0..24).map(|row| row / 2)), Random::new(0, Purpose::Permutation, [0, 0]));
-        let shuffled = design.permuted(&outcome, &groups, &mut random);
+        let shuffled = design.permuted(&outcome, &groups, Rules::default(), &mut random);
         assert_ne!(shuffled.values(), outcome.values());
         shuffled.values().iter().map(|&value| value as usize).collect::<Vec<_>>()
     };
@@ -197,6 +198,19 @@ fn permutations_respect_groups_and_given_folds() {
 }
 
 #[test]
+fn one_group_with_two_outcomes_holds_no_other_group_back() {
+    let groups = Groups::new((0..24).map(|row: usize| row.max(1)));
+    let shuffle = |rules: Rules| {
+        let mut random = Random::new(0, Purpose::Permutation, [0, 0]);
+        Design::default().permuted(&counting(24), &groups, rules, &mut random).values().to_vec()
+    };
+    let moved = shuffle(Rules::default());
+    assert_eq!(moved[0] + moved[1], 1.0);
+    assert!((2..24).filter(|&row| moved[row] != row as f64).count() > 15);
+    assert_eq!(shuffle(Rules::of_format(1).unwrap())[2..], counting(24).values()[2..]);
+}
+
+#[test]
 fn outcomes_stay_in_the_given_split_that_first_holds_them_out() {
     let shuffle = |splits: Vec<Vec<usize>>| {
         let design =
@@ -204,6 +218,7 @@ fn outcomes_stay_in_the_given_split_that_first_holds_them_out() {
         let shuffled = design.permuted(
             &counting(24),
             &Groups::singletons(24),
+            Rules::default(),
             &mut Random::new(0, Purpose::Permutation, [0, 0]),
         );
         assert_ne!(shuffled.values(), counting(24).values());

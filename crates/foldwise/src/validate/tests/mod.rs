@@ -1,6 +1,7 @@
 //! The fold loop, on tables small enough to work out by hand.
 
 mod folds;
+mod survival;
 mod tuning;
 mod warnings;
 

@@ -62,3 +62,11 @@ fn the_checks_of_the_study_join_those_of_its_folds() {
     assert!(warning(&twin.cv().unwrap(), Code::TargetTwin).is_some());
     assert_eq!(warning(&twin.checks(false).cv().unwrap(), Code::TargetTwin), None);
 }
+
+#[test]
+fn a_test_in_which_no_outcome_can_move_is_refused() {
+    let pure = study(&counting(8), classes("aabbaabb"), "none", "baseline")
+        .design(Design::by_labels(labels("ppqqrrss")));
+    assert!(pure.cv().is_ok());
+    assert_refused(pure.permutations(19), "no permutation can change an outcome");
+}
