@@ -46,6 +46,9 @@ pub enum Correction {
     UndefinedInTuning,
     /// Permutations ignored time.
     PermutationsInTime,
+    /// If any group's outcomes differed, all outcomes were permuted within groups alone, and a test ran even if
+    /// no outcome could move.
+    PermutationsByGroup,
     /// `mlp` set rows aside without regard to their groups or times.
     EarlyStopping,
     /// `residualize` ignored a `by` column of numbers that an earlier step had removed.
@@ -80,6 +83,7 @@ impl Correction {
             | Self::PooledHeadline
             | Self::UndefinedInTuning
             | Self::PermutationsInTime
+            | Self::PermutationsByGroup
             | Self::EarlyStopping
             | Self::RemovedCovariates
             | Self::Ties

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub(super) const BASELINE: Entry<dyn Model> = Entry {
     name: "baseline",
     summary: "Predict the training mean, class shares or survival curve, ignoring every feature",
-    phrase: "the training set's mean outcome",
+    phrase: "the training set's {average}",
     explanation: "Learns `mean`, or `share:CLASS` for each class, and predicts that for every row. For \
         survival it gives every row a risk of 0 and the training rows' Kaplan-Meier curve. It needs no steps.\n\n\
         Every run reports this model's scores beside its own. A model that cannot beat them has found \
@@ -39,7 +39,7 @@ pub(crate) fn constant_prediction(outcome: &Outcome) -> Vec<f64> {
 
 /// The prediction for a row of middling risk that follows this curve.
 pub(crate) fn constant_survival(curve: &StepFunction, horizons: &Horizons) -> Vec<f64> {
-    let survival = horizons.times().into_iter().map(|time| curve.share_at(time));
+    let survival = horizons.times().into_iter().map(|time| curve.survival_at(time));
     [0.0].into_iter().chain(survival).chain([0.5]).collect()
 }
 
@@ -50,6 +50,11 @@ impl Model for Baseline {
         match kind {
             TargetKind::Numbers | TargetKind::Classes(_) | TargetKind::Survival(_) => Ok(()),
         }
+    }
+
+    /// It is the Cox model with no coefficient.
+    fn has_proportional_hazards(&self) -> bool {
+        true
     }
 
     fn reads(&self) -> Reads {
@@ -149,7 +154,7 @@ impl Predictor for KaplanMeier {
 
 impl SurvivalModel for KaplanMeier {
     fn curves(&self, rows: &Table, _: &[f64], times: &[f64]) -> Matrix {
-        let curve: Vec<f64> = times.iter().map(|&time| self.curve.share_at(time)).collect();
+        let curve: Vec<f64> = times.iter().map(|&time| self.curve.survival_at(time)).collect();
         Matrix::new(rows.rows(), times.len(), curve.repeat(rows.rows()))
     }
 

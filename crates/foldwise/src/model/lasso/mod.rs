@@ -3,12 +3,12 @@
 mod column;
 mod entry;
 mod fits;
+mod newton;
 mod path;
-mod reading;
 mod rows;
 mod screen;
 mod solver;
-mod stride;
+mod unpack;
 mod working;
 
 use std::ops::Range;
@@ -131,6 +131,14 @@ impl Lasso {
 impl Model for Lasso {
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         check_balance(self.balance, kind).and(check_ties(self.ties, kind))
+    }
+
+    fn has_proportional_hazards(&self) -> bool {
+        true
+    }
+
+    fn is_unpenalised(&self) -> bool {
+        self.penalty == Some(0.0)
     }
 
     fn places(&self) -> usize {
