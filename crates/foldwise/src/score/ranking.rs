@@ -61,13 +61,17 @@ impl Ranking {
 
     /// Of true numbers, and of their predictions. Those are judged by the spread of the true ones, since a
     /// model that predicts a constant leaves nothing but rounding between its own. A much smaller prediction
-    /// is judged by its own size, as the target may span many decades.
+    /// is judged by its own size, as the target may span many decades. One that is smaller than any true number
+    /// but 0 may be what is left of a sum that cancels, and is judged by the smallest of those.
     pub fn of_numbers(truth: &[f64], predicted: &[f64], tolerance: Tolerance) -> [Self; 2] {
         let [truth, predicted] = [truth, predicted].map(|values| ascending(values.iter().copied()));
         let distinct: Vec<(f64, usize)> = truth.chunk_by(|a, b| a.0 == b.0).map(|equal| equal[0]).collect();
         let [low, high] = quartiles(&distinct);
-        let margin =
-            |value: f64| tolerance.of(value.abs().min(high - low)).max(tolerance.around_zero(low, high));
+        let sizes = distinct.iter().map(|(value, _)| value.abs()).filter(|&size| size > 0.0);
+        let smallest = sizes.fold(f64::INFINITY, f64::min);
+        let margin = |value: f64| {
+            tolerance.of(value.abs().max(smallest).min(high - low)).max(tolerance.around_zero(low, high))
+        };
         [Self::new(truth, |_| 0.0), Self::new(predicted, margin)]
     }
 

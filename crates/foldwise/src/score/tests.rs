@@ -115,3 +115,13 @@ fn the_threshold_comes_from_the_caller_and_never_from_the_truth() {
     assert_eq!(accuracy(&truth, Threshold::new(0.2, truth.kind()).unwrap()), [Some(1.0)]);
     assert_eq!(accuracy(&truth.with_threshold(0.2).unwrap(), Threshold::EVEN), [Some(0.5)]);
 }
+
+#[test]
+fn predictions_that_cancel_to_nearly_zero_are_tied() {
+    // The first two are 2.59 less 2.5899999, added in two orders.
+    let truth = Outcome::from_numbers(vec![2.0, 0.0, 4.0]).unwrap();
+    let predicted = Matrix::new(3, 1, vec![1e-7, 1e-7 + 4e-16, 2.59]);
+    let scores =
+        Scorer::new(&truth, &predicted, &|_| Threshold::EVEN, TIES, &[Metric::Spearman]).scores(None);
+    assert_close(&[scores[0].unwrap()], &[0.75_f64.sqrt()], 1e-12);
+}
