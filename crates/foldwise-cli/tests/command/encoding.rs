@@ -1,6 +1,6 @@
 //! Encoding levels, and resampling classes.
 
-use crate::harness::{Desk, assert_close, texts};
+use crate::harness::{Desk, assert_close, numbers, texts};
 
 #[test]
 fn ordinal_follows_the_given_order_and_refuses_a_level_outside_it() {
@@ -54,4 +54,18 @@ fn prepare_resamples_the_training_table_alone() {
         assert!((284..=285).contains(&held_out.len()));
         assert_eq!(texts(&inner, "id"), texts(&training, "id"));
     }
+}
+
+#[test]
+fn training_rows_are_encoded_by_the_transformed_target_as_new_rows_are() {
+    let desk = Desk::new();
+    let line =
+        |row: usize| format!("{},c{},{}\n", 100_000 * (1 + row % 3) + row * 997, row % 3, row * 7 % 11);
+    desk.write("t.csv", format!("price,city,x\n{}", (0..60).map(line).collect::<String>()));
+    let study = "t.csv --target price --target-steps log --folds 2 --repeats 1";
+    assert!(!desk.run(&format!("cv {study} --steps 'targetencode, zscore'")).warns("unscaled-input"));
+    desk.run(&format!("prepare {study} --steps 'targetencode, zscore|robust' --out p"));
+    // Three levels of equal size lie within two standard deviations of their centre.
+    let cities = numbers(&desk.rows("p/repeat-1/fold-1/training.csv"), "city");
+    assert!(cities.iter().all(|city| city.abs() < 3.0), "{cities:?}");
 }

@@ -27,7 +27,8 @@ pub(crate) fn of_fit(fitted: &Fitted, training: &Training) -> Result<Vec<Finding
     let model = fitted.spec().models().next();
     let minds_outliers = model.is_none_or(|model| model.method.reads() == Reads::Numbers);
     let mut model_needs = model.filter(|model| model.method.needs_scaling());
-    let (mut training, mut findings) = (training.clone(), Vec::new());
+    let mut training = fitted.with_fitted_outcome(training)?;
+    let mut findings = Vec::new();
     for stage in fitted.fold_stages() {
         let own = stage.own_training(&training);
         match stage.step.method.traits().scale {

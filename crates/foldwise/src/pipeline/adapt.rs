@@ -11,12 +11,12 @@ use crate::words::listed;
 use crate::{Error, Result};
 
 impl Fitted {
-    /// The same pipeline, with parameters for each new batch among the `reference` rows. Nothing else changes.
+    /// A copy of the pipeline, with parameters for each new batch among the `reference` rows. Nothing else changes.
     ///
     /// The reference rows of a batch should have the training rows' mix of outcomes, or the correction takes away
     /// signal too.
-    pub fn adapt(mut self, reference: &Table) -> Result<Applied<Self>> {
-        let (needed, before) = (self.needed_to_adapt()?, self.adapted_batches());
+    pub fn adapt(&self, reference: &Table) -> Result<Applied<Self>> {
+        let needed = self.needed_to_adapt()?;
         let mut rows = align(reference, &self.chain.input, &needed[0])?;
         let mut chain = Chain::new(self.chain.input.clone(), "");
         let mut schema = Table::from_rows(chain.input.iter().cloned().collect(), 0, [])?;
@@ -41,11 +41,12 @@ impl Fitted {
             (rows, schema) = (stage.apply(&rows)?, stage.apply(&schema)?);
             chain.push(stage);
         }
-        self.chain = chain;
-        if self.adapted_batches() == before {
+        let mut adapted = self.clone();
+        adapted.chain = chain;
+        if adapted.adapted_batches() == self.adapted_batches() {
             return Err(nothing_new(&findings));
         }
-        Ok(Applied::new(self, findings, None))
+        Ok(Applied::new(adapted, findings, None))
     }
 
     /// The features that [`Self::adapt`] needs.

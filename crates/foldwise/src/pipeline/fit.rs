@@ -84,7 +84,7 @@ impl Prefix {
             let outcome = rows.require_outcome()?;
             head = Some(Head {
                 model: model.clone(),
-                predictor,
+                predictor: predictor.into(),
                 target,
                 baseline: constant_prediction(outcome),
                 kaplan_meier: outcome.events().map(|_| RiskSets::of(outcome).kaplan_meier()),

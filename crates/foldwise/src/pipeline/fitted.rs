@@ -9,6 +9,7 @@ use super::decision::Decision;
 use super::head::Head;
 use super::slot::Slot;
 use super::stage::Stage;
+use super::target::TargetSteps;
 use super::{Predictions, Spec, on};
 use crate::fingerprint::Seen;
 use crate::learned::Learned;
@@ -23,6 +24,7 @@ use crate::words::counted;
 use crate::{Error, Result};
 
 /// A pipeline with everything learned. It never changes, and applying it never sees an outcome.
+#[derive(Clone)]
 pub struct Fitted {
     spec: Spec,
     pub(super) chain: Chain,
@@ -117,10 +119,9 @@ impl Fitted {
         Some(self.head.as_ref()?.kind.horizons()?.given())
     }
 
-    /// Has a survival model predict at these times instead. None may be past the training rows' follow-up.
-    pub fn with_horizons(mut self, horizons: &[f64]) -> Result<Self> {
-        self.head = Some(self.head.ok_or_else(no_model)?.with_horizons(horizons)?);
-        Ok(self)
+    /// A copy of a survival model that predicts at these times instead. None may be past the training rows' follow-up.
+    pub fn with_horizons(&self, horizons: &[f64]) -> Result<Self> {
+        Ok(Self { head: Some(self.head()?.clone().with_horizons(horizons)?), ..self.clone() })
     }
 
     /// Whether it predicts classes, and gives their probabilities.
@@ -218,12 +219,27 @@ impl Fitted {
         chain::apply(self.fold_stages(), rows, None)
     }
 
+    /// The `training` rows with the outcome that the steps and the model were fitted on.
+    pub(crate) fn with_fitted_outcome(&self, training: &Training) -> Result<Training> {
+        let target = self.head.as_ref().and_then(|head| head.target.as_ref());
+        let Some((target, outcome)) = target.zip(training.rows().outcome.as_ref()) else {
+            return Ok(training.clone());
+        };
+        let mapped = TargetSteps::apply(&target.chain, training.table(), outcome.clone())?;
+        Ok(training.with_outcome(outcome.with_values(mapped.values().to_vec())))
+    }
+
     /// What its model was trained on, from the `training` rows after the shared steps. That is not what they would give
     /// as new rows if a step cross-fits them, or resamples them where `resamples` allows.
-    pub(crate) fn training_output(&self, training: &Training, resamples: bool) -> Result<Table> {
+    pub(crate) fn advanced(&self, training: &Training, resamples: bool) -> Result<Training> {
         let mut stages =
             self.fold_stages().iter().filter(|stage| resamples || stage.step.method.resampling().is_none());
-        Ok(stages.try_fold(training.clone(), |training, stage| stage.advance(&training))?.table().clone())
+        stages.try_fold(self.with_fitted_outcome(training)?, |training, stage| stage.advance(&training))
+    }
+
+    /// The features of [`Self::advanced`].
+    pub(crate) fn training_output(&self, training: &Training, resamples: bool) -> Result<Table> {
+        Ok(self.advanced(training, resamples)?.table().clone())
     }
 
     /// Predictions for a fold's held-out rows, which have been through the shared steps.

@@ -1,5 +1,7 @@
 //! The model at the end of a pipeline, and the checks on what goes into it and comes out.
 
+use std::sync::Arc;
+
 use super::Predictions;
 use super::decision::Decision;
 use super::target::TargetSteps;
@@ -16,9 +18,10 @@ use crate::words::quoted;
 use crate::{Error, Result};
 
 /// A fitted model, with all that turns its output into predictions.
+#[derive(Clone)]
 pub(crate) struct Head {
     pub model: Configured<dyn Model>,
-    pub predictor: Box<dyn Predictor>,
+    pub predictor: Arc<dyn Predictor>,
     pub target: Option<TargetSteps>,
     /// What a model with no features would predict, to score new data against.
     pub baseline: Vec<f64>,

@@ -63,9 +63,9 @@ impl ChunkedTraining<'_> {
     ) -> Result<Vec<T>> {
         let outcome = self.outcome()?;
         let kind = &outcome.transformed.kind;
-        let head = |predictor| Head {
+        let head = |predictor: Box<dyn Predictor>| Head {
             model: model.clone(),
-            predictor,
+            predictor: predictor.into(),
             target: target_steps.cloned(),
             baseline: outcome.baseline.clone(),
             kaplan_meier: None,

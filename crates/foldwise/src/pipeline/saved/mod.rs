@@ -313,7 +313,7 @@ impl SavedModel {
             self.learned.check_shape(columns.width())?;
             model.method.load(&self.learned, columns, &kind)
         };
-        let predictor = load().map_err(blame_model(model.name))?;
+        let predictor = load().map_err(blame_model(model.name))?.into();
         let target = self.target.map(|SavedTarget { steps, range }| {
             let mut chain = TargetSteps::empty_chain();
             ensure(rebuild(steps, &mut chain, rules)?.width() == 1, "its steps drop the target")?;
