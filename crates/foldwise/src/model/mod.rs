@@ -113,6 +113,11 @@ pub(crate) trait Model: Send + Sync {
         1
     }
 
+    /// The penalty that it was given, if it has one. A tie in tuning goes to the larger.
+    fn penalty(&self) -> Option<f64> {
+        None
+    }
+
     /// Fits at each of these places. Every training set works out its own path.
     fn fit(&self, training: &Training, places: Range<usize>) -> Result<Vec<Box<dyn Predictor>>>;
 

@@ -55,7 +55,7 @@ impl FromStr for TuneRule {
 const FORMER_TIE: f64 = 1e-12;
 
 /// One inner fold's loss for each candidate, at each place on its path.
-pub(super) type Losses = Vec<Vec<Option<f64>>>;
+pub(crate) type Losses = Vec<Vec<Option<f64>>>;
 
 pub(crate) struct Tuner<'a> {
     pub prefix: &'a Prefix,
@@ -83,7 +83,7 @@ pub(crate) struct Search {
     /// As positions among the training rows.
     pub inner: Split,
     outcome: Outcome,
-    losses: Vec<Losses>,
+    pub losses: Vec<Losses>,
     /// Laid out as the losses are. They are kept only for a calibration or a threshold to learn from.
     predicted: Vec<Vec<Vec<Option<Matrix>>>>,
     _memory: Reservation,
@@ -247,6 +247,8 @@ impl Tuner<'_> {
     fn unit(&self, outcome: &Outcome) -> f64 {
         match self.metric {
             Metric::Rmse | Metric::Mae => spread(outcome.values(), mean(outcome.values())),
+            // Nothing is known of its scale.
+            Metric::Custom | Metric::CustomTuning => 0.0,
             _ => 1.0,
         }
     }
@@ -329,10 +331,8 @@ impl Tuner<'_> {
         else {
             return false;
         };
-        // Penalties compare only within one model. A larger `c` is a smaller penalty.
-        let penalties = [ours, theirs].map(|model| {
-            model.settings.optional_number("penalty").or(model.settings.optional_number("c").map(f64::recip))
-        });
+        // Penalties compare only within one model.
+        let penalties = [ours, theirs].map(|model| model.method.penalty());
         ours.name == theirs.name
             && match penalties {
                 [Some(ours), Some(theirs)] => ours > theirs,

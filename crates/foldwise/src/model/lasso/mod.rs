@@ -129,6 +129,10 @@ impl Lasso {
 }
 
 impl Model for Lasso {
+    fn penalty(&self) -> Option<f64> {
+        self.penalty
+    }
+
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         check_balance(self.balance, kind).and(check_ties(self.ties, kind))
     }

@@ -106,6 +106,10 @@ pub(super) fn penalties(given: Option<f64>, variance: f64, places: Range<usize>)
 }
 
 impl Model for Ridge {
+    fn penalty(&self) -> Option<f64> {
+        self.penalty
+    }
+
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         (self.check_kind)(kind)?;
         check_balance(self.options.balance, kind).and(check_ties(self.options.ties, kind))

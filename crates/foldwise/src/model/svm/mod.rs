@@ -188,6 +188,10 @@ fn reserve_kernel(table: &Table, rows: usize, copies: f64) -> Result<Reservation
 }
 
 impl Model for Svm {
+    fn penalty(&self) -> Option<f64> {
+        self.cost.map(f64::recip)
+    }
+
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         refuse_survival(kind).and(check_balance(self.balance, kind))
     }

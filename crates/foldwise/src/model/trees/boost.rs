@@ -189,6 +189,10 @@ impl Boost {
 }
 
 impl Model for Boost {
+    fn penalty(&self) -> Option<f64> {
+        Some(self.penalty)
+    }
+
     fn check_target(&self, kind: &TargetKind) -> Result<()> {
         refuse_survival(kind).and(check_balance(self.balance, kind))
     }

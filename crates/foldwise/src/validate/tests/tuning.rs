@@ -1,7 +1,11 @@
 //! What inner folds choose, and by which score.
 
+use std::sync::Arc;
+
 use super::*;
 use crate::Metric;
+use crate::outside::Outside;
+use crate::table::{CustomScore, ScoredRows};
 use crate::validate::Job;
 use crate::warning::Finding;
 
@@ -81,4 +85,25 @@ fn tuning_goes_by_a_loss_wherever_the_models_give_one() {
     assert_eq!(metrics(of_classes("ridge|knn")), [Metric::Auc, Metric::Brier]);
     assert_eq!(metrics(of_classes("svm").metric(Metric::F1)), [Metric::F1; 2]);
     assert_eq!(metrics(of_classes("ridge").tune_metric(Metric::Mcc)), [Metric::Auc, Metric::Mcc]);
+}
+
+#[test]
+fn a_custom_score_in_small_units_still_tells_candidates_apart() {
+    struct SquaredError;
+    impl CustomScore for SquaredError {
+        fn name(&self) -> &'static str {
+            "squared_error"
+        }
+
+        fn score(&self, rows: ScoredRows) -> f64 {
+            -rows.outcomes.iter().zip(&rows.values).map(|(truth, value)| (truth - value).powi(2)).sum::<f64>()
+        }
+    }
+    let y = Vec::from_iter(counting(20).iter().map(|x| x * 1e-9));
+    let study = study(&counting(20), numbers(&y), "none", "ridge")
+        .design(Design::folds(2).repeats(1))
+        .tune_metric(Metric::CustomTuning)
+        .with_outside(Outside { tuning_score: Some(Arc::new(SquaredError)), ..Outside::default() });
+    // With no noise, the least penalty is the best.
+    assert_eq!(study.cv().unwrap().summary.tuning.unwrap().folds[0].place, Some(17));
 }
