@@ -90,6 +90,29 @@ def test_verify_names_an_altered_parameter(cv, cohort, parameter):
     assert f"`{parameter}`" in findings[0]["message"]
 
 
+@pytest.mark.parametrize(
+    ("run", "fold", "parameter", "factor", "shift"),
+    [
+        # The inner scores of this fold are undetermined.
+        ("inner-optima", "repeat == 2 and fold == '5'", "place", 1, 1),
+        ("inner-optima", "repeat == 2 and fold == '5'", "penalty", 1.001, 0),
+        ("inner-optima", "repeat == 2 and fold == '5'", "coefficient", 1.001, 0),
+        ("inner-optima", "repeat == 2 and fold == '5'", "inner_rmse", 0.1, 0),
+        ("inner-optima", "repeat == 2 and fold == '5'", "inner_rmse", 2, 0),
+        ("outer-optima", "fold == '1'", "coefficient", 1.001, 0),
+        ("outer-optima", "fold == '1'", "selected", 1, 1),
+    ],
+)
+def test_an_old_lasso_with_several_optima_cannot_be_altered(tmp_path, run, fold, parameter, factor, shift):
+    saved = ROOT / "crates/foldwise-cli/tests/old_rules/lasso"
+    folder = shutil.copytree(saved / run, tmp_path / "run")
+    table = pd.read_parquet(folder / "parameters.parquet")
+    line = table.query(f"{fold} and parameter == @parameter").value.abs().idxmax()
+    table.loc[line, "value"] = table.loc[line, "value"] * factor + shift
+    table.to_parquet(folder / "parameters.parquet")
+    assert audit("verify", folder, "--data", saved / f"{run}.csv")[0]["code"] == "parameters-differ"
+
+
 def probe(tmp_path, cohort, interpreter, script):
     features, y = cohort
     gaps = np.random.default_rng(0).random(features.shape) < 0.03

@@ -39,6 +39,18 @@ fn a_linear_model_is_held_to_the_accuracy_that_its_solver_had() {
     }
 }
 
+/// `lasso/make.py` made these.
+#[test]
+fn a_lasso_with_several_optima_verifies_and_says_so() {
+    for (run, has_several) in
+        [("inner-optima", true), ("other-choice", true), ("outer-optima", true), ("zero-intercept", false)]
+    {
+        let run = saved(&format!("lasso/{run}"));
+        let audit = Desk::new().run(&format!("verify '{run}' --data '{run}.csv' --json")).json();
+        assert_eq!(audit["notes"].to_string().contains("one of them"), has_several, "{run}: {audit}");
+    }
+}
+
 #[test]
 fn a_join_that_is_now_refused_verifies_too() {
     let desk = Desk::with_fault("row-numbers");

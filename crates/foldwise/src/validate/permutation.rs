@@ -90,22 +90,26 @@ impl Job<'_> {
         Ok(all)
     }
 
-    /// Stratified folds are drawn again from the shuffled outcomes. The real ones are balanced for the
-    /// real outcomes alone, which would lower every other score and so reject far too often.
-    pub(crate) fn permuted(&self, number: usize) -> Result<Estimates> {
+    /// The job with shuffled outcomes. Stratified folds are drawn again from those. The real ones are balanced
+    /// for the real outcomes alone, which would lower every other score and so reject far too often.
+    pub(crate) fn permutation(&self, number: usize) -> Result<Self> {
         let mut random = Random::new(self.design.seed, Purpose::Permutation, [number, 0]);
         let design = match self.study.rules.has(Correction::PermutationsInTime) {
             true => self.design.clone(),
             false => self.design.clone().without_times(),
         };
         let outcome = design.permuted(self.target()?, &self.rows().groups, &mut random);
-        let job = self.relabelled(outcome.clone(), random.below(u32::MAX as usize) as u64);
+        Ok(self.relabelled(outcome, random.below(u32::MAX as usize) as u64))
+    }
+
+    pub(crate) fn permuted(&self, number: usize) -> Result<Estimates> {
+        let job = self.permutation(number)?;
         let Ok(splits) = job.splits() else { return Ok(Estimates::default()) };
         let (mut folds, _) = job.predict_folds(&splits, &splits.ids(), Checks::all_if(false))?;
         let usages: Vec<_> = folds.iter_mut().filter_map(|fold| fold.output.usage.take()).collect();
         let predicted = folds.iter().map(|fold| (&fold.output.predicted.predictions, &[][..]));
         let metrics = [self.setup.metric];
-        let evaluation = job.evaluation(&outcome, &splits, predicted, &metrics);
+        let evaluation = job.evaluation(job.target()?, &splits, predicted, &metrics);
         Ok(Estimates {
             mean: evaluation.estimate(Headline::Mean),
             pooled: evaluation.estimate(Headline::Pooled),

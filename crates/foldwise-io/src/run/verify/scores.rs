@@ -46,7 +46,8 @@ pub(super) fn check(
     let mut recorded: Value = run.summary_as()?;
     let [shuffled, log_ranks] = [&recorded["permutation"]["scores"], &recorded["risk_groups"]["permuted"]]
         .map(|list| list.as_array().into_iter().flatten().map(Value::as_f64).collect());
-    let Recomputed { mut summary, by_fold, importance } = verifier.summary(checked, shuffled, log_ranks)?;
+    let Recomputed { mut summary, by_fold, importance, notes } =
+        verifier.summary(checked, shuffled, log_ranks)?;
     for (metric, _) in summary.scores.extract_if(.., |&metric, _| !verifier.can_score(metric)) {
         if let Some(scores) = recorded.get_mut("scores").and_then(Value::as_object_mut) {
             scores.remove(metric.name());
@@ -54,7 +55,7 @@ pub(super) fn check(
     }
 
     let (scores, mut failures, mut notes) =
-        (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), verifier.limits());
+        (ByFold::read(&run.folder, SCORES, 2)?, Vec::new(), [verifier.limits(), notes].concat());
     for (fold, ours) in planned.iter().zip(by_fold) {
         let problem =
             ours.into_iter().filter(|&(metric, _)| verifier.can_score(metric)).find_map(|(metric, ours)| {

@@ -6,15 +6,18 @@ mod older;
 mod outside;
 mod parameters;
 
+use self::older::Agreement;
 use self::parameters::Recorded;
 use super::{Check, Failure};
 use crate::kernel::Matrix;
+use crate::kernel::parallel::run_now;
 use crate::memory::try_map;
 use crate::model::{Gives, constant_prediction};
-use crate::pipeline::{Fitted, Predictions, THRESHOLD};
+use crate::pipeline::{Fitted, Parameters, Predictions, THRESHOLD};
 use crate::rules::Correction;
-use crate::split::{FoldRows, Splits};
+use crate::split::{FitId, FoldRows, Splits};
 use crate::table::{Outcome, Table, Threshold};
+use crate::training::Cohort;
 use crate::validate::{Candidate, Fit, Importance, Job, Permutation, Predicted, Summarised, Trials};
 use crate::words::{counted, exact, quoted};
 use crate::{Code, ErrorKind, Metric, Result, Study, Summary};
@@ -88,6 +91,7 @@ pub struct Checked {
     importance: Vec<f64>,
     /// The recorded predictions if they are right, so that a rounding error breaks no tie between them.
     predicted: Predicted,
+    is_one_of_several: bool,
 }
 
 struct Refit {
@@ -96,6 +100,8 @@ struct Refit {
     recorded: Result<Fitted>,
     inner_folds: Vec<Vec<usize>>,
     trials: Trials,
+    /// Whether the record is right, though the training rows allow other results too.
+    is_one_of_several: bool,
 }
 
 impl Checked {
@@ -155,9 +161,10 @@ impl<'a> Verifier<'a> {
                 candidates: None,
                 importance: Vec::new(),
                 predicted: Predicted { predictions, baseline, cutoff },
+                is_one_of_several: false,
             });
         }
-        let Refit { mut failures, recorded, inner_folds, trials } =
+        let Refit { mut failures, recorded, inner_folds, trials, is_one_of_several } =
             self.refit(fold, &Recorded::new(&claim.parameters))?;
         let held_out = job.cohort.table().take(fold.held_out());
         let importance =
@@ -166,7 +173,7 @@ impl<'a> Verifier<'a> {
             Ok((ours, _)) => {
                 let ours = ours.reduced_to(job.study.spec.gives());
                 predictions.values = with_claimed(ours.values.clone());
-                differing(&ours, &predictions, &held_out).inspect(|_| predictions = ours)
+                differing(&ours, &predictions, &held_out, 0.0).inspect(|_| predictions = ours)
             }
             Err(error) => Some(format!("the recorded parameters cannot be applied: {}", error.message())),
         };
@@ -177,6 +184,7 @@ impl<'a> Verifier<'a> {
             candidates: self.chunk_rows.is_none().then(|| trials.candidates(&job.study.spec)),
             importance: importance.unwrap_or_else(|| vec![f64::NAN; job.setup.input.width()]),
             predicted: Predicted { predictions, baseline, cutoff },
+            is_one_of_several,
         })
     }
 
@@ -199,26 +207,23 @@ impl<'a> Verifier<'a> {
         let merged = fit.fitted;
         let plain = fits.remove(0).map_err(locate)?.fitted.parameters();
         let spoiled = fits.remove(0).map(|fit| fit.fitted);
-        let difference = |fitted: &Fitted| {
-            let (mut expected, usual) = (plain.clone(), fitted.parameters());
-            // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
-            if fitted.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
-                expected.parts.splice(expected.steps.., usual.parts[usual.steps..].iter().cloned());
-            }
-            let differs = recorded.against(&expected, &usual, &|_| 0.0)?;
-            let is_older = !job.study.rules.has(Correction::Solvers);
-            (!(is_older && older::agrees(recorded, &expected, fitted, &job.cohort.table().take(&rows))))
-                .then_some(differs)
-        };
-        let mut differs = difference(&merged);
+        let mut compared = self.compare(fold, recorded, &plain, &merged)?;
         // The usual path of a run in chunks is those chunks. It is slow, so it is taken only when it matters.
-        if let Some(chunk_rows) = self.chunk_rows.filter(|_| differs.is_some())
+        if let Some(chunk_rows) = self.chunk_rows.filter(|_| compared.is_err())
             && let Ok(fit) = chunked::fit(job.study, &fold.rows, chunk_rows)
         {
-            differs = difference(&fit.fitted);
+            compared = self.compare(fold, recorded, &plain, &fit.fitted)?;
         }
+        let rechosen = match compared.is_err() && self.has_older_solvers() {
+            true => self.fit_as_recorded(fold, recorded)?,
+            false => None,
+        };
+        if rechosen.is_some() {
+            compared = Ok(Agreement::Possible);
+        }
+        let is_one_of_several = compared == Ok(Agreement::Possible);
         let problems = [
-            (Check::ParametersDiffer, differs),
+            (Check::ParametersDiffer, compared.err()),
             (Check::HeldOutInfluence, influence::difference(&merged, spoiled)?),
         ];
         Ok(Refit {
@@ -226,10 +231,54 @@ impl<'a> Verifier<'a> {
                 .into_iter()
                 .filter_map(|(code, problem)| Some(fold.failure(code, &problem?)))
                 .collect(),
-            recorded: merged.with_values(&|parameter| recorded.value(parameter)),
+            recorded: rechosen.unwrap_or(merged).with_values(&|parameter| recorded.value(parameter)),
             inner_folds: fit.inner.among(&rows),
             trials: Trials::of(&fit.choice),
+            is_one_of_several,
         })
+    }
+
+    fn has_older_solvers(&self) -> bool {
+        !self.job.study.rules.has(Correction::Solvers)
+    }
+
+    /// How the record agrees with the `plain` fit and the one by the `usual` path, or else how it differs.
+    fn compare(
+        &self,
+        fold: &PlannedFold,
+        recorded: &Recorded<'_>,
+        plain: &Parameters,
+        usual: &Fitted,
+    ) -> Result<Result<Agreement, String>> {
+        let mut expected = plain.clone();
+        let own = usual.parameters();
+        // Where a solver stops short depends on rounding, so two paths can agree on the steps alone.
+        if usual.findings().iter().any(|finding| finding.code() == Code::NotConverged) {
+            expected.parts.splice(expected.steps.., own.parts[own.steps..].iter().cloned());
+        }
+        let Some(difference) = recorded.against(&expected, &own, &|_| 0.0) else {
+            return Ok(Ok(Agreement::Close));
+        };
+        if !self.has_older_solvers() {
+            return Ok(Err(difference));
+        }
+        let training = self.job.cohort.folds(&fold.rows.split).training(fold.rows.id.fold);
+        Ok(older::agreement(recorded, &expected, usual, &training)?.ok_or(difference))
+    }
+
+    /// The fit of the recorded choice, if the inner folds can have made it and it gives the recorded parameters.
+    fn fit_as_recorded(&self, fold: &PlannedFold, recorded: &Recorded<'_>) -> Result<Option<Fitted>> {
+        let job = &self.job;
+        let rows = fold.training();
+        let seed = job.seed(FitId::Fold(fold.rows.id));
+        let copy = Cohort::new(&job.cohort.table().take(&rows).copied()?, job.rows().take(&rows), false)?;
+        let Some(choice) = older::possible_choice(job, &fold.rows, &copy.plain(), recorded)? else {
+            return Ok(None);
+        };
+        let plain = run_now(job.setup.prefix.fit(&copy.plain().seeded(seed), &choice))?;
+        let training = job.cohort.folds(&fold.rows.split).training(fold.rows.id.fold);
+        let usual = run_now(job.setup.prefix.fit(&training.seeded(seed), &choice))?;
+        Ok(self.compare(fold, recorded, &plain.parameters(), &usual)?.is_ok().then_some(usual))
     }
 
     /// A fit that shares no work, on a copy of the training rows that has never held the others.
@@ -267,14 +316,36 @@ impl<'a> Verifier<'a> {
         let (real, count) = (summary.scores[&summary.metric], job.study.permutations);
         permutations.resize(count, None);
         log_ranks.resize(count, None);
+        let mut notes = Vec::new();
+        let several = folds.iter().filter(|fold| fold.is_one_of_several).count();
+        if several > 0 {
+            notes.push(format!(
+                "In {}, the training rows allow the linear model or its tuning more than one result. The run's \
+                 solver has been replaced, so the record was checked to be one of them.",
+                counted(several, "fold")
+            ));
+        }
         for number in (0..count).filter(|&number| !self.is_partial() && (number == 0 || number == count - 1))
         {
             let estimates = job.permuted(number)?;
-            (permutations[number], log_ranks[number]) = (estimates.of(real.headline), estimates.log_rank);
+            let ours = estimates.of(real.headline);
+            log_ranks[number] = estimates.log_rank;
+            match permutations[number].zip(ours).filter(|_| self.has_older_solvers()) {
+                // The record stands, so that a rounding error breaks no tie with the real score.
+                Some((recorded, ours)) if is_close(recorded, ours, 0.0) => {}
+                Some(_) if older::has_undetermined_score(&job.permutation(number)?, real.headline)? => {
+                    notes.push(format!(
+                        "The score of permutation {} is not verified. Its rows allow the linear model or its \
+                         tuning more than one result, and the run's solver has been replaced.",
+                        number + 1
+                    ));
+                }
+                _ => permutations[number] = ours,
+            }
         }
         summary.risk_groups = summary.risk_groups.map(|groups| groups.tested(log_ranks));
         summary.permutation = (count > 0).then(|| Permutation::new(permutations, &real, summary.metric));
-        Ok(Recomputed { summary, by_fold: scores.by_fold, importance })
+        Ok(Recomputed { summary, by_fold: scores.by_fold, importance, notes })
     }
 }
 
@@ -287,11 +358,15 @@ pub struct Recomputed {
     pub by_fold: Vec<std::collections::BTreeMap<Metric, Option<f64>>>,
     /// Every feature's importance, if the study asks for it and its model is foldwise's own.
     pub importance: Option<Importance>,
+    /// Where the record could be shown only to be possible.
+    pub notes: Vec<String>,
 }
 
-fn differing(ours: &Predictions, recorded: &Predictions, rows: &Table) -> Option<String> {
+/// A prediction near 0 is judged by the others' mean size, or by `floor` if that is larger.
+fn differing(ours: &Predictions, recorded: &Predictions, rows: &Table, floor: f64) -> Option<String> {
     let (ours, recorded) = (&ours.values, &recorded.values);
-    let size = ours.cells().iter().map(|value| value.abs() / ours.cells().len() as f64).sum();
+    let size =
+        ours.cells().iter().map(|value| value.abs() / ours.cells().len() as f64).sum::<f64>().max(floor);
     let first_odd =
         |row: usize| ours.row(row).iter().zip(recorded.row(row)).find(|(a, b)| !is_close(**a, **b, size));
     let mut odd = (0..ours.rows()).filter_map(|row| Some((row, first_odd(row)?)));

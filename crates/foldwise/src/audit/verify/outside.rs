@@ -90,10 +90,8 @@ pub(super) fn check_steps(
     claim: &Claim<'_>,
 ) -> Result<Vec<Failure>> {
     let spec = &verifier.job.study.spec;
-    let lines = claim.parameters.iter().filter(|([step, ..], _)| *step == "tuning");
-    let recorded: Vec<&str> = lines.filter_map(|([.., name], _)| name.strip_prefix("chosen:")).collect();
-    let mut choices = (0..spec.candidates()).map(|number| spec.choice(number, 0));
-    let Some(choice) = choices.find(|choice| spec.decisions(choice) == recorded) else {
+    let recorded = Recorded::new(&claim.parameters);
+    let Some(choice) = recorded.candidate(spec) else {
         return Ok(vec![fold.failure(
             Check::ParametersDiffer,
             "its recorded choice of steps is not one that the study offers",
@@ -113,5 +111,5 @@ pub(super) fn check_steps(
     let fitted = of_steps.job.fit_fold(&of_steps.job.cohort, &fold.rows)?.fitted;
     let mut labels: Vec<&str> = fitted.all_stages().map(|stage| &*stage.label).collect();
     labels.truncate(study.spec.target.len() + own);
-    Ok(of_steps.refit(fold, &Recorded::new(&claim.parameters).of_steps(&labels))?.failures)
+    Ok(of_steps.refit(fold, &recorded.of_steps(&labels))?.failures)
 }

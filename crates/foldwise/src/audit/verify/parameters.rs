@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{and_more, is_close};
-use crate::pipeline::{Parameter, Parameters};
+use crate::pipeline::{Choice, Parameter, Parameters, Spec};
 use crate::words::{exact, quoted};
 
 /// A step, a column or nothing, and a parameter.
@@ -37,6 +37,26 @@ impl<'a> Recorded<'a> {
     /// The recorded value, or if there is none, the parameter's own.
     pub fn value(&self, parameter: &Parameter<'_>) -> f64 {
         self.values.get(&key(parameter)).copied().unwrap_or(parameter.value)
+    }
+
+    pub fn find(&self, key: Key<'_>) -> Option<f64> {
+        self.values.get(&key).copied()
+    }
+
+    /// The candidate that the fold says that it chose, if the study offers it.
+    pub fn candidate(&self, spec: &Spec) -> Option<Choice> {
+        let lines = self.lines.iter().filter(|([step, ..], _)| *step == "tuning");
+        let options: Vec<&str> = lines.filter_map(|([.., name], _)| name.strip_prefix("chosen:")).collect();
+        let mut choices = (0..spec.candidates()).map(|number| spec.choice(number, 0));
+        choices.find(|choice| spec.decisions(choice) == options)
+    }
+
+    /// The same, at the recorded place on its path.
+    pub fn choice(&self, spec: &Spec) -> Option<Choice> {
+        let number = self.candidate(spec)?.number;
+        let recorded = self.find([spec.model_of(number)?.name, "", "place"]).unwrap_or(1.0);
+        let place = (0..spec.places(number)).find(|&place| (place + 1) as f64 == recorded)?;
+        Some(spec.choice(number, place))
     }
 
     /// How the record differs from the `plain` fit, if it does. `floor` can give a value a larger size to be
