@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::harness::{Desk, Row, assert_close, texts};
+use crate::harness::{Desk, Row, assert_close, numbers, texts};
 
 const STUDY: &str = "simulated_cohort.csv --target status --features 'gene00*' --fold-column batch";
 
@@ -128,4 +128,26 @@ fn verify_finds_a_changed_list_of_reference_rows() {
     let listed = desk.read("run/reference.csv");
     desk.write("run/reference.csv", listed.trim_end().rsplit_once('\n').unwrap().0);
     assert_eq!(desk.attempt("verify run --json").json()["findings"][0]["code"], "folds-changed");
+}
+
+#[test]
+fn importance_does_not_follow_a_batch_effect_that_a_step_removes() {
+    let importance = |effect: usize| {
+        let line = |row: usize| {
+            let [strong, weak] = [row * 7 % 11, row * 5 % 13];
+            format!("{},l{},{strong},{}\n", 4 * strong + weak + row % 2, row % 3, weak + effect * (row % 3))
+        };
+        let desk = Desk::new();
+        desk.write("t.csv", format!("y,lab,strong,weak\n{}", (0..90).map(line).collect::<String>()));
+        desk.run(
+            "cv t.csv --target y --steps 'zscore(by=lab)' --model linear --importance 3 --repeats 1 --out run",
+        );
+        desk.run("verify run");
+        let rows = desk.rows("run/importance.csv");
+        assert_eq!(texts(&rows, "feature"), ["strong", "weak", "lab"]);
+        numbers(&rows, "mean")
+    };
+    let without = importance(0);
+    assert_close(&importance(100), &without);
+    assert_eq!(without[2], 0.0);
 }

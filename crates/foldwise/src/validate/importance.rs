@@ -7,10 +7,11 @@ use crate::kernel::interrupt::checkpoint;
 use crate::kernel::random::{Branch, Purpose};
 use crate::memory::try_map;
 use crate::message::Key;
+use crate::names::matching;
 use crate::pipeline::{Fitted, Predictions};
 use crate::score::survival::Terms;
 use crate::score::{Evaluation, Scorer, mean_of_defined};
-use crate::split::{FitId, FoldRows, Splits};
+use crate::split::{FitId, FoldRows, Groups, Splits};
 use crate::table::{Table, TargetKind};
 use crate::words::{counted, thousands};
 use crate::{Error, Result};
@@ -97,7 +98,10 @@ impl Job<'_> {
             Scorer::of_fold(&truth, &predicted, self.study.rules, metric).map(|score| metric.as_loss(score))
         };
         let seed = FitId::Fold(fold.id).seed(self.design.seed, Purpose::Importance);
-        let donors = |shuffle: usize| seed.branch(Branch::Part(shuffle)).stream().permutation(rows.rows());
+        let batches = self.batches(&rows)?;
+        let donors = |shuffle: usize| {
+            within(&batches, seed.branch(Branch::Part(shuffle)).stream().permutation(rows.rows()))
+        };
         let shuffles: Vec<Vec<usize>> = (0..self.shuffles).map(donors).collect();
 
         let needed = fitted.needed(true).swap_remove(0);
@@ -124,6 +128,15 @@ impl Job<'_> {
             })?;
             Ok(mean_of_defined(rises).unwrap_or(f64::NAN))
         })
+    }
+
+    /// The rows that share every batch that a step corrects for.
+    fn batches(&self, rows: &Table) -> Result<Groups> {
+        let names = self.study.spec.batch_columns();
+        let columns = Vec::from_iter(names.iter().flat_map(|name| matching(name, rows.columns().names())));
+        let cells = rows.select(&columns).to_matrix()?;
+        let batch = |row: usize| Vec::from_iter(cells.row(row).iter().map(|cell| cell.to_bits()));
+        Ok(Groups::new((0..rows.rows()).map(batch)))
     }
 
     fn check_cost(&self, rows: &Table, needed: &[bool]) -> Result<()> {
@@ -155,6 +168,14 @@ impl Job<'_> {
             Importance { shuffles: self.shuffles, features }
         })
     }
+}
+
+/// Each row's donor, which is the next of its own batch in `order`. A value from another batch would be corrected
+/// by the wrong parameters, and the batch effect would then pass for importance.
+fn within(batches: &Groups, order: Vec<usize>) -> Vec<usize> {
+    let mut donors = vec![Vec::new(); batches.count()];
+    order.into_iter().rev().for_each(|row| donors[batches.of_row()[row]].push(row));
+    batches.of_row().iter().filter_map(|&batch| donors[batch].pop()).collect()
 }
 
 /// The predictions if each row took this feature's value from its donor, by the whole pipeline.
