@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Inspected;
+use super::plan::{Encoding, MANY_LEVELS, Plan, Reshape, Scaler};
 use super::shape::SKEWED;
 use crate::message::Key;
 use crate::model::Reads;
@@ -11,11 +12,6 @@ use crate::{Error, Result, Spec};
 
 /// A transform that leaves it this much less skewed than another is the better one.
 const CLEARLY: f64 = 0.5;
-pub(super) const ROBUST: &str = "(robust=true)";
-
-/// Text with more levels than this is not worth a column for each.
-const MANY_LEVELS: usize = 30;
-const COMMONEST: &str = "onehot(max_levels=30)";
 
 /// What the reader knows of a table, beyond its features' cells.
 #[derive(Debug, Clone, Default)]
@@ -74,8 +70,7 @@ impl Audience {
 /// The steps for one column, and the reason.
 #[derive(Debug, Clone, Default)]
 pub struct Advice {
-    /// What changes its shape, in the grammar; empty if nothing should.
-    pub(super) reshape: &'static str,
+    pub(super) plan: Plan,
     /// All its steps, in the grammar, or `drop`.
     pub steps: String,
     /// The reason, which columns of one kind share.
@@ -92,41 +87,45 @@ impl Serialize for Advice {
 impl Advice {
     pub(super) fn new(column: &Inspected, rows: usize, audience: &Audience) -> Self {
         let shape = &column.shape;
-        let plain = |steps: &str, reason| Self { reshape: "", steps: steps.to_owned(), reason };
+        let advise = |plan: Plan, reason| Self { plan, steps: plan.to_string(), reason };
         if shape.distinct < 2 && (shape.distinct == 0 || column.missing == 0) {
-            return plain("drop", "It does not vary, so it can predict nothing.");
+            return advise(Plan::Drop, "It does not vary, so it can predict nothing.");
         } else if column.dates {
-            return plain(
-                "dates",
+            return advise(
+                Plan::Dates,
                 "It is a date, whose year, month and weekday say more than a column for each day.",
             );
         } else if column.is_text() && rows >= 10 && 2 * shape.distinct > rows {
-            return plain("drop", "Most rows have a level of their own, so little can be learned from it.");
+            return advise(
+                Plan::Drop,
+                "Most rows have a level of their own, so little can be learned from it.",
+            );
         } else if column.is_text() && shape.distinct > MANY_LEVELS {
-            let steps = if audience.has_mean_target { "targetencode" } else { COMMONEST };
-            return plain(steps, "It has too many levels for a column each.");
+            let encoding =
+                if audience.has_mean_target { Encoding::MeanTarget } else { Encoding::CommonestLevels };
+            return advise(Plan::Text(encoding), "It has too many levels for a column each.");
         } else if column.is_text() {
-            return plain("onehot", "It is text, and every model needs numbers.");
+            return advise(Plan::Text(Encoding::EveryLevel), "It is text, and every model needs numbers.");
         } else if !audience.minds_shape {
-            return plain(
-                "none",
+            return advise(
+                Plan::Numbers(None, None),
                 "Trees need no scaling: no transform that keeps the order changes their splits.",
             );
         }
         let (reshape, reason) = reshaping(column);
-        let is_standard = ["boxcox", "yeojohnson"].contains(&reshape.trim_end_matches(ROBUST));
         let scaler = match reshape {
-            _ if is_standard || !audience.needs_scaling => "",
-            "" if shape.distinct > 2 && is_heavy_tailed(column) => "zscore|robust",
-            _ => "zscore",
+            _ if reshape.is_some_and(Reshape::standardises) || !audience.needs_scaling => None,
+            None if shape.distinct > 2 && is_heavy_tailed(column) => Some(Scaler::ZScoreOrRobust),
+            _ => Some(Scaler::ZScore),
         };
         let reason = match (reshape, scaler) {
-            ("", "") => "Its shape needs no change, and this model does not mind its units.",
-            (_, "zscore|robust") => "It is not skewed, but far outliers inflate its sd: a close call.",
+            (None, None) => "Its shape needs no change, and this model does not mind its units.",
+            (_, Some(Scaler::ZScoreOrRobust)) => {
+                "It is not skewed, but far outliers inflate its sd: a close call."
+            }
             _ => reason,
         };
-        let steps: Vec<&str> = [reshape, scaler].into_iter().filter(|step| !step.is_empty()).collect();
-        Self { reshape, steps: if steps.is_empty() { "none".to_owned() } else { steps.join(", ") }, reason }
+        advise(Plan::Numbers(reshape, scaler), reason)
     }
 }
 
@@ -135,39 +134,49 @@ fn is_heavy_tailed(column: &Inspected) -> bool {
     column.shape.iqr > 0.0 && (column.crushed || column.shape.sd > 1.5 * column.shape.iqr)
 }
 
-fn reshaping(column: &Inspected) -> (&'static str, &'static str) {
+fn reshaping(column: &Inspected) -> (Option<Reshape>, &'static str) {
     let shape = &column.shape;
     let left = |name: &str| column.after.of(name).map_or(f64::INFINITY, |after| after.skewness.abs());
-    let power = if shape.min > 0.0 { "boxcox" } else { "yeojohnson" };
+    let power = |is_robust: bool| match shape.min > 0.0 {
+        true => Reshape::BoxCox { is_robust },
+        false => Reshape::YeoJohnson { is_robust },
+    };
+    let left_by_power = left(&power(false).written(None));
     if shape.distinct <= 2 {
-        ("", "It has two values, so there is no shape to change. Scaling gives it an equal say.")
+        (None, "It has two values, so there is no shape to change. Scaling gives it an equal say.")
     } else if shape.skewness.abs() < SKEWED {
-        ("", "It is about symmetric, so it needs only a common scale.")
+        (None, "It is about symmetric, so it needs only a common scale.")
     } else if shape.iqr == 0.0 && shape.min >= 0.0 && shape.skewness > 0.0 {
         (
-            "log1p|none",
+            Some(Reshape::Log1pOrNone),
             "Most values are equal, and no transform spreads ties. A log tames the rest: a close call.",
         )
     } else if shape.iqr == 0.0 {
-        ("", "Most values are equal, and no transform spreads ties.")
+        (None, "Most values are equal, and no transform spreads ties.")
     } else if shape.outliers_decide {
         (
-            if shape.min > 0.0 { "boxcox(robust=true)" } else { "yeojohnson(robust=true)" },
+            Some(power(true)),
             "It is skewed, which the linear scalers leave as it is. A few outliers would decide the usual power, and a \
              robust fit leaves them far out.",
         )
-    } else if left("log") < SKEWED && left("log") < left(power) + CLEARLY {
-        ("log", "It is skewed, which the linear scalers leave as it is. A log removes most of that.")
-    } else if left(power) < SKEWED && shape.min > 0.0 {
+    } else if left("log") < SKEWED && left("log") < left_by_power + CLEARLY {
         (
-            power,
+            Some(Reshape::Log),
+            "It is skewed, which the linear scalers leave as it is. A log removes most of that.",
+        )
+    } else if left_by_power < SKEWED && shape.min > 0.0 {
+        (
+            Some(power(false)),
             "It is skewed, which the linear scalers leave as it is. A fitted power does better than a log.",
         )
-    } else if left(power) < SKEWED {
-        (power, "It is skewed, which the linear scalers leave as it is. Values of 0 or less rule out a log.")
+    } else if left_by_power < SKEWED {
+        (
+            Some(power(false)),
+            "It is skewed, which the linear scalers leave as it is. Values of 0 or less rule out a log.",
+        )
     } else {
         (
-            "yeojohnson|quantile",
+            Some(Reshape::YeoJohnsonOrQuantile),
             "It stays skewed under any power. Ranks would cure that, but lose the distances.",
         )
     }

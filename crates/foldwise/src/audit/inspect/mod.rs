@@ -2,6 +2,7 @@
 
 mod advice;
 mod kind;
+mod plan;
 mod recipe;
 mod shape;
 mod transforms;
@@ -41,14 +42,20 @@ pub struct Inspection {
     pub columns: Vec<Inspected>,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum ColumnType {
+    Number,
+    Text,
+}
+
 /// One feature.
 #[derive(Debug, Clone, Serialize)]
 pub struct Inspected {
     /// Its name.
     pub name: String,
-    /// `number` or `text`.
     #[serde(rename = "type")]
-    pub kind: &'static str,
+    kind: ColumnType,
     /// Whether that text is dates.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub dates: bool,
@@ -83,7 +90,7 @@ impl Inspection {
             }
             let mut inspected = Inspected {
                 name: field.name().to_owned(),
-                kind: if field.is_text() { "text" } else { "number" },
+                kind: if field.is_text() { ColumnType::Text } else { ColumnType::Number },
                 dates: context.dates.contains(&field.name()),
                 missing: table.rows() - moments.count[column] as usize,
                 shape,
@@ -135,7 +142,7 @@ impl Inspection {
 impl Inspected {
     /// Whether it holds text.
     pub fn is_text(&self) -> bool {
-        self.kind == "text"
+        self.kind == ColumnType::Text
     }
 }
 

@@ -1,6 +1,6 @@
 //! One `--steps` line for the whole table.
 
-use super::advice::ROBUST;
+use super::plan::{Encoding, Reshape, Scaler};
 use super::{Audience, DataKind, Inspected};
 use crate::kernel::Matrix;
 use crate::table::Table;
@@ -55,11 +55,10 @@ pub(super) fn write(
     encode(&mut recipe, columns);
     let model = &audience.model;
     if audience.needs_scaling {
-        let keeps_outliers = |steps: &str| steps == "zscore|robust" || steps.ends_with(ROBUST);
-        let close_calls = numeric.iter().filter(|column| keeps_outliers(&column.advice.steps)).count();
+        let close_calls = numeric.iter().filter(|column| column.advice.plan.keeps_outliers()).count();
         let is_close = !is_countable && close_calls as f64 > SOME * numeric.len() as f64;
         recipe.add(
-            if is_close { "zscore|robust" } else { "zscore" },
+            if is_close { Scaler::ZScoreOrRobust } else { Scaler::ZScore }.to_string(),
             format!(
                 "`{model}` needs scaling, as neighbours, SVMs, penalised models, networks, PCA and k-means all do. \
                  Trees need none."
@@ -105,18 +104,20 @@ fn dates(recipe: &mut Recipe, columns: &[Inspected], time: Option<&str>) {
 /// The steps for text other than dates.
 fn encode(recipe: &mut Recipe, columns: &[Inspected]) {
     let text: Vec<&Inspected> = columns.iter().filter(|column| column.is_text() && !column.dates).collect();
-    let many: Vec<&Inspected> =
-        text.iter().copied().filter(|column| !["onehot", "drop"].contains(&&*column.advice.steps)).collect();
+    let shortened = |column: &Inspected| {
+        column.advice.plan.encoding().filter(|&encoding| encoding != Encoding::EveryLevel)
+    };
+    let many: Vec<&Inspected> = text.iter().copied().filter(|column| shortened(column).is_some()).collect();
     let names = || many.iter().map(|column| column.name.as_str());
-    let Some(step) = many.first().map(|column| column.advice.steps.as_str()) else {
+    let Some(step) = many.first().and_then(|column| shortened(column)) else {
         return recipe.steps.extend(text.first().map(|_| "onehot".to_owned()));
     };
     let reason = format!("There are too many levels for a column each in {}.", listed(names(), 3));
     match on(names())
-        .filter(|on| step == "targetencode" && many.len() < text.len() && 2 * on.len() <= LONGEST)
+        .filter(|on| step == Encoding::MeanTarget && many.len() < text.len() && 2 * on.len() <= LONGEST)
     {
         Some(on) => recipe.add(format!("{step}({on}), onehot"), reason),
-        None => recipe.add(step, reason),
+        None => recipe.add(step.to_string(), reason),
     }
 }
 
@@ -149,7 +150,7 @@ fn counts(recipe: &mut Recipe, table: &Table, numeric: &[&Inspected], audience: 
 
 fn reshape(recipe: &mut Recipe, numeric: &[&Inspected]) {
     let skewed: Vec<&Inspected> =
-        numeric.iter().copied().filter(|column| !column.advice.reshape.is_empty()).collect();
+        numeric.iter().copied().filter(|column| column.advice.plan.reshape().is_some()).collect();
     let share = skewed.len() as f64 / numeric.len() as f64;
     let reason = format!(
         "{} of {} skewed. The linear scalers (zscore, minmax, robust) leave the skew as it is.",
@@ -161,9 +162,10 @@ fn reshape(recipe: &mut Recipe, numeric: &[&Inspected]) {
     } else if share < SOME {
         return;
     }
-    let by_log = skewed.iter().filter(|column| column.advice.reshape == "log").count();
+    let by_log = skewed.iter().filter(|column| column.advice.plan.reshape() == Some(Reshape::Log)).count();
     let suits_log = numeric.iter().all(|column| column.shape.min > 0.0) && 2 * by_log > skewed.len();
-    let robustly = skewed.iter().filter(|column| column.advice.reshape.ends_with(ROBUST)).count();
+    let robustly =
+        skewed.iter().filter(|column| column.advice.plan.reshape().is_some_and(Reshape::is_robust)).count();
     let steps = match (suits_log, share > 0.5) {
         _ if 2 * robustly > skewed.len() => "yeojohnson(robust=true|false)",
         (true, true) => "log|yeojohnson",
@@ -176,21 +178,15 @@ fn reshape(recipe: &mut Recipe, numeric: &[&Inspected]) {
 
 /// Each skewed column's own step, if they are few enough to name.
 fn one_by_one(skewed: &[&Inspected], numeric: usize) -> Option<String> {
-    let mut kinds: Vec<&str> = skewed.iter().take(LONGEST).map(|column| column.advice.reshape).collect();
+    let mut kinds: Vec<Reshape> =
+        skewed.iter().take(LONGEST).filter_map(|column| column.advice.plan.reshape()).collect();
     kinds.sort_unstable();
     kinds.dedup();
-    let step = |kind: &str| {
-        let own = skewed.iter().filter(|column| column.advice.reshape == kind).take(LONGEST);
+    let step = |kind: Reshape| {
+        let own = skewed.iter().filter(|column| column.advice.plan.reshape() == Some(kind)).take(LONGEST);
         let names: Vec<&str> = own.map(|column| column.name.as_str()).collect();
-        let on = if names.len() == numeric { String::new() } else { format!("({})", on(names.into_iter())?) };
-        let options = kind.split('|').map(|name| {
-            if name == "none" {
-                name.to_owned()
-            } else {
-                format!("{name}{on}").replacen(")(", ", ", usize::from(name.ends_with(')')))
-            }
-        });
-        Some(options.collect::<Vec<_>>().join("|"))
+        let on = if names.len() == numeric { None } else { Some(on(names.into_iter())?) };
+        Some(kind.written(on.as_deref()))
     };
     let steps = kinds.into_iter().map(step).collect::<Option<Vec<_>>>()?.join(", ");
     (!steps.is_empty() && steps.len() + "impute, , onehot, zscore".len() <= LONGEST).then_some(steps)
