@@ -17,10 +17,11 @@ pub fn as_keyword(mention: &Mention) -> String {
         Key::Json => return "the result".to_owned(),
         key => key.to_string().replace('-', "_"),
     };
+    let comma = if mention.has_next { "," } else { "" };
     match &mention.value {
-        None => format!("{keyword}="),
-        Some(Argument::Number(number)) => format!("{keyword}={number}"),
+        None => format!("{keyword}={comma}"),
+        Some(Argument::Number(number)) => format!("{keyword}={number}{comma}"),
         // A JSON string is a Python string too.
-        Some(Argument::Text(text)) => format!("{keyword}={}", serde_json::Value::from(text.as_str())),
+        Some(Argument::Text(text)) => format!("{keyword}={}{comma}", serde_json::Value::from(text.as_str())),
     }
 }

@@ -16,10 +16,11 @@ pub fn as_argument(mention: &Mention) -> String {
         Key::Json => return "the result".to_owned(),
         key => key.to_string().replace('-', "_"),
     };
+    let comma = if mention.has_next { "," } else { "" };
     match &mention.value {
-        None => format!("{name}="),
-        Some(Argument::Number(number)) => format!("{name}={number}"),
+        None => format!("{name}={comma}"),
+        Some(Argument::Number(number)) => format!("{name}={number}{comma}"),
         // A JSON string is an R string too.
-        Some(Argument::Text(text)) => format!("{name}={}", serde_json::Value::from(text.as_str())),
+        Some(Argument::Text(text)) => format!("{name}={}{comma}", serde_json::Value::from(text.as_str())),
     }
 }

@@ -96,7 +96,7 @@ keys! {
 impl Key {
     /// The option with a value, as in "give `folds = 2`".
     pub fn set(self, value: impl Into<Argument>) -> Mention {
-        Mention { key: self, value: Some(value.into()) }
+        Mention { key: self, value: Some(value.into()), has_next: false }
     }
 }
 
@@ -113,6 +113,8 @@ pub struct Mention {
     pub key: Key,
     /// The value that the message gives it, if any.
     pub value: Option<Argument>,
+    /// Whether another option follows that is to be pasted with it. Keywords then need a comma, and flags none.
+    pub has_next: bool,
 }
 
 /// A value for an option. Faces quote text in their own ways, and leave numbers bare.

@@ -43,14 +43,10 @@ impl Message {
         let mut copied = 0;
         for (span, mention) in &mut self.mentions {
             mention.key = change(mention.key);
-            let spelled = spelling(mention);
-            let before = &self.text[copied..span.start];
-            // Keywords that are given `together` need a comma, and flags must not have one.
-            let needs_comma = copied > 0 && before == " " && spelled.starts_with(char::is_alphabetic);
-            text.push_str(if needs_comma { ", " } else { before });
+            text.push_str(&self.text[copied..span.start]);
             copied = span.end;
             let start = text.len();
-            text.push_str(&spelled);
+            text.push_str(&spelling(mention));
             *span = start..text.len();
         }
         text.push_str(&self.text[copied..]);
@@ -109,6 +105,8 @@ pub fn joined(messages: impl IntoIterator<Item = impl Into<Message>>, separator:
 
 /// Options that are to be pasted as one.
 pub(crate) fn together(options: impl IntoIterator<Item = Mention>) -> Message {
+    let mut options = Vec::from_iter(options);
+    options.iter_mut().rev().skip(1).for_each(|option| option.has_next = true);
     joined(options, " ")
 }
 
@@ -189,7 +187,7 @@ impl From<Mention> for Message {
 
 impl From<Key> for Message {
     fn from(key: Key) -> Self {
-        Mention { key, value: None }.into()
+        Mention { key, value: None, has_next: false }.into()
     }
 }
 
@@ -198,7 +196,7 @@ mod tests {
     use super::*;
 
     fn shouted(mention: &Mention) -> String {
-        mention.key.to_string().to_uppercase()
+        mention.key.to_string().to_uppercase() + if mention.has_next { "," } else { "" }
     }
 
     #[test]
@@ -221,6 +219,7 @@ mod tests {
         let options = || message!("give {}", together([Key::Group.set("a"), Key::Folds.set(3)]));
         assert_eq!(options().spelled(shouted).as_str(), "give GROUP, FOLDS");
         assert_eq!(options().spelled(|mention| format!("/{}", mention.key)).as_str(), "give /group /folds");
+        assert_eq!(message!("{} {}", Key::Group, Key::Folds).spelled(shouted).as_str(), "GROUP FOLDS");
     }
 
     #[test]
