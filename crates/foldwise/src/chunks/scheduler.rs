@@ -145,6 +145,9 @@ impl<'a> Scheduler<'a> {
 }
 
 /// Runs all of `tasks` side by side. On failure, the error is that of the first to fail.
+///
+/// It polls every task each time, because nothing here wakes one. `futures::future::try_join_all` polls only
+/// those that were woken once it has over 30, and so would hang.
 pub(super) async fn try_join_all<T>(
     tasks: impl Iterator<Item = impl Future<Output = Result<T>>>,
 ) -> Result<Vec<T>> {

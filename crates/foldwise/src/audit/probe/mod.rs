@@ -10,7 +10,7 @@ use super::{Audit, Check, Failure};
 use crate::table::{Outcome, Table};
 use crate::validate::Job;
 use crate::words::{counted, listed};
-use crate::{Result, Study};
+use crate::{ErrorKind, Result, Study};
 
 /// One input for a script.
 #[derive(Debug, Clone)]
@@ -142,7 +142,7 @@ impl Probe<'_, '_> {
                 Ok(None) => {}
                 Ok(columns) => return Ok(columns),
                 // An honest script may well refuse a value that is out of its range.
-                Err(_) if change.leaves_the_data() => {
+                Err(error) if change.leaves_the_data() && error.kind() == ErrorKind::Invalid => {
                     let note =
                         format!("The script failed on {}, so that change was not tried.", change.name());
                     self.notes.extend((!self.notes.contains(&note)).then_some(note));
