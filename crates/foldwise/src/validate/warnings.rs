@@ -62,7 +62,8 @@ impl Job<'_> {
         let findings: Vec<Vec<Finding>> =
             folds.iter().map(|fold| fold.findings.iter().map(explained).collect()).collect();
         let mut warnings = gather(findings.iter().map(Vec::as_slice));
-        if let Some(small) = self.small_classes(splits) {
+        let untuned = findings.iter().filter(|findings| findings.contains(&Finding::NotTuned)).count();
+        if let Some(small) = self.small_classes(splits, untuned) {
             warnings.retain(|warning| warning.code != Code::SmallClass);
             warnings.push(small);
         }
@@ -71,8 +72,9 @@ impl Job<'_> {
         warnings
     }
 
-    /// Warns of classes too small to be in every fold, or absent from some training set.
-    fn small_classes(&self, splits: &Splits) -> Option<Warning> {
+    /// Warns of classes too small to be in every fold, or absent from some training set, and of the folds
+    /// that they left `untuned`.
+    fn small_classes(&self, splits: &Splits, untuned: usize) -> Option<Warning> {
         let outcome = self.rows().outcome.as_ref()?;
         let names = match outcome.kind() {
             TargetKind::Numbers | TargetKind::Survival(_) => return None,
@@ -88,8 +90,16 @@ impl Job<'_> {
         }
         let small: Vec<usize> = (0..names.len()).filter(|&class| is_small[class]).collect();
         let fewest = small.iter().map(|&class| sizes[class]).min()?;
+        let untuned = match untuned {
+            0 => String::new(),
+            _ => format!(
+                " In {untuned} of {} there were too few rows to tune, so the first candidate and the middle of \
+                 its path were used.",
+                counted(splits.fold_count(), "fold")
+            ),
+        };
         let message = format!(
-            "Some folds lack {} among their training or held-out rows; the smallest class has {}. \
+            "Some folds lack {} among their training or held-out rows; the smallest class has {}.{untuned} \
              Use fewer folds, merge rare classes or add rows.",
             listed(small.iter().map(|&class| &names[class]), 3),
             counted(fewest, if self.design.is_grouped() { "group" } else { "row" }),

@@ -199,9 +199,13 @@ impl Finding {
 /// Gathers the findings of each fold, or of a single fit, into one warning for each code.
 pub(crate) fn gather<'a>(folds: impl ExactSizeIterator<Item = &'a [Finding]>) -> Vec<Warning> {
     let total = folds.len();
+    let folds: Vec<&[Finding]> = folds.collect();
+    // That a fold was not tuned at all must not be hidden behind another's shortage of inner folds.
+    let has_untuned = folds.iter().any(|findings| findings.contains(&Finding::NotTuned));
+    let is_outdone = |finding: &Finding| has_untuned && matches!(finding, Finding::FewInnerFolds { .. });
     let mut by_code: BTreeMap<Code, (HashSet<usize>, Vec<&Finding>)> = BTreeMap::new();
-    for (fold, findings) in folds.enumerate() {
-        for finding in findings {
+    for (fold, findings) in folds.into_iter().enumerate() {
+        for finding in findings.iter().filter(|finding| !is_outdone(finding)) {
             let (folds, alike) = by_code.entry(finding.code()).or_default();
             folds.insert(fold);
             alike.push(finding);
@@ -312,7 +316,7 @@ fn message(findings: &[&Finding], in_folds: &str) -> Message {
              used{in_folds}. {SMALL_CLASS_CURE}"
         ),
         Finding::FewInnerFolds { allowed, wanted } => format!(
-            "The rows allowed only {}, not {wanted},{in_folds}. {SMALL_CLASS_CURE}",
+            "The rows allowed only {}{in_folds}, not {wanted}. {SMALL_CLASS_CURE}",
             counted(*allowed, "inner fold")
         ),
     };
@@ -346,6 +350,13 @@ mod tests {
         let findings = solvers.map(Finding::NotConverged);
         assert_eq!(only_message(&[&findings[..1]]), "k-means stopped short of its optimum. Add a scaler.");
         assert!(only_message(&[&findings]).ends_with("Add a scaler, or raise the penalty, or lower c."));
+    }
+
+    #[test]
+    fn a_fold_that_was_not_tuned_counts_before_those_with_few_inner_folds() {
+        let few = [Finding::FewInnerFolds { allowed: 3, wanted: 5 }];
+        assert!(only_message(&[&few]).starts_with("The rows allowed only 3 inner folds, not 5. "));
+        assert!(only_message(&[&few, &[Finding::NotTuned], &few]).contains("were used in 1 of 3 folds"));
     }
 
     #[test]

@@ -62,3 +62,12 @@ fn the_checks_of_the_study_join_those_of_its_folds() {
     assert!(warning(&twin.cv().unwrap(), Code::TargetTwin).is_some());
     assert_eq!(warning(&twin.checks(false).cv().unwrap(), Code::TargetTwin), None);
 }
+
+#[test]
+fn a_small_class_does_not_hide_the_folds_that_were_not_tuned() {
+    // Two folds hold out one of the two `b`, and the one that is left cannot be in two inner folds.
+    let study = study(&counting(12), classes("aaaaaaaaaabb"), "none", "knn(k=1|3)");
+    let run = study.design(Design::folds(3).repeats(1)).cv().unwrap();
+    let message = warning(&run, Code::SmallClass).unwrap();
+    assert!(message.contains("In 2 of 3 folds there were too few rows to tune"), "{message}");
+}
