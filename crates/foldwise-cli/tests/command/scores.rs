@@ -218,3 +218,26 @@ fn predictions_that_span_many_decades_keep_their_order() {
     let summary = Desk::new().write("tiny.csv", table).run(study).json();
     assert_close(&[number(&summary["scores"]["spearman"]["mean"])], &[1.0]);
 }
+
+#[test]
+fn the_stability_index_counts_components_as_the_candidates_and_never_as_a_selection() {
+    let mut table = format!("y{}\n", (1..=40).map(|column| format!(",x{column}")).collect::<String>());
+    for row in 0..30 {
+        let cells = Vec::from_iter((0..=40).map(|column| noise(row, column).to_string()));
+        writeln!(table, "{}", cells.join(",")).unwrap();
+    }
+    let desk = Desk::new();
+    desk.write("t.csv", table);
+    let stability = |steps: &str, model: &str| {
+        let line = format!("cv t.csv --target y --repeats 2 --steps '{steps}' --model '{model}' --json");
+        desk.run(&line).json()["stability"].clone()
+    };
+    assert_eq!(stability("zscore, select(k=5), pca(k=2)", "ridge(penalty=1)")["index"], Value::Null);
+
+    // Nogueira's measure for ten folds and five candidates.
+    let lasso = stability("zscore, pca(k=5)", "lasso(penalty=0.1)");
+    let shares = lasso["features"].as_array().unwrap().iter().map(|feature| number(&feature["folds"]) / 10.0);
+    let size: f64 = shares.clone().sum();
+    let variance: f64 = shares.map(|share| share * (1.0 - share) * 10.0 / 9.0).sum();
+    assert_close(&[number(&lasso["index"])], &[1.0 - variance / (size * (1.0 - size / 5.0))]);
+}

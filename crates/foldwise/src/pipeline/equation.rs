@@ -9,10 +9,10 @@ use super::head::{Head, blame_model};
 use super::output::Source;
 use super::parameters::Parameters;
 use super::stage::Stage;
-use crate::learned::{Learned, Scope};
+use crate::learned::{Learned, Record, Scope};
 use crate::message::Key;
 use crate::model::{CENTER, Gives};
-use crate::step::Made;
+use crate::step::{Made, REFERENCE_LEVEL};
 use crate::table::{Columns, Field, Op, Table};
 use crate::words::exact;
 use crate::{Error, Result};
@@ -58,7 +58,8 @@ impl Fitted {
     /// to subtract in place of the intercept, and its `baseline_survival` at a risk of 0 for each horizon.
     ///
     /// A coefficient belongs to a feature, an indicator such as `site=B`, or a fixed function such as `log(age)`.
-    /// Each `fill` stands in for a missing value. Steps that learn anything else are refused.
+    /// Each `fill` stands in for a missing value, and each `reference:LEVEL` is a level that has no indicator. Steps that
+    /// learn anything else are refused.
     pub fn original_units(&self) -> Result<Parameters> {
         let head = self.head()?;
         let (columns, mut parts) = trace(&self.chain, &self.needed(true))?;
@@ -183,14 +184,15 @@ fn trace(chain: &Chain, needed: &[Vec<bool>]) -> Result<(Vec<Affine>, Vec<Part>)
             let column = match source {
                 _ if !needed[output] => Some(Affine::of(field.shared_name(), true)),
                 Source::Kept(input) => mapped(stage, input, &columns[input], &mut fills),
-                Source::Derived(new) if is_indicator(stage, new) => {
+                Source::Derived(new) if stage.made(new) == Some(Made::Indicator) => {
                     Some(Affine::of(field.shared_name(), true))
                 }
                 Source::Derived(_) if mixes_scaled => None,
-                Source::Derived(_) => columns[stage.input_of(source)].through(stage),
+                Source::Derived(new) => derived(stage, new, field, &columns[stage.input_of(source)]),
             };
             outputs.push(column.ok_or_else(|| not_linear(&stage.label))?);
         }
+        parts.extend(reference_levels(stage, needed));
         if !fills.is_empty() {
             let values: Vec<f64> = fills.iter().map(|fill| fill.1).collect();
             parts.push(part(
@@ -204,8 +206,28 @@ fn trace(chain: &Chain, needed: &[Vec<bool>]) -> Result<(Vec<Affine>, Vec<Part>)
     Ok((columns, parts))
 }
 
-fn is_indicator(stage: &Stage, new: usize) -> bool {
-    stage.derive.as_ref().is_some_and(|derive| derive.made(new) == Made::Indicator)
+/// The term of a new column. If it is one of several parts of its source, its own name says which.
+fn derived(stage: &Stage, new: usize, field: &Field, input: &Affine) -> Option<Affine> {
+    let whole = input.through(stage)?;
+    let source = stage.columns[stage.derived()[new].0].name();
+    let term = match field.name() {
+        name if name == source => return Some(whole),
+        _ if *input.term == *source => field.shared_name(),
+        name => format!("{name} of {}", whole.term).into(),
+    };
+    Some(Affine { term, ..whole })
+}
+
+/// The levels that have no indicator, with which the `needed` indicators are contrasts.
+fn reference_levels(stage: &Stage, needed: &[bool]) -> Option<Part> {
+    let sources = stage.sources(needed);
+    let is_listed = |record: &&Record| {
+        record.name == REFERENCE_LEVEL
+            && matches!(record.of, Scope::Column(own) if sources[stage.position(own)])
+    };
+    let parameters: Vec<Record> = stage.learned.parameters.iter().filter(is_listed).cloned().collect();
+    (!parameters.is_empty())
+        .then(|| (stage.label.clone(), stage.columns.clone(), Learned { parameters, ..Learned::default() }))
 }
 
 /// A column after a step's maps, unless they bend it.

@@ -8,7 +8,7 @@ use crate::catalog::{Configured, Settings};
 use crate::message::Key;
 use crate::names::matching;
 use crate::rules::Correction;
-use crate::step::{Scale, Step, Takes};
+use crate::step::{Scale, Step, Takes, may_be_derived};
 use crate::table::{Columns, DATA, Field, INDICATORS, SHEET, Selector};
 use crate::warning::Finding;
 use crate::words::{listed, nearest, quoted, suggest};
@@ -205,14 +205,6 @@ fn wrong_kind(field: &Field, takes: Takes) -> Error {
 fn could_exist(pattern: &str, features: &Columns, takes: Takes) -> bool {
     let was_dropped =
         matching(pattern, features.names()).into_iter().any(|column| takes.suits(&features[column]));
-    let is_derived = |field: &Field| {
-        let ending = pattern.strip_prefix(field.name());
-        ending.is_some_and(|ending| {
-            ending == "_missing"
-                || ending.starts_with('=')
-                || ending.starts_with("_spline")
-                || (field.is_date() && ending.starts_with('_'))
-        })
-    };
+    let is_derived = |field: &Field| may_be_derived(pattern, field);
     was_dropped || takes != Takes::Text && (pattern == "*_missing" || features.iter().any(is_derived))
 }

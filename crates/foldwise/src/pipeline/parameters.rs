@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use super::Fitted;
 use super::decision::{CALIBRATE, THRESHOLD};
+use super::output::Source;
 use crate::learned::{Learned, Record, Scope};
 use crate::outside::FittedEstimator;
+use crate::step::Made;
 use crate::table::{Columns, Values};
 
 /// Everything that one fit learned: its steps, its tuning, its model, and any calibration and threshold.
@@ -58,7 +60,7 @@ impl Fitted {
         let coefficients =
             records.filter(|record| record.name == "coefficient" && record.of == Scope::EachColumn);
         let used = head.predictor.used(self.outputs.len());
-        let mut competed = self.selected_by_steps();
+        let (mut competed, offered) = self.selected_by_steps();
         if used.contains(&false) && used.contains(&true) {
             let free = self.outputs.covered_by(head.model.settings.columns("free").unwrap_or_default());
             (0..used.len()).for_each(|column| competed[column] |= free.binary_search(&column).is_err());
@@ -67,24 +69,32 @@ impl Fitted {
             columns: self.outputs.clone(),
             used,
             competed,
-            offered: self.chain.iter().map(|stage| stage.input_width).fold(self.outputs.len(), usize::max),
+            offered,
             coefficients: coefficients.map(|record| (record.key, record.values)).collect(),
         })
     }
 
-    /// For each column that reaches the model, whether a step chose it, or its source, from among others.
-    fn selected_by_steps(&self) -> Vec<bool> {
-        let mut stages = self.chain.iter().skip_while(|stage| !stage.step.method.traits().selects).peekable();
-        let mut selected = vec![false; stages.peek().map_or(self.outputs.len(), |first| first.input_width)];
-        for stage in stages {
+    /// For each column that reaches the model, whether a step chose it, or its source, from among others, and
+    /// the number of candidates. A component has the same name whatever went into it, so it shows no such choice.
+    fn selected_by_steps(&self) -> (Vec<bool>, usize) {
+        let mut selected = vec![false; self.chain.input.len()];
+        let mut offered = selected.len();
+        for stage in self.chain.iter() {
             if stage.step.method.traits().selects {
                 (0..stage.columns.len()).for_each(|own| selected[stage.position(own)] = true);
             }
-            selected = (0..stage.output_width())
-                .map(|output| selected[stage.input_of(stage.source(output))])
-                .collect();
+            let is_component = |source: Source| matches!(source, Source::Derived(new) if stage.made(new) == Some(Made::Component));
+            let sources = || (0..stage.output_width()).map(|output| stage.source(output));
+            selected =
+                sources().map(|source| !is_component(source) && selected[stage.input_of(source)]).collect();
+            if sources().any(is_component) {
+                // What an earlier step left out still counts, if some of what it chose passes by.
+                let left_out = if selected.contains(&true) { offered - stage.input_width } else { 0 };
+                offered = left_out + selected.len();
+            }
+            offered = offered.max(selected.len());
         }
-        selected
+        (selected, offered)
     }
 }
 
@@ -95,7 +105,7 @@ pub(crate) struct Usage {
     pub used: Vec<bool>,
     /// Whether a step or the model could have left each out.
     pub competed: Vec<bool>,
-    /// The most columns that there were at any step.
+    /// The number of columns that they were chosen from.
     pub offered: usize,
     /// For a linear model: one list, or one for each of many classes.
     pub coefficients: Vec<(Option<String>, Values)>,

@@ -176,9 +176,7 @@ impl Spec {
                 .columns("on")
                 .map_or_else(|| waiting.iter().copied().collect(), |on| columns.covered_by(on));
             taken.retain(|column| waiting.remove(column));
-            let is_limited = step.settings.optional_number("max_levels").is_some()
-                || step.settings.optional_number("min_count") > Some(1.0);
-            found.extend(taken.into_iter().filter(|_| step.name == "onehot" && !is_limited));
+            found.extend(taken.into_iter().filter(|_| step.method.traits().expands_levels));
         }
         found
     }
@@ -206,6 +204,12 @@ impl Spec {
     /// What the pipeline gives for classes, whichever model is chosen.
     pub(crate) fn gives(&self) -> Gives {
         self.decision.gives(self.models_give())
+    }
+
+    /// Whether some of its models end in probabilities, and others in decision values.
+    pub(crate) fn mixes_scales(&self) -> bool {
+        self.gives() == Gives::Decisions
+            && self.models().any(|model| model.method.gives() != Gives::Decisions)
     }
 
     /// The least telling of what its models give, before any calibration.

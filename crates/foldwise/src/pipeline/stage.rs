@@ -7,7 +7,7 @@ use crate::catalog::Configured;
 use crate::kernel::Matrix;
 use crate::kernel::random::Branch;
 use crate::learned::Learned;
-use crate::step::{Derive, Resampled, Step};
+use crate::step::{Derive, Made, Resampled, Step};
 use crate::table::{Column, Columns, Gaps, Map, Op, Table};
 use crate::training::Training;
 use crate::warning::Finding;
@@ -108,6 +108,11 @@ impl Stage {
 
     pub(super) fn derived(&self) -> &[(usize, Arc<str>)] {
         self.derive.as_ref().map_or(&[], |derive| derive.columns())
+    }
+
+    /// What kind of column one of those is.
+    pub(super) fn made(&self, new: usize) -> Option<Made> {
+        self.derive.as_ref().map(|derive| derive.made(new))
     }
 
     pub(super) fn output_width(&self) -> usize {

@@ -134,6 +134,10 @@ pub(crate) struct Traits {
     pub skips_indicators: bool,
     /// Whether what it learns includes whole training rows.
     pub holds_rows: bool,
+    /// Whether it makes a column for every level of a text column, however many there are.
+    pub expands_levels: bool,
+    /// Whether its purpose is to give some columns a larger spread than others, which a later scaler would undo.
+    pub weighs: bool,
     pub inverse: Inverse,
     pub scale: Scale,
     pub missing: Missing,
@@ -150,6 +154,8 @@ impl Traits {
         skips_sheet: false,
         skips_indicators: false,
         holds_rows: false,
+        expands_levels: false,
+        weighs: false,
         inverse: Inverse::None,
         scale: Scale::Ignored,
         missing: Missing::Kept,

@@ -11,6 +11,7 @@ mod constant;
 mod contract;
 mod counts;
 mod covariates;
+mod derived;
 mod keep;
 mod levels;
 mod projection;
@@ -65,6 +66,8 @@ pub(crate) use contract::{
     About, Batched, CrossFit, Derive, Inverse, Made, Missing, Plan, Refusal, Resample, Resampled, Scale,
     Step, Streaming, Takes, Traits, Writer,
 };
+pub(crate) use derived::may_be_derived;
+pub(crate) use onehot::REFERENCE as REFERENCE_LEVEL;
 pub(crate) use power::outliers_decide_the_power;
 pub(crate) use transformer::{OutsideStep, TRANSFORMER};
 

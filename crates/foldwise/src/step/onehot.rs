@@ -56,7 +56,7 @@ pub(super) const ONEHOT: Entry<dyn Step> = Entry {
     },
 };
 
-const REFERENCE: &str = "reference";
+pub(crate) const REFERENCE: &str = "reference";
 const MERGED: &str = "merged";
 
 struct OneHot {
@@ -105,7 +105,8 @@ impl Streaming for OneHot {
 impl Step for OneHot {
     fn traits(&self) -> Traits {
         let inverse = if self.max_levels.is_some() { Inverse::None } else { Inverse::Partial };
-        Traits { takes: Takes::Text, inverse, ..Traits::LEARNED }
+        let expands_levels = self.max_levels.is_none() && self.min_count <= 1.0;
+        Traits { takes: Takes::Text, inverse, expands_levels, ..Traits::LEARNED }
     }
 
     fn streaming(&self) -> Option<&dyn Streaming> {

@@ -12,6 +12,9 @@ use crate::summary::{at_rank, sort};
 use crate::table::{Column, Columns};
 use crate::training::Training;
 
+/// What follows a column's name in those of its new columns, before their number.
+pub(super) const SUFFIX: &str = "_spline";
+
 pub(super) const SPLINE: Entry<dyn Step> = Entry {
     name: "spline",
     summary: "Add a restricted cubic spline basis, so that a linear model can bend",
@@ -98,7 +101,9 @@ impl Step for Spline {
         let mut basis = Basis { columns: Vec::new(), first_knots: Vec::new(), knots };
         for column in all {
             for knot in 0..basis.knots[column].len().saturating_sub(2) {
-                basis.columns.push((column, format!("{}_spline{}", columns[column].name(), knot + 1).into()));
+                basis
+                    .columns
+                    .push((column, format!("{}{SUFFIX}{}", columns[column].name(), knot + 1).into()));
                 basis.first_knots.push(knot);
             }
         }

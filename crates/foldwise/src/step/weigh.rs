@@ -29,7 +29,7 @@ struct Weigh(f64);
 
 impl Step for Weigh {
     fn traits(&self) -> Traits {
-        Traits { inverse: Inverse::Increasing, ..Traits::ROW_LOCAL }
+        Traits { inverse: Inverse::Increasing, weighs: true, ..Traits::ROW_LOCAL }
     }
 
     fn plan(&self, _: &Learned, columns: &Columns) -> Result<Plan> {

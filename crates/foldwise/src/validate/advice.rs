@@ -10,10 +10,14 @@ impl Study {
     pub(crate) fn weighing_advice(&self) -> Option<Message> {
         let steps = self.spec.steps.iter().flat_map(|slot| slot.filled());
         let is_scaler = |scale: Scale| matches!(scale, Scale::SetByExtremes | Scale::SetByBulk);
-        let mut later = steps.skip_while(|step| step.name != "weigh");
+        let mut later = steps.skip_while(|step| !step.method.traits().weighs);
+        let weighing = later.next()?.name;
         let scaler = later
             .find(|step| is_scaler(step.method.traits().scale) && step.settings.columns("on").is_none())?;
-        Some(format!("{} comes after weigh, and rescales its columns; put weigh last", scaler.name).into())
+        Some(
+            format!("{} comes after {weighing}, and rescales its columns; put {weighing} last", scaler.name)
+                .into(),
+        )
     }
 
     /// That `dates` has nothing to do, as when a spreadsheet has saved the dates as serial numbers.

@@ -146,7 +146,9 @@ impl Job<'_> {
         let mut summary =
             Summary::new(&scores, outcome, *threshold, spec, self.setup.features, metric, warnings);
         summary.design = Some(DesignSummary::new(self, splits));
-        summary.thresholds = predicted.iter().filter_map(|fold| fold.cutoff).collect();
+        if !spec.mixes_scales() {
+            summary.thresholds = predicted.iter().filter_map(|fold| fold.cutoff).collect();
+        }
         summary.importance = importance.as_ref().map(Importance::shortened);
         Ok(Summarised { summary, scores, importance })
     }
