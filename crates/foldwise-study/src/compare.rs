@@ -38,7 +38,7 @@ impl Contender {
         if let Some(threshold) = summary.threshold {
             pipeline += &format!(", split at {threshold}");
         }
-        if let Some(calibration) = summary.calibrate {
+        if let Some(calibration) = summary.calibration {
             pipeline += &format!(", {calibration} calibration");
         }
         if let Some(rule) = summary.threshold_rule {

@@ -50,6 +50,7 @@ type Source = Arc<AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>>;
 
 impl Error {
     /// States a problem, of the kind [`ErrorKind::Invalid`].
+    #[doc(hidden)]
     pub fn new(problem: impl Into<Message>) -> Self {
         Self(Box::new(PackedError {
             kind: ErrorKind::Invalid,
@@ -63,6 +64,7 @@ impl Error {
     }
 
     /// Gives it another kind.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_kind(mut self, kind: ErrorKind) -> Self {
         self.0.kind = kind;
@@ -70,6 +72,7 @@ impl Error {
     }
 
     /// Says what to do about it.
+    #[doc(hidden)]
     #[must_use]
     pub fn cure(mut self, cure: impl Into<Message>) -> Self {
         self.0.cure = Some(cure.into());
@@ -77,6 +80,7 @@ impl Error {
     }
 
     /// Names a place, such as a file or a fold, that encloses those named so far.
+    #[doc(hidden)]
     #[must_use]
     pub fn at(mut self, place: impl Into<Message>) -> Self {
         self.0.message = joined([place.into(), self.0.message], ": ");
@@ -84,6 +88,7 @@ impl Error {
     }
 
     /// Attaches lines that another program printed.
+    #[doc(hidden)]
     #[must_use]
     pub fn quoting(mut self, lines: Vec<String>) -> Self {
         self.0.quote = lines;
@@ -143,6 +148,7 @@ impl Error {
     }
 
     /// The lines that another program printed, if it failed.
+    #[doc(hidden)]
     pub fn quote(&self) -> &[String] {
         &self.0.quote
     }

@@ -98,6 +98,8 @@ mod conformance;
 
 pub use error::{Error, ErrorKind, Result};
 pub use left_out::LeftOut;
+// Like `message!`, which builds it, it serves only foldwise's other crates.
+#[doc(hidden)]
 pub use message::Message;
 pub use pipeline::{Applied, Calibration, Fitted, Parameter, Parameters, Predictions, Spec, ThresholdRule};
 pub use score::{Headline, Metric, RiskGroups, Score};

@@ -198,8 +198,9 @@ fn a_dropped_level_is_the_reference_of_the_odds_ratios() {
     let equation = desk.run("params m.json --original-units");
     assert!(equation.stderr.contains("toward the class `1`"), "{}", equation.stderr);
     let rows: Vec<Row> = equation.rows();
-    assert_eq!(texts(&rows, "column"), ["", "site=b", "site=b"]);
-    assert_close(&numbers(&rows, "value"), &[-(3_f64.ln()), 9_f64.ln(), 9.0]);
+    assert_eq!(texts(&rows, "column"), ["site", "", "site=b", "site=b"]);
+    assert_eq!(rows[0]["parameter"], "reference:a");
+    assert_close(&numbers(&rows, "value"), &[4.0, -(3_f64.ln()), 9_f64.ln(), 9.0]);
     desk.run(&format!("fit {CANCER} --steps yeojohnson --out bent.json"));
     desk.refuses("params bent.json --original-units", &["yeojohnson", "original units"]);
 }
@@ -233,4 +234,43 @@ fn a_prepared_folder_has_the_weights() {
     let desk = Desk::new();
     desk.write("t.csv", table(uneven)).run("prepare t.csv --target y --weights w --repeats 1 --out folds");
     assert_eq!(numbers(&desk.rows("folds/weights.csv"), "weight").iter().sum::<f64>(), 12.0 * 9.0);
+}
+
+#[test]
+fn each_part_of_a_column_has_a_term_of_its_own_in_the_equation() {
+    let desk = Desk::new();
+    let line =
+        |row: usize| format!("{},2020-{:02}-{:02},{}\n", row * 7 % 11, 1 + row % 12, 1 + row, 1 + row % 9);
+    desk.write("t.csv", format!("y,visit,x\n{}", (0..24).map(line).collect::<String>()));
+    let terms = |steps: &str| {
+        let study = "t.csv --target y --model 'ridge(penalty=1)' --out m.json --force";
+        desk.run(&format!("fit {study} --steps '{steps}, dates(parts=[month, weekday]), zscore'"));
+        texts(&desk.run("params m.json --original-units").rows()[1..], "column").join("; ")
+    };
+    assert_eq!(terms("spline(at=[2, 4, 6, 8])"), "visit_month; visit_weekday; x; x_spline1; x_spline2");
+    assert!(
+        terms("log, spline(at=[0, 1, 2])").ends_with("log(x); x_spline1 of spline(log(x), at=[0, 1, 2])")
+    );
+}
+
+#[test]
+fn thresholds_on_two_scales_are_not_summarised() {
+    let desk = Desk::new();
+    desk.write("t.csv", table(uneven));
+    let study = "cv t.csv --target y --drop w --threshold youden --folds 2 --repeats 1 --json";
+    let summary = desk.run(&format!("{study} --model 'ridge(penalty=1)|centroid' --out run")).json();
+    assert!(summary.get("thresholds").is_none());
+    desk.run("verify run");
+    let calibrated =
+        desk.run(&format!("{study} --model 'ridge(penalty=1)|centroid' --calibrate sigmoid")).json();
+    assert_eq!(calibrated["thresholds"].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn score_notices_the_probabilities_of_the_other_class() {
+    let desk = Desk::new();
+    let line = |row: usize| format!("{},0.{}\n", row % 2, 6 - 4 * (row % 2) + row % 3);
+    desk.write("t.csv", format!("y,p\n{}", (0..30).map(line).collect::<String>()));
+    assert!(desk.run("score t.csv --target y --prediction p").warns("reversed-predictions"));
+    assert!(!desk.run("score t.csv --target y --prediction p --positive 0").warns("reversed-predictions"));
 }

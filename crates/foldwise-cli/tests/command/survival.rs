@@ -258,3 +258,18 @@ fn a_feature_that_copies_the_time_or_the_event_is_a_twin() {
         );
     }
 }
+
+#[test]
+fn score_does_not_take_chances_of_survival_for_risks_in_silence() {
+    let desk = Desk::new();
+    let line =
+        |row: usize| format!("{row},{},0.{row:02},0.{row:02},-{row}\n", usize::from(!row.is_multiple_of(3)));
+    desk.write(
+        "t.csv",
+        format!("time,died,survival_2.5,alive,risk\n{}", (1..40).map(line).collect::<String>()),
+    );
+    let score = "score t.csv --target time --event died --prediction";
+    desk.refuses(&format!("{score} survival_2.5"), &["chances of survival", "--prediction risk"]);
+    assert!(desk.run(&format!("{score} alive")).warning("reversed-predictions").contains("later events"));
+    assert!(!desk.run(&format!("{score} risk")).warns("reversed-predictions"));
+}

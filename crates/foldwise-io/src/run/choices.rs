@@ -19,7 +19,7 @@ pub(super) fn candidates(mut csv: CsvWriter<'_>, run: &Run) -> io::Result<()> {
         .end_row()?;
     for fold in &run.folds {
         for candidate in run.candidates(fold) {
-            let spec = &candidate.spec;
+            let spec = candidate.spec();
             csv.number(fold.repeat as f64)?.texts([&fold.name])?;
             csv.texts([spec.steps(), spec.target_steps().unwrap_or_default(), spec.model()])?;
             csv.numbers(candidate_numbers(&candidate).map(|number| number.unwrap_or(f64::NAN)))?.end_row()?;

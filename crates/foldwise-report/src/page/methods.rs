@@ -277,7 +277,7 @@ fn decision(summary: &Summary, design: Option<&DesignSummary>) -> Option<String>
         Some(folds) => format!("each training set's out-of-fold predictions from {folds}"),
         None => "out-of-fold predictions in the training set".to_owned(),
     };
-    let calibration = summary.calibrate.map(|method| {
+    let calibration = summary.calibration.map(|method| {
         let method = match method {
             Calibration::Sigmoid if summary.classes.len() > 2 => "temperature scaling",
             Calibration::Sigmoid => "Platt's sigmoid",
@@ -313,7 +313,7 @@ fn aim(rule: ThresholdRule) -> String {
         ThresholdRule::Specificity(wanted) => {
             format!("as the lowest with a specificity of at least {}", share(wanted))
         }
-        ThresholdRule::Cost(miss, alarm) => format!(
+        ThresholdRule::Cost { false_negative: miss, false_positive: alarm } => format!(
             "to minimise a cost of {miss} for each false negative and {alarm} for each false positive"
         ),
         other => format!("by the rule {other}"),

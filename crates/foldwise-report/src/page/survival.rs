@@ -50,7 +50,7 @@ fn kaplan_meier(drawn: &Prognosis, summary: &Summary) -> Markup {
             "Each held-out row{} is placed by the tertiles of its own fold's training risks.",
             first_repeat(summary)
         ),
-        None if summary.prediction.is_empty() => {
+        None if summary.prediction_columns.is_empty() => {
             "Each row is placed by the tertiles of the model's training risks.".to_owned()
         }
         None => "The groups are the thirds of the given risks.".to_owned(),

@@ -120,14 +120,14 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> Vec<(&'static str, S
         let worth = counted(rows.round() as usize, "equal row");
         ("Weights", format!("{}, worth {worth}", clipped(input.roles.weights.unwrap_or_default(), 30)))
     });
-    if !summary.prediction.is_empty() {
+    if !summary.prediction_columns.is_empty() {
         let data = format!(
             "{}: {}{}",
             clipped(input.name, 40),
             counted(summary.rows, "row"),
             left_out(input.left_out)
         );
-        let given = [("Data", data), target, ("Predicted", summary.prediction.join(", "))];
+        let given = [("Data", data), target, ("Predicted", summary.prediction_columns.join(", "))];
         return given.into_iter().chain(weights).collect();
     }
     let tuning = summary.design.as_ref().and_then(inner_folds).zip(summary.tuning.as_ref());
@@ -146,7 +146,7 @@ pub(crate) fn facts(summary: &Summary, input: Input<'_>) -> Vec<(&'static str, S
         summary.custom_score.iter().map(|name| ("Score", format!("custom is {name}; higher is better"))),
     );
     let has_probabilities = summary.scores.contains_key(&Metric::Brier);
-    let decision = decision(summary.calibrate, summary.threshold_rule, &thresholds, has_probabilities);
+    let decision = decision(summary.calibration, summary.threshold_rule, &thresholds, has_probabilities);
     facts.extend(decision.map(|text| ("Decision", text)));
     facts.push(("Design", summary.design.as_ref().map_or("external test set".to_owned(), design)));
     facts
@@ -263,7 +263,7 @@ fn shown(summary: &Summary) -> Vec<Metric> {
     let is_given = |metric: &Metric| summary.scores.contains_key(metric);
     let mut shown: Vec<Metric> =
         [summary.metric].into_iter().chain(others).filter(is_given).take(5).collect();
-    let more: &[Metric] = match (&summary.design, summary.calibrate, summary.threshold) {
+    let more: &[Metric] = match (&summary.design, summary.calibration, summary.threshold) {
         (None, _, Some(_)) => &[Brier, CalibrationSlope, CalibrationIntercept, ObservedExpected, NetBenefit],
         (None, _, None) => &[Brier, CalibrationSlope, CalibrationIntercept, ObservedExpected],
         (Some(_), Some(_), _) => &[CalibrationSlope, ObservedExpected],

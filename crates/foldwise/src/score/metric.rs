@@ -67,8 +67,10 @@ pub enum Metric {
     /// horizon over the mean predicted risk. It is 1 at best.
     ObservedExpected,
     /// The main score, if that is a function that was given in Python. Higher is better.
+    #[doc(hidden)]
     Custom,
     /// The same for the score that tuning goes by.
+    #[doc(hidden)]
     CustomTuning,
 }
 

@@ -18,8 +18,7 @@ pub(crate) struct Trials {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// The pipeline, with no alternative left in it.
-    pub spec: Arc<Spec>,
+    spec: Arc<Spec>,
     /// The place, from 1 for the simplest, if the model has a path.
     pub place: Option<usize>,
     /// The mean score over the inner folds.
@@ -28,6 +27,13 @@ pub struct Candidate {
     pub standard_error: Option<f64>,
     /// Whether the fold chose it.
     pub is_chosen: bool,
+}
+
+impl Candidate {
+    /// The pipeline, with no alternative left in it.
+    pub fn spec(&self) -> &Spec {
+        &self.spec
+    }
 }
 
 impl Trials {

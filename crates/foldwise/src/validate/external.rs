@@ -127,9 +127,30 @@ pub fn score_given(
     let warnings = [positive, repeated_subjects(table, design)?, ruled_out(table, truth, &predicted)];
     let warnings = warnings.into_iter().flatten().collect();
     let mut summary = test_set.summary(&Spec::parse("none", "none")?, None, metric, warnings)?;
-    summary.prediction = table.columns().names().map(str::to_owned).collect();
+    summary.prediction_columns = table.columns().names().map(str::to_owned).collect();
+    summary.warnings.extend(reversed(&summary));
     summary.check_predictions();
     Ok((summary, predicted))
+}
+
+/// The warning that the predictions rank the rows worse than chance does, as those for the opposite outcome would.
+fn reversed(summary: &Summary) -> Option<Warning> {
+    let (metric, advice) = match &summary.positive {
+        Some(class) => (
+            Metric::Auc,
+            format!(
+                "Higher values go with the class other than {}. If they are its probabilities",
+                quoted(class)
+            ),
+        ),
+        None => {
+            (Metric::CIndex, "Higher values go with later events. If they are chances of survival".to_owned())
+        }
+    };
+    let is_reversed = summary.scores.get(&metric)?.high? < 0.5;
+    let message =
+        format!("The whole interval of `{}` is under 0.5. {advice}, give one minus them.", metric.name());
+    is_reversed.then(|| Warning::new(Code::ReversedPredictions, message))
 }
 
 /// The warning that the one column of probabilities is named after the class that was guessed to be negative.
@@ -187,6 +208,7 @@ fn given_values(table: &Table, truth: &Outcome) -> Result<Matrix> {
                 )));
         }
         TargetKind::Survival(_) if table.width() == 1 => {
+            refuse_survival_chances(table.columns()[0].name())?;
             // With no training rows, the risk groups are the cohort's own thirds.
             let is_scored = |row: usize| !truth.values()[row].is_nan();
             let own = Vec::from_iter(
@@ -222,6 +244,17 @@ fn given_values(table: &Table, truth: &Outcome) -> Result<Matrix> {
                 .cure(message!("check {}", Key::Prediction)))
         }
         None => Ok(values),
+    }
+}
+
+/// Refuses a column that is named as foldwise's own chances of survival are, since those fall as the risk rises.
+fn refuse_survival_chances(name: &str) -> Result<()> {
+    match name.strip_prefix("survival_").map(str::parse::<f64>) {
+        Some(Ok(_)) => {
+            Err(Error::new(format!("column {} holds chances of survival, not risks", quoted(name)))
+                .cure(message!("give {}, which is higher for earlier events", Key::Prediction.set("risk"))))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -46,18 +46,19 @@ pub struct Summary {
     /// The rule by which the threshold was learned, if it was.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub threshold_rule: Option<ThresholdRule>,
-    /// The threshold that each fold learned: a probability, or for a model that gives none, a decision value.
+    /// The threshold that each fold learned: a probability, or for a model that gives none, a decision value. It is
+    /// empty if the models to choose from differ in that.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub thresholds: Vec<f64>,
     /// How the probabilities were recalibrated, if they were.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub calibrate: Option<Calibration>,
+    #[serde(rename = "calibrate", skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Calibration>,
     /// If the rows are weighted, how many equally weighted rows they are worth.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub effective_rows: Option<f64>,
     /// The columns that held the predictions, if those were made elsewhere.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub prediction: Vec<String>,
+    #[serde(rename = "prediction", default, skip_serializing_if = "Vec::is_empty")]
+    pub prediction_columns: Vec<String>,
     /// The steps, in the grammar.
     pub steps: String,
     /// The steps on the target, in the grammar.
@@ -68,7 +69,7 @@ pub struct Summary {
     /// The steps and models from another library. They saw training rows alone, and nothing inside them is checked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub outside: Vec<String>,
-    /// The name of the function behind the main score, if that is [`Metric::Custom`].
+    /// The name of the function behind the main score, if one was given in Python.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub custom_score: Option<String>,
     /// How the rows were divided; `None` for an external test set.
@@ -245,9 +246,9 @@ impl Summary {
             threshold: threshold.moved(),
             threshold_rule: spec.decision.threshold,
             thresholds: Vec::new(),
-            calibrate: spec.decision.calibration,
+            calibration: spec.decision.calibration,
             effective_rows: outcome.weights().map(|_| effective_size(&outcome.relative_weights())),
-            prediction: Vec::new(),
+            prediction_columns: Vec::new(),
             steps: spec.steps(),
             target_steps: spec.target_steps(),
             model: spec.model(),

@@ -48,6 +48,8 @@ pub enum Code {
     OneSidedPredictions,
     /// A sigmoid calibration has a negative slope, so it turns the model round.
     ReversedCalibration,
+    /// Predictions that were made elsewhere rank the rows worse than chance does.
+    ReversedPredictions,
     /// A model or step that needs scaling is given very different spreads.
     UnscaledInput,
     /// A solver stopped short.
@@ -83,7 +85,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 32] = [
+    pub(crate) const ALL: [Self; 33] = [
         Self::TargetTwin,
         Self::SurvivalPair,
         Self::AlreadyResampled,
@@ -100,6 +102,7 @@ impl Code {
         Self::CompetingEvents,
         Self::OneSidedPredictions,
         Self::ReversedCalibration,
+        Self::ReversedPredictions,
         Self::UnscaledInput,
         Self::NotConverged,
         Self::UnseenBatch,
@@ -307,6 +310,18 @@ impl Code {
                  sigmoid follows that, so it reverses the order of the predictions, and the sign of every \
                  coefficient in the equation. This happens by chance when the features say little.\n\nCheck the \
                  AUC without the calibration. If it is near 0.5, there is nothing to calibrate."
+                        .into()
+                },
+            },
+            Self::ReversedPredictions => About {
+                name: "reversed-predictions",
+                summary: "The given predictions rank the rows worse than chance does",
+                explanation: || {
+                    "`score` takes a column for a risk, which is higher for earlier events, or for the probability \
+                 of the positive class. Here the whole interval of the C-index or the AUC is under 0.5, so the \
+                 column probably holds the opposite: chances of survival, survival times, or the other class's \
+                 probabilities.\n\nCheck what the tool that made them exports. Give one minus a probability, or \
+                 minus a time."
                         .into()
                 },
             },

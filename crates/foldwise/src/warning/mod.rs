@@ -25,6 +25,7 @@ pub struct Warning {
 
 impl Warning {
     /// A warning of this kind.
+    #[doc(hidden)]
     pub fn new(code: Code, message: impl Into<Message>) -> Self {
         let source = message.into();
         Self { code, message: source.to_string(), source }

@@ -33,7 +33,8 @@ pub(super) fn candidates(
             let (line, candidate) = (lines.get(at)?, candidates.get(at)?);
             let floor = candidate.score.map_or(0.0, f64::abs).max(1e-6);
             let mut numbers = candidate_numbers(candidate).into_iter().zip(CANDIDATE_NUMBERS..);
-            let is_named = text(line, 2) == candidate.spec.steps() && text(line, 4) == candidate.spec.model();
+            let is_named =
+                text(line, 2) == candidate.spec().steps() && text(line, 4) == candidate.spec().model();
             (is_named && numbers.all(|(number, column)| holds(line.get(column), number, floor))).then_some(())
         };
         let at = (0..lines.len().max(candidates.len())).find(|&at| agrees(at).is_none())?;

@@ -21,7 +21,7 @@ pub(super) fn shortcut(job: &Job<'_>, splits: &Splits, run: &Run) -> Result<Opti
     }
     let rule = learned.unwrap_or(match main {
         Metric::F1 => ThresholdRule::F1,
-        Metric::Accuracy => ThresholdRule::Cost(1.0, 1.0),
+        Metric::Accuracy => ThresholdRule::Cost { false_negative: 1.0, false_positive: 1.0 },
         _ => ThresholdRule::Youden,
     });
     let metric = match rule {

@@ -53,8 +53,13 @@ pub enum ThresholdRule {
     Sensitivity(f64),
     /// The lowest threshold that reaches this specificity.
     Specificity(f64),
-    /// The least total cost, given that of a false negative and that of a false positive.
-    Cost(f64, f64),
+    /// The least total cost.
+    Cost {
+        /// The cost of missing a positive row.
+        false_negative: f64,
+        /// The cost of calling a negative row positive.
+        false_positive: f64,
+    },
 }
 
 impl ThresholdRule {
@@ -64,7 +69,9 @@ impl ThresholdRule {
                 Err(Error::new(format!("{} asks for no share", quoted(&self.to_string())))
                     .cure("give one above 0 and at most 1, such as 0.9"))
             }
-            Self::Cost(miss, alarm) if !(miss > 0.0 && alarm > 0.0 && (miss + alarm).is_finite()) => {
+            Self::Cost { false_negative: miss, false_positive: alarm }
+                if !(miss > 0.0 && alarm > 0.0 && (miss + alarm).is_finite()) =>
+            {
                 Err(Error::new(format!("{} needs two positive costs", quoted(&self.to_string())))
                     .cure("write cost=5:1 if a false negative costs five false positives"))
             }
@@ -80,7 +87,9 @@ impl fmt::Display for ThresholdRule {
             Self::F1 => f.write_str("f1"),
             Self::Sensitivity(share) => write!(f, "sensitivity={}", exact(share)),
             Self::Specificity(share) => write!(f, "specificity={}", exact(share)),
-            Self::Cost(miss, alarm) => write!(f, "cost={}:{}", exact(miss), exact(alarm)),
+            Self::Cost { false_negative: miss, false_positive: alarm } => {
+                write!(f, "cost={}:{}", exact(miss), exact(alarm))
+            }
         }
     }
 }
@@ -98,7 +107,9 @@ impl FromStr for ThresholdRule {
             ("f1", Some([])) => Ok(Self::F1),
             ("sensitivity", Some(&[share])) => Self::Sensitivity(share).checked(),
             ("specificity", Some(&[share])) => Self::Specificity(share).checked(),
-            ("cost", Some(&[miss, alarm])) => Self::Cost(miss, alarm).checked(),
+            ("cost", Some(&[miss, alarm])) => {
+                Self::Cost { false_negative: miss, false_positive: alarm }.checked()
+            }
             _ => Err(Error::new(format!("there is no threshold rule {}", quoted(text)))
                 .cure("give a probability, or youden, f1, sensitivity=0.9, specificity=0.9 or cost=5:1")),
         }

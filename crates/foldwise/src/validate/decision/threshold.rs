@@ -23,7 +23,7 @@ pub(super) fn choose(rule: ThresholdRule, levels: &[Level], gives: Gives, tolera
     let cut = match rule {
         ThresholdRule::Youden => best(&|[hits, false_alarms]| hits / positives - false_alarms / negatives),
         ThresholdRule::F1 => best(&|[hits, false_alarms]| 2.0 * hits / (hits + false_alarms + positives)),
-        ThresholdRule::Cost(miss, alarm) => {
+        ThresholdRule::Cost { false_negative: miss, false_positive: alarm } => {
             let (miss, alarm) = (miss / (miss + alarm), alarm / (miss + alarm));
             best(&|[hits, false_alarms]| (miss * hits - alarm * false_alarms) / (positives + negatives))
         }
