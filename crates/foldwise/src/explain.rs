@@ -1,6 +1,6 @@
-//! Plain words for every step, model and warning, drawn from the registries.
+//! Plain words for every step, model, warning and shortcut, drawn from the registries.
 
-use crate::audit::Check;
+use crate::audit::{COHORT, Check, SHORTCUTS};
 use crate::catalog::{Catalogued, Registry};
 use crate::message::{Message, Worded};
 use crate::model::MODELS;
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Topic {
-    /// `step`, `model`, `warning`, or `finding` for a test of `verify` or `probe`.
+    /// `step`, `model`, `warning`, `finding` for a test of `verify` or `probe`, or `shortcut` for a line of `leaks`.
     pub kind: &'static str,
     /// Its name or code.
     pub name: &'static str,
@@ -28,7 +28,7 @@ pub struct Topic {
 }
 
 impl Topic {
-    /// Every step, then every model, warning and finding.
+    /// Every step, then every model, warning, finding and shortcut.
     pub fn all() -> Vec<Self> {
         let plain = |kind, warning::About { name, summary, explanation }| Self {
             kind,
@@ -51,11 +51,13 @@ impl Topic {
             .chain(entries(&MODELS, |&paragraphs| (paragraphs, Vec::new())))
             .chain(warnings)
             .chain(findings)
+            .chain(SHORTCUTS.map(|about| plain("shortcut", about)))
             .collect()
     }
 
-    /// The topic of this name.
+    /// The topic of this name. Every `cohort:STEP` has the same one.
     pub fn find(name: &str) -> Result<Self> {
+        let name = name.split(':').next().filter(|&kind| kind == COHORT.name).unwrap_or(name);
         let all = Self::all();
         all.iter().find(|topic| topic.name == name).cloned().ok_or_else(|| {
             let slip = nearest(name, all.iter().map(|topic| topic.name));

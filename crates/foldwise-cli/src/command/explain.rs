@@ -8,14 +8,14 @@ use crate::console;
 use crate::options::Status;
 use crate::spelling::as_flag;
 
-/// Say what a step, model, warning or finding is, in plain words
+/// Say what a step, model, warning, finding or shortcut is, in plain words
 #[derive(Debug, Args)]
 #[command(before_help = "Examples:
   foldwise explain
   foldwise explain robust
   foldwise explain held-out-shift")]
 pub struct Explain {
-    /// A step, a model, or the code of a warning or finding; without one, they are all listed
+    /// A step, a model, a shortcut of `leaks`, or the code of a warning or finding; without one, they are all listed
     name: Option<String>,
     /// Print all of them in full, as the reference page
     #[arg(long, conflicts_with = "name")]

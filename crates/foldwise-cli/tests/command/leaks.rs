@@ -103,3 +103,51 @@ fn the_public_cohorts_show_their_known_gaps() {
     assert!(scores.iter().all(|(ours, theirs)| (number(ours) - theirs).abs() < 0.07), "{scores:?}");
     assert!(number(&shortcuts(&tb)["cohort:zscore"]["gap"]).abs() < 0.02);
 }
+
+/// Three labs, of which each has both classes, and a number for each row.
+fn labs() -> Desk {
+    let line = |row: usize| {
+        let class = usize::from(row.is_multiple_of(4));
+        format!("{class},l{},{},{},{}\n", row % 3, row * 7 % 11 + 3 * class, row * 5 % 13, row * 37 % 72)
+    };
+    let desk = Desk::new();
+    desk.write("t.csv", format!("y,lab,a,b,number\n{}", (0..72).map(line).collect::<String>()));
+    desk
+}
+
+#[test]
+fn a_column_that_differs_in_every_row_is_resampled_with_the_features() {
+    let line =
+        "leaks t.csv --target y --features a,b --steps 'zscore, smote' --model centroid --repeats 1 --json";
+    assert!(shortcuts(&labs().run(line).json())["cohort:smote"]["score"].is_f64());
+}
+
+#[test]
+fn a_shortcut_that_leaves_no_batch_to_correct_needs_no_reference_rows() {
+    let study = "leaks t.csv --target y --features a,b --fold-column lab --reference-rows 4 --model centroid";
+    for (steps, name) in
+        [("robust(by=lab)|none", "cohort:robust|none"), ("zscore(by=lab), undersample", "cohort:undersample")]
+    {
+        let leaks = labs().run(&format!("{study} --steps '{steps}' --json")).json();
+        let shortcuts = shortcuts(&leaks);
+        assert!(shortcuts.contains_key(name), "{shortcuts:?}");
+        assert!(shortcuts.values().all(|shortcut| shortcut["score"].is_f64()), "{shortcuts:?}");
+    }
+}
+
+#[test]
+fn explain_knows_every_shortcut() {
+    let desk = labs();
+    let study = "leaks t.csv --target y --features a,b --repeats 1 --folds 2 --inner-folds 2 --model centroid \
+                 --steps 'zscore|robust' --metric accuracy --json";
+    let mut names = std::collections::BTreeSet::new();
+    for design in ["--group lab", "--time number"] {
+        names.extend(
+            shortcuts(&desk.run(&format!("{study} {design}")).json()).keys().map(|&name| name.to_owned()),
+        );
+    }
+    assert_eq!(names.len(), 7, "{names:?}");
+    for name in names {
+        assert!(desk.run(&format!("explain {name}")).stdout.contains("(shortcut)"), "{name}");
+    }
+}

@@ -17,6 +17,7 @@ pub use diagnostics::{
 };
 pub use failure::{Audit, Check, Failure};
 pub use inspect::{Advice, After, Audience, Context, DataKind, Inspected, Inspection, Shape, TRANSFORMS};
+pub(crate) use leaks::{COHORT, SHORTCUTS};
 pub use leaks::{Effect, Leaks, Shortcut};
 pub use probe::{Answer, Cell, Trial};
 pub use verify::{Checked, Claim, PlannedFold, Recomputed, Verifier, is_close};

@@ -23,8 +23,10 @@ impl Annotation {
         &self.values[self.sets.of_row()[row]]
     }
 
+    /// A row may come more than once, as it does in a resampled table.
     pub fn take(&self, rows: &[usize]) -> Self {
-        let taken = Self::new(&self.name, self.sets.take(rows), |row| self.value(rows[row]).to_owned());
+        let sets = Groups::new(rows.iter().map(|&row| self.sets.of_row()[row]));
+        let taken = Self::new(&self.name, sets, |row| self.value(rows[row]).to_owned());
         Self { is_batch: self.is_batch, ..taken }
     }
 }

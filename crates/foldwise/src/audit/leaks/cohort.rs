@@ -7,7 +7,7 @@ use crate::catalog::Configured;
 use crate::kernel::parallel::run_now;
 use crate::learned::Learned;
 use crate::pipeline::{Chain, Choice, Slot, Spec, Stage};
-use crate::split::FitId;
+use crate::split::{Design, FitId};
 use crate::step::{Batched, Plan, Resample, Step, Traits};
 use crate::table::{Columns, Table};
 use crate::training::{Cohort, Training};
@@ -74,12 +74,18 @@ fn freeze(job: &Job<'_>, choice: &Choice) -> Result<[FrozenSlots; 2]> {
 fn leaky(job: &Job<'_>, spec: Spec, frozen: usize) -> Result<Study> {
     let resamples = |slot: &Slot<dyn Step>| slot.filled().any(|step| step.method.resampling().is_some());
     let Some(last) = spec.steps[..frozen].iter().rposition(resamples) else {
-        return Ok(Study { spec, ..job.study.clone() });
+        return Ok(Study { design: suiting(&spec, job.study.design.clone()), spec, ..job.study.clone() });
     };
     let all = on_all_rows(job, &spec, last + 1)?;
     let (fields, cells) = (all.table().fields().cloned().collect(), all.table().to_matrix()?.into_cells());
     let table = Table::from_rows(fields, all.table().rows(), cells)?;
     with_rows(job, Spec { steps: spec.steps[last + 1..].to_vec(), ..spec }, &all, table)
+}
+
+/// The design without its reference rows, if the steps that are left correct for no batch.
+fn suiting(spec: &Spec, mut design: Design) -> Design {
+    design.reference_rows = design.reference_rows.filter(|_| !spec.batch_columns().is_empty());
+    design
 }
 
 /// All rows, after the first `count` steps.
@@ -92,7 +98,7 @@ pub(super) fn on_all_rows(job: &Job<'_>, spec: &Spec, count: usize) -> Result<Tr
 
 /// The study of `all` those rows, with this `table` for their features.
 pub(super) fn with_rows(job: &Job<'_>, spec: Spec, all: &Training, table: Table) -> Result<Study> {
-    let design = job.design.take(&all.table().positions_in(&job.setup.input));
+    let design = suiting(&spec, job.design.take(&all.table().positions_in(&job.setup.input)));
     Ok(Study {
         table,
         outcome: all.rows().outcome.clone(),
@@ -157,7 +163,14 @@ fn learning(slots: &[Slot<dyn Step>]) -> impl Iterator<Item = (usize, String)> {
 /// `select` for any of its settings, and `zscore|robust` for a choice of steps.
 fn name(slot: &Slot<dyn Step>) -> String {
     let mut names: Vec<&str> = Vec::new();
-    for name in slot.options.iter().map(|option| option.as_ref().map_or("none", Configured::short_name)) {
+    for option in &slot.options {
+        // Beside a step that corrects for batches, `none` has become one that only takes their column out.
+        let is_stand_in = |step: &&Configured<dyn Step>| {
+            step.settings.optional_flag("adjust") == Some(false)
+                && slot.filled().any(|other| other.method.batched().is_some())
+                && slot.is_choice()
+        };
+        let name = option.as_ref().filter(|step| !is_stand_in(step)).map_or("none", Configured::short_name);
         names.extend((!names.contains(&name)).then_some(name));
     }
     names.join("|")

@@ -2,6 +2,7 @@
 //!
 //! The fits in this module leak on purpose. Only scores leave it, so none of them can be saved.
 
+mod about;
 mod best;
 mod cohort;
 mod gap;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub(crate) use self::about::{COHORT, SHORTCUTS};
 pub use self::gap::{Effect, Shortcut};
 use crate::ErrorKind;
 use crate::pipeline::Predictions;
@@ -64,7 +66,8 @@ impl Study {
             Err(error) => Err(error.at(format!("shortcut {name}"))),
         };
         let mut shortcuts: Vec<Shortcut> = attempts(&job)?.into_iter().map(measure).collect::<Result<_>>()?;
-        let last = shortcuts.iter().position(|shortcut| shortcut.name == "all").unwrap_or(shortcuts.len());
+        let last =
+            shortcuts.iter().position(|shortcut| shortcut.name == about::ALL.name).unwrap_or(shortcuts.len());
         shortcuts.splice(last..last, on_held_out);
         let (honest, warnings) = (mean_of_defined(repeats.iter().copied()), summary.warnings.clone());
         Ok(Leaks {
@@ -86,14 +89,14 @@ fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
     for (name, leaky) in cohort::prefixes(job) {
         let what = format!("{name} and the steps before it are fitted on all rows");
         let scores = move || cross_validate(&leaky.clone()?);
-        attempts.push((format!("cohort:{name}"), what, Box::new(scores)));
+        attempts.push((format!("{}:{name}", COHORT.name), what, Box::new(scores)));
     }
     for (step, name) in inside::steps(&study.spec).iter().enumerate() {
-        let is_taken = attempts.iter().any(|(other, ..)| other.strip_prefix("cohort:") == Some(name));
+        let is_taken = attempts.iter().any(|(other, ..)| other.split_once(':') == Some((COHORT.name, name)));
         let name = if is_taken { format!("model:{name}") } else { name.clone() };
         let what = format!("{name} and the steps before it are fitted on all rows");
         let scores = move || cross_validate(&inside::leaky(job, cohort::frozen(job)?, step)?);
-        attempts.push((format!("cohort:{name}"), what, Box::new(scores)));
+        attempts.push((format!("{}:{name}", COHORT.name), what, Box::new(scores)));
     }
     let mut add = |applies: bool, name: &str, what: &str, scores: Box<dyn Fn() -> Result<ByRepeat> + 'a>| {
         attempts.extend(applies.then(|| (name.to_owned(), what.to_owned(), scores)));
@@ -105,26 +108,31 @@ fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
     let (refits, tuned) = (refit::applies(job)?, study.spec.is_tuned());
     add(
         refits,
-        "held-out-refit",
+        about::HELD_OUT_REFIT.name,
         "scalers are fitted again on each held-out fold",
         Box::new(|| refit::scores(job)),
     );
     add(
         design.is_grouped(),
-        "ungrouped",
+        about::UNGROUPED.name,
         "the groups are ignored",
         redesigned(design.clone().without_groups()),
     );
-    add(design.is_timed(), "shuffled-time", "time is ignored", redesigned(design.clone().without_times()));
+    add(
+        design.is_timed(),
+        about::SHUFFLED_TIME.name,
+        "time is ignored",
+        redesigned(design.clone().without_times()),
+    );
     add(
         tuned,
-        "tuned-on-held-out",
+        about::TUNED_ON_HELD_OUT.name,
         "the candidate with the best held-out score is reported",
         Box::new(|| best::scores(job)),
     );
-    if attempts.iter().any(|(name, ..)| name != "held-out-refit") {
+    if attempts.iter().any(|(name, ..)| name != about::HELD_OUT_REFIT.name) {
         let what = "every step sees all rows, groups and time are ignored, and the best score is reported";
-        attempts.push(("all".to_owned(), what.to_owned(), Box::new(|| everything(job))));
+        attempts.push((about::ALL.name.to_owned(), what.to_owned(), Box::new(|| everything(job))));
     }
     Ok(attempts)
 }

@@ -1,5 +1,6 @@
 //! Choosing the threshold on the very predictions that it is then scored on.
 
+use super::about::THRESHOLD_ON_HELD_OUT;
 use super::gap::{Honest, Shortcut};
 use super::pooled_by;
 use crate::kernel::Matrix;
@@ -10,7 +11,7 @@ use crate::table::Threshold;
 use crate::validate::{Job, OutOfFold};
 use crate::{Error, Fold, Result, Run};
 
-const NAME: &str = "threshold-on-held-out";
+const NAME: &str = THRESHOLD_ON_HELD_OUT.name;
 const WHAT: &str = "the threshold is chosen on the held-out predictions";
 
 /// It applies to two classes, if the threshold is learned or the main score depends on it.
