@@ -13,12 +13,12 @@ from pathlib import Path
 import numpy as np
 
 HERE = Path(__file__).resolve().parent
-SMALL = "--folds 2 --repeats 1 --inner-folds 3 --no-checks"
+FEW = "--folds 2 --repeats 1 --inner-folds 3 --no-checks"
 RUNS = {
     "inner-optima": "--model lasso --steps zscore --folds 5 --repeats 2",
-    "other-choice": f"--task regression --model lasso(penalty=0.02|0.1) --steps none --permutations 2 {SMALL}",
-    "outer-optima": f"--task regression --model lasso(path=8) --steps zscore|minmax {SMALL}",
-    "zero-intercept": f"--task classification --model lasso(path=8,balance=true) --steps zscore {SMALL}",
+    "other-choice": f"--task regression --model lasso(penalty=0.02|0.1) --steps none --permutations 2 {FEW}",
+    "outer-optima": f"--task regression --model lasso(path=8) --steps zscore|minmax {FEW}",
+    "zero-intercept": f"--task classification --model lasso(path=8,balance=true) --steps zscore {FEW}",
 }
 
 
