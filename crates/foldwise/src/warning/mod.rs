@@ -1,11 +1,12 @@
 //! Coded warnings. A warning reports; it never changes the pipeline.
 
+mod about;
 mod code;
 mod finding;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::code::About;
+pub(crate) use self::about::About;
 pub use self::code::Code;
 pub(crate) use self::finding::{Cause, Finding, Solver, Unseen, gather};
 use crate::message::{Message, Worded};
