@@ -317,3 +317,18 @@ fn a_pair_of_names_turns_a_table_with_samples_in_columns() {
     desk.write("t.csv", "name,a,b,c,d\ntime,1,2,3,4\nstatus,1,0,1,1\nx,3,1,4,2\n");
     assert_eq!(desk.run(&format!("fit t.csv --target time,status {FIT} --json")).json()["rows"], 4);
 }
+
+#[test]
+fn score_does_not_take_chances_of_survival_for_risks_in_silence() {
+    let desk = Desk::new();
+    let line =
+        |row: usize| format!("{row},{},0.{row:02},0.{row:02},-{row}\n", usize::from(!row.is_multiple_of(3)));
+    desk.write(
+        "t.csv",
+        format!("time,died,survival_2.5,alive,risk\n{}", (1..40).map(line).collect::<String>()),
+    );
+    let score = "score t.csv --target time --event died --prediction";
+    desk.refuses(&format!("{score} survival_2.5"), &["chances of survival", "--prediction risk"]);
+    assert!(desk.run(&format!("{score} alive")).warning("reversed-predictions").contains("later events"));
+    assert!(!desk.run(&format!("{score} risk")).warns("reversed-predictions"));
+}
