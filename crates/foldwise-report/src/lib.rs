@@ -2,6 +2,7 @@
 //!
 //! This crate serves the `foldwise` command, and its API is not promised to other callers.
 
+mod left_out;
 pub mod page;
 mod reference;
 mod svg;

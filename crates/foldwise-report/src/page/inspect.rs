@@ -76,11 +76,11 @@ fn shape_after<'a>(column: &'a Inspected, transform: &str) -> Option<&'a Shape> 
 
 fn before_and_after(column: &Inspected) -> Markup {
     let Shape { mean, median, sd, iqr, outliers, .. } = column.shape;
-    let is_advised =
-        |transform: &str| column.advice.steps.split([',', ' ', '|']).any(|step| step == transform);
+    let advised = column.advice.transforms();
     let panels = ["as read"].into_iter().chain(TRANSFORMS);
-    let panels: Vec<_> =
-        panels.map(|title| (title, panel(title, shape_after(column, title), is_advised(title)))).collect();
+    let panels: Vec<_> = panels
+        .map(|title| (title, panel(title, shape_after(column, title), advised.contains(&title))))
+        .collect();
     let mut whole = Canvas::new([PANEL[0] * panels.len() as f64, PANEL[1] + 20.0]);
     whole.text([6.0, 10.0], Anchor::Start, INK, &name(&column.name));
     panels

@@ -8,8 +8,9 @@ use foldwise::{
     TuneRule,
 };
 
-use super::{LONGEST, cohort, name};
+use super::{LONGEST, name};
 use crate::Input;
+use crate::left_out::reasons;
 use crate::terminal::screen::{inner_folds, is_timed};
 use crate::text::{chance, clipped, figure, metric_name, span};
 
@@ -53,7 +54,7 @@ pub fn of_run(run: &Run, missing: Option<&MissingValues>, input: Input<'_>) -> S
         weights(summary, input, "the model's loss and in every score"),
     ];
     let fitting = [
-        Some(pipeline(&described)),
+        Some(pipeline(&described, summary)),
         Some(learning(&described, design)),
         tuning(summary, design),
         decision(summary, Some(design)),
@@ -87,7 +88,7 @@ pub fn of_test_set(summary: &Summary, frozen: Option<&Frozen>, is_grouped: bool,
         left_out(summary),
         frozen.and_then(|frozen| lacking(frozen.missing.as_ref()?)),
         weights(summary, input, "every score"),
-        frozen.map(|frozen| pipeline(&frozen.description)),
+        frozen.map(|frozen| pipeline(&frozen.description, summary)),
         decision(summary, None),
         Some(main_score(summary, is_grouped)),
         horizon(summary),
@@ -113,9 +114,9 @@ fn samples(summary: &Summary) -> String {
 }
 
 fn left_out(summary: &Summary) -> Option<String> {
-    let reasons = cohort::reasons(summary.left_out).map(|(count, reason)| match count {
-        1 => format!("1 because {}", reason.replace("they were", "it was").replace("they", "it")),
-        _ => format!("{} because {reason}", thousands(count)),
+    let reasons = reasons(summary.left_out).map(|reason| {
+        let why = if reason.rows == 1 { reason.singular } else { reason.plural };
+        format!("{} because {why}", thousands(reason.rows))
     });
     let total = summary.rows + summary.left_out.total();
     (total > summary.rows)
@@ -219,12 +220,14 @@ fn in_order(steps: &[(String, bool)]) -> String {
     }
 }
 
-fn pipeline(described: &Description) -> String {
+fn pipeline(described: &Description, summary: &Summary) -> String {
     let Description { steps, target_steps, model } = described;
     let features = match steps.len() {
-        0 => "The features were not preprocessed.".to_owned(),
-        1 | 2 => format!("Preprocessing consisted of {}.", in_order(steps)),
-        _ => format!("Preprocessing consisted of these steps, in order: {}.", in_order(steps)),
+        // Another library's model may hold steps of its own.
+        0 if !summary.outside.is_empty() => String::new(),
+        0 => "The features were not preprocessed. ".to_owned(),
+        1 | 2 => format!("Preprocessing consisted of {}. ", in_order(steps)),
+        _ => format!("Preprocessing consisted of these steps, in order: {}. ", in_order(steps)),
     };
     let target = (!target_steps.is_empty()).then(|| {
         format!(
@@ -232,7 +235,7 @@ fn pipeline(described: &Description) -> String {
             in_order(target_steps)
         )
     });
-    format!("{features} The model was {model}.{}", target.unwrap_or_default())
+    format!("{features}The model was {model}.{}", target.unwrap_or_default())
 }
 
 fn learning(described: &Description, design: &DesignSummary) -> String {

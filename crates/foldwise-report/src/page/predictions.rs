@@ -31,7 +31,9 @@ fn draw(plot: &mut Plot, curves: &[Curve], points: fn(&Curve) -> &[Point]) {
     for (number, curve) in curves.iter().enumerate() {
         let pen = curve.class.as_ref().map_or(Pen::solid(BLUE, 1.3), |_| Pen::series(number));
         plot.line(points(curve).iter().copied(), pen);
-        curve.class.iter().for_each(|class| _ = plot.key(class, pen));
+        if let Some(class) = &curve.class {
+            plot.key(class, pen);
+        }
     }
 }
 
@@ -59,7 +61,9 @@ fn precision_recall(curves: &[Curve], summary: &Summary) -> Markup {
         .as_ref()
         .and(summary.scores.get(&Metric::AveragePrecision))
         .and_then(|score| score.baseline);
-    chance.into_iter().for_each(|share| _ = plot.horizontal(share, Pen::CHANCE).key("chance", Pen::CHANCE));
+    if let Some(share) = chance {
+        plot.horizontal(share, Pen::CHANCE).key("chance", Pen::CHANCE);
+    }
     draw(&mut plot, curves, |curve| &curve.precision_recall);
     figure(
         "Precision and recall",

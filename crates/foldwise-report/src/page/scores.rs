@@ -30,7 +30,9 @@ pub fn headline(summary: &Summary) -> Markup {
     let mut plot = Plot::of_height(x, Axis::bare("", [-1.0, 1.0]), 36.0);
     plot.line([score.low, score.high].into_iter().flatten().map(|x| [x, 0.0]), Pen::solid(BLUE, 3.0));
     plot.dots(score.value().map(|x| [x, 0.0]), 6.0, BLUE).key("95% interval", Pen::solid(BLUE, 3.0));
-    score.baseline.into_iter().for_each(|x| _ = plot.vertical(x, Pen::CHANCE).key("baseline", Pen::CHANCE));
+    if let Some(baseline) = score.baseline {
+        plot.vertical(baseline, Pen::CHANCE).key("baseline", Pen::CHANCE);
+    }
     html! {
         div.grid {
             div {
@@ -84,11 +86,12 @@ pub fn by_fold(run: &Run) -> Option<Markup> {
         22.0 * y.marks.len() as f64,
     );
     let mut plot = Plot::of_height(x, y, height.max(if is_named { 44.0 } else { 200.0 }));
-    score
-        .mean
-        .into_iter()
-        .for_each(|x| _ = plot.vertical(x, Pen::solid(ORANGE, 2.0)).key("mean", Pen::solid(ORANGE, 2.0)));
-    score.baseline.into_iter().for_each(|x| _ = plot.vertical(x, Pen::CHANCE).key("baseline", Pen::CHANCE));
+    if let Some(mean) = score.mean {
+        plot.vertical(mean, Pen::solid(ORANGE, 2.0)).key("mean", Pen::solid(ORANGE, 2.0));
+    }
+    if let Some(baseline) = score.baseline {
+        plot.vertical(baseline, Pen::CHANCE).key("baseline", Pen::CHANCE);
+    }
     plot.dots(points.iter().copied(), 4.0, BLUE);
     (points.len() > 1)
         .then(|| figure("Scores by fold", &plot.finish(), "A dot is the score on one fold's held-out rows."))

@@ -76,9 +76,9 @@ fn auc(points: &[[f64; 2]], summary: &Summary) -> Markup {
     plot.horizontal(0.5, Pen::CHANCE)
         .line(points.iter().copied(), Pen::solid(BLUE, 2.0))
         .key("chance", Pen::CHANCE);
-    horizon.into_iter().for_each(|time| {
-        _ = plot.vertical(time, Pen::solid(GREY, 1.2)).key("horizon", Pen::solid(GREY, 1.2))
-    });
+    if let Some(time) = horizon {
+        plot.vertical(time, Pen::solid(GREY, 1.2)).key("horizon", Pen::solid(GREY, 1.2));
+    }
     let caption = format!(
         "How well the risks{} tell the rows that have had the event by each time from those that are still at risk, \
          with weights for censoring.",

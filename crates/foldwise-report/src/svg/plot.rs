@@ -148,7 +148,9 @@ impl Plot {
         let y = self.key[1] + LINE;
         self.key = [WIDTH, y];
         self.canvas.size[1] += LINE;
-        pen.into_iter().for_each(|pen| self.canvas.line([[2.0, y], [22.0, y]], pen));
+        if let Some(pen) = pen {
+            self.canvas.line([[2.0, y], [22.0, y]], pen);
+        }
         for (value, _) in &self.x.marks.clone() {
             let [x, _] = self.at([*value, 0.0]);
             self.canvas.text([x, y], Anchor::Middle, INK, &cell(*value));

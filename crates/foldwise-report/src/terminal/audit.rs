@@ -13,7 +13,9 @@ const MOST_OF_A_KIND: usize = 2;
 
 /// Each test of the run in `folder`, with what it found.
 pub fn verified(audit: &Audit, folder: &str, spelling: Spelling) -> String {
+    let is_complete = Check::OF_VERIFY.iter().all(|check| audit.tested.contains(check));
     let verdict = match audit.passed {
+        true if !is_complete => "Verified in part: every test that could be run has passed.",
         true => "Verified: the run follows from its input, and no fold learned from its held-out rows.",
         false => "Not verified. `foldwise explain CODE` says what each finding means.",
     };

@@ -49,7 +49,7 @@ pub(crate) fn verdict(effect: Effect) -> &'static str {
 pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
     let worst = |effect: Effect| {
         let alike = leaks.shortcuts.iter().filter(|shortcut| shortcut.effect == effect);
-        let size = |shortcut: &&Shortcut| (shortcut.name != "all", shortcut.gap.unwrap_or(0.0).abs());
+        let size = |shortcut: &&Shortcut| (!shortcut.is_combined, shortcut.gap.unwrap_or(0.0).abs());
         alike.rev().max_by(|a, b| size(a).partial_cmp(&size(b)).unwrap_or(std::cmp::Ordering::Equal))
     };
     let report = |shortcut: &Shortcut| {

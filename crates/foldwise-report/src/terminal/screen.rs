@@ -8,6 +8,7 @@ use foldwise::{
 };
 
 use super::choices;
+use crate::left_out::reasons;
 use crate::text::{BOLD, chance, clipped, figure, line, span};
 
 /// The table that a result is about.
@@ -52,19 +53,7 @@ fn shape(input: Input<'_>, rows: usize) -> String {
 }
 
 fn left_out(rows: LeftOut) -> String {
-    let reasons = [
-        (rows.empty, "empty"),
-        (rows.summary, "of totals or means"),
-        (rows.filtered, "by a condition"),
-        (rows.unmatched, "not in the sheet"),
-        (rows.not_in_block, "not in every block"),
-        (rows.missing_target, "with no target"),
-        (rows.zero_weight, "of weight 0"),
-    ];
-    let reasons = reasons
-        .iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(count, reason)| format!("{} {reason}", thousands(*count)));
+    let reasons = reasons(rows).map(|reason| format!("{} {}", thousands(reason.rows), reason.brief));
     if rows.total() == 0 {
         String::new()
     } else {

@@ -2,8 +2,8 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::Shape;
 use super::shape::SKEWED;
+use super::{Advice, Shape};
 use crate::Result;
 use crate::kernel::Matrix;
 use crate::kernel::parallel::{pieces, run_now};
@@ -17,6 +17,14 @@ use crate::training::Training;
 pub const TRANSFORMS: [&str; 7] = ["zscore", "minmax", "robust", "log", "boxcox", "yeojohnson", "quantile"];
 /// Columns are worked on in strips of about this many cells, which bounds the memory.
 const STRIP_CELLS: usize = 1 << 22;
+
+impl Advice {
+    /// Those of [`TRANSFORMS`] that are among its steps.
+    pub fn transforms(&self) -> Vec<&'static str> {
+        let steps = crate::catalog::parse(&self.steps).unwrap_or_default();
+        TRANSFORMS.into_iter().filter(|name| steps.iter().flatten().any(|step| step.name == *name)).collect()
+    }
+}
 
 /// A column's shape after each of [`TRANSFORMS`]; `None` where one does not apply.
 #[derive(Debug, Clone, Default)]

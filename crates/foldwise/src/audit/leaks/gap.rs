@@ -38,6 +38,9 @@ pub struct Shortcut {
     /// Why it could not be carried out, if so.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Whether it takes all the others at once.
+    #[serde(skip)]
+    pub is_combined: bool,
 }
 
 /// What a shortcut does to the score.
@@ -96,6 +99,7 @@ impl Honest<'_> {
             noise,
             effect,
             error: None,
+            is_combined: false,
         }
     }
 

@@ -63,9 +63,13 @@ impl Study {
             Err(error) if error.kind() == ErrorKind::Invalid => Ok(honest.unavailable(name, what, &error)),
             Err(error) => Err(error.at(format!("shortcut {name}"))),
         };
-        let mut shortcuts: Vec<Shortcut> = attempts(&job)?.into_iter().map(measure).collect::<Result<_>>()?;
-        let last = shortcuts.iter().position(|shortcut| shortcut.name == "all").unwrap_or(shortcuts.len());
-        shortcuts.splice(last..last, on_held_out);
+        let attempts = attempts(&job)?;
+        let combined = combined(&job, &attempts);
+        let mut shortcuts: Vec<Shortcut> = attempts.into_iter().map(measure).collect::<Result<_>>()?;
+        shortcuts.extend(on_held_out);
+        if let Some(combined) = combined {
+            shortcuts.push(Shortcut { is_combined: true, ..measure(combined)? });
+        }
         let (honest, warnings) = (mean_of_defined(repeats.iter().copied()), summary.warnings.clone());
         Ok(Leaks {
             format: 1,
@@ -122,11 +126,14 @@ fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
         "the candidate with the best held-out score is reported",
         Box::new(|| best::scores(job)),
     );
-    if attempts.iter().any(|(name, ..)| name != "held-out-refit") {
-        let what = "every step sees all rows, groups and time are ignored, and the best score is reported";
-        attempts.push(("all".to_owned(), what.to_owned(), Box::new(|| everything(job))));
-    }
     Ok(attempts)
+}
+
+/// Every shortcut at once, if any of the `others` is part of that.
+fn combined<'a>(job: &'a Job<'a>, others: &[Attempt<'a>]) -> Option<Attempt<'a>> {
+    let what = "every step sees all rows, groups and time are ignored, and the best score is reported";
+    let attempt: Attempt<'a> = ("all".to_owned(), what.to_owned(), Box::new(|| everything(job)));
+    others.iter().any(|(name, ..)| name != "held-out-refit").then_some(attempt)
 }
 
 fn cross_validate(study: &Study) -> Result<ByRepeat> {
