@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use foldwise::{Error, ErrorKind, Result};
 use foldwise_study::Report;
+use foldwise_study::internal::ReportExt;
 
 /// Writes notes, warnings or an error, in colour only on a terminal.
 pub fn say(text: &str) {

@@ -8,7 +8,9 @@ use foldwise::{Predictions, Result};
 use foldwise_io::export::{self, Query};
 use foldwise_io::read::Data;
 use foldwise_io::write::Destination;
-use foldwise_study::internal::{NewData, ParameterList, Purpose, adapt_to, origin, parse_model};
+use foldwise_study::internal::{
+    NewData, ParameterList, Purpose, adapt_to, fixed_threshold, if_exists, origin, parse_model,
+};
 use foldwise_study::{Analysis, Fit, Model, StudyConfig};
 
 use crate::columns::{self, ids, matrix, names};
@@ -88,7 +90,7 @@ fn model_json(model: Pointer) -> Robj {
 
 #[extendr]
 fn model_save(model: Pointer, path: String, force: bool) -> Robj {
-    start_with(&model, 1, move |model, _| model.save(path, force).map(|()| later(|| ())))
+    start_with(&model, 1, move |model, _| model.save(path, if_exists(force)).map(|()| later(|| ())))
 }
 
 #[extendr]
@@ -108,7 +110,7 @@ fn adjusted(model: &Model, config: &StudyConfig) -> Result<Option<Model>> {
     }
     let mut copy = parse_model(&model.fitted().to_json()?)?;
     if let Some(threshold) = config.threshold {
-        copy = copy.with_threshold(threshold.fixed()?)?;
+        copy = copy.with_threshold(fixed_threshold(threshold)?)?;
     }
     if config.horizon.is_empty() { Ok(Some(copy)) } else { copy.with_horizons(&config.horizon).map(Some) }
 }

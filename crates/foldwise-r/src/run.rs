@@ -6,8 +6,10 @@ use std::sync::Arc;
 use extendr_api::prelude::{ExternalPtr, List, Robj, extendr, extendr_module, list};
 use foldwise::Result;
 use foldwise_io::run::{RunFolder, columns_of};
-use foldwise_study::internal::{AnalysisExt, ParameterList, files, plain, saved_parameters, saved_report};
-use foldwise_study::{Analysis, Contender, CrossValidation, Report, SavedRun};
+use foldwise_study::internal::{
+    AnalysisExt, ParameterList, files, if_exists, plain, relocated_config, saved_parameters, saved_report,
+};
+use foldwise_study::{Analysis, CrossValidation, NamedRun, Report, SavedRun};
 
 use crate::columns::{self, csv_file};
 use crate::events::{Later, Link, later, start};
@@ -128,7 +130,7 @@ fn run_parameters(run: Pointer) -> Robj {
 fn run_save(run: Pointer, folder: String, force: bool, threads: usize) -> Robj {
     start_with(&run, threads, move |run, _| {
         match run {
-            Run::Made(run, _) => run.save(folder, force)?,
+            Run::Made(run, _) => run.save(folder, if_exists(force))?,
             Run::Saved(run) => RunFolder::check(&PathBuf::from(folder), force)?.save_copy(files(run))?,
         }
         Ok(later(|| ()))
@@ -137,7 +139,7 @@ fn run_save(run: Pointer, folder: String, force: bool, threads: usize) -> Robj {
 
 /// The study of a saved run, whose table and sample sheet may have moved.
 fn study_of(run: &SavedRun, data: Option<String>, samples: Option<String>, link: &Link) -> Result<Analysis> {
-    let config = run.relocated_config(data.as_deref().map(Path::new), samples.as_deref().map(Path::new))?;
+    let config = relocated_config(run, data.as_deref().map(Path::new), samples.as_deref().map(Path::new))?;
     Ok(linked(&Analysis::new(config).with_spelling(as_argument), link))
 }
 
@@ -167,11 +169,14 @@ fn runs_compare(runs: List, metric: Option<String>) -> Robj {
     let runs: Vec<_> = runs.iter().map(|(name, pointer)| (name.to_owned(), run(pointer))).collect();
     start(0, move |link| {
         let contender = |(name, run): &(String, Arc<Run>)| match &**run {
-            Run::Made(run, _) => Contender::of(name, run),
-            Run::Saved(run) => Contender::saved(name, run),
+            Run::Made(run, _) => NamedRun::new(name, run),
+            Run::Saved(run) => NamedRun::from_saved(name, run),
         };
         let contenders = runs.iter().map(contender).collect::<Result<Vec<_>>>()?;
-        render(&foldwise_study::compare(&contenders, metric.as_deref().map(str::parse).transpose()?)?, link)
+        render(
+            &foldwise_study::compare(&contenders, metric.as_deref().map(str::parse).transpose()?)?.report,
+            link,
+        )
     })
 }
 

@@ -64,17 +64,17 @@ fn study_read(study: ExternalPtr<Analysis>, threads: usize) -> Robj {
 
 #[extendr]
 fn study_inspect(study: ExternalPtr<Analysis>, model: String, threads: usize) -> Robj {
-    start_on(&study, threads, move |analysis, link| render(&analysis.inspect(&model)?, link))
+    start_on(&study, threads, move |analysis, link| render(&analysis.inspect(&model)?.report, link))
 }
 
 #[extendr]
 fn study_leaks(study: ExternalPtr<Analysis>, threads: usize) -> Robj {
-    start_on(&study, threads, |analysis, link| render(&analysis.leaks()?, link))
+    start_on(&study, threads, |analysis, link| render(&analysis.leaks()?.report, link))
 }
 
 #[extendr]
 fn study_score(study: ExternalPtr<Analysis>, threads: usize) -> Robj {
-    start_on(&study, threads, |analysis, link| render(&analysis.score()?, link))
+    start_on(&study, threads, |analysis, link| render(&analysis.score()?.report, link))
 }
 
 extendr_module! {

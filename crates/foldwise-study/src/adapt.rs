@@ -1,7 +1,7 @@
 //! Adapting a saved model to a new batch.
 
 use foldwise::Result;
-use foldwise::internal::{adapted_batches, from_parts, to_parts};
+use foldwise::internal::adapted_batches;
 use foldwise_io::read::Data;
 use serde_json::json;
 
@@ -22,8 +22,7 @@ impl Model {
     pub(crate) fn adapted(&self, reference: Data) -> Result<Fit> {
         let Data { table, source, notes, mut warnings, .. } = reference;
         let known = adapted_batches(&self.fitted);
-        let (json, fits) = to_parts(&self.fitted)?;
-        let mut adapted = from_parts(&json, fits)?.adapt(&table)?;
+        let mut adapted = self.copy_of_fitted()?.adapt(&table)?;
         warnings.append(&mut adapted.warnings);
         warnings.sort_by_key(|warning| warning.code);
         let mut batches = adapted_batches(&adapted.output);

@@ -143,7 +143,9 @@ impl Analysis {
         for message in advice(&study, loaded) {
             let note = Note::new(NoteKind::Advice, message).spelled(self.spelling);
             if !given.contains(&note) {
-                self.on_notes.iter().for_each(|report| report(std::slice::from_ref(&note)));
+                if let Some(report) = &self.on_notes {
+                    report(std::slice::from_ref(&note));
+                }
                 given.push(note);
             }
         }

@@ -13,18 +13,27 @@ use crate::report::{Report, to_json};
 /// Unless a design is given, a probe holds out one of this many folds.
 const PROBE_FOLDS: usize = 4;
 
+/// What each common shortcut would have reported.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Leaks {
+    /// The honest score, each shortcut's gap from it, and the warnings. It has a page.
+    pub report: Report,
+}
+
 impl Analysis {
     /// Cross-validates the pipeline honestly, and then with each common shortcut that applies to it.
-    pub fn leaks(&self) -> Result<Report> {
+    pub fn leaks(&self) -> Result<Leaks> {
         self.config.require_target()?;
         let (mut leaks, loaded) = self.in_memory(|study| internal::leaks(&study))?;
         loaded.complete(&mut leaks.warnings);
         leaks.summary.left_out = loaded.left_out();
         let leaks = Arc::new(leaks);
         let for_json = leaks.clone();
-        Ok(Report::new(foldwise_report::leaks(&leaks, loaded.input()), move || to_json(&for_json))
+        let report = Report::new(foldwise_report::leaks(&leaks, loaded.input()), move || to_json(&for_json))
             .with_warnings(leaks.warnings.clone())
-            .with_page(move || Ok(page::leaks(&leaks, loaded.input()))))
+            .with_page(move || Ok(page::leaks(&leaks, loaded.input())));
+        Ok(Leaks { report })
     }
 }
 

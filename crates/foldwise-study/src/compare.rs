@@ -3,7 +3,7 @@
 use foldwise::internal::compare::Record;
 use foldwise::{Error, Metric, Result, Summary, TuneRule};
 use foldwise_io::run::{record_of, saved_record};
-use foldwise_report::{Compared, Comparison, page};
+use foldwise_report::{Compared, page};
 
 use crate::cv::CrossValidation;
 use crate::report::{Report, to_json};
@@ -11,26 +11,26 @@ use crate::saved::SavedRun;
 
 /// A run that is to be compared, under a name.
 #[derive(Debug, Clone)]
-pub struct Contender {
+pub struct NamedRun {
     name: String,
     pipeline: String,
     metric: Metric,
     record: Record,
 }
 
-impl Contender {
+impl NamedRun {
     /// A run that has just been made.
-    pub fn of(name: &str, validation: &CrossValidation) -> Result<Self> {
-        Ok(Self::new(name, &validation.run().summary, record_of(validation.run())?))
+    pub fn new(name: &str, validation: &CrossValidation) -> Result<Self> {
+        Ok(Self::from_record(name, &validation.run().summary, record_of(validation.run())?))
     }
 
     /// A run that was saved.
-    pub fn saved(name: &str, run: &SavedRun) -> Result<Self> {
+    pub fn from_saved(name: &str, run: &SavedRun) -> Result<Self> {
         let summary = run.summary()?;
-        Ok(Self::new(name, &summary, saved_record(&run.files, &summary)?))
+        Ok(Self::from_record(name, &summary, saved_record(&run.files, &summary)?))
     }
 
-    fn new(name: &str, summary: &Summary, record: Record) -> Self {
+    fn from_record(name: &str, summary: &Summary, record: Record) -> Self {
         let mut pipeline = format!("{}, {}", summary.steps, summary.model);
         if let Some(steps) = &summary.target_steps {
             pipeline += &format!(" on {steps} of the target");
@@ -51,15 +51,23 @@ impl Contender {
     }
 }
 
+/// The paired differences between some runs.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Each difference, with its interval and verdict. It has a page.
+    pub report: Report,
+}
+
 /// Compares each later run with the first, by `metric` or else by the first's main score. They must have
 /// the same rows, weights and folds.
-pub fn compare(runs: &[Contender], metric: Option<Metric>) -> Result<Report> {
+pub fn compare(runs: &[NamedRun], metric: Option<Metric>) -> Result<Comparison> {
     let Some((reference, others)) = runs.split_first().filter(|(_, others)| !others.is_empty()) else {
         let cure = "give the reference first, and then the others";
         return Err(Error::new("a comparison needs at least two runs").cure(cure));
     };
     let metric = metric.unwrap_or(reference.metric);
-    let compared = |other: &Contender| {
+    let compared = |other: &NamedRun| {
         let difference = other
             .record
             .less(&reference.record, metric)
@@ -72,7 +80,7 @@ pub fn compare(runs: &[Contender], metric: Option<Metric>) -> Result<Report> {
             by_fold: other.record.fold_scores(metric)?,
         })
     };
-    let comparison = Comparison {
+    let comparison = foldwise_report::Comparison {
         format: 1,
         metric,
         reference: reference.name.clone(),
@@ -81,5 +89,7 @@ pub fn compare(runs: &[Contender], metric: Option<Metric>) -> Result<Report> {
         comparisons: others.iter().map(compared).collect::<Result<_>>()?,
     };
     let page = page::compared(&comparison);
-    Ok(Report::new(comparison.screen(), move || to_json(&comparison)).with_page(move || Ok(page.clone())))
+    let report =
+        Report::new(comparison.screen(), move || to_json(&comparison)).with_page(move || Ok(page.clone()));
+    Ok(Comparison { report })
 }

@@ -9,6 +9,7 @@ use foldwise_io::run::RunFolder;
 use foldwise_report::page;
 
 use crate::analysis::Analysis;
+use crate::if_exists::IfExists;
 use crate::loaded::Loaded;
 use crate::reading::Layout;
 use crate::report::{Report, to_json};
@@ -52,9 +53,9 @@ impl CrossValidation {
             .with_warnings(summary.warnings.clone())
     }
 
-    /// Saves the run as a folder. An earlier run there is replaced only with `force`, and anything else never.
-    pub fn save(&self, folder: impl AsRef<Path>, force: bool) -> Result<()> {
-        self.save_typed(folder.as_ref(), force, None)
+    /// Saves the run as a folder.
+    pub fn save(&self, folder: impl AsRef<Path>, if_exists: IfExists) -> Result<()> {
+        self.save_typed(folder.as_ref(), if_exists.replaces(), None)
     }
 
     /// The same, recording the type that its classes have in a face's language.

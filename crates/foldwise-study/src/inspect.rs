@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldwise::internal::audit::{Context, Inspection};
+use foldwise::internal::audit::{self, Context};
 use foldwise::{Result, Task};
 use foldwise_io::read::{Decimal, Note, Parsed};
 use foldwise_report::{Reading, page};
@@ -24,13 +24,21 @@ struct Json<'a> {
     parsed: &'a Parsed,
     notes: &'a [Note],
     #[serde(flatten)]
-    inspection: &'a Inspection,
+    inspection: &'a audit::Inspection,
+}
+
+/// A description of a table's features.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Inspection {
+    /// Each feature's shape, the advice, and the warnings. It has a page.
+    pub report: Report,
 }
 
 impl Analysis {
     /// Shows each feature's shape, what each transform would do to it, and the steps to use before `model`,
     /// which may also be `pca` or `kmeans`.
-    pub fn inspect(&self, model: &str) -> Result<Report> {
+    pub fn inspect(&self, model: &str) -> Result<Inspection> {
         let loaded = self.load(Layout::Whole)?;
         let context = Context {
             dates: loaded.data.date_features(),
@@ -41,7 +49,7 @@ impl Analysis {
                 .as_ref()
                 .is_some_and(|(_, outcome)| outcome.task() != Task::Survival),
         };
-        let mut inspection = Inspection::new(&loaded.data.table, model, &context)?;
+        let mut inspection = audit::Inspection::new(&loaded.data.table, model, &context)?;
         loaded.complete(&mut inspection.warnings);
 
         let reading = Reading { form: &form(&loaded.data.parsed), fields: &loaded.data.fields };
@@ -49,13 +57,14 @@ impl Analysis {
         let warnings = inspection.warnings.clone();
         let for_json = Arc::new((inspection, loaded));
         let for_page = for_json.clone();
-        Ok(Report::new(screen, move || json(&for_json.0, &for_json.1))
+        let report = Report::new(screen, move || json(&for_json.0, &for_json.1))
             .with_page(move || Ok(page::inspected(&for_page.0, for_page.1.input())))
-            .with_warnings(warnings))
+            .with_warnings(warnings);
+        Ok(Inspection { report })
     }
 }
 
-fn json(inspection: &Inspection, loaded: &Loaded) -> Result<String> {
+fn json(inspection: &audit::Inspection, loaded: &Loaded) -> Result<String> {
     let data = &loaded.data;
     to_json(&Json {
         format: 1,

@@ -12,10 +12,11 @@ use foldwise_report::Input;
 use serde::Serialize;
 
 pub use crate::audits::probe;
-pub use crate::config::{ConfigFile, option_keys, parse_size, parse_threads};
+pub use crate::config::{ConfigFile, fixed_threshold, option_keys, parse_size, parse_threads};
 pub use crate::failure::{defect, underlined};
+pub use crate::if_exists::if_exists;
 pub use crate::memory::{address_space, default_memory};
-pub use crate::new_data::{NewData, Purpose, Scored};
+pub use crate::new_data::{NewData, Purpose};
 pub use crate::parameter_list::{ParameterLine, ParameterList, saved_parameters};
 pub use crate::report::{plain, to_json};
 
@@ -89,6 +90,12 @@ pub trait AnalysisExt: Sized {
 
     /// What [`Analysis::cv`] gives, to the bit, from every share in order.
     fn gather(&self, shares: &[&[u8]]) -> Result<CrossValidation>;
+
+    /// [`SavedRun::fit`], on an analysis of that run's own [`relocated_config`].
+    fn fit_saved(&self, saved: &SavedRun) -> Result<crate::Fit>;
+
+    /// [`SavedRun::verify`], on such an analysis.
+    fn verify(&self, saved: &SavedRun) -> Result<Report>;
 }
 
 impl AnalysisExt for Analysis {
@@ -117,7 +124,7 @@ impl AnalysisExt for Analysis {
     }
 
     fn kept_rows(&self) -> Result<Option<Vec<usize>>> {
-        let filtered = self.memory.as_ref().filter(|_| !self.config.conditions.is_empty());
+        let filtered = self.memory.as_ref().filter(|_| !self.config.r#where.is_empty());
         filtered.map(|memory| memory.kept_rows(&self.config.reading(self.memory_limit))).transpose()
     }
 
@@ -138,6 +145,38 @@ impl AnalysisExt for Analysis {
         let (run, loaded) = self.in_memory(|study| engine::gather(&study, shares))?;
         Ok(CrossValidation::new(run, loaded, self))
     }
+
+    fn fit_saved(&self, saved: &SavedRun) -> Result<crate::Fit> {
+        self.fit_for_run(saved)
+    }
+
+    fn verify(&self, saved: &SavedRun) -> Result<Report> {
+        self.verify_run(saved)
+    }
+}
+
+/// What the command needs of a report.
+pub trait ReportExt {
+    /// The screen, with a terminal's colour codes.
+    fn styled(&self) -> &str;
+
+    /// False if a verification or a probe found a fault.
+    fn passed(&self) -> bool;
+}
+
+impl ReportExt for Report {
+    fn styled(&self) -> &str {
+        &self.screen
+    }
+
+    fn passed(&self) -> bool {
+        self.passed
+    }
+}
+
+/// A saved run's study, whose table and sample sheet may have moved.
+pub fn relocated_config(run: &SavedRun, data: Option<&Path>, samples: Option<&Path>) -> Result<StudyConfig> {
+    run.relocated_config(data, samples)
 }
 
 /// Opens a saved model, unless its file is past the limit.

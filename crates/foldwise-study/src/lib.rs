@@ -4,7 +4,7 @@
 //! out. The `foldwise` command and the Python and R packages are built on the same two types.
 //!
 //! ```
-//! use foldwise_study::{Analysis, Given, Metric, SavedRun, StudyConfig};
+//! use foldwise_study::{Analysis, Given, IfExists, Metric, SavedRun, StudyConfig};
 //! # let scratch = tempfile::tempdir()?;
 //! # let folder = scratch.path().join("run");
 //! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))?;
@@ -18,8 +18,8 @@
 //! let validation = Analysis::new(config).splits(splits).cv()?;
 //! assert!(validation.run().summary.scores[&Metric::Auc].mean > Some(0.95));
 //!
-//! validation.save(&folder, false)?;
-//! assert!(SavedRun::open(&folder)?.verify()?.passed());
+//! validation.save(&folder, IfExists::Refuse)?;
+//! assert!(SavedRun::open(&folder)?.verify()?.passed);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -34,6 +34,7 @@ mod config;
 mod cv;
 mod failure;
 mod fit;
+mod if_exists;
 mod inspect;
 #[doc(hidden)]
 pub mod internal;
@@ -54,12 +55,16 @@ pub use foldwise::{
 pub use foldwise_io::read::{Axis, DateOrder, Decimal, Delimiter, Note, NoteKind};
 
 pub use self::analysis::Analysis;
-pub use self::compare::{Contender, compare};
+pub use self::audits::Leaks;
+pub use self::compare::{Comparison, NamedRun, compare};
 pub use self::config::{Folds, InnerFolds, StudyConfig, Threshold};
 pub use self::cv::CrossValidation;
 pub use self::fit::Fit;
+pub use self::if_exists::IfExists;
+pub use self::inspect::Inspection;
 pub use self::model::Model;
-pub use self::new_data::Predicted;
+pub use self::new_data::{Predicted, Validated};
 pub use self::prepare::Preparation;
 pub use self::report::Report;
-pub use self::saved::SavedRun;
+pub use self::saved::{SavedRun, Verification};
+pub use self::score::Scored;

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use foldwise::internal::{Key, Spelling, as_key};
-use foldwise::{Applied, Design, Error, Field, Predictions, Result, Table, Task, message};
-use foldwise_io::read::{self, Data, Expected, Memory, Parts};
+use foldwise::{Applied, Design, Error, Field, Predictions, Result, Summary, Table, Task, message};
+use foldwise_io::read::{self, Data, Expected, Memory, Note, Parts};
 
 use crate::config::StudyConfig;
 use crate::loaded::Loaded;
 use crate::model::Model;
 use crate::report::Report;
-use crate::score::test_set_report;
+use crate::score::{Scored, scored};
 
 /// What is to be done with new rows, which decides the columns that they need.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,16 +39,24 @@ pub struct Predicted {
     pub ids: Vec<String>,
     /// Each row's prediction, and the warnings.
     pub predictions: Applied<Predictions>,
+    /// The guesses that were made about the file.
+    pub notes: Vec<Note>,
 }
 
-/// The predictions for an external test set, and their scores.
-pub struct Scored {
-    /// The rows.
-    pub table: Table,
-    /// Their predictions.
-    pub predicted: Applied<Predictions>,
-    /// The scores and warnings.
+/// A model's predictions for an external test set, and their scores.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Validated {
+    /// The predictions.
+    pub predicted: Predicted,
+    /// The scores, their intervals and all the warnings.
+    pub summary: Summary,
+    /// The same as a screen, as JSON and as a page.
     pub report: Report,
+}
+
+fn ids(table: &Table) -> Vec<String> {
+    (0..table.rows()).map(|row| table.id(row)).collect()
 }
 
 impl<'a> NewData<'a> {
@@ -115,7 +123,7 @@ impl<'a> NewData<'a> {
     }
 
     /// Predicts the rows that were read, and scores the predictions against their target.
-    pub fn score(&self, data: Data, spelling: Spelling) -> Result<Scored> {
+    pub fn score(&self, data: Data, spelling: Spelling) -> Result<Validated> {
         let columns = data.table.clone();
         let loaded =
             Loaded { config: Arc::new(self.config.clone()), data: Arc::new(data), columns, spelling };
@@ -127,32 +135,38 @@ impl<'a> NewData<'a> {
         let fitted = &self.model.fitted;
         let predicted = fitted.predict(table).map_err(|error| self.blame(error))?;
         let design = loaded.design(Design::default());
-        let scored = fitted.score(table, &predicted, truth, &design, self.config.metric);
-        let summary = scored.map_err(|error| self.blame(error))?;
-        let report = test_set_report(summary, predicted.output.clone(), Some(fitted), &loaded);
-        Ok(Scored { table: table.clone(), predicted, report })
+        let summary = fitted
+            .score(table, &predicted, truth, &design, self.config.metric)
+            .map_err(|error| self.blame(error))?;
+        let Scored { summary, report, notes } =
+            scored(summary, predicted.output.clone(), Some(fitted), &loaded);
+        Ok(Validated {
+            predicted: Predicted { ids: ids(table), predictions: predicted, notes },
+            summary,
+            report,
+        })
     }
 }
 
 impl Model {
-    /// Predicts the rows of the file that `new` names. Only its options for reading apply; for horizons, see
-    /// [`Self::with_horizons`].
+    /// Predicts the rows of the file that `new` names. Its options for reading apply, and so do its `horizon` and a
+    /// fixed `threshold`. A rule for learning a threshold is refused, unless it is the model's own.
     pub fn predict(&self, new: &StudyConfig) -> Result<Predicted> {
-        let new = NewData::new(self, new, Purpose::Predict)?;
-        let mut data = new.read()?;
-        let mut predicted = self.fitted.predict(&data.table).map_err(|error| new.blame(error))?;
-        predicted.warnings.append(&mut data.warnings);
-        predicted.warnings.sort_by_key(|warning| warning.code);
-        Ok(Predicted {
-            ids: (0..data.table.rows()).map(|row| data.table.id(row)).collect(),
-            predictions: predicted,
-        })
+        let adjusted = self.adjusted_to(new)?;
+        let model = adjusted.as_ref().unwrap_or(self);
+        let new = NewData::new(model, new, Purpose::Predict)?;
+        let Data { table, notes, mut warnings, .. } = new.read()?;
+        let mut predictions = model.fitted.predict(&table).map_err(|error| new.blame(error))?;
+        predictions.warnings.append(&mut warnings);
+        predictions.warnings.sort_by_key(|warning| warning.code);
+        Ok(Predicted { ids: ids(&table), predictions, notes })
     }
 
-    /// Scores the model on the file that `test` names, against its `target`. Its groups, weights, seed and main
-    /// score apply too. The report has a page.
-    pub fn score(&self, test: &StudyConfig) -> Result<Report> {
-        let new = NewData::new(self, test, Purpose::Predict)?;
-        Ok(new.score(new.read()?, as_key)?.report)
+    /// Predicts the file that `test` names as [`Self::predict`] does, and scores that against its `target`. Its groups,
+    /// weights, seed and main score apply too.
+    pub fn score(&self, test: &StudyConfig) -> Result<Validated> {
+        let adjusted = self.adjusted_to(test)?;
+        let new = NewData::new(adjusted.as_ref().unwrap_or(self), test, Purpose::Predict)?;
+        new.score(new.read()?, as_key)
     }
 }

@@ -8,6 +8,7 @@ use foldwise_io::run::RunFolder;
 use serde_json::json;
 
 use crate::analysis::Analysis;
+use crate::if_exists::IfExists;
 use crate::loaded::Loaded;
 use crate::report::{Report, to_json};
 
@@ -48,10 +49,14 @@ impl Preparation {
         Report::new(screen, move || to_json(&summary)).with_warnings(warnings.clone())
     }
 
-    /// Saves each fold's tables in a folder. An earlier result there is replaced only with `force`.
-    pub fn save(&self, folder: impl AsRef<Path>, force: bool) -> Result<()> {
+    /// Saves each fold's tables in a folder.
+    pub fn save(&self, folder: impl AsRef<Path>, if_exists: IfExists) -> Result<()> {
         let study = self.loaded.study_toml(&self.prepared.design, None)?;
-        RunFolder::check(folder.as_ref(), force)?.save_prepared(&self.prepared, &self.loaded.data, &study)
+        RunFolder::check(folder.as_ref(), if_exists.replaces())?.save_prepared(
+            &self.prepared,
+            &self.loaded.data,
+            &study,
+        )
     }
 }
 

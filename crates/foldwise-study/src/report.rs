@@ -1,29 +1,35 @@
 //! A result in the forms that people and programs read.
 
 use std::fmt;
+use std::sync::Arc;
 
 use foldwise::{Error, ErrorKind, Result, Warning};
 use serde::Serialize;
 
-type Render = Box<dyn Fn() -> Result<String> + Send + Sync>;
+type Render = Arc<dyn Fn() -> Result<String> + Send + Sync>;
 
-/// A result as a screen, as JSON and as a page. It displays as the screen, without colours.
+/// A result as a screen, as JSON and as a page. It displays as the screen, without the warnings.
+///
+/// The keys of the JSON are promised to stay. The screen and the page are for people, and may change in any release.
+#[derive(Clone)]
 pub struct Report {
-    screen: String,
+    /// With a terminal's colour codes.
+    pub(crate) screen: String,
     json: Render,
     page: Option<Render>,
     warnings: Vec<Warning>,
-    passed: bool,
+    /// False if a verification or a probe found a fault.
+    pub(crate) passed: bool,
 }
 
 impl Report {
     /// The JSON can be long, so it is written only when it is asked for.
     pub(crate) fn new(screen: String, json: impl Fn() -> Result<String> + Send + Sync + 'static) -> Self {
-        Self { screen, json: Box::new(json), page: None, warnings: Vec::new(), passed: true }
+        Self { screen, json: Arc::new(json), page: None, warnings: Vec::new(), passed: true }
     }
 
     pub(crate) fn with_page(self, page: impl Fn() -> Result<String> + Send + Sync + 'static) -> Self {
-        Self { page: Some(Box::new(page)), ..self }
+        Self { page: Some(Arc::new(page)), ..self }
     }
 
     pub(crate) fn with_warnings(self, warnings: Vec<Warning>) -> Self {
@@ -32,11 +38,6 @@ impl Report {
 
     pub(crate) fn with_verdict(self, passed: bool) -> Self {
         Self { passed, ..self }
-    }
-
-    /// The screen, with a terminal's colour codes. It does not include the warnings.
-    pub fn styled(&self) -> &str {
-        &self.screen
     }
 
     /// The whole result as one JSON object, which is what the command prints on request.
@@ -53,11 +54,6 @@ impl Report {
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
-
-    /// False if a verification or a probe found a fault.
-    pub fn passed(&self) -> bool {
-        self.passed
-    }
 }
 
 impl fmt::Display for Report {
@@ -68,7 +64,7 @@ impl fmt::Display for Report {
 
 impl fmt::Debug for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Report").field("passed", &self.passed).finish_non_exhaustive()
+        f.debug_struct("Report").field("warnings", &self.warnings).finish_non_exhaustive()
     }
 }
 

@@ -19,12 +19,38 @@ use crate::report::{Report, to_json};
 #[derive(Debug, Clone)]
 pub struct SavedRun {
     pub(crate) files: Arc<run::SavedRun>,
+    /// Where its table and its sample sheet have moved.
+    data: Option<PathBuf>,
+    samples: Option<PathBuf>,
+}
+
+/// Whether a saved run follows from its input, and keeps the guarantee.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+#[must_use = "a run that fails its tests is no error, so look at `passed`"]
+pub struct Verification {
+    /// Whether every test that could be run has passed.
+    pub passed: bool,
+    /// Each test, with what it found.
+    pub report: Report,
 }
 
 impl SavedRun {
     /// Opens a folder that any release of foldwise saved.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self { files: Arc::new(run::SavedRun::open(folder.as_ref())?) })
+        Ok(Self { files: Arc::new(run::SavedRun::open(folder.as_ref())?), data: None, samples: None })
+    }
+
+    /// The same run, whose table has moved here. Its sample sheet and its blocks are also looked for beside it.
+    #[must_use]
+    pub fn with_data(self, path: impl Into<PathBuf>) -> Self {
+        Self { data: Some(path.into()), ..self }
+    }
+
+    /// The same run, whose sample sheet has moved here.
+    #[must_use]
+    pub fn with_samples(self, path: impl Into<PathBuf>) -> Self {
+        Self { samples: Some(path.into()), ..self }
     }
 
     /// Its scores and warnings.
@@ -32,14 +58,30 @@ impl SavedRun {
         self.files.summary()
     }
 
-    /// Its study, from which an [`Analysis`] repeats the run or fits the final model.
+    /// Its study, from which an [`Analysis`] repeats the run.
     pub fn config(&self) -> Result<StudyConfig> {
+        if self.data.is_none() && self.samples.is_none() {
+            self.recorded_config()
+        } else {
+            self.located_config()
+        }
+    }
+
+    fn located_config(&self) -> Result<StudyConfig> {
+        self.relocated_config(self.data.as_deref(), self.samples.as_deref())
+    }
+
+    fn recorded_config(&self) -> Result<StudyConfig> {
         self.files.check_unchanged()?;
         StudyConfig::open(self.files.study())
     }
 
     /// The same, for inputs that may have moved. The sample sheet and the blocks are also looked for beside the new `data`.
-    pub fn relocated_config(&self, data: Option<&Path>, samples: Option<&Path>) -> Result<StudyConfig> {
+    pub(crate) fn relocated_config(
+        &self,
+        data: Option<&Path>,
+        samples: Option<&Path>,
+    ) -> Result<StudyConfig> {
         let find = |recorded: Option<PathBuf>, given: Option<&Path>, option: Key| {
             let Some(recorded) = recorded else { return Ok(None) };
             let beside = data.zip(recorded.file_name()).map(|(data, name)| data.with_file_name(name));
@@ -53,7 +95,7 @@ impl SavedRun {
         let moved = |path: &Path| {
             find(Some(path.to_owned()), None, Key::Block).ok().flatten().unwrap_or_else(|| path.to_owned())
         };
-        let config = self.config()?.with_other_files(moved);
+        let config = self.recorded_config()?.with_other_files(moved);
         Ok(StudyConfig {
             data: find(config.data, data, Key::Data)?,
             samples: find(config.samples, samples, Key::Samples)?,
@@ -62,14 +104,20 @@ impl SavedRun {
     }
 
     /// Works the run out again from its input, and tests the guarantee on it.
-    pub fn verify(&self) -> Result<Report> {
-        Analysis::new(self.relocated_config(None, None)?).verify(self)
+    pub fn verify(&self) -> Result<Verification> {
+        let report = Analysis::new(self.located_config()?).verify_run(self)?;
+        Ok(Verification { passed: report.passed, report })
+    }
+
+    /// Fits the final model: the run's pipeline on all rows. It refuses a table that has changed since the run.
+    pub fn fit(&self) -> Result<Fit> {
+        Analysis::new(self.located_config()?).fit_for_run(self)
     }
 }
 
 impl Analysis {
     /// As [`Self::fit`], but refuses a table other than the one that a saved run read, or that it read otherwise.
-    pub fn fit_saved(&self, saved: &SavedRun) -> Result<Fit> {
+    pub(crate) fn fit_for_run(&self, saved: &SavedRun) -> Result<Fit> {
         let data = self.load(Layout::WholeOrChunks)?.data;
         if let Some(changed) = run::changed_input(&saved.files, &data) {
             let cure = message!("give the original file to {}, or run the study again", Key::Data);
@@ -87,7 +135,7 @@ impl Analysis {
     }
 
     /// Tests whether a saved run follows from this study, and that no fold learned from its held-out rows.
-    pub fn verify(&self, saved: &SavedRun) -> Result<Report> {
+    pub(crate) fn verify_run(&self, saved: &SavedRun) -> Result<Report> {
         let mut then = self.under(saved.files.rules()?);
         then.outside = Outside::absent();
         let read = then.load(Layout::Whole).and_then(|loaded| Ok((then.study(&loaded)?, loaded)));

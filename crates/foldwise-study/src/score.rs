@@ -5,26 +5,39 @@ use std::sync::Arc;
 use foldwise::internal::audit::{Description, MissingValues, Performance};
 use foldwise::internal::{Key, score_given};
 use foldwise::{Design, Error, Fitted, Predictions, Result, Summary, message};
+use foldwise_io::read::Note;
 use foldwise_report::page::{self, Frozen};
 
 use crate::analysis::Analysis;
-use crate::config::StudyConfig;
+use crate::config::{StudyConfig, fixed_threshold};
 use crate::loaded::Loaded;
 use crate::reading::Layout;
 use crate::report::{Report, to_json};
+
+/// The scores of predictions that were made elsewhere.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Scored {
+    /// The scores, their intervals and the warnings.
+    pub summary: Summary,
+    /// The same as a screen, as JSON and as a page.
+    pub report: Report,
+    /// The guesses that were made about the table.
+    pub notes: Vec<Note>,
+}
 
 impl Analysis {
     /// Scores the study's `prediction` columns against its target. Nothing is fitted.
     ///
     /// They hold predicted numbers, the probability of the positive one of two classes, or each class's under
     /// the name `p_CLASS`; or with an `event`, risks. The horizon, groups, weights, seed, main score and a fixed threshold apply.
-    pub fn score(&self) -> Result<Report> {
+    pub fn score(&self) -> Result<Scored> {
         let config = &self.config;
         if config.target.is_none() || config.prediction.is_empty() {
             let cure = message!("name their columns with {} and {}", Key::Target, Key::Prediction);
             return Err(Error::new("scoring needs the true outcomes and the predictions").cure(cure));
         }
-        let threshold = config.threshold.map(|threshold| threshold.fixed()).transpose()?;
+        let threshold = config.threshold.map(fixed_threshold).transpose()?;
         let features = config.prediction.clone();
         let analysis = self.with_config(StudyConfig {
             features,
@@ -39,24 +52,27 @@ impl Analysis {
         let truth = threshold.map_or(Ok(truth.clone()), |threshold| truth.with_threshold(threshold))?;
         let (summary, predicted) =
             score_given(&loaded.data.table, &truth, &loaded.design(Design::default()), config.metric)?;
-        Ok(test_set_report(summary, predicted, None, &loaded))
+        Ok(scored(summary, predicted, None, &loaded))
     }
 }
 
-/// The screen, the JSON and the page for some predictions, which a `fitted` pipeline may have made.
-pub(crate) fn test_set_report(
+/// The scores of some predictions, which a `fitted` pipeline may have made.
+pub(crate) fn scored(
     mut summary: Summary,
     predicted: Predictions,
     fitted: Option<&Fitted>,
     loaded: &Loaded,
-) -> Report {
+) -> Scored {
     loaded.complete(&mut summary.warnings);
     summary.left_out = loaded.left_out();
     let frozen = fitted.map(|fitted| (fitted.spec().clone(), fitted.training_rows()));
-    let (summary, loaded) = (Arc::new(summary), loaded.clone());
-    let for_json = summary.clone();
+    let notes = loaded.data.notes.clone();
+    let loaded = loaded.clone();
+    let for_json = Arc::new(summary.clone());
+    let for_page = for_json.clone();
     let report = Report::new(foldwise_report::scores(&summary, loaded.input()), move || to_json(&for_json));
-    report.with_warnings(summary.warnings.clone()).with_page(move || {
+    let report = report.with_warnings(summary.warnings.clone()).with_page(move || {
+        let summary = &*for_page;
         let Some((_, truth)) = &loaded.data.target else { return Err(Error::new("there is no target")) };
         let frozen = frozen.as_ref().map(|(spec, training_rows)| Frozen {
             description: Description::new(spec, summary.task, summary.classes.len()),
@@ -65,11 +81,12 @@ pub(crate) fn test_set_report(
         });
         let is_grouped = loaded.data.groups.is_some();
         Ok(page::test_set(
-            &summary,
+            summary,
             &Performance::of_test_set(truth, &predicted),
             frozen.as_ref(),
             is_grouped,
             loaded.input(),
         ))
-    })
+    });
+    Scored { summary, report, notes }
 }

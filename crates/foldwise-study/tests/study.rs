@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use foldwise_study::{
-    Analysis, Contender, ErrorKind, Folds, Given, InnerFolds, Metric, Model, SavedRun, StudyConfig, Task,
-    compare,
+    Analysis, Axis, ErrorKind, Folds, Given, IfExists, InnerFolds, Metric, Model, NamedRun, SavedRun,
+    StudyConfig, Task, Threshold, ThresholdRule, compare,
 };
 use tempfile::TempDir;
 
@@ -105,10 +105,10 @@ fn given_splits_are_used_saved_and_repeated() {
     assert_eq!(folds[0].held_out(), [0, 1, 2, 3]);
     assert_eq!(folds[1].training(), (8..40).collect::<Vec<_>>());
 
-    validation.save(folder.path().join("run"), false).unwrap();
-    assert!(validation.save(folder.path().join("run"), false).is_err());
+    validation.save(folder.path().join("run"), IfExists::Refuse).unwrap();
+    assert!(validation.save(folder.path().join("run"), IfExists::Refuse).is_err());
     let saved = SavedRun::open(folder.path().join("run")).unwrap();
-    assert!(saved.verify().unwrap().passed());
+    assert!(saved.verify().unwrap().passed);
     let again = Analysis::new(saved.config().unwrap()).cv().unwrap();
     assert_eq!(again.report().json().unwrap(), validation.report().json().unwrap());
     assert_eq!(
@@ -138,12 +138,12 @@ fn a_comparison_is_the_same_from_memory_and_from_folders() {
     for model in ["baseline", "centroid"] {
         config.model = Some(model.into());
         let validation = Analysis::new(config.clone()).cv().unwrap();
-        validation.save(folder.path().join(model), false).unwrap();
-        made.push(Contender::of(model, &validation).unwrap());
-        saved.push(Contender::saved(model, &SavedRun::open(folder.path().join(model)).unwrap()).unwrap());
+        validation.save(folder.path().join(model), IfExists::Refuse).unwrap();
+        made.push(NamedRun::new(model, &validation).unwrap());
+        saved.push(NamedRun::from_saved(model, &SavedRun::open(folder.path().join(model)).unwrap()).unwrap());
     }
-    let json = compare(&made, None).unwrap().json().unwrap();
-    assert_eq!(json, compare(&saved, None).unwrap().json().unwrap());
+    let json = compare(&made, None).unwrap().report.json().unwrap();
+    assert_eq!(json, compare(&saved, None).unwrap().report.json().unwrap());
     // The classes are separable, so the AUC is 1 against the baseline's 0.5.
     assert_eq!(
         serde_json::from_str::<serde_json::Value>(&json).unwrap()["comparisons"][0]["difference"],
@@ -155,8 +155,16 @@ fn a_comparison_is_the_same_from_memory_and_from_folders() {
 #[test]
 fn a_saved_model_is_scored_on_a_file() {
     let (folder, config) = cohort();
-    Analysis::new(config.clone()).fit().unwrap().model.save(folder.path().join("model.json"), false).unwrap();
-    let report = Model::open(folder.path().join("model.json")).unwrap().score(&config).unwrap();
+    Analysis::new(config.clone())
+        .fit()
+        .unwrap()
+        .model
+        .save(folder.path().join("model.json"), IfExists::Refuse)
+        .unwrap();
+    let validated = Model::open(folder.path().join("model.json")).unwrap().score(&config).unwrap();
+    assert_eq!(validated.summary.scores[&Metric::Auc].mean, Some(1.0));
+    assert_eq!(validated.predicted.ids[39], "s39");
+    let report = validated.report;
     let json: serde_json::Value = serde_json::from_str(&report.json().unwrap()).unwrap();
     assert_eq!(json["scores"]["auc"]["mean"], 1.0);
     assert!(report.to_string().contains("external test set"));
@@ -166,9 +174,73 @@ fn a_saved_model_is_scored_on_a_file() {
 fn an_open_run_notices_that_it_has_been_replaced() {
     let (folder, mut config) = cohort();
     let path = folder.path().join("run");
-    Analysis::new(config.clone()).cv().unwrap().save(&path, false).unwrap();
+    Analysis::new(config.clone()).cv().unwrap().save(&path, IfExists::Refuse).unwrap();
     let saved = SavedRun::open(&path).unwrap();
     config.seed = Some(1);
-    Analysis::new(config).cv().unwrap().save(&path, true).unwrap();
+    Analysis::new(config).cv().unwrap().save(&path, IfExists::Replace).unwrap();
     assert!(saved.config().unwrap_err().message().contains("has been replaced"));
+}
+
+#[test]
+fn a_value_that_cannot_be_read_is_an_error_like_any_other() {
+    fn parse(folds: &str, axis: &str) -> foldwise_study::Result<(Folds, Axis)> {
+        Ok((folds.parse()?, axis.parse()?))
+    }
+    assert_eq!(parse("many", "rows").unwrap_err().help(), Some("give a whole number, or loo"));
+    assert_eq!(parse("3", "up").unwrap_err().help(), Some("give rows or columns"));
+}
+
+#[test]
+fn new_rows_are_predicted_at_the_threshold_that_is_given_with_them() {
+    let (_folder, mut config) = cohort();
+    config.model = Some("baseline".into());
+    let model = Analysis::new(config.clone()).fit().unwrap().model;
+    // The classes are equally common, so every probability is 0.5.
+    for (threshold, class, sensitivity) in [(0.4, "yes", 1.0), (0.6, "no", 0.0)] {
+        config.threshold = Some(Threshold::Fixed(threshold));
+        assert_eq!(model.predict(&config).unwrap().predictions.output.class(0), Some(class));
+        assert_eq!(
+            model.score(&config).unwrap().summary.scores[&Metric::Sensitivity].mean,
+            Some(sensitivity)
+        );
+    }
+    config.threshold = Some(Threshold::Learned(ThresholdRule::Youden));
+    assert!(model.predict(&config).unwrap_err().message().contains("judged on"));
+    config.model = Some("logistic(penalty=1)".into());
+    Analysis::new(config.clone()).fit().unwrap().model.score(&config).unwrap();
+}
+
+#[test]
+fn new_rows_are_predicted_at_their_own_horizon_and_keep_their_notes() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("t.csv"), "x;time;died\n0,5;2;1\n1,5;3;0\n2,5;5;1\n3,5;8;0\n").unwrap();
+    let mut new = StudyConfig::new(folder.path().join("t.csv"));
+    let mut config = new.clone();
+    config.target = Some("time,died".into());
+    config.model = Some("baseline".into());
+    config.horizon = vec![2.0];
+    let model = Analysis::new(config).fit().unwrap().model;
+    new.horizon = vec![6.0];
+    let predicted = model.predict(&new).unwrap();
+    // Kaplan-Meier: 3/4 at time 2, and half of that at time 5.
+    assert!((predicted.predictions.output.values(0)[1] - 0.375).abs() < 1e-12);
+    assert!(!predicted.notes.is_empty());
+}
+
+#[test]
+fn a_run_whose_table_has_moved_is_verified_and_fitted() {
+    let (folder, config) = cohort();
+    let moved = folder.path().join("moved.csv");
+    Analysis::new(config).cv().unwrap().save(folder.path().join("run"), IfExists::Refuse).unwrap();
+    fs::rename(folder.path().join("cohort.csv"), &moved).unwrap();
+    let saved = SavedRun::open(folder.path().join("run")).unwrap();
+    assert!(saved.fit().unwrap_err().message().contains("not there"));
+
+    let saved = saved.with_data(&moved);
+    assert_eq!(saved.config().unwrap().data.as_ref(), Some(&moved));
+    assert!(saved.verify().unwrap().passed);
+    assert_eq!(saved.fit().unwrap().model.fitted().training_rows(), 40);
+    fs::write(&moved, fs::read_to_string(&moved).unwrap().replace("s0,0,", "s0,1,")).unwrap();
+    assert!(!saved.verify().unwrap().passed);
+    assert!(saved.fit().unwrap_err().message().contains("has changed"));
 }

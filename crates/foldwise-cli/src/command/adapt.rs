@@ -6,7 +6,7 @@ use clap::Args;
 use foldwise::Result;
 use foldwise::internal::Worded;
 use foldwise_io::write::Destination;
-use foldwise_study::internal::{inputs, open_model};
+use foldwise_study::internal::{if_exists, inputs, open_model};
 
 use crate::console;
 use crate::options::{LayoutOptions, RunOptions, Status};
@@ -49,7 +49,7 @@ impl Adapt {
         Destination::check(&self.out, self.run.force, &[inputs(&config), vec![&self.model]].concat())?;
         let adapted = open_model(&self.model, config.max_memory.unwrap_or(usize::MAX))?.adapt(&config)?;
         self.run.note(&adapted.notes);
-        adapted.model.save(&self.out, self.run.force)?;
+        adapted.model.save(&self.out, if_exists(self.run.force))?;
         console::present(&adapted.report, self.json)?;
         if !self.json {
             console::show(&foldwise_report::saved(&self.out.display().to_string()))?;

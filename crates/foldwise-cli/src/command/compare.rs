@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use foldwise::{Metric, Result};
-use foldwise_study::{Contender, SavedRun, compare};
+use foldwise_study::{NamedRun, SavedRun, compare};
 
 use crate::console;
 use crate::options::{PageOption, Status};
@@ -38,9 +38,9 @@ impl Compare {
     pub fn run(&self) -> Result<Status> {
         let reports: Vec<PathBuf> = self.runs.iter().map(|run| run.join("report.html")).collect();
         let page = self.page.check(self.force, &reports.iter().map(PathBuf::as_path).collect::<Vec<_>>())?;
-        let open = |path: &PathBuf| Contender::saved(&path.display().to_string(), &SavedRun::open(path)?);
+        let open = |path: &PathBuf| NamedRun::from_saved(&path.display().to_string(), &SavedRun::open(path)?);
         let runs = self.runs.iter().map(open).collect::<Result<Vec<_>>>()?;
-        let report = compare(&runs, self.metric)?;
+        let report = compare(&runs, self.metric)?.report;
         page.write(&report)?;
         console::present(&report, self.json)?;
         Ok(Status::Done)

@@ -6,7 +6,7 @@ use clap::Args;
 use foldwise::Result;
 use foldwise_io::run::RunFolder;
 use foldwise_report::LINES;
-use foldwise_study::internal::require_target;
+use foldwise_study::internal::{ReportExt, if_exists, require_target};
 
 use crate::console;
 use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
@@ -58,7 +58,7 @@ fn cv(request: &Request) -> Result<Status> {
     let room = if *json { usize::MAX } else { LINES };
     let (validation, shown) = request.analyse(room - LATER_LINES, |analysis| analysis.cv())?;
     if let Some(out) = out {
-        validation.save(out, run.force)?;
+        validation.save(out, if_exists(run.force))?;
     }
     let report = validation.report();
     console::present(&report, *json)?;

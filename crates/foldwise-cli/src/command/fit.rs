@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foldwise::{Error, Result};
 use foldwise_io::write::Destination;
+use foldwise_study::internal::if_exists;
 
 use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
 use crate::request::{Flags, Request};
@@ -48,6 +49,6 @@ fn fit(request: &Request) -> Result<Status> {
     let out = request.out.as_ref().ok_or_else(no_out)?;
     Destination::check(out, request.run.force, &request.inputs())?;
     let (fit, shown) = request.analyse(usize::MAX, |analysis| analysis.fit())?;
-    fit.model.save(out, request.run.force)?;
+    fit.model.save(out, if_exists(request.run.force))?;
     request.conclude_saved(&fit.report, &shown, &out.display().to_string())
 }

@@ -27,7 +27,7 @@ pub struct Inspect {
     #[arg(long, value_name = "TEXT", help_heading = "Pipeline")]
     model: Option<String>,
     /// Also write a page that draws each feature before and after each transform
-    #[arg(long, value_name = "PAGE.html", help_heading = "Run")]
+    #[arg(long, visible_alias = "report", value_name = "PAGE.html", help_heading = "Run")]
     out: Option<PathBuf>,
     /// Print every feature as one JSON object
     #[arg(long, help_heading = "Run")]
@@ -44,7 +44,9 @@ impl Inspect {
         let model = model.clone().or(request.config.model.clone());
         let model = model.as_deref().unwrap_or(Spec::DEFAULT_MODEL);
         request.config = without_pipeline(request.config);
-        let inspect = || request.report_with_page(request.out.as_deref(), |analysis| analysis.inspect(model));
+        let inspect = || {
+            request.report_with_page(request.out.as_deref(), |analysis| Ok(analysis.inspect(model)?.report))
+        };
         request.run.on_threads(inspect)
     }
 }

@@ -26,7 +26,7 @@ pub struct Leaks {
     #[command(flatten)]
     pipeline: PipelineOptions,
     /// Also write a page with the gaps. A name with no ending is a folder for report.html
-    #[arg(long, value_name = "PAGE.html", help_heading = "Run")]
+    #[arg(long, visible_alias = "report", value_name = "PAGE.html", help_heading = "Run")]
     out: Option<PathBuf>,
     /// Print the scores and gaps as one JSON object
     #[arg(long, help_heading = "Run")]
@@ -46,7 +46,7 @@ impl Leaks {
 fn leaks(request: &Request) -> Result<Status> {
     require_target(&request.config)?;
     let page = request.out.as_deref().map(page_path).transpose()?;
-    request.report_with_page(page.as_deref(), |analysis| analysis.leaks())
+    request.report_with_page(page.as_deref(), |analysis| Ok(analysis.leaks()?.report))
 }
 
 fn page_path(out: &Path) -> Result<PathBuf> {

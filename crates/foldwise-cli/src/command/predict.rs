@@ -3,8 +3,8 @@
 use clap::Args;
 use foldwise::{Metric, Result, Table};
 use foldwise_io::write::Output;
-use foldwise_study::Threshold;
-use foldwise_study::internal::{NewData, Purpose, Scored};
+use foldwise_study::internal::{NewData, Purpose, ReportExt, fixed_threshold};
+use foldwise_study::{Threshold, Validated};
 
 use crate::console;
 use crate::destinations::Destinations;
@@ -81,7 +81,7 @@ impl Predict {
         config.seed = self.seed;
         let mut model = self.new.open(&config)?;
         if let Some(threshold) = self.threshold {
-            model = model.with_threshold(threshold.fixed()?)?;
+            model = model.with_threshold(fixed_threshold(threshold)?)?;
         }
         if !self.horizon.is_empty() {
             model = model.with_horizons(&self.horizon)?;
@@ -101,7 +101,9 @@ impl Predict {
     fn score(&self, new: &NewData<'_>, to: &Destinations, page: &Page) -> Result<Status> {
         let data = new.read()?;
         self.new.run.note(&data.notes);
-        let Scored { table, predicted, report } = new.score(data, as_flag)?;
+        let table = data.table.clone();
+        let Validated { predicted, report, .. } = new.score(data, as_flag)?;
+        let predicted = predicted.predictions;
         to.write_shift(predicted.shift.as_ref())?;
         page.write(&report)?;
         // The result of a validation that was asked for as JSON or as a page is its scores.

@@ -6,6 +6,7 @@ use clap::Args;
 use foldwise::{Error, Result};
 use foldwise_io::read::{Note, NoteKind};
 use foldwise_io::run::RunFolder;
+use foldwise_study::internal::if_exists;
 
 use crate::options::{DesignOptions, PipelineOptions, RunOptions, Status, TableOptions};
 use crate::request::{Flags, Request};
@@ -51,7 +52,7 @@ fn prepare(request: &Request) -> Result<Status> {
     if request.config.target_steps.is_some() {
         request.run.note(&[Note::new(NoteKind::Remark, "wrote the target without its --target-steps")]);
     }
-    preparation.save(out, request.run.force)?;
+    preparation.save(out, if_exists(request.run.force))?;
     let folder = out.display().to_string();
     let tables = format!("{}/repeat-R/fold-F/training.csv and held-out.csv", folder.trim_end_matches('/'));
     request.conclude_saved(&preparation.report(), &shown, &tables)

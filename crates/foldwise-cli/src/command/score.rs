@@ -41,7 +41,13 @@ struct Options {
     #[arg(long, value_name = "COL[=VALUE]", help_heading = "Scores")]
     event: Option<String>,
     /// For survival, the time at which to take the AUC and Uno's C
-    #[arg(long, value_name = "T", allow_negative_numbers = true, help_heading = "Scores")]
+    #[arg(
+        long,
+        value_name = "T",
+        value_delimiter = ',',
+        allow_negative_numbers = true,
+        help_heading = "Scores"
+    )]
     horizon: Vec<f64>,
     /// The column of predicted numbers, of risks, or of the positive class's probabilities. For many classes, a comma
     /// list or a glob of columns named p_CLASS
@@ -93,7 +99,7 @@ impl Score {
         config.samples = samples.clone();
         config.max_memory = self.run.max_memory;
         let monitor = Monitor::new(self.run.quiet, usize::MAX);
-        let report = monitor.analysis(config).score()?;
+        let report = monitor.analysis(config).score()?.report;
         page.write(&report)?;
         self.run.conclude_after(&report, &monitor.finish(), self.json)
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use foldwise::Result;
 use foldwise_study::SavedRun;
+use foldwise_study::internal::{AnalysisExt, relocated_config};
 
 use crate::monitor::Monitor;
 use crate::options::{RunOptions, Status};
@@ -38,7 +39,7 @@ pub struct Verify {
 impl Verify {
     pub fn run(&self) -> Result<Status> {
         let saved = SavedRun::open(&self.folder)?;
-        let mut config = saved.relocated_config(self.data.as_deref(), self.samples.as_deref())?;
+        let mut config = relocated_config(&saved, self.data.as_deref(), self.samples.as_deref())?;
         config.max_memory = self.run.max_memory;
         let monitor = Monitor::new(self.run.quiet, usize::MAX);
         // The run's author has seen the notes on reading, and its options now settle most of them.

@@ -5,8 +5,7 @@ use crate::monitor::Shown;
 use clap::Args;
 use foldwise::internal::Worded;
 use foldwise::{Error, Result, Warning};
-use foldwise_study::internal::default_memory;
-use foldwise_study::internal::{parse_size, parse_threads};
+use foldwise_study::internal::{ReportExt, default_memory, parse_size, parse_threads};
 use foldwise_study::{Note, Report};
 
 use crate::console;

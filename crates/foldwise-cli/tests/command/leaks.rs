@@ -103,3 +103,16 @@ fn the_public_cohorts_show_their_known_gaps() {
     assert!(scores.iter().all(|(ours, theirs)| (number(ours) - theirs).abs() < 0.07), "{scores:?}");
     assert!(number(&shortcuts(&tb)["cohort:zscore"]["gap"]).abs() < 0.02);
 }
+
+#[test]
+fn a_page_is_asked_for_as_in_the_other_commands() {
+    let desk = Desk::new();
+    desk.write(
+        "t.csv",
+        (0..20).fold("x,y\n".to_owned(), |csv, row| csv + &format!("{},{}\n", row * 7 % 11, row % 2)),
+    );
+    for command in ["leaks", "inspect"] {
+        desk.run(&format!("{command} t.csv --target y --repeats 1 --report {command}.html"));
+        assert!(desk.read(&format!("{command}.html")).contains("<svg"), "{command}");
+    }
+}

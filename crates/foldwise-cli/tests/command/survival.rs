@@ -51,6 +51,7 @@ fn a_study_is_saved_verified_fitted_and_applied_at_any_horizon() {
     for metric in ["c_index", "uno_c", "auc", "calibration_slope"] {
         assert_eq!(scored["scores"][metric], validated["scores"][metric], "{metric}");
     }
+    assert_eq!(desk.run(&format!("{line},3 --json")).json()["scores"]["auc"], scored["scores"]["auc"]);
     assert!(scored["scores"].get("brier").is_none() && validated["scores"].get("brier").is_some());
 }
 

@@ -13,6 +13,7 @@ pub struct Note {
     /// What it is about.
     pub kind: NoteKind,
     /// What was done, and any option that overrules it.
+    #[doc(hidden)]
     pub message: Message,
 }
 
@@ -66,6 +67,7 @@ pub enum NoteKind {
 
 impl Note {
     /// A note of this kind.
+    #[doc(hidden)]
     pub fn new(kind: NoteKind, message: impl Into<Message>) -> Self {
         Self { kind, message: message.into() }
     }
@@ -76,6 +78,7 @@ impl Note {
     }
 
     /// Whether it is a guess that changes a feature or a label, or advice, and so deserves a warning.
+    #[doc(hidden)]
     pub fn is_doubtful(&self) -> bool {
         use NoteKind::*;
         match self.kind {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use foldwise::internal::Rules;
-use foldwise::{Classes, Field, Task};
+use foldwise::internal::words::quoted;
+use foldwise::{Classes, Error, Field, Task};
 use serde::{Deserialize, Serialize};
 
 /// How to read a table. Each field is the option of the same name.
@@ -104,14 +105,18 @@ pub enum Axis {
     Columns,
 }
 
+fn not_a(kind: &str, text: &str) -> Error {
+    Error::new(format!("{} is not a {kind}", quoted(text)))
+}
+
 impl FromStr for Axis {
-    type Err = &'static str;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.to_lowercase().as_str() {
             "rows" | "row" => Ok(Self::Rows),
             "columns" | "column" | "cols" => Ok(Self::Columns),
-            _ => Err("give rows or columns"),
+            _ => Err(not_a("direction", text).cure("give rows or columns")),
         }
     }
 }
@@ -134,13 +139,13 @@ pub enum Decimal {
 }
 
 impl FromStr for Decimal {
-    type Err = &'static str;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.to_lowercase().as_str() {
             "." | "point" | "dot" | "period" => Ok(Self::Point),
             "," | "comma" => Ok(Self::Comma),
-            _ => Err("give point or comma"),
+            _ => Err(not_a("decimal mark", text).cure("give point or comma")),
         }
     }
 }
@@ -159,14 +164,14 @@ pub enum DateOrder {
 }
 
 impl FromStr for DateOrder {
-    type Err = &'static str;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.to_lowercase().as_str() {
             "dmy" | "day-first" => Ok(Self::Dmy),
             "mdy" | "month-first" => Ok(Self::Mdy),
             "ymd" | "year-first" => Ok(Self::Ymd),
-            _ => Err("give dmy, mdy or ymd"),
+            _ => Err(not_a("date order", text).cure("give dmy, mdy or ymd")),
         }
     }
 }
@@ -183,7 +188,7 @@ impl Delimiter {
 }
 
 impl FromStr for Delimiter {
-    type Err = &'static str;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let lower = text.to_lowercase();
@@ -195,7 +200,9 @@ impl FromStr for Delimiter {
             (_, &[byte]) if !byte.is_ascii_alphanumeric() && !b"\"\r\n\0.+-".contains(&byte) => {
                 Ok(Self(byte))
             }
-            _ => Err("give comma, tab, semicolon, bar, space, or one character that is no part of a number"),
+            _ => Err(not_a("delimiter", text).cure(
+                "give comma, tab, semicolon, bar, space, or one character that is no part of a number",
+            )),
         }
     }
 }
@@ -210,7 +217,7 @@ impl fmt::Display for Delimiter {
 }
 
 impl TryFrom<String> for Delimiter {
-    type Error = &'static str;
+    type Error = Error;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         text.parse()

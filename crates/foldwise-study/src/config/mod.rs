@@ -10,4 +10,4 @@ mod values;
 pub use self::file::{ConfigFile, option_keys};
 pub use self::options::StudyConfig;
 pub(crate) use self::resolve::DEFAULT_SEED;
-pub use self::values::{Folds, InnerFolds, Threshold, parse_size, parse_threads};
+pub use self::values::{Folds, InnerFolds, Threshold, fixed_threshold, parse_size, parse_threads};

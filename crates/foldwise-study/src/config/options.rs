@@ -80,9 +80,9 @@ pub struct StudyConfig {
     /// More text that means a missing cell.
     #[serde(deserialize_with = "list")]
     pub na: Vec<String>,
-    /// Conditions that a row must all meet to be kept, such as `site=A,B` or `age>=18`. The key is `where`.
-    #[serde(rename = "where", deserialize_with = "list")]
-    pub conditions: Vec<String>,
+    /// Conditions that a row must all meet to be kept, such as `site=A,B` or `age>=18`.
+    #[serde(deserialize_with = "list")]
+    pub r#where: Vec<String>,
     /// A table about the samples, which is joined by id.
     #[serde(deserialize_with = "one")]
     pub samples: Option<PathBuf>,

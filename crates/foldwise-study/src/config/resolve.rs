@@ -187,7 +187,7 @@ impl StudyConfig {
             samples: config.samples,
             samples_in: config.samples_in,
             id_pattern: config.id_pattern,
-            conditions: config.conditions,
+            conditions: config.r#where,
             form: Form {
                 sheet: config.sheet,
                 layer: config.layer,

@@ -4,7 +4,8 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use foldwise::internal::Key;
-use foldwise::{ThresholdRule, message};
+use foldwise::internal::words::quoted;
+use foldwise::{Error, ThresholdRule, message};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use toml::Value;
@@ -22,14 +23,18 @@ pub enum Folds {
 }
 
 impl FromStr for Folds {
-    type Err = &'static str;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         if text.eq_ignore_ascii_case("loo") {
             return Ok(Self::LeaveOneOut);
         }
-        text.parse().map(Self::Count).map_err(|_| "give a whole number, or loo")
+        text.parse().map(Self::Count).map_err(|_| not_a_count(text).cure("give a whole number, or loo"))
     }
+}
+
+fn not_a_count(text: &str) -> Error {
+    Error::new(format!("{} is not a number of folds", quoted(text)))
 }
 
 /// Which folds tune a pipeline inside each training set.
@@ -45,13 +50,13 @@ pub enum InnerFolds {
 }
 
 impl FromStr for InnerFolds {
-    type Err = &'static str;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         if text.eq_ignore_ascii_case("outer") {
             return Ok(Self::Outer);
         }
-        text.parse().map(Self::Count).map_err(|_| "give a whole number, or outer")
+        text.parse().map(Self::Count).map_err(|_| not_a_count(text).cure("give a whole number, or outer"))
     }
 }
 
@@ -67,24 +72,22 @@ pub enum Threshold {
 }
 
 impl FromStr for Threshold {
-    type Err = foldwise::Error;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         text.parse().map(Self::Fixed).or_else(|_| text.parse().map(Self::Learned))
     }
 }
 
-impl Threshold {
-    /// Its probability, for predictions that are to be scored as they are.
-    pub fn fixed(self) -> foldwise::Result<f64> {
-        match self {
-            Self::Fixed(probability) => Ok(probability),
-            Self::Learned(rule) => Err(foldwise::Error::new(message!(
-                "{} would be chosen on the rows that it is then judged on",
-                Key::Threshold.set(rule.to_string())
-            ))
-            .cure("give a probability here; `cv` and `fit` learn a threshold from training rows")),
-        }
+/// A threshold's probability, for predictions that are to be scored as they are.
+pub fn fixed_threshold(threshold: Threshold) -> foldwise::Result<f64> {
+    match threshold {
+        Threshold::Fixed(probability) => Ok(probability),
+        Threshold::Learned(rule) => Err(Error::new(message!(
+            "{} would be chosen on the rows that it is then judged on",
+            Key::Threshold.set(rule.to_string())
+        ))
+        .cure("give a probability here; `cv` and `fit` learn a threshold from training rows")),
     }
 }
 
