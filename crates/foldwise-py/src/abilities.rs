@@ -13,6 +13,7 @@ pub struct Abilities {
     predicts_numbers: bool,
     gives_probabilities: bool,
     takes_missing: bool,
+    uses_orders: bool,
 }
 
 #[pyfunction]
@@ -23,6 +24,13 @@ pub fn abilities(py: Python<'_>, options: BTreeMap<String, Vec<String>>) -> PyRe
         predicts_numbers,
         gives_probabilities,
         takes_missing,
+        uses_orders,
     } = foldwise::internal::Abilities::of(&spec);
-    Ok(Abilities { predicts_classes, predicts_numbers, gives_probabilities, takes_missing })
+    Ok(Abilities { predicts_classes, predicts_numbers, gives_probabilities, takes_missing, uses_orders })
+}
+
+/// The number of steps in a text. Alternatives count as one.
+#[pyfunction]
+pub fn step_count(py: Python<'_>, text: &str) -> PyResult<usize> {
+    foldwise::internal::step_count(text).map_err(|error| raise(py, error))
 }

@@ -6,53 +6,19 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use foldwise::internal::{self, FittedEstimator, Prefitted, TrainingRows};
-use foldwise::{Field, Outcome, Result, Table};
-use numpy::{PyArray1, PyReadonlyArray1};
+use foldwise::{Field, Result, Table};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
-use crate::frame::{Returned, Written};
+use crate::frame::Returned;
+use crate::rows::{Array, Rows, Structure, Truth};
 use crate::work::Caller;
 
 /// How often a fit in a worker process is looked at.
 const POLL: Duration = Duration::from_millis(4);
 
-/// Values that become an array.
-pub struct Array<T>(pub Vec<T>);
-
-impl<'py, T: numpy::Element> IntoPyObject<'py> for Array<T> {
-    type Target = PyArray1<T>;
-    type Output = Bound<'py, Self::Target>;
-    type Error = PyErr;
-
-    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        Ok(PyArray1::from_vec(py, self.0))
-    }
-}
-
-/// Some rows' features, and their positions in the table that was read.
-#[derive(IntoPyObject)]
-struct Rows(Written, Array<usize>);
-
-impl Rows {
-    fn new(table: &Table) -> Result<Self> {
-        Ok(Self(Written::new(table)?, Array(internal::origins(table).to_vec())))
-    }
-}
-
-/// Some rows' outcomes, and any events and weights.
-#[derive(IntoPyObject)]
-pub struct Truth(pub Array<f64>, pub Option<Array<bool>>, pub Option<Array<f64>>);
-
-impl Truth {
-    fn new(outcome: &Outcome) -> Self {
-        let events = outcome.events().map(|events| Array(events.to_vec()));
-        let weights = outcome.weights().map(|_| Array(internal::relative_weights(outcome)));
-        Self(Array(outcome.values().to_vec()), events, weights)
-    }
-}
-
-fn arguments(rows: TrainingRows<'_>) -> Result<(Rows, Option<Truth>, Array<usize>)> {
-    Ok((Rows::new(rows.table)?, rows.outcome.map(Truth::new), Array(rows.groups.to_vec())))
+fn arguments(rows: TrainingRows<'_>) -> Result<(Rows, Option<Truth>, Structure)> {
+    Ok((Rows::new(rows.table)?, rows.outcome.map(Truth::new), Structure::new(rows.groups, rows.times)))
 }
 
 fn numbers(array: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
@@ -103,9 +69,10 @@ impl internal::Estimator for Estimator {
     }
 
     fn prefitted(&self, step: usize, all: TrainingRows<'_>) -> Result<Prefitted> {
-        let (object, (rows, truth, groups)) = (self.object.clone(), arguments(all)?);
+        let object = self.object.clone();
+        let (rows, truth, structure) = arguments(all)?;
         Caller::current()?.attempt(move |py| {
-            let prefitted = object.bind(py).call_method1("prefitted", (step, rows, truth, groups))?;
+            let prefitted = object.bind(py).call_method1("prefitted", (step, rows, truth, structure))?;
             let (rest, resampled): (Bound<'_, PyAny>, Option<Bound<'_, PyAny>>) = prefitted.extract()?;
             Ok(Prefitted { rest: Self::of(&rest)?, resampled: resampled.as_ref().map(numbers).transpose()? })
         })

@@ -127,7 +127,10 @@ impl Written {
     }
 }
 
-/// A table that Python code has returned, in the form of [`Written`].
+/// Some columns' levels, by their positions.
+type Levels = HashMap<usize, Vec<String>>;
+
+/// A table that Python code has returned: a [`Written`], and the order of any column that has one.
 pub struct Returned {
     fields: Vec<Field>,
     rows: usize,
@@ -138,14 +141,13 @@ impl<'py> FromPyObject<'_, 'py> for Returned {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let (cells, names, mut levels): (
-            PyReadonlyArray2<'_, f64>,
-            Vec<String>,
-            HashMap<usize, Vec<String>>,
-        ) = object.extract()?;
-        let field = |(column, name): (usize, String)| match levels.remove(&column) {
-            Some(levels) => Field::text(name, levels),
-            None => Field::numeric(name),
+        let (written, mut orders): (Bound<'_, PyAny>, Levels) = object.extract()?;
+        let (cells, names, mut levels): (PyReadonlyArray2<'_, f64>, Vec<String>, Levels) =
+            written.extract()?;
+        let field = |(column, name): (usize, String)| match (levels.remove(&column), orders.remove(&column)) {
+            (Some(levels), Some(order)) => Field::text(name, levels).ordered(order),
+            (Some(levels), None) => Field::text(name, levels),
+            (None, _) => Field::numeric(name),
         };
         let fields = names.into_iter().enumerate().map(field).collect();
         Ok(Self { fields, rows: cells.shape()[0], cells: cells.as_array().iter().copied().collect() })

@@ -11,6 +11,7 @@ mod prepared;
 mod probe;
 mod progress;
 mod report;
+mod rows;
 mod run;
 mod saved;
 mod spelling;
@@ -46,6 +47,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(report::save_page, module)?)?;
     module.add_function(wrap_pyfunction!(saved::compare, module)?)?;
     module.add_function(wrap_pyfunction!(abilities::abilities, module)?)?;
+    module.add_function(wrap_pyfunction!(abilities::step_count, module)?)?;
     module.add_function(wrap_pyfunction!(work::thread_count, module)?)?;
     module.add_class::<abilities::Abilities>()?;
     module.add_class::<frame::Frame>()?;

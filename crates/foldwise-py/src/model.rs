@@ -10,7 +10,7 @@ use foldwise_io::read::Data;
 use foldwise_io::write::Destination;
 use foldwise_study::StudyConfig;
 use foldwise_study::internal::{
-    NewData, Purpose, adapt_to, config_from, model_from_parts, origin, parse_model, to_json,
+    NewData, Purpose, adapt_to, config_from, if_exists, model_from_parts, origin, parse_model, to_json,
 };
 use pyo3::prelude::*;
 
@@ -81,7 +81,7 @@ impl Model {
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
-        work(py, 0, |_| self.0.save(path, force))
+        work(py, 0, |_| self.0.save(path, if_exists(force)))
     }
 
     fn to_onnx(&self, py: Python<'_>, path: PathBuf, force: bool) -> PyResult<()> {
@@ -129,21 +129,25 @@ impl Model {
 
     /// A copy that predicts survival at other times.
     fn with_horizons(&self, py: Python<'_>, horizons: Vec<f64>) -> PyResult<Self> {
-        work(py, 0, |_| {
-            let (json, fits) = to_parts(self.0.fitted())?;
-            model_from_parts(&json, fits)?.with_horizons(&horizons).map(Self)
-        })
+        work(py, 0, |_| self.0.with_horizons(&horizons).map(Self))
     }
 
-    /// The seed, the layer of an AnnData that it was fitted on, the threshold, and the markers of a gap.
-    fn settings(&self) -> (u64, Option<String>, Option<f64>, Vec<String>) {
-        let layer = origin(&self.0).parsed.as_ref().and_then(|parsed| parsed.form.layer.clone());
-        (
-            origin(&self.0).seed,
-            layer,
-            self.0.fitted().classes().map(Classes::threshold),
-            origin(&self.0).na.clone(),
-        )
+    fn seed(&self) -> u64 {
+        origin(&self.0).seed
+    }
+
+    /// The layer of an AnnData that it was fitted on.
+    fn layer(&self) -> Option<String> {
+        origin(&self.0).parsed.as_ref().and_then(|parsed| parsed.form.layer.clone())
+    }
+
+    fn threshold(&self) -> Option<f64> {
+        self.0.fitted().classes().map(Classes::threshold)
+    }
+
+    /// The markers of a missing cell.
+    fn na(&self) -> Vec<String> {
+        origin(&self.0).na.clone()
     }
 
     /// Whether it was fitted when a polars timestamp lost its zone on the way in.

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use foldwise::internal::{self, CustomScore, ScoredRows};
+use foldwise::internal::{self, CustomScore, InnerSplit, ScoredRows};
 use pyo3::prelude::*;
 
-use crate::estimator::{Array, Estimator, Truth};
+use crate::estimator::Estimator;
+use crate::rows::{Array, Truth};
 use crate::work::Caller;
 
 /// An instance of `foldwise._outside.Outside`.
@@ -17,13 +18,26 @@ impl<'py> FromPyObject<'_, 'py> for Outside {
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
         let parts: Vec<(Option<String>, Bound<'_, PyAny>)> = object.getattr("parts")?.extract()?;
         let estimators = parts.into_iter().map(|(name, part)| Ok((name, Estimator::of(&part)?)));
+        let inner_splits: Vec<Bound<'_, PyAny>> = object.getattr("inner_splits")?.extract()?;
         Ok(Self(internal::Outside {
             estimators: estimators.collect::<PyResult<_>>()?,
             score: Score::of(object.getattr("score")?)?,
             tuning_score: Score::of(object.getattr("tuning_score")?)?,
-            ungrouped: object.getattr("ungrouped")?.extract()?,
+            inner_splits: inner_splits.iter().map(inner_split).collect::<PyResult<_>>()?,
         }))
     }
+}
+
+/// From an instance of `foldwise._inner_splits.InnerSplit`.
+fn inner_split(object: &Bound<'_, PyAny>) -> PyResult<InnerSplit> {
+    Ok(InnerSplit {
+        owner: object.getattr("owner")?.extract()?,
+        transformer: object.getattr("transformer")?.extract()?,
+        is_early_stopping: object.getattr("is_early_stopping")?.extract()?,
+        keeps_groups: object.getattr("keeps_groups")?.extract()?,
+        keeps_time: object.getattr("keeps_time")?.extract()?,
+        follows_oversampling: object.getattr("follows_oversampling")?.extract()?,
+    })
 }
 
 /// An instance of `foldwise._scorers.CustomScore`.
@@ -51,7 +65,11 @@ impl CustomScore for Score {
 
     /// An exception stops all the work, so what is then returned does not matter.
     fn score(&self, rows: ScoredRows) -> f64 {
-        let truth = Truth(Array(rows.outcomes), rows.events.map(Array), rows.weights.map(Array));
+        let truth = Truth {
+            outcomes: Array(rows.outcomes),
+            events: rows.events.map(Array),
+            weights: rows.weights.map(Array),
+        };
         let arguments = (truth, Array(rows.values), Array(rows.classes), rows.are_probabilities);
         let function = self.function.clone();
         let score =

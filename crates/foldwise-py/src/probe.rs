@@ -8,6 +8,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 
 use crate::frame::Written;
+use crate::rows::{Array, Rows, Structure, Truth};
 use crate::work::Caller;
 
 #[derive(FromPyObject)]
@@ -16,14 +17,14 @@ enum Cells<'py> {
     Text(Vec<String>),
 }
 
-/// What `function` gives for one trial. It takes the features, the ids, the outcomes and the held-out marks.
+/// What `function` gives for one trial. It takes the rows, their truth and structure, the ids and the held-out marks.
 pub fn answer(function: &Arc<Py<PyAny>>, trial: &Trial, caller: &Caller) -> Result<Answer> {
+    let rows = Rows { written: Written::new(&trial.table)?, origins: Array(trial.origins.clone()) };
+    let truth = trial.outcome.as_ref().map(Truth::new);
+    let structure = Structure::new(&trial.groups, trial.times.as_deref());
     let ids: Vec<String> = (0..trial.table.rows()).map(|row| trial.table.id(row)).collect();
-    let mut outcomes = Vec::from_iter(trial.outcome.as_ref().map(|outcome| outcome.values().to_vec()));
-    let events = trial.outcome.as_ref().and_then(|outcome| outcome.events());
-    outcomes.extend(events.map(|events| events.iter().map(|&event| f64::from(event)).collect()));
-    let (function, arguments) =
-        (function.clone(), (Written::new(&trial.table)?, ids, outcomes, trial.held_out.clone()));
+    let arguments = (rows, truth, structure, ids, Array(trial.held_out.clone()));
+    let function = function.clone();
     caller.run(move |py| {
         let (ids, columns): (_, Vec<(String, Cells<'_>)>) = function.bind(py).call1(arguments)?.extract()?;
         let cells = |cells| match cells {

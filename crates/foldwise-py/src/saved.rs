@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use foldwise::Result;
 use foldwise_io::run::RunFolder;
-use foldwise_study::internal::{AnalysisExt, files, saved_parameters, saved_report};
-use foldwise_study::{Analysis, Contender};
+use foldwise_study::internal::{AnalysisExt, files, relocated_config, saved_parameters, saved_report};
+use foldwise_study::{Analysis, NamedRun};
 use pyo3::prelude::*;
 
 use crate::report::{Rendered, render, screen_with_warnings};
@@ -69,7 +69,7 @@ impl SavedRun {
         threads: usize,
     ) -> PyResult<Study> {
         work(py, 0, |_| {
-            let config = self.0.relocated_config(data.as_deref(), samples.as_deref())?;
+            let config = relocated_config(&self.0, data.as_deref(), samples.as_deref())?;
             Ok(Study::of(Analysis::new(config).with_spelling(as_keyword), threads))
         })
     }
@@ -97,12 +97,12 @@ pub enum AnyRun {
 /// Compares each later run with the first. Each comes with its name.
 #[pyfunction]
 pub fn compare(py: Python<'_>, runs: Vec<(String, AnyRun)>, metric: Option<&str>) -> PyResult<Rendered> {
-    let contender = |(name, run): &(String, AnyRun)| match run {
-        AnyRun::Made(run) => Contender::of(name, &run.get().0),
-        AnyRun::Saved(run) => Contender::saved(name, &run.get().0),
+    let named = |(name, run): &(String, AnyRun)| match run {
+        AnyRun::Made(run) => NamedRun::new(name, &run.get().0),
+        AnyRun::Saved(run) => NamedRun::from_saved(name, &run.get().0),
     };
     work(py, 0, |_| {
         let metric = metric.map(str::parse).transpose()?;
-        render(foldwise_study::compare(&runs.iter().map(contender).collect::<Result<Vec<_>>>()?, metric)?)
+        render(foldwise_study::compare(&runs.iter().map(named).collect::<Result<Vec<_>>>()?, metric)?.report)
     })
 }

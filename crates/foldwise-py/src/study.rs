@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use foldwise::{Error, Given, Result};
+use foldwise::{Error, Field, Given, Result, internal};
 use foldwise_io::read::Data;
 use foldwise_study::internal::{AnalysisExt, config_from, probe, to_json, with_label_type};
 use foldwise_study::{Analysis, Fit, Note};
@@ -174,6 +174,17 @@ impl Study {
         }))
     }
 
+    /// The position of the positive one of two classes.
+    fn positive(&self, py: Python<'_>) -> PyResult<Option<usize>> {
+        Ok(self.data(py)?.target.as_ref().and_then(|(_, outcome)| outcome.classes()?.positive()))
+    }
+
+    /// The levels of each feature that has a declared order, from the lowest.
+    fn orders(&self, py: Python<'_>) -> PyResult<BTreeMap<String, Vec<String>>> {
+        let order = |field: &Field| Some((field.name().to_owned(), internal::order(field)?.to_vec()));
+        Ok(self.data(py)?.columns().fields().filter_map(order).collect())
+    }
+
     /// For survival, whether each row had the event.
     fn events<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyArray1<bool>>>> {
         let data = self.data(py)?;
@@ -275,16 +286,16 @@ impl Study {
         warn: Warn,
     ) -> PyResult<Rendered> {
         self.work(py, outside, progress, |analysis, caller| {
-            render(warning_early(analysis, warn, caller).leaks()?)
+            render(warning_early(analysis, warn, caller).leaks()?.report)
         })
     }
 
     fn score(&self, py: Python<'_>) -> PyResult<Rendered> {
-        self.work(py, None, None, |analysis, _| render(analysis.score()?))
+        self.work(py, None, None, |analysis, _| render(analysis.score()?.report))
     }
 
     fn inspect(&self, py: Python<'_>, model: &str) -> PyResult<Rendered> {
-        self.work(py, None, None, |analysis, _| render(analysis.inspect(model)?))
+        self.work(py, None, None, |analysis, _| render(analysis.inspect(model)?.report))
     }
 
     fn probe(&self, py: Python<'_>, function: Py<PyAny>, name: &str) -> PyResult<Rendered> {

@@ -169,7 +169,8 @@ fn as_error(py: Python<'_>, exception: PyErr) -> PyResult<Error> {
         return Ok(internal::caused_by(Error::new(first_line.to_owned()), Box::new(exception)));
     }
     let help: Option<String> = value.getattr("help")?.extract()?;
-    Ok(help.into_iter().fold(Error::new(value.getattr("message")?.extract::<String>()?), Error::cure))
+    let error = Error::new(value.getattr("message")?.extract::<String>()?);
+    Ok(if let Some(help) = help { error.cure(help) } else { error })
 }
 
 /// The exception for an error.

@@ -10,7 +10,7 @@ pub use crate::formula::{
 };
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
-pub use crate::outside::{Estimator, FittedEstimator, Outside, Prefitted, TrainingRows};
+pub use crate::outside::{Estimator, FittedEstimator, InnerSplit, Outside, Prefitted, TrainingRows};
 pub use crate::pipeline::{Abilities, Needs, OutsideFits};
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
@@ -125,6 +125,16 @@ pub fn one_hot_columns<'a>(spec: &Spec, table: &'a Table) -> Vec<&'a Field> {
 /// The levels of a column of text, over all rows.
 pub fn levels(field: &Field) -> &[String] {
     field.levels()
+}
+
+/// Those that were declared for it, from the lowest.
+pub fn order(field: &Field) -> Option<&[String]> {
+    field.order()
+}
+
+/// The number of steps in a text of the grammar. Alternatives count as one.
+pub fn step_count(text: &str) -> Result<usize> {
+    Ok(crate::catalog::parse(text)?.len())
 }
 
 /// The study's rows that have an outcome, as the steps of its final fit gave them to the model, but for any resampling.

@@ -19,8 +19,25 @@ pub struct Outside {
     pub score: Option<Arc<dyn CustomScore>>,
     /// The function behind [`crate::Metric::CustomTuning`].
     pub tuning_score: Option<Arc<dyn CustomScore>>,
-    /// The estimators that divide their training rows again, with no regard for groups.
-    pub ungrouped: Vec<String>,
+    /// The parts of those estimators that divide their training rows again.
+    pub inner_splits: Vec<InnerSplit>,
+}
+
+/// How a part of an estimator divides its training rows, to tune itself or to stop early.
+#[derive(Debug, Clone)]
+pub struct InnerSplit {
+    /// The name of the part's class.
+    pub owner: String,
+    /// The `name` of the transformer that holds it, or `None` if a model does.
+    pub transformer: Option<String>,
+    /// Whether it sets rows aside to stop early, and so has no splitter that could be changed.
+    pub is_early_stopping: bool,
+    /// Whether it keeps each group on one side.
+    pub keeps_groups: bool,
+    /// Whether it trains on the past alone.
+    pub keeps_time: bool,
+    /// Whether the estimator's own pipeline oversamples the rows before it.
+    pub follows_oversampling: bool,
 }
 
 /// What an estimator is shown: one fit's training rows, and nothing of any other row.
@@ -32,12 +49,19 @@ pub struct TrainingRows<'a> {
     pub outcome: Option<&'a Outcome>,
     /// Each one's group. Without groups, each row is its own.
     pub groups: &'a [usize],
+    /// Each one's rank among the distinct times, if there are any.
+    pub times: Option<&'a [usize]>,
 }
 
 impl<'a> TrainingRows<'a> {
     pub(crate) fn of(training: &'a Training) -> Self {
         let rows = training.rows();
-        Self { table: training.table(), outcome: rows.outcome.as_ref(), groups: rows.groups.of_row() }
+        Self {
+            table: training.table(),
+            outcome: rows.outcome.as_ref(),
+            groups: rows.groups.of_row(),
+            times: rows.time_ranks(),
+        }
     }
 }
 

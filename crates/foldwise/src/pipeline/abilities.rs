@@ -17,6 +17,8 @@ pub struct Abilities {
     pub gives_probabilities: bool,
     /// Whether any numeric feature may have missing values.
     pub takes_missing: bool,
+    /// Whether any step, even an alternative, goes by the declared order of a column's levels.
+    pub uses_orders: bool,
 }
 
 impl Abilities {
@@ -30,6 +32,11 @@ impl Abilities {
             predicts_numbers: serves(&TargetKind::Numbers),
             gives_probabilities: spec.gives() != Gives::Decisions,
             takes_missing: takes_missing(spec),
+            uses_orders: spec
+                .steps
+                .iter()
+                .flat_map(Slot::filled)
+                .any(|step| step.method.traits().uses_orders),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::spec::Spec;
 use crate::catalog::{Configured, Settings};
 use crate::model::{ESTIMATOR, OutsideModel};
 use crate::outside::{Estimator, class_name};
-use crate::step::{OutsideStep, TRANSFORMER};
+use crate::step::{OutsideStep, Resample, Step, TRANSFORMER};
 
 impl<T: ?Sized> Configured<T> {
     pub(crate) fn is_outside(&self) -> bool {
@@ -42,6 +42,15 @@ impl Spec {
                 model.method = OutsideModel::of(estimator.clone());
             }
         }
+    }
+
+    /// Whether a step may add training rows before the transformer of this name, or with none, before the model.
+    pub(crate) fn oversamples_before(&self, transformer: Option<&str>) -> bool {
+        let is_it = |step: &Configured<dyn Step>| {
+            step.is_outside() && step.settings.optional_name("name") == transformer
+        };
+        let earlier = self.steps.iter().take_while(|slot| !slot.filled().any(is_it));
+        earlier.flat_map(Slot::filled).any(|step| step.method.resampling().is_some_and(Resample::adds_rows))
     }
 
     /// The names of its steps from outside.

@@ -32,6 +32,11 @@ impl Rows {
         self.groups.of_row().len()
     }
 
+    /// Each row's rank among the distinct times.
+    pub fn time_ranks(&self) -> Option<&[usize]> {
+        self.times.as_deref().map(Times::of_row)
+    }
+
     pub fn require_outcome(&self) -> Result<&Outcome> {
         self.outcome.as_ref().ok_or_else(no_target)
     }

@@ -27,6 +27,10 @@ impl Times {
         self.count
     }
 
+    pub fn of_row(&self) -> &[usize] {
+        &self.of_row
+    }
+
     pub fn take(&self, rows: &[usize]) -> Self {
         let mut is_used = vec![false; self.count];
         rows.iter().for_each(|&row| is_used[self.of_row[row]] = true);

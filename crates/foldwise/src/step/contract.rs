@@ -78,6 +78,11 @@ pub(crate) trait CrossFit {
 /// A step that adds training rows, or takes some away.
 pub(crate) trait Resample {
     fn resample(&self, training: &Training) -> Result<Resampled>;
+
+    /// Whether it makes new rows from others, rather than only leaving some out.
+    fn adds_rows(&self) -> bool {
+        true
+    }
 }
 
 /// The training rows after such a step.
@@ -134,6 +139,8 @@ pub(crate) struct Traits {
     pub skips_indicators: bool,
     /// Whether what it learns includes whole training rows.
     pub holds_rows: bool,
+    /// Whether it goes by the declared order of a column's levels.
+    pub uses_orders: bool,
     pub inverse: Inverse,
     pub scale: Scale,
     pub missing: Missing,
@@ -150,6 +157,7 @@ impl Traits {
         skips_sheet: false,
         skips_indicators: false,
         holds_rows: false,
+        uses_orders: false,
         inverse: Inverse::None,
         scale: Scale::Ignored,
         missing: Missing::Kept,

@@ -64,7 +64,7 @@ impl Streaming for Ordinal {
 
 impl Step for Ordinal {
     fn traits(&self) -> Traits {
-        Traits { takes: Takes::Text, ..Traits::LEARNED }
+        Traits { takes: Takes::Text, uses_orders: true, ..Traits::LEARNED }
     }
 
     fn streaming(&self) -> Option<&dyn Streaming> {

@@ -59,6 +59,10 @@ impl Step for Undersample {
 }
 
 impl Resample for Undersample {
+    fn adds_rows(&self) -> bool {
+        false
+    }
+
     fn resample(&self, training: &Training) -> Result<Resampled> {
         let (mut random, mut sources) = (training.seed().stream(), Vec::new());
         for Class { rows, wanted, .. } in self.classes(training)? {

@@ -16,6 +16,7 @@ mod fold;
 mod fold_loop;
 mod footprint;
 mod importance;
+mod inner_splits;
 mod job;
 mod memory;
 mod one_sided;

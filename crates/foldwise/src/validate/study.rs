@@ -6,7 +6,7 @@ use super::progress::Report;
 use super::tune::TuneRule;
 use crate::Result;
 use crate::chunks::Chunks;
-use crate::outside::Outside;
+use crate::outside::{InnerSplit, Outside};
 use crate::pipeline::Spec;
 use crate::rules::Rules;
 use crate::score::Metric;
@@ -36,8 +36,8 @@ pub struct Study {
     /// The shuffles of each feature in each fold, for its importance.
     pub(crate) shuffles: usize,
     pub(crate) checks: bool,
-    /// See [`Outside::ungrouped`].
-    pub(crate) ungrouped: Vec<String>,
+    /// See [`Outside::inner_splits`].
+    pub(crate) inner_splits: Vec<InnerSplit>,
     pub(crate) progress: Option<Report>,
     pub(crate) on_checks: Option<OnChecks>,
     /// Today's, unless an older run is being verified.
@@ -60,7 +60,7 @@ impl Study {
             permutations: 0,
             shuffles: 0,
             checks: true,
-            ungrouped: Vec::new(),
+            inner_splits: Vec::new(),
             progress: None,
             on_checks: None,
             rules: Rules::default(),
@@ -134,7 +134,7 @@ impl Study {
         outside.estimators.iter().for_each(|(name, estimator)| self.spec.bind(name.as_deref(), estimator));
         let scores = CustomScores { main: outside.score, tuning: outside.tuning_score };
         let outcome = self.outcome.map(|outcome| outcome.with_custom_scores(scores));
-        Self { outcome, ungrouped: outside.ungrouped, ..self }
+        Self { outcome, inner_splits: outside.inner_splits, ..self }
     }
 
     /// Has [`Self::cv`] and [`Self::fit`] take the features from `chunks`, and only the rows from the table.

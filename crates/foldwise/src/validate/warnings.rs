@@ -35,18 +35,6 @@ impl Job<'_> {
             .collect()
     }
 
-    fn ungrouped_search(&self) -> Option<Warning> {
-        let names = &self.study.ungrouped;
-        (!names.is_empty() && !self.rows().groups.are_singletons()).then(|| {
-            let message = format!(
-                "The folds inside {} ignore the groups, so they favour whatever memorises a group. Give it a splitter \
-                 such as cv=GroupKFold(5), which then gets each training set's groups.",
-                listed(names, 3)
-            );
-            Warning::new(Code::UngroupedSearch, message)
-        })
-    }
-
     /// The warnings of all folds and of the study itself, most serious first.
     pub(super) fn warnings<T>(
         &self,

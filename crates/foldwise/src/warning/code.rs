@@ -28,7 +28,8 @@ pub enum Code {
     DuplicateRows,
     /// Rows seem to share subjects, and no groups are given.
     UngroupedSubjects,
-    /// An estimator from another library divides its training rows with no regard for the groups.
+    /// An estimator from another library divides its training rows with no regard for groups, time or
+    /// oversampling.
     UngroupedSearch,
     /// A feature that the model needs has a repeated name.
     AmbiguousFeature,
@@ -361,13 +362,17 @@ impl Code {
             },
             Self::UngroupedSearch => About {
                 name: "ungrouped-search",
-                summary: "An estimator's own folds ignore the groups",
+                summary: "An estimator's own splits ignore groups, time or oversampling",
                 explanation: || {
-                    "A scikit-learn estimator such as `GridSearchCV` or `LassoCV` divides its training rows again. With \
-                     plain folds, one subject's rows land on both sides, so it chooses the settings that memorise \
-                     subjects best. The reported score is still honest, but it is that of a worse model.\n\n\
-                     Give it a splitter for groups, as in `cv=GroupKFold(5)`. foldwise hands that splitter the groups of \
-                     each training set."
+                    "A scikit-learn estimator such as `GridSearchCV` or `LassoCV` divides its training rows again, and so \
+                     does early stopping. If it divides them at random, one subject's rows land on both sides, or it trains \
+                     on the future, or after `smote` it tests on rows that are made from its training rows. It then chooses \
+                     the settings that memorise best. The reported score is still honest, but it is that of a worse \
+                     model.\n\n\
+                     With groups, give it `cv=GroupKFold(5)`, and with times, `cv=TimeSeriesSplit(5)`. foldwise hands that \
+                     splitter each training set's groups, or its rows in order of time. Put an oversampler in an \
+                     imbalanced-learn pipeline inside the search. Early stopping takes no splitter, so turn it off and tune \
+                     the number of iterations instead."
                         .into()
                 },
             },

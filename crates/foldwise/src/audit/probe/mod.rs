@@ -21,6 +21,12 @@ pub struct Trial {
     pub outcome: Option<Outcome>,
     /// Whether each row is held out.
     pub held_out: Vec<bool>,
+    /// Each row's position in the table that was read.
+    pub origins: Vec<usize>,
+    /// Each row's group. Without groups, each row is its own.
+    pub groups: Vec<usize>,
+    /// Each row's rank among the distinct times, if there are any.
+    pub times: Option<Vec<usize>>,
 }
 
 /// Runs the script.
@@ -58,9 +64,13 @@ impl Trial {
         let ids: Vec<String> = (0..rows.len()).map(|row| table.id(row)).collect();
         let is_distinct = ids.iter().collect::<std::collections::HashSet<_>>().len() == ids.len();
         let numbered = |(id, row): (String, usize)| if is_distinct { id } else { format!("{id}#{row}") };
+        let own = job.rows().take(&rows);
         Ok(Self {
+            origins: table.origins().to_vec(),
+            groups: own.groups.of_row().to_vec(),
+            times: own.time_ranks().map(<[usize]>::to_vec),
             table: table.with_ids(ids.into_iter().zip(1..).map(numbered).collect())?,
-            outcome: job.rows().take(&rows).outcome,
+            outcome: own.outcome,
             held_out: rows.iter().map(|row| held_out.binary_search(row).is_ok()).collect(),
         })
     }
