@@ -8,13 +8,13 @@ from foldwise import _native
 from foldwise._errors import FoldwiseError
 from foldwise._estimator import gives_probabilities
 from foldwise._options import study_options
-from foldwise._outside import Layout
+from foldwise._outside import ParsedPipeline
 
 
 def abilities(steps: Any, model: Any) -> _native.Abilities:
     """A pipeline with a mistake in it has those of the default one, since only `fit` may raise."""
     try:
-        options = Layout.of(steps, _native.DEFAULT_MODEL if model is None else model).options
+        options = ParsedPipeline.of(steps, _native.DEFAULT_MODEL if model is None else model).options
         return _native.abilities(study_options(options))
     except FoldwiseError:
         return _native.abilities({"model": [_native.DEFAULT_MODEL]})

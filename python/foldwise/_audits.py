@@ -11,19 +11,22 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils import _safe_indexing
 
 from foldwise import _native
 from foldwise._abilities import implied_task
-from foldwise._cloning import blank
-from foldwise._columns import as_series, code, decode
+from foldwise._cloning import seeded_clone, takes_sparse
+from foldwise._columns import Array, as_series, code, decode
 from foldwise._errors import FoldwiseError, Warner, warn
-from foldwise._given import labels
+from foldwise._estimator import fitting
+from foldwise._given import Form
+from foldwise._inner_splits import structured_clone
 from foldwise._options import Options, check_names
 from foldwise._progress import progress_bar
 from foldwise._results import framed
+from foldwise._rows import Rows, Structure, Truth
 from foldwise._study import Study
 from foldwise._tables import to_pandas
+from foldwise._trials import TrialTables
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -31,6 +34,8 @@ if TYPE_CHECKING:
 
 # What an estimator is probed by, the most sensitive first.
 _OUTPUTS = ("predict_proba", "decision_function", "predict", "transform")
+# What the engine calls for each trial of a probe, with the rows' ids and whether each is held out.
+_Trial = Callable[[Rows, Truth | None, Structure, list[str], Array], Any]
 
 
 class Report(dict[str, Any]):
@@ -122,7 +127,7 @@ def probe(
     It is given a DataFrame with `id`, `split` (`train` or `test`), the target if there is one, and the
     features. It returns features or predictions for every row, or for the held-out rows: a DataFrame with
     `id` or with the index that it was given, or an array in the order of the rows. An estimator is fitted on
-    the training rows, and then predicts or transforms each side.
+    the training rows of `X` as `cv` would fit it, and then predicts or transforms each side.
 
     >>> def centre(table):
     ...     return table["x1"] - table["x1"].mean()
@@ -134,31 +139,59 @@ def probe(
     if is_estimator and y is not None and not options.get("task") and options.get("event") is None:
         options["task"] = "classification" if implied_task(function) == "classification" else None
     study = Study(X, y, groups=groups, folds=folds, **options)
+    warn(study.native.warnings(), study.strict)
+    if is_estimator:
+        trial = _estimator_trial(seeded_clone(function, options.get("seed") or 0), study)
+        return Report(study.native.probe(trial, type(function).__name__))
+    name = getattr(function, "__name__", repr(function))
+    return Report(study.native.probe(_function_trial(function, study), name))
 
-    def fit(features: _native._Written, ids: list[str], outcomes: list[Any], held_out: list[bool]) -> Any:
-        estimator, table = blank(function, options.get("seed") or 0), study.form.typed(features)
-        sides = [np.flatnonzero(np.array(held_out) == side) for side in (False, True)]
-        events = np.array(outcomes[1], dtype=bool) if len(outcomes) > 1 else None
-        target = labels((np.array(outcomes[0]), events, None), study.classes)[sides[0]] if outcomes else None
-        estimator.fit(_safe_indexing(table, sides[0]), target)
-        method = next(getattr(estimator, name) for name in _OUTPUTS if hasattr(estimator, name))
-        outputs = [_as_frame(method(_safe_indexing(table, side))).set_axis(side) for side in sides]
-        return _answer(pd.concat(outputs).sort_index(), np.array(ids), np.array(held_out))
 
-    def run(features: _native._Written, ids: list[str], outcomes: list[Any], held_out: list[bool]) -> Any:
+def _estimator_trial(estimator: Any, study: Study) -> _Trial:
+    reading = study.native.table()
+    every_row = Rows(reading, np.arange(len(reading[0])))
+    lent = study.lendable()
+    own = None if lent is None else lent.take(every_row, takes_sparse(estimator))
+    tables = None if own is None else TrialTables(own, reading)
+
+    def features(form: Form, rows: Rows) -> Any:
+        return form.typed(rows.written, None if tables is None else tables.of(rows))
+
+    def trial(rows: Rows, truth: Truth | None, structure: Structure, ids: list[str], held_out: Array) -> Any:
+        sides = [np.flatnonzero(~held_out), np.flatnonzero(held_out)]
+        X = features(study.form, rows.take(sides[0]))
+        form = study.form.with_levels_of(X)
+        structure = structure.take(sides[0]).grouped_if(study.has_groups)
+        truth = None if truth is None else truth.take(sides[0])
+        if truth is not None and hasattr(estimator, "predict"):
+            (fitted,) = fitting(estimator, X, truth, study.classes, structure)()
+        else:
+            fitted = structured_clone(estimator, structure)
+            fitted.fit(X, None if truth is None else truth.labels(study.classes))
+        method = next(getattr(fitted, name) for name in _OUTPUTS if hasattr(fitted, name))
+        outputs = [_as_frame(method(features(form, rows.take(side)))).set_axis(side) for side in sides]
+        return _answer(pd.concat(outputs).sort_index(), np.array(ids), held_out)
+
+    return trial
+
+
+def _function_trial(function: Callable[[pd.DataFrame], Any], study: Study) -> _Trial:
+    def trial(rows: Rows, truth: Truth | None, structure: Structure, ids: list[str], held_out: Array) -> Any:
         roles: dict[str, Any] = {"id": ids, "split": np.where(held_out, "test", "train")}
-        names = [study.target] if study.events is None else study.native.target_names()
-        roles |= {name: study.labels(np.array(values)) for name, values in zip(names, outcomes, strict=False)}
-        if clash := roles.keys() & features[1]:
+        if truth is not None and truth.events is not None:
+            time, event = study.native.target_names()
+            roles |= {time: truth.outcomes, event: truth.events.astype(float)}
+        elif truth is not None:
+            roles[study.target] = truth.labels(study.classes)
+        features = to_pandas(rows.written, None)
+        if clash := roles.keys() & set(features.columns):
             raise FoldwiseError(
                 f"the column `{clash.pop()}` has the name of one that probe adds", "rename it"
             )
-        table = pd.concat([pd.DataFrame(roles), to_pandas(features, None)], axis=1)
-        return _answer(function(table), np.array(ids), np.array(held_out))
+        table = pd.concat([pd.DataFrame(roles), features], axis=1)
+        return _answer(function(table), np.array(ids), held_out)
 
-    warn(study.native.warnings(), study.strict)
-    name = type(function).__name__ if is_estimator else getattr(function, "__name__", repr(function))
-    return Report(study.native.probe(fit if is_estimator else run, name))
+    return trial
 
 
 def _as_frame(output: Any) -> pd.DataFrame:

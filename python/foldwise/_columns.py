@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from foldwise import _native
 from foldwise._errors import FoldwiseError
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -50,6 +51,11 @@ def code(column: pd.Series, name: str, as_text: bool = False) -> Coded:
             _refuse_mixed(column, name)
     positions, levels = pd.factorize(column)
     return Coded(np.where(positions < 0, np.nan, positions), [str(level) for level in levels])
+
+
+def level_text(level: Any) -> str:
+    """The engine's name for a level."""
+    return _native.level_name(str(level).strip())
 
 
 def would_round(column: pd.Series) -> bool:

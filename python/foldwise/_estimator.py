@@ -10,13 +10,16 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.pipeline import Pipeline
 
 from foldwise import _prefit
-from foldwise._cloning import final_model, fit_keywords, grouped
+from foldwise._cloning import final_model, fit_keywords, is_search, parts
 from foldwise._columns import Array, Floats
 from foldwise._errors import FoldwiseError
-from foldwise._given import Form, Rows, Truth, labels
+from foldwise._given import Form
+from foldwise._inner_splits import structured_clone
 from foldwise._jobs import Jobs
+from foldwise._rows import Rows, Structure, Truth
 
 # The decision value of a class that training never saw. A constant depends on no other row.
 _ABSENT = -1e300
@@ -31,8 +34,27 @@ def gives_probabilities(estimator: Any) -> bool:
 
 
 def _needs_numbered_classes(estimator: Any) -> bool:
-    parts = (estimator, *estimator.get_params().values())
-    return any(type(part).__module__.startswith("xgboost") for part in parts)
+    return any(type(part).__module__.startswith("xgboost") for part in parts(estimator))
+
+
+def _predicts_times(fitted: Any) -> bool:
+    """Some of scikit-survival's models do, in place of risks. Not all can say so before they are fitted."""
+    if is_search(fitted):
+        return _predicts_times(fitted.best_estimator_)
+    if isinstance(fitted, Pipeline):
+        return _predicts_times(fitted[-1])
+    return not getattr(fitted, "_predict_risk_score", True)
+
+
+def fitting(
+    estimator: Any, X: Any, truth: Truth, classes: Array | None, structure: Structure
+) -> Callable[[], tuple[Any]]:
+    """A function that fits a clone of a model, in any process."""
+    y = truth.labels(classes)
+    if classes is not None and _needs_numbered_classes(estimator):
+        y = np.unique(y, return_inverse=True)[1]
+    fresh = structured_clone(estimator, structure)
+    return partial(_fit, fresh, X, y, fit_keywords(fresh, truth.weights, structure))
 
 
 @dataclass
@@ -58,34 +80,39 @@ class Model(Part):
     def parts(self) -> list[str]:
         return _prefit.part_names(self.estimator)
 
-    def start(self, rows: Rows, truth: Truth, groups: Array) -> Callable[[], tuple[FittedModel, None] | None]:
-        poll = self.jobs.start(self._fitting(self.form.features(rows), truth, groups))
-        known = None if self.classes is None else np.unique(labels(truth, self.classes))
+    def start(
+        self, rows: Rows, truth: Truth, structure: Structure
+    ) -> Callable[[], tuple[FittedModel, None] | None]:
+        X, form = self.form.for_training(rows)
+        poll = self.jobs.start(
+            fitting(self.estimator, X, truth, self.classes, structure.grouped_if(self.has_groups))
+        )
+        is_numbered = self.classes is not None and _needs_numbered_classes(self.estimator)
+        numbered = np.unique(truth.labels(self.classes)) if is_numbered else None
 
         def finished() -> tuple[FittedModel, None] | None:
             if (done := poll()) is None:
                 return None
-            numbered = known if _needs_numbered_classes(self.estimator) else None
-            return FittedModel(done[0], self.form, self.classes, self.has_probabilities, numbered), None
+            predicts_times = self.is_survival and _predicts_times(done[0])
+            return FittedModel(
+                done[0], form, self.classes, self.has_probabilities, numbered, predicts_times
+            ), None
 
         return finished
 
-    def _fitting(self, X: Any, truth: Truth, groups: Array) -> Callable[[], tuple[Any]]:
-        y, own_groups = labels(truth, self.classes), groups if self.has_groups else None
-        if self.classes is not None and _needs_numbered_classes(self.estimator):
-            y = np.unique(y, return_inverse=True)[1]
-        fresh = grouped(self.estimator, own_groups)
-        return partial(_fit, fresh, X, y, fit_keywords(fresh, truth[2], own_groups))
-
-    def prefitted(self, step: int, rows: Rows, truth: Truth, groups: Array) -> tuple[Model, Floats | None]:
+    def prefitted(
+        self, step: int, rows: Rows, truth: Truth, structure: Structure
+    ) -> tuple[Model, Floats | None]:
         """The rest of its pipeline, after the first steps have seen all rows, and any resampled outcomes."""
-        X, y = self.form.features(rows), labels(truth, self.classes)
-        rest, output, new_y = _prefit.split(
-            self.estimator,
-            self.parts[step],
-            (X, y, groups if self.has_groups else None),
-            lambda: self._fitting(X, truth, groups)()[0].best_params_,
-        )
+        X = self.form.features(rows)
+        y = truth.labels(self.classes)
+        structure = structure.grouped_if(self.has_groups)
+
+        def best() -> Any:
+            (search,) = fitting(self.estimator, X, truth, self.classes, structure)()
+            return search.best_params_
+
+        rest, output, new_y = _prefit.split(self.estimator, self.parts[step], X, y, structure, best)
         model = replace(self, estimator=rest, form=replace(self.form, replacement=output))
         if new_y is y:
             return model, None
@@ -107,6 +134,7 @@ class FittedModel:
     has_probabilities: bool
     #: The label for each number, if it was fitted on classes numbered from 0.
     numbered: Array | None
+    predicts_times: bool
     columns: ClassVar[list[tuple[str, bool]]] = []
 
     def predict(self, rows: Rows) -> Floats:
@@ -123,7 +151,7 @@ class FittedModel:
     def _values(self, X: Any) -> Any:
         fitted = self.estimator
         if self.classes is None:
-            return fitted.predict(X)
+            return -fitted.predict(X) if self.predicts_times else fitted.predict(X)
         if hasattr(fitted, "predict_proba"):
             values = self._by_class(fitted.predict_proba(X), 0.0)
         elif hasattr(fitted, "decision_function"):

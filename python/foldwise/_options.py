@@ -14,17 +14,12 @@ _OF_THE_CALL = ("checks", "n_jobs", "progress", "strict", "threads")
 _OURS = {"sample_weight": "weights", "scoring": "metric", "cv": "folds", "random_state": "seed"}
 
 
-class Reading(TypedDict, total=False):
-    """How a table is read, and which columns are features. Each is the key of that name in `study.toml`."""
+class Parsing(TypedDict, total=False):
+    """How a table is read. Each is the key of that name in `study.toml`."""
 
     id: str | None
-    drop: str | Sequence[str] | None
-    features: str | Sequence[str] | None
-    features_in: str | PathLike[str] | None
     block: str | Sequence[str] | Mapping[str, str | PathLike[str]] | None
-    block_columns: str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
     categorical: str | Sequence[str] | None
-    ordered: str | Sequence[str] | Mapping[str, Sequence[str]] | None
     na: str | Sequence[str] | None
     samples: str | PathLike[str] | None
     where: str | Sequence[str] | None
@@ -45,18 +40,37 @@ class Reading(TypedDict, total=False):
     max_memory: int | str | None
 
 
-class Options(Reading, total=False):
-    """The rest of a study. An option that names a column also takes one value a row."""
+class Reading(Parsing, total=False):
+    """The same, and which columns are features."""
+
+    drop: str | Sequence[str] | None
+    features: str | Sequence[str] | None
+    features_in: str | PathLike[str] | None
+    block_columns: str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
+    ordered: str | Sequence[str] | Mapping[str, Sequence[str]] | None
+
+
+class Scoring(Parsing, total=False):
+    """The options of `score`. One that names a column also takes one value a row."""
 
     target: Any
     event: Any
     horizon: float | Sequence[float] | None
     task: Literal["classification", "regression", "survival"] | None
     positive: Any
-    repeats: int | None
-    seed: int | None
+    threshold: float | str | None
+    metric: str | Callable[..., float] | None
+    weights: Any
     group: Any
     group_pattern: str | None
+    seed: int | None
+    strict: bool
+
+
+class Options(Reading, Scoring, total=False):
+    """The rest of a study."""
+
+    repeats: int | None
     fold_column: Any
     holdout: Any
     splits: str | PathLike[str] | None
@@ -66,18 +80,14 @@ class Options(Reading, total=False):
     reference_rows: int | None
     inner_folds: int | str | None
     target_steps: str | None
-    metric: str | Callable[..., float] | None
     tune_metric: str | Callable[..., float] | None
     tune_rule: Literal["best", "one-se"] | None
-    threshold: float | str | None
     calibrate: Literal["sigmoid", "isotonic"] | None
-    weights: Any
     importance: int | None
     permutations: int | None
     chunk_rows: int | None
     n_jobs: int | None
     checks: bool
-    strict: bool
     progress: bool | None
 
 
@@ -100,6 +110,11 @@ def texts(value: Any) -> list[str]:
     is_single = isinstance(value, str | PathLike) or not hasattr(value, "__len__")
     items = [value] if is_single else value
     return [fspath(item) if isinstance(item, PathLike) else str(item) for item in items]
+
+
+def possible_names(text: str) -> set[str]:
+    """The columns that `COLUMN=VALUE` may mean, in lower case. A name may hold the sign itself."""
+    return {text[:at].strip().lower() for at, character in enumerate(text) if character == "="}
 
 
 def study_options(options: Mapping[str, Any]) -> dict[str, list[str]]:

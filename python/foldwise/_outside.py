@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from sklearn.utils import get_tags
-
-from foldwise._cloning import blank, ungrouped
+from foldwise import _native
+from foldwise._cloning import seeded_clone, takes_sparse
 from foldwise._columns import Array
 from foldwise._errors import FoldwiseError
 from foldwise._estimator import Model, Part
 from foldwise._given import Form
+from foldwise._inner_splits import InnerSplit, inner_splits
 from foldwise._jobs import Jobs
 from foldwise._scorers import CustomScore, own_name
 from foldwise._transformer import Transformer
@@ -27,12 +27,23 @@ class Outside:
     parts: list[tuple[str | None, Part]]
     score: CustomScore | None
     tuning_score: CustomScore | None
-    #: The classes of the parts whose own folds ignore groups.
-    ungrouped: list[str]
+    inner_splits: list[InnerSplit]
 
 
 @dataclass
-class Place:
+class Target:
+    """What Python code needs to know of a study's outcome."""
+
+    #: The user's label for each class.
+    classes: Array | None
+    #: The position of the positive one of two.
+    positive: int | None
+    is_survival: bool
+    rows: int
+
+
+@dataclass
+class EstimatorSlot:
     """An estimator in a pipeline. A model that is the only one has no name."""
 
     name: str | None
@@ -42,52 +53,55 @@ class Place:
 
 
 @dataclass
-class Layout:
+class ParsedPipeline:
     """Steps, models and scores that may hold Python objects, as options that name them."""
 
     options: dict[str, str | None] = field(default_factory=dict)
-    places: list[Place] = field(default_factory=list)
+    slots: list[EstimatorSlot] = field(default_factory=list)
     scores: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, steps: Any, model: Any, metric: Any = None, tune_metric: Any = None) -> Layout:
-        layout = cls()
-        layout.options["steps"] = None if steps is None else layout._steps(steps)
-        is_first = layout.options["steps"] is not None and layout.options["steps"].strip() == "none"
+    def of(cls, steps: Any, model: Any, metric: Any = None, tune_metric: Any = None) -> ParsedPipeline:
+        parsed = cls()
+        parsed.options["steps"] = None if steps is None else parsed._steps(steps)
+        is_first = parsed.options["steps"] is not None and parsed.options["steps"].strip() == "none"
         if isinstance(model, str | None):
-            layout.options["model"] = model
+            parsed.options["model"] = model
         elif isinstance(model, list | tuple):
-            layout.options["model"] = layout._alternatives(model, is_model=True, is_first=is_first)
+            parsed.options["model"] = parsed._alternatives(model, is_model=True, is_first=is_first)
         else:
-            layout.places.append(Place(None, _checked_model(model), is_model=True, is_first=is_first))
-            layout.options["estimator"] = _description(model)
+            parsed.slots.append(EstimatorSlot(None, _checked_model(model), is_model=True, is_first=is_first))
+            parsed.options["estimator"] = _description(model)
         for key, given, custom in (
             ("metric", metric, "custom"),
             ("tune_metric", tune_metric, "custom_tuning"),
         ):
-            layout.options[key] = None if given is None else own_name(given) or custom
+            parsed.options[key] = None if given is None else own_name(given) or custom
             if given is not None and own_name(given) is None:
-                layout.scores[key] = given
-        return layout
+                parsed.scores[key] = given
+        return parsed
 
     def _steps(self, steps: Any) -> str:
-        slots: list[str] = []
-        for slot in steps if isinstance(steps, list | tuple) else [steps]:
-            # A pair is a named step of a scikit-learn pipeline.
-            is_pair = isinstance(slot, tuple) and len(slot) == 2 and not isinstance(slot[1], str)
-            options = slot if isinstance(slot, list) else [slot[1] if is_pair else slot]
-            text = self._alternatives(options, is_model=False, is_first=not slots)
-            slots += [] if text.strip() == "none" else [text]
-        return ", ".join(slots) or "none"
+        texts: list[str] = []
+        for step in steps if isinstance(steps, list | tuple) else [steps]:
+            options = step if isinstance(step, list) else [_unnamed(step)]
+            text = self._alternatives(options, is_model=False, is_first=not texts)
+            texts += [] if text.strip() == "none" else [text]
+        return ", ".join(texts) or "none"
 
     def _alternatives(self, options: Any, is_model: bool, is_first: bool) -> str:
         texts = []
         for option in options:
             if isinstance(option, str):
+                if not is_model and len(options) > 1 and _native.step_count(option) > 1:
+                    raise FoldwiseError(
+                        f"an alternative is one step, but {option!r} is several",
+                        "give each step its own list of alternatives, in which 'none' skips it",
+                    )
                 texts.append(option)
                 continue
             name = self._name(_checked_model(option) if is_model else _checked_step(option))
-            self.places.append(Place(name, option, is_model, is_first))
+            self.slots.append(EstimatorSlot(name, option, is_model, is_first))
             escaped = name.replace("\\", "\\\\").replace('"', '\\"')
             texts.append(f'{"estimator" if is_model else "transformer"}(name="{escaped}")')
         return "|".join(texts)
@@ -95,39 +109,45 @@ class Layout:
     def _name(self, estimator: Any) -> str:
         name = _description(estimator).removesuffix("()")
         name = name if len(name) <= _LONGEST_NAME else type(estimator).__name__
-        taken = {place.name for place in self.places}
+        taken = {slot.name for slot in self.slots}
         return next(
             each for each in (name, *(f"{name}#{at + 2}" for at in range(len(taken)))) if each not in taken
         )
 
-    def outside(
-        self, form: Form, target: tuple[Array | None, bool], has_groups: bool, seed: int, jobs: int
-    ) -> Outside:
-        """`target` is the user's label for each class, and whether the outcome is survival."""
-        (classes, is_survival), workers = target, Jobs(jobs)
+    def outside(self, form: Form, target: Target, has_groups: bool, seed: int, jobs: int) -> Outside:
+        workers = Jobs(jobs)
 
-        def part(place: Place) -> Part:
-            own = replace(form, is_first=place.is_first, takes_sparse=_takes_sparse(place.estimator))
-            kind = Model if place.is_model else Transformer
-            return kind(blank(place.estimator, seed), own, classes, has_groups, is_survival, workers)
+        def part(slot: EstimatorSlot) -> Part:
+            own = replace(form, takes_own_table=slot.is_first, takes_sparse=takes_sparse(slot.estimator))
+            kind = Model if slot.is_model else Transformer
+            fresh = seeded_clone(slot.estimator, seed)
+            return kind(fresh, own, target.classes, has_groups, target.is_survival, workers)
 
         score, tuning_score = (
-            CustomScore(self.scores[key], classes, is_survival) if key in self.scores else None
+            CustomScore(self.scores[key], target.classes, target.positive, target.is_survival)
+            if key in self.scores
+            else None
             for key in ("metric", "tune_metric")
         )
-        plain = dict.fromkeys(name for place in self.places for name in ungrouped(place.estimator))
-        return Outside([(place.name, part(place)) for place in self.places], score, tuning_score, list(plain))
+        splits = [
+            split
+            for slot in self.slots
+            for split in inner_splits(slot.estimator, None if slot.is_model else slot.name, target.rows)
+        ]
+        return Outside([(slot.name, part(slot)) for slot in self.slots], score, tuning_score, splits)
+
+
+def _unnamed(step: Any) -> Any:
+    """The step in a pair of a name and a step, as a scikit-learn pipeline has them."""
+    if not (isinstance(step, tuple) and len(step) == 2):
+        return step
+    if isinstance(step[1], str | None):
+        return "none" if step[1] in (None, "passthrough") else step
+    return step[1]
 
 
 def _description(estimator: Any) -> str:
     return " ".join(repr(estimator).split())
-
-
-def _takes_sparse(estimator: Any) -> bool:
-    try:
-        return bool(get_tags(estimator).input_tags.sparse)
-    except AttributeError:
-        return False
 
 
 def _has(estimator: Any, *methods: str) -> bool:

@@ -18,9 +18,9 @@ from foldwise import _native
 from foldwise._cluster import Recipe, sent
 from foldwise._errors import FoldwiseError
 from foldwise._options import study_options
+from foldwise._roles import ROLES
 from foldwise._tables import take, to_frame
 
-_ROLES = ("target", "event", "group", "fold_column", "holdout", "time", "id", "batch", "weights")
 # The first rows settle which columns are features, and which of those are text.
 _FIRST_ROWS = 1_000
 # Summaries are merged this many at a time, up a tree that follows from the number of partitions alone.
@@ -117,7 +117,7 @@ class Partitions:
             raise FoldwiseError("the table has no rows", "give a table with at least one row of data")
         self._first, self._frames = client.submit(_first_rows, parts[0]).result(), client.map(_frame, parts)
 
-        roles = {role: self._computed(options.get(role)) for role in _ROLES}
+        roles = {role: self._computed(options.get(role)) for role in ROLES}
         columns = list(table.columns) if self.has_names else []
         named = [column for role, given in roles.items() for column in _named_by(role, given, columns)]
         # Whether the first column is the id depends on all of it.

@@ -9,8 +9,10 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from foldwise._cloning import grouped, is_search
+from foldwise._cloning import is_search
 from foldwise._columns import Array
+from foldwise._inner_splits import structured_clone
+from foldwise._rows import Structure
 
 _GRIDS = ("param_grid", "param_distributions")
 
@@ -34,7 +36,7 @@ def part_names(estimator: Any) -> list[str]:
 
 
 def split(
-    estimator: Any, last: str, rows: tuple[Any, Array, Array | None], best: Callable[[], dict[str, Any]]
+    estimator: Any, last: str, X: Any, y: Array, structure: Structure, best: Callable[[], dict[str, Any]]
 ) -> tuple[Any, Any, Any]:
     """The estimator without its steps up to the `last`, and the X and y that those make of all rows.
 
@@ -56,10 +58,10 @@ def split(
         later = [{name: values for name, values in grid.items() if not is_early(name)} for grid in grids]
         rest = clone(estimator).set_params(estimator=rest, **{key: later})
 
-    X, y, groups = rows
     for _, step in pipeline.steps[:count]:
         if hasattr(step, "fit_resample"):
-            (X, y), groups = clone(step).fit_resample(X, y), None
+            X, y = clone(step).fit_resample(X, y)
+            structure = Structure()
         elif not _is_empty(step):
-            X = Pipeline([("step", grouped(step, groups))]).fit_transform(X, y)
+            X = Pipeline([("step", structured_clone(step, structure))]).fit_transform(X, y)
     return rest, X.tocsr() if sparse.issparse(X) else X, y

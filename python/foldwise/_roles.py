@@ -13,7 +13,8 @@ from foldwise._columns import Coded, as_series, code, would_round
 from foldwise._errors import FoldwiseError
 from foldwise._tables import Table
 
-_ROLES = ("target", "event", "group", "fold_column", "time", "id", "weights")
+_ONE_COLUMN_ROLES = ("target", "event", "group", "fold_column", "time", "id", "weights")
+ROLES = (*_ONE_COLUMN_ROLES, "holdout", "batch")
 
 
 class Roles:
@@ -35,13 +36,17 @@ class Roles:
             for name, column in self.table.index_levels(lambda name: _is_named(name, options)).items():
                 self._add_field(name, column)
         _unpack_survival(options)
-        for role in _ROLES:
+        for role in _ONE_COLUMN_ROLES:
             options[role] = self._role(options.get(role), role.partition("_")[0])
         first = (
             self.table.names[0] if self.table and self.table.names and self.has_id_column(options) else None
         )
         for name in (first, options["id"], options["group"], options["fold_column"]):
             self._keep_exact(name)
+        # Results take their labels and ids from these later, when the table may have been sorted or edited.
+        for name in (first, options["id"], options["target"]):
+            if name is not None and (given := self.column(name)) is not None:
+                self._columns[name] = given.copy()
         batch = options.get("batch")
         if isinstance(batch, pd.DataFrame | dict):
             options["batch"] = [self._role(batch[name], str(name)) for name in batch]
@@ -158,7 +163,7 @@ class Roles:
     def own_columns(self, options: dict[str, Any]) -> list[str]:
         """The names of the table's own columns that have a role, as opposed to values given beside it."""
         batch, holdout = options["batch"], options.get("holdout")
-        names = [options[role] for role in _ROLES]
+        names = [options[role] for role in _ONE_COLUMN_ROLES]
         names += [
             *(batch if isinstance(batch, list | tuple) else [batch]),
             holdout and holdout.partition("=")[0],
@@ -187,7 +192,7 @@ def _unpack_survival(options: dict[str, Any]) -> None:
 
 def _is_named(column: str, options: dict[str, Any]) -> bool:
     """Whether an option may name this column. The engine settles whether it does."""
-    naming = (*_ROLES, "holdout", "batch", "features", "where")
+    naming = (*ROLES, "features", "where")
     given = [options.get(option) for option in naming]
     texts = [text for each in given for text in (each if isinstance(each, list | tuple) else [each])]
     return any(isinstance(text, str) and column in re.split(r"\s*[,=<>!]+\s*", text) for text in texts)

@@ -16,10 +16,11 @@ import pandas as pd
 from foldwise import _native
 from foldwise._audits import Report
 from foldwise._errors import FoldwiseError, warn
-from foldwise._options import thread_count
+from foldwise._options import possible_names, thread_count
 from foldwise._pipeline import Pipeline, from_model
 from foldwise._progress import progress_bar
 from foldwise._results import framed
+from foldwise._scorers import own_name
 from foldwise._sources import InEngine, InFolder, Unsaved, optional_table
 
 
@@ -106,7 +107,7 @@ class Run:
             final = self._source.fit(data, samples, report)
         model, found, notes = final.parts
         pipeline = from_model(model, final.classes, final.has_names)
-        pipeline.set_params(**_parameters(json.loads(final.study.config())) | final.given)
+        pipeline.set_params(**_parameters(json.loads(final.study.config()), model.inputs()) | final.given)
         pipeline.notes_ = [text for text, _ in notes]
         warn(found)
         return pipeline
@@ -135,13 +136,15 @@ class Run:
         return page and framed(page)
 
 
-def _parameters(config: dict[str, Any]) -> dict[str, Any]:
+def _parameters(config: dict[str, Any], inputs: list[str]) -> dict[str, Any]:
     """A pipeline's parameters for a study. With them a clone makes its own choices, not those of this fit."""
     roles = [config[role] for role in ("target", "event", "id", "group", "fold-column")]
+    features = {name.lower() for name in inputs}
     options = {key.replace("-", "_"): value for key, value in config.items()} | {
         "steps": config["steps"] or _native.DEFAULT_STEPS,
         "model": config["model"] or _native.DEFAULT_MODEL,
         "categorical": [name for name in config["categorical"] if name not in roles],
+        "ordered": [text for text in config["ordered"] if possible_names(text) & features],
         "checks": not config["no-checks"],
         # The model knows this in the type of the user's labels.
         "positive": None,
@@ -171,7 +174,7 @@ def compare(
     'better'
     """
     runs = [_named(run, number) for number, run in enumerate((reference, *others), 1)]
-    return Report(_native.compare(runs, metric))
+    return Report(_native.compare(runs, metric and (own_name(metric) or metric)))
 
 
 def _named(run: Run | str | PathLike[str], number: int) -> tuple[str, _native.Run | _native.SavedRun]:

@@ -11,7 +11,7 @@ from foldwise import _native
 from foldwise._audits import Report
 from foldwise._columns import as_series
 from foldwise._errors import FoldwiseError, warn
-from foldwise._options import Options, check_names
+from foldwise._options import Scoring, check_names
 from foldwise._study import Study
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def score(
-    y: Any, predictions: Any, *, data: Any = None, groups: Any = None, **options: Unpack[Options]
+    y: Any, predictions: Any, *, data: Any = None, groups: Any = None, **options: Unpack[Scoring]
 ) -> Report:
     """Scores predictions against the true outcomes, with intervals. The report's `save` writes its page.
 
@@ -42,10 +42,10 @@ def score(
     >>> round(report.scores["auc"]["mean"], 3)
     0.889
     """
-    check_names(options)
+    check_names(options, Scoring)
     given: dict[str, Any] = dict(options)
     if data is None:
-        data = _as_table(y, predictions)
+        data = _as_table(y, predictions, is_survival=given.get("event") is not None or _is_structured(y))
         # Predictions that have no index are matched by position.
         if (
             isinstance(y, pd.Series)
@@ -62,9 +62,17 @@ def score(
     return report
 
 
-def _as_table(y: Any, predictions: Any) -> pd.DataFrame:
+def _is_structured(y: Any) -> bool:
+    return isinstance(y, np.ndarray) and y.dtype.names is not None
+
+
+def _as_table(y: Any, predictions: Any, is_survival: bool) -> pd.DataFrame:
     if isinstance(y, str) or isinstance(predictions, str):
         raise FoldwiseError("a column is named, but there is no table", "give it as data=")
+    if is_survival and (shape := np.shape(predictions))[1:] not in ((), (1,)):
+        raise FoldwiseError(
+            f"there are {shape[1]} columns of predictions for survival", "give one risk a row"
+        )
     if isinstance(predictions, pd.DataFrame):
         return predictions.rename(columns=str)
     if isinstance(predictions, pd.Series):

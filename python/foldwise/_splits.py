@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from foldwise._errors import FoldwiseError
 
-Rows = NDArray[np.uintp]
+Positions = NDArray[np.uintp]
 
 
 def is_splitter(folds: Any) -> bool:
@@ -28,7 +28,7 @@ def takes_groups(splitter: Any) -> bool:
     return "Group" in type(splitter).__name__ or not type(splitter).__module__.startswith("sklearn")
 
 
-def draw(splitter: Any, rows: int, *arguments: Any) -> list[tuple[Rows, Rows]]:
+def draw(splitter: Any, rows: int, *arguments: Any) -> list[tuple[Positions, Positions]]:
     """Each split's held-out rows, and those that it does not use."""
     splits = []
     for number, sides in enumerate(splitter.split(*arguments) if hasattr(splitter, "split") else splitter, 1):

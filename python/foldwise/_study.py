@@ -15,14 +15,14 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from foldwise import _native, _splits
-from foldwise._abilities import implied_task
+from foldwise._abilities import abilities, implied_task
 from foldwise._cluster import Recipe
-from foldwise._columns import Array, Floats, typed
+from foldwise._columns import Array, Floats, level_text, typed
 from foldwise._errors import FoldwiseError, add_note
 from foldwise._estimator import no_curves
-from foldwise._given import Form, OwnTable, lending
-from foldwise._options import study_options, texts, thread_count
-from foldwise._outside import Layout, Outside
+from foldwise._given import Form, OwnTable, category_types, lending
+from foldwise._options import possible_names, study_options, texts, thread_count
+from foldwise._outside import Outside, ParsedPipeline, Target
 from foldwise._partitions import Partitions, is_dask
 from foldwise._roles import Roles
 from foldwise._tables import Table, take, to_pandas
@@ -54,7 +54,7 @@ class Study:
         self.given = {name: options.get(name) for name in ("steps", "metric", "tune_metric")} | {
             "model": model
         }
-        self._layout, self._options = Layout.of(**self.given), options
+        self._parsed, self._options = ParsedPipeline.of(**self.given), options
         options |= {
             "target": _either("y", y, options.get("target")),
             "group": _either("groups", groups, options.get("group")),
@@ -73,7 +73,7 @@ class Study:
         self._add_pipeline(options)
         self.roles = Roles(self.table)
         self.roles.assign(options)
-        is_survival = options["event"] is not None and bool(self._layout.places)
+        is_survival = options["event"] is not None and bool(self._parsed.slots)
         is_implied = options["target"] is not None and not is_survival
         options["task"] = options.get("task") or (implied_task(model) if is_implied else None)
         self.target = options["target"]
@@ -88,8 +88,8 @@ class Study:
             frame = None
         else:
             options["block_columns"] = [*self.table.blocks, *texts(options.get("block_columns") or [])]
-            if "ordinal" in str(options.get("steps")):
-                options["ordered"] = options.get("ordered") or self.table.orders()
+            if (orders := self.table.orders()) and abilities(options["steps"], "none").uses_orders:
+                options["ordered"] = _with_orders(options.get("ordered"), orders)
             frame = self.table.parts(self.roles.fields, with_ids=not self.roles.has_id_column(options))
         self.recipe = Recipe(study_options(options), frame, splits, thread_count(options.get("threads")))
         described = self.partitions and self.partitions.described(self.roles.own_columns(options))
@@ -107,18 +107,20 @@ class Study:
                 _LOG.log(logging.WARNING if is_doubtful else logging.INFO, text)
 
     def _add_pipeline(self, options: dict[str, Any]) -> None:
-        options |= self._layout.options
+        options |= self._parsed.options
         self._jobs = int(effective_n_jobs(options.get("n_jobs")))
-        if self._layout.places:
+        if self._parsed.slots:
             # One thread fits the clones in a fixed order, which matters if they share NumPy's global seed.
             # With workers, the threads mostly wait, and spare ones keep the next fit ready.
             options["threads"] = options.get("threads") or 2 * self._jobs - 1
-        for place in self._layout.places:
-            lacks_curves = place.is_model and not hasattr(place.estimator, "predict_survival_function")
+        for slot in self._parsed.slots:
+            lacks_curves = slot.is_model and not hasattr(slot.estimator, "predict_survival_function")
             if options.get("horizon") is not None and lacks_curves:
-                raise no_curves(place.estimator)
+                raise no_curves(slot.estimator)
 
-    def _draw(self, splitter: Any, options: dict[str, Any]) -> list[tuple[_splits.Rows, _splits.Rows]]:
+    def _draw(
+        self, splitter: Any, options: dict[str, Any]
+    ) -> list[tuple[_splits.Positions, _splits.Positions]]:
         clashing = [name for name in ("fold_column", "holdout", "time") if options.get(name) is not None]
         if self.table is None or clashing or options.get("repeats") not in (None, 1):
             raise FoldwiseError(
@@ -206,11 +208,16 @@ class Study:
     @cached_property
     def form(self) -> Form:
         """How the engine's tables are handed to Python code."""
-        names = set(",".join(texts(self._options["categorical"])).split(","))
+        names = ",".join(texts(self._options["categorical"])).split(",")
+        categories = dict.fromkeys(names, pd.CategoricalDtype())
         if self.table is not None and self.table.kind == "pandas":
-            dtypes = self.table.given.dtypes.items()
-            names |= {str(name).strip() for name, dtype in dtypes if isinstance(dtype, pd.CategoricalDtype)}
-        return Form(self.has_names, frozenset(names))
+            for name, dtype in category_types(self.table.given).items():
+                levels = dict.fromkeys(map(level_text, dtype.categories))
+                categories[name] = pd.CategoricalDtype(list(levels), dtype.ordered)
+        orders = self.native.orders()
+        for name in categories.keys() & orders.keys():
+            categories[name] = pd.CategoricalDtype(orders[name], ordered=True)
+        return Form(self.has_names, categories, orders)
 
     @property
     def has_groups(self) -> bool:
@@ -219,20 +226,25 @@ class Study:
     @cached_property
     def outside(self) -> Outside | None:
         """The Python code that the engine is to call, if there is any."""
-        if not (self._layout.places or self._layout.scores):
+        if not (self._parsed.slots or self._parsed.scores):
             return None
-        target, seed = (self.classes, self.events is not None), int(self._options.get("seed") or 0)
-        return self._layout.outside(self.form, target, self.has_groups, seed, self._jobs)
+        rows = 0 if self.outcome is None else len(self.outcome[0])
+        target = Target(self.classes, self.native.positive(), self.events is not None, rows)
+        seed = int(self._options.get("seed") or 0)
+        return self._parsed.outside(self.form, target, self.has_groups, seed, self._jobs)
+
+    def lendable(self) -> OwnTable | None:
+        """The caller's table, if an estimator may get it. With `na`, it gets the engine's reading."""
+        if self.table is None or self._options.get("na"):
+            return None
+        unshuffled = self.native.table() if self._options.get("importance") else None
+        # The final model and prepared folds are made later, from the outcomes as they are now.
+        return OwnTable(self.table.snapshot(), self._kept, unshuffled)
 
     @cached_property
     def own_table(self) -> OwnTable | None:
-        """The caller's table, if an estimator is to get it. With `na`, it gets the engine's reading."""
-        is_wanted = any(place.is_first for place in self._layout.places)
-        if self.table is None or not is_wanted or self._options.get("na"):
-            return None
-        return OwnTable(
-            self.table, self._kept, self.native.table() if self._options.get("importance") else None
-        )
+        """That table, if an estimator comes first."""
+        return self.lendable() if any(slot.is_first for slot in self._parsed.slots) else None
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -241,11 +253,18 @@ class Study:
             with lending(self.own_table):
                 yield
         except Exception as error:
-            is_of_estimator = self._layout.places and not isinstance(error, FoldwiseError | Warning)
+            is_of_estimator = self._parsed.slots and not isinstance(error, FoldwiseError | Warning)
             if is_of_estimator and self.given["steps"] is None:
                 steps = f"The estimator came after the default steps, {_native.DEFAULT_STEPS}."
                 add_note(error, f'{steps} With steps="none" it gets your own table.')
             raise
+
+
+def _with_orders(ordered: Any, orders: dict[str, list[str]]) -> list[str]:
+    """The option `ordered`, with the table's own order for each column that it does not name."""
+    given = texts(ordered or [])
+    named = {name for text in given for name in possible_names(text)}
+    return given + texts({name: order for name, order in orders.items() if name.strip().lower() not in named})
 
 
 def _absolute(path: str | PathLike[str]) -> str:

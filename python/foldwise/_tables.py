@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import IOBase
 from os import PathLike
 from typing import Any
@@ -33,6 +33,13 @@ class Table:
     index: pd.Index | None = None
     #: The option `block_columns`, if it was given as several tables.
     blocks: list[str] = field(default_factory=list)
+
+    def snapshot(self) -> Table:
+        """The table as it is now, whatever its owner does with it later. Its `cells` are not copied."""
+        if self.kind == "polars":
+            return replace(self, given=self.given.clone())
+        is_copied = self.kind in ("pandas", "sparse") or isinstance(self.given, np.ndarray)
+        return replace(self, given=self.given.copy()) if is_copied and self.given is not self.cells else self
 
     def index_levels(self, is_wanted: Callable[[str], bool]) -> dict[str, pd.Series]:
         """Those levels of the index that are wanted by name, unless a column has that name."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, TypeAlias
@@ -12,14 +12,17 @@ import pandas as pd
 from sklearn.utils import _safe_indexing
 
 from foldwise import _native
-from foldwise._cloning import grouped
 from foldwise._columns import Array, as_series, code
 from foldwise._errors import FoldwiseError
 from foldwise._estimator import Part
-from foldwise._given import Form, Rows, Truth, labels
+from foldwise._given import Form
+from foldwise._inner_splits import structured_clone
+from foldwise._rows import Rows, Structure, Truth
 from foldwise._tables import Table, take, to_pandas
 
-_Finished: TypeAlias = "tuple[FittedTransformer, _native._Written] | None"
+# A table, and the order of the levels of any column that has one.
+_Output: TypeAlias = "tuple[_native._Written, dict[int, list[str]]]"
+_Finished: TypeAlias = "tuple[FittedTransformer, _Output] | None"
 _SAME_ORDER = "have it return one row for each, in the same order"
 # The order of a transformer's output is tested on this many training rows.
 _TRIAL_ROWS = 16
@@ -32,23 +35,27 @@ class Transformer(Part):
     parts: ClassVar[list[str]] = []
     _keeps_order = False
 
-    def start(self, rows: Rows, truth: Truth | None, groups: Array) -> Callable[[], _Finished]:
-        X, y = self.form.features(rows), None if truth is None else labels(truth, self.classes)
+    def start(self, rows: Rows, truth: Truth | None, structure: Structure) -> Callable[[], _Finished]:
+        X, form = self.form.for_training(rows)
+        y = None if truth is None else truth.labels(self.classes)
         # The transformer may write to its input.
-        trial = None if self._keeps_order else _rows(X, np.arange(min(_TRIAL_ROWS, len(groups))))
-        fresh, index = grouped(self.estimator, groups if self.has_groups else None), _index(X)
+        trial = None if self._keeps_order else _rows(X, np.arange(min(_TRIAL_ROWS, len(rows.origins))))
+        fresh = structured_clone(self.estimator, structure.grouped_if(self.has_groups))
+        index = _index(X)
         poll = self.jobs.start(partial(_fit_transform, fresh, X, y))
 
         def finished() -> _Finished:
             if (done := poll()) is None:
                 return None
-            estimator, output = done[0], _checked(done[1], index, len(groups))
+            estimator, output = done[0], _checked(done[1], index, len(rows.origins))
             names = _names(estimator, output)
             columns = [(name, at in output.levels) for at, name in enumerate(names)]
             if trial is not None:
                 _check_order(estimator, trial)
                 self._keeps_order = True
-            return FittedTransformer(estimator, self.form, columns), (output.cells, names, output.levels)
+            orders = _orders(output, names, form.orders)
+            fitted = FittedTransformer(estimator, form, columns, orders)
+            return fitted, ((output.cells, names, output.levels), orders)
 
         return finished
 
@@ -66,12 +73,13 @@ class FittedTransformer:
     form: Form
     #: The name of each column that it gives, and whether that holds text.
     columns: list[tuple[str, bool]]
+    orders: dict[int, list[str]]
     has_probabilities: ClassVar[bool] = False
 
-    def transform(self, rows: Rows) -> _native._Written:
+    def transform(self, rows: Rows) -> _Output:
         X = self.form.features(rows)
         index = _index(X)
-        output = _checked(self.estimator.transform(X), index, len(rows[1]))
+        output = _checked(self.estimator.transform(X), index, len(rows.origins))
         names = [name for name, _ in self.columns]
         if output.cells.shape[1] != len(names) or _distinct(output.names or names) != names:
             raise FoldwiseError(
@@ -86,7 +94,21 @@ class FittedTransformer:
             if is_text and at not in output.levels:
                 cells, levels = code(as_series(output.cells[:, at]), name, as_text=True)
                 output.cells[:, at], output.levels[at] = cells, levels or []
-        return output.cells, names, output.levels
+        return (output.cells, names, output.levels), self.orders
+
+
+def _orders(output: Table, names: list[str], declared: Mapping[str, list[str]]) -> dict[int, list[str]]:
+    """Each column's own order, or else the one that was declared for a column that it passes on."""
+    own = output.orders()
+    orders = {}
+    for at, levels in output.levels.items():
+        # A `ColumnTransformer` puts the name of its part first.
+        earlier = declared.get(names[at]) or declared.get(names[at].partition("__")[2], [])
+        if names[at] in own:
+            orders[at] = own[names[at]]
+        elif not set(earlier).isdisjoint(levels):
+            orders[at] = earlier
+    return orders
 
 
 def _index(X: Any) -> pd.Index | None:

@@ -94,3 +94,13 @@ def test_the_error_and_the_warning_survive_a_trip_between_processes():
         "wrong; mend it",
         "code: text",
     ]
+
+
+def test_a_pickle_of_the_first_release_gets_the_newer_parameters():
+    fitted = Pipeline("zscore", "linear").fit([[1.0], [2.0], [4.0]], [5.0, 7.0, 11.0])
+    for name in ("calibrate", "horizon", "tune_rule", "ordered", "date_order", "block_columns"):
+        delattr(fitted, name)
+    pickled = pickle.dumps(fitted)
+    assert b"foldwise._pipeline" in pickled
+    assert pickle.loads(pickled).get_params() == Pipeline("zscore", "linear").get_params()
+    assert pickle.loads(pickled).predict([[3.0]]) == pytest.approx([9.0])

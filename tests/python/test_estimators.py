@@ -7,7 +7,7 @@ from sklearn.datasets import load_wine
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
@@ -61,3 +61,18 @@ def test_an_estimator_with_a_threshold_of_its_own_decides_the_classes(inner, thr
     )
     bare = foldwise.cv(X, Y, steps="none", model=inner, holdout=held_out)
     assert run.summary["scores"]["auc"]["mean"] == bare.summary["scores"]["auc"]["mean"]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_values_in_a_grid_are_checked_and_seeded_too():
+    features, labels = load_wine(return_X_y=True)
+    frozen = FrozenEstimator(SVC().fit(features, labels))
+    with pytest.raises(foldwise.FoldwiseError, match="keeps its fit"):
+        foldwise.cv(features, labels, model=GridSearchCV(make_pipeline(SVC()), [{"svc": [frozen]}]))
+
+    search = GridSearchCV(
+        make_pipeline(SVC()), {"svc": [RandomForestClassifier(2)]}, cv=KFold(2, shuffle=True)
+    )
+    fitted = foldwise.Pipeline("none", search, seed=7).fit(features, labels).estimator_
+    assert fitted.cv.random_state == fitted.best_estimator_[-1].random_state == 7
+    assert search.cv.random_state is search.param_grid["svc"][0].random_state is None

@@ -17,19 +17,30 @@ from imblearn.over_sampling import SMOTE
 from imblearn.pipeline import make_pipeline as make_sampling_pipeline
 from lightgbm import LGBMClassifier
 from numpy.testing import assert_allclose
+from scipy import sparse
 from sklearn import model_selection as selection
 from sklearn.base import BaseEstimator, RegressorMixin, TransformerMixin, clone
-from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA
-from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.feature_selection import SelectKBest
+from sklearn.ensemble import GradientBoostingRegressor, HistGradientBoostingRegressor, VotingRegressor
+from sklearn.feature_selection import RFECV, SelectKBest
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.metrics import fbeta_score, make_scorer, mean_squared_error, roc_auc_score
+from sklearn.metrics import (
+    average_precision_score,
+    f1_score,
+    fbeta_score,
+    hinge_loss,
+    make_scorer,
+    mean_squared_error,
+    roc_auc_score,
+)
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, TargetEncoder
-from sksurv.linear_model import CoxPHSurvivalAnalysis
+from sklearn.svm import LinearSVC
+from sksurv.ensemble import GradientBoostingSurvivalAnalysis
+from sksurv.linear_model import CoxPHSurvivalAnalysis, IPCRidge
 from sksurv.svm import FastSurvivalSVM
 from sksurv.util import Surv
 from xgboost import XGBClassifier
@@ -108,6 +119,108 @@ def test_a_survival_estimator_agrees_with_our_cox_and_verifies():
     assert foldwise.cv(NUMBERS, y, model=FastSurvivalSVM(), folds=FOLDS).scores.c_index.mean() > 0.6
     with pytest.raises(FoldwiseError, match="no survival at a horizon"):
         foldwise.cv(NUMBERS, y, model=FastSurvivalSVM(), horizon=1)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        IPCRidge(),
+        selection.GridSearchCV(make_pipeline(StandardScaler(), IPCRidge()), {"ipcridge__alpha": [1]}, cv=2),
+        FastSurvivalSVM(rank_ratio=0, fit_intercept=True),
+        GradientBoostingSurvivalAnalysis(loss="ipcwls", n_estimators=10, random_state=0),
+    ],
+)
+def test_a_survival_estimator_that_predicts_times_has_its_own_concordance(model):
+    y = Surv.from_arrays(np.arange(120) % 5 > 0, np.exp(9 - AMOUNT))
+    run = foldwise.cv(NUMBERS, y, steps="none", model=model, folds=FOLDS)
+    assert_allclose(run.scores.c_index, selection.cross_val_score(model, NUMBERS, y, cv=SPLITS))
+
+
+def test_later_fits_use_the_table_as_it_was():
+    table = NUMBERS.assign(status=STATUS, id=np.arange(120) + 500)
+    run = foldwise.cv(table, "status", id="id", steps="none", model=LogisticRegression(), folds=FOLDS)
+    ours = foldwise.cv(table, "status", id="id", model="baseline", folds=FOLDS)
+    folds = foldwise.prepare(table, "status", id="id", steps=[FunctionTransformer()], folds=FOLDS)
+    table.sort_values("status", ascending=STATUS[0] != "sick", inplace=True)
+    table["dose"] = 0.0
+    assert_allclose(run.fit().coef_, LogisticRegression().fit(NUMBERS, STATUS).coef_)
+    assert_allclose(folds[0].held_out.dose, NUMBERS.dose[FOLDS == 0])
+    assert in_order(ours).truth.tolist() == STATUS.tolist()
+
+
+def test_a_model_that_learned_from_a_file_gets_new_rows_in_the_same_form(tmp_path):
+    table = pd.DataFrame({"grade": np.arange(120) % 3 + 1, "dose": NUMBERS.dose})
+    y = table.grade == 2
+    table.assign(y=y).to_csv(tmp_path / "t.csv", index=False)
+    model = make_pipeline(make_column_transformer((OneHotEncoder(), ["grade"])), LogisticRegression())
+    run = foldwise.cv(tmp_path / "t.csv", "y", steps="none", model=model, categorical="grade", repeats=1)
+    assert run.fit().score(table, y) == 1
+
+
+GRADES = pd.DataFrame(
+    {
+        "grade": pd.Categorical(["low", "mid", "high"] * 10, ["low", "mid", "high"], ordered=True),
+        "size": ["S", "M", "L"] * 10,
+    }
+)
+SIZES = {"size": ["S", "M", "L"]}
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        [],
+        [FunctionTransformer()],
+        ["impute", FunctionTransformer()],
+        [make_column_transformer(("passthrough", ["grade", "size"]))],
+    ],
+)
+def test_every_declared_order_reaches_ordinal(before):
+    pipeline = Pipeline([*before, "ordinal"], ordered=SIZES).fit(GRADES)
+    assert pipeline.transform(GRADES[:3]).to_numpy().tolist() == [[0, 0], [1, 1], [2, 2]]
+
+
+def test_a_clone_of_the_final_model_keeps_the_declared_order():
+    table = GRADES.assign(unused=GRADES.grade)
+    run = foldwise.cv(table, AMOUNT[:30], steps="ordinal", ordered=SIZES, drop="unused", repeats=1)
+    assert clone(run.fit()).fit(GRADES, AMOUNT[:30]).transform(GRADES[:3])["size"].tolist() == [0, 1, 2]
+
+
+class Codes(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        return self
+
+    def predict(self, X):
+        return X.iloc[:, 0].cat.codes.to_numpy(float)
+
+
+@pytest.mark.parametrize("steps", ["none", "impute"])
+@pytest.mark.parametrize(("column", "codes"), [("grade", [0, 1, 2]), ("size", [2, 1, 0])])
+def test_a_level_has_one_code_whichever_rows_come_with_it(steps, column, codes):
+    table = GRADES[[column]]
+    pipeline = Pipeline(steps, Codes(), categorical=[column]).fit(table, AMOUNT[:30])
+    assert pipeline.predict(table[:3]).tolist() == codes
+    assert [pipeline.predict(table[row : row + 1]).item() for row in range(3)] == codes
+
+
+def test_an_alternative_of_several_steps_is_refused():
+    with pytest.raises(FoldwiseError, match="an alternative is one step"):
+        foldwise.cv(NUMBERS, AMOUNT, steps=[["sqrt, zscore", PCA(1)]])
+    foldwise.cv(NUMBERS, AMOUNT, steps=[["zscore(on=[age, dose])|none", PCA(1)]], folds=FOLDS)
+
+
+def test_the_steps_of_a_pipeline_may_be_empty():
+    steps = [("a", StandardScaler()), ("b", "passthrough"), ("c", None)]
+    assert_allclose(Pipeline(steps).fit_transform(NUMBERS), StandardScaler().fit_transform(NUMBERS))
+
+
+def test_a_run_claims_nothing_about_the_inside_of_a_model():
+    run = foldwise.cv(
+        NUMBERS, AMOUNT, steps="none", model=make_pipeline(StandardScaler(), Ridge()), folds=FOLDS
+    )
+    assert "not preprocessed" not in run._repr_html_()
+    assert "Verified in part" in repr(foldwise.verify(run))
+    assert "not preprocessed" in foldwise.cv(NUMBERS, AMOUNT, steps="none", folds=FOLDS)._repr_html_()
 
 
 def test_transformers_stand_among_our_steps():
@@ -212,6 +325,107 @@ def test_a_search_that_divides_groups_is_warned_of():
         foldwise.cv(NUMBERS, AMOUNT, model=search, repeats=1)
 
 
+def inner_warning(**options):
+    warned = foldwise.cv(NUMBERS, options.pop("y", AMOUNT), folds=2, repeats=1, **options).summary["warnings"]
+    return next((each["message"] for each in warned if each["code"] == "ungrouped-search"), "")
+
+
+def searching(cv, model=None):
+    return selection.GridSearchCV(
+        Ridge() if model is None else model, {"fit_intercept": [True, False]}, cv=cv
+    )
+
+
+def test_a_search_in_time_gets_its_rows_in_order():
+    times = np.random.default_rng(2).permutation(120)
+    model = searching(selection.TimeSeriesSplit(3))
+    fitted = Pipeline("none", model).fit(NUMBERS, AMOUNT, time=times).estimator_
+    expected = clone(model).fit(NUMBERS.iloc[times.argsort()], AMOUNT[times.argsort()])
+    assert_allclose(fitted.cv_results_["mean_test_score"], expected.cv_results_["mean_test_score"])
+
+    groups = times // 4
+    splitter = Pipeline("none", model).fit(NUMBERS, AMOUNT, time=times // 7, groups=groups).estimator_.cv
+    for training, held_out in splitter.split(NUMBERS):
+        assert max(times[training] // 7) < min(times[held_out] // 7)
+        assert set(groups[training]).isdisjoint(groups[held_out])
+
+
+def test_own_splits_that_ignore_time_or_stop_early_are_warned_of():
+    times = np.arange(120)[::-1]
+    assert "`GridSearchCV` ignore time" in inner_warning(model=searching(3), time=times)
+    assert not inner_warning(model=searching(selection.TimeSeriesSplit(2)), time=times)
+    for model in (
+        HistGradientBoostingRegressor(early_stopping=True, max_iter=2),
+        GradientBoostingRegressor(n_iter_no_change=1, n_estimators=2),
+    ):
+        assert "Early stopping" in inner_warning(model=model, groups=GROUPS)
+        assert "regard for time" in inner_warning(model=model, time=times)
+        assert not inner_warning(model=model)
+    assert not inner_warning(model=HistGradientBoostingRegressor(max_iter=2), groups=GROUPS)
+
+
+def test_a_search_after_oversampling_is_warned_of():
+    model = searching(2, LogisticRegression())
+    assert "oversampled" in inner_warning(y=STATUS, steps="smote", model=model)
+    assert "oversampled" in inner_warning(y=STATUS, model=make_sampling_pipeline(SMOTE(), model))
+    assert not inner_warning(y=STATUS, steps="undersample", model=model)
+    assert not inner_warning(y=STATUS, steps=[RFECV(LogisticRegression(), cv=2), "smote"])
+    around = selection.GridSearchCV(make_sampling_pipeline(SMOTE(), LogisticRegression()), {}, cv=2)
+    assert not inner_warning(y=STATUS, model=around)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [VotingRegressor([("a", Ridge(0))]), TransformedTargetRegressor(Ridge(0)), Pipeline("none", "linear")],
+)
+def test_weights_pass_through_a_wrapper(model):
+    weights = np.arange(120) % 7 + 1
+    fitted = Pipeline("none", model).fit(NUMBERS, AMOUNT, weights=weights)
+    assert_allclose(fitted.predict(NUMBERS), Ridge(0).fit(NUMBERS, AMOUNT, weights).predict(NUMBERS))
+
+
+def test_weights_are_not_given_to_a_model_that_may_ignore_them():
+    class Careless(Codes):
+        def fit(self, X, y, **ignored):
+            return self
+
+    with pytest.raises(FoldwiseError, match="cannot use row weights"):
+        Pipeline("none", Careless()).fit(NUMBERS, AMOUNT, weights=np.arange(120) + 1)
+
+
+@pytest.mark.parametrize("positive", ["sick", "well"])
+@pytest.mark.parametrize(
+    ("function", "own"),
+    [(average_precision_score, "average_precision"), (f1_score, "f1"), (roc_auc_score, "auc")],
+)
+def test_a_function_scores_the_positive_class(function, own, positive):
+    run = foldwise.cv(
+        NUMBERS, STATUS, model=LogisticRegression(), folds=FOLDS, metric=function, positive=positive
+    )
+    assert_allclose(run.scores.custom, run.scores[own])
+
+
+def test_a_function_that_cannot_be_told_the_positive_class_is_refused():
+    def precision(y_true, y_score):
+        return average_precision_score(y_true == "sick", y_score)
+
+    with pytest.raises(FoldwiseError, match="pos_label"):
+        foldwise.cv(NUMBERS, STATUS, metric=precision, positive="sick")
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [hinge_loss, make_scorer(hinge_loss, response_method="decision_function", greater_is_better=False)],
+)
+def test_a_score_of_decision_values_never_gets_probabilities(metric):
+    scorer = make_scorer(hinge_loss, response_method="decision_function", greater_is_better=False)
+    run = foldwise.cv(NUMBERS, STATUS, steps="none", model=LinearSVC(), folds=FOLDS, metric=metric)
+    expected = selection.cross_val_score(LinearSVC(), NUMBERS, STATUS, cv=SPLITS, scoring=scorer)
+    assert_allclose(run.scores.custom, expected)
+    with pytest.raises(FoldwiseError, match="needs decision_function"):
+        foldwise.cv(NUMBERS, STATUS, model=LogisticRegression(), folds=FOLDS, metric=metric)
+
+
 @pytest.mark.parametrize(
     ("metric", "scoring", "model", "y"),
     [
@@ -257,6 +471,19 @@ def test_importance_shuffles_the_callers_own_columns():
     assert_allclose(theirs.importance["mean"][0], ours.importance["mean"][0], rtol=1e-4)
 
 
+def test_importance_keeps_a_matrix_sparse():
+    cells = np.random.default_rng(3).uniform(1, 2, (120, 3)) * (
+        np.random.default_rng(4).random((120, 3)) < 0.5
+    )
+    model = XGBClassifier(n_estimators=3)
+    run = foldwise.cv(
+        sparse.csr_matrix(cells), cells[:, 0] > 0, steps="none", model=model, folds=FOLDS, importance=2
+    )
+    importance = run.importance.set_index("feature")["mean"]
+    assert importance.x1 > 0.3
+    assert importance.x2 == importance.x3 == 0
+
+
 def gaps(report):
     return {shortcut["name"]: shortcut["gap"] for shortcut in report.shortcuts}
 
@@ -296,6 +523,47 @@ def test_probe_takes_an_estimator():
     by_batch = FunctionTransformer(lambda table: table - table.mean())
     report = foldwise.probe(make_pipeline(by_batch, Ridge()), NUMBERS, AMOUNT)
     assert [finding["code"] for finding in report.findings] == ["held-out-batch"]
+
+
+VARIED = X.assign(
+    visit=pd.date_range("2020-01-01", periods=120),
+    smoker=AMOUNT > 0,
+    count=pd.array([None, *range(119)], dtype="Int32"),
+    code=pd.Categorical(np.arange(120) % 3),
+)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        VARIED,
+        pl.from_pandas(VARIED.drop(columns="code")),
+        X[["age"]].to_numpy(),
+        sparse.csr_matrix(X[["age"]]),
+    ],
+)
+def test_probe_gives_an_estimator_the_callers_own_types(table):
+    def types(rows):
+        return [str(dtype) for dtype in rows.dtypes] if hasattr(rows, "dtypes") else rows.dtype
+
+    def ages(rows):
+        assert (type(rows), types(rows)) == (type(table), types(table))
+        return (
+            rows.toarray()
+            if sparse.issparse(rows)
+            else np.asarray(rows["age"] if hasattr(rows, "dtypes") else rows).reshape(-1, 1)
+        )
+
+    report = foldwise.probe(make_pipeline(FunctionTransformer(ages), Ridge()), table, AMOUNT)
+    assert report
+    assert not any("failed" in note for note in report.notes)
+    centred = FunctionTransformer(lambda rows: ages(rows) - ages(rows).mean())
+    assert not foldwise.probe(make_pipeline(centred, Ridge()), table, AMOUNT)
+
+
+def test_probe_gives_an_estimator_its_groups_and_numbered_classes():
+    assert foldwise.probe(searching(selection.GroupKFold(2)), NUMBERS, AMOUNT, groups=GROUPS)
+    assert foldwise.probe(XGBClassifier(n_estimators=2), NUMBERS, STATUS)
 
 
 def test_a_pipeline_with_outside_parts_pickles_and_is_not_saved(tmp_path):

@@ -263,3 +263,8 @@ def test_a_notebook_gets_one_output_that_is_updated(table, monkeypatch):
     foldwise.cv(table, "y", model=Slow(), folds=3, repeats=1)
     assert shown[0].startswith('<progress value="1" max="3">')
     assert shown[-1] == ""
+
+
+def test_compare_takes_scikit_learns_name_for_a_score():
+    runs = [foldwise.cv([[1], [2], [3], [7], [8], [9]], list("aaabbb"), model="baseline", folds=3)] * 2
+    assert foldwise.compare(*runs, metric="roc_auc").metric == "auc"

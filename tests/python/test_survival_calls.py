@@ -92,3 +92,10 @@ def test_nki70_has_the_concordance_that_glmnet_finds(public):
     """`cv.glmnet(family = "cox", alpha = 0)`, fitted in each of the same folds, has a C of 0.757."""
     run = foldwise.cv(public("nki70/nki70.csv"), "time", event="event")
     assert run.summary["scores"]["c_index"]["mean"] == pytest.approx(0.757, abs=0.01)
+
+
+def test_score_refuses_what_it_has_no_use_for():
+    with pytest.raises(FoldwiseError, match="one risk a row"):
+        foldwise.score(Y, np.ones((len(Y), 2)))
+    with pytest.raises(TypeError, match="permutations"):
+        foldwise.score(Y, np.arange(len(Y)), permutations=9)
