@@ -82,6 +82,11 @@ pub(crate) trait CrossFit {
 /// A step that adds training rows, or takes some away.
 pub(crate) trait Resample {
     fn resample(&self, training: &Training) -> Result<Resampled>;
+
+    /// Whether it makes new rows from others, rather than only leaving some out.
+    fn adds_rows(&self) -> bool {
+        true
+    }
 }
 
 /// The training rows after such a step.
@@ -143,6 +148,8 @@ pub(crate) struct Traits {
     pub expands_levels: bool,
     /// Whether its purpose is to give some columns a larger spread than others, which a later scaler would undo.
     pub weighs: bool,
+    /// Whether it goes by the declared order of a column's levels.
+    pub uses_orders: bool,
     pub inverse: Inverse,
     pub scale: Scale,
     pub missing: Missing,
@@ -161,6 +168,7 @@ impl Traits {
         holds_rows: false,
         expands_levels: false,
         weighs: false,
+        uses_orders: false,
         inverse: Inverse::None,
         scale: Scale::Ignored,
         missing: Missing::Kept,

@@ -59,6 +59,10 @@ impl Step for Undersample {
 }
 
 impl Resample for Undersample {
+    fn adds_rows(&self) -> bool {
+        false
+    }
+
     fn resample(&self, training: &Training) -> Result<Resampled> {
         let mut random = training.seed().stream();
         let mut sources = Vec::new();

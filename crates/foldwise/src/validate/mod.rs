@@ -17,6 +17,7 @@ mod fold_loop;
 mod follow_up;
 mod footprint;
 mod importance;
+mod inner_splits;
 mod job;
 mod memory;
 mod one_sided;

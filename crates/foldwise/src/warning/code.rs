@@ -18,7 +18,8 @@ pub enum Code {
     DuplicateRows,
     /// Rows seem to share subjects, and no groups are given.
     UngroupedSubjects,
-    /// An estimator from another library divides its training rows with no regard for the groups.
+    /// An estimator from another library divides its training rows with no regard for groups, time or
+    /// oversampling.
     UngroupedSearch,
     /// A feature that the model needs has a repeated name.
     AmbiguousFeature,
