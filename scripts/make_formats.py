@@ -1,16 +1,22 @@
-"""Saves a model for every step and model, and a run folder: `make_formats.py FOLDWISE FOLDER`.
+"""Saves a model for every step and model, and each kind of run: `make_formats.py FOLDWISE FOLDER`.
 
 Each format has a folder under tests/formats. Files that are there already are kept as they are,
 since they stand for what users have saved. The table is simulated.
 """
 
 import re
+import shlex
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import StandardScaler
+
+from foldwise import cv
 
 # Every step that `foldwise explain` lists is saved, with its defaults unless it is here.
 STEPS = {
@@ -56,6 +62,20 @@ DECISIONS = {
     ],
     "reference-level": ["--target", "two", "--steps", "impute, onehot(drop=first)"],
 }
+# The runs beside the first, which has classes, groups, weights, tuning, permutations and a learned threshold.
+RUNS = {
+    "numbers-in-time": "--target number --features a,b --time subject --gap 1 --folds 2 --target-steps log "
+    "--model 'ridge|knn(k=3)' --tune-rule one-se",
+    "three-classes": "--target three --features a,b --folds loo --model 'forest(trees=3)' --steps none",
+    "survival": "--target number --event two --horizon 60 --features a,b,site --weights c --folds 2 "
+    "--repeats 1 --model 'lasso|forest(trees=3)' --permutations 2 --importance 1",
+    "batches": "--target two --features a,b,c --fold-column site --inner-folds outer --reference-rows 4 "
+    "--steps 'combat(by=site), zscore'",
+    "blocks": "--target two --features a,b,c,d --block-columns pair=a,b --holdout site=west --where e>20 "
+    "--steps 'zscore, pls(k=1, on=[!@pair]), weigh(factor=1|3, on=[@pair])'",
+    "resampled": "--target three --features a,b,site --where three!=low --folds 2 --repeats 1 "
+    "--steps 'targetencode(folds=2), zscore, smote(k=2)' --calibrate isotonic",
+}
 WITH_GAPS: tuple[str, ...] = ("impute", "onehot", "dropmissing", "zscore", "impute-knn")
 WITH_GAPS += ("onehot-merged", "ordinal", "ordinal-given", "targetencode")
 
@@ -84,6 +104,7 @@ def main(binary: Path, folder: Path) -> None:
     def save(name: str, command: str, *options: str) -> None:
         if not (folder / "models" / f"{name}.json").exists():
             foldwise("fit", "table.csv", *options, "--out", f"models/{name}.json")
+        if not (folder / "models" / f"{name}.csv").exists():
             first_rows = "".join(text.splitlines(keepends=True)[:5])
             foldwise(command, f"models/{name}.json", "-", "--out", f"models/{name}.csv", given=first_rows)
 
@@ -118,6 +139,47 @@ def main(binary: Path, folder: Path) -> None:
         search = ["--steps", "impute, onehot, zscore|robust", "--repeats", "2", "--permutations", "3"]
         decision = ["--weights", "c", "--calibrate", "sigmoid", "--threshold", "youden", "--importance", "2"]
         foldwise("cv", "-", *study, *search, *decision, "--out", "run", given=text)
+    if not (folder / "models" / "combat-adapted.json").exists():
+        study = ["--where", "site!=north", "--features", "a,b,c", "--steps", "combat(by=site)"]
+        foldwise("fit", "table.csv", *study, "--out", "unadapted.json")
+        foldwise("adapt", "unadapted.json", "table.csv", "--out", "models/combat-adapted.json")
+        (folder / "unadapted.json").unlink()
+        save("combat-adapted", "transform")
+    save_runs(foldwise, folder, text)
+
+
+def save_runs(foldwise: Callable[..., str], folder: Path, text: str) -> None:
+    runs = folder / "runs"
+    runs.mkdir(exist_ok=True)
+    for name, options in RUNS.items():
+        if not (runs / name).exists():
+            foldwise("cv", "-", *shlex.split(options), "--out", f"runs/{name}", given=text)
+    if not (runs / "chunks").exists():
+        study = [
+            "--target",
+            "two",
+            "--features",
+            "a,b",
+            "--chunk-rows",
+            "8",
+            "--folds",
+            "2",
+            "--repeats",
+            "1",
+        ]
+        foldwise("cv", "table.csv", *study, "--out", "runs/chunks")
+        # Chunks need a file, whose path must hold in any checkout.
+        recorded = runs / "chunks" / "study.toml"
+        recorded.write_text(recorded.read_text().replace(str(folder.resolve()), "../.."))
+    if not (folder / "prepared").exists():
+        study = ["--target", "two", "--features", "a,b,gaps,site", "--folds", "2", "--repeats", "1"]
+        foldwise("prepare", "-", *study, "--out", "prepared", given=text)
+    if not (runs / "scikit-learn").exists():
+        table = pd.read_csv(folder / "table.csv", index_col="id")
+        splits = [(np.arange(15, 30), np.arange(15)), (np.arange(12), np.arange(15, 30))]
+        steps = ["impute", StandardScaler()]
+        run = cv(table[["a", "gaps"]], table.two, steps=steps, model=LogisticRegression(), folds=splits)
+        run.save(runs / "scikit-learn")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from conftest import ROOT, foldwise
 
 FORMATS = sorted((ROOT / "tests" / "formats").iterdir())
 MODELS = [model for folder in FORMATS for model in sorted(folder.glob("models/*.json"))]
+RUNS = [run for folder in FORMATS for run in (folder / "run", *sorted(folder.glob("runs/*")))]
 SCHEMA = jsonschema.Draft202012Validator(json.loads((ROOT / "docs" / "model.schema.json").read_text()))
 
 
@@ -33,13 +34,18 @@ def test_every_step_and_model_has_a_fixture():
     assert set(listed) <= {model.stem.partition("-")[0] for model in FORMATS[-1].glob("models/*.json")}
 
 
-@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
-def test_a_saved_run_is_listed_compared_and_verified(folder):
-    run = folder / "run"
+@pytest.mark.parametrize("run", RUNS, ids=lambda run: "-".join(run.relative_to(FORMATS[0].parent).parts))
+def test_a_saved_run_is_listed_compared_and_verified(run):
     recorded = pd.read_parquet(run / "parameters.parquet")
     assert table(foldwise("params", run)).value.tolist() == recorded.value.tolist()
-    assert "auc" in foldwise("compare", run, run)
+    assert json.loads((run / "summary.json").read_text())["metric"] in foldwise("compare", run, run)
     assert json.loads(foldwise("verify", run, "--json"))["passed"]
+
+
+def test_saved_prepared_folds_are_listed():
+    folder = FORMATS[1] / "prepared"
+    recorded = pd.read_parquet(folder / "parameters.parquet")
+    assert table(foldwise("params", folder)).value.tolist() == recorded.value.tolist()
 
 
 def test_the_schema_fits_what_is_saved_today_and_refuses_what_the_reader_does(fit):

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use foldwise::internal::Rules;
 use foldwise::{Error, Fitted, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::read::{Data, DateOrders, Event, Form, JoinedForms, Parsed, Source, Trained, load};
 use crate::write::Destination;
 
 /// How the training table was read, so that new data can be read the same way.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Origin {
     /// The file.
@@ -92,6 +93,11 @@ impl Origin {
             serde_json::to_value(self).map_err(|error| Error::new(error.to_string()))?,
         ))
     }
+}
+
+/// The JSON Schema of a saved model.
+pub fn schema() -> serde_json::Value {
+    foldwise::internal::schema::<Origin>()
 }
 
 /// Saves a fitted pipeline.

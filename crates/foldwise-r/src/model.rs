@@ -9,7 +9,7 @@ use foldwise_io::export::{self, Query};
 use foldwise_io::read::Data;
 use foldwise_io::write::Destination;
 use foldwise_study::internal::{
-    NewData, ParameterList, Purpose, adapt_to, fixed_threshold, if_exists, origin, parse_model,
+    NewData, ParameterList, Purpose, adapt_to, adjusted, if_exists, origin, parse_model,
 };
 use foldwise_study::{Analysis, Fit, Model, StudyConfig};
 
@@ -101,18 +101,6 @@ fn model_parameters(model: Pointer, original_units: bool) -> Robj {
         let list = ParameterList::of([&parameters]);
         Ok(later(move || columns::parameters(&list)))
     })
-}
-
-/// A copy with the fixed threshold and the horizons of `config`, if it has either.
-fn adjusted(model: &Model, config: &StudyConfig) -> Result<Option<Model>> {
-    if config.threshold.is_none() && config.horizon.is_empty() {
-        return Ok(None);
-    }
-    let mut copy = parse_model(&model.fitted().to_json()?)?;
-    if let Some(threshold) = config.threshold {
-        copy = copy.with_threshold(fixed_threshold(threshold)?)?;
-    }
-    if config.horizon.is_empty() { Ok(Some(copy)) } else { copy.with_horizons(&config.horizon).map(Some) }
 }
 
 /// Starts a job on new rows, which are `table` or else the file that `config` names.

@@ -168,15 +168,12 @@ fn runs_compare(runs: List, metric: Option<String>) -> Robj {
     let run = |pointer: Robj| Arc::clone(&Pointer::try_from(pointer).expect("R gives pointers to runs"));
     let runs: Vec<_> = runs.iter().map(|(name, pointer)| (name.to_owned(), run(pointer))).collect();
     start(0, move |link| {
-        let contender = |(name, run): &(String, Arc<Run>)| match &**run {
+        let name_run = |(name, run): &(String, Arc<Run>)| match &**run {
             Run::Made(run, _) => NamedRun::new(name, run),
             Run::Saved(run) => NamedRun::from_saved(name, run),
         };
-        let contenders = runs.iter().map(contender).collect::<Result<Vec<_>>>()?;
-        render(
-            &foldwise_study::compare(&contenders, metric.as_deref().map(str::parse).transpose()?)?.report,
-            link,
-        )
+        let named = runs.iter().map(name_run).collect::<Result<Vec<_>>>()?;
+        render(&foldwise_study::compare(&named, metric.as_deref().map(str::parse).transpose()?)?.report, link)
     })
 }
 

@@ -22,7 +22,7 @@ impl Model {
     pub(crate) fn adapted(&self, reference: Data) -> Result<Fit> {
         let Data { table, source, notes, mut warnings, .. } = reference;
         let known = adapted_batches(&self.fitted);
-        let mut adapted = self.copy_of_fitted()?.adapt(&table)?;
+        let mut adapted = self.fitted.adapt(&table)?;
         warnings.append(&mut adapted.warnings);
         warnings.sort_by_key(|warning| warning.code);
         let mut batches = adapted_batches(&adapted.output);

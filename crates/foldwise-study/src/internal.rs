@@ -189,6 +189,11 @@ pub fn adapt_to(model: &Model, reference: Data) -> Result<crate::Fit> {
     model.adapted(reference)
 }
 
+/// A copy of a model with the threshold and the horizons of `config`, unless it changes neither.
+pub fn adjusted(model: &Model, config: &StudyConfig) -> Result<Option<Model>> {
+    model.adjusted_to(config)
+}
+
 /// The model whose saved form this is.
 pub fn parse_model(json: &str) -> Result<Model> {
     model::parse(json).map(|(fitted, origin)| Model { fitted, origin })

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use foldwise::internal::{from_parts, to_parts};
 use foldwise::{Fitted, Result};
 use foldwise_io::model::{self, Origin};
 use foldwise_io::write::Destination;
@@ -57,19 +56,14 @@ impl Model {
         &self.fitted
     }
 
-    pub(crate) fn copy_of_fitted(&self) -> Result<Fitted> {
-        let (json, fits) = to_parts(&self.fitted)?;
-        from_parts(&json, fits)
-    }
-
     /// A copy that splits two classes at this probability of the positive one.
     pub fn with_threshold(&self, threshold: f64) -> Result<Self> {
-        Ok(Self { fitted: self.copy_of_fitted()?.with_threshold(threshold)?, origin: self.origin.clone() })
+        Ok(Self { fitted: self.fitted.clone().with_threshold(threshold)?, origin: self.origin.clone() })
     }
 
     /// A copy of a survival model that predicts at these times.
     pub fn with_horizons(&self, horizons: &[f64]) -> Result<Self> {
-        Ok(Self { fitted: self.copy_of_fitted()?.with_horizons(horizons)?, origin: self.origin.clone() })
+        Ok(Self { fitted: self.fitted.with_horizons(horizons)?, origin: self.origin.clone() })
     }
 
     /// A copy with the threshold and the horizons of `config`, unless it changes neither.

@@ -1,5 +1,6 @@
 //! Telling that two rows have the same features, by their hashes.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::summary::sort;
@@ -106,10 +107,11 @@ pub(crate) fn is_past_coincidence(seen: f64, expected: f64) -> bool {
 }
 
 /// The hashes of a model's training rows.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Seen {
     /// Ascending, as 16 hexadecimal digits each.
+    #[schemars(pattern("^([0-9a-f]{16})*$"))]
     hashes: String,
     /// The chance that a new sample has one of them.
     coincidence: f64,

@@ -11,7 +11,7 @@ pub use crate::formula::{
 pub use crate::kernel::interrupt::{Interrupted, watch};
 pub use crate::message::{Argument, Key, Mention, Spelling, Worded, as_key, fill, joined, placeholders};
 pub use crate::outside::{Estimator, FittedEstimator, InnerSplit, Outside, Prefitted, TrainingRows};
-pub use crate::pipeline::{Abilities, DateColumns, Needs, OutsideFits};
+pub use crate::pipeline::{Abilities, DateColumns, Needs, OutsideFits, schema};
 pub use crate::rules::{Correction, FORMAT, Rules};
 pub use crate::score::IntervalMethod;
 pub use crate::split::DEFAULT_INNER_FOLDS;

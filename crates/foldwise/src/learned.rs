@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::kernel::vector::{all_finite, are_positions};
@@ -15,7 +16,7 @@ use crate::{Error, Result};
 
 /// All that one step or model learned. A step is applied from this alone, so what `params` prints
 /// cannot drift from what was used.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Learned {
     pub parameters: Vec<Record>,
@@ -29,7 +30,7 @@ pub(crate) struct Learned {
 }
 
 /// One named parameter.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Record {
     pub name: Cow<'static, str>,
@@ -39,11 +40,12 @@ pub(crate) struct Record {
     pub of: Scope,
     /// NaN, saved as null, where the parameter does not apply.
     #[serde(deserialize_with = "null_as_nan")]
+    #[schemars(with = "Vec<Option<f64>>")]
     pub values: Values,
 }
 
 /// What a record's values belong to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Scope {
     /// One value, for the whole step or model.

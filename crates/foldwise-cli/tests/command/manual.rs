@@ -12,6 +12,12 @@ fn the_reference_page_is_current() {
 }
 
 #[test]
+fn the_schema_of_a_saved_model_is_current() {
+    let schema = serde_json::to_string_pretty(&foldwise_io::model::schema()).unwrap();
+    expect_test::expect_file![root().join("docs/model.schema.json")].assert_eq(&(schema + "\n"));
+}
+
+#[test]
 fn explain_gives_a_steps_formula_and_what_to_expect_of_it() {
     let screen = Desk::new().run("explain select").stdout;
     for part in ["ANOVA F", "Learns", "Shape", "Outliers", "Choose it", "required"] {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use foldwise::internal::{Labels, levels};
 use foldwise::{Field, Given, LeftOut, Outcome, Result, Table, Warning};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cell::level;
@@ -75,7 +76,7 @@ pub struct Data {
 }
 
 /// How a file was parsed.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Parsed {
     /// The format's name.

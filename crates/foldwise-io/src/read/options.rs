@@ -5,9 +5,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use foldwise::internal::{DateColumns, Rules};
 use foldwise::internal::words::quoted;
+use foldwise::internal::{DateColumns, Rules};
 use foldwise::{Classes, Error, Field, Task};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// How to read a table. Each field is the option of the same name.
@@ -99,13 +100,14 @@ pub struct Expected<'a> {
 }
 
 /// How a file is written. Each field is the option of the same name, and `None` leaves it to a guess.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct Form {
     pub sheet: Option<String>,
     pub layer: Option<String>,
     pub encoding: Option<String>,
+    #[schemars(with = "Option<String>")]
     pub delimiter: Option<Delimiter>,
     pub decimal: Option<Decimal>,
     /// A line number, or 0 for no header.
@@ -128,7 +130,7 @@ impl Form {
 }
 
 /// The way that samples run in a file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Axis {
@@ -161,7 +163,7 @@ impl fmt::Display for Axis {
 }
 
 /// The mark between a number's whole part and its fraction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Decimal {
@@ -184,7 +186,7 @@ impl FromStr for Decimal {
 }
 
 /// The order of the numbers in a date such as `03/04/2020`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum DateOrder {

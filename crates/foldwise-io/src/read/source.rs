@@ -9,6 +9,7 @@ use foldwise::internal::Key;
 use foldwise::internal::words;
 use foldwise::{Error, ErrorKind, Result, message};
 use rayon::prelude::*;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::packing::Packing;
@@ -22,7 +23,7 @@ const TRUSTED_BYTES: usize = 64 << 20;
 const PIECE: usize = 4 << 20;
 
 /// The file that a table came from.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
     /// Its name, without the folder.

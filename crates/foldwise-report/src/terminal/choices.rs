@@ -33,7 +33,7 @@ pub fn stability(stability: &Stability) -> String {
     let counts = match stability.folds {
         1 => counted(stability.used, "feature"),
         _ => format!(
-            "{} in some fold, {} in all",
+            "{} at least once, {} in every fold",
             counted(stability.used, "feature"),
             thousands(stability.always)
         ),

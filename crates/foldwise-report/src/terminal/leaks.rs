@@ -70,7 +70,7 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
     });
     let flattering = match worst(Effect::Flatters) {
         Some(shortcut) => report(shortcut) + ".",
-        None if unseen.is_some() => "This is no all-clear.".into(),
+        None if unseen.is_some() => "So the pipeline may still be open to such a shortcut.".into(),
         None if leaks.shortcuts.is_empty() => {
             "No shortcut applies: nothing here is learned, tuned, grouped or timed.".into()
         }

@@ -1,5 +1,6 @@
 //! One candidate of a search, and the record of how it was chosen.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Spec;
@@ -57,7 +58,7 @@ fn complexity<T: ?Sized + Catalogued>(
 }
 
 /// What tuning settled for one step or model.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Tuned {
     pub step: String,

@@ -43,7 +43,7 @@ pub use needs::Needs;
 pub(crate) use parameters::Usage;
 pub use parameters::{Parameter, Parameters};
 pub use predictions::Predictions;
-pub use saved::OutsideFits;
+pub use saved::{OutsideFits, schema};
 pub(crate) use saved::{SavedModel, SavedStep};
 pub(crate) use slot::Slot;
 pub use spec::Spec;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
@@ -25,16 +26,20 @@ const COMMON: f64 = 0.25;
 const OTHER_SPREAD: f64 = 1.5;
 
 /// What the training rows were like. Columns that are text or constant hold NaN, and are ignored.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Reference {
     #[serde(deserialize_with = "null_as_nan")]
+    #[schemars(with = "Vec<Option<f64>>")]
     min: Values,
     #[serde(deserialize_with = "null_as_nan")]
+    #[schemars(with = "Vec<Option<f64>>")]
     max: Values,
     #[serde(deserialize_with = "null_as_nan")]
+    #[schemars(with = "Vec<Option<f64>>")]
     mean: Values,
     #[serde(deserialize_with = "null_as_nan")]
+    #[schemars(with = "Vec<Option<f64>>")]
     sd: Values,
     rows: usize,
     /// Groups, or rows if there are none.

@@ -1,12 +1,13 @@
 //! Step functions of time, and the Kaplan-Meier estimates.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::RiskSets;
 use crate::kernel::vector::all_finite;
 
 /// A function that takes each value from its time until the next.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StepFunction {
     pub times: Vec<f64>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Horizons, Labels};
@@ -98,13 +99,17 @@ impl TargetKind {
 }
 
 /// The classes of a target, in sorted order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Classes {
     pub(super) names: Vec<String>,
     /// Present when there are exactly two classes.
     pub(super) positive: Option<usize>,
     /// The public API and the saved format keep it here. An outcome's only carries it to the study.
+    #[schemars(
+        with = "f64",
+        description = "The probability of the positive class at which two classes are split."
+    )]
     pub(super) threshold: Threshold,
 }
 

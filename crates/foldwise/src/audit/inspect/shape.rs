@@ -76,7 +76,9 @@ impl Shape {
         let (second, varies) = (moment(2), min < max);
         let below = |edge: f64| values.partition_point(|&value| value < edge);
         let up_to = |edge: f64| values.partition_point(|&value| value <= edge);
-        let (fence, span) = (FENCE * (third - first), |low: f64, high: f64| high / unit - low / unit);
+        // A value on a fence stays inside it, whichever way a scaler has rounded it.
+        let fence = FENCE * (third - first) * (1.0 + 1e-9);
+        let span = |low: f64, high: f64| high / unit - low / unit;
         let most = (0.9 * count).ceil() as usize;
         let edge = |bin: usize| match bin {
             BINS => values.len(),

@@ -139,8 +139,8 @@ fn attempts<'a>(job: &'a Job<'a>) -> Result<Vec<Attempt<'a>>> {
 /// Every shortcut at once, if any of the `others` is part of that.
 fn combined<'a>(job: &'a Job<'a>, others: &[Attempt<'a>]) -> Option<Attempt<'a>> {
     let what = "every step sees all rows, groups and time are ignored, and the best score is reported";
-    let attempt: Attempt<'a> = ("all".to_owned(), what.to_owned(), Box::new(|| everything(job)));
-    others.iter().any(|(name, ..)| name != "held-out-refit").then_some(attempt)
+    let attempt: Attempt<'a> = (about::ALL.name.to_owned(), what.to_owned(), Box::new(|| everything(job)));
+    others.iter().any(|(name, ..)| name != about::HELD_OUT_REFIT.name).then_some(attempt)
 }
 
 fn cross_validate(study: &Study) -> Result<ByRepeat> {

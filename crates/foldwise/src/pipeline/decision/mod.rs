@@ -5,6 +5,7 @@
 mod curve;
 mod rules;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::curve::{Curve, log_odds, raw_values};
@@ -24,7 +25,7 @@ pub(crate) const CALIBRATE: &str = "calibrate";
 pub(crate) const THRESHOLD: &str = "threshold";
 
 /// What was learned, in the form that is listed, saved and applied. The default changes nothing.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Decision {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -33,9 +34,13 @@ pub(crate) struct Decision {
     pub threshold: Option<Part<ThresholdRule>>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// A calibration or a threshold.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(bound = "", rename = "Rule")]
 pub(crate) struct Part<R> {
+    /// As its option takes it.
+    #[schemars(with = "String")]
     pub rule: R,
     pub learned: Learned,
 }

@@ -6,6 +6,8 @@ mod values;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use schemars::generate::SchemaSettings;
 use serde::{Deserialize, Serialize};
 
 pub use self::outside::OutsideFits;
@@ -31,11 +33,15 @@ use crate::survival::StepFunction;
 use crate::table::{Classes, Columns, Field, Horizons, Table, TargetKind};
 use crate::{Error, Result};
 
-#[derive(Serialize, Deserialize)]
+/// The reader also checks that the parts fit one another, which a schema cannot.
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(title = "A saved foldwise model")]
 struct Document {
+    #[schemars(range(min = 1, max = FORMAT))]
     format: u64,
     provenance: Provenance,
+    /// The input columns, in order.
     features: Vec<Arc<str>>,
     /// The positions of the features that hold text.
     text: Vec<usize>,
@@ -48,6 +54,7 @@ struct Document {
     steps: Vec<SavedStep>,
     #[serde(deserialize_with = "Option::deserialize")]
     model: Option<SavedModel>,
+    /// A record only: no prediction depends on it.
     tuning: Vec<Tuned>,
     /// The number of steps after which `shift` describes the training rows.
     shift_after: usize,
@@ -57,15 +64,19 @@ struct Document {
     seen: Option<Seen>,
 }
 
-#[derive(Serialize, Deserialize)]
+/// What made a model.
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Provenance {
     version: String,
+    /// The number of training rows.
     rows: usize,
+    /// How the training table was read. It is null if the engine's own library saved the model.
     source: serde_json::Value,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// A fitted step.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SavedStep {
     /// In the grammar, with every default written out.
@@ -76,12 +87,15 @@ pub(crate) struct SavedStep {
     learned: Learned,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// A fitted model.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SavedModel {
+    /// In the grammar, with every default written out.
     model: String,
     #[serde(deserialize_with = "Option::deserialize")]
     classes: Option<Classes>,
+    /// What a model with no features predicts.
     baseline: Vec<f64>,
     #[serde(deserialize_with = "Option::deserialize")]
     target: Option<SavedTarget>,
@@ -92,19 +106,31 @@ pub(crate) struct SavedModel {
     survival: Option<SavedSurvival>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// What only a model of survival has.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SavedSurvival {
     horizons: Vec<f64>,
+    /// The training rows' curve. Its last time ends follow-up.
     kaplan_meier: StepFunction,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+/// The steps on a numeric target.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct SavedTarget {
     steps: Vec<SavedStep>,
     /// The least training outcome and the greatest.
     range: [f64; 2],
+}
+
+/// The JSON Schema of a saved pipeline, whose record of its source is an `S`.
+pub fn schema<S: JsonSchema>() -> serde_json::Value {
+    let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    let source = generator.subschema_for::<Option<S>>();
+    let mut schema = generator.into_root_schema_for::<Document>().to_value();
+    schema["$defs"]["Provenance"]["properties"]["source"]["allOf"] = serde_json::json!([source]);
+    schema
 }
 
 impl Stage {
