@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import Any
@@ -36,14 +36,16 @@ class InnerSplit:
 
 def inner_splits(estimator: Any, transformer: str | None, rows: int) -> Iterator[InnerSplit]:
     """Each part's way of dividing up to so many rows. `transformer` is the estimator's name, if it is one."""
-    oversampled = {id(part) for part in _after_oversampling(estimator)}
+    oversampled = {id(part) for part in _after(estimator, _oversamples)}
+    # A sampler's output no longer has the rows' times, or their order.
+    resampled = {id(part) for part in _after(estimator, lambda step: hasattr(step, "fit_resample"))}
     for part in parts(estimator):
         settings = own_settings(part)
         owner = type(part).__name__
         is_oversampled = id(part) in oversampled
         cv = settings.get("cv", "none")
         if isinstance(cv, int | np.integer | None) or hasattr(cv, "get_n_splits"):
-            keeps_time = isinstance(cv, TimeSeriesSplit)
+            keeps_time = isinstance(cv, TimeSeriesSplit) and id(part) not in resampled
             yield InnerSplit(owner, transformer, False, _is_for_groups(cv), keeps_time, is_oversampled)
         if _stops_early(settings, rows):
             yield InnerSplit(owner, transformer, True, False, False, is_oversampled)
@@ -61,12 +63,16 @@ def _stops_early(settings: dict[str, Any], rows: int) -> bool:
     return rows > _AUTO_STOPPING_ROWS if stops == "auto" else bool(stops)
 
 
-def _after_oversampling(estimator: Any) -> Iterator[Any]:
-    """The parts that come after one of imbalanced-learn's oversamplers in a pipeline."""
+def _oversamples(step: Any) -> bool:
+    return getattr(step, "_sampling_type", None) == "over-sampling"
+
+
+def _after(estimator: Any, is_wanted: Callable[[Any], bool]) -> Iterator[Any]:
+    """The parts that come after such a step in a pipeline."""
     for part in parts(estimator):
         if isinstance(part, Pipeline):
             steps = (step for _, step in part.steps)
-            later = dropwhile(lambda step: getattr(step, "_sampling_type", None) != "over-sampling", steps)
+            later = dropwhile(lambda step: not is_wanted(step), steps)
             yield from parts(list(later)[1:])
 
 

@@ -26,8 +26,8 @@ class Roles:
         self.fields: dict[str, Coded] = {}
         self._columns: dict[str, pd.Series] = {}
 
-    def assign(self, options: dict[str, Any]) -> None:
-        """Leaves each role in `options` as the name of a column."""
+    def assign(self, options: dict[str, Any], event_name: str = "event") -> None:
+        """Leaves each role in `options` as a column's name. Unnamed events are called `event_name`."""
         if self.table is not None and self.table.sheet is not None:
             for name, column in self.table.sheet.items():
                 with suppress(FoldwiseError, TypeError):  # It holds neither numbers nor text.
@@ -37,7 +37,8 @@ class Roles:
                 self._add_field(name, column)
         _unpack_survival(options)
         for role in _ONE_COLUMN_ROLES:
-            options[role] = self._role(options.get(role), role.partition("_")[0])
+            label = event_name if role == "event" else role.partition("_")[0]
+            options[role] = self._role(options.get(role), label)
         first = (
             self.table.names[0] if self.table and self.table.names and self.has_id_column(options) else None
         )

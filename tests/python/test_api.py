@@ -351,3 +351,9 @@ def test_a_splitter_takes_a_missing_target(labels):
     with pytest.warns(FoldwiseWarning, match="missing-target"):
         run = foldwise.cv(X, y, folds=selection.StratifiedKFold(3))
     assert sorted(run.predictions.id) == list(range(2, 32))
+
+
+def test_an_ordered_category_gives_the_reference_level():
+    stage = pd.Categorical(["low", "mid", "high"], ["low", "mid", "high"], ordered=True)
+    output = foldwise.Pipeline("onehot(drop=first)").fit_transform(pd.DataFrame({"n": 1, "stage": stage}))
+    assert set(output.columns) == {"n", "stage=high", "stage=mid"}

@@ -112,3 +112,13 @@ def test_score_refuses_what_it_has_no_use_for():
         foldwise.score(Y, np.ones((len(Y), 2)))
     with pytest.raises(TypeError, match="permutations"):
         foldwise.score(Y, np.arange(len(Y)), permutations=9)
+
+
+def test_events_that_are_given_as_values_are_not_read_by_the_training_code():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"a": random.normal(size=80), "event": random.integers(2, size=80)})
+    table["time"] = random.exponential(np.exp(-table.a))
+    pipeline = Pipeline("none", "ridge(penalty=0.1)", checks=False).fit(table, "time", event="event=0")
+    by_name = pipeline.validate(table, "time")
+    by_value = pipeline.validate(table[["a"]], table.time, event=(table.event == 0).to_numpy())
+    assert by_name.events == by_value.events == (table.event == 0).sum()

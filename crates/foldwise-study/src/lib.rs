@@ -68,3 +68,8 @@ pub use self::prepare::Preparation;
 pub use self::report::Report;
 pub use self::saved::{SavedRun, Verification};
 pub use self::score::Scored;
+
+/// The manual's Rust guide, whose examples run as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/how-to/rust.md")]
+struct Guide;

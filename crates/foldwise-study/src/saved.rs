@@ -1,5 +1,6 @@
 //! A run that was saved earlier: opening it, and verifying it.
 
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -199,8 +200,19 @@ impl Analysis {
         {
             return Some(corrected(rules, &format!("gives {} {score:.3}", then.metric.name())));
         }
-        let is_timed = then.permutation.is_some() && self.config.time.is_some();
-        is_timed.then(|| corrected(rules, "permutes only neighbours in time"))
+        let permuted = then.permutation.and(Some(&self.config))?;
+        if permuted.time.is_some() {
+            return Some(corrected(rules, "permutes only neighbours in time"));
+        }
+        // Only groups of which some have one outcome, and some several, are permuted otherwise.
+        let (groups, (_, outcome)) = loaded.data.groups.as_ref().zip(loaded.data.target.as_ref())?;
+        let mut outcomes: HashMap<&str, HashSet<u64>> = HashMap::new();
+        for (group, value) in groups.iter().zip(outcome.values()).filter(|(_, value)| !value.is_nan()) {
+            outcomes.entry(group).or_default().insert(value.to_bits());
+        }
+        let varied = outcomes.values().filter(|values| values.len() > 1).count();
+        (0 < varied && varied < outcomes.len())
+            .then(|| corrected(rules, "also permutes the groups that have one outcome"))
     }
 }
 

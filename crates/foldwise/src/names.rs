@@ -127,7 +127,10 @@ pub fn names_censoring(name: &str) -> bool {
 
 /// Whether a column is named like the flag of a row that had no event, as `alive` and `event_free` are.
 pub fn names_a_survivor(name: &str) -> bool {
-    words(name).any(|word| is_one_of(word, "alive living survived survivor survives surviving free"))
+    // `progression_free_event` marks the event that ends such a time.
+    let ends_in_event = words(name).last().is_some_and(|word| is_one_of(word, "event events"));
+    !ends_in_event
+        && words(name).any(|word| is_one_of(word, "alive living survived survivor survives surviving free"))
 }
 
 /// Whether a column is named like a follow-up time.

@@ -28,13 +28,14 @@ formula_terms <- function(side) {
 row_wise <- c(
   "(", "$", "[[", "::", "c", "I", "Surv", "factor", "ordered", "relevel", "ifelse", "is.na", "pmin", "pmax",
   "as.character", "as.double", "as.factor", "as.integer", "as.logical", "as.numeric",
-  "abs", "asinh", "exp", "log", "log10", "log1p", "log2", "sqrt",
+  "abs", "asinh", "exp", "log", "log10", "log1p", "log2", "sqrt", "round", "floor", "ceiling", "sign", "qlogis",
+  "droplevels", "grepl", "as.Date", "difftime", "%%", "%/%",
   "+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "%in%"
 )
 
 formula_outcome <- function(formula, table) {
   outcome <- formula[[2]]
-  for (name in setdiff(all.names(outcome), c(all.vars(outcome), row_wise, "survival"))) {
+  for (name in setdiff(all.names(outcome), c(all.vars(outcome), row_wise, "base", "stats", "survival"))) {
     fail(
       paste0("the formula's outcome calls ", quoted(name), ", which may learn from all the rows"),
       "use target_steps=, or if it works row by row, add its result as a column"
@@ -102,7 +103,8 @@ columns_used <- function(expression, x) {
     return(character())
   }
   parts <- as.list(expression)
-  if (length(parts) > 2 && identical(parts[[2]], x) && deparse1(parts[[1]]) %in% c("$", "[[", "[")) {
+  is_table <- function(part) identical(part, x) || (is.name(part) && as.character(part) %in% all.vars(x))
+  if (length(parts) > 2 && is_table(parts[[2]]) && deparse1(parts[[1]]) %in% c("$", "[[", "[")) {
     is_name <- function(part) is_string(part) || identical(parts[[1]], quote(`$`))
     return(vapply(Filter(is_name, parts[-(1:2)]), as.character, ""))
   }

@@ -16,37 +16,46 @@ has_other_order <- function(table, columns) {
   !is.na(Position(function(name) is_reordered(columns[[name]], values_of(table, name)), utils::head(shared, 100)))
 }
 
-# Rows with no ids are matched by the numbers that they had before subsetting, or else by position.
+# Rows with no ids are matched by position, if nothing suggests another order. Row numbers that differ do, unless a
+# column with no repeats is the same in both.
 rows_without_ids <- function(table, other, what) {
-  are_numbered <- !is.null(table$numbers) && !is.null(other$numbers)
-  rows <- if (are_numbered) match(table$numbers, other$numbers) else seq_len(other$rows)
-  is_matched <- all(
-    is.null(other$ids), is.null(table$numbers) == is.null(other$numbers), length(rows) == table$rows, !is.na(rows)
-  )
-  if (!is_matched || has_other_order(table, take_rows(other$pieces, rows, other$rows))) {
+  is_key <- function(name) {
+    column <- other$pieces[[name]]
+    is_usable(column) && !anyDuplicated(column) && identical(column, values_of(table, name))
+  }
+  shared <- utils::head(intersect(names(other$pieces), all_names(table)), 100)
+  is_in_order <- identical(table$numbers, other$numbers) || any(vapply(shared, is_key, NA))
+  if (!all(is.null(other$ids), other$rows == table$rows, is_in_order) || has_other_order(table, other$pieces)) {
     is_turned <- any(other$ids %in% piece_names(table$pieces))
     cure <- if (is_turned) turned_cure else "name the rows of both by sample, or name the column of ids with id="
     fail(paste(what, "cannot be matched to the samples"), cure)
   }
-  rows
+  seq_len(table$rows)
 }
 
 turned_cure <- 'if the samples are in columns, give samples_in="columns"'
 
 # A data frame whose own ids are not the table's is named by a column that holds those, or else by its row numbers.
-keyed <- function(other, ids, what) {
+keyed <- function(other, table, what) {
+  ids <- table$ids
   if (any(ids %in% other$ids)) {
     return(other)
   }
   holds_ids <- function(column) is_usable(column) && !anyDuplicated(column) && all(ids %in% id_text(column))
-  key <- Position(holds_ids, other$pieces)
+  # Numbers may hold the ids by chance, as a rank or a run order does.
+  is_named_alike <- is.null(table$id_column) | names(other$pieces) %in% table$id_column
+  may_be_key <- is_named_alike | !vapply(other$pieces, is.numeric, NA)
+  key <- which(may_be_key)[as.integer(Position(holds_ids, other$pieces[may_be_key]))]
   from_column <- if (!is.na(key)) id_text(other$pieces[[key]])
   from_numbers <- if (all(ids %in% other$numbers)) other$numbers
   if (length(unique(Filter(length, list(from_column, from_numbers)))) > 1) {
     problem <- paste("the ids could be the row numbers of", what, "or its column", quoted(names(other$pieces)[key]))
     fail(problem, "name its column of ids with id=")
   }
-  if (!is.na(key)) other$pieces[[key]] <- NULL
+  if (!is.na(key)) {
+    if (is.numeric(other$pieces[[key]])) note(paste("matched", what, "by", quoted(names(other$pieces)[key]), "(id=)"))
+    other$pieces[[key]] <- NULL
+  }
   if (length(c(from_column, from_numbers))) other$ids <- if (is.na(key)) from_numbers else from_column
   other
 }
@@ -56,7 +65,7 @@ aligned <- function(table, other, what) {
   if (is.null(table$ids)) {
     rows <- rows_without_ids(table, other, what)
   } else {
-    other <- keyed(other, table$ids, what)
+    other <- keyed(other, table, what)
     rows <- rows_by_id(table, other, what)
   }
   sheet <- Filter(is_usable, other$sheet[setdiff(names(other$sheet), all_names(table))])

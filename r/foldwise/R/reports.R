@@ -23,11 +23,6 @@ summary.fw_scores <- function(object, ...) {
   score_table(object$scores)
 }
 
-fw_report <- function(x, ...) {
-  cat(attr(x, "screen"))
-  invisible(x)
-}
-
 fw_report <- function(x) {
   check_class(x, "x", c("fw_run", "fw_result"), "fw_cv(), fw_leaks() or the like")
   page <- attr(x, "page")

@@ -4,6 +4,7 @@
 
 new_request <- function(x, options, trained) {
   request <- list(options = options, settings = call_settings(options), is_frame = is.data.frame(x))
+  request$is_new <- !is.null(trained)
   if (is_string(x)) {
     request$options[["data"]] <- check_path(x, "x")
     return(request)
@@ -54,11 +55,21 @@ without_sources <- function(request, sources) {
   without(request, sources)
 }
 
+# The tables of one study often each carry its outcome.
+without_block_copies <- function(request) {
+  roles <- sub("=.*", "", unlist(request$options[c("target", "event", "weights")]))
+  blocks <- sub("=.*", "", request$table$blocks)
+  copies <- intersect(names(request$table$pieces), outer(blocks, roles, paste, sep = ":"))
+  if (length(copies)) note(paste("left out", toString(quoted(copies)), "as a block's copy of a column with a role"))
+  without(request, copies)
+}
+
 # A list of the engine's study, the call's `settings`, and what it takes to give results in the user's own terms.
 new_study <- function(x, y, options, caller = parent.frame()) {
   request <- study_request(x, y, options)
   sources <- columns_used(substitute(y, caller), substitute(x, caller))
   if (length(sources)) request <- without_sources(request, sources)
+  request <- without_block_copies(request)
   request <- with_orders(with_positive(with_exact_labels(request)))
   config <- new_config(request$options)
   table <- if (!is.null(request$table)) table_pointer(request$table, request$settings$threads)

@@ -69,6 +69,11 @@ add_role <- function(request, option, values, name = sub("_column", "", option, 
   if (option == "target") request <- without(request, copies_in_matrices(values, table))
   taken <- all_names(table)
   is_plain <- grepl("^[^=,]+$", names(table$sheet)) & !names(table$sheet) %in% taken[duplicated(taken)]
+  if (option == "event" && request$is_new) {
+    # A column with the name of the training events would be read by their coding.
+    name <- "given event"
+    is_plain[] <- FALSE
+  }
   own <- Position(function(column) identical(unname(column), values), table$sheet[is_plain])
   if (is.na(own)) {
     while (name %in% taken) name <- paste0(name, "_")

@@ -43,7 +43,8 @@ given_splits <- function(splits, request) {
 
 # Splits hold positions, which mean nothing in a table that has since been sorted.
 check_same_rows <- function(data, table) {
-  is_renamed <- is_reordered(rownames(data), c(table$ids, table$numbers)[seq_len(table$rows)])
+  row_names <- if (is.null(table$ids) || !is.null(table$id_column)) table$numbers else table$ids
+  is_renamed <- is_reordered(rownames(data), row_names)
   if (nrow(data) != table$rows || is_renamed || has_other_order(table, data)) {
     fail("the rset was made from other rows than the table's", "make it from the same rows, in the same order")
   }

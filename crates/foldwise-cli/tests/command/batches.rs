@@ -202,22 +202,24 @@ fn a_later_steps_covariate_does_not_choose_the_neighbours() {
 
 #[test]
 fn importance_does_not_follow_a_batch_effect_that_a_step_removes() {
-    let importance = |effect: usize| {
+    let importance = |steps: &str, effect: usize| {
         let line = |row: usize| {
             let [strong, weak] = [row * 7 % 11, row * 5 % 13];
             format!("{},l{},{strong},{}\n", 4 * strong + weak + row % 2, row % 3, weak + effect * (row % 3))
         };
         let desk = Desk::new();
         desk.write("t.csv", format!("y,lab,strong,weak\n{}", (0..90).map(line).collect::<String>()));
-        desk.run(
-            "cv t.csv --target y --steps 'zscore(by=lab)' --model linear --importance 3 --repeats 1 --out run",
-        );
+        desk.run(&format!(
+            "cv t.csv --target y --steps '{steps}' --model linear --importance 3 --repeats 1 --out run"
+        ));
         desk.run("verify run");
         let rows = desk.rows("run/importance.csv");
         assert_eq!(texts(&rows, "feature"), ["strong", "weak", "lab"]);
         numbers(&rows, "mean")
     };
-    let without = importance(0);
-    assert_close(&importance(100), &without);
-    assert_eq!(without[2], 0.0);
+    for steps in ["zscore(by=lab)", "residualize(by=lab), zscore"] {
+        let without = importance(steps, 0);
+        assert_close(&importance(steps, 100), &without);
+        assert_eq!(without[2], 0.0);
+    }
 }

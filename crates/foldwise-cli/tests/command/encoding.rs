@@ -157,3 +157,11 @@ fn training_rows_are_encoded_by_the_transformed_target_as_new_rows_are() {
     let cities = numbers(&desk.rows("p/repeat-1/fold-1/training.csv"), "city");
     assert!(cities.iter().all(|city| city.abs() < 3.0), "{cities:?}");
 }
+
+#[test]
+fn na_is_no_reference_level() {
+    let desk = Desk::new();
+    desk.write("t.csv", "dose,x\n10,1\n2,2\nNA,3\n10,4\n");
+    desk.run("fit t.csv --categorical dose --steps 'onehot(drop=first)' --out m.json");
+    assert!(desk.run("params m.json").stdout.contains("reference:2,"));
+}

@@ -1,12 +1,12 @@
 //! The copy of a table that a run folder holds, if an input cannot be read a second time.
 
-use foldwise::{Column, Field, Table};
+use foldwise::{Column, Field, Outcome, Table};
 
 use super::cell::truth;
 use super::grid::Grid;
 use super::omics::counters;
 use super::roles::Roles;
-use super::{Data, blocks, dates, labels, names, ordered};
+use super::{blocks, dates, labels, names, ordered, survival};
 
 /// The columns that have roles, from which the same options give the same study.
 #[derive(Debug)]
@@ -26,13 +26,25 @@ pub struct TableCopy {
     roles: Vec<(String, Column)>,
 }
 
+/// What was read from a grid.
+pub(super) struct Read<'a> {
+    pub table: &'a Table,
+    pub outcome: Option<&'a Outcome>,
+    pub times: Option<&'a Vec<f64>>,
+    pub id: Option<&'a str>,
+}
+
 impl TableCopy {
-    pub(super) fn new(data: &Data, grid: &dyn Grid, roles: &Roles) -> Self {
-        let has_numbers = data.target.as_ref().is_some_and(|(_, outcome)| outcome.classes().is_none());
+    pub(super) fn new(data: Read<'_>, grid: &dyn Grid, roles: &Roles) -> Self {
+        let has_numbers = data.outcome.is_some_and(|outcome| outcome.classes().is_none());
         // The outcome itself has lost the values of rows of weight 0.
         let is_numeric =
             |column: usize| roles.weights == Some(column) || (has_numbers && roles.target == Some(column));
-        let column = |column: usize| match &data.times {
+        let column = |column: usize| match data.times {
+            // The outcome was read from these cells, so they cannot fail now.
+            _ if roles.event.is_some() && roles.target == Some(column) => {
+                Column::Numbers(survival::follow_up(grid, column, &mut Vec::new()).unwrap_or_default())
+            }
             _ if is_numeric(column) => Column::Numbers(grid.numbers(column)),
             Some(times) if roles.time == Some(column) => Column::Numbers(times.clone()),
             _ => {
@@ -58,7 +70,7 @@ impl TableCopy {
         let roles: Vec<_> = kept.into_iter().map(|at| (grid.names()[at].clone(), column(at))).collect();
         let others =
             roles.iter().map(|(name, _)| name.as_str()).chain(data.table.fields().map(|field| field.name()));
-        let id = data.id.as_deref().filter(|id| !id.is_empty()).unwrap_or("id");
+        let id = data.id.filter(|id| !id.is_empty()).unwrap_or("id");
         let all: Vec<String> = others.chain([id]).map(str::to_owned).collect();
         let mut features: Vec<String> =
             counters::positions(&all).into_iter().map(|at| all[at].clone()).collect();

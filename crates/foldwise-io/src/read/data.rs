@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cell::level;
+use super::copy::Read;
 use super::dates::{self, DateOrders};
 use super::limits::Budget;
 use super::note::Note;
@@ -266,7 +267,13 @@ impl Data {
             row_numbers: samples.numbers.clone(),
             warnings,
         };
-        data.copy = needs_copy.then(|| TableCopy::new(&data, grid, &roles));
+        let read = Read {
+            table: &data.table,
+            outcome: data.target.as_ref().map(|(_, outcome)| outcome),
+            times: data.times.as_ref(),
+            id: data.id.as_deref(),
+        };
+        data.copy = needs_copy.then(|| TableCopy::new(read, grid, &roles));
         Ok(data)
     }
 }

@@ -122,7 +122,11 @@ impl Form {
     pub(super) fn for_joined(&self, trained: Option<&Self>) -> Self {
         let trained = trained.cloned().unwrap_or_default();
         Self {
-            encoding: trained.encoding.or_else(|| self.encoding.clone()),
+            // UTF-8 shows itself, so it settles nothing about a file that is not in it.
+            encoding: trained
+                .encoding
+                .filter(|name| name != encoding_rs::UTF_8.name())
+                .or_else(|| self.encoding.clone()),
             decimal: trained.decimal.or(self.decimal),
             ..Self::default()
         }

@@ -173,7 +173,7 @@ pub(super) fn read(
 }
 
 /// The column of times. Durations are in seconds, as they are in any other column.
-fn follow_up(grid: &dyn Grid, column: usize, notes: &mut Vec<Note>) -> Result<Vec<f64>> {
+pub(super) fn follow_up(grid: &dyn Grid, column: usize, notes: &mut Vec<Note>) -> Result<Vec<f64>> {
     let seconds = |text: &String| match text {
         _ if dates::is_missing(text) => Some(f64::NAN),
         // pandas leaves out the time of day if no cell of the column has one.

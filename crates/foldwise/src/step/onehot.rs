@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::levels::{self, level_name};
+use super::ordinal::NA;
 use super::{About, Derive, Inverse, Made, Plan, Step, Streaming, Takes, Traits, Writer};
 use crate::catalog::{Entry, Kind, Setting, Simpler};
 use crate::formula::{Draft, Term};
@@ -88,7 +89,8 @@ impl OneHot {
             .filter(|&at| !is_merged[at] && counts[at].1 as f64 >= self.min_count)
             .map(|at| (counts[at].0.as_str(), at))
             .collect();
-        let sorted = Labels::new(counts.iter().map(|(level, _)| level.as_str()));
+        // R writes a missing cell so, and it is no level to compare the others with.
+        let sorted = Labels::new(counts.iter().map(|(level, _)| level.as_str()).filter(|&level| level != NA));
         let mut order = field.order().unwrap_or_default().iter().chain(sorted.names());
         order.find_map(|level| eligible.get(level.as_str()).copied())
     }
@@ -119,7 +121,13 @@ impl Step for OneHot {
     fn traits(&self) -> Traits {
         let inverse = if self.max_levels.is_some() { Inverse::None } else { Inverse::Partial };
         let expands_levels = self.max_levels.is_none() && self.min_count <= 1.0;
-        Traits { takes: Takes::Text, inverse, expands_levels, ..Traits::LEARNED }
+        Traits {
+            takes: Takes::Text,
+            inverse,
+            expands_levels,
+            uses_orders: self.drops_first,
+            ..Traits::LEARNED
+        }
     }
 
     fn streaming(&self) -> Option<&dyn Streaming> {

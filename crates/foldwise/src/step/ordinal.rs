@@ -44,7 +44,7 @@ pub(super) const ORDINAL: Entry<dyn Step> = Entry {
 
 const DECLARED: &str = "declared";
 /// What R writes for a missing cell.
-const NA: &str = "NA";
+pub(super) const NA: &str = "NA";
 
 struct Ordinal {
     order: Option<Vec<String>>,

@@ -307,7 +307,7 @@ impl Summary for Moments {
                 let [count, min, max, mean_offset, squares] =
                     [&mut self.count, &mut self.min, &mut self.max, &mut self.mean_offset, &mut self.squares]
                         .map(|values| &mut values[..width]);
-                let [count_b, min_b, max_b, lift_b, squares_b] =
+                let [count_b, min_b, max_b, mean_offset_b, squares_b] =
                     [&other.count, &other.min, &other.max, &other.mean_offset, &other.squares]
                         .map(|values| &values[..width]);
                 for j in 0..width {
@@ -315,7 +315,8 @@ impl Summary for Moments {
                     let high = greater(max_b[j], max[j]);
                     let inverse = unit(low, high).1;
                     let (a, a_squares) = rebased([min[j], max[j], mean_offset[j], squares[j]], low, inverse);
-                    let (b, b_squares) = rebased([min_b[j], max_b[j], lift_b[j], squares_b[j]], low, inverse);
+                    let (b, b_squares) =
+                        rebased([min_b[j], max_b[j], mean_offset_b[j], squares_b[j]], low, inverse);
                     let total = count[j] + count_b[j];
                     let share = count_b[j] / greater(total, 1.0);
                     mean_offset[j] = a + (b - a) * share;

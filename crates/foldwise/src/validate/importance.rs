@@ -135,7 +135,15 @@ impl Job<'_> {
     /// The rows that share every batch that a step corrects for.
     fn batches(&self, rows: &Table) -> Result<Groups> {
         let names = self.study.spec.batch_columns();
-        let columns = Vec::from_iter(names.iter().flat_map(|name| matching(name, rows.columns().names())));
+        let named = |name: &str| matching(name, rows.columns().names());
+        let mut columns = Vec::from_iter(names.iter().flat_map(|name| named(name)));
+        // `residualize` takes out a text column's effect in the same way.
+        let steps = self.study.spec.steps.iter().flat_map(|slot| slot.filled());
+        let removed =
+            steps.filter(|step| step.method.batched().is_none()).flat_map(|step| step.method.covariates());
+        columns.extend(removed.flat_map(|name| named(name)).filter(|&at| rows.columns()[at].is_text()));
+        columns.sort_unstable();
+        columns.dedup();
         let cells = rows.select(&columns).to_matrix()?;
         let batch = |row: usize| Vec::from_iter(cells.row(row).iter().map(|cell| cell.to_bits()));
         Ok(Groups::new((0..rows.rows()).map(batch)))

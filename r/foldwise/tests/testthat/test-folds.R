@@ -15,6 +15,8 @@ test_that("an rset gives the folds", {
   expect_equal(tail(run$predictions$prediction, 6), unname(predict(lm(mpg ~ wt, mtcars[7:26, ]), mtcars[27:32, ])))
 
   expect_refusal(fw_cv(mpg ~ wt, mtcars, folds = rsample::bootstraps(mtcars, 2)), "bootstrap")
+  numbered <- data.frame(id = 32:1, mtcars[c("mpg", "wt")], row.names = NULL)
+  expect_s3_class(fw_cv(mpg ~ ., numbered, folds = rsample::vfold_cv(numbered, 3), checks = FALSE), "fw_run")
   expect_refusal(fw_cv(mpg ~ wt, mtcars[32:1, ], folds = folds), "same order")
   expect_refusal(fw_cv(mpg ~ wt, mtcars, folds = list(1:16, 17:32)), "either side")
 })

@@ -15,7 +15,14 @@ test_that("a sheet or a block in another order is matched by its ids, or refused
 
   numbered <- `rownames<-`(data$x, 1:60)
   by_patient <- renumbered(data.frame(y = data$class, patient = 1:60)[60:1, ])
-  expect_identical(quick(numbered, "y", samples = by_patient)$scores, expected)
+  expect_message(run <- quick(numbered, "y", samples = by_patient), "`patient`")
+  expect_identical(run$scores, expected)
+  expect_refusal(quick(transform(features, id = 1:60), "y", samples = by_patient), "cannot be matched")
+  # Two files that were each sorted by patient.
+  files <- list(renumbered(data.frame(features[-1], patient = 1:60)[sorted, ]), by_patient)
+  files <- lapply(files, function(file) file[order(file$patient), ])
+  expect_identical(quick(y ~ ., files[[1]], samples = files[[2]], id = "patient")$scores, expected)
+  expect_refusal(quick(files[[1]][1:6], "y", samples = files[[2]]), "id=")
   expect_refusal(quick(numbered, "y", samples = by_patient[sorted, ]), "id=")
   expect_identical(quick(numbered, "y", samples = by_patient[sorted, ], id = "patient")$scores, expected)
   expect_refusal(quick(data.frame(features[-1], patient = 1:60), "y", samples = by_patient), "id=")
@@ -33,6 +40,9 @@ test_that("an outcome's names must be those of the rows", {
 test_that("a column that the outcome is made from is no feature", {
   expect_message(model <- fw_fit(mtcars, mtcars$mpg > 20, checks = FALSE), "`mpg`", class = "foldwise_note")
   expect_setequal(model$features, names(mtcars)[-1])
+  expect_identical(suppressMessages(fw_fit(as.matrix(mtcars[1:2]), mtcars$mpg / 2))$features, "cyl")
+  blocks <- list(data = mtcars[1:2], more = mtcars[c("wt", "mpg")])
+  expect_identical(suppressMessages(fw_fit(blocks, "mpg"))$features, c("cyl", "more:wt"))
   cars <- as.matrix(mtcars)
   expect_setequal(suppressMessages(fw_fit(cars, log(cars[, "mpg"]), checks = FALSE))$features, names(mtcars)[-1])
   expect_identical(fw_fit(I(mpg - wt) ~ wt, cars)$features, "wt")

@@ -119,6 +119,9 @@ test_that("a Surv outcome gives coxph's fit", {
   expect_identical(quick(cbind(lung[3:4], y = outcome), "y")$predictions, expected)
   expect_identical(quick(lung, "time", event = "status=2")$predictions, expected)
   expect_identical(quick(lung, outcome)$predictions, expected)
+  coded <- data.frame(lung[c("time", "age")], event = 2 - lung$status)
+  model <- fw_fit(coded, "time", event = "event=0", checks = FALSE)
+  expect_identical(fw_validate(model, coded["age"], outcome)$events, as.double(sum(lung$status == 2)))
   expect_refusal(quick(lung[3:4], survival::Surv(lung$time, lung$time + 1, lung$status)), "right-censored")
 })
 

@@ -130,11 +130,14 @@ fn check_row_numbers(
             return refuse(theirs, message!("give {}", Key::Id.set(main.grid.names()[ours].as_str())));
         }
     }
-    if block.grid.width() > 1 && block.grid.names()[0].is_empty() && disagrees(&main_ids.rows, 1) {
-        return refuse(
-            1,
-            message!("give the column of ids one name in both files, and name it with {}", Key::Id),
-        );
+    // Ids under another name come early or last.
+    let width = block.grid.width();
+    let mut others = (1..width).take(MOST_NAMESAKES).chain((1..width).next_back());
+    if block.grid.names()[0].is_empty()
+        && let Some(column) = others.find(|&column| disagrees(&main_ids.rows, column))
+    {
+        let cure = message!("give the column of ids one name in both files, and name it with {}", Key::Id);
+        return refuse(column, cure);
     }
     Ok(())
 }
@@ -153,8 +156,9 @@ fn inserted(mut main: Samples, name: &str, features: Part) -> Samples {
 fn lacking(ids: &[&String], file: &str) -> Option<Warning> {
     (!ids.is_empty()).then(|| {
         let count = counted(ids.len(), "sample");
-let ids = listed(ids, 3);
-        let message = format!("Left out {count} that {file} lacks ({ids}). Check the spelling of the ids, or do without that block.");
+        let ids = listed(ids, 3);
+        let cure = "Check the spelling of the ids, or do without that block.";
+        let message = format!("Left out {count} that {file} lacks ({ids}). {cure}");
         Warning::new(Code::UnmatchedRows, message)
     })
 }

@@ -95,7 +95,7 @@ impl SplitLimits {
     }
 
     /// The cut that [`Self::improve`] would find in some columns in turn, given each one's position and its bins,
-    /// of which the last is for missing values. A vector loop split_limits out most columns first.
+    /// of which the last is for missing values. A vector loop rules out most columns first.
     pub fn best_of_binned(&self, columns: &[(usize, &[[f64; 4]])], total: &[f64; 4]) -> Option<Cut> {
         let improve = |best: &mut Option<Cut>, &(column, bins): &(usize, &[[f64; 4]])| {
             let (missing, levels) = bins.split_last()?;

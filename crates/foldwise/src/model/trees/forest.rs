@@ -155,6 +155,10 @@ impl Model for Forest {
             TargetKind::Numbers | TargetKind::Classes(_) => {
                 (row_weights(outcome, self.balance), Groups::singletons(rows))
             }
+            // Every tree would draw a lone group whole.
+            TargetKind::Survival(_) if training.rows().groups.count() == 1 => {
+                (weights_in_events(outcome), Groups::singletons(rows))
+            }
             TargetKind::Survival(_) => (weights_in_events(outcome), training.rows().groups.clone()),
         };
         let columns = table.map_columns(|_, values| Levels::new(values, rows, self.limits.tolerance));

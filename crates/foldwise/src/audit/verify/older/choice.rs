@@ -31,19 +31,22 @@ pub(in crate::audit::verify) fn possible_choice(
 
     let own = undetermined(&claimed)?;
     let mut open = Vec::new();
+    let mut ranges = Vec::new();
     let mut total = 0.0;
     for (number, losses) in search.losses.iter_mut().enumerate() {
         let Some(loss) = &mut losses[claimed.number][claimed.place] else { continue };
         total += metric.as_loss(score);
-        if own.contains(&number) {
+        if let Some(&(_, range)) = own.iter().find(|(open, _)| *open == number) {
             open.push(loss);
+            ranges.push(range);
         } else {
             total -= *loss;
         }
     }
     // The undetermined folds must make up the recorded mean, with losses that the score can take.
     let each = total / open.len() as f64;
-    let (least, greatest) = metric.range();
+    let least = ranges.iter().map(|range| range.0).sum::<f64>() / ranges.len() as f64;
+    let greatest = ranges.iter().map(|range| range.1).sum::<f64>() / ranges.len() as f64;
     let needed = metric.as_loss(each);
     if !open.is_empty() && !is_close(needed, needed.clamp(least, greatest), 1.0) {
         return Ok(None);
