@@ -24,7 +24,7 @@ def foldwise(*arguments):
 def rscript(code, folder):
     if not (R_LIBRARY / "foldwise").exists():
         pytest.skip("the R package is not installed")
-    environment = {**os.environ, "R_LIBS": str(R_LIBRARY)}
+    environment = {**os.environ, "R_LIBS": str(R_LIBRARY), "LC_ALL": "C.UTF-8"}
     done = subprocess.run(
         ["Rscript", "-"], input=code, cwd=folder, env=environment, capture_output=True, text=True, check=False
     )

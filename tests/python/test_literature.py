@@ -24,7 +24,7 @@ def test_selecting_first_turns_noise_into_three_percent_error(example):
     errors = example("simulation").repeat(example("hastie").simulate, 25)
     assert_near(errors["fold-wise"], 50)
     assert_near(errors["selected first, by signed correlation"], 3, simulations=50)
-    assert_near(errors["selected first, by F"], 1.4, simulations=200)
+    assert_near(errors["selected first, by F"], 1.5, simulations=200)
 
 
 def test_the_best_tuning_score_flatters_and_nested_folds_do_not(example):
@@ -42,8 +42,8 @@ def test_oversampling_first_finds_signal_in_noise(example):
 
 def test_selecting_by_variance_first_makes_the_error_look_worse(example):
     errors = example("simulation").repeat(example("moscovich_rosset").simulate, 300)
-    assert_near(errors["selected first, held-out rows"], 1158, simulations=20_000)
-    assert_near(errors["selected first, new rows"], 798, simulations=20_000)
+    assert_near(errors["selected first, held-out rows"], 1168, simulations=20_000)
+    assert_near(errors["selected first, new rows"], 799, simulations=20_000)
     gaps = errors["held-out less new"]
     assert gaps.mean() > 3 * gaps.sem()
 

@@ -23,7 +23,11 @@ STUDIES = {
         },
     ),
     "numbers": ("breast_cancer.csv", "mean radius", {"model": "forest(trees=10)", "steps": "onehot"}),
-    "survival": ("simulated_survival.csv", "years", {"event": "died", "horizon": 2.1, "model": "elasticnet"}),
+    "survival": (
+        "simulated_survival.csv",
+        "years",
+        {"event": "died", "horizon": 2.1, "model": "elasticnet(path=5)"},
+    ),
 }
 
 

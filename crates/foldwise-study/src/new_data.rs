@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use foldwise::internal::{Key, Spelling, as_key};
-use foldwise::{Applied, Design, Error, Field, Predictions, Result, Summary, Table, Task, message};
+use foldwise::{
+    Applied, Code, Design, Error, Field, Predictions, Result, Summary, Table, Task, Warning, message,
+};
 use foldwise_io::read::{self, Data, Expected, Memory, Note, Parts};
 
 use crate::config::StudyConfig;
@@ -122,6 +124,18 @@ impl<'a> NewData<'a> {
         }
     }
 
+    fn scores_its_reference(&self, data: &Data) -> Option<Warning> {
+        let is_reference = self.model.origin.references.iter().any(|file| file.blake3 == data.source.blake3);
+        (is_reference && self.config.r#where.is_empty()).then(|| {
+            let message = message!(
+                "The model was adapted to rows of this very file, so they are not new to it. Score the other rows, \
+                 which {} can pick, or say so when you report the result.",
+                Key::Where
+            );
+            Warning::new(Code::DuplicateRows, message)
+        })
+    }
+
     /// Predicts the rows that were read, and scores the predictions against their target.
     pub fn score(&self, data: Data, spelling: Spelling) -> Result<Validated> {
         let columns = data.table.clone();
@@ -135,9 +149,10 @@ impl<'a> NewData<'a> {
         let fitted = &self.model.fitted;
         let predicted = fitted.predict(table).map_err(|error| self.blame(error))?;
         let design = loaded.design(Design::default());
-        let summary = fitted
+        let mut summary = fitted
             .score(table, &predicted, truth, &design, self.config.metric)
             .map_err(|error| self.blame(error))?;
+        summary.warnings.extend(self.scores_its_reference(&loaded.data));
         let Scored { summary, report, notes } =
             scored(summary, predicted.output.clone(), Some(fitted), &loaded);
         Ok(Validated {

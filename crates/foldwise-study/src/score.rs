@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldwise::internal::audit::{Description, MissingValues, Performance};
-use foldwise::internal::{Key, score_given};
+use foldwise::internal::{Key, adapted_batches, score_given};
 use foldwise::{Design, Error, Fitted, Predictions, Result, Summary, message};
 use foldwise_io::read::Note;
 use foldwise_report::page::{self, Frozen};
@@ -65,7 +65,8 @@ pub(crate) fn scored(
 ) -> Scored {
     loaded.complete(&mut summary.warnings);
     summary.left_out = loaded.left_out();
-    let frozen = fitted.map(|fitted| (fitted.spec().clone(), fitted.training_rows()));
+    let frozen =
+        fitted.map(|fitted| (fitted.spec().clone(), fitted.training_rows(), adapted_batches(fitted)));
     let notes = loaded.data.notes.clone();
     let loaded = loaded.clone();
     let for_json = Arc::new(summary.clone());
@@ -74,9 +75,10 @@ pub(crate) fn scored(
     let report = report.with_warnings(summary.warnings.clone()).with_page(move || {
         let summary = &*for_page;
         let Some((_, truth)) = &loaded.data.target else { return Err(Error::new("there is no target")) };
-        let frozen = frozen.as_ref().map(|(spec, training_rows)| Frozen {
+        let frozen = frozen.as_ref().map(|(spec, training_rows, adapted)| Frozen {
             description: Description::new(spec, summary.task, summary.classes.len()),
             training_rows: *training_rows,
+            adapted: adapted.clone(),
             missing: MissingValues::new(&loaded.data.table),
         });
         let is_grouped = loaded.data.groups.is_some();

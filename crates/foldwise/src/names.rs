@@ -3,8 +3,12 @@
 use foldhash::HashSet;
 use wildmatch::WildMatch;
 
+use crate::message::Key;
 use crate::words::{counted, listed, nearest, quoted};
 use crate::{Error, Result};
+
+/// Up to this many absent names may be slips.
+const MOST_SLIPS: usize = 3;
 
 /// Refuses new data whose `present` columns lack a feature that is `needed`.
 pub fn require_names<'a>(
@@ -18,9 +22,18 @@ pub fn require_names<'a>(
         (needed.clone().collect(), present.clone().collect());
     let absent: Vec<&str> = needed.filter(|name| !is_present.contains(name)).collect();
     let Some(first) = absent.first() else { return Ok(()) };
-    let cure = match nearest(first, present.filter(|name| !is_needed.contains(name))) {
-        Some(slip) => format!("add what it lacks; if {} is {}, rename it", quoted(slip), quoted(first)),
-        None => "add what it lacks, named as in training".to_owned(),
+    // Genes of one family differ only in their numbers, and many absent names are no slips.
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    let slip = nearest(first, present.filter(|name| !is_needed.contains(name)));
+    let cure = match slip.filter(|slip| absent.len() <= MOST_SLIPS && letters(slip) != letters(first)) {
+        Some(slip) => {
+            format!("add what it lacks; if {} is {}, rename it", quoted(slip), quoted(first)).into()
+        }
+        None if absent.len() <= MOST_SLIPS => "add what it lacks, named as in training".into(),
+        None => message!(
+            "add what it lacks, named as in training, or fit again with {} this file",
+            Key::FeaturesIn
+        ),
     };
     let lacks =
         format!("{} that the pipeline needs: {}", counted(absent.len(), "feature"), listed(&absent, 5));

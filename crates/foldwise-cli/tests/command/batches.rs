@@ -223,3 +223,20 @@ fn importance_does_not_follow_a_batch_effect_that_a_step_removes() {
         assert_eq!(without[2], 0.0);
     }
 }
+
+#[test]
+fn adapting_says_if_gaps_were_filled_first_and_a_validation_says_that_it_adapted() {
+    let desk = patients();
+    desk.write("new.csv", "id,lab,g,y\ni,C,101,1\nj,C,,2\nk,C,104,4\nl,C,109,3\n");
+    for (steps, warns) in [("impute, zscore(by=lab)", true), ("zscore(by=lab), impute", false)] {
+        desk.run(&format!(
+            "fit t.csv --target y --features g --steps '{steps}' --model linear --out m.json --force"
+        ));
+        let adapted = desk.run("adapt m.json new.csv --out n.json --force");
+        assert_eq!(adapted.warns("filled-before-correction"), warns, "{steps}");
+    }
+    let validated = desk.run("predict n.json new.csv --target y --report v.html");
+    assert!(validated.warning("duplicate-rows").contains("adapted"));
+    let page = desk.read("v.html");
+    assert!(page.contains("lab=C from 4 reference samples") && !page.contains("applied unchanged"));
+}

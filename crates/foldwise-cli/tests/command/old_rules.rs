@@ -62,8 +62,15 @@ fn a_join_that_is_now_refused_verifies_too() {
 
 #[test]
 fn a_run_that_no_correction_touches_gets_no_note() {
-    let run = root().join("tests/formats/1/run");
+    let run = root().join("crates/foldwise-cli/tests/old_rules/lasso/zero-intercept");
     assert!(!Desk::new().run(&format!("verify '{}' --json", run.display())).stdout.contains("corrected"));
+}
+
+#[test]
+fn a_run_whose_groups_are_now_permuted_otherwise_gets_a_note() {
+    let run = root().join("tests/formats/1/run");
+    let output = Desk::new().run(&format!("verify '{}' --json", run.display()));
+    assert!(output.stdout.contains("also permutes the groups that have one outcome"));
 }
 
 #[test]

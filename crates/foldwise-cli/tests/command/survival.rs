@@ -343,3 +343,16 @@ fn a_piped_run_keeps_times_that_are_written_as_durations() {
     assert!(piped.stdin(std::fs::File::open(desk.path("t.csv")).unwrap()).output().unwrap().status.success());
     desk.run("verify run");
 }
+
+#[test]
+fn a_follow_up_time_is_noticed_when_its_flag_is_in_the_sheet() {
+    let desk = Desk::new();
+    let lines = |line: fn(usize) -> String| (0..20).map(line).collect::<String>();
+    desk.write("t.csv", format!("id,x\n{}", lines(|row| format!("s{row},{}\n", row * 7 % 11))));
+    desk.write(
+        "s.csv",
+        format!("id,t.dmfs,e.dmfs\n{}", lines(|row| format!("s{row},{},{}\n", row + 1, row % 2))),
+    );
+    let output = desk.run("cv t.csv --samples s.csv --target t.dmfs --repeats 1");
+    assert!(output.warning("survival-pair").contains("--event e.dmfs"));
+}

@@ -320,7 +320,7 @@ impl Roles {
             let kind = if is_plain { NoteKind::Id } else { NoteKind::UnlikelyId };
             let name = if name.is_empty() { String::new() } else { format!(", {},", quoted(name)) };
             notes.push(Note::guess(kind, format!("took the first column{name} as the id"), Key::Id));
-        } else if !is_new {
+        } else if !is_new || first.is_none() {
             let guess = match self.features.iter().find(|feature| feature.name.eq_ignore_ascii_case("id")) {
                 Some(feature) => {
                     format!("took {} as a feature, since it is not the first column", quoted(&feature.name))

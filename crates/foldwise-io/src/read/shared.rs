@@ -39,7 +39,7 @@ pub(super) fn keep(
         features.iter().filter(|feature| is_measurement(feature)).map(|feature| &*feature.name).collect();
     let all = ours.len();
     let shared = ours.iter().filter(|name| offered.contains(**name)).count();
-    if shared == 0 {
+    if all > 0 && shared == 0 {
         return Err(Error::new(format!("{file} has none of the features, such as {}", listed(ours, 2)))
             .cure(message!(
                 "name them alike in both files, or choose the column of names with {}",

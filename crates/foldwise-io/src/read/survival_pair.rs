@@ -44,9 +44,10 @@ pub(super) fn check(grid: &dyn Grid, roles: &Roles) -> Option<Warning> {
             (time, event, message!("looks like an event flag, and {}", problem))
         }
         None if is_time(&target) => {
-            let (column, event) = others().find_map(|column| Some((column, as_event(column)?)))?;
+            // The flag may be in a sample sheet, and so no feature.
+            let (column, event) = (0..names.len()).find_map(|column| Some((column, as_event(column)?)))?;
             let problem = format!(
-                "looks like a follow-up time, and the feature {} like its event flag, so some times are censored",
+                "looks like a follow-up time, and the column {} like its event flag, so some times are censored",
                 quoted(&names[column])
             );
             (target, event, problem.into())

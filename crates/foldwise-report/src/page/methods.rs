@@ -24,6 +24,8 @@ pub struct Frozen {
     pub description: Description,
     /// The number of rows that it was fitted on.
     pub training_rows: usize,
+    /// Each batch that it was adapted to, with the number of reference rows.
+    pub adapted: Vec<(String, usize)>,
     /// What the new rows lack of the features that it needs.
     pub missing: Option<MissingValues>,
 }
@@ -74,8 +76,9 @@ pub fn of_test_set(summary: &Summary, frozen: Option<&Frozen>, is_grouped: bool,
     let (target, version) = (name(input.target.unwrap_or("the outcome")), foldwise::VERSION);
     let opening = match frozen {
         Some(frozen) => format!(
-            "A model of {target} that had been fitted on {} was applied unchanged to {} with foldwise {version}.",
+            "A model of {target} that had been fitted on {} was applied {}to {} with foldwise {version}.",
             counted(frozen.training_rows, "sample"),
+            if frozen.adapted.is_empty() { "unchanged " } else { "" },
             samples(summary)
         ),
         None => format!(
@@ -85,6 +88,7 @@ pub fn of_test_set(summary: &Summary, frozen: Option<&Frozen>, is_grouped: bool,
     };
     paragraph([
         Some(opening),
+        frozen.and_then(adaptation),
         left_out(summary),
         frozen.and_then(|frozen| lacking(frozen.missing.as_ref()?)),
         weights(summary, input, "every score"),
@@ -94,6 +98,16 @@ pub fn of_test_set(summary: &Summary, frozen: Option<&Frozen>, is_grouped: bool,
         horizon(summary),
         calibration(summary),
     ])
+}
+
+fn adaptation(frozen: &Frozen) -> Option<String> {
+    let batch = |(batch, rows): &(String, usize)| {
+        format!("{} from {}", name(batch), counted(*rows, "reference sample"))
+    };
+    let batches = and(frozen.adapted.iter().map(batch));
+    (!batches.is_empty()).then(|| {
+        format!("Beforehand, its batch correction was learned for {batches}, without their outcomes.")
+    })
 }
 
 fn samples(summary: &Summary) -> String {

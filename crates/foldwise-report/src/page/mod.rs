@@ -92,11 +92,19 @@ fn save_link(title: &str, canvas: &Canvas) -> Markup {
     html! { a.save download=(file) href=(content) { "Save\u{a0}as\u{a0}SVG" } }
 }
 
+/// On a narrow screen, a long interval may break between its numbers, and only a long word within itself.
+fn table_cell(text: &str) -> Markup {
+    const LONGEST: usize = 12;
+    let is_long = |word: &str| word.len() > LONGEST;
+    let text = if text.split(' ').any(is_long) { text.replace('\u{a0}', " ") } else { text.to_owned() };
+    html! { td.long[text.split(' ').any(is_long)] { (name(&text)) } }
+}
+
 fn table<const N: usize>(heads: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> Markup {
     html! {
         table {
             thead { tr { @for head in heads { th scope="col" { (head) } } } }
-            tbody { @for row in rows { tr { @for cell in row { td.long[cell.split(' ').any(|word| word.len() > 12)] { (name(&cell)) } } } } }
+            tbody { @for row in rows { tr { @for cell in row { (table_cell(&cell)) } } } }
         }
     }
 }

@@ -39,6 +39,9 @@ pub fn fitted(fitted: &Fitted, input: Input<'_>) -> String {
     screen + &requirements(fitted)
 }
 
+/// A panel of up to this many columns is listed.
+const MOST_NAMED: usize = 30;
+
 /// The columns that new rows must have, unless that is simply all of them, and any training rows that it holds.
 fn requirements(fitted: &Fitted) -> String {
     let Needs { columns, used, steps, holding_rows } = needs(fitted);
@@ -56,6 +59,11 @@ fn requirements(fitted: &Fitted) -> String {
             "Needs",
             &format!("{share} {}{}", counted(all, "input column"), why.unwrap_or_default()),
         );
+    }
+    if columns < all && columns <= MOST_NAMED {
+        let needed = fitted.predict_needs().unwrap_or_else(|_| fitted.transform_needs());
+        let names = Vec::from_iter(needed.iter().map(|field| clipped(field.name(), 40)));
+        screen.extend((!names.is_empty()).then(|| paragraph("", &names.join(", "))));
     }
     if !holding_rows.is_empty() {
         let holders = in_a_series(holding_rows, "and");

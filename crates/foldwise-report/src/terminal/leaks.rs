@@ -70,7 +70,10 @@ pub(crate) fn conclusions(leaks: &Leaks) -> Vec<String> {
     });
     let flattering = match worst(Effect::Flatters) {
         Some(shortcut) => report(shortcut) + ".",
-        None if unseen.is_some() => "So the pipeline may still be open to such a shortcut.".into(),
+        None if unseen.is_some() && leaks.shortcuts.is_empty() => "No shortcut could be measured.".into(),
+        None if unseen.is_some() => {
+            "No shortcut that was measured flatters the score by more than noise.".into()
+        }
         None if leaks.shortcuts.is_empty() => {
             "No shortcut applies: nothing here is learned, tuned, grouped or timed.".into()
         }

@@ -29,7 +29,7 @@ pub(super) fn check(evidence: &Evidence<'_>) -> Option<Warning> {
     let others = listed(found[1..].iter().map(|(batch, _)| &batch.name), 3);
     let others = if others.is_empty() { others } else { format!(" The same goes for {others}.") };
     let advice = match evidence.splits.is_empty() || !evidence.divided(&worst.sets).is_empty() {
-        true => message!("The model may be learning the batch: hold batches out with {}, and consider combat or zscore(by=).", Key::FoldColumn),
+        true => message!("The model may be learning the batch: hold batches out with {}, and consider combat or zscore(by=). If each batch has mostly one outcome, no design can tell the two apart.", Key::FoldColumn),
         false => {
             "Its batches are held out whole, so each fold trains on the wrong mix of outcomes, and can score below chance.".into()
         }

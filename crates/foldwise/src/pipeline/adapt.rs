@@ -4,10 +4,10 @@ use super::align::align;
 use super::chain::Chain;
 use super::fitted::{Applied, Fitted};
 use super::stage::Stage;
-use crate::step::{LEAST_BATCH, REFERENCE_ROWS};
+use crate::step::{LEAST_BATCH, Missing, REFERENCE_ROWS};
 use crate::table::{Field, Map, Op, Table};
-use crate::warning::Finding;
-use crate::words::listed;
+use crate::warning::{Code, Finding, Warning};
+use crate::words::{listed, quoted};
 use crate::{Error, Result};
 
 impl Fitted {
@@ -21,7 +21,15 @@ impl Fitted {
         let mut chain = Chain::new(self.chain.input.clone(), "");
         let mut schema = Table::from_rows(chain.input.iter().cloned().collect(), 0, [])?;
         let mut findings = Vec::new();
+        let mut filled = None;
+        let mut too_early = None;
         for (stage, needed) in self.chain.iter().zip(&needed) {
+            if stage.step.method.traits().missing == Missing::Filled {
+                filled = filled.or_else(|| first_gap(stage, &rows, needed));
+            }
+            if stage.step.method.batched().is_some() {
+                too_early = too_early.or_else(|| Some(filled_too_early(filled.as_deref()?, stage)));
+            }
             let stage = match stage.step.method.batched() {
                 None => stage.clone(),
                 Some(batched) => {
@@ -46,7 +54,9 @@ impl Fitted {
         if adapted.adapted_batches() == self.adapted_batches() {
             return Err(nothing_new(&findings));
         }
-        Ok(Applied::new(adapted, findings, None))
+        let mut applied = Applied::new(adapted, findings, None);
+        applied.warnings.extend(too_early);
+        Ok(applied)
     }
 
     /// The features that [`Self::adapt`] needs.
@@ -85,6 +95,23 @@ impl Fitted {
         needed.reverse();
         Ok(needed)
     }
+}
+
+/// The first of a stage's `needed` columns of numbers that has a missing cell.
+fn first_gap(stage: &Stage, rows: &Table, needed: &[bool]) -> Option<String> {
+    let own = (0..stage.columns.len()).map(|own| stage.position(own));
+    let rows = rows.select(&Vec::from_iter(own.filter(|&at| needed[at] && !rows.columns()[at].is_text())));
+    rows.gaps().missing.map(|(_, column)| rows.columns()[column].name().to_owned())
+}
+
+fn filled_too_early(feature: &str, correction: &Stage) -> Warning {
+    let message = format!(
+        "Gaps in the reference rows, as in {}, were filled from the training batches before {} learned from them. \
+         Fit again with `impute` after that step.",
+        quoted(feature),
+        correction.step.name
+    );
+    Warning::new(Code::FilledBeforeCorrection, message)
 }
 
 fn nothing_new(findings: &[Finding]) -> Error {

@@ -68,6 +68,11 @@ fn predict<'a>(head: &Head, draft: &'a Draft, cells: &[Term<'a>]) -> Result<Outp
     }
     let unexportable = || {
         let error = Error::new(format!("`{}` cannot be exported", head.model.settings.write(name, false)));
+        if head.model.is_outside() {
+            return blame_model(name)(
+                error.cure("write the pipeline in foldwise's own steps and models, and fit that"),
+            );
+        }
         let others = match head.kind {
             TargetKind::Numbers | TargetKind::Classes(_) => "a linear model, a tree model or `mlp`",
             TargetKind::Survival(_) => "`cox`, `lasso` or `elasticnet`",

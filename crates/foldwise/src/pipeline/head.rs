@@ -97,7 +97,7 @@ pub(crate) fn require_readable(reads: Reads, table: &Table, gaps: impl FnOnce() 
     }
     match (reads == Reads::Numbers).then(gaps).and_then(|gaps| gaps.missing) {
         Some((row, column)) => Err(Error::new("the value is missing")
-            .cure(message!("add `impute` to {}", Key::Steps))
+            .cure(message!("add `impute` to {} when fitting, or fill the value in", Key::Steps))
             .at(table.locate(row, column))),
         None => Ok(()),
     }

@@ -348,6 +348,17 @@ impl Code {
                     )
                 },
             },
+            Self::FilledBeforeCorrection => About {
+                name: "filled-before-correction",
+                summary: "Gaps in a new batch are filled from other batches before it is corrected",
+                explanation: || {
+                    "`impute` fills a gap with a value from the training batches. On another platform that value may lie \
+                 far from the new batch's own. It then distorts the centre and the spread that `adapt` learns, and after \
+                 the correction it is an outlier.\n\n\
+                 Fit again with `impute` after the step that corrects for batches, which passes gaps by."
+                        .into()
+                },
+            },
             Self::UncorrectedFeature => About {
                 name: "uncorrected-feature",
                 summary: "`combat` left a feature as it was, in every batch",

@@ -53,6 +53,8 @@ pub enum Code {
     NotConverged,
     /// A step that corrects for batches met one that it has no parameters for.
     UnseenBatch,
+    /// Gaps in a new batch were filled from other batches before it was corrected.
+    FilledBeforeCorrection,
     /// `combat` left a feature as it was, in every batch.
     UncorrectedFeature,
     /// `targetencode` had no other rows to encode the training rows from.
@@ -88,7 +90,7 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 39] = [
+    pub(crate) const ALL: [Self; 40] = [
         Self::TargetTwin,
         Self::SurvivalPair,
         Self::AlreadyResampled,
@@ -112,6 +114,7 @@ impl Code {
         Self::UnscaledInput,
         Self::NotConverged,
         Self::UnseenBatch,
+        Self::FilledBeforeCorrection,
         Self::UncorrectedFeature,
         Self::NotEncoded,
         Self::NoSpline,
