@@ -34,7 +34,7 @@ pub fn topic(topic: &Topic) -> String {
     }
     if !topic.settings.is_empty() {
         screen += &format!("\n{BOLD}Settings{BOLD:#}\n");
-        screen.extend(topic.settings.iter().map(|(name, help)| wrapped(&format!("  {name:22}"), help, 24)));
+        screen.extend(topic.settings.iter().map(|(name, help)| wrapped(&format!("  {name:20}  "), help, 24)));
     }
     screen
 }

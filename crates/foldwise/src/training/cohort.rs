@@ -62,7 +62,7 @@ impl Cohort {
 impl Training {
     /// Divides these rows into inner folds. No step may have changed them yet.
     pub fn folds<'a>(&'a self, split: &'a Split) -> Folds<'a> {
-        debug_assert!(!self.table.is_mapped() && self.table.columns().picks().is_none());
+        assert!(!self.table.is_mapped() && self.table.columns().picks().is_none());
         let order = self.stored.as_ref().and_then(|stored| stored.order.as_ref());
         Folds { are_inner: true, ..Folds::new(&self.table, &self.rows, order, split) }
     }

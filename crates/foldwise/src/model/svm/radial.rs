@@ -65,7 +65,7 @@ impl Vectors {
 
     /// To a span of the vectors, which starts at a block.
     pub fn squared_distances_in(&self, span: Range<usize>, row: &[f64]) -> Vec<f64> {
-        debug_assert_eq!(span.start % BLOCK, 0);
+        assert_eq!(span.start % BLOCK, 0);
         let mut distances = Vec::with_capacity(span.len() + BLOCK);
         vectorised(
             #[inline(always)]
