@@ -33,6 +33,20 @@ row_wise <- c(
   "+", "-", "*", "/", "^", "==", "!=", "<", "<=", ">", ">=", "!", "&", "|", "%in%"
 )
 
+# R chooses the unit of a difference of times from the smallest difference in the table, unless it is told one.
+chooses_a_unit <- function(expression, evaluate) {
+  if (!is.call(expression)) {
+    return(FALSE)
+  }
+  arguments <- as.list(expression)[-1]
+  is_automatic <- if ("difftime" %in% all.names(expression[[1]])) {
+    is.null(match.call(difftime, expression)$units)
+  } else {
+    identical(expression[[1]], quote(`-`)) && length(arguments) == 2 && inherits(evaluate(arguments[[2]]), "POSIXt")
+  }
+  is_automatic || any(vapply(arguments, chooses_a_unit, NA, evaluate))
+}
+
 formula_outcome <- function(formula, table) {
   outcome <- formula[[2]]
   for (name in setdiff(all.names(outcome), c(all.vars(outcome), row_wise, "base", "stats", "survival"))) {
@@ -42,10 +56,17 @@ formula_outcome <- function(formula, table) {
     )
   }
   columns <- sapply(intersect(all.vars(outcome), all_names(table)), values_of, table = table, simplify = FALSE)
-  tryCatch(
-    eval(outcome, columns, environment(formula)),
-    error = function(error) fail(paste("cannot work out", quoted(deparse1(outcome))), conditionMessage(error))
-  )
+  evaluate <- function(expression) {
+    tryCatch(
+      eval(expression, columns, environment(formula)),
+      error = function(error) fail(paste("cannot work out", quoted(deparse1(outcome))), conditionMessage(error))
+    )
+  }
+  values <- evaluate(outcome)
+  if (chooses_a_unit(outcome, evaluate)) {
+    fail("the formula's outcome is a difference of times in no fixed unit", 'use difftime(end, start, units="days")')
+  }
+  values
 }
 
 with_outcome <- function(request, formula) {
@@ -68,6 +89,7 @@ with_formula <- function(request, formula) {
   request$named <- setdiff(terms$added, ".")
   # `.` leaves out the columns that the outcome is made from.
   sources <- if (length(formula) == 3) setdiff(all.vars(formula[[2]]), terms$added)
+  request$sources <- sources
   columns <- names(request$table$pieces)
   if (request$is_frame && all(terms$added %in% c(".", columns))) {
     for (name in setdiff(terms$removed, all_names(request$table))) {

@@ -35,28 +35,45 @@ rows_without_ids <- function(table, other, what) {
 
 turned_cure <- 'if the samples are in columns, give samples_in="columns"'
 
+holds_ids <- function(column, ids) {
+  is_measured <- is.double(column) && isTRUE(unclass(column)[1] %% 1 != 0)
+  !is_measured && is_usable(column) && !anyDuplicated(column) && all(ids %in% id_text(column))
+}
+
+# Numbers may hold the ids by chance, as a rank or a run order does, so their name must suggest that they are ids.
+may_be_keys <- function(columns, table) {
+  is_named_alike <- if (is.null(table$id_column)) {
+    grepl("id$|patient|sample|subject", names(columns), ignore.case = TRUE) | !setequal(table$ids, seq_len(table$rows))
+  } else {
+    names(columns) == table$id_column
+  }
+  is_named_alike | !vapply(columns, is.numeric, NA)
+}
+
 # A data frame whose own ids are not the table's is named by a column that holds those, or else by its row numbers.
 keyed <- function(other, table, what) {
-  ids <- table$ids
-  if (any(ids %in% other$ids)) {
+  if (any(table$ids %in% other$ids)) {
     return(other)
   }
-  holds_ids <- function(column) is_usable(column) && !anyDuplicated(column) && all(ids %in% id_text(column))
-  # Numbers may hold the ids by chance, as a rank or a run order does.
-  is_named_alike <- is.null(table$id_column) | names(other$pieces) %in% table$id_column
-  may_be_key <- is_named_alike | !vapply(other$pieces, is.numeric, NA)
-  key <- which(may_be_key)[as.integer(Position(holds_ids, other$pieces[may_be_key]))]
-  from_column <- if (!is.na(key)) id_text(other$pieces[[key]])
-  from_numbers <- if (all(ids %in% other$numbers)) other$numbers
-  if (length(unique(Filter(length, list(from_column, from_numbers)))) > 1) {
-    problem <- paste("the ids could be the row numbers of", what, "or its column", quoted(names(other$pieces)[key]))
-    fail(problem, "name its column of ids with id=")
+  holders <- which(vapply(other$pieces, holds_ids, NA, ids = table$ids))
+  key <- utils::head(holders[may_be_keys(other$pieces[holders], table)], 1)
+  cure <- "name its column of ids with id="
+  if (all(table$ids %in% other$numbers)) {
+    other$ids <- other$numbers
+    for (rival in if (length(key)) key else holders) {
+      name <- quoted(names(other$pieces)[rival])
+      is_same <- identical(id_text(other$pieces[[rival]]), other$numbers)
+      if (!is_same) fail(paste("the ids could be the row numbers of", what, "or its column", name), cure)
+    }
+  } else if (length(holders) && !length(key)) {
+    name <- quoted(names(other$pieces)[holders[1]])
+    fail(paste0(what, " cannot be matched to the samples, unless its column ", name, " holds the ids"), cure)
   }
-  if (!is.na(key)) {
+  if (length(key)) {
     if (is.numeric(other$pieces[[key]])) note(paste("matched", what, "by", quoted(names(other$pieces)[key]), "(id=)"))
+    other$ids <- id_text(other$pieces[[key]])
     other$pieces[[key]] <- NULL
   }
-  if (length(c(from_column, from_numbers))) other$ids <- if (is.na(key)) from_numbers else from_column
   other
 }
 

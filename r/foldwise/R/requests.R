@@ -57,9 +57,15 @@ without_sources <- function(request, sources) {
 
 # The tables of one study often each carry its outcome.
 without_block_copies <- function(request) {
-  roles <- sub("=.*", "", unlist(request$options[c("target", "event", "weights")]))
-  blocks <- sub("=.*", "", request$table$blocks)
-  copies <- intersect(names(request$table$pieces), outer(blocks, roles, paste, sep = ":"))
+  if (!length(request$table$blocks)) {
+    return(request)
+  }
+  roles <- c(sub("=.*", "", unlist(request$options[c("target", "event", "weights")])), request$sources)
+  prefixes <- sub("=.*", ":", request$table$blocks)
+  bare <- roles
+  for (prefix in prefixes) bare <- ifelse(startsWith(roles, prefix), substring(roles, nchar(prefix) + 1), bare)
+  copies <- intersect(piece_names(request$table$pieces), outer(c("", prefixes), bare, paste0))
+  copies <- setdiff(copies, c(roles, request$named))
   if (length(copies)) note(paste("left out", toString(quoted(copies)), "as a block's copy of a column with a role"))
   without(request, copies)
 }

@@ -26,6 +26,8 @@ test_that("a sheet or a block in another order is matched by its ids, or refused
   expect_refusal(quick(numbered, "y", samples = by_patient[sorted, ]), "id=")
   expect_identical(quick(numbered, "y", samples = by_patient[sorted, ], id = "patient")$scores, expected)
   expect_refusal(quick(data.frame(features[-1], patient = 1:60), "y", samples = by_patient), "id=")
+  expect_refusal(quick(transform(features, id = 1:60), "y", samples = by_patient[60:1, ]), "`patient`")
+  expect_refusal(quick(numbered, "y", samples = data.frame(y = data$class, run_order = 60:1)), "`run_order`")
   expect_refusal(quick(t(data$x), "y", samples = sheet), "samples_in")
 })
 
@@ -43,6 +45,10 @@ test_that("a column that the outcome is made from is no feature", {
   expect_identical(suppressMessages(fw_fit(as.matrix(mtcars[1:2]), mtcars$mpg / 2))$features, "cyl")
   blocks <- list(data = mtcars[1:2], more = mtcars[c("wt", "mpg")])
   expect_identical(suppressMessages(fw_fit(blocks, "mpg"))$features, c("cyl", "more:wt"))
+  expect_identical(suppressMessages(fw_fit(log(mpg) ~ ., blocks))$features, c("cyl", "more:wt"))
+  expect_identical(suppressMessages(fw_fit(blocks, "more:mpg"))$features, c("cyl", "more:wt"))
+  blocks <- list(a = blocks$data, b = as.matrix(blocks$more))
+  expect_identical(suppressMessages(fw_fit(blocks, "a:mpg"))$features, c("a:cyl", "b:wt"))
   cars <- as.matrix(mtcars)
   expect_setequal(suppressMessages(fw_fit(cars, log(cars[, "mpg"]), checks = FALSE))$features, names(mtcars)[-1])
   expect_identical(fw_fit(I(mpg - wt) ~ wt, cars)$features, "wt")
@@ -60,4 +66,13 @@ test_that("genes in rows need names", {
   genes <- data.frame(entrez = 101:106, t(data$x), row.names = NULL)
   expect_refusal(fw_fit(genes, samples_in = "columns"), "feature_id=")
   expect_identical(fw_fit(genes, samples_in = "columns", feature_id = "entrez")$features, as.character(101:106))
+})
+
+test_that("an outcome may not take its unit from the rows", {
+  stays <- data.frame(x = mtcars$wt, start = as.POSIXct("2020-01-01", tz = "UTC"))
+  stays$end <- stays$start + 86400 * mtcars$mpg
+  expect_refusal(fw_fit(as.numeric(difftime(end, start)) ~ x, stays), "units=")
+  expect_refusal(fw_fit(as.numeric(end - start) ~ x, stays), "units=")
+  in_days <- fw_fit(as.numeric(difftime(end, start, units = "days")) ~ x, stays, model = "linear")
+  expect_equal(unname(predict(in_days, stays)), unname(fitted(lm(mpg ~ wt, mtcars))))
 })
