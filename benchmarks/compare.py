@@ -19,6 +19,7 @@ from tables import FOLDS, PUBLIC, Array, Data, table
 HERE = Path(__file__).resolve().parent
 RELEASE = HERE.parent / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
 RSCRIPT = HERE.parent / ".venv" / "r" / "bin" / "Rscript"
+ROBPY = HERE.parent / ".venv" / "robpy" / "bin" / "python"
 ROUNDS = 3
 # A peer that takes this many seconds is timed in the first round alone.
 LONG = 10
@@ -40,6 +41,10 @@ class Workload:
 def each_folds(step: str, shape: str, tolerance: float = 1e-9) -> Workload:
     share = peers.POWER_SHARES[shape] if step == "yeojohnson" else 1
     return Workload(f"Every fold's `{step}` parameters", step, shape, tolerance, share)
+
+
+def tables_after(step: str, shape: str, tolerance: float = 1e-9, name: str = "") -> Workload:
+    return Workload(f"Every fold's tables after `{step}`", name or step, shape, tolerance)
 
 
 NESTED = "Nested 5 × 5: `zscore`, `select` at 3 sizes, `logistic` at 4 penalties"
@@ -65,7 +70,19 @@ WORKLOADS = [
     Workload("Survival `forest`, 5 folds", "survival forest", "10,000 × 50, survival", 0.01, 1 / 5),
     Workload("Every fold's tables after `combat`, 4 batches", "combat", "wide Gaussian", 1e-3),
     Workload("`zscore`, `pls(k=5)` and `logistic`, 5 folds", "pls", "wide Gaussian", 0.005),
-    Workload("Every fold's tables after `impute(strategy=knn)`", "knn impute", "CSF proteomics", 1e-9),
+    tables_after("impute(strategy=knn)", "CSF proteomics", name="knn impute"),
+    tables_after("targetencode", "100,000 × 10, text"),
+    tables_after("ordinal", "100,000 × 10, text"),
+    tables_after("dates", "100,000 × 10, dates"),
+    tables_after("smote", "10,000 × 50, a rare class"),
+    tables_after("undersample", "10,000 × 50, a rare class"),
+    tables_after("spline", "medium Gaussian"),
+    # glmnet does not order the features that enter between two of its penalties, so the last may differ.
+    tables_after("select(k=20, by=lasso)", "wide Gaussian", 0.05, "select by lasso"),
+    *(
+        Workload(f"Every fold's `{step}(robust=true)` parameters", f"robust {step}", "200 × 50", 1e-3)
+        for step in ("boxcox", "yeojohnson")
+    ),
     Workload("Reading the CSV", "read", "wide", 0),
     Workload("Reading the CSV", "read", "tall", 0),
     # The peer's penalty is exact only where an inner fold trains on four fifths of the rows.
@@ -88,7 +105,13 @@ WORKLOADS = [
 # The workloads whose peers run in R, and the cores that each of those is given.
 GLMNET = {"cv.glmnet": "1", "cv.glmnet, 2 jobs": "2"}
 IN_R = {"lasso": GLMNET, "cox lasso": GLMNET, "survival forest": {"ranger, 2 jobs": "2"}}
-IN_R["combat"] = {"sva, 2 jobs": "2"}
+IN_R |= {
+    "combat": {"sva, 2 jobs": "2"},
+    "spline": {"Hmisc, 2 jobs": "2"},
+    "select by lasso": {"glmnet, 2 jobs": "2"},
+}
+# The peers that run in the system's R: Debian's name for each package, and R's.
+DEBIAN = {"combat": ("r-bioc-sva", "sva"), "spline": ("r-cran-hmisc", "Hmisc")}
 
 Command = list[str | Path]
 
@@ -115,11 +138,12 @@ def own_command(name: str, data: Data) -> Command:
 
 
 def rscript(name: str) -> Path:
-    """conda-forge has no sva, so that peer runs in the system's R."""
-    return Path("/usr/bin/Rscript") if name == "combat" else RSCRIPT
+    return Path("/usr/bin/Rscript") if name in DEBIAN else RSCRIPT
 
 
 def peer_commands(name: str, data: Data) -> dict[str, Command]:
+    if name.startswith("robust "):
+        return {"robpy, 2 jobs": [ROBPY, HERE / "robust_powers.py", name.split()[1], data.folder]}
     if name in IN_R:
         return {
             peer: [rscript(name), HERE / "peers.R", name, data.folder, cores]
@@ -160,8 +184,9 @@ def compare(workload: Workload, data: Data) -> list[str]:
 
 
 def obstacle(workload: Workload) -> str | None:
-    if workload.name == "combat" and not Path("/usr/lib/R/site-library/sva").exists():
-        return "it needs Debian's r-bioc-sva"
+    if workload.name in DEBIAN:
+        package, folder = DEBIAN[workload.name]
+        return None if Path("/usr/lib/R/site-library", folder).exists() else f"it needs Debian's {package}"
     if workload.name in IN_R and not rscript(workload.name).exists():
         return "installing R needs micromamba"
     is_absent = workload.shape in PUBLIC and not PUBLIC[workload.shape].exists()

@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from measure import memory
 from tables import Data, table
+from timing import memory
 
 import foldwise
 

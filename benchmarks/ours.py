@@ -106,6 +106,13 @@ def prepared(steps: str, data: Data, **more: Any) -> Later:
     return lambda: columns[0]
 
 
+def digests(steps: str, data: Data) -> Later:
+    """Makes every fold's tables. Its result is each fold's number of training rows and mean held-out cell."""
+    folds = foldwise.prepare(data.x, data.y, steps=steps, folds=data.fold, checks=False)
+    result = [(len(fold.training), np.asarray(fold.held_out).mean()) for fold in folds]
+    return lambda: result
+
+
 def combat(data: Data) -> Later:
     return prepared("combat(by=batch)", data, batch=np.arange(len(data.y)) // 50)
 
@@ -130,6 +137,15 @@ OURS: dict[str, Callable[[Data], Later]] = {
     "combat": combat,
     "pls": partial(auc, f"{ZSCORE}, pls(k=5)", "logistic(penalty=0.01)"),
     "knn impute": partial(prepared, "impute(strategy=knn)"),
+    "targetencode": partial(digests, "targetencode"),
+    "ordinal": partial(digests, "ordinal"),
+    "dates": partial(digests, "dates"),
+    "smote": partial(digests, "smote"),
+    "undersample": partial(digests, "undersample"),
+    "spline": partial(digests, "spline"),
+    "select by lasso": partial(digests, "select(k=20, by=lasso)"),
+    "robust boxcox": partial(parameters, "boxcox(robust=true)", ["lambda"]),
+    "robust yeojohnson": partial(parameters, "yeojohnson(robust=true)", ["lambda"]),
     "svm": partial(auc, ZSCORE, "svm(kernel=rbf, c=1)"),
     "mlp": partial(auc, ZSCORE, "mlp"),
     "forest": partial(auc, "none", "forest(trees=100)"),

@@ -7,9 +7,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import polars
 import tuned
 from cvmatrix.cvmatrix import CVMatrix
+from imblearn.over_sampling import SMOTE
+from imblearn.under_sampling import RandomUnderSampler
 from joblib import Parallel, delayed
 from lightgbm import LGBMClassifier
 from sklearn import set_config
@@ -31,7 +34,7 @@ from sklearn.model_selection import (
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import PowerTransformer, StandardScaler
+from sklearn.preprocessing import OrdinalEncoder, PowerTransformer, StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 from tables import Array, Data
 
@@ -189,12 +192,44 @@ def knn_impute(jobs: int, data: Data) -> Any:
     return Parallel(jobs)(delayed(filled)(data.x, data.fold != fold) for fold in np.unique(data.fold))[0]
 
 
+def digests(make: Callable[[Any, Array, Any], tuple[Any, Any]], jobs: int, data: Data) -> Array:
+    """As in `ours.py`. `make` takes training rows, their target and held-out rows, and gives two tables."""
+
+    def digest(training: Any) -> tuple[float, float]:
+        tables = make(data.x[training], data.y[training], data.x[~training])
+        return len(tables[0]), np.asarray(tables[1]).mean()
+
+    return np.array(Parallel(jobs)(delayed(digest)(data.fold != fold) for fold in np.unique(data.fold)))
+
+
+def transformed(transformer: Any, x: Any, y: Array, held_out: Any) -> tuple[Any, Any]:
+    return transformer.fit_transform(x, y), transformer.transform(held_out)
+
+
+def resampled(sampler: Any, x: Any, y: Array, held_out: Any) -> tuple[Any, Any]:
+    return sampler.fit_resample(x, y)[0], held_out
+
+
+def date_parts(data: Data) -> Array:
+    """Nothing is learned, so the parts are worked out once, and then copied for each fold."""
+    parts = []
+    for _, column in data.x.items():
+        days = (column - pd.Timestamp(0)).dt.days
+        parts += [column.dt.year, column.dt.month, column.dt.weekday, column.dt.hour, days]
+    table = np.column_stack(parts)
+    return np.array(
+        [(len(table[data.fold != f]), table[data.fold == f].mean()) for f in np.unique(data.fold)]
+    )
+
+
 def read(data: Data) -> Any:
     return polars.read_csv(data.csv())
 
 
-def on_one_job_or_two(work: Callable[[int, Data], Array]) -> dict[str, Callable[[Data], Any]]:
-    return {"scikit-learn": partial(work, 1), "scikit-learn, 2 jobs": partial(work, 2)}
+def on_one_job_or_two(
+    work: Callable[[int, Data], Array], tool: str = "scikit-learn"
+) -> dict[str, Callable[[Data], Any]]:
+    return {tool: partial(work, 1), f"{tool}, 2 jobs": partial(work, 2)}
 
 
 def scored(*estimators: Any) -> dict[str, Callable[[Data], Any]]:
@@ -224,6 +259,13 @@ PEERS: dict[str, dict[str, Callable[[Data], Any]]] = {
     },
     "pls": scored(SCALER, Components(5, scale=False), LogisticRegression(C=100 / 160)),
     "knn impute": on_one_job_or_two(knn_impute),
+    "targetencode": on_one_job_or_two(partial(digests, partial(transformed, TargetEncoder()))),
+    "ordinal": on_one_job_or_two(partial(digests, partial(transformed, OrdinalEncoder()))),
+    "dates": {"pandas": date_parts},
+    "smote": on_one_job_or_two(partial(digests, partial(resampled, SMOTE())), "imbalanced-learn"),
+    "undersample": on_one_job_or_two(
+        partial(digests, partial(resampled, RandomUnderSampler())), "imbalanced-learn"
+    ),
     "svm": scored(SCALER, SVC(cache_size=1000)),
     "mlp": scored(
         SCALER, MLPClassifier((64,), learning_rate_init=0.003, early_stopping=True, random_state=0)

@@ -18,6 +18,7 @@ SHAPES = {
     "medium Gaussian": (10_000, 50),
     "ten times as wide": (200, 200_000),
     "a tenth as tall": (50_000, 50),
+    "200 × 50": (200, 50),
 }
 # Rows, columns and classes. With no classes, the target is numeric.
 GAUSSIAN = {
@@ -121,6 +122,32 @@ def survival(rows: int, columns: int) -> tuple[Array, Array]:
     return x, np.where(event < censoring, event, -censoring)
 
 
+def categories() -> tuple[Any, Array]:
+    random = np.random.default_rng(0)
+    levels = [f"L{code:02}" for code in range(100)]
+    codes = random.integers(len(levels), size=(10, 100_000))
+    columns = {f"x{at}": pd.Categorical.from_codes(each, pd.Index(levels)) for at, each in enumerate(codes)}
+    return pd.DataFrame(columns), (codes[0] > random.integers(len(levels), size=100_000)).astype(np.float64)
+
+
+def dates() -> tuple[Any, Array]:
+    random = np.random.default_rng(0)
+    hours = random.integers(500_000, size=(100_000, 10)).astype("datetime64[h]").astype("datetime64[s]")
+    return pd.DataFrame(hours).add_prefix("x"), random.integers(2, size=len(hours)).astype(np.float64)
+
+
+def rare_class() -> tuple[Array, Array]:
+    x, y = gaussian(10_000, 50, 10)
+    return x, (y == 0).astype(np.float64)
+
+
+SPECIAL = {
+    "100,000 × 10, text": categories,
+    "100,000 × 10, dates": dates,
+    "10,000 × 50, a rare class": rare_class,
+}
+
+
 def public(shape: str) -> tuple[Any, Array]:
     if shape.startswith("PBMC"):
         import anndata
@@ -164,6 +191,8 @@ def table(scratch: Path, shape: str) -> Data:
         return Data(scratch / shape)
     if shape in PUBLIC:
         return store(scratch / shape, *public(shape))
+    if shape in SPECIAL:
+        return store(scratch / shape, *SPECIAL[shape]())
     if shape in SURVIVAL:
         return store(scratch / shape, *survival(*SURVIVAL[shape]))
     return store(scratch / shape, *(gaussian(*GAUSSIAN[shape]) if shape in GAUSSIAN else simulate(shape)))
