@@ -50,7 +50,16 @@ def code(column: pd.Series, name: str, as_text: bool = False) -> Coded:
         if kind.startswith("mixed"):
             _refuse_mixed(column, name)
     positions, levels = pd.factorize(column)
-    return Coded(np.where(positions < 0, np.nan, positions), [str(level) for level in levels])
+    return Coded(np.where(positions < 0, np.nan, positions), _texts(levels))
+
+
+def _texts(levels: Any) -> list[str]:
+    """What `str` gives for each. Making a million Timestamps for that would take seconds."""
+    if isinstance(levels, pd.DatetimeIndex) and levels.tz is None:
+        seconds = levels.to_numpy().astype("datetime64[s]")
+        if np.array_equal(seconds, levels):
+            return [text.replace("T", " ") for text in np.datetime_as_string(seconds).tolist()]
+    return [str(level) for level in levels]
 
 
 def level_text(level: Any) -> str:

@@ -41,3 +41,16 @@ def test_no_model_is_fitted_for_an_old_run_that_would_now_be_read_otherwise():
     run = foldwise.load_run(FAULTS.parent / "old_rules" / "na-class")
     with pytest.raises(foldwise.FoldwiseError, match="since been corrected"):
         run.fit(data=FAULTS / "na-class" / "data.csv")
+
+
+@pytest.mark.parametrize(
+    "times", [["1969-12-31 23:59:59", "2020-01-01"], ["2020-01-01", "2020-01-01 00:00:00.5"]]
+)
+def test_times_give_the_levels_that_their_text_gives(times):
+    def levels(column):
+        table = pd.DataFrame({"x": [1, 2, 1, 2], "t": column * 2})
+        return list(foldwise.Pipeline("onehot", checks=False).fit(table).get_feature_names_out())
+
+    times = list(pd.to_datetime(times, format="ISO8601"))
+    assert levels(times) == levels([str(time) for time in times])
+    assert len(levels(times)) == 3

@@ -3,11 +3,14 @@
 use foldwise::Error;
 use foldwise_study::Preparation;
 use foldwise_study::internal::to_json;
+use numpy::PyArray1;
 use pyo3::prelude::*;
 
 use crate::frame::Written;
 use crate::tables::{FoldRows, Listed, fold_rows, listed};
 use crate::work::work;
+
+type Rows<'py> = Bound<'py, PyArray1<usize>>;
 
 #[pyclass(frozen, module = "foldwise._native")]
 pub struct Prepared(pub Preparation);
@@ -36,17 +39,19 @@ impl Prepared {
     }
 
     /// The rows that each of one fold's inner folds holds out.
-    fn inner_folds(&self, fold: usize) -> Vec<Vec<usize>> {
-        self.0.prepared().folds.get(fold).map(|fold| fold.inner_folds()).unwrap_or_default()
+    fn inner_folds<'py>(&self, py: Python<'py>, fold: usize) -> Vec<Rows<'py>> {
+        let folds = self.0.prepared().folds.get(fold).map(|fold| fold.inner_folds()).unwrap_or_default();
+        folds.into_iter().map(|rows| PyArray1::from_vec(py, rows)).collect()
     }
 
     /// One fold's training rows, and its training and held-out tables.
-    fn tables(&self, py: Python<'_>, fold: usize) -> PyResult<(Vec<usize>, Written, Written)> {
-        work(py, 0, |_| {
+    fn tables<'py>(&self, py: Python<'py>, fold: usize) -> PyResult<(Rows<'py>, Written, Written)> {
+        let (rows, training, held_out) = work(py, 0, |_| {
             let fold =
                 self.0.prepared().folds.get(fold).ok_or_else(|| Error::new("there is no such fold"))?;
             let [training, held_out] = self.0.prepared().tables(fold)?;
             Ok((self.0.prepared().rows_of(&training), Written::new(&training)?, Written::new(&held_out)?))
-        })
+        })?;
+        Ok((PyArray1::from_vec(py, rows), training, held_out))
     }
 }

@@ -196,8 +196,10 @@ impl Step for TargetEncode {
             let mut learned = Learned::default();
             for response in &responses {
                 let values = self.encode(field, cells, response, &all);
+                let mut is_seen = ByLevel::new(field, |_| false);
                 let by_name: BTreeMap<&str, f64> = cells
                     .iter()
+                    .filter(|&&cell| !std::mem::replace(is_seen.of_mut(cell), true))
                     .map(|&cell| (field.level(cell).unwrap_or_default(), *values.of(cell)))
                     .collect();
                 for (level, _) in tally(field, cells) {

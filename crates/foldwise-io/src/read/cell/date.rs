@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use chrono::{Month, NaiveDate, Weekday};
+use chrono::{Month, NaiveDate, NaiveTime, Timelike, Weekday};
 use regex::Regex;
 
 use crate::read::DateOrder;
@@ -45,6 +45,30 @@ impl Date {
 
 /// `order` matters only where the text leaves it open, which a leading four-digit year does not.
 pub(in crate::read) fn parse(text: &str, order: DateOrder) -> Option<Date> {
+    iso(text).or_else(|| in_any_form(text, order))
+}
+
+/// A fast path for `2020-12-31` and `2020-12-31 23:59:59`, as databases, pandas and R write dates.
+fn iso(text: &str) -> Option<Date> {
+    const SHAPE: &str = "0000-00-00 00:00:00";
+    let fits = |(byte, wanted): (u8, u8)| if wanted == b'0' { byte.is_ascii_digit() } else { byte == wanted };
+    let has_time = text.len() == SHAPE.len();
+    if !(has_time || text.len() == 10) || !text.bytes().zip(SHAPE.bytes()).all(fits) {
+        return None;
+    }
+    let number =
+        |start: usize| text.get(start..start + 2).and_then(|digits| digits.parse().ok()).unwrap_or(0);
+    let days = days_since_1970(100 * number(0) + number(2), number(5), number(8))?;
+    let seconds = NaiveTime::from_hms_opt(number(11), number(14), number(17))?.num_seconds_from_midnight();
+    Some(Date {
+        days: days + f64::from(seconds) / SECONDS_A_DAY,
+        has_time,
+        names_month: false,
+        guessed_year: None,
+    })
+}
+
+fn in_any_form(text: &str, order: DateOrder) -> Option<Date> {
     let (day, seconds) = without_clock(text)?;
     let date = calendar_day(day, order)?;
     Some(Date { days: date.days + seconds / SECONDS_A_DAY, has_time: day.len() < text.len(), ..date })
@@ -115,7 +139,30 @@ fn calendar_day(text: &str, order: DateOrder) -> Option<Date> {
         (year, 2) => year + if year < CENTURY_PIVOT { 2000 } else { 1900 },
         _ => return None,
     };
-    let day = NaiveDate::from_ymd_opt(year as i32, month, day.parse().ok()?)?;
-    let days = (day - NaiveDate::from_ymd_opt(1970, 1, 1)?).num_days() as f64;
+    let days = days_since_1970(year, month, day.parse().ok()?)?;
     Some(Date { days, has_time: false, names_month, guessed_year: is_short.then_some(year) })
+}
+
+fn days_since_1970(year: u32, month: u32, day: u32) -> Option<f64> {
+    let day = NaiveDate::from_ymd_opt(year as i32, month, day)?;
+    Some((day - NaiveDate::from_ymd_opt(1970, 1, 1)?).num_days() as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { cases: 2_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn the_fast_path_gives_the_plain_ones_date(text in "[0-9]{4}-[01][0-9]-[0-3][0-9]( [0-2][0-9]:[0-6][0-9]:[0-6][0-9])?") {
+            for order in [DateOrder::Dmy, DateOrder::Mdy, DateOrder::Ymd] {
+                prop_assert_eq!(parse(&text, order), in_any_form(&text, order));
+            }
+        }
+    }
 }
