@@ -160,8 +160,7 @@ class Predictor(NewRows):
         fitted = self._at(horizon)
         table, fields = self._take(X, fitted.inputs())
         roles = Roles(table)
-        # A column with the name of the training events would be read by their coding.
-        roles.assign(options, event_name="given event")
+        roles.assign(options, is_new=True)
         frame = table.frame(fields | roles.fields)
         with self._lending(table):
             return Report(fitted.validate(frame, study_options(options), self.threads or 0))

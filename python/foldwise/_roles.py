@@ -26,8 +26,8 @@ class Roles:
         self.fields: dict[str, Coded] = {}
         self._columns: dict[str, pd.Series] = {}
 
-    def assign(self, options: dict[str, Any], event_name: str = "event") -> None:
-        """Leaves each role in `options` as a column's name. Unnamed events are called `event_name`."""
+    def assign(self, options: dict[str, Any], is_new: bool = False) -> None:
+        """Leaves each role in `options` as a column's name. `is_new` is for rows that a model will score."""
         if self.table is not None and self.table.sheet is not None:
             for name, column in self.table.sheet.items():
                 with suppress(FoldwiseError, TypeError):  # It holds neither numbers nor text.
@@ -36,9 +36,12 @@ class Roles:
             for name, column in self.table.index_levels(lambda name: _is_named(name, options)).items():
                 self._add_field(name, column)
         _unpack_survival(options)
+        if is_new and self.table is not None and not isinstance(options.get("event"), str | None):
+            # A column with the name of the training events would be read by their coding.
+            events = self._aligned(options["event"], "event", self.table)
+            options["event"] = self._add_role(events, "given event")
         for role in _ONE_COLUMN_ROLES:
-            label = event_name if role == "event" else role.partition("_")[0]
-            options[role] = self._role(options.get(role), label)
+            options[role] = self._role(options.get(role), role.partition("_")[0])
         first = (
             self.table.names[0] if self.table and self.table.names and self.has_id_column(options) else None
         )
@@ -93,6 +96,9 @@ class Roles:
             and _are_equal(own, column)
         ):
             return name
+        return self._add_role(column, name)
+
+    def _add_role(self, column: pd.Series, name: str) -> str:
         while self._is_column(name):
             name += "_"
         self._add_field(name, column)

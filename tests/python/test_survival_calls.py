@@ -120,5 +120,7 @@ def test_events_that_are_given_as_values_are_not_read_by_the_training_code():
     table["time"] = random.exponential(np.exp(-table.a))
     pipeline = Pipeline("none", "ridge(penalty=0.1)", checks=False).fit(table, "time", event="event=0")
     by_name = pipeline.validate(table, "time")
-    by_value = pipeline.validate(table[["a"]], table.time, event=(table.event == 0).to_numpy())
-    assert by_name.events == by_value.events == (table.event == 0).sum()
+    events = table.event == 0
+    for given in (events, events.astype(int), events.to_numpy()):
+        by_value = pipeline.validate(table[["a"]], table.time, event=given)
+        assert by_name.events == by_value.events == events.sum()
