@@ -22,9 +22,9 @@ pub struct Origin {
     /// The files of the blocks, and then any file whose features it kept to.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub others: Vec<Source>,
-    /// The files of reference rows that it was adapted to, in order.
+    /// The reference rows that it was adapted to, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub references: Vec<Source>,
+    pub references: Vec<Reference>,
     /// How the file was parsed.
     pub parsed: Option<Parsed>,
     /// How the sample sheet was written.
@@ -53,6 +53,16 @@ pub struct Origin {
     /// The rules of the model's format, by which new data is read too.
     #[serde(skip)]
     pub rules: Rules,
+}
+
+/// Where the reference rows of one adaptation came from.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reference {
+    /// The file.
+    pub file: Source,
+    /// The conditions that picked its rows.
+    pub conditions: Vec<String>,
 }
 
 impl Origin {

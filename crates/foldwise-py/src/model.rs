@@ -202,7 +202,7 @@ impl Model {
     /// A copy that has learned the new batches of these rows, and the warnings as JSON.
     fn adapt(&self, py: Python<'_>, frame: &Frame, threads: usize) -> PyResult<(Self, String)> {
         work(py, threads, |_| {
-            let adapted = adapt_to(&self.0, self.read(frame, Purpose::Adapt)?)?;
+            let adapted = adapt_to(&self.0, self.read(frame, Purpose::Adapt)?, &[])?;
             Ok((Self(adapted.model), to_json(&adapted.report.warnings().to_vec().spelled(as_keyword))?))
         })
     }

@@ -165,7 +165,7 @@ fn model_validate(model: Pointer, config: ExternalPtr<StudyConfig>, table: Robj,
 #[extendr]
 fn model_adapt(model: Pointer, config: ExternalPtr<StudyConfig>, table: Robj, threads: usize) -> Robj {
     start_on_rows((model, config, table), Purpose::Adapt, threads, |model, new, data, link| {
-        Ok(from_fit(adapt_to(model, data).map_err(|error| new.blame(error))?, link))
+        Ok(from_fit(adapt_to(model, data, new.conditions()).map_err(|error| new.blame(error))?, link))
     })
 }
 

@@ -2,6 +2,7 @@
 
 use foldwise::Result;
 use foldwise::internal::adapted_batches;
+use foldwise_io::model::Reference;
 use foldwise_io::read::Data;
 use serde_json::json;
 
@@ -16,10 +17,10 @@ impl Model {
     /// and no outcome is read. The other batches, the other steps and the coefficients stay as they are.
     pub fn adapt(&self, reference: &StudyConfig) -> Result<Fit> {
         let new = NewData::new(self, reference, Purpose::Adapt)?;
-        self.adapted(new.read()?).map_err(|error| new.blame(error))
+        self.adapted(new.read()?, new.conditions()).map_err(|error| new.blame(error))
     }
 
-    pub(crate) fn adapted(&self, reference: Data) -> Result<Fit> {
+    pub(crate) fn adapted(&self, reference: Data, conditions: &[String]) -> Result<Fit> {
         let Data { table, source, notes, mut warnings, .. } = reference;
         let known = adapted_batches(&self.fitted);
         let mut adapted = self.fitted.adapt(&table)?;
@@ -34,7 +35,9 @@ impl Model {
         let summary = json!({"format": 1, "rows": table.rows(), "batches": batches, "warnings": warnings});
         let mut origin = self.origin.clone();
         // A table in memory has no file.
-        origin.references.extend((!source.blake3.is_empty()).then_some(source));
+        origin.references.extend(
+            (!source.blake3.is_empty()).then(|| Reference { file: source, conditions: conditions.to_vec() }),
+        );
         let report = Report::new(screen, move || to_json(&summary)).with_warnings(warnings);
         Ok(Fit { model: Self::new(adapted.output, origin)?, report, notes })
     }

@@ -184,9 +184,9 @@ pub fn open_model(path: &Path, max_memory: usize) -> Result<Model> {
     Model::open_within(path, max_memory)
 }
 
-/// A model that is adapted to reference rows that have been read.
-pub fn adapt_to(model: &Model, reference: Data) -> Result<crate::Fit> {
-    model.adapted(reference)
+/// A model that is adapted to reference rows that have been read, under these conditions.
+pub fn adapt_to(model: &Model, reference: Data, conditions: &[String]) -> Result<crate::Fit> {
+    model.adapted(reference, conditions)
 }
 
 /// A copy of a model with the threshold and the horizons of `config`, unless it changes neither.

@@ -14,8 +14,8 @@ pub fn default_memory() -> usize {
 
 /// The limit that `ulimit -v` sets, as job schedulers often do.
 pub fn address_space() -> Option<u64> {
-    let limits = std::fs::read_to_string("/proc/self/limits").ok()?;
-    limits
-        .lines()
-        .find_map(|line| line.strip_prefix("Max address space")?.split_whitespace().next()?.parse().ok())
+    #[cfg(unix)]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current;
+    #[cfg(not(unix))]
+    None
 }

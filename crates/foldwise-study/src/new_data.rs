@@ -124,15 +124,26 @@ impl<'a> NewData<'a> {
         }
     }
 
+    /// The conditions that pick the rows.
+    pub fn conditions(&self) -> &[String] {
+        &self.config.r#where
+    }
+
     fn scores_its_reference(&self, data: &Data) -> Option<Warning> {
-        let is_reference = self.model.origin.references.iter().any(|file| file.blake3 == data.source.blake3);
-        (is_reference && self.config.r#where.is_empty()).then(|| {
+        let includes =
+            |one: &[String], other: &[String]| one.iter().all(|condition| other.contains(condition));
+        let mut same_file =
+            self.model.origin.references.iter().filter(|rows| rows.file.blake3 == data.source.blake3);
+        let overlaps = same_file.any(|rows| {
+            includes(&rows.conditions, self.conditions()) || includes(self.conditions(), &rows.conditions)
+        });
+        overlaps.then(|| {
             let message = message!(
                 "The model was adapted to rows of this very file, so they are not new to it. Score the other rows, \
                  which {} can pick, or say so when you report the result.",
                 Key::Where
             );
-            Warning::new(Code::DuplicateRows, message)
+            Warning::new(Code::ScoredReference, message)
         })
     }
 

@@ -25,7 +25,10 @@ pub fn require_names<'a>(
     // Genes of one family differ only in their numbers, and many absent names are no slips.
     let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
     let slip = nearest(first, present.filter(|name| !is_needed.contains(name)));
-    let cure = match slip.filter(|slip| absent.len() <= MOST_SLIPS && letters(slip) != letters(first)) {
+    let is_slip = |slip: &&str| {
+        slip.eq_ignore_ascii_case(first) || (absent.len() <= MOST_SLIPS && letters(slip) != letters(first))
+    };
+    let cure = match slip.filter(is_slip) {
         Some(slip) => {
             format!("add what it lacks; if {} is {}, rename it", quoted(slip), quoted(first)).into()
         }
@@ -141,9 +144,17 @@ pub fn names_censoring(name: &str) -> bool {
 /// Whether a column is named like the flag of a row that had no event, as `alive` and `event_free` are.
 pub fn names_a_survivor(name: &str) -> bool {
     // `progression_free_event` marks the event that ends such a time.
-    let ends_in_event = words(name).last().is_some_and(|word| is_one_of(word, "event events"));
-    !ends_in_event
+    let mut backwards = words(name).rev().filter(|word| !is_one_of(word, "survival"));
+    let ends_free_time = ["event events", "free"]
+        .iter()
+        .all(|list| backwards.next().is_some_and(|word| is_one_of(word, list)));
+    !ends_free_time
         && words(name).any(|word| is_one_of(word, "alive living survived survivor survives surviving free"))
+}
+
+/// How many words two names share, as `t.dmfs` and `e.dmfs` share their endpoint.
+pub fn shared_words(one: &str, other: &str) -> usize {
+    words(one).filter(|word| words(other).any(|its| its.eq_ignore_ascii_case(word))).count()
 }
 
 /// Whether a column is named like a follow-up time.
@@ -189,6 +200,16 @@ mod tests {
         let others = "STUDYID,SITEID,PAT,PT,record,EID1,BID,patient_age,age_of_patient,outpatient_no,\
                       zip_code,id,x,,_";
         assert_eq!(others.split(',').find(|name| names_a_subject(name)), None);
+    }
+
+    #[test]
+    fn many_absent_names_are_a_slip_only_if_their_case_differs() {
+        let cure = |present: [&'static str; 4]| {
+            let error = require_names(["g1", "g2", "g3", "g4"].into_iter(), present.into_iter()).unwrap_err();
+            error.help().unwrap().to_owned()
+        };
+        assert!(cure(["G1", "G2", "G3", "G4"]).contains("if `G1` is `g1`"));
+        assert!(!cure(["g11", "g12", "g13", "g14"]).contains("rename"));
     }
 
     #[test]

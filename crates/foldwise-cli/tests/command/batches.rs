@@ -225,6 +225,40 @@ fn importance_does_not_follow_a_batch_effect_that_a_step_removes() {
 }
 
 #[test]
+fn importance_within_small_batches_is_warned_of() {
+    let line =
+        |row: usize| format!("{},l{},{},{}\n", row * 7 % 11 + row % 2, row % 10, row * 7 % 11, row / 20);
+    let desk = Desk::new();
+    desk.write("t.csv", format!("y,lab,x,fold\n{}", (0..100).map(line).collect::<String>()));
+    let run = |steps: &str| {
+        desk.run(&format!(
+            "cv t.csv --target y --steps '{steps}' --model linear --importance 1 --fold-column fold"
+        ))
+    };
+    // Each fold has 10 labs among its 20 rows, so 9 more rows stay in place.
+    assert!(run("residualize(by=lab)").warning("understated-importance").contains("45%"));
+    assert!(!run("onehot").warns("understated-importance"));
+}
+
+#[test]
+fn a_covariate_must_be_filled_before_the_correction() {
+    let desk = Desk::new();
+    let rows = |labs: [&str; 2], age: fn(usize) -> String| {
+        let line = |row: usize| {
+            format!("{},{},{},{},{}\n", row % 7, labs[row % 2], age(row), row * 7 % 11, row * 5 % 13)
+        };
+        format!("y,lab,age,g,h\n{}", (0..20).map(line).collect::<String>())
+    };
+    desk.write("t.csv", rows(["A", "B"], |row| (30 + row).to_string()));
+    desk.write(
+        "new.csv",
+        rows(["C", "C"], |row| if row == 3 { String::new() } else { (30 + row).to_string() }),
+    );
+    desk.run("fit t.csv --target y --steps 'impute, combat(by=lab, keep=[age])' --model linear --out m.json");
+    assert!(!desk.run("adapt m.json new.csv --out n.json").warns("filled-before-correction"));
+}
+
+#[test]
 fn adapting_says_if_gaps_were_filled_first_and_a_validation_says_that_it_adapted() {
     let desk = patients();
     desk.write("new.csv", "id,lab,g,y\ni,C,101,1\nj,C,,2\nk,C,104,4\nl,C,109,3\n");
@@ -236,7 +270,14 @@ fn adapting_says_if_gaps_were_filled_first_and_a_validation_says_that_it_adapted
         assert_eq!(adapted.warns("filled-before-correction"), warns, "{steps}");
     }
     let validated = desk.run("predict n.json new.csv --target y --report v.html");
-    assert!(validated.warning("duplicate-rows").contains("adapted"));
+    assert!(validated.warns("scored-reference"));
     let page = desk.read("v.html");
     assert!(page.contains("lab=C from 4 reference samples") && !page.contains("applied unchanged"));
+
+    desk.write("new.csv", "id,lab,g,y\ni,C,101,1\nj,C,102,2\nk,C,104,4\nl,C,109,3\nm,C,111,5\nn,C,112,7\n");
+    desk.run("adapt m.json new.csv --where 'g<105' --out n.json --force");
+    for (filter, warns) in [("", true), ("--where 'g<105'", true), ("--where 'g>105'", false)] {
+        let validated = desk.run(&format!("predict n.json new.csv --target y {filter}"));
+        assert_eq!(validated.warns("scored-reference"), warns, "{filter}");
+    }
 }

@@ -24,13 +24,21 @@ fn with_column(name: &str, cell: impl Fn(usize) -> String, options: &str) -> Out
 #[test]
 fn each_fault_raises_its_warning_and_its_look_alike_does_not() {
     type Case = (&'static str, &'static str, fn(usize) -> String, &'static str, bool);
-    let cases: [Case; 19] = [
+    let cases: [Case; 21] = [
         ("target-twin", "x", |row| (row % 2 * 10 + row % 3).to_string(), "", true),
         ("target-twin", "x", |row| ["dead", "alive"][(row + usize::from(row == 7)) % 2].into(), "", true),
         ("target-twin", "x", |row| noise(row, 0).exp().to_string(), "--target a", true),
         ("target-twin", "x", |row| ((row % 2) as f64 + noise(row, 3)).to_string(), "", false),
         ("target-twin", "x", |row| if row < 30 { (row % 2).to_string() } else { String::new() }, "", true),
         ("target-twin", "x", |row| if row < 6 { (row % 2).to_string() } else { String::new() }, "", false),
+        (
+            "target-twin",
+            "x",
+            |row| if row < 3 { -999.0 } else { noise(row, 0) }.to_string(),
+            "--target a",
+            true,
+        ),
+        ("target-twin", "x", |row| noise(row, row % 2 * 3).to_string(), "--target a", false),
         ("id-feature", "x", |row| (row * 7 % 60).to_string(), "", true),
         ("id-feature", "x", |row| (1_000 + 3 * row + row % 3).to_string(), "", true),
         ("id-feature", "x", |row| (1_000 + row * row).to_string(), "", false),

@@ -171,6 +171,7 @@ fn a_crowded_screen_fits_and_carries_no_control_codes() {
     let output = desk.run("cv t.csv --target y --steps 'onehot, robust'");
     let screen = format!("{}{}", output.stdout, output.stderr);
     assert!(screen.matches("warning[").count() >= 7 && screen.lines().count() <= 25, "{screen}");
+    assert!(screen.contains("… (see --json)\n"), "{screen}");
     assert!(
         screen.lines().all(|line| line.chars().count() <= 100 && !line.contains(char::is_control)),
         "{screen}"

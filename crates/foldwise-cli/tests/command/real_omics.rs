@@ -90,6 +90,7 @@ fn a_panel_needs_its_own_genes_and_the_references_where_tmm_needs_all() {
     );
     let panel = run(&desk, &format!("{tb} --steps '{steps}' --out panel.json")).unwrap();
     assert_eq!(panel["needs"]["columns"], 13);
+    assert_eq!(panel["needs"]["names"].as_array().unwrap().len(), 13);
     let parameters = desk.run("params panel.json").rows();
     let genes =
         parameters.iter().filter(|row| row["parameter"] == "coefficient").map(|row| row["column"].as_str());

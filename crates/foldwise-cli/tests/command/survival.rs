@@ -289,7 +289,7 @@ fn a_new_cohort_may_have_no_event() {
 #[test]
 fn flags_of_survivors_and_gaps_for_censoring_are_refused() {
     let desk = Desk::new();
-    for name in ["alive", "event_free"] {
+    for name in ["alive", "event_free", "alive_without_event", "free_of_event"] {
         desk.write("t.csv", coded(["0", "1"]).replace("status", name));
         desk.refuses(&format!("fit t.csv --target time,{name} {FIT}"), &[&format!("--event '{name}=0'")]);
     }
@@ -351,7 +351,10 @@ fn a_follow_up_time_is_noticed_when_its_flag_is_in_the_sheet() {
     desk.write("t.csv", format!("id,x\n{}", lines(|row| format!("s{row},{}\n", row * 7 % 11))));
     desk.write(
         "s.csv",
-        format!("id,t.dmfs,e.dmfs\n{}", lines(|row| format!("s{row},{},{}\n", row + 1, row % 2))),
+        format!(
+            "id,e.rfs,t.dmfs,e.dmfs\n{}",
+            lines(|row| format!("s{row},{},{},{}\n", row / 10, row + 1, row % 2))
+        ),
     );
     let output = desk.run("cv t.csv --samples s.csv --target t.dmfs --repeats 1");
     assert!(output.warning("survival-pair").contains("--event e.dmfs"));

@@ -1,9 +1,10 @@
 //! `survival-pair`: an event flag and its follow-up time, in a study that does not treat them as survival.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use foldwise::internal::Key;
-use foldwise::internal::names::{names_a_follow_up, names_an_event};
+use foldwise::internal::names::{names_a_follow_up, names_an_event, shared_words};
 use foldwise::internal::words::quoted;
 use foldwise::{Code, Warning, message};
 
@@ -26,9 +27,11 @@ pub(super) fn check(grid: &dyn Grid, roles: &Roles) -> Option<Warning> {
     let is_time = |&column: &usize| names_a_follow_up(&names[column]) && holds_times(grid, column);
     let as_event =
         |column: usize| names_an_event(&names[column]).then(|| event_option(grid, column)).flatten();
+    // A study may have several endpoints.
+    let unlikeness = |column: usize| Reverse(shared_words(&names[target], &names[column]));
     let (time, event, problem) = match as_event(target) {
         Some(event) => {
-            let time = others().find(is_time)?;
+            let time = others().filter(is_time).min_by_key(|&column| unlikeness(column))?;
             let problem = match roles.time == Some(time) {
                 true => message!(
                     "{} like its follow-up time. {} only puts folds in calendar order",
@@ -45,7 +48,8 @@ pub(super) fn check(grid: &dyn Grid, roles: &Roles) -> Option<Warning> {
         }
         None if is_time(&target) => {
             // The flag may be in a sample sheet, and so no feature.
-            let (column, event) = (0..names.len()).find_map(|column| Some((column, as_event(column)?)))?;
+            let flags = (0..names.len()).filter_map(|column| Some((column, as_event(column)?)));
+            let (column, event) = flags.min_by_key(|&(column, _)| unlikeness(column))?;
             let problem = format!(
                 "looks like a follow-up time, and the column {} like its event flag, so some times are censored",
                 quoted(&names[column])

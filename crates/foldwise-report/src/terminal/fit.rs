@@ -44,7 +44,7 @@ const MOST_NAMED: usize = 30;
 
 /// The columns that new rows must have, unless that is simply all of them, and any training rows that it holds.
 fn requirements(fitted: &Fitted) -> String {
-    let Needs { columns, used, steps, holding_rows } = needs(fitted);
+    let Needs { columns, names, used, steps, holding_rows } = needs(fitted);
     let all = fitted.inputs().len();
     let mut screen = String::new();
     let is_widened = !steps.is_empty() && used < columns;
@@ -61,8 +61,7 @@ fn requirements(fitted: &Fitted) -> String {
         );
     }
     if columns < all && columns <= MOST_NAMED {
-        let needed = fitted.predict_needs().unwrap_or_else(|_| fitted.transform_needs());
-        let names = Vec::from_iter(needed.iter().map(|field| clipped(field.name(), 40)));
+        let names = Vec::from_iter(names.iter().map(|name| clipped(name, 40)));
         screen.extend((!names.is_empty()).then(|| paragraph("", &names.join(", "))));
     }
     if !holding_rows.is_empty() {

@@ -24,10 +24,11 @@ pub fn warnings(warnings: &[Warning], lines: usize, spelling: Spelling) -> Strin
     let block = |warning: &Warning| wrapped(&lead(warning), &glued(warning, GLUE), 2).replace(GLUE, " ");
     let mut blocks: Vec<String> = warnings.iter().map(block).collect();
     let height = |blocks: &[String]| blocks.iter().map(|block| block.lines().count()).sum::<usize>();
+    let rest = format!(" (see {})", option(Key::Json, spelling));
     for (position, warning) in warnings.iter().enumerate().rev() {
         if height(&blocks) > lines {
-            let room = WIDTH - "warning[]: ".len() - warning.code.name().len();
-            blocks[position] = format!("{}{}\n", lead(warning), clipped(&warning.message, room));
+            let room = WIDTH - "warning[]: ".len() - warning.code.name().len() - rest.len();
+            blocks[position] = format!("{}{}{rest}\n", lead(warning), clipped(&warning.message, room));
         }
     }
     if blocks.len() > lines.max(1) {

@@ -1,6 +1,6 @@
 //! `target-twin`: one feature that all but equals the target, or a few that add up to it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use statrs::function::beta::checked_beta_reg;
 
@@ -21,6 +21,8 @@ const MEASURED_CLASSES: f64 = 0.95;
 const CODED_CLASSES: f64 = 0.8;
 /// The rank correlation with a numeric target.
 const RANKED: f64 = 0.99;
+/// Cohen's kappa for cells that equal a numeric target exactly.
+const COPIED: f64 = 0.9;
 /// A column with less than this share in common with the target is not looked at closely.
 const SCREEN: f64 = 0.4;
 
@@ -63,7 +65,7 @@ fn twins(table: &Table, outcome: &Outcome) -> Vec<usize> {
             }
         }
         (None, true) => None,
-        (None, false) => as_ranking(values, &standard),
+        (None, false) => as_copy(values, outcome.values()).or_else(|| as_ranking(values, &standard)),
     });
     let is_twin =
         |&column: &usize| chances[column].is_some_and(|p| p * (table.width() as f64) < FALSE_ALARMS);
@@ -111,6 +113,23 @@ fn as_code(values: &[f64], outcome: &Outcome) -> Option<f64> {
 fn same_partition(outcome: &Outcome) -> f64 {
     let ways = outcome.class_counts().into_iter().map(ln_factorial).sum::<f64>();
     2.0 * (ways - ln_factorial(outcome.values().len())).exp()
+}
+
+/// If a column equals the target in nearly every row, the chance of that. A few cells of -999 would hide such a
+/// copy from a correlation.
+fn as_copy(values: &[f64], target: &[f64]) -> Option<f64> {
+    let count = values.len() as f64;
+    let equal = values.iter().zip(target).filter(|(ours, theirs)| ours == theirs).count() as f64;
+    if equal < COPIED * count {
+        return None;
+    }
+    // Two columns that are mostly 0 agree by chance.
+    let mut tally: HashMap<u64, f64> = HashMap::new();
+    target.iter().for_each(|value| *tally.entry((value + 0.0).to_bits()).or_default() += 1.0);
+    let matches: f64 = values.iter().filter_map(|value| tally.get(&(value + 0.0).to_bits())).sum();
+    let by_chance = matches / count.powi(2);
+    let kappa = (equal / count - by_chance) / (1.0 - by_chance);
+    checked_beta_reg(equal, count - equal + 1.0, by_chance).ok().filter(|_| kappa >= COPIED)
 }
 
 /// If a column ranks the rows as the `standard` target does, the chance of that.

@@ -4,6 +4,7 @@ use super::align::align;
 use super::chain::Chain;
 use super::fitted::{Applied, Fitted};
 use super::stage::Stage;
+use crate::names::matching;
 use crate::step::{LEAST_BATCH, Missing, REFERENCE_ROWS};
 use crate::table::{Field, Map, Op, Table};
 use crate::warning::{Code, Finding, Warning};
@@ -25,7 +26,7 @@ impl Fitted {
         let mut too_early = None;
         for (stage, needed) in self.chain.iter().zip(&needed) {
             if stage.step.method.traits().missing == Missing::Filled {
-                filled = filled.or_else(|| first_gap(stage, &rows, needed));
+                filled = filled.or_else(|| self.first_gap(stage, &rows, needed));
             }
             if stage.step.method.batched().is_some() {
                 too_early = too_early.or_else(|| Some(filled_too_early(filled.as_deref()?, stage)));
@@ -95,13 +96,20 @@ impl Fitted {
         needed.reverse();
         Ok(needed)
     }
-}
 
-/// The first of a stage's `needed` columns of numbers that has a missing cell.
-fn first_gap(stage: &Stage, rows: &Table, needed: &[bool]) -> Option<String> {
-    let own = (0..stage.columns.len()).map(|own| stage.position(own));
-    let rows = rows.select(&Vec::from_iter(own.filter(|&at| needed[at] && !rows.columns()[at].is_text())));
-    rows.gaps().missing.map(|(_, column)| rows.columns()[column].name().to_owned())
+    /// The first of a stage's `needed` columns of numbers that has a missing cell. A batch step's covariates do not
+    /// count, since they must be filled before it.
+    fn first_gap(&self, stage: &Stage, rows: &Table, needed: &[bool]) -> Option<String> {
+        let methods = self.chain.iter().map(|stage| &stage.step.method);
+        let names =
+            methods.filter(|method| method.batched().is_some()).flat_map(|method| method.covariates());
+        let covariates = Vec::from_iter(names.flat_map(|name| matching(name, rows.columns().names())));
+        let is_corrected =
+            |&at: &usize| needed[at] && !rows.columns()[at].is_text() && !covariates.contains(&at);
+        let own = (0..stage.columns.len()).map(|own| stage.position(own));
+        let rows = rows.select(&Vec::from_iter(own.filter(is_corrected)));
+        rows.gaps().missing.map(|(_, column)| rows.columns()[column].name().to_owned())
+    }
 }
 
 fn filled_too_early(feature: &str, correction: &Stage) -> Warning {

@@ -9,6 +9,8 @@ use super::fitted::Fitted;
 pub struct Needs {
     /// The input columns that can affect the result.
     pub columns: usize,
+    /// Their names.
+    pub names: Vec<String>,
     /// The columns that the model uses after the steps, or with no model, that the steps give.
     pub used: usize,
     /// The steps that need further columns, in order.
@@ -42,6 +44,7 @@ impl Fitted {
             self.spec().models().filter(|model| model.method.keeps_rows()).map(|model| model.name.to_owned());
         Needs {
             columns: count(&needed[0]),
+            names: self.needed_fields(&needed[0]).iter().map(|field| field.name().to_owned()).collect(),
             used: count(&needed[self.chain.len()]),
             steps: widening.collect(),
             holding_rows: steps.map(|stage| stage.label.clone()).chain(model).collect(),

@@ -82,7 +82,8 @@ impl Job<'_> {
     ) -> Result<Run> {
         let spec = &self.study.spec;
         let outcome = self.target()?;
-        let mut warnings = self.warnings(splits, &folds, of_table);
+        let of_study = of_table.into_iter().chain(self.importance_warning(splits)?).collect();
+        let mut warnings = self.warnings(splits, &folds, of_study);
         warnings.extend(self.follow_up_warnings(splits));
         let predicted = folds.iter().map(|fold| &fold.output.predicted);
         let importances: Vec<&[f64]> = folds.iter().map(|fold| &fold.output.importance[..]).collect();

@@ -13,12 +13,15 @@ use crate::score::survival::CensoringWeights;
 use crate::score::{Evaluation, Scorer, mean_of_defined};
 use crate::split::{FitId, FoldRows, Groups, Splits};
 use crate::table::{Table, TargetKind};
-use crate::words::{counted, thousands};
+use crate::warning::{Code, Warning};
+use crate::words::{counted, percent, thousands};
 use crate::{Error, Result};
 
 const MOST_SHUFFLES: usize = 1_000;
 /// The most cells that one fold may pass through its pipeline again, which takes some minutes.
 const MOST_CELLS: f64 = 2e10;
+/// The share of the held-out rows that batches may keep from being shuffled, without a warning.
+const MOST_UNMOVED: f64 = 0.25;
 /// The summary lists this many features.
 const SHORT_LIST: usize = 100;
 
@@ -147,6 +150,27 @@ impl Job<'_> {
         let cells = rows.select(&columns).to_matrix()?;
         let batch = |row: usize| Vec::from_iter(cells.row(row).iter().map(|cell| cell.to_bits()));
         Ok(Groups::new((0..rows.rows()).map(batch)))
+    }
+
+    /// A shuffle leaves one row in place on average, and a shuffle within batches leaves one in each batch.
+    pub(super) fn importance_warning(&self, splits: &Splits) -> Result<Option<Warning>> {
+        if self.shuffles == 0 {
+            return Ok(None);
+        }
+        let folds = &splits[0].held_out;
+        let further =
+            |rows: &Vec<usize>| Ok(self.batches(&self.setup.input.take(rows))?.count().saturating_sub(1));
+        let unmoved = folds.iter().map(further).sum::<Result<usize>>()?;
+        let share = unmoved as f64 / folds.iter().map(Vec::len).sum::<usize>() as f64;
+        Ok((share > MOST_UNMOVED).then(|| {
+            let message = message!(
+                "Batches have so few held-out rows that {} of them keep their own value in a shuffle. Each importance \
+                 is too small by about as much. Give fewer {}.",
+                percent(share),
+                Key::Folds
+            );
+            Warning::new(Code::UnderstatedImportance, message)
+        }))
     }
 
     fn check_cost(&self, rows: &Table, needed: &[bool]) -> Result<()> {

@@ -31,7 +31,7 @@ impl Code {
             },
             Self::SurvivalPair => About {
                 name: "survival-pair",
-                summary: "The target and a feature look like an event flag and its follow-up time",
+                summary: "The target and another column look like an event flag and its follow-up time",
                 explanation: || {
                     message!(
                         "Follow-up ends at the event, so a short time gives the event away, and neither is known when \
@@ -356,6 +356,31 @@ impl Code {
                  far from the new batch's own. It then distorts the centre and the spread that `adapt` learns, and after \
                  the correction it is an outlier.\n\n\
                  Fit again with `impute` after the step that corrects for batches, which passes gaps by."
+                        .into()
+                },
+            },
+            Self::ScoredReference => About {
+                name: "scored-reference",
+                summary: "A model is scored on the reference rows that it was adapted to",
+                explanation: || {
+                    message!(
+                        "`adapt` learns a batch's centre and spread from its reference rows, so those rows are corrected \
+                 better than later rows of the batch will be. Their outcomes were not used. The check compares the file \
+                 and the conditions with those that `adapt` was given, so it cannot see the same rows in another file, \
+                 or under other conditions.\n\nPick the reference rows and the rows to score apart, with {}.",
+                        Key::Where
+                    )
+                },
+            },
+            Self::UnderstatedImportance => About {
+                name: "understated-importance",
+                summary: "Batches have too few held-out rows for importance to shuffle",
+                explanation: || {
+                    "After a step that corrects for batches, a feature is shuffled only among the held-out rows of one \
+                 batch. A shuffle leaves one row of each batch with its own value, on average, and a row that is alone in \
+                 its batch never moves. The importances are too small by about the share of such rows, and the warning \
+                 is raised if the batches add more than a quarter of the rows to that share.\n\n\
+                 Use fewer folds, so that each holds out more rows of each batch."
                         .into()
                 },
             },

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 pub enum Code {
     /// One feature all but equals the target, or a few add up to it.
     TargetTwin,
-    /// The target and a feature look like an event flag and its follow-up time.
+    /// The target and another column look like an event flag and its follow-up time.
     SurvivalPair,
     /// Rows of one class look interpolated between others.
     AlreadyResampled,
@@ -16,6 +16,8 @@ pub enum Code {
     AlreadyEncoded,
     /// Rows with the same features lie on both sides of a split.
     DuplicateRows,
+    /// A model is scored on the reference rows that it was adapted to.
+    ScoredReference,
     /// Rows seem to share subjects, and no groups are given.
     UngroupedSubjects,
     /// An estimator from another library divides its training rows with no regard for groups, time or
@@ -61,6 +63,8 @@ pub enum Code {
     NotEncoded,
     /// `spline` left a feature as a straight line.
     NoSpline,
+    /// Batches have so few held-out rows that shuffling within them understates importance.
+    UnderstatedImportance,
     /// Held-out or new rows differ from the training rows by more than chance.
     HeldOutShift,
     /// There are too few rows for the design.
@@ -90,12 +94,13 @@ pub enum Code {
 }
 
 impl Code {
-    pub(crate) const ALL: [Self; 40] = [
+    pub(crate) const ALL: [Self; 42] = [
         Self::TargetTwin,
         Self::SurvivalPair,
         Self::AlreadyResampled,
         Self::AlreadyEncoded,
         Self::DuplicateRows,
+        Self::ScoredReference,
         Self::UngroupedSubjects,
         Self::UngroupedSearch,
         Self::AmbiguousFeature,
@@ -118,6 +123,7 @@ impl Code {
         Self::UncorrectedFeature,
         Self::NotEncoded,
         Self::NoSpline,
+        Self::UnderstatedImportance,
         Self::HeldOutShift,
         Self::SmallClass,
         Self::PooledAuc,
