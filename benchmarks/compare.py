@@ -74,8 +74,9 @@ WORKLOADS = [
     tables_after("targetencode", "100,000 × 10, text"),
     tables_after("ordinal", "100,000 × 10, text"),
     tables_after("dates", "100,000 × 10, dates"),
-    tables_after("smote", "10,000 × 50, a rare class"),
-    tables_after("undersample", "10,000 × 50, a rare class"),
+    # The two draw different rows.
+    tables_after("smote", "10,000 × 50, a rare class", 0.02),
+    tables_after("undersample", "10,000 × 50, a rare class", 0.02),
     tables_after("spline", "medium Gaussian"),
     # glmnet does not order the features that enter between two of its penalties, so the last may differ.
     tables_after("select(k=20, by=lasso)", "wide Gaussian", 0.05, "select by lasso"),

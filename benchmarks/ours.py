@@ -113,6 +113,13 @@ def digests(steps: str, data: Data) -> Later:
     return lambda: result
 
 
+def resampled(steps: str, data: Data) -> Later:
+    """Its result is each fold's number of training rows, and the spread of some, which `smote` shrinks."""
+    folds = foldwise.prepare(data.x, data.y, steps=steps, folds=data.fold, checks=False)
+    result = [(len(fold.training), fold.training[::10].std()) for fold in folds]
+    return lambda: result
+
+
 def combat(data: Data) -> Later:
     return prepared("combat(by=batch)", data, batch=np.arange(len(data.y)) // 50)
 
@@ -140,8 +147,8 @@ OURS: dict[str, Callable[[Data], Later]] = {
     "targetencode": partial(digests, "targetencode"),
     "ordinal": partial(digests, "ordinal"),
     "dates": partial(digests, "dates"),
-    "smote": partial(digests, "smote"),
-    "undersample": partial(digests, "undersample"),
+    "smote": partial(resampled, "smote"),
+    "undersample": partial(resampled, "undersample"),
     "spline": partial(digests, "spline"),
     "select by lasso": partial(digests, "select(k=20, by=lasso)"),
     "robust boxcox": partial(parameters, "boxcox(robust=true)", ["lambda"]),

@@ -192,22 +192,22 @@ def knn_impute(jobs: int, data: Data) -> Any:
     return Parallel(jobs)(delayed(filled)(data.x, data.fold != fold) for fold in np.unique(data.fold))[0]
 
 
-def digests(make: Callable[[Any, Array, Any], tuple[Any, Any]], jobs: int, data: Data) -> Array:
-    """As in `ours.py`. `make` takes training rows, their target and held-out rows, and gives two tables."""
+def digests(digest: Callable[[Any, Array, Any], tuple[float, float]], jobs: int, data: Data) -> Array:
+    """As in `ours.py`. `digest` takes a fold's training rows, their target and its held-out rows."""
 
-    def digest(training: Any) -> tuple[float, float]:
-        tables = make(data.x[training], data.y[training], data.x[~training])
-        return len(tables[0]), np.asarray(tables[1]).mean()
+    def of_fold(training: Any) -> tuple[float, float]:
+        return digest(data.x[training], data.y[training], data.x[~training])
 
-    return np.array(Parallel(jobs)(delayed(digest)(data.fold != fold) for fold in np.unique(data.fold)))
-
-
-def transformed(transformer: Any, x: Any, y: Array, held_out: Any) -> tuple[Any, Any]:
-    return transformer.fit_transform(x, y), transformer.transform(held_out)
+    return np.array(Parallel(jobs)(delayed(of_fold)(data.fold != fold) for fold in np.unique(data.fold)))
 
 
-def resampled(sampler: Any, x: Any, y: Array, held_out: Any) -> tuple[Any, Any]:
-    return sampler.fit_resample(x, y)[0], held_out
+def transformed(transformer: Any, x: Any, y: Array, held_out: Any) -> tuple[float, float]:
+    return len(transformer.fit_transform(x, y)), transformer.transform(held_out).mean()
+
+
+def resampled(sampler: Any, x: Any, y: Array, _: Any) -> tuple[float, float]:
+    training = sampler.fit_resample(x, y)[0]
+    return len(training), training[::10].std()
 
 
 def date_parts(data: Data) -> Array:

@@ -24,4 +24,6 @@ def powers(method: str, data: Data) -> Array:
 
 
 if __name__ == "__main__":
+    # This starts the workers, so that no timing includes that.
+    Parallel(2)(delayed(power)(sys.argv[1], np.arange(1.0, 50)) for _ in range(8))
     report(partial(powers, sys.argv[1]), Path(sys.argv[2]))

@@ -17,7 +17,7 @@ from foldwise._columns import Array, Floats
 from foldwise._errors import FoldwiseError, warn
 from foldwise._new_rows import NewRows
 from foldwise._options import study_options
-from foldwise._roles import Roles
+from foldwise._roles import Roles, events_to_score
 from foldwise._scorers import own_name
 
 _Method = TypeVar("_Method")
@@ -160,7 +160,8 @@ class Predictor(NewRows):
         fitted = self._at(horizon)
         table, fields = self._take(X, fitted.inputs())
         roles = Roles(table)
-        roles.assign(options, is_new=True)
+        options["event"] = events_to_score(options.get("event"), fitted.event())
+        roles.assign(options, event_name="given event")
         frame = table.frame(fields | roles.fields)
         with self._lending(table):
             return Report(fitted.validate(frame, study_options(options), self.threads or 0))

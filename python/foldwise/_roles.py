@@ -26,8 +26,8 @@ class Roles:
         self.fields: dict[str, Coded] = {}
         self._columns: dict[str, pd.Series] = {}
 
-    def assign(self, options: dict[str, Any], is_new: bool = False) -> None:
-        """Leaves each role in `options` as a column's name. `is_new` is for rows that a model will score."""
+    def assign(self, options: dict[str, Any], event_name: str = "event") -> None:
+        """Leaves each role in `options` as a column's name. Unnamed events are called `event_name`."""
         if self.table is not None and self.table.sheet is not None:
             for name, column in self.table.sheet.items():
                 with suppress(FoldwiseError, TypeError):  # It holds neither numbers nor text.
@@ -36,12 +36,9 @@ class Roles:
             for name, column in self.table.index_levels(lambda name: _is_named(name, options)).items():
                 self._add_field(name, column)
         _unpack_survival(options)
-        if is_new and self.table is not None and not isinstance(options.get("event"), str | None):
-            # A column with the name of the training events would be read by their coding.
-            events = self._aligned(options["event"], "event", self.table)
-            options["event"] = self._add_role(events, "given event")
         for role in _ONE_COLUMN_ROLES:
-            options[role] = self._role(options.get(role), role.partition("_")[0])
+            label = event_name if role == "event" else role.partition("_")[0]
+            options[role] = self._role(options.get(role), label)
         first = (
             self.table.names[0] if self.table and self.table.names and self.has_id_column(options) else None
         )
@@ -96,9 +93,6 @@ class Roles:
             and _are_equal(own, column)
         ):
             return name
-        return self._add_role(column, name)
-
-    def _add_role(self, column: pd.Series, name: str) -> str:
         while self._is_column(name):
             name += "_"
         self._add_field(name, column)
@@ -178,6 +172,22 @@ class Roles:
         if self.table is not None and self.table.names and self.has_id_column(options):
             names.append(self.table.names[0])
         return [name for name in names if name is not None and name not in self.fields]
+
+
+def events_to_score(events: Any, trained: str | None) -> Any:
+    """A Series that is named like the `trained` events is read by their coding, which may not be meant."""
+    name, _, value = (trained or "").partition("=")
+    if not value or getattr(events, "name", None) != name:
+        return events
+    column = as_series(events)
+    if value.lower() in ("0", "false") and column.dropna().isin([0, 1]).all():
+        raise FoldwiseError(
+            f"the events may be the column `{name}`, in which {value} marks an event, or be made from it",
+            f"give event={name!r} with that column in X, or if 1 marks an event, pass their .to_numpy()",
+        )
+    if column.dtype.kind != "b":
+        return events
+    return events.rename(None) if isinstance(events, pd.Series) else column.to_numpy()
 
 
 def _unpack_survival(options: dict[str, Any]) -> None:

@@ -121,6 +121,13 @@ def test_events_that_are_given_as_values_are_not_read_by_the_training_code():
     pipeline = Pipeline("none", "ridge(penalty=0.1)", checks=False).fit(table, "time", event="event=0")
     by_name = pipeline.validate(table, "time")
     events = table.event == 0
-    for given in (events, events.astype(int), events.to_numpy()):
-        by_value = pipeline.validate(table[["a"]], table.time, event=given)
-        assert by_name.events == by_value.events == events.sum()
+    by_value = pipeline.validate(table[["a"]], table.time, event=events.to_numpy())
+    assert by_name.events == by_value.events == events.sum()
+    for ambiguous in (events, events.astype(int), table.event):
+        with pytest.raises(foldwise.FoldwiseError, match="or be made from it"):
+            pipeline.validate(table[["a"]], table.time, event=ambiguous)
+
+    table["event"] = np.where(events, 2, 1)
+    pipeline.fit(table, "time", event="event=2")
+    for given in (table.event, table.event == 2):
+        assert pipeline.validate(table[["a"]], table.time, event=given).events == events.sum()

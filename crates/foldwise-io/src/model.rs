@@ -24,7 +24,7 @@ pub struct Origin {
     pub others: Vec<Source>,
     /// The reference rows that it was adapted to, in order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub references: Vec<Reference>,
+    pub references: Vec<ReferenceRows>,
     /// How the file was parsed.
     pub parsed: Option<Parsed>,
     /// How the sample sheet was written.
@@ -58,11 +58,33 @@ pub struct Origin {
 /// Where the reference rows of one adaptation came from.
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub struct Reference {
+pub struct ReferenceRows {
     /// The file.
     pub file: Source,
+    /// The sheet that was asked for, if the file is a workbook.
+    pub sheet: Option<String>,
     /// The conditions that picked its rows.
     pub conditions: Vec<String>,
+}
+
+impl ReferenceRows {
+    /// Whether some rows must be among both, if both have any.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let includes =
+            |one: &Self, other: &Self| one.conditions.iter().all(|each| other.conditions.contains(each));
+        self.file.blake3 == other.file.blake3
+            && self.sheet == other.sheet
+            && (includes(self, other) || includes(other, self))
+    }
+
+    /// The rows of `data`, which was read under these conditions.
+    pub fn new(data: &Data, conditions: &[String]) -> Self {
+        Self {
+            file: data.source.clone(),
+            sheet: data.parsed.form.sheet.clone(),
+            conditions: conditions.to_vec(),
+        }
+    }
 }
 
 impl Origin {

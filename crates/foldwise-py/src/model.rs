@@ -136,6 +136,11 @@ impl Model {
         origin(&self.0).seed
     }
 
+    /// The option `event` that it was fitted with.
+    fn event(&self) -> Option<String> {
+        origin(&self.0).event.clone()
+    }
+
     /// The layer of an AnnData that it was fitted on.
     fn layer(&self) -> Option<String> {
         origin(&self.0).parsed.as_ref().and_then(|parsed| parsed.form.layer.clone())

@@ -2,7 +2,7 @@
 
 use foldwise::Result;
 use foldwise::internal::adapted_batches;
-use foldwise_io::model::Reference;
+use foldwise_io::model::ReferenceRows;
 use foldwise_io::read::Data;
 use serde_json::json;
 
@@ -21,6 +21,7 @@ impl Model {
     }
 
     pub(crate) fn adapted(&self, reference: Data, conditions: &[String]) -> Result<Fit> {
+        let rows = ReferenceRows::new(&reference, conditions);
         let Data { table, source, notes, mut warnings, .. } = reference;
         let known = adapted_batches(&self.fitted);
         let mut adapted = self.fitted.adapt(&table)?;
@@ -35,9 +36,7 @@ impl Model {
         let summary = json!({"format": 1, "rows": table.rows(), "batches": batches, "warnings": warnings});
         let mut origin = self.origin.clone();
         // A table in memory has no file.
-        origin.references.extend(
-            (!source.blake3.is_empty()).then(|| Reference { file: source, conditions: conditions.to_vec() }),
-        );
+        origin.references.extend((!source.blake3.is_empty()).then_some(rows));
         let report = Report::new(screen, move || to_json(&summary)).with_warnings(warnings);
         Ok(Fit { model: Self::new(adapted.output, origin)?, report, notes })
     }

@@ -6,6 +6,7 @@ use foldwise::internal::{Key, Spelling, as_key};
 use foldwise::{
     Applied, Code, Design, Error, Field, Predictions, Result, Summary, Table, Task, Warning, message,
 };
+use foldwise_io::model::ReferenceRows;
 use foldwise_io::read::{self, Data, Expected, Memory, Note, Parts};
 
 use crate::config::StudyConfig;
@@ -130,13 +131,8 @@ impl<'a> NewData<'a> {
     }
 
     fn scores_its_reference(&self, data: &Data) -> Option<Warning> {
-        let includes =
-            |one: &[String], other: &[String]| one.iter().all(|condition| other.contains(condition));
-        let mut same_file =
-            self.model.origin.references.iter().filter(|rows| rows.file.blake3 == data.source.blake3);
-        let overlaps = same_file.any(|rows| {
-            includes(&rows.conditions, self.conditions()) || includes(self.conditions(), &rows.conditions)
-        });
+        let scored = ReferenceRows::new(data, self.conditions());
+        let overlaps = self.model.origin.references.iter().any(|rows| rows.overlaps(&scored));
         overlaps.then(|| {
             let message = message!(
                 "The model was adapted to rows of this very file, so they are not new to it. Score the other rows, \

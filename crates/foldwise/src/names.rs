@@ -144,7 +144,7 @@ pub fn names_censoring(name: &str) -> bool {
 /// Whether a column is named like the flag of a row that had no event, as `alive` and `event_free` are.
 pub fn names_a_survivor(name: &str) -> bool {
     // `progression_free_event` marks the event that ends such a time.
-    let mut backwards = words(name).rev().filter(|word| !is_one_of(word, "survival"));
+    let mut backwards = words(name).rev().filter(|word| !is_one_of(word, "survival surv interval time"));
     let ends_free_time = ["event events", "free"]
         .iter()
         .all(|list| backwards.next().is_some_and(|word| is_one_of(word, list)));

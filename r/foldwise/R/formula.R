@@ -39,8 +39,12 @@ chooses_a_unit <- function(expression, evaluate) {
     return(FALSE)
   }
   arguments <- as.list(expression)[-1]
+  is_fixed <- function(units) !is.null(units) && !identical(evaluate(units), "auto")
+  if (any(c("as.numeric", "as.double") %in% all.names(expression[[1]])) && is_fixed(arguments[["units"]])) {
+    return(FALSE)
+  }
   is_automatic <- if ("difftime" %in% all.names(expression[[1]])) {
-    is.null(match.call(difftime, expression)$units)
+    !is_fixed(match.call(difftime, expression)$units)
   } else {
     identical(expression[[1]], quote(`-`)) && length(arguments) == 2 && inherits(evaluate(arguments[[2]]), "POSIXt")
   }

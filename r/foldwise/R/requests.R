@@ -64,8 +64,13 @@ without_block_copies <- function(request) {
   prefixes <- sub("=.*", ":", request$table$blocks)
   bare <- roles
   for (prefix in prefixes) bare <- ifelse(startsWith(roles, prefix), substring(roles, nchar(prefix) + 1), bare)
-  copies <- intersect(piece_names(request$table$pieces), outer(c("", prefixes), bare, paste0))
-  copies <- setdiff(copies, c(roles, request$named))
+  features <- setdiff(piece_names(request$table$pieces), c(roles, request$named, request$options[["features"]]))
+  text <- function(name) as.character(values_of(request$table, name))
+  # A gene and its protein share a name, but not their values.
+  copies_of_role <- function(role, name) {
+    Filter(function(other) identical(text(other), text(role)), intersect(features, paste0(c("", prefixes), name)))
+  }
+  copies <- unique(unlist(Map(copies_of_role, roles, bare), use.names = FALSE))
   if (length(copies)) note(paste("left out", toString(quoted(copies)), "as a block's copy of a column with a role"))
   without(request, copies)
 }

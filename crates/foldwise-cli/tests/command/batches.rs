@@ -235,8 +235,8 @@ fn importance_within_small_batches_is_warned_of() {
             "cv t.csv --target y --steps '{steps}' --model linear --importance 1 --fold-column fold"
         ))
     };
-    // Each fold has 10 labs among its 20 rows, so 9 more rows stay in place.
-    assert!(run("residualize(by=lab)").warning("understated-importance").contains("45%"));
+    // Each fold has 10 labs among its 20 rows, and one row of each stays in place.
+    assert!(run("residualize(by=lab)").warning("understated-importance").contains("50%"));
     assert!(!run("onehot").warns("understated-importance"));
 }
 

@@ -337,9 +337,11 @@ fn score_does_not_take_chances_of_survival_for_risks_in_silence() {
 #[test]
 fn a_piped_run_keeps_times_that_are_written_as_durations() {
     let desk = Desk::new();
-    let table = table(|row| format!("{} days", spread(row)), |_| "1").replace("status", "relapse_free_event");
+    let table = table(|row| format!("{} days", spread(row)), |_| "1")
+        .replace("status", "relapse_free_interval_event");
     desk.write("t.csv", table);
-    let mut piped = desk.command("cv - --target time,relapse_free_event --features x --repeats 1 --out run");
+    let mut piped =
+        desk.command("cv - --target time,relapse_free_interval_event --features x --repeats 1 --out run");
     assert!(piped.stdin(std::fs::File::open(desk.path("t.csv")).unwrap()).output().unwrap().status.success());
     desk.run("verify run");
 }

@@ -158,15 +158,14 @@ impl Job<'_> {
             return Ok(None);
         }
         let folds = &splits[0].held_out;
-        let further =
-            |rows: &Vec<usize>| Ok(self.batches(&self.setup.input.take(rows))?.count().saturating_sub(1));
-        let unmoved = folds.iter().map(further).sum::<Result<usize>>()?;
-        let share = unmoved as f64 / folds.iter().map(Vec::len).sum::<usize>() as f64;
-        Ok((share > MOST_UNMOVED).then(|| {
+        let batches = |rows: &Vec<usize>| Ok(self.batches(&self.setup.input.take(rows))?.count());
+        let unmoved = folds.iter().map(batches).sum::<Result<usize>>()?;
+        let share = |count: usize| count as f64 / folds.iter().map(Vec::len).sum::<usize>() as f64;
+        Ok((share(unmoved.saturating_sub(folds.len())) > MOST_UNMOVED).then(|| {
             let message = message!(
                 "Batches have so few held-out rows that {} of them keep their own value in a shuffle. Each importance \
                  is too small by about as much. Give fewer {}.",
-                percent(share),
+                percent(share(unmoved)),
                 Key::Folds
             );
             Warning::new(Code::UnderstatedImportance, message)

@@ -365,8 +365,8 @@ impl Code {
                 explanation: || {
                     message!(
                         "`adapt` learns a batch's centre and spread from its reference rows, so those rows are corrected \
-                 better than later rows of the batch will be. Their outcomes were not used. The check compares the file \
-                 and the conditions with those that `adapt` was given, so it cannot see the same rows in another file, \
+                 better than later rows of the batch will be. Their outcomes were not used. The check compares the file, \
+                 its sheet and the conditions with those that `adapt` was given, so it cannot see the same rows in another file, \
                  or under other conditions.\n\nPick the reference rows and the rows to score apart, with {}.",
                         Key::Where
                     )

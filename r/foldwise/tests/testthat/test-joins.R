@@ -49,6 +49,8 @@ test_that("a column that the outcome is made from is no feature", {
   expect_identical(suppressMessages(fw_fit(blocks, "more:mpg"))$features, c("cyl", "more:wt"))
   blocks <- list(a = blocks$data, b = as.matrix(blocks$more))
   expect_identical(suppressMessages(fw_fit(blocks, "a:mpg"))$features, c("a:cyl", "b:wt"))
+  blocks$b[, "mpg"] <- mtcars$hp
+  expect_identical(fw_fit(blocks, "a:mpg")$features, c("a:cyl", "b:wt", "b:mpg"))
   cars <- as.matrix(mtcars)
   expect_setequal(suppressMessages(fw_fit(cars, log(cars[, "mpg"]), checks = FALSE))$features, names(mtcars)[-1])
   expect_identical(fw_fit(I(mpg - wt) ~ wt, cars)$features, "wt")
@@ -73,6 +75,8 @@ test_that("an outcome may not take its unit from the rows", {
   stays$end <- stays$start + 86400 * mtcars$mpg
   expect_refusal(fw_fit(as.numeric(difftime(end, start)) ~ x, stays), "units=")
   expect_refusal(fw_fit(as.numeric(end - start) ~ x, stays), "units=")
-  in_days <- fw_fit(as.numeric(difftime(end, start, units = "days")) ~ x, stays, model = "linear")
-  expect_equal(unname(predict(in_days, stays)), unname(fitted(lm(mpg ~ wt, mtcars))))
+  expect_refusal(fw_fit(as.numeric(difftime(end, start, units = "auto")) ~ x, stays), "units=")
+  for (days in c(as.numeric(difftime(end, start, units = "days")) ~ x, as.numeric(end - start, units = "days") ~ x)) {
+    expect_equal(unname(predict(fw_fit(days, stays, model = "linear"), stays)), unname(fitted(lm(mpg ~ wt, mtcars))))
+  }
 })
