@@ -56,12 +56,7 @@ impl Job<'_> {
     }
 
     /// The inner folds of some training rows, and the number that there would be if the rows allowed.
-    pub(super) fn inner_folds(
-        &self,
-        rows: &Rows,
-        id: FitId,
-        fold: Option<&FoldRows>,
-    ) -> Result<(Split, usize)> {
+    fn inner_folds(&self, rows: &Rows, id: FitId, fold: Option<&FoldRows>) -> Result<(Split, usize)> {
         let outer = match (self.design.inner, fold) {
             (Inner::Drawn(wanted), _) => {
                 let mut random = id.seed(self.design.seed, Purpose::InnerFolds).stream();

@@ -1,12 +1,14 @@
 //! What is kept of one fold.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::candidates::Trials;
+use crate::kernel::random::Purpose;
 use crate::pipeline::Parameters;
 use crate::score::Metric;
 use crate::shift::Shift;
-use crate::split::{FoldRows, Split};
+use crate::split::{FitId, FoldRows, Rows, Split};
 use crate::warning::Finding;
 
 /// One fold of one repeat.
@@ -28,8 +30,19 @@ pub struct Fold<T> {
     pub(super) rows: FoldRows,
     /// As positions among the training rows.
     pub(super) inner: Split,
+    pub(super) undrawn: Option<Arc<Undrawn>>,
     pub(super) findings: Vec<Finding>,
     pub(crate) trials: Trials,
+}
+
+/// Inner folds that no fit needed. They are drawn when they are asked for, since on a tall table that takes longer
+/// than fitting most steps.
+#[derive(Debug)]
+pub(super) struct Undrawn {
+    /// All the rows, with an outcome.
+    pub rows: Rows,
+    pub wanted: usize,
+    pub seed: u64,
 }
 
 impl<T> Fold<T> {
@@ -49,6 +62,7 @@ impl<T> Fold<T> {
             shift: None,
             rows,
             inner,
+            undrawn: None,
             findings,
             trials: Trials::default(),
         }
@@ -82,12 +96,18 @@ impl<T> Fold<T> {
     /// The rows that each inner fold held out. A cross-validation has none unless something was tuned, calibrated or
     /// thresholded.
     pub fn inner_folds(&self) -> Vec<Vec<usize>> {
-        if self.inner.len() == 0 { Vec::new() } else { self.inner.among(&self.training()) }
+        let drawn = self.undrawn.as_deref().map(|Undrawn { rows, wanted, seed }| {
+            let mut random = FitId::Fold(self.rows.id).seed(*seed, Purpose::InnerFolds).stream();
+            rows.take(&self.training()).inner_folds(*wanted, &mut random).expect("the rows have an outcome")
+        });
+        let inner = drawn.as_ref().unwrap_or(&self.inner);
+        if inner.len() == 0 { Vec::new() } else { inner.among(&self.training()) }
     }
 
     /// The same fold with another output.
     pub(super) fn map<U>(self, change: impl FnOnce(T) -> U) -> Fold<U> {
-        let Self { repeat, name, parameters, output, scores, shift, rows, inner, findings, trials } = self;
+        let Self { repeat, name, parameters, output, scores, shift, rows, inner, undrawn, findings, trials } =
+            self;
         Fold {
             repeat,
             name,
@@ -97,6 +117,7 @@ impl<T> Fold<T> {
             shift,
             rows,
             inner,
+            undrawn,
             findings,
             trials,
         }

@@ -1,11 +1,14 @@
 //! Each fold's transformed tables, for a model that lives elsewhere.
 
+use std::sync::Arc;
+
+use super::fold::Undrawn;
 use super::job::Job;
 use super::{DesignSummary, Fold, Study};
 use crate::Result;
 use crate::kernel::random::Purpose;
 use crate::pipeline::{Fitted, Spec};
-use crate::split::{FitId, Rows};
+use crate::split::{FitId, Inner, Rows};
 use crate::table::{Outcome, Table};
 use crate::training::Cohort;
 use crate::warning::Warning;
@@ -58,6 +61,28 @@ impl Prepared {
     }
 }
 
+impl Job<'_> {
+    /// The model that lives elsewhere needs inner folds too, even if the steps did not.
+    fn add_inner_folds(&self, folds: &mut [Fold<Fitted>]) -> Result<()> {
+        let rows = match self.rows().outcome {
+            Some(_) => self.rows().clone(),
+            None => self.rows().with_outcome(Outcome::from_numbers(vec![0.0; self.rows().len()])?),
+        };
+        match self.design.inner {
+            Inner::Drawn(wanted) => {
+                let undrawn = Arc::new(Undrawn { rows, wanted, seed: self.design.seed });
+                folds.iter_mut().for_each(|fold| fold.undrawn = Some(undrawn.clone()));
+            }
+            Inner::Outer => {
+                for fold in folds {
+                    fold.inner = rows.take(&fold.training()).trainable(fold.rows.other_folds())?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Study {
     /// Fits each fold's steps, for a model that lives elsewhere. The model here serves only to choose
     /// between steps.
@@ -74,13 +99,8 @@ impl Study {
             let findings = if self.checks { fitted.transform_in_fold(held_out)?.1 } else { Vec::new() };
             Ok((fitted, findings))
         })?;
-        // The model that lives elsewhere needs inner folds too, even if the steps did not.
-        let unlabelled =
-            || Outcome::from_numbers(vec![0.0; job.rows().len()]).map(|same| job.rows().with_outcome(same));
-        let rows = if job.rows().outcome.is_some() { job.rows().clone() } else { unlabelled()? };
-        for fold in folds.iter_mut().filter(|_| !study.spec.has_inner_folds()) {
-            fold.inner =
-                job.inner_folds(&rows.take(&fold.training()), FitId::Fold(fold.rows.id), Some(&fold.rows))?.0;
+        if !study.spec.has_inner_folds() {
+            job.add_inner_folds(&mut folds)?;
         }
         Ok(Prepared {
             groups: job.design.group_labels(),
