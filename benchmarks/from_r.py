@@ -16,7 +16,8 @@ import numpy as np
 from tables import Data, table
 from timing import memory
 
-import foldwise
+# The package imports its parts when they are first used, and that must not count as memory for the work.
+from foldwise import cv
 
 HERE = Path(__file__).resolve().parent
 ROUNDS = 3
@@ -31,9 +32,9 @@ def in_python(workload: str, data: Data) -> None:
     warnings.simplefilter("ignore")
     x, y, folds = data.x, data.y, data.fold % 5
     runs = {
-        "defaults": lambda: foldwise.cv(x, y),
-        "search": lambda: foldwise.cv(x, y, steps="zscore, select(k=10|100|1000)", folds=folds),
-        "lasso": lambda: foldwise.cv(x, y, steps="zscore, select(k=1000)", model="lasso", folds=folds),
+        "defaults": lambda: cv(x, y),
+        "search": lambda: cv(x, y, steps="zscore, select(k=10|100|1000)", folds=folds),
+        "lasso": lambda: cv(x, y, steps="zscore, select(k=1000)", model="lasso", folds=folds),
     }
     before = memory("VmRSS:")
     score = runs[workload]().summary["scores"]["auc"]["mean"]
